@@ -1,0 +1,31 @@
+#include "api/solver_table.hpp"
+
+#include <array>
+
+// One row a solver: the name of the constant that its file defines.
+// clang-format off
+#define TILEFLY_SOLVERS(ROW) \
+  /* Copies and host data */ \
+  \
+  /* Transforms on the CPU */ \
+  \
+  /* Transforms on our kernels */ \
+  \
+  /* Transforms on cuFFT, and through other transforms */ \
+  \
+  /* Products */
+
+// clang-format on
+
+namespace tilefly {
+
+#define TILEFLY_DECLARE(solver) extern const Solver solver;
+TILEFLY_SOLVERS(TILEFLY_DECLARE)
+
+std::span<const Solver* const> solver_table() {
+#define TILEFLY_ADDRESS(solver) &(solver),
+  static constexpr auto table = std::to_array<const Solver*>({TILEFLY_SOLVERS(TILEFLY_ADDRESS)});
+  return table;
+}
+
+}  // namespace tilefly

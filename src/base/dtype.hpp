@@ -1,0 +1,41 @@
+// Element types.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace tilefly {
+
+/// The values are those of tilefly_array::dtype.
+enum class DType : std::int32_t { f32 = 1, f64 = 2, c64 = 3, c128 = 4, f16 = 5, bf16 = 6 };
+
+constexpr bool is_complex(DType type) { return type == DType::c64 || type == DType::c128; }
+constexpr bool is_double(DType type) { return type == DType::f64 || type == DType::c128; }
+constexpr bool is_half(DType type) { return type == DType::f16 || type == DType::bf16; }
+
+constexpr DType real_of(DType type) {
+  if (!is_complex(type)) return type;
+  return is_double(type) ? DType::f64 : DType::f32;
+}
+
+constexpr DType complex_of(DType type) { return is_double(type) ? DType::c128 : DType::c64; }
+
+constexpr std::size_t size_of(DType type) {
+  if (is_half(type)) return 2;
+  return std::size_t{is_double(type) ? 8U : 4U} * (is_complex(type) ? 2U : 1U);
+}
+
+constexpr std::string_view name_of(DType type) {
+  switch (type) {
+    case DType::f32: return "f32";
+    case DType::f64: return "f64";
+    case DType::c64: return "c64";
+    case DType::c128: return "c128";
+    case DType::f16: return "f16";
+    case DType::bf16: return "bf16";
+  }
+  return "unknown";
+}
+
+}  // namespace tilefly

@@ -1,0 +1,78 @@
+// GPUs and their contexts. No header of this folder that a solver needs includes CUDA's, so solvers compile
+// the same with and without a toolkit. Failures are thrown as Error.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace tilefly::gpu {
+
+/// A CUstream. Null is the legacy default stream.
+using Stream = void*;
+
+struct DeviceProperties {
+  std::string name;
+  int architecture = 0;  ///< 90 for compute capability 9.0.
+  int multiprocessors = 0;
+  int threads_per_multiprocessor = 0;
+  int registers_per_multiprocessor = 0;
+  std::size_t shared_bytes_per_block = 0;  ///< The most that a kernel can ask for.
+  std::size_t shared_bytes_per_multiprocessor = 0;
+  std::size_t l2_bytes = 0;
+  std::size_t memory_bytes = 0;
+  double memory_bytes_per_second = 0;  ///< The bus's peak, from its clock and width.
+  double clock_hertz = 0;
+  int single_to_double_ratio = 0;  ///< How many times faster single-precision arithmetic is.
+  bool has_clusters = false;
+};
+
+/// A GPU with its primary context. Devices live until exit.
+class Device {
+ public:
+  Device(int ordinal, DeviceProperties properties) : ordinal_(ordinal), properties_(std::move(properties)) {}
+  [[nodiscard]] int ordinal() const { return ordinal_; }
+  [[nodiscard]] const DeviceProperties& properties() const { return properties_; }
+
+  /// Changes when the program resets the device, which destroys all that was made on it.
+  [[nodiscard]] std::uint64_t generation() const;
+
+ private:
+  int ordinal_;
+  DeviceProperties properties_;
+};
+
+/// Why no GPU can be used (built without CUDA, no driver, a stub, no device, a forked child), or nothing if
+/// one can. Starts CUDA.
+std::optional<std::string> why_no_gpu();
+
+/// Starts CUDA. 0 if no GPU can be used.
+int device_count();
+
+/// Starts CUDA. Throws no_gpu with the reason, or invalid for an ordinal that is out of range.
+const Device& open_device(int ordinal);
+
+/// The device of the calling thread's current context, else the first. Starts CUDA.
+const Device& current_device();
+
+/// Makes a device's primary context current, and restores the caller's afterwards. The API layer holds one
+/// while it plans or runs, so solvers need none.
+class DeviceScope {
+ public:
+  explicit DeviceScope(const Device& device);
+  ~DeviceScope();
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  DeviceScope(DeviceScope&&) = delete;
+  DeviceScope& operator=(DeviceScope&&) = delete;
+
+ private:
+  bool pushed_ = false;
+};
+
+// These need a DeviceScope.
+void synchronize(Stream stream);
+bool is_capturing(Stream stream);
+
+}  // namespace tilefly::gpu

@@ -1,0 +1,102 @@
+// What an algorithm shows the planner, and what it may ask of it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/format.hpp"
+#include "gpu/device.hpp"
+#include "planner/plan.hpp"
+#include "problem/problem.hpp"
+
+namespace tilefly {
+
+enum class Place : std::uint8_t {
+  cpu,     ///< Host arrays, computed on the CPU.
+  gpu,     ///< Device arrays.
+  staged,  ///< Host arrays, computed on a GPU.
+};
+
+/// The values are those of the public TILEFLY_ACCURACY_* constants.
+enum class Accuracy : std::uint8_t { full = 1, ieee = 2, fast = 3 };
+
+/// Where and under which limits a problem is to be solved.
+struct Target {
+  Place place = Place::cpu;
+  const gpu::Device* device = nullptr;  ///< Null for Place::cpu.
+  Accuracy accuracy = Accuracy::full;
+  int threads = 1;
+  /// The planner drops candidates that need more. A parent takes its own share off before it asks for a
+  /// child.
+  std::size_t max_workspace_bytes = std::numeric_limits<std::size_t>::max();
+
+  bool operator==(const Target&) const = default;
+};
+
+/// One way to solve a problem. Nothing is compiled or allocated until `build` is called.
+struct Candidate {
+  /// Tells it from the solver's other candidates, in one readable line that wisdom stores.
+  std::string variant;
+  double seconds = 0;  ///< Estimated, for one run.
+  std::size_t workspace_bytes = 0;
+  /// If it throws unsupported (a library is missing, or refuses), the planner takes the next best.
+  std::function<Plan()> build;
+};
+
+/// A solver's answer: candidates, or the reason why there are none.
+struct Offer {
+  std::vector<Candidate> candidates;
+  std::string reason{};
+};
+
+inline Offer offer_one(Candidate candidate) { return {.candidates = {std::move(candidate)}}; }
+
+template <class... Arguments>
+Offer decline(fmt::format_string<const Arguments&...> pattern, const Arguments&... arguments) {
+  return {.candidates = {}, .reason = format_arguments(pattern, fmt::make_format_args(arguments...))};
+}
+
+/// The planner's choice for a child problem. `build` falls back to the next best as the planner would, so a
+/// parent sizes its own workspace from the built child. It may be called after the offer has returned.
+struct Choice {
+  double seconds = 0;
+  std::size_t workspace_bytes = 0;
+  std::function<PlanPointer()> build;
+};
+
+class Planner {
+ public:
+  /// The cheapest way to solve `problem`, which need not be canonical. Nothing if every solver declines, or
+  /// if the same problem is already being planned further up. `only_solver`, if given, names the one to ask.
+  virtual std::optional<Choice> choose(const Problem& problem, const Target& target,
+                                       std::string_view only_solver = {}) = 0;
+
+ protected:
+  ~Planner() = default;
+};
+
+/// A stateless algorithm. Its file defines one with make_solver, and src/api/solver_table.cpp lists it.
+struct Solver {
+  std::string_view name;
+  Place place;
+  bool (*takes)(const Problem& problem);  ///< Whether this is its kind of problem at all.
+  Offer (*offer)(const Problem& problem, const Target& target, Planner& planner);
+};
+
+/// A solver for canonical problems of one kind, from `Offer offer(const Kind&, const Target&, Planner&)`.
+template <class Kind, Offer (*OfferKind)(const Kind&, const Target&, Planner&)>
+constexpr Solver make_solver(std::string_view name, Place place) noexcept {
+  return {.name = name,
+          .place = place,
+          .takes = [](const Problem& problem) { return std::holds_alternative<Kind>(problem); },
+          .offer = [](const Problem& problem, const Target& target,
+                      Planner& planner) { return OfferKind(std::get<Kind>(problem), target, planner); }};
+}
+
+}  // namespace tilefly

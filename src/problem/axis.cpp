@@ -1,0 +1,40 @@
+#include "problem/axis.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/checked.hpp"
+
+namespace tilefly {
+namespace {
+
+bool has_origin(const Axis& axis) { return axis.in_origin != 0 || axis.out_origin != 0; }
+
+bool continues(const Axis& outer, const Axis& inner) {
+  return !has_origin(outer) && !has_origin(inner) && outer.in_stride == inner.in_stride * inner.length &&
+         outer.out_stride == inner.out_stride * inner.length;
+}
+
+}  // namespace
+
+std::int64_t element_count(const Axes& axes) {
+  std::int64_t count = 1;
+  for (const Axis& axis : axes) count = checked_multiply(count, axis.length);
+  return count;
+}
+
+Axes canonical_loops(Axes loops) {
+  std::erase_if(loops, [](const Axis& axis) { return axis.length == 1; });
+  std::ranges::stable_sort(loops, std::greater{}, [](const Axis& axis) { return std::abs(axis.out_stride); });
+  Axes merged;
+  for (Axis axis : loops) {
+    if (!merged.empty() && continues(merged.back(), axis)) {
+      axis.length *= merged.back().length;
+      merged.pop_back();
+    }
+    merged.push_back(axis);
+  }
+  return merged;
+}
+
+}  // namespace tilefly

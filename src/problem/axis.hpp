@@ -1,0 +1,31 @@
+// One dimension of a problem that reads one array and writes another.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace tilefly {
+
+/// Strides count elements of the array that they belong to, and may be negative. An input's may be 0.
+struct Axis {
+  std::int64_t length = 1;
+  std::int64_t in_stride = 0;
+  std::int64_t out_stride = 0;
+
+  /// Index i is stored at (i + origin) mod length. Never set on a loop.
+  std::int64_t in_origin = 0;
+  std::int64_t out_origin = 0;
+
+  bool operator==(const Axis&) const = default;
+};
+
+using Axes = std::vector<Axis>;
+
+/// The product of the lengths.
+std::int64_t element_count(const Axes& axes);
+
+/// The same loops in canonical form: no unit axes, sorted by falling |out_stride|, and neighbours merged
+/// where both arrays are contiguous across them. Axes with an origin are never merged.
+Axes canonical_loops(Axes loops);
+
+}  // namespace tilefly

@@ -1,0 +1,18 @@
+// Anything that can be planned.
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "problem/copy_problem.hpp"
+#include "problem/fft_problem.hpp"
+#include "problem/gemm_problem.hpp"
+
+namespace tilefly {
+
+using Problem = std::variant<FftProblem, GemmProblem, CopyProblem>;
+
+/// One line, `OP DTYPE SHAPE [key=value ...]`. Different canonical problems have different texts.
+std::string to_text(const Problem& problem);
+
+}  // namespace tilefly

@@ -62,4 +62,10 @@ constexpr DType scalar_type(const GemmProblem& problem) {
 /// three arrays are contiguous across them. a and b keep their roles.
 GemmProblem canonical(GemmProblem problem);
 
+/// The same work as c^T = b^T a^T, in which a and b have changed places.
+GemmProblem transposed(GemmProblem problem);
+
+/// How many products the batch holds.
+std::int64_t batch_count(const GemmProblem& problem);
+
 }  // namespace tilefly

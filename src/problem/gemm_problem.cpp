@@ -1,0 +1,73 @@
+#include "problem/gemm_problem.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/checked.hpp"
+
+namespace tilefly {
+namespace {
+
+MatrixLayout canonical_layout(MatrixLayout layout, std::int64_t rows, std::int64_t columns, DType type) {
+  // An empty operand is never read, so nothing about it matters.
+  if (rows == 0 || columns == 0) return {};
+  return {.row_stride = rows == 1 ? 0 : layout.row_stride,
+          .column_stride = columns == 1 ? 0 : layout.column_stride,
+          .conjugate = layout.conjugate && is_complex(type)};
+}
+
+bool continues(const BatchAxis& outer, const BatchAxis& inner) {
+  const auto follows = [&](std::int64_t outer_stride, std::int64_t inner_stride) {
+    return outer_stride % inner.length == 0 && outer_stride / inner.length == inner_stride;
+  };
+  return follows(outer.a_stride, inner.a_stride) && follows(outer.b_stride, inner.b_stride) &&
+         follows(outer.c_stride, inner.c_stride);
+}
+
+std::vector<BatchAxis> canonical_batch(std::vector<BatchAxis> batch) {
+  std::erase_if(batch, [](const BatchAxis& axis) { return axis.length == 1; });
+  std::ranges::stable_sort(batch, std::greater{},
+                           [](const BatchAxis& axis) { return std::abs(axis.c_stride); });
+  std::vector<BatchAxis> merged;
+  for (BatchAxis axis : batch) {
+    if (!merged.empty() && continues(merged.back(), axis)) {
+      axis.length = checked_multiply(axis.length, merged.back().length);
+      merged.pop_back();
+    }
+    merged.push_back(axis);
+  }
+  return merged;
+}
+
+}  // namespace
+
+GemmProblem canonical(GemmProblem problem) {
+  problem.a = canonical_layout(problem.a, problem.m, problem.k, problem.input_type);
+  problem.b = canonical_layout(problem.b, problem.k, problem.n, problem.input_type);
+  problem.c = canonical_layout(problem.c, problem.m, problem.n, problem.output_type);
+  if (problem.k == 0) {
+    for (BatchAxis& axis : problem.batch) axis.a_stride = axis.b_stride = 0;
+  }
+  problem.batch = canonical_batch(std::move(problem.batch));
+  problem.alpha.conjugate = problem.alpha.conjugate && is_complex(problem.input_type);
+  problem.beta.conjugate = problem.beta.conjugate && is_complex(problem.input_type);
+  return problem;
+}
+
+GemmProblem transposed(GemmProblem problem) {
+  std::swap(problem.m, problem.n);
+  std::swap(problem.a, problem.b);
+  for (MatrixLayout* layout : {&problem.a, &problem.b, &problem.c}) {
+    std::swap(layout->row_stride, layout->column_stride);
+  }
+  for (BatchAxis& axis : problem.batch) std::swap(axis.a_stride, axis.b_stride);
+  return problem;
+}
+
+std::int64_t batch_count(const GemmProblem& problem) {
+  std::int64_t count = 1;
+  for (const BatchAxis& axis : problem.batch) count = checked_multiply(count, axis.length);
+  return count;
+}
+
+}  // namespace tilefly

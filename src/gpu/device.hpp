@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -74,5 +75,10 @@ class DeviceScope {
 // These need a DeviceScope.
 void synchronize(Stream stream);
 bool is_capturing(Stream stream);
+
+/// A stream that does not wait for the legacy default stream. `get()` is its Stream. It may be dropped
+/// whenever a Buffer may.
+using OwnedStream = std::shared_ptr<void>;
+OwnedStream create_stream(const Device& device);
 
 }  // namespace tilefly::gpu

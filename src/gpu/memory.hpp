@@ -18,8 +18,11 @@ std::optional<int> device_of(const void* address);
 /// device reset, and during exit.
 using Buffer = std::shared_ptr<std::byte>;
 
-/// Aligned to 256 bytes. Throws no_memory.
+/// Aligned to 256 bytes; null if no bytes were asked for. Throws no_memory.
 Buffer allocate(const Device& device, std::size_t bytes);
+
+/// Page-locked host memory, which every GPU copies to and from at full speed. Throws no_memory.
+Buffer allocate_pinned(const Device& device, std::size_t bytes);
 
 /// A constant table for a plan. It is complete on return, for every stream, and the upload neither waits
 /// for the program's streams nor disturbs a capture.
@@ -42,6 +45,7 @@ class PooledMemory {
  private:
   std::byte* data_ = nullptr;
   Stream stream_;
+  Buffer unpooled_;  ///< Holds the memory on a device that has no pools.
 };
 
 /// Queues a copy between any two of host and device memory.

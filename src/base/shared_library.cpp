@@ -1,0 +1,38 @@
+#include "base/shared_library.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include "base/error.hpp"
+
+namespace tilefly {
+namespace {
+
+void* open_handle(const std::string& name) { return dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL); }
+
+}  // namespace
+
+SharedLibrary::SharedLibrary(const std::string& name) : handle_(open_handle(name)) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): the message is kept for each thread.
+  if (handle_ == nullptr) throw Error(Status::unsupported, dlerror());
+}
+
+std::optional<SharedLibrary> SharedLibrary::try_open(const std::string& name) {
+  void* const handle = open_handle(name);
+  if (handle == nullptr) return std::nullopt;
+  return SharedLibrary(handle);
+}
+
+void* SharedLibrary::symbol(const char* name) const {
+  void* const address = dlsym(handle_, name);
+  if (address == nullptr) fail(Status::unsupported, "{} has no {}", path(), name);
+  return address;
+}
+
+std::string SharedLibrary::path() const {
+  const link_map* map = nullptr;
+  dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&map));
+  return map->l_name;
+}
+
+}  // namespace tilefly

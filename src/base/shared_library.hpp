@@ -1,0 +1,41 @@
+// Libraries that are opened at run time.
+#pragma once
+
+#include <optional>
+#include <string>
+
+/// The function `name` from a SharedLibrary, with the type that its header declares. If the header renames
+/// it with a macro, as CUDA's do to choose a version, the new name is looked up.
+#define TILEFLY_FUNCTION(library, name) (library).function<decltype(::name)>(TILEFLY_QUOTE(name))
+#define TILEFLY_QUOTE(name) #name
+
+namespace tilefly {
+
+/// Never closed: a vendor's library has threads and exit handlers that would outlive its code.
+class SharedLibrary {
+ public:
+  /// `name` is a path, or a soname to look for on the loader's path. Throws unsupported, with the loader's
+  /// reason.
+  explicit SharedLibrary(const std::string& name);
+
+  /// The same, but a failure is no error.
+  static std::optional<SharedLibrary> try_open(const std::string& name);
+
+  /// Throws unsupported if the library has no such function.
+  template <class Function>
+  Function* function(const char* name) const {
+    return reinterpret_cast<Function*>(symbol(name));
+  }
+
+  [[nodiscard]] void* symbol(const char* name) const;
+
+  /// The file that the loader chose.
+  [[nodiscard]] std::string path() const;
+
+ private:
+  explicit SharedLibrary(void* handle) : handle_(handle) {}
+
+  void* handle_;
+};
+
+}  // namespace tilefly

@@ -1,0 +1,227 @@
+// Writes a problem as the line that a user would type for it, leaving out every key that has its default.
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+
+#include "base/format.hpp"
+#include "problem/problem.hpp"
+#include "problem/text_terms.hpp"
+
+namespace tilefly {
+namespace {
+
+/// Whether two sets of strides reach the same elements of `shape`.
+bool same_strides(const Sizes& shape, const Sizes& left, const Sizes& right) {
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] > 1 && left[axis] != right[axis]) return false;
+  }
+  return true;
+}
+
+std::string strides_key(std::string_view array, const Sizes& shape, const Sizes& strides,
+                        const Sizes& usual) {
+  return same_strides(shape, strides, usual) ? "" : format(" {}_strides={}", array, join(strides, ','));
+}
+
+/// A key whose value lists the names that are paired with true.
+std::string list_key(std::string_view key, std::initializer_list<std::pair<std::string_view, bool>> names) {
+  std::string text;
+  for (const auto& [name, chosen] : names) {
+    if (chosen) text += text.empty() ? format(" {}={}", key, name) : format(",{}", name);
+  }
+  return text;
+}
+
+// ---- Transforms and copies
+
+Sizes column(const Axes& axes, std::int64_t Axis::* field) {
+  Sizes values;
+  for (const Axis& axis : axes) values.push_back(axis.*field);
+  return values;
+}
+
+/// The axes of a problem in the order in which its line shows them.
+struct ShownAxes {
+  Axes all;
+  Sizes transformed;  ///< Where each of the problem's transformed axes is in `all`.
+};
+
+bool halves(const FftProblem& problem) {
+  return problem.kind == FftKind::real_to_complex || problem.kind == FftKind::complex_to_real;
+}
+
+ShownAxes show_axes(const FftProblem& problem) {
+  Axes axes = problem.axes;
+  axes.insert(axes.end(), problem.loops.begin(), problem.loops.end());
+  std::vector<std::size_t> order(axes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](std::size_t axis) {
+    // Halving leaves lengths up to 2 as they are, so only being last tells such an axis from the others.
+    const bool must_be_last = halves(problem) && axis + 1 == problem.axes.size() && axes[axis].length <= 2;
+    return must_be_last ? -1 : std::abs(axes[axis].out_stride);
+  });
+
+  ShownAxes shown{.all = {}, .transformed = Sizes(problem.axes.size())};
+  for (const std::size_t axis : order) {
+    if (axis < problem.axes.size()) shown.transformed[axis] = std::ssize(shown.all);
+    shown.all.push_back(axes[axis]);
+  }
+  if (shown.all.empty()) shown.all.emplace_back();
+  return shown;
+}
+
+std::string layout_keys(const Axes& axes, const TransformLayout& usual) {
+  return strides_key("in", usual.in_shape, column(axes, &Axis::in_stride), usual.in_strides) +
+         strides_key("out", usual.out_shape, column(axes, &Axis::out_stride), usual.out_strides);
+}
+
+/// `centered` where that describes the origins. Only the inner steps of a plan have any others.
+std::string origin_keys(const Axes& axes, const Sizes& in_centers, const Sizes& out_centers) {
+  const Sizes none(axes.size(), 0);
+  const Sizes in = column(axes, &Axis::in_origin);
+  const Sizes out = column(axes, &Axis::out_origin);
+  std::string text = list_key(
+      "centered", {{"in", in != none && in == in_centers}, {"out", out != none && out == out_centers}});
+  if (in != none && in != in_centers) text += " in_origins=" + join(in, ',');
+  if (out != none && out != out_centers) text += " out_origins=" + join(out, ',');
+  return text;
+}
+
+Sizes centers(const ShownAxes& shown, bool is_halved) {
+  Sizes origins(shown.all.size(), 0);
+  for (const std::int64_t axis : shown.transformed) origins[axis] = shown.all[axis].length / 2;
+  if (is_halved) origins[shown.transformed.back()] = 0;
+  return origins;
+}
+
+bool is_inverse(const FftProblem& problem) {
+  return problem.kind == FftKind::complex_to_real ? problem.conjugate_input : problem.conjugate_output;
+}
+
+bool has_one_real_kind(const FftProblem& problem) {
+  const auto& kinds = problem.real_kinds;
+  return !kinds.empty() && std::ranges::count(kinds, kinds.front()) == std::ssize(kinds);
+}
+
+std::string_view operation_name(const FftProblem& problem) {
+  switch (problem.kind) {
+    case FftKind::complex: return is_inverse(problem) ? "ifft" : "fft";
+    case FftKind::real_to_complex: return is_inverse(problem) ? "ihfft" : "rfft";
+    case FftKind::complex_to_real: return is_inverse(problem) ? "irfft" : "hfft";
+    default: return has_one_real_kind(problem) ? name_of(problem.real_kinds.front()) : "r2r";
+  }
+}
+
+std::string axes_keys(const FftProblem& problem, const ShownAxes& shown) {
+  if (shown.transformed.empty()) return " axes=none";
+  std::string text = shown.all.size() > 1 ? " axes=" + join(shown.transformed, ',') : "";
+  if (has_one_real_kind(problem)) return text;
+  for (std::size_t axis = 0; axis < problem.real_kinds.size(); ++axis) {
+    text += format("{}{}", axis == 0 ? " kinds=" : ",", name_of(problem.real_kinds[axis]));
+  }
+  return text;
+}
+
+/// A norm if one gives exactly the problem's scale, else the scale itself.
+std::string scale_keys(const FftProblem& problem) {
+  double period = 1;
+  for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) {
+    const std::int64_t length = problem.axes[axis].length;
+    period *= static_cast<double>(problem.real_kinds.empty() ? length
+                                                             : period_of(problem.real_kinds[axis], length));
+  }
+  const std::string scale = format(" scale={}", problem.scale);
+  const bool is_ortho = problem.scale == 1 / std::sqrt(period);
+  if (problem.orthogonalize) return " norm=ortho" + (is_ortho ? "" : scale);
+  if (problem.scale == (is_inverse(problem) ? 1 / period : 1)) return "";
+  if (problem.scale == 1) return " norm=none";
+  if (problem.scale == 1 / period) return " norm=forward";
+  return is_ortho && problem.kind != FftKind::real_to_real ? " norm=ortho" : scale;
+}
+
+std::string line_of(const FftProblem& problem) {
+  const ShownAxes shown = show_axes(problem);
+  const Sizes shape = column(shown.all, &Axis::length);
+  const bool complex = problem.kind == FftKind::complex;
+  const std::size_t halved = halves(problem) ? shown.transformed.back() : 0;
+
+  std::string text = format("{} {} {}", operation_name(problem),
+                            name_of(complex ? input_type(problem) : problem.precision), join(shape, 'x'));
+  text += axes_keys(problem, shown) + scale_keys(problem);
+  if (problem.in_place) text += " place=in";
+  text += layout_keys(shown.all, default_layout(problem.kind, shape, halved, problem.in_place));
+  text += origin_keys(shown.all, centers(shown, problem.kind == FftKind::complex_to_real),
+                      centers(shown, problem.kind == FftKind::real_to_complex));
+  if (complex && problem.conjugate_input != problem.conjugate_output) text += " conjugate=in";
+  if (problem.hermitian_scratch_input) text += " input=scratch";
+  return text;
+}
+
+std::string line_of(const CopyProblem& problem) {
+  const Axes axes = problem.axes.empty() ? Axes(1) : problem.axes;
+  const Sizes shape = column(axes, &Axis::length);
+  std::string text = format("copy {} {}", name_of(problem.type), join(shape, 'x'));
+  if (problem.scale != 1) text += format(" scale={}", problem.scale);
+  text += layout_keys(axes, default_layout(FftKind::complex, shape, 0, false)) + origin_keys(axes, {}, {});
+  if (problem.conjugate) text += " conjugate=in";
+  return text;
+}
+
+// ---- Products
+
+/// One matrix of a product, with the batch axes first.
+struct Operand {
+  Sizes shape;
+  Sizes strides;
+  bool conjugate = false;
+
+  [[nodiscard]] bool is_transposed() const {
+    return !same_strides(shape, strides, matrix_strides(shape, false)) &&
+           same_strides(shape, strides, matrix_strides(shape, true));
+  }
+  [[nodiscard]] char letter() const {
+    if (!is_transposed()) return 'n';
+    return conjugate ? 'c' : 't';
+  }
+};
+
+Operand operand(const GemmProblem& problem, std::int64_t BatchAxis::* batch_stride,
+                const MatrixLayout& layout, std::int64_t rows, std::int64_t columns) {
+  Operand result{.shape = {}, .strides = {}, .conjugate = layout.conjugate};
+  for (const BatchAxis& axis : problem.batch) {
+    result.shape.push_back(axis.length);
+    result.strides.push_back(axis.*batch_stride);
+  }
+  result.shape.insert(result.shape.end(), {rows, columns});
+  result.strides.insert(result.strides.end(), {layout.row_stride, layout.column_stride});
+  return result;
+}
+
+std::string line_of(const GemmProblem& problem) {
+  const Operand a = operand(problem, &BatchAxis::a_stride, problem.a, problem.m, problem.k);
+  const Operand b = operand(problem, &BatchAxis::b_stride, problem.b, problem.k, problem.n);
+  const Operand c = operand(problem, &BatchAxis::c_stride, problem.c, problem.m, problem.n);
+
+  std::string text = format("gemm {} {}x{}x{}", name_of(problem.input_type), problem.m, problem.n, problem.k);
+  if (a.is_transposed() || b.is_transposed()) text += format(" trans={}{}", a.letter(), b.letter());
+  if (!problem.batch.empty()) text += " batch=" + join({c.shape.begin(), c.shape.end() - 2}, 'x');
+  if (problem.output_type != problem.input_type) text += format(" output={}", name_of(problem.output_type));
+  text += strides_key("a", a.shape, a.strides, matrix_strides(a.shape, a.is_transposed()));
+  text += strides_key("b", b.shape, b.strides, matrix_strides(b.shape, b.is_transposed()));
+  text += strides_key("c", c.shape, c.strides, matrix_strides(c.shape, false));
+  text += list_key("conjugate", {{"a", a.conjugate && !a.is_transposed()},
+                                 {"b", b.conjugate && !b.is_transposed()},
+                                 {"alpha", problem.alpha.conjugate},
+                                 {"beta", problem.beta.conjugate}});
+  text += list_key("device_scalars", {{"alpha", problem.alpha.on_device}, {"beta", problem.beta.on_device}});
+  return text;
+}
+
+}  // namespace
+
+std::string to_text(const Problem& problem) {
+  return std::visit([](const auto& kind) { return line_of(kind); }, problem);
+}
+
+}  // namespace tilefly

@@ -1,0 +1,40 @@
+// What the writer and the reader of problem text agree on: names, and the layouts that go without saying.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "problem/fft_problem.hpp"
+
+namespace tilefly {
+
+/// Lengths or strides, one for each axis.
+using Sizes = std::vector<std::int64_t>;
+
+std::string_view name_of(RealKind kind);
+std::optional<RealKind> real_kind_named(std::string_view name);
+
+std::string join(const Sizes& sizes, char separator);
+
+/// Row-major.
+Sizes dense_strides(const Sizes& shape);
+
+/// Those of a batch of column-major matrices; if `transposed`, each is stored as its transpose.
+Sizes matrix_strides(const Sizes& shape, bool transposed);
+
+/// Both arrays of a transform or a copy.
+struct TransformLayout {
+  Sizes in_shape;
+  Sizes out_shape;
+  Sizes in_strides;
+  Sizes out_strides;
+};
+
+/// The layout of a line without stride keys. `halved` counts only for the two kinds that halve an axis.
+TransformLayout default_layout(FftKind kind, const Sizes& shape, std::size_t halved, bool in_place);
+
+}  // namespace tilefly

@@ -92,7 +92,7 @@ TILEFLY_DEVICE_INLINE Complex<Real> load_coherent(const Complex<Real>* address) 
 TILEFLY_DEVICE_INLINE float load_coherent(const float* address) { return __ldcg(address); }
 TILEFLY_DEVICE_INLINE double load_coherent(const double* address) { return __ldcg(address); }
 
-#if __CUDA_ARCH__ >= 900
+// Clusters: the assembler refuses a kernel that uses these before compute capability 9.0.
 TILEFLY_DEVICE_INLINE int cluster_rank() {
   unsigned rank = 0;
   asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
@@ -110,7 +110,6 @@ TILEFLY_DEVICE_INLINE Value* in_cluster_block(Value* address, int rank) {
   asm("mapa.u64 %0, %1, %2;" : "=l"(mapped) : "l"(address), "r"(rank));
   return mapped;
 }
-#endif
 
 }  // namespace tilefly::kernels
 #endif

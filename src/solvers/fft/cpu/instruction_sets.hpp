@@ -1,0 +1,23 @@
+// The instruction sets that the engine was built for.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "solvers/fft/cpu/kernels.hpp"
+
+namespace tilefly::cpu_fft {
+
+struct InstructionSet {
+  std::string_view name;
+  const KernelSet* kernels;
+  bool available;  ///< On this CPU.
+};
+
+/// From the baseline to the widest.
+std::span<const InstructionSet> instruction_sets();
+
+/// The widest that is available.
+const InstructionSet& best_instruction_set();
+
+}  // namespace tilefly::cpu_fft

@@ -1,0 +1,136 @@
+// All that the engine asks of an instruction set. This header is compiled with every set's flags, so it holds
+// plain data only: the linker could keep any set's copy of an inline function.
+//
+// A vector holds the same value of several lines, one in each lane, so that arithmetic never crosses lanes.
+// Lines that travel together are a bundle. In the engine's own buffers a bundle is packed: a vector of real
+// parts, then a vector of imaginary parts, for each index. Steps and pitches count bytes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace tilefly::cpu_fft {
+
+/// Where the lines of a bundle are, and what happens to their values on the way in or out.
+struct Lines {
+  std::byte* data;
+  std::int64_t step;       ///< From a value to the next of its line.
+  std::int64_t lane_step;  ///< From a line to the next; unused if packed.
+  std::int64_t origin;     ///< Index i is stored at (i + origin) mod length. Kernels ignore it.
+  double scale;            ///< A transform's input has none.
+  int lanes;               ///< How many lines there are; unused if packed.
+  int parts;               ///< 1 for real values, 2 for complex ones.
+  bool conjugate;
+  bool packed;
+};
+
+/// `count` butterflies. Those with twiddles write a packed buffer, and those without read one.
+struct PassArguments {
+  const std::byte* in;
+  std::int64_t in_step;  ///< From a butterfly to the next.
+  std::int64_t in_leg;   ///< Between the values of one butterfly.
+  std::byte* out;
+  std::int64_t out_step;
+  std::int64_t out_leg;
+  std::int64_t count;
+  const std::byte* twiddles;  ///< For each butterfly, a factor for each output but the first.
+  const std::byte* roots;     ///< The radix's roots of unity, if it has no unrolled kernel.
+  double scale;               ///< For the side that is not packed, if it is the output.
+  int radix;
+  bool conjugate;  ///< For the side that is not packed.
+};
+
+/// Butterflies down the columns of one contiguous line, seen as a matrix; their outputs are twiddled and
+/// become packed lines of `columns` values. The last vector of columns overlaps the one before it.
+struct SplitArguments {
+  const std::byte* in;
+  std::byte* out;
+  std::int64_t out_pitch;  ///< From a bundle to the next.
+  std::int64_t columns;
+  const std::byte* twiddles;  ///< For each vector of columns, a packed value for each row but the first.
+  bool conjugate;
+};
+
+/// Twiddles a packed bundle of columns, and writes it as a part of each packed bundle of rows.
+struct TwistArguments {
+  const std::byte* in;
+  std::byte* out;
+  std::int64_t out_pitch;
+  std::int64_t rows;
+  const std::byte* lane_twiddles;    ///< A packed value for each row.
+  const std::byte* bundle_twiddles;  ///< A further factor for each row.
+};
+
+/// A real output as a weighted sum of two inputs. The weights are in a table beside it.
+struct Sources {
+  std::int64_t first;
+  std::int64_t second;
+};
+
+/// Steps between transforms, over the indices from `begin` to `end`. All but `copy` need lines without gaps:
+/// packed, or a contiguous single one.
+struct LineKernels {
+  int lanes;
+  int real_bytes;
+
+  /// One side at least is packed, and the lanes that the input lacks repeat its last line.
+  void (*copy)(const Lines& in, const Lines& out, std::int64_t count);
+  /// One complex value.
+  void (*add)(const std::byte* in, std::byte* sum);
+  /// out[i] = in[i] * factors[i].
+  void (*multiply)(const Lines& in, const Lines& out, const std::byte* factors, std::int64_t begin,
+                   std::int64_t end);
+  /// out[i] = in[sources[i]], for complex values.
+  void (*permute)(const std::byte* in, std::byte* out, const std::int64_t* sources, std::int64_t begin,
+                  std::int64_t end);
+  /// out[i] = weights[2 i] * in[sources[i].first] + weights[2 i + 1] * in[sources[i].second], for real
+  /// values.
+  void (*mix)(const std::byte* in, std::byte* out, const Sources* sources, const std::byte* weights,
+              std::int64_t begin, std::int64_t end);
+  /// With s, d = in[i] +- conj(in[half - i]): out[i] = s + d factors[i], out[half - i] = conj(s - d
+  /// factors[i]). That leads from the transform of `half` pairs of reals to the reals' own, and back.
+  void (*untangle)(const Lines& in, const Lines& out, const std::byte* factors, std::int64_t half,
+                   std::int64_t begin, std::int64_t end);
+};
+
+using PassKernel = void (*)(const PassArguments&);
+
+/// The passes of one radix. Adjacent lines are a full bundle of complex ones whose values lie side by side.
+struct RadixKernels {
+  PassKernel from_packed;
+  PassKernel from_adjacent;
+  PassKernel to_packed;
+  PassKernel to_adjacent;
+  void (*split)(const SplitArguments&);  ///< Null unless the radix is a multiple of the lanes.
+};
+
+inline constexpr int largest_unrolled_radix = 16;
+/// The most that the kernel for any odd radix takes. Its work grows with the square.
+inline constexpr int largest_looped_radix = 61;
+
+/// For one instruction set and precision.
+struct Kernels {
+  LineKernels bundle;
+  LineKernels single;
+  RadixKernels unrolled[largest_unrolled_radix + 1];  ///< By radix; some are null.
+  RadixKernels looped;
+  void (*twist)(const TwistArguments&);
+  int (*line_in_lane)(int lane);  ///< Lanes are in the order that costs the fewest shuffles.
+};
+
+struct KernelSet {
+  Kernels f32;
+  Kernels f64;
+};
+
+namespace baseline {
+extern const KernelSet kernel_set;
+}
+namespace avx2 {
+extern const KernelSet kernel_set;
+}
+namespace avx512 {
+extern const KernelSet kernel_set;
+}
+
+}  // namespace tilefly::cpu_fft

@@ -1,0 +1,57 @@
+// Every kernel of one instruction set. The table is a constant, so none of this code runs at load time.
+#include "solvers/fft/cpu/simd/copies.hpp"
+#include "solvers/fft/cpu/simd/passes.hpp"
+#include "solvers/fft/cpu/simd/steps.hpp"
+
+namespace tilefly::cpu_fft::TILEFLY_SIMD {
+namespace {
+
+template <class Real, int Radix>
+consteval RadixKernels radix_kernels() {
+  RadixKernels radix{.from_packed = unrolled_pass<Real, PassKind::from_packed, Radix>,
+                     .from_adjacent = unrolled_pass<Real, PassKind::from_adjacent, Radix>,
+                     .to_packed = unrolled_pass<Real, PassKind::to_packed, Radix>,
+                     .to_adjacent = unrolled_pass<Real, PassKind::to_adjacent, Radix>,
+                     .split = nullptr};
+  if constexpr (Radix % lanes_of<Real> == 0) radix.split = split<Real, Radix>;
+  return radix;
+}
+
+template <class Real, class Part, class By>
+consteval LineKernels line_kernels(decltype(LineKernels::copy) copy) {
+  return {.lanes = sizeof(Part) / sizeof(Real),
+          .real_bytes = sizeof(Real),
+          .copy = copy,
+          .add = add<Part>,
+          .multiply = multiply<Real, By>,
+          .permute = permute<Part>,
+          .mix = mix<Real, Part>,
+          .untangle = untangle<Real, By>};
+}
+
+template <class Real, int... Radices>
+consteval Kernels kernels_with() {
+  Kernels kernels{.bundle = line_kernels<Real, Vector<Real>, ByIndex<Real, Vector<Real>>>(copy_bundle<Real>),
+                  .single = line_kernels<Real, Real, ByVector<Real>>(copy_alike<Real, Real>),
+                  .unrolled = {},
+                  .looped = {.from_packed = looped_pass<Real, PassKind::from_packed>,
+                             .from_adjacent = looped_pass<Real, PassKind::from_adjacent>,
+                             .to_packed = looped_pass<Real, PassKind::to_packed>,
+                             .to_adjacent = looped_pass<Real, PassKind::to_adjacent>,
+                             .split = nullptr},
+                  .twist = twist<Real>,
+                  .line_in_lane = line_in_lane<Real>};
+  ((kernels.unrolled[Radices] = radix_kernels<Real, Radices>()), ...);
+  return kernels;
+}
+
+template <class Real>
+consteval Kernels kernels_for() {
+  return kernels_with<Real, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 16>();
+}
+
+}  // namespace
+
+constinit const KernelSet kernel_set{.f32 = kernels_for<float>(), .f64 = kernels_for<double>()};
+
+}  // namespace tilefly::cpu_fft::TILEFLY_SIMD

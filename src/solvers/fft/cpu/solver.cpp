@@ -1,0 +1,42 @@
+// Every transform on the CPU.
+#include "planner/solver.hpp"
+
+#include "solvers/fft/cpu/instruction_sets.hpp"
+#include "solvers/fft/cpu/task.hpp"
+
+namespace tilefly {
+namespace {
+
+constexpr double cycles_per_second = 3e9;
+
+Plan build(const cpu_fft::KernelSet& kernels, const FftProblem& problem, int threads) {
+  const std::shared_ptr<cpu_fft::Task> task = cpu_fft::make_task(kernels, problem);
+  const std::size_t table_bytes = task->make_tables();
+  return {.run =
+              [task, threads](const Run& run) {
+                task->run(static_cast<const std::byte*>(run.inputs[0]), static_cast<std::byte*>(run.output),
+                          {.scratch = run.workspace, .threads = threads});
+              },
+          .workspace_bytes = static_cast<std::size_t>(task->scratch_bytes(threads)),
+          .table_bytes = table_bytes};
+}
+
+Offer offer(const FftProblem& problem, const Target& target, Planner& /*planner*/) {
+  if (problem.in_place && !cpu_fft::lines_stay_in_place(problem)) {
+    return decline("in place, the two layouts must be the same, or be real rows padded to their spectra");
+  }
+  const cpu_fft::InstructionSet& set = cpu_fft::best_instruction_set();
+  const cpu_fft::TaskPointer task = cpu_fft::make_task(*set.kernels, problem);
+  const int threads = target.threads;
+  return offer_one(
+      {.variant = format("{}: {}", set.name, task->describe()),
+       .seconds = task->cycles() / cycles_per_second / cpu_fft::useful_threads(task->cycles(), threads),
+       .workspace_bytes = static_cast<std::size_t>(task->scratch_bytes(threads)),
+       .build = [&set, problem, threads] { return build(*set.kernels, problem, threads); }});
+}
+
+}  // namespace
+
+extern const Solver cpu_fft_solver = make_solver<FftProblem, offer>("cpu-fft", Place::cpu);
+
+}  // namespace tilefly

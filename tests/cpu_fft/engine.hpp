@@ -1,0 +1,46 @@
+// The fixture for the CPU engine's tests: each runs for every instruction set and precision.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <random>
+#include <tuple>
+
+#include "problem/fft_problem.hpp"
+#include "solvers/fft/cpu/instruction_sets.hpp"
+#include "solvers/fft/cpu/node.hpp"
+
+namespace tilefly::cpu_fft {
+
+using Runner = std::function<void(const std::byte* in, std::byte* out, Resources resources)>;
+
+class Engine : public testing::TestWithParam<std::tuple<std::size_t, DType>> {
+ protected:
+  void SetUp() override;
+
+  static const InstructionSet& set() { return instruction_sets()[std::get<0>(GetParam())]; }
+  static DType precision() { return std::get<1>(GetParam()); }
+  static const Kernels& kernels() { return is_double(precision()) ? set().kernels->f64 : set().kernels->f32; }
+  static double roundoff() { return is_double(precision()) ? 0x1p-53 : 0x1p-24; }
+
+  /// Row-major arrays. The axes in `transformed` are given in rising order.
+  static FftProblem dense(FftKind kind, const std::vector<std::int64_t>& shape,
+                          const std::vector<std::size_t>& transformed);
+
+  std::int64_t draw(std::int64_t least, std::int64_t most);
+
+  /// Holds the engine's plan for `problem` against direct sums. No byte but the output's may change, and more
+  /// threads must give the same bits.
+  void expect_right(const FftProblem& problem);
+
+  /// The same for any node, whose tables are made.
+  void expect_right(const FftProblem& problem, const Node& node, const Runner& run);
+
+ private:
+  std::mt19937_64 random_{20};
+};
+
+class LargeEngine : public Engine {};
+
+}  // namespace tilefly::cpu_fft

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/format.hpp"
+#include "base/settings.hpp"
 #include "gpu/device.hpp"
 #include "planner/plan.hpp"
 #include "problem/problem.hpp"
@@ -22,9 +23,6 @@ enum class Place : std::uint8_t {
   gpu,     ///< Device arrays.
   staged,  ///< Host arrays, computed on a GPU.
 };
-
-/// The values are those of the public TILEFLY_ACCURACY_* constants.
-enum class Accuracy : std::uint8_t { full = 1, ieee = 2, fast = 3 };
 
 /// Where and under which limits a problem is to be solved.
 struct Target {

@@ -1,0 +1,79 @@
+#include "base/settings.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <optional>
+#include <string_view>
+#include <thread>
+
+#include "base/error.hpp"
+
+namespace tilefly {
+namespace {
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): the library never sets one.
+  return value != nullptr ? value : "";
+}
+
+/// The enumerator that the variable names. `words` are in the order of their values, the default first.
+template <class Enum>
+Enum choice_from(const char* name, const std::array<std::string_view, 3>& words) {
+  const std::string_view value = variable(name);
+  const auto* const word = value.empty() ? words.begin() : std::ranges::find(words, value);
+  if (word == words.end()) {
+    fail(Status::invalid, "{} is \"{}\"; set it to {}, {} or {}", name, value, words[0], words[1], words[2]);
+  }
+  return static_cast<Enum>(word - words.begin() + 1);
+}
+
+std::optional<int> positive_number(std::string_view text) {
+  int number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc{} || end != text.end() || number < 1) return std::nullopt;
+  return number;
+}
+
+int usable_cpus() {
+  cpu_set_t mask;
+  if (sched_getaffinity(0, sizeof mask, &mask) == 0) return CPU_COUNT(&mask);
+  return static_cast<int>(std::thread::hardware_concurrency());  // The mask is too large for cpu_set_t.
+}
+
+int threads_from_environment() {
+  if (const std::string_view ours = variable("TILEFLY_THREADS"); !ours.empty() && ours != "0") {
+    if (const std::optional<int> count = positive_number(ours)) return *count;
+    fail(Status::invalid, "TILEFLY_THREADS is \"{}\"; set it to a positive whole number", ours);
+  }
+  // OpenMP's variable is not ours to complain about.
+  const std::string_view levels = variable("OMP_NUM_THREADS");
+  return positive_number(levels.substr(0, levels.find(','))).value_or(usable_cpus());
+}
+
+}  // namespace
+
+Backend default_backend() {
+  static const auto backend = choice_from<Backend>("TILEFLY_BACKEND", {"auto", "cpu", "gpu"});
+  return backend;
+}
+
+Accuracy default_accuracy() {
+  static const auto accuracy = choice_from<Accuracy>("TILEFLY_ACCURACY", {"full", "ieee", "fast"});
+  return accuracy;
+}
+
+int default_threads() {
+  static const int threads = std::clamp(threads_from_environment(), 1, most_threads);
+  return threads;
+}
+
+bool log_enabled() {
+  static const bool enabled = !variable("TILEFLY_LOG").empty() && variable("TILEFLY_LOG") != "0";
+  return enabled;
+}
+
+}  // namespace tilefly

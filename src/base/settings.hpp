@@ -1,0 +1,27 @@
+// The defaults that the environment sets. Each variable is read once, when it is first needed, and an empty
+// one counts as unset. A value that makes no sense is thrown as invalid, on every use.
+#pragma once
+
+#include <cstdint>
+
+namespace tilefly {
+
+/// The values are those of the public TILEFLY_BACKEND_* constants.
+enum class Backend : std::uint8_t { automatic = 1, cpu = 2, gpu = 3 };
+
+/// The values are those of the public TILEFLY_ACCURACY_* constants.
+enum class Accuracy : std::uint8_t { full = 1, ieee = 2, fast = 3 };
+
+/// More than any machine has cores. Larger requests are cut to it, since workspace may grow with threads.
+inline constexpr int most_threads = 1024;
+
+Backend default_backend();
+Accuracy default_accuracy();
+
+/// TILEFLY_THREADS, else the outermost level of OMP_NUM_THREADS, else the CPUs of the affinity mask.
+int default_threads();
+
+/// Whether TILEFLY_LOG is anything but 0.
+bool log_enabled();
+
+}  // namespace tilefly

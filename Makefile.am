@@ -1,0 +1,107 @@
+## One non-recursive build. Each folder's local.mk appends (+=) to the lists below, with paths from the top.
+##
+## The library. Headers are listed beside their sources, so that they are distributed.
+##   libcommon_la_SOURCES     src/base and src/problem; the program links these too
+##   libinternal_la_SOURCES   the rest; libinternal.la holds everything, with its symbols visible to tests
+##   libinternal_la_LIBADD    further convenience libraries, such as one for an instruction set
+##   pkginclude_HEADERS       installed in include/tilefly/
+## Kernels. The text of all three lists is embedded for NVRTC; see src/gpu/embedded.hpp.
+##   portable_kernels         .cu files that nvcc builds for every chosen architecture
+##   hopper_kernels           .cu files that it builds only as sm_90a, and only if 90 is chosen
+##   kernel_headers           .cuh files
+## Tests. tests/support/run-test describes how they are run and what they may rely on.
+##   test_programs            GoogleTest programs, under `if HAVE_GTEST`, each with _LDFLAGS = $(test_ldflags)
+##                            and _LDADD = $(internal_test_ldadd) or $(public_test_ldadd). Suites whose names
+##                            start with Large run in `make check-large` instead of `make check`.
+##   test_scripts             .sh and .py files for `make check`
+##   large_test_scripts       those for `make check-large`
+##   check_PROGRAMS           programs that tests start
+##   check_LTLIBRARIES        libraries that tests link, or open if they have _LDFLAGS = $(test_module_ldflags)
+##   libsupport_la_SOURCES    code that every test program may use
+##   EXTRA_DIST               data and helper scripts
+## Conditionals: HAVE_CUDA, HAVE_CLI11, HAVE_GTEST, HAVE_BOOST_CONTEXT (with BOOST_CONTEXT_LIBS), HAVE_FFTW
+## (FFTW_LIBS; never for installed files), HAVE_AVX2 (AVX2_CXXFLAGS) and HAVE_AVX512 (AVX512_CXXFLAGS).
+## "base/config.h" holds what configure found. Only .cpp files that need it include it, so that a change
+## rebuilds little.
+
+ACLOCAL_AMFLAGS = -I m4 -I acinclude
+
+AM_CPPFLAGS = -I$(srcdir)/src -Isrc -I$(srcdir)/include -I$(srcdir)/tests $(CUDA_SYSTEM_CPPFLAGS)
+AM_CFLAGS = -std=c99 -pedantic $(WARNING_FLAGS)
+AM_CXXFLAGS = $(STANDARD_CXXFLAGS) -fvisibility=hidden -fvisibility-inlines-hidden $(WARNING_FLAGS)
+if BUILD_SHARED
+## Compiles each file once: the static library is made of the shared one's objects.
+AM_LIBTOOLFLAGS = --tag=disable-static
+endif
+
+lib_LTLIBRARIES = libtilefly.la
+libtilefly_la_SOURCES =
+## This file does not exist. Naming it makes Automake link with the C++ compiler.
+nodist_EXTRA_libtilefly_la_SOURCES = link-as.cpp
+libtilefly_la_LIBADD = libinternal.la
+libtilefly_la_LIBTOOLFLAGS =
+libtilefly_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/src/libtilefly.map
+EXTRA_libtilefly_la_DEPENDENCIES = src/libtilefly.map
+
+noinst_LTLIBRARIES = libcommon.la libinternal.la
+libcommon_la_SOURCES =
+libinternal_la_SOURCES =
+libinternal_la_LIBADD = libcommon.la
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = tilefly.pc
+aclocaldir = $(datadir)/aclocal
+dist_aclocal_DATA = acinclude/tilefly_check_cuda.m4
+dist_doc_DATA = README.md COPYING
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+pkginclude_HEADERS =
+noinst_HEADERS =
+portable_kernels =
+hopper_kernels =
+kernel_headers =
+test_programs =
+test_scripts =
+large_test_scripts =
+check_PROGRAMS = $(test_programs)
+check_LTLIBRARIES =
+check_SCRIPTS =
+check_DATA =
+CLEANFILES =
+EXTRA_DIST = bootstrap src/libtilefly.map
+
+include build-aux/kernels.mk
+include build-aux/tests.mk
+
+include include/tilefly/local.mk
+include src/base/local.mk
+include src/problem/local.mk
+include src/kernels/local.mk
+include src/kernels/copy/local.mk
+include src/kernels/fft/local.mk
+include src/kernels/gemm/local.mk
+include src/gpu/local.mk
+include src/planner/local.mk
+include src/solvers/copy/local.mk
+include src/solvers/host/local.mk
+include src/solvers/fft/local.mk
+include src/solvers/fft/cpu/local.mk
+include src/solvers/fft/pass/local.mk
+include src/solvers/gemm/local.mk
+include src/api/local.mk
+include src/cli/local.mk
+include tests/support/local.mk
+include tests/standin/local.mk
+include tests/unit/local.mk
+include tests/api/local.mk
+include tests/gpu/local.mk
+include tests/gemm/local.mk
+include tests/cpu_fft/local.mk
+include tests/fft_pass/local.mk
+include tests/cases/local.mk
+include tests/cli/local.mk
+include tests/build/local.mk
+include bench/local.mk
+include examples/local.mk
+include docs/local.mk

@@ -1,0 +1,29 @@
+## The three tiers of tests.
+
+test_ldflags = -no-install
+## A path to install in makes Libtool build a shared library, although this one is never installed.
+test_module_ldflags = -module -shared -rpath /nowhere
+internal_test_ldadd = libsupport.la libinternal.la $(GTEST_LIBS)
+public_test_ldadd = libsupport.la libtilefly.la libcommon.la $(GTEST_LIBS)
+
+TESTS = $(test_programs) $(test_scripts)
+EXTRA_DIST += $(test_scripts) $(large_test_scripts)
+
+test_tier = quick
+AM_TESTS_ENVIRONMENT = export test_tier='$(test_tier)' test_source_dir='$(abs_srcdir)' \
+  test_build_dir='$(abs_builddir)' PYTHON='$(PYTHON)' CC='$(CC)' CXX='$(CXX)' NVCC='$(NVCC)' MAKE='$(MAKE)';
+LOG_DRIVER = $(SHELL) $(srcdir)/tests/support/test-driver
+LOG_COMPILER = $(SHELL) $(srcdir)/tests/support/run-test
+TEST_EXTENSIONS = .sh .py
+SH_LOG_DRIVER = $(LOG_DRIVER)
+SH_LOG_COMPILER = $(LOG_COMPILER)
+PY_LOG_DRIVER = $(LOG_DRIVER)
+PY_LOG_COMPILER = $(LOG_COMPILER)
+
+check-large:
+	$(MAKE) $(AM_MAKEFLAGS) check test_tier=large TESTS='$(test_programs) $(large_test_scripts)'
+check-libraries: $(check_LTLIBRARIES) $(check_SCRIPTS) $(check_DATA)
+.PHONY: check-large check-libraries
+
+clean-local:
+	rm -rf test-cache

@@ -1,0 +1,2 @@
+libinternal_la_SOURCES += \
+  src/api/solver_table.hpp

@@ -1,0 +1,4 @@
+kernel_headers += \
+  src/kernels/common/complex.cuh \
+  src/kernels/common/language.cuh \
+  src/kernels/common/primitives.cuh

@@ -1,0 +1,3 @@
+libinternal_la_SOURCES += \
+  src/planner/plan.hpp \
+  src/planner/solver.hpp

@@ -1,0 +1,8 @@
+EXTRA_DIST += \
+  tests/support/run-test \
+  tests/support/test-driver
+
+if HAVE_GTEST
+check_LTLIBRARIES += libsupport.la
+libsupport_la_SOURCES =
+endif

@@ -1,0 +1,7 @@
+if HAVE_GTEST
+test_programs += tests/unit/unit_test
+tests_unit_unit_test_LDADD = $(internal_test_ldadd)
+tests_unit_unit_test_LDFLAGS = $(test_ldflags)
+tests_unit_unit_test_SOURCES = \
+  tests/unit/embedded_test.cpp
+endif

@@ -47,6 +47,7 @@ class Columns {
   [[nodiscard]] Lines at(int column, int count) const {
     Lines lines = as_columns(from_index(line_, start(column) % width_), width_, count);
     lines.origin = start(column) / width_;
+    lines.ahead = count * lines.lane_step;
     return lines;
   }
 

@@ -16,6 +16,7 @@ struct Lines {
   std::byte* data;
   std::int64_t step;       ///< From a value to the next of its line.
   std::int64_t lane_step;  ///< From a line to the next; unused if packed.
+  std::int64_t ahead;      ///< To the bundle that comes next, which is fetched meanwhile; or 0.
   std::int64_t origin;     ///< Index i is stored at (i + origin) mod length. Kernels ignore it.
   double scale;            ///< A transform's input has none.
   int lanes;               ///< How many lines there are; unused if packed.
@@ -35,9 +36,10 @@ struct PassArguments {
   std::int64_t count;
   const std::byte* twiddles;  ///< For each butterfly, a factor for each output but the first.
   const std::byte* roots;     ///< The radix's roots of unity, if it has no unrolled kernel.
-  double scale;               ///< For the side that is not packed, if it is the output.
+  std::int64_t ahead;         ///< With scale and conjugate, as in Lines: for the side that is not packed.
+  double scale;
   int radix;
-  bool conjugate;  ///< For the side that is not packed.
+  bool conjugate;
 };
 
 /// Butterflies down the columns of one contiguous line, seen as a matrix; their outputs are twiddled and
@@ -48,6 +50,7 @@ struct SplitArguments {
   std::int64_t out_pitch;  ///< From a bundle to the next.
   std::int64_t columns;
   const std::byte* twiddles;  ///< For each vector of columns, a packed value for each row but the first.
+  std::int64_t ahead;
   bool conjugate;
 };
 
@@ -102,6 +105,8 @@ struct RadixKernels {
   PassKernel to_packed;
   PassKernel to_adjacent;
   void (*split)(const SplitArguments&);  ///< Null unless the radix is a multiple of the lanes.
+  /// The whole transform of a full bundle of contiguous lines. Null unless a line fills whole vectors.
+  void (*contiguous)(const Lines& in, const Lines& out);
 };
 
 inline constexpr int largest_unrolled_radix = 16;

@@ -112,15 +112,19 @@ class MixedRadix final : public Transform {
   }
 
   void run(const Lines& in, const Lines& out, Resources resources) const override {
+    const Pass& first = passes_.front();
+    const bool lone_pass = first.rest == 1;
+    if (lone_pass && first.kernels->contiguous != nullptr && is_contiguous(in) && is_contiguous(out)) {
+      return first.kernels->contiguous(in, out);
+    }
     const Lines staging = width_.buffer(resources.take(staging_bytes_));
-    const bool lone_pass = passes_.front().rest == 1;
     const bool direct_in = in.packed || (is_adjacent(in) && !lone_pass);
     const bool direct_out = out.packed || is_adjacent(out);
     if (!direct_in) width_.copy(in, staging, length_, 1);
     const Lines& source = direct_in ? in : staging;
     const Lines& sink = direct_out ? out : staging;
     if (lone_pass) {
-      last_pass(passes_.front(), source.data, 0, sink, sink.data, sink.step, 1);
+      last_pass(first, source.data, 0, sink, sink.data, sink.step, 1);
     } else {
       descend(passes_.data(), source, sink, sink.data, sink.step, resources.scratch);
     }
@@ -142,6 +146,10 @@ class MixedRadix final : public Transform {
            lines.origin == 0;
   }
 
+  [[nodiscard]] bool is_contiguous(const Lines& lines) const {
+    return lines.lanes == width_.lanes() && lines.step * lines.lanes == width_.step() && lines.origin == 0;
+  }
+
   /// Runs `pass` and all after it. The results go to `out` and every `out_step` after it, within `sink`.
   void descend(const Pass* pass, const Lines& in, const Lines& sink, std::byte* out, std::int64_t out_step,
                std::byte* rows) const {
@@ -155,6 +163,7 @@ class MixedRadix final : public Transform {
                                                 .count = pass->rest,
                                                 .twiddles = pass->twiddles.data(),
                                                 .roots = pass->roots.data(),
+                                                .ahead = in.ahead,
                                                 .scale = 1,
                                                 .radix = pass->radix,
                                                 .conjugate = in.conjugate});
@@ -188,6 +197,7 @@ class MixedRadix final : public Transform {
                                                                          .count = count,
                                                                          .twiddles = nullptr,
                                                                          .roots = pass.roots.data(),
+                                                                         .ahead = sink.ahead,
                                                                          .scale = sink.scale,
                                                                          .radix = pass.radix,
                                                                          .conjugate = sink.conjugate});

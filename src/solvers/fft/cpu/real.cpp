@@ -91,8 +91,8 @@ class EvenToComplex final : public EvenTransform {
 
   void run(const Lines& in, const Lines& out, Resources resources) const override {
     const Lines work = width.buffer(resources.take(buffer_bytes));
-    child->run(as_pairs(width.gapless(in, width.buffer(work.data, 1), length, resources.threads)), work,
-               resources);
+    const Lines reals = width.buffer(work.data, 1);
+    child->run(as_pairs(width.gapless(in, reals, length, resources.threads)), work, resources);
     std::memcpy(from_index(work, half).data, work.data, work.step);
     const bool direct_out = width.is_gapless(out);
     const Lines sink = scaled(direct_out ? out : work, 0.5);
@@ -109,7 +109,7 @@ class EvenFromComplex final : public EvenTransform {
 
   void run(const Lines& in, const Lines& out, Resources resources) const override {
     const Lines work = width.buffer(resources.take(buffer_bytes));
-    const Lines source = width.gapless(in, work, half + 1, resources.threads);
+    const Lines& source = width.gapless(in, work, half + 1, resources.threads);
     for (const std::int64_t end : {std::int64_t{0}, half}) {
       std::byte* const value = from_index(work, end).data;
       std::memmove(value, from_index(source, end).data, width.step(1));

@@ -52,12 +52,13 @@ class Split final : public Transform {
   void run(const Lines& in, const Lines& out, Resources resources) const override {
     const Lines line = line_.buffer(resources.take(line_bytes_));
     std::byte* const rows = resources.take(bundles_ * pitch_);
-    const Lines source = line_.gapless(in, line, radix_ * columns_, 1);
+    const Lines& source = line_.gapless(in, line, radix_ * columns_, 1);
     line_.kernels().unrolled[radix_].split({.in = source.data,
                                             .out = rows,
                                             .out_pitch = pitch_,
                                             .columns = columns_,
                                             .twiddles = twiddles_.data(),
+                                            .ahead = source.ahead,
                                             .conjugate = source.conjugate});
     const bool direct_out = out.origin == 0;
     Lines sink = as_columns(direct_out ? out : line, radix_, bundle_.lanes());

@@ -12,6 +12,8 @@ namespace {
 
 /// Each thread has buffers for a few bundles. Past this size they are a waste, and miss every cache.
 constexpr std::int64_t most_bundle_bytes = 16 << 20;
+/// The next bundle is fetched only if the second cache can keep it beside this one and its buffers.
+constexpr std::int64_t most_prefetched_bytes = 64 << 10;
 
 TransformPointer make_transform(Width width, const FftProblem& problem) {
   const std::int64_t length = problem.axes.front().length;
@@ -25,6 +27,7 @@ Lines lines_of(DType type, std::int64_t stride, std::int64_t lane_stride, std::i
   return {.data = nullptr,
           .step = stride * bytes,
           .lane_step = lane_stride * bytes,
+          .ahead = 0,
           .origin = origin,
           .scale = scale,
           .lanes = 1,
@@ -70,6 +73,10 @@ Walk walk_along(Width width, const FftProblem& problem, std::size_t loop, const 
   Lines in = input_lines(problem, inner);
   Lines out = output_lines(problem, inner);
   in.lanes = out.lanes = static_cast<int>(std::min<std::int64_t>(width.lanes(), inner.length));
+  if (problem.axes.front().length * width.step() <= most_prefetched_bytes) {
+    in.ahead = width.lanes() * in.lane_step;
+    out.ahead = width.lanes() * out.lane_step;
+  }
   const std::int64_t inner_count = divide_up(inner.length, width.lanes());
   const std::int64_t count = inner_count * element_count(outer);
   return {.width = width,

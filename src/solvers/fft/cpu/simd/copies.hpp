@@ -72,6 +72,7 @@ class BundleCopy {
     for (std::int64_t index = 0; index < count_; ++index) {
       std::byte* const in_array = array_.data + index * array_.step;
       std::byte* const in_packed = packed_.data + index * packed_.step;
+      prefetch(in_array + array_.ahead);
       if constexpr (Gather) {
         store_complex(in_packed, factors_(load_adjacent<Real>(in_array)));
       } else {
@@ -84,6 +85,7 @@ class BundleCopy {
     for (std::int64_t index = 0; index < count_; ++index) {
       std::byte* const in_array = array_.data + index * array_.step;
       std::byte* const in_packed = packed_.data + index * packed_.step;
+      prefetch(in_array + array_.ahead);
       const Vector<Real> value = load<Vector<Real>>(Gather ? in_array : in_packed) * factors_.re;
       store(Gather ? in_packed : in_array,
             shuffle<kernels::Conditional<Gather, ToLanes, FromLanes>>(value, value));
@@ -106,6 +108,7 @@ class BundleCopy {
       Vector<Real> square[lanes];
       TILEFLY_UNROLL
       for (int row = 0; row < lanes; ++row) {
+        prefetch(starts[row] + first * bytes_of<Real> + array_.ahead);
         if constexpr (Gather) {
           square[row] = load<Vector<Real>>(starts[row] + first * bytes_of<Real>);
         } else {

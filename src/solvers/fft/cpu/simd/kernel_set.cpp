@@ -12,8 +12,11 @@ consteval RadixKernels radix_kernels() {
                      .from_adjacent = unrolled_pass<Real, PassKind::from_adjacent, Radix>,
                      .to_packed = unrolled_pass<Real, PassKind::to_packed, Radix>,
                      .to_adjacent = unrolled_pass<Real, PassKind::to_adjacent, Radix>,
-                     .split = nullptr};
+                     .split = nullptr,
+                     .contiguous = nullptr};
   if constexpr (Radix % lanes_of<Real> == 0) radix.split = split<Real, Radix>;
+  if constexpr (Radix % 2 == 0 && 2 * Radix % lanes_of<Real> == 0)
+    radix.contiguous = contiguous_transform<Real, Radix>;
   return radix;
 }
 
@@ -38,7 +41,8 @@ consteval Kernels kernels_with() {
                              .from_adjacent = looped_pass<Real, PassKind::from_adjacent>,
                              .to_packed = looped_pass<Real, PassKind::to_packed>,
                              .to_adjacent = looped_pass<Real, PassKind::to_adjacent>,
-                             .split = nullptr},
+                             .split = nullptr,
+                             .contiguous = nullptr},
                   .twist = twist<Real>,
                   .line_in_lane = line_in_lane<Real>};
   ((kernels.unrolled[Radices] = radix_kernels<Real, Radices>()), ...);

@@ -14,9 +14,11 @@ struct PassAccess {
   using Value = Complex<Vector<Real>>;
 
   Factors<Real> factors;
+  std::int64_t ahead;
 
   TILEFLY_INLINE Value read(const std::byte* from) const {
     if constexpr (Kind == PassKind::from_adjacent) {
+      prefetch(from + ahead);
       const Value value = load_adjacent<Real>(from);
       return {value.re, value.im * factors.im};
     } else {
@@ -26,6 +28,7 @@ struct PassAccess {
 
   TILEFLY_INLINE void write(std::byte* to, Value value, const std::byte* twiddles, int index) const {
     if constexpr (Kind == PassKind::to_adjacent) {
+      prefetch(to + ahead);
       store_adjacent<Real>(to, factors(value));
     } else if (Kind == PassKind::to_packed || index == 0) {
       store_complex(to, value);
@@ -41,7 +44,7 @@ struct PassAccess {
 template <class Real, PassKind Kind, int Radix>
 void unrolled_pass(const PassArguments& arguments) {
   PassArguments pass = arguments;
-  const PassAccess<Real, Kind> access{Factors<Real>::of(pass.scale, pass.conjugate)};
+  const PassAccess<Real, Kind> access{Factors<Real>::of(pass.scale, pass.conjugate), pass.ahead};
   for (; pass.count > 0; --pass.count) {
     Complex<Vector<Real>> values[Radix];
     const std::byte* from = pass.in;
@@ -68,7 +71,7 @@ template <class Real, PassKind Kind>
 void looped_pass(const PassArguments& arguments) {
   using Value = Complex<Vector<Real>>;
   PassArguments pass = arguments;
-  const PassAccess<Real, Kind> access{Factors<Real>::of(pass.scale, pass.conjugate)};
+  const PassAccess<Real, Kind> access{Factors<Real>::of(pass.scale, pass.conjugate), pass.ahead};
   const int half = pass.radix / 2;
   Value sums[largest_looped_radix / 2 + 1];
   Value differences[largest_looped_radix / 2 + 1];
@@ -101,6 +104,45 @@ void looped_pass(const PassArguments& arguments) {
   }
 }
 
+template <class Real, int Radix>
+void contiguous_transform(const Lines& in, const Lines& out) {
+  constexpr int lanes = lanes_of<Real>;
+  const auto before = Factors<Real>::of(1, in.conjugate);
+  const auto after = Factors<Real>::of(out.scale, out.conjugate);
+  const std::byte* const from = in.data;
+  std::byte* const to = out.data;
+  const std::int64_t from_step = in.lane_step;
+  const std::int64_t to_step = out.lane_step;
+  Complex<Vector<Real>> values[Radix];
+  Vector<Real> square[lanes];
+  TILEFLY_UNROLL
+  for (int first = 0; first < Radix; first += lanes / 2) {
+    TILEFLY_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) {
+      square[lane] = load<Vector<Real>>(from + lane * from_step + first * bytes_of<Complex<Real>>);
+    }
+    transpose<Real>(square);
+    TILEFLY_UNROLL
+    for (int row = 0; row < lanes; row += 2)
+      values[first + row / 2] = {square[row], square[row + 1] * before.im};
+  }
+  kernels::butterfly(values);
+  TILEFLY_UNROLL
+  for (int first = 0; first < Radix; first += lanes / 2) {
+    TILEFLY_UNROLL
+    for (int row = 0; row < lanes; row += 2) {
+      const auto [re, im] = after(values[first + row / 2]);
+      square[row] = re;
+      square[row + 1] = im;
+    }
+    transpose<Real>(square);
+    TILEFLY_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) {
+      store(to + lane * to_step + first * bytes_of<Complex<Real>>, square[lane]);
+    }
+  }
+}
+
 /// Stores a square whose lanes are columns as consecutive packed values whose lanes are rows.
 template <class Real>
 TILEFLY_INLINE void store_transposed(std::byte* to, const Complex<Vector<Real>>* rows) {
@@ -125,7 +167,7 @@ void split(const SplitArguments& arguments) {
   using Value = Complex<Vector<Real>>;
   constexpr int lanes = lanes_of<Real>;
   SplitArguments pass = arguments;
-  const PassAccess<Real, PassKind::from_adjacent> access{Factors<Real>::of(1, pass.conjugate)};
+  const PassAccess<Real, PassKind::from_adjacent> access{Factors<Real>::of(1, pass.conjugate), pass.ahead};
   for (std::int64_t next = 0; next < pass.columns; next += lanes) {
     const std::int64_t column = next + lanes <= pass.columns ? next : pass.columns - lanes;
     Value values[Radix];

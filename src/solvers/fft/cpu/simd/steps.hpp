@@ -77,10 +77,15 @@ void untangle(const Lines& in, const Lines& out, const std::byte* factors, std::
               std::int64_t begin, std::int64_t end) {
   const std::byte* const from = in.data;
   std::byte* const to = out.data;
+  const std::byte* const upcoming = in.ahead != 0 ? from + in.ahead : to + out.ahead;
   const Real sign = in.conjugate ? -1 : 1;
   const auto after = Factors<Real>::of(in.scale * out.scale, out.conjugate);
   for (; begin + By::indices <= end; begin += By::indices) {
     const std::int64_t mirror = half - begin - (By::indices - 1);
+    if constexpr (By::indices > 1) {
+      prefetch(upcoming + begin * By::step);
+      prefetch(upcoming + mirror * By::step);
+    }
     const auto left = By::read(from + begin * By::step);
     const auto right = By::reversed(By::read(from + mirror * By::step));
     const decltype(left) sum{left.re + right.re, (left.im - right.im) * sign};

@@ -68,6 +68,9 @@ TILEFLY_INLINE void store_complex(std::byte* to, Complex<Part> value) {
   store(to + sizeof(Part), value.im);
 }
 
+/// Into the second cache, since the first is busy with the current bundle.
+TILEFLY_INLINE void prefetch(const std::byte* address) { __builtin_prefetch(address, 0, 2); }
+
 /// Adds to an address unseen by the compiler, which would otherwise keep, and spill, a pointer for each value
 /// of a butterfly.
 template <class Byte>

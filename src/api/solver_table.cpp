@@ -8,6 +8,7 @@
   /* Copies and host data */ \
   \
   /* Transforms on the CPU */ \
+  ROW(cpu_fft_solver) \
   \
   /* Transforms on our kernels */ \
   \

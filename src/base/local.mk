@@ -7,4 +7,6 @@ libcommon_la_SOURCES += \
   src/base/format.cpp \
   src/base/format.hpp \
   src/base/roots.cpp \
-  src/base/roots.hpp
+  src/base/roots.hpp \
+  src/base/threads.cpp \
+  src/base/threads.hpp

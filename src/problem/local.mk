@@ -5,4 +5,7 @@ libcommon_la_SOURCES += \
   src/problem/fft_problem.cpp \
   src/problem/fft_problem.hpp \
   src/problem/gemm_problem.hpp \
-  src/problem/problem.hpp
+  src/problem/problem.hpp \
+  src/problem/text.cpp \
+  src/problem/text_terms.cpp \
+  src/problem/text_terms.hpp

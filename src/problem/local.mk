@@ -4,8 +4,13 @@ libcommon_la_SOURCES += \
   src/problem/copy_problem.hpp \
   src/problem/fft_problem.cpp \
   src/problem/fft_problem.hpp \
+  src/problem/gemm_problem.cpp \
   src/problem/gemm_problem.hpp \
   src/problem/problem.hpp \
   src/problem/text.cpp \
+  src/problem/text_call.cpp \
+  src/problem/text_call.hpp \
   src/problem/text_terms.cpp \
-  src/problem/text_terms.hpp
+  src/problem/text_terms.hpp \
+  src/problem/text_words.cpp \
+  src/problem/text_words.hpp

@@ -35,12 +35,6 @@ std::string list_key(std::string_view key, std::initializer_list<std::pair<std::
 
 // ---- Transforms and copies
 
-Sizes column(const Axes& axes, std::int64_t Axis::* field) {
-  Sizes values;
-  for (const Axis& axis : axes) values.push_back(axis.*field);
-  return values;
-}
-
 /// The axes of a problem in the order in which its line shows them.
 struct ShownAxes {
   Axes all;
@@ -188,11 +182,9 @@ struct Operand {
 
 Operand operand(const GemmProblem& problem, std::int64_t BatchAxis::* batch_stride,
                 const MatrixLayout& layout, std::int64_t rows, std::int64_t columns) {
-  Operand result{.shape = {}, .strides = {}, .conjugate = layout.conjugate};
-  for (const BatchAxis& axis : problem.batch) {
-    result.shape.push_back(axis.length);
-    result.strides.push_back(axis.*batch_stride);
-  }
+  Operand result{.shape = column(problem.batch, &BatchAxis::length),
+                 .strides = column(problem.batch, batch_stride),
+                 .conjugate = layout.conjugate};
   result.shape.insert(result.shape.end(), {rows, columns});
   result.strides.insert(result.strides.end(), {layout.row_stride, layout.column_stride});
   return result;

@@ -20,6 +20,14 @@ std::optional<RealKind> real_kind_named(std::string_view name);
 
 std::string join(const Sizes& sizes, char separator);
 
+/// One field of each of `axes`.
+template <class AnyAxis>
+Sizes column(const std::vector<AnyAxis>& axes, std::int64_t AnyAxis::* field) {
+  Sizes values;
+  for (const AnyAxis& axis : axes) values.push_back(axis.*field);
+  return values;
+}
+
 /// Row-major.
 Sizes dense_strides(const Sizes& shape);
 

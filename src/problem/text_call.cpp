@@ -1,0 +1,287 @@
+#include "problem/text_call.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "base/error.hpp"
+#include "problem/text_words.hpp"
+
+namespace tilefly {
+namespace {
+
+/// No array is this long, and sums of a few such sizes still fit in 64 bits.
+constexpr std::int64_t largest_size = std::int64_t{1} << 60;
+
+/// The three words that start every line, and the rest.
+struct Line {
+  Word operation;
+  Word type;
+  Word shape;
+  Keys keys;
+};
+
+DType read_type(const Word& word) {
+  return static_cast<DType>(word.one_of({{"f32", TILEFLY_F32},
+                                         {"f64", TILEFLY_F64},
+                                         {"c64", TILEFLY_C64},
+                                         {"c128", TILEFLY_C128},
+                                         {"f16", TILEFLY_F16},
+                                         {"bf16", TILEFLY_BF16}}));
+}
+
+Sizes read_shape(const Word& word, std::size_t most_axes) {
+  Sizes shape = word.integers('x', 1, largest_size);
+  if (shape.size() > most_axes) word.refuse(format("at most {} lengths", most_axes));
+  return shape;
+}
+
+tilefly_array view(DType type, const Sizes& shape, Sizes strides, const std::optional<Word>& given_strides) {
+  if (given_strides) {
+    strides = given_strides->integers(',', -largest_size, largest_size);
+    if (strides.size() != shape.size()) given_strides->refuse(format("{} strides", shape.size()));
+  }
+  tilefly_array array{};
+  array.dtype = static_cast<std::int32_t>(type);
+  array.rank = static_cast<std::int32_t>(shape.size());
+  std::ranges::copy(shape, std::begin(array.shape));
+  std::ranges::copy(strides, std::begin(array.stride));
+  return array;
+}
+
+/// The values of the names that a key lists.
+std::vector<std::int32_t> take_list(Keys& keys, std::string_view key, Word::Choices choices) {
+  std::vector<std::int32_t> values;
+  if (const auto word = keys.take(key)) {
+    for (const Word& part : word->parts(',')) values.push_back(part.one_of(choices));
+  }
+  return values;
+}
+
+// ---- Transforms and copies
+
+struct TransformName {
+  FftKind kind = FftKind::real_to_real;
+  bool inverse = false;
+  std::optional<RealKind> real_kind{};
+};
+
+TransformName read_transform_name(const Word& word) {
+  const bool inverse = word.text.starts_with('i');
+  const std::string_view forward = word.text.substr(inverse ? 1 : 0);
+  if (forward == "fft") return {.kind = FftKind::complex, .inverse = inverse};
+  if (forward == "rfft" || forward == "hfft") {
+    const bool from_real = (forward == "rfft") != inverse;
+    return {.kind = from_real ? FftKind::real_to_complex : FftKind::complex_to_real, .inverse = inverse};
+  }
+  const std::optional<RealKind> real_kind = real_kind_named(forward);
+  if (!real_kind && forward != "r2r") {
+    word.refuse(
+        "gemm, copy, or one of fft, rfft, hfft, dct1 to dct4, dst1 to dst4, hartley, r2hc, hc2r and r2r, "
+        "with an i in front for its inverse");
+  }
+  return {.kind = FftKind::real_to_real, .inverse = inverse, .real_kind = real_kind};
+}
+
+DType read_transform_type(const Line& line, FftKind kind) {
+  const DType type = read_type(line.type);
+  if (kind == FftKind::complex && !is_complex(type)) line.type.refuse("c64 or c128; rfft is for real data");
+  if (kind != FftKind::complex && (is_complex(type) || is_half(type))) {
+    line.type.refuse("f32 or f64, the type of the real array");
+  }
+  return type;
+}
+
+/// In the order given, which matters: kinds follow it, and a real transform halves the last.
+Sizes read_axes(Keys& keys, std::int64_t rank) {
+  const auto word = keys.take("axes");
+  if (!word) return {rank - 1};
+  if (word->text == "none") return {};
+  Sizes axes = word->integers(',', 0, rank - 1);
+  for (const std::int64_t axis : axes) {
+    if (std::ranges::count(axes, axis) > 1) word->refuse("each axis once");
+  }
+  return axes;
+}
+
+Call::Kinds read_kinds(Keys& keys, const TransformName& name, const Sizes& axes) {
+  Call::Kinds by_axis{};
+  if (name.real_kind) {
+    for (const std::int64_t axis : axes) by_axis.at(axis) = static_cast<std::int32_t>(*name.real_kind);
+  } else if (!axes.empty()) {
+    const Word word = keys.take("kinds").value_or(Word{.name = "kinds", .text = ""});
+    const std::vector<Word> parts = word.parts(',');
+    if (parts.size() != axes.size()) word.refuse(format("a kind for each of the {} axes", axes.size()));
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+      by_axis.at(axes[index]) = read_real_kind(parts[index]);
+    }
+  }
+  return by_axis;
+}
+
+/// What transforms and copies have in common.
+void read_views(Keys& keys, DType in_type, DType out_type, const TransformLayout& layout, Call& call) {
+  call.inputs = {view(in_type, layout.in_shape, layout.in_strides, keys.take("in_strides"))};
+  call.output = view(out_type, layout.out_shape, layout.out_strides, keys.take("out_strides"));
+  call.inputs[0].flags = keys.take_one_of("conjugate", {{"in", TILEFLY_CONJUGATE}});
+  if (const auto scale = keys.take("scale")) call.scale = scale->number();
+}
+
+Call read_transform(Line& line) {
+  const TransformName name = read_transform_name(line.operation);
+  const FftProblem types{.kind = name.kind, .precision = real_of(read_transform_type(line, name.kind))};
+  const Sizes shape = read_shape(line.shape, TILEFLY_MAX_RANK);
+  const Sizes axes = read_axes(line.keys, std::ssize(shape));
+  if (axes.empty() && input_type(types) != output_type(types)) {
+    fail(Status::invalid, "{} needs an axis to halve, but has axes=none", line.operation.text);
+  }
+
+  Call call{.inverse = name.inverse};
+  for (const std::int64_t axis : axes) call.axes |= TILEFLY_AXIS(axis);
+  if (const auto norm = line.keys.take("norm")) call.norm = read_norm(*norm);
+  const bool in_place = line.keys.take_one_of("place", {{"out", 0}, {"in", 1}}) != 0;
+  read_views(line.keys, input_type(types), output_type(types),
+             default_layout(name.kind, shape, axes.empty() ? 0 : axes.back(), in_place), call);
+  if (in_place) call.output.flags |= TILEFLY_IN_PLACE;
+
+  if (name.kind == FftKind::real_to_real) {
+    call.operation = Operation::real_to_real;
+    call.kinds = read_kinds(line.keys, name, axes);
+    return call;
+  }
+  for (const std::int32_t side : take_list(line.keys, "centered", {{"in", 0}, {"out", 1}})) {
+    (side == 0 ? call.inputs[0] : call.output).flags |= TILEFLY_CENTERED;
+  }
+  if (name.kind == FftKind::complex_to_real) {
+    call.scratch_input = line.keys.take_one_of("input", {{"kept", 0}, {"scratch", 1}}) != 0;
+  }
+  return call;
+}
+
+Call read_copy(Line& line) {
+  const DType type = read_type(line.type);
+  const Sizes shape = read_shape(line.shape, TILEFLY_MAX_RANK);
+  Call call{.operation = Operation::copy};
+  read_views(line.keys, type, type, default_layout(FftKind::complex, shape, 0, false), call);
+  if (call.scale && is_half(type)) line.type.refuse("a wider type, since half precision cannot be scaled");
+  return call;
+}
+
+// ---- Products
+
+std::complex<double> read_scalar(Keys& keys, std::string_view key, DType type, double usual) {
+  const auto word = keys.take(key);
+  if (!word) return usual;
+  const std::vector<Word> parts = word->parts(',');
+  if (parts.size() > (is_complex(type) ? 2U : 1U)) word->refuse("a number, or re,im for a complex type");
+  return {parts[0].number(), parts.size() > 1 ? parts[1].number() : 0};
+}
+
+Call read_product(Line& line) {
+  const Sizes sizes = line.shape.integers('x', 0, largest_size);
+  if (sizes.size() != 3 || sizes[0] == 0 || sizes[1] == 0) line.shape.refuse("MxNxK, where only K may be 0");
+  const Word trans = line.keys.take("trans").value_or(Word{.name = "trans", .text = "nn"});
+  if (trans.text.size() != 2 || trans.text.find_first_not_of("ntc") != std::string_view::npos) {
+    trans.refuse("two of the letters n, t and c");
+  }
+  const auto batch_word = line.keys.take("batch");
+  const Sizes batch = batch_word ? read_shape(*batch_word, TILEFLY_MAX_RANK - 2) : Sizes{};
+  const DType type = read_type(line.type);
+  const auto output_word = line.keys.take("output");
+
+  const auto matrix = [&](std::string_view key, DType element, Sizes shape, char letter) {
+    shape.insert(shape.begin(), batch.begin(), batch.end());
+    tilefly_array array = view(element, shape, matrix_strides(shape, letter != 'n'), line.keys.take(key));
+    array.flags = letter == 'c' ? TILEFLY_CONJUGATE : 0;
+    return array;
+  };
+  tilefly_array scalar = view(is_half(type) ? DType::f32 : type, {}, {}, std::nullopt);
+  scalar.memory = TILEFLY_MEMORY_HOST;
+
+  Call call{.operation = Operation::product};
+  call.inputs = {scalar, matrix("a_strides", type, {sizes[0], sizes[2]}, trans.text[0]),
+                 matrix("b_strides", type, {sizes[2], sizes[1]}, trans.text[1]), scalar};
+  call.output = matrix("c_strides", output_word ? read_type(*output_word) : type, {sizes[0], sizes[1]}, 'n');
+  call.alpha = read_scalar(line.keys, "alpha", type, 1);
+  call.beta = read_scalar(line.keys, "beta", type, 0);
+  for (const auto input :
+       take_list(line.keys, "conjugate", {{"a", 1}, {"b", 2}, {"alpha", 0}, {"beta", 3}})) {
+    call.inputs[input].flags |= TILEFLY_CONJUGATE;
+  }
+  for (const auto input : take_list(line.keys, "device_scalars", {{"alpha", 0}, {"beta", 3}})) {
+    call.inputs[input].memory = TILEFLY_MEMORY_DEVICE;
+  }
+  return call;
+}
+
+// ---- Keys that every operation has
+
+void read_options(Keys& keys, Call& call) {
+  tilefly_options& options = call.options;
+  options.size = sizeof options;
+  options.backend = keys.take_one_of(
+      "backend",
+      {{"auto", TILEFLY_BACKEND_AUTO}, {"cpu", TILEFLY_BACKEND_CPU}, {"gpu", TILEFLY_BACKEND_GPU}});
+  options.effort = keys.take_one_of(
+      "effort", {{"estimate", TILEFLY_EFFORT_ESTIMATE}, {"measure", TILEFLY_EFFORT_MEASURE}});
+  options.accuracy = keys.take_one_of(
+      "accuracy",
+      {{"full", TILEFLY_ACCURACY_FULL}, {"ieee", TILEFLY_ACCURACY_IEEE}, {"fast", TILEFLY_ACCURACY_FAST}});
+  if (const auto word = keys.take("threads")) {
+    options.threads = static_cast<std::int32_t>(word->integer(1, std::numeric_limits<std::int32_t>::max()));
+  }
+  if (const auto word = keys.take("max_device_bytes"))
+    options.max_device_bytes = word->integer(1, largest_size);
+  if (const auto word = keys.take("solver")) call.solver = word->text;
+  call.positive_data = keys.take_one_of("data", {{"signed", 0}, {"positive", 1}}) != 0;
+
+  const std::int32_t memory =
+      keys.take_one_of("memory", {{"host", TILEFLY_MEMORY_HOST}, {"device", TILEFLY_MEMORY_DEVICE}});
+  const bool on_cpu = options.backend == TILEFLY_BACKEND_CPU;
+  if (on_cpu && memory == TILEFLY_MEMORY_DEVICE) {
+    fail(Status::invalid, "backend=cpu cannot compute on memory=device; leave one of them out");
+  }
+  call.set_memory(on_cpu ? TILEFLY_MEMORY_HOST : memory);
+}
+
+Call read_operation(Line& line) {
+  if (line.operation.text == "gemm") return read_product(line);
+  return line.operation.text == "copy" ? read_copy(line) : read_transform(line);
+}
+
+}  // namespace
+
+tilefly_options Call::all_options() const {
+  tilefly_options all = options;
+  if (!solver.empty()) all.solver = solver.c_str();
+  return all;
+}
+
+void Call::set_memory(std::int32_t memory) {
+  output.memory = memory;
+  for (tilefly_array& input : inputs) {
+    if (input.rank > 0) input.memory = memory;
+  }
+}
+
+Call parse_call(std::string_view text) {
+  if (text.size() > max_problem_text_bytes) {
+    fail(Status::invalid, "the problem is {} bytes long; the limit is {}", text.size(),
+         max_problem_text_bytes);
+  }
+  const std::vector<std::string_view> words = split_words(text);
+  if (words.size() < 3) {
+    fail(Status::invalid,
+         "{} is not a problem; expected OP DTYPE SHAPE [key=value ...], such as 'fft c64 1024'",
+         in_quotes(text));
+  }
+  Line line{.operation = {.name = "the operation", .text = words[0]},
+            .type = {.name = "the dtype", .text = words[1]},
+            .shape = {.name = "the shape", .text = words[2]},
+            .keys = Keys({words.begin() + 3, words.end()})};
+  Call call = read_operation(line);
+  read_options(line.keys, call);
+  line.keys.finish(line.operation.text);
+  return call;
+}
+
+}  // namespace tilefly

@@ -52,8 +52,10 @@ TEST_P(Engine, EveryRadixInEveryPlace) {
       adjacent.scale = 3;
       adjacent.conjugate_input = adjacent.conjugate_output = true;
       expect_right(adjacent, *transform, runner_for(adjacent, *transform));
-      const FftProblem contiguous = dense(FftKind::complex, {lanes, length}, {1});
-      expect_right(contiguous, *transform, runner_for(contiguous, *transform));
+      for (const FftProblem& problem :
+           plain_and_dressed(dense(FftKind::complex, {lanes, length}, {1}), 1, length / 2)) {
+        expect_right(problem, *transform, runner_for(problem, *transform));
+      }
     }
   }
 }

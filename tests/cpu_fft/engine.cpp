@@ -124,6 +124,17 @@ double relative_error(const Values& found, const Values& expected, std::int64_t 
   return static_cast<double>(std::sqrt(squared_error / compared * found.size() / squared_size));
 }
 
+/// NaN in the imaginary parts that lines of a half spectrum must ignore.
+Values with_ignored_parts_spoiled(const FftProblem& problem, Values values) {
+  if (problem.kind != FftKind::complex_to_real || problem.axes.size() > 1 || problem.axes[0].in_stride == 0)
+    return values;
+  for (std::int64_t index = 0; index < std::ssize(values); ++index) {
+    if (2 * (index % input_length(problem, 0)) % problem.axes[0].length == 0)
+      values[index].imag(std::nanl(""));
+  }
+  return values;
+}
+
 std::string name_of_case(const testing::TestParamInfo<Engine::ParamType>& info) {
   return format("{}_{}", instruction_sets()[std::get<0>(info.param)].name, name_of(std::get<1>(info.param)));
 }
@@ -178,11 +189,13 @@ void Engine::expect_right(const FftProblem& problem, const Node& node, const Run
     }
     Memory memory(problem);
     memory.set_input(values);
+    const Values expected = direct_sums(problem, memory.input(), sampling);
+    memory.set_input(with_ignored_parts_spoiled(problem, memory.input()));
     const Memory before = memory;
     memory.run(node, run, 1);
     // The typical error is about the root of the number of passes; this leaves room for few outputs.
     const double bound = roundoff() * (4 + std::log2(element_count(problem.axes)) / 2);
-    const Values expected = direct_sums(problem, before.input(), sampling);
+
     EXPECT_LE(relative_error(memory.output(), expected, line_length, sampling), bound);
     EXPECT_TRUE(memory.surroundings() == before.surroundings()) << "changed more than the output";
     for (const int threads : {2, 5}) {
@@ -191,10 +204,13 @@ void Engine::expect_right(const FftProblem& problem, const Node& node, const Run
       EXPECT_TRUE(again.bytes() == memory.bytes()) << "other bits on " << threads << " threads";
     }
   };
-  if (line_length <= longest_whole_check) return check(1, 1);
-  // Every input against a few outputs, and a few inputs against every output.
-  check(1, line_length / samples | 1);
-  check(2 * line_length / samples, 1);
+  if (line_length <= longest_whole_check) {
+    check(1, 1);
+  } else {
+    // Every input against a few outputs, and a few inputs against every output.
+    check(1, line_length / samples | 1);
+    check(2 * line_length / samples, 1);
+  }
 }
 
 }  // namespace tilefly::cpu_fft

@@ -1,3 +1,5 @@
+test_scripts += tests/cpu_fft/separate_code_test.sh
+
 if HAVE_GTEST
 test_programs += tests/cpu_fft/cpu_fft_test
 tests_cpu_fft_cpu_fft_test_LDADD = $(internal_test_ldadd)
@@ -8,5 +10,6 @@ tests_cpu_fft_cpu_fft_test_SOURCES = \
   tests/cpu_fft/direct_sums.hpp \
   tests/cpu_fft/engine.cpp \
   tests/cpu_fft/engine.hpp \
+  tests/cpu_fft/far_indices_test.cpp \
   tests/cpu_fft/problems_test.cpp
 endif

@@ -12,7 +12,7 @@ using Algorithms = std::vector<TransformPointer>;
 
 /// Every prime up to this has an unrolled butterfly, which no convolution beats.
 constexpr std::int64_t largest_unrolled_prime = 13;
-/// Beyond the second cache, a split's table costs more than the pass that it saves; nor can threads share it.
+/// From here on a four-step is about as quick as a split, has far smaller tables, and can use threads.
 constexpr std::int64_t most_split_bytes = 256 << 10;
 /// How many divisors on each side of the square root to try as a four-step's rows.
 constexpr std::ptrdiff_t four_step_shapes = 4;

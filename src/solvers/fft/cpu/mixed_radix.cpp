@@ -115,7 +115,8 @@ class MixedRadix final : public Transform {
     const Pass& first = passes_.front();
     const bool lone_pass = first.rest == 1;
     if (lone_pass && first.kernels->contiguous != nullptr && is_contiguous(in) && is_contiguous(out)) {
-      return first.kernels->contiguous(in, out);
+      first.kernels->contiguous(in, out);
+      return;
     }
     const Lines staging = width_.buffer(resources.take(staging_bytes_));
     const bool direct_in = in.packed || (is_adjacent(in) && !lone_pass);
@@ -213,10 +214,11 @@ class MixedRadix final : public Transform {
 }  // namespace
 
 double pass_cycles(int radix) {
+  // Measured with 16 vector registers, in the first cache.
   constexpr std::array<double, largest_unrolled_radix + 1> unrolled{
-      0, 2, 2.4, 2.8, 2.8, 3.4, 3.5, 4.4, 3.7, 4.6, 4.6, 6.6, 4.8, 7.6, 0, 0, 5.4};
-  constexpr double looped_base = 4;
-  constexpr double looped_slope = 0.8;
+      0, 2, 2.5, 2.8, 2.8, 3.4, 3.4, 4.4, 3.7, 5.2, 4.6, 7.7, 4.8, 9.2, 0, 0, 5.3};
+  constexpr double looped_base = 3;
+  constexpr double looped_slope = 0.7;
   return radix <= largest_unrolled_radix ? unrolled[radix] : looped_base + looped_slope * radix;
 }
 

@@ -109,7 +109,7 @@ class EvenFromComplex final : public EvenTransform {
 
   void run(const Lines& in, const Lines& out, Resources resources) const override {
     const Lines work = width.buffer(resources.take(buffer_bytes));
-    const Lines& source = width.gapless(in, work, half + 1, resources.threads);
+    const Lines source = width.gapless(in, work, half + 1, resources.threads);
     for (const std::int64_t end : {std::int64_t{0}, half}) {
       std::byte* const value = from_index(work, end).data;
       std::memmove(value, from_index(source, end).data, width.step(1));

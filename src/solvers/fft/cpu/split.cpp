@@ -52,7 +52,9 @@ class Split final : public Transform {
   void run(const Lines& in, const Lines& out, Resources resources) const override {
     const Lines line = line_.buffer(resources.take(line_bytes_));
     std::byte* const rows = resources.take(bundles_ * pitch_);
-    const Lines& source = line_.gapless(in, line, radix_ * columns_, 1);
+    const bool direct_in = line_.is_gapless(in);
+    if (!direct_in) line_.copy(in, line, radix_ * columns_, 1);
+    const Lines& source = direct_in ? in : line;
     line_.kernels().unrolled[radix_].split({.in = source.data,
                                             .out = rows,
                                             .out_pitch = pitch_,

@@ -74,7 +74,10 @@ class Width {
 
   /// Copies whole lines of `length` values. At most one side has an origin.
   void copy(const Lines& in, const Lines& out, std::int64_t length, int threads) const {
-    if (threads == 1 && in.origin == out.origin) return steps_->copy(in, out, length);
+    if (threads == 1 && in.origin == out.origin) {
+      steps_->copy(in, out, length);
+      return;
+    }
     const std::int64_t wrap = length - in.origin - out.origin;
     copy_range(from_index(in, in.origin), from_index(out, out.origin), wrap, threads);
     if (wrap == length) return;
@@ -83,8 +86,7 @@ class Width {
   }
 
   /// `in` itself if it is gapless, or else a copy in `spare`.
-  [[nodiscard]] const Lines& gapless(const Lines& in, const Lines& spare, std::int64_t length,
-                                     int threads) const {
+  [[nodiscard]] Lines gapless(const Lines& in, const Lines& spare, std::int64_t length, int threads) const {
     if (is_gapless(in)) return in;
     copy(in, spare, length, threads);
     return spare;

@@ -22,7 +22,7 @@ consteval RadixKernels radix_kernels() {
 
 template <class Real, class Part, class By>
 consteval LineKernels line_kernels(decltype(LineKernels::copy) copy) {
-  return {.lanes = sizeof(Part) / sizeof(Real),
+  return {.lanes = bytes_of<Part> / bytes_of<Real>,
           .real_bytes = sizeof(Real),
           .copy = copy,
           .add = add<Part>,

@@ -19,13 +19,11 @@ namespace tilefly::cpu_fft::TILEFLY_SIMD {
 
 using kernels::Complex;
 
-template <class Real>
-struct VectorOf {
-  using Type [[gnu::vector_size(TILEFLY_SIMD_BYTES)]] = Real;
-};
+using FloatVector [[gnu::vector_size(TILEFLY_SIMD_BYTES)]] = float;
+using DoubleVector [[gnu::vector_size(TILEFLY_SIMD_BYTES)]] = double;
 
 template <class Real>
-using Vector = typename VectorOf<Real>::Type;
+using Vector = kernels::Conditional<sizeof(Real) == sizeof(float), FloatVector, DoubleVector>;
 
 template <class Real>
 inline constexpr int lanes_of = TILEFLY_SIMD_BYTES / sizeof(Real);

@@ -9,6 +9,8 @@ namespace {
 
 /// What the transposition adds to each vector of the pass.
 constexpr double transposition_cycles = 2;
+/// The calls and the wait between passes, which a bundle pays once for all its lines.
+constexpr double line_cycles = 3 * call_cycles;
 
 class Split final : public Transform {
  public:
@@ -25,7 +27,7 @@ class Split final : public Transform {
 
   [[nodiscard]] double cycles() const override {
     const auto vectors = static_cast<double>(bundles_ * round_up(columns_, bundle_.lanes()));
-    return call_cycles + vectors * (pass_cycles(radix_) + transposition_cycles) +
+    return line_cycles + vectors * (pass_cycles(radix_) + transposition_cycles) +
            cache_cycles(2 * line_bytes_, 3 * line_bytes_) + bundles_ * child_->cycles();
   }
 

@@ -1,0 +1,48 @@
+## The harness holds the verifier and the benchmark, for the program, the tests and the programs in bench/.
+## Link it as $(harness_ldadd).
+harness_ldadd = libharness.la libtilefly.la libcommon.la
+
+noinst_LTLIBRARIES += libharness.la
+libharness_la_SOURCES = \
+  src/cli/harness/benchmark.cpp \
+  src/cli/harness/benchmark.hpp \
+  src/cli/harness/case.cpp \
+  src/cli/harness/case.hpp \
+  src/cli/harness/data.cpp \
+  src/cli/harness/data.hpp \
+  src/cli/harness/fourier_sums.cpp \
+  src/cli/harness/fourier_sums.hpp \
+  src/cli/harness/generated_cases.cpp \
+  src/cli/harness/generated_cases.hpp \
+  src/cli/harness/jobs.cpp \
+  src/cli/harness/jobs.hpp \
+  src/cli/harness/library.cpp \
+  src/cli/harness/library.hpp \
+  src/cli/harness/line_transform.cpp \
+  src/cli/harness/line_transform.hpp \
+  src/cli/harness/planning.cpp \
+  src/cli/harness/reference.cpp \
+  src/cli/harness/reference.hpp \
+  src/cli/harness/reference_product.cpp \
+  src/cli/harness/reference_transform.cpp \
+  src/cli/harness/table.cpp \
+  src/cli/harness/table.hpp \
+  src/cli/harness/timing.cpp \
+  src/cli/harness/timing.hpp \
+  src/cli/harness/trial.cpp \
+  src/cli/harness/trial.hpp \
+  src/cli/harness/values.cpp \
+  src/cli/harness/values.hpp \
+  src/cli/harness/verifier.cpp \
+  src/cli/harness/verifier.hpp \
+  src/cli/harness/workbench.cpp \
+  src/cli/harness/workbench.hpp
+
+## Results name the commit that they were measured on. Where Git cannot say, an earlier answer stands.
+CLEANFILES += src/cli/harness/commit.h
+src/cli/harness/table.lo: src/cli/harness/commit.h
+src/cli/harness/commit.h: always
+	@$(MKDIR_P) src/cli/harness
+	@if commit=`git -C $(srcdir) --git-dir=.git describe --always --dirty --exclude="*" 2>/dev/null` || test ! -f $@; then \
+	  $(update_stamp) $@ "#define TILEFLY_COMMIT \"$${commit:-unknown}\""; \
+	fi

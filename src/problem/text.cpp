@@ -126,7 +126,7 @@ std::string scale_keys(const FftProblem& problem) {
                                                              : period_of(problem.real_kinds[axis], length));
   }
   const std::string scale = format(" scale={}", problem.scale);
-  const bool is_ortho = problem.scale == 1 / std::sqrt(period);
+  const bool is_ortho = problem.scale == static_cast<double>(1 / std::sqrt(static_cast<long double>(period)));
   if (problem.orthogonalize) return " norm=ortho" + (is_ortho ? "" : scale);
   if (problem.scale == (is_inverse(problem) ? 1 / period : 1)) return "";
   if (problem.scale == 1) return " norm=none";

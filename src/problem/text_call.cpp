@@ -218,9 +218,7 @@ Call read_product(Line& line) {
 void read_options(Keys& keys, Call& call) {
   tilefly_options& options = call.options;
   options.size = sizeof options;
-  options.backend = keys.take_one_of(
-      "backend",
-      {{"auto", TILEFLY_BACKEND_AUTO}, {"cpu", TILEFLY_BACKEND_CPU}, {"gpu", TILEFLY_BACKEND_GPU}});
+  if (const auto word = keys.take("backend")) options.backend = read_backend(*word);
   options.effort = keys.take_one_of(
       "effort", {{"estimate", TILEFLY_EFFORT_ESTIMATE}, {"measure", TILEFLY_EFFORT_MEASURE}});
   options.accuracy = keys.take_one_of(

@@ -102,6 +102,11 @@ std::int32_t read_norm(const Word& word) {
                       {"none", TILEFLY_NORM_NONE}});
 }
 
+std::int32_t read_backend(const Word& word) {
+  return word.one_of(
+      {{"auto", TILEFLY_BACKEND_AUTO}, {"cpu", TILEFLY_BACKEND_CPU}, {"gpu", TILEFLY_BACKEND_GPU}});
+}
+
 Keys::Keys(const std::vector<std::string_view>& words) {
   for (const std::string_view word : words) {
     const std::size_t equals = word.find('=');

@@ -34,9 +34,10 @@ struct Word {
   [[nodiscard]] std::int32_t one_of(Choices choices) const;
 };
 
-/// A TILEFLY_KIND_* and a TILEFLY_NORM_*.
+/// A TILEFLY_KIND_*, a TILEFLY_NORM_* and a TILEFLY_BACKEND_*.
 std::int32_t read_real_kind(const Word& word);
 std::int32_t read_norm(const Word& word);
+std::int32_t read_backend(const Word& word);
 
 /// The `key=value` words of a line. Each is taken once, so what is left at the end is a mistake.
 class Keys {

@@ -1,0 +1,89 @@
+// What Tilefly's own programs need beyond the public API. This header is not installed, and its functions
+// have the symbol version TILEFLY_PRIVATE: they may change in any release, and so they take C++ types. They
+// report failures as the public ones do.
+#pragma once
+
+#include <tilefly/tilefly.h>
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "problem/text_call.hpp"
+
+namespace tilefly {
+
+struct CandidateReport {
+  std::string variant;
+  double seconds = 0;
+  std::size_t workspace_bytes = 0;
+};
+
+/// One solver's answer to a problem.
+struct OfferReport {
+  std::string solver;
+  std::vector<CandidateReport> candidates{};  ///< The quickest by estimate is first.
+  std::string reason{};                       ///< Why there are none.
+};
+
+struct StepReport {
+  int depth = 0;
+  std::string solver;
+  std::string variant;
+  std::string problem;
+  std::size_t workspace_bytes = 0;
+};
+
+struct SolverReport {
+  std::string name;
+  std::string place;  ///< "cpu", "gpu" or "staged".
+};
+
+struct Fact {
+  std::string name;
+  std::string value;
+};
+
+struct CacheReport {
+  std::size_t kernels = 0;
+  std::size_t kernel_bytes = 0;
+  std::string wisdom{};
+};
+
+}  // namespace tilefly
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+tilefly_status tilefly_private_solvers(std::vector<tilefly::SolverReport>* solvers);
+
+/// The answers of all solvers that take this kind of problem in the place where `call` would run.
+tilefly_status tilefly_private_offers(const tilefly::Call* call, std::vector<tilefly::OfferReport>* offers);
+
+/// Plans as the public calls do, but honours Call::scale and Call::scratch_input. A `variant` that is not
+/// null chooses among the candidates of Call::solver.
+tilefly_status tilefly_private_plan(tilefly_plan** plan, const tilefly::Call* call, const char* variant);
+
+/// The tree of a plan, each step before its children.
+tilefly_status tilefly_private_steps(const tilefly_plan* plan, std::vector<tilefly::StepReport>* steps);
+
+/// The CPU and, if asked for, the GPUs and NVIDIA's libraries, as the library sees them.
+tilefly_status tilefly_private_facts(bool with_gpus, std::vector<tilefly::Fact>* facts);
+
+/// TILEFLY_OK, or TILEFLY_NO_GPU with the reason. Starts CUDA.
+tilefly_status tilefly_private_find_gpu();
+
+/// The time that the GPU takes over what `work` queues on the default stream.
+tilefly_status tilefly_private_time(const std::function<void()>* work, double* seconds);
+
+/// The driver's own copy, between any two of host and device memory, queued on the default stream.
+tilefly_status tilefly_private_copy_bytes(void* to, const void* from, std::size_t bytes);
+
+/// Makes the next plans load their kernels from disk, as in a new process.
+tilefly_status tilefly_private_forget_loaded_kernels();
+
+/// What the cache folder holds; if `clear`, what it held.
+tilefly_status tilefly_private_cache(bool clear, tilefly::CacheReport* report);
+}
+#pragma GCC visibility pop

@@ -1,0 +1,60 @@
+// The random input of a call. Every value follows from its place alone, so a reference can read any part of
+// a huge array that exists only on the GPU.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cli/harness/values.hpp"
+#include "problem/text_call.hpp"
+
+namespace tilefly::harness {
+
+/// Random numbers repeat after this many reals, so one uploaded block can fill any array. It is a prime, to
+/// line up with no shape, and long enough that the spectrum of one huge transform is still flat.
+inline constexpr std::int64_t random_period = 16'777'259;
+
+/// An endless run of reals, uniform in (-1, 1) or in (0, 1).
+struct RandomReals {
+  DType type = DType::f32;
+  bool positive = false;
+  std::int64_t start = 0;  ///< Where in the period it begins.
+
+  /// Exactly as `fill` stores it.
+  [[nodiscard]] double operator[](std::int64_t index) const;
+  void fill(std::byte* to, std::int64_t count) const;
+};
+
+/// One array of a call, filled from the start of its extent, gaps and all.
+class RandomArray {
+ public:
+  /// `operand` counts as in Call::inputs, and one more is a product's c. Each `draw` is fresh data.
+  RandomArray(const Call& call, std::size_t operand, int draw);
+
+  [[nodiscard]] const tilefly_array& view() const { return view_; }
+  [[nodiscard]] const Extent& extent() const { return extent_; }
+  [[nodiscard]] const RandomReals& reals() const { return reals_; }
+
+  /// The element at `offset` from `data`, conjugated if the view says so.
+  [[nodiscard]] Value read(std::int64_t offset) const;
+
+  /// Writes that element as it is in memory.
+  void store(std::int64_t offset, std::byte* to) const;
+
+ private:
+  tilefly_array view_;
+  Extent extent_;
+  RandomReals reals_;
+};
+
+/// The axis that a real transform halves, by the rule in tilefly.h; -1 for any other call.
+int halved_axis(const Call& call);
+
+/// Makes a half spectrum Hermitian, by clearing the only parts that constrain each other: indices 0 and n/2
+/// of the halved axis. This is the data of a call with `scratch_input`.
+void make_hermitian(const Call& call, void* input, std::int32_t memory);
+
+/// Writes alpha (operand 0) or beta (operand 3) in its dtype, which takes at most 16 bytes.
+void store_scalar(const Call& call, std::size_t operand, std::byte* to);
+
+}  // namespace tilefly::harness

@@ -1,0 +1,192 @@
+#include "cli/harness/generated_cases.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "base/factors.hpp"
+#include "base/format.hpp"
+#include "problem/text_terms.hpp"
+
+namespace tilefly::harness {
+namespace {
+
+bool is_fft(std::string_view operation) { return operation == "fft" || operation == "ifft"; }
+
+DType type_for(std::string_view operation, DType precision) {
+  return is_fft(operation) ? complex_of(precision) : precision;
+}
+
+Sizes shape_of(const tilefly_array& array) {
+  return {std::begin(array.shape), std::begin(array.shape) + array.rank};
+}
+
+/// Draws straight from the generator, whose numbers the standard fixes, so that a seed means the same
+/// problems everywhere. For the same reason no expression here draws twice.
+class Inventor {
+ public:
+  Inventor(std::uint64_t seed, std::int64_t most_elements) : random_(seed), most_elements_(most_elements) {}
+
+  Case invent(const std::vector<std::string>& operations, const std::vector<DType>& precisions) {
+    const std::string& operation = operations[below(std::ssize(operations))];
+    const DType precision = precisions[below(std::ssize(precisions))];
+    Case problem = operation == "gemm" ? product(precision) : transform(operation, precision);
+    return one_in(2) ? problem.with("threads", std::to_string(1 + below(3))) : problem;
+  }
+
+ private:
+  std::int64_t below(std::int64_t limit) { return static_cast<std::int64_t>(random_() % limit); }
+  bool one_in(std::int64_t times) { return below(times) == 0; }
+  double fraction() { return static_cast<double>(below(1000) + 1) / 1000; }
+
+  std::string pick(std::initializer_list<const char*> words) {
+    return words.begin()[below(std::ssize(words))];
+  }
+
+  Sizes shuffled(std::size_t count) {
+    Sizes order(count);
+    std::iota(order.begin(), order.end(), 0);
+    for (std::size_t left = count; left > 1; --left)
+      std::swap(order[left - 1], order[below(static_cast<std::int64_t>(left))]);
+    return order;
+  }
+
+  /// Powers of two, smooth lengths and any others, since each has solvers of its own.
+  std::int64_t length_near(double size) {
+    const auto length = std::max<std::int64_t>(1, std::llround(size));
+    switch (below(3)) {
+      case 0: return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(length)));
+      case 1: return next_smooth(length, one_in(2) ? 5 : 13);
+      default: return length;
+    }
+  }
+
+  Sizes shape(std::size_t rank, double most_elements) {
+    const double elements = std::pow(most_elements, std::sqrt(fraction()));
+    std::vector<double> shares(rank);
+    for (double& share : shares) share = fraction();
+    const double whole = std::reduce(shares.begin(), shares.end());
+    Sizes lengths;
+    for (const double share : shares) lengths.push_back(length_near(std::pow(elements, share / whole)));
+    return lengths;
+  }
+
+  /// Permuted, spaced, padded, reversed or, for an input, repeated. Empty for the default layout.
+  std::string strides(const tilefly_array& array, bool may_repeat) {
+    if (one_in(2)) return "";
+    const Sizes lengths = shape_of(array);
+    Sizes order = shuffled(lengths.size());
+    if (one_in(2)) std::ranges::sort(order, std::greater{});
+    Sizes result(lengths.size());
+    std::int64_t next = one_in(4) ? 2 + below(2) : 1;
+    for (const std::int64_t axis : order) {
+      result[axis] = one_in(8) ? -next : next;
+      if (may_repeat && one_in(12)) result[axis] = 0;
+      next = next * std::max<std::int64_t>(lengths[axis], 1) + (one_in(3) ? 1 + below(4) : 0);
+    }
+    return join(result, ',');
+  }
+
+  std::string axes_and_kinds(std::string_view operation, Sizes& lengths) {
+    Sizes axes = shuffled(lengths.size());
+    if (one_in(2)) std::ranges::sort(axes);
+    axes.erase(axes.begin(), axes.begin() + below(std::ssize(axes)));
+    std::string text = " axes=" + join(axes, ',');
+    for (const std::int64_t axis : axes) {
+      const auto kind = static_cast<RealKind>(1 + below(static_cast<int>(RealKind::from_halfcomplex)));
+      const bool has_kinds = operation.ends_with("r2r");
+      if (has_kinds) text += format("{}{}", axis == axes.front() ? " kinds=" : ",", name_of(kind));
+      if (has_kinds ? kind == RealKind::dct1 : operation.ends_with("dct1")) {
+        lengths[axis] = std::max<std::int64_t>(lengths[axis], 2);
+      }
+    }
+    return text;
+  }
+
+  Case transform(std::string_view operation, DType precision) {
+    const bool is_copy = operation == "copy";
+    const std::size_t rank = 1 + below(one_in(5) ? TILEFLY_MAX_RANK : 3);
+    Sizes lengths = shape(rank, static_cast<double>(most_elements_));
+    std::string keys = is_copy ? "" : axes_and_kinds(operation, lengths);
+    if (!is_copy) keys += pick({"", "", " norm=ortho", " norm=forward", " norm=none"});
+    if (!is_copy && one_in(3)) keys += " place=in";
+    if (operation.ends_with("fft") && one_in(4)) keys += " centered=" + pick({"in", "out", "in,out"});
+    if (one_in(6)) keys += " conjugate=in";
+    const DType type = is_copy && one_in(2) ? complex_of(precision) : type_for(operation, precision);
+
+    const Case plain(format("{} {} {}{}", operation, name_of(type), join(lengths, 'x'), keys));
+    const std::string in = strides(plain.call().inputs.front(), !plain.call().in_place());
+    const bool same_layout = plain.call().inputs.front().dtype == plain.call().output.dtype &&
+                             plain.call().in_place() && !one_in(4);
+    const std::string out = same_layout ? in : strides(plain.call().output, false);
+    return plain.with("in_strides", in).with("out_strides", out);
+  }
+
+  Case product(DType precision) {
+    std::string type(name_of(one_in(3) ? complex_of(precision) : precision));
+    const bool complex = type.starts_with('c');
+    std::string keys = " trans=" + pick({"nn", "nt", "tn", "tt", "cn", "nc", "ct"});
+    if (type == "f32" && one_in(4)) {
+      type = pick({"f16", "bf16"});
+      keys += pick({"", " output=f32"});
+    }
+    // The lengths multiply to the count of terms, which may well exceed that of elements.
+    Sizes sizes =
+        shape(3 + (one_in(3) ? 1 + below(2) : 0), std::pow(static_cast<double>(most_elements_), 1.25));
+    if (one_in(30)) sizes[2] = 0;
+    if (sizes.size() > 3) keys += " batch=" + join({sizes.begin() + 3, sizes.end()}, 'x');
+    sizes.resize(3);
+    keys += pick({"", "", "", " alpha=0", complex ? " alpha=0.5,-1.25" : " alpha=-0.75"});
+    keys += pick({"", "", " beta=1", complex ? " beta=-0.25,2" : " beta=1.5"});
+    if (complex && one_in(4)) keys += " conjugate=" + pick({"a", "b", "alpha,beta", "a,b"});
+    if (one_in(10)) keys += " device_scalars=" + pick({"alpha", "beta", "alpha,beta"});
+
+    const Case plain(format("gemm {} {}{}", type, join(sizes, 'x'), keys));
+    const std::string a = strides(plain.call().inputs[1], true);
+    const std::string b = strides(plain.call().inputs[2], true);
+    const std::string c = strides(plain.call().output, false);
+    return plain.with("a_strides", a).with("b_strides", b).with("c_strides", c);
+  }
+
+  std::mt19937_64 random_;
+  std::int64_t most_elements_;
+};
+
+std::vector<std::string> operations_or(const CaseChoices& choices, const std::vector<std::string>& usual) {
+  return choices.operations.empty() ? usual : choices.operations;
+}
+
+}  // namespace
+
+std::vector<Case> sweep_cases(std::int64_t first, std::int64_t last, std::int64_t batch,
+                              const CaseChoices& choices) {
+  const std::vector<std::string> operations = operations_or(choices, {"fft", "rfft", "irfft"});
+  std::vector<Case> cases;
+  for (std::int64_t length = first; length <= last; ++length) {
+    for (const std::string& operation : operations) {
+      if (length == 1 && operation.ends_with("dct1")) continue;
+      for (const DType precision : choices.precisions) {
+        const std::string shape = operation == "gemm" ? format("{0}x{0}x{0} batch={1}", length, batch)
+                                                      : format("{}x{}", batch, length);
+        cases.emplace_back(format("{} {} {}", operation, name_of(type_for(operation, precision)), shape));
+      }
+    }
+  }
+  return cases;
+}
+
+std::vector<Case> random_cases(std::int64_t count, std::uint64_t seed, std::int64_t most_elements,
+                               const CaseChoices& choices) {
+  // Repeats make the common ones likelier.
+  const std::vector<std::string> operations =
+      operations_or(choices, {"fft", "fft", "fft", "ifft", "ifft", "rfft", "rfft", "irfft", "irfft", "hfft",
+                              "ihfft", "r2r", "r2r", "ir2r", "gemm", "gemm", "gemm", "copy"});
+  Inventor inventor(seed, most_elements);
+  std::vector<Case> cases;
+  while (std::ssize(cases) < count) cases.push_back(inventor.invent(operations, choices.precisions));
+  return cases;
+}
+
+}  // namespace tilefly::harness

@@ -1,0 +1,122 @@
+#include "cli/harness/library.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/error.hpp"
+#include "problem/text_words.hpp"
+
+namespace tilefly::harness {
+namespace {
+
+tilefly_status plan_publicly(tilefly_plan** plan, const Call& call) {
+  const tilefly_options options = call.all_options();
+  const tilefly_array* const inputs = call.inputs.data();
+  switch (call.operation) {
+    case Operation::product:
+      return tilefly_plan_gemm(plan, inputs, inputs + 1, inputs + 2, inputs + 3, &call.output, &options);
+    case Operation::real_to_real:
+      return (call.inverse ? tilefly_plan_ir2r : tilefly_plan_r2r)(plan, inputs, &call.output,
+                                                                   call.kinds.data(), call.norm, &options);
+    default:
+      return (call.inverse ? tilefly_plan_ifft : tilefly_plan_fft)(plan, inputs, &call.output, call.axes,
+                                                                   call.norm, &options);
+  }
+}
+
+}  // namespace
+
+void check(tilefly_status status) {
+  if (status != TILEFLY_OK) throw Error(static_cast<Status>(status), tilefly_last_error());
+}
+
+std::optional<std::string> why_no_gpu() {
+  if (tilefly_private_find_gpu() == TILEFLY_OK) return std::nullopt;
+  return tilefly_last_error();
+}
+
+OwnedPlan make_plan(const Call& call, const std::string& variant) {
+  // A copy has no public plan.
+  const bool is_public = call.operation != Operation::copy && !call.scale && !call.scratch_input;
+  tilefly_plan* plan = nullptr;
+  check(is_public && variant.empty()
+            ? plan_publicly(&plan, call)
+            : tilefly_private_plan(&plan, &call, variant.empty() ? nullptr : variant.c_str()));
+  return {plan, tilefly_plan_destroy};
+}
+
+std::vector<OfferReport> offers_for(const Call& call) {
+  std::vector<OfferReport> offers;
+  check(tilefly_private_offers(&call, &offers));
+  return offers;
+}
+
+std::vector<StepReport> steps_of(const tilefly_plan& plan) {
+  std::vector<StepReport> steps;
+  check(tilefly_private_steps(&plan, &steps));
+  return steps;
+}
+
+std::vector<SolverReport> all_solvers() {
+  std::vector<SolverReport> solvers;
+  check(tilefly_private_solvers(&solvers));
+  return solvers;
+}
+
+std::vector<Fact> machine_facts(bool with_gpus) {
+  std::vector<Fact> facts;
+  check(tilefly_private_facts(with_gpus, &facts));
+  return facts;
+}
+
+void require_solver(const std::string& name) {
+  std::string names;
+  for (const SolverReport& solver : all_solvers()) {
+    if (solver.name == name) return;
+    names += (names.empty() ? "" : ", ") + solver.name;
+  }
+  fail(Status::invalid, "no solver is named {}; there are {}", in_quotes(name), names);
+}
+
+std::string solvers_of(const tilefly_plan& plan) {
+  const std::vector<StepReport> steps = steps_of(plan);
+  std::string names;
+  for (auto step = steps.begin(); step != steps.end(); ++step) {
+    if (std::ranges::find(steps, step->solver, &StepReport::solver) != step) continue;
+    names += (names.empty() ? "" : "+") + step->solver;
+  }
+  return names;
+}
+
+std::string exported_wisdom() {
+  char* text = nullptr;
+  check(tilefly_export_wisdom(&text));
+  return std::unique_ptr<char, void (*)(void*)>(text, tilefly_free).get();
+}
+
+void require_stored_wisdom() {
+  const std::string wisdom = exported_wisdom();
+  CacheReport stored;
+  check(tilefly_private_cache(false, &stored));
+  if (wisdom.empty() || stored.wisdom.find(split(wisdom, '\n').rbegin()[1]) != std::string::npos) return;
+  fail(Status::unsupported,
+       "the wisdom could not be stored; set TILEFLY_CACHE_DIR to a folder that you can write to");
+}
+
+Memory::Memory(std::size_t bytes, std::int32_t memory) : size_(bytes) {
+  void* data = nullptr;
+  check(tilefly_malloc(&data, bytes, memory, nullptr));
+  data_.reset(static_cast<std::byte*>(data));
+}
+
+void transfer(void* to, const void* from, std::size_t bytes, std::int32_t memory) {
+  if (bytes == 0) return;
+  if (memory == TILEFLY_MEMORY_DEVICE) {
+    check(tilefly_private_copy_bytes(to, from, bytes));
+    check(tilefly_wait(nullptr));
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+}  // namespace tilefly::harness

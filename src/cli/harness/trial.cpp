@@ -1,0 +1,225 @@
+#include "cli/harness/trial.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "base/checked.hpp"
+#include "cli/harness/data.hpp"
+
+namespace tilefly::harness {
+namespace {
+
+using Image = Trial::Image;
+
+/// More than a tile or a vector overshoots by.
+constexpr std::int64_t guard_bytes = 4096;
+constexpr std::int64_t alignment = 256;
+
+// Repeated, each is NaN in every dtype. They differ, so that copying a gap to a gap is seen too.
+constexpr std::uint16_t input_filler = 0xFFF5;
+constexpr std::uint16_t output_filler = 0xFFFA;
+
+void paint(std::byte* to, std::size_t bytes, std::uint16_t filler) {
+  for (std::size_t done = 0; done + 1 < bytes; done += sizeof filler)
+    std::memcpy(to + done, &filler, sizeof filler);
+}
+
+std::int64_t element_bytes(const tilefly_array& array) {
+  return static_cast<std::int64_t>(size_of(type_of(array)));
+}
+
+/// Room for all of `arrays` at one address.
+Image blank_image(std::initializer_list<tilefly_array> arrays, std::uint16_t filler) {
+  std::int64_t before = 0;
+  std::int64_t after = 0;
+  for (const tilefly_array& array : arrays) {
+    const Extent extent = extent_of(array);
+    before = std::max(before, checked_multiply(extent.before, element_bytes(array)));
+    after = std::max(after, checked_multiply(extent.count - extent.before, element_bytes(array)));
+  }
+  const std::int64_t origin = round_up(before, alignment) + guard_bytes;
+  Image image{.bytes = std::vector<std::byte>(checked_add(origin + guard_bytes, after)),
+              .origin = static_cast<std::size_t>(origin)};
+  paint(image.bytes.data(), image.bytes.size(), filler);
+  return image;
+}
+
+std::byte* element(Image& image, const tilefly_array& array, std::int64_t offset) {
+  return image.bytes.data() + image.origin + offset * element_bytes(array);
+}
+
+void write_operand(const Call& call, std::size_t operand, Image& image) {
+  const RandomArray array(call, operand, 0);
+  if (array.view().rank == 0) {
+    store_scalar(call, operand, element(image, array.view(), 0));
+    return;
+  }
+  // A product must not read what it multiplies by 0.
+  if (call.operation == Operation::product && (operand < call.inputs.size() ? call.alpha : call.beta) == 0.0)
+    return;
+  for_each_offset(array.view(),
+                  [&](std::int64_t offset) { array.store(offset, element(image, array.view(), offset)); });
+  if (call.scratch_input) make_hermitian(call, element(image, array.view(), 0), TILEFLY_MEMORY_HOST);
+}
+
+/// Where `image` first differs from `before`, in bytes from its origin.
+std::optional<std::int64_t> first_change(const Image& image, const Image& before) {
+  if (std::memcmp(image.bytes.data(), before.bytes.data(), image.bytes.size()) == 0) return std::nullopt;
+  const auto changed = std::ranges::mismatch(image.bytes, before.bytes).in1;
+  return changed - image.bytes.begin() - static_cast<std::int64_t>(image.origin);
+}
+
+/// A copy of an image in the memory where a plan runs.
+class PlacedImage {
+ public:
+  PlacedImage(const Image& image, std::int32_t memory, std::size_t shift)
+      : image_(&image), memory_(memory), shift_(shift), room_(image.bytes.size() + shift, memory) {
+    transfer(room_.data() + shift_, image.bytes.data(), image.bytes.size(), memory_);
+  }
+
+  [[nodiscard]] std::byte* data() const { return room_.data() + shift_ + image_->origin; }
+
+  [[nodiscard]] Image read_back() const {
+    Image image{.bytes = std::vector<std::byte>(image_->bytes.size()), .origin = image_->origin};
+    transfer(image.bytes.data(), room_.data() + shift_, image.bytes.size(), memory_);
+    return image;
+  }
+
+ private:
+  const Image* image_;
+  std::int32_t memory_;
+  std::size_t shift_;
+  Memory room_;
+};
+
+/// Where the bands around a workspace were written to.
+std::optional<std::int64_t> workspace_overrun(Image after, const Image& before, std::size_t bytes) {
+  std::memcpy(&after.bytes[after.origin], &before.bytes[before.origin], bytes);
+  return first_change(after, before);
+}
+
+}  // namespace
+
+Trial::Trial(Call call, const Sampling& sampling) : call_(std::move(call)) {
+  if (call_.in_place()) {
+    output_ = blank_image({call_.inputs.front(), call_.output}, output_filler);
+    write_operand(call_, 0, output_);
+  } else {
+    for (std::size_t operand = 0; operand < call_.inputs.size(); ++operand) {
+      inputs_.push_back(blank_image({call_.inputs[operand]}, input_filler));
+      write_operand(call_, operand, inputs_.back());
+    }
+    output_ = blank_image({call_.output}, output_filler);
+    if (call_.operation == Operation::product) write_operand(call_, call_.inputs.size(), output_);
+  }
+  expected_ = expected_output(call_, 0, sampling);
+}
+
+Verdict Trial::judge(const Call& placed, const tilefly_plan& plan) const {
+  // The workspace of staged host data is on the GPU, where the library lends it.
+  const bool own_workspace =
+      placed.output.memory == TILEFLY_MEMORY_DEVICE || placed.options.backend == TILEFLY_BACKEND_CPU;
+  return judge(placed, own_workspace ? tilefly_plan_workspace_bytes(&plan) : 0,
+               [&](const void* const* inputs, void* const* outputs, const tilefly_launch& launch) {
+                 check(tilefly_run(&plan, inputs, outputs, &launch));
+               });
+}
+
+Verdict Trial::judge(const Call& placed, std::size_t workspace_bytes, const Runner& run) const {
+  Verdict aligned = run_once(placed, workspace_bytes, run, false);
+  if (!aligned.fault.empty()) return aligned;
+  Verdict misaligned = run_once(placed, 0, run, true);
+  if (!misaligned.fault.empty()) misaligned.fault += " (on the second run, with misaligned pointers)";
+  misaligned.error = std::max(misaligned.error, aligned.error);
+  return misaligned;
+}
+
+Verdict Trial::run_once(const Call& placed, std::size_t workspace_bytes, const Runner& run,
+                        bool misaligned) const {
+  const auto place = [&](const Image& image, const tilefly_array& array) {
+    return PlacedImage(image, array.memory, misaligned ? size_of(real_of(type_of(array))) : 0);
+  };
+  const PlacedImage output = place(output_, placed.output);
+  std::vector<PlacedImage> inputs;
+  std::vector<const void*> addresses;
+  addresses.reserve(call_.inputs.size());
+  for (std::size_t operand = 0; operand < inputs_.size(); ++operand) {
+    addresses.push_back(inputs.emplace_back(place(inputs_[operand], placed.inputs[operand])).data());
+  }
+  if (call_.in_place()) addresses.push_back(output.data());
+  const auto workspace_reals = static_cast<std::int64_t>(divide_up(workspace_bytes, sizeof(float)));
+  const Image blank_workspace =
+      blank_image({tilefly_vector(nullptr, TILEFLY_F32, workspace_reals)}, input_filler);
+  const PlacedImage workspace(blank_workspace, placed.output.memory, 0);
+
+  void* const output_address = output.data();
+  run(addresses.data(), &output_address,
+      {.size = sizeof(tilefly_launch),
+       .stream = nullptr,
+       .workspace = workspace_bytes > 0 ? workspace.data() : nullptr,
+       .workspace_bytes = workspace_bytes});
+
+  for (std::size_t operand = 0; operand < inputs.size() && !call_.scratch_input; ++operand) {
+    if (const auto at = first_change(inputs[operand].read_back(), inputs_[operand])) {
+      return {.fault = format("input {} was written to, {} bytes from its start", operand, *at)};
+    }
+  }
+  if (const auto at = workspace_overrun(workspace.read_back(), blank_workspace, workspace_bytes)) {
+    return {.fault = format("a workspace of {} bytes was written to at byte {}", workspace_bytes, *at)};
+  }
+  return judge_output(output.read_back());
+}
+
+Verdict Trial::judge_output(Image output) const {
+  const tilefly_array& view = call_.output;
+  const DType type = type_of(view);
+  ErrorSum sum;
+  long double worst_miss = 0;
+  std::string worst;
+  for (const Sample& sample : expected_.samples) {
+    const Value got = load(type, element(output, view, sample.offset));
+    const Value wanted = sample.value * expected_.scale;
+    sum.add(got, wanted);
+    if (const long double miss = squared_magnitude(got + wanted * -1); miss > worst_miss) {
+      worst_miss = miss;
+      worst = format("at offset {} is {:.9g}{:+.9g}i, not {:.9g}{:+.9g}i", sample.offset, got.re, got.im,
+                     wanted.re, wanted.im);
+    }
+  }
+  const double error = sum.relative(expected_.typical_size * expected_.scale);
+
+  // Once each element is put back as it was, any difference is a write that went astray.
+  const auto restore = [&](const tilefly_array& array, std::int64_t offset) {
+    std::byte* const place = element(output, array, offset);
+    std::memcpy(place, &output_.bytes[place - output.bytes.data()], element_bytes(array));
+  };
+  std::int64_t not_finite = 0;
+  std::int64_t first_not_finite = 0;
+  for_each_offset(view, [&](std::int64_t offset) {
+    const std::byte* const place = element(output, view, offset);
+    const std::byte* const last_part = place + size_of(type) - size_of(real_of(type));
+    const bool finite = std::isfinite(load_real(real_of(type), place) + load_real(real_of(type), last_part));
+    if (!finite && not_finite++ == 0) first_not_finite = offset;
+    restore(view, offset);
+  });
+  if (call_.in_place()) {
+    for_each_offset(call_.inputs.front(),
+                    [&](std::int64_t offset) { restore(call_.inputs.front(), offset); });
+  }
+
+  Verdict verdict{.error = error};
+  if (not_finite > 0) {
+    verdict.fault = format("{} of {} outputs are NaN or infinite, the first at offset {}", not_finite,
+                           element_count(view), first_not_finite);
+  } else if (const auto at = first_change(output, output_)) {
+    verdict.fault =
+        format("memory that is no element of the output was written to, {} bytes from its start", *at);
+  } else if (error > error_bound(call_)) {
+    verdict.fault =
+        format("the error {:.2e} is over {:.2e}; the worst output, {}", error, error_bound(call_), worst);
+  }
+  return verdict;
+}
+
+}  // namespace tilefly::harness

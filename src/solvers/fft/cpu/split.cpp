@@ -10,7 +10,7 @@ namespace {
 /// What the transposition adds to each vector of the pass.
 constexpr double transposition_cycles = 2;
 /// The calls and the wait between passes, which a bundle pays once for all its lines.
-constexpr double line_cycles = 3 * call_cycles;
+constexpr double line_cycles = 2 * call_cycles;
 
 class Split final : public Transform {
  public:

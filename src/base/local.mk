@@ -4,9 +4,16 @@ libcommon_la_SOURCES += \
   src/base/error.hpp \
   src/base/factors.cpp \
   src/base/factors.hpp \
+  src/base/files.cpp \
+  src/base/files.hpp \
+  src/base/fork_safe.cpp \
+  src/base/fork_safe.hpp \
   src/base/format.cpp \
   src/base/format.hpp \
+  src/base/lru_cache.hpp \
   src/base/roots.cpp \
   src/base/roots.hpp \
+  src/base/shared_library.cpp \
+  src/base/shared_library.hpp \
   src/base/threads.cpp \
   src/base/threads.hpp

@@ -13,7 +13,6 @@ void* open_handle(const std::string& name) { return dlopen(name.c_str(), RTLD_LA
 }  // namespace
 
 SharedLibrary::SharedLibrary(const std::string& name) : handle_(open_handle(name)) {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): the message is kept for each thread.
   if (handle_ == nullptr) throw Error(Status::unsupported, dlerror());
 }
 

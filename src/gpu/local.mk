@@ -1,5 +1,34 @@
 libinternal_la_SOURCES += \
+  src/gpu/cufft.hpp \
   src/gpu/device.hpp \
   src/gpu/embedded.hpp \
   src/gpu/kernel.hpp \
-  src/gpu/memory.hpp
+  src/gpu/kernel_cache.cpp \
+  src/gpu/kernel_cache.hpp \
+  src/gpu/libraries.hpp \
+  src/gpu/memory.hpp \
+  src/gpu/timer.hpp \
+  src/gpu/trace.cpp \
+  src/gpu/trace.hpp
+
+if HAVE_CUDA
+libinternal_la_SOURCES += \
+  src/gpu/compiler.cpp \
+  src/gpu/compiler.hpp \
+  src/gpu/context.cpp \
+  src/gpu/context.hpp \
+  src/gpu/cufft.cpp \
+  src/gpu/device.cpp \
+  src/gpu/driver.cpp \
+  src/gpu/driver.hpp \
+  src/gpu/kernel.cpp \
+  src/gpu/libraries.cpp \
+  src/gpu/memory.cpp \
+  src/gpu/module.cpp \
+  src/gpu/module.hpp \
+  src/gpu/source.cpp \
+  src/gpu/source.hpp \
+  src/gpu/stream.cpp
+else
+libinternal_la_SOURCES += src/gpu/without_cuda.cpp
+endif

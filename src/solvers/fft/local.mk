@@ -1,0 +1,1 @@
+libinternal_la_SOURCES += src/solvers/gpu_cost.hpp

@@ -1,0 +1,14 @@
+// NVRTC, behind the disk cache. It needs no GPU.
+#pragma once
+
+#include <string>
+
+#include "gpu/source.hpp"
+
+namespace tilefly::gpu {
+
+/// A cubin. NVRTC is not even opened if the cache has it. Throws unsupported if NVRTC is missing or does not
+/// know the architecture, and internal, with the compiler's log, if the source is wrong.
+std::string machine_code(const Source& source);
+
+}  // namespace tilefly::gpu

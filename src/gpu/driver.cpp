@@ -1,0 +1,135 @@
+#include "gpu/driver.hpp"
+
+#include <link.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+
+#include "base/error.hpp"
+#include "base/fork_safe.hpp"
+#include "gpu/libraries.hpp"
+
+namespace tilefly::gpu {
+namespace {
+
+std::atomic<bool> forked = false;
+std::atomic<bool> exiting = false;
+
+Driver find_functions() {
+  const SharedLibrary library = open_library(Library::driver);
+  // Expanded once more, so that the member and the symbol both get the versioned name.
+#define TILEFLY_FIND(name) .name = TILEFLY_FUNCTION(library, name),
+  return {TILEFLY_DRIVER_FUNCTIONS(TILEFLY_FIND)};
+#undef TILEFLY_FIND
+}
+
+std::string describe(CUresult result) {
+  const char* name = nullptr;
+  const char* words = nullptr;
+  if (driver().cuGetErrorName(result, &name) != CUDA_SUCCESS ||
+      driver().cuGetErrorString(result, &words) != CUDA_SUCCESS) {
+    return format("CUDA error {}", static_cast<int>(result));
+  }
+  return format("{} ({})", words, name);
+}
+
+std::string release_text(int version) { return format("{}.{}", version / 1000, version % 1000 / 10); }
+
+std::optional<std::string> initialize() {
+  pthread_atfork(nullptr, nullptr, [] { forked = true; });
+  const CUresult result = driver().cuInit(0);
+  if (result == CUDA_ERROR_STUB_LIBRARY) {
+    return format("{} is the toolkit's stub, not a driver", open_library(Library::driver).path());
+  }
+  if (result != CUDA_SUCCESS) return "CUDA did not start: " + describe(result);
+  watch_for_exit();
+  int version = 0;
+  check(driver().cuDriverGetVersion(&version), "read the driver's version");
+  if (version / 1000 >= CUDA_VERSION / 1000) return std::nullopt;
+  return format(
+      "the driver is for CUDA {}, but Tilefly was built with {}; update the one or rebuild the other",
+      release_text(version), release_text(CUDA_VERSION));
+}
+
+struct Start {
+  Start() {
+    try {
+      failure = initialize();
+    } catch (const Error& error) {
+      failure = error.what();
+    }
+  }
+
+  std::optional<std::string> failure;
+};
+
+/// Searches the loader's list of libraries, but only when that has grown. Asking dlopen would search the
+/// disk.
+class DriverWatch {
+ public:
+  bool is_loaded() {
+    if (loaded_) return true;
+    const std::scoped_lock lock(mutex_);
+    dl_iterate_phdr(visit, this);
+    searched_ = searching_;
+    return loaded_;
+  }
+
+ private:
+  static int visit(dl_phdr_info* library, std::size_t /*size*/, void* self) {
+    auto& watch = *static_cast<DriverWatch*>(self);
+    watch.searching_ = library->dlpi_adds;
+    if (watch.searching_ == watch.searched_) return 1;
+    if (std::strstr(library->dlpi_name, "libcuda.so") != nullptr) watch.loaded_ = true;
+    return 0;
+  }
+
+  ForkSafeMutex mutex_;  ///< Else a child could inherit the loader's own lock from a thread in mid-search.
+  std::atomic<bool> loaded_ = false;
+  unsigned long long searched_ = 0;  ///< How many libraries had ever been loaded at the last search.
+  unsigned long long searching_ = 0;
+};
+
+}  // namespace
+
+const Driver& driver() {
+  static const Driver functions = find_functions();
+  return functions;
+}
+
+bool driver_is_loaded() { return immortal<DriverWatch>().is_loaded(); }
+
+std::optional<std::string> start_driver() {
+  if (forked) return "this process was forked from one that had started CUDA, which does not survive a fork";
+  return immortal<Start>().failure;
+}
+
+bool is_forked() { return forked; }
+bool is_exiting() { return exiting; }
+
+void watch_for_exit() {
+  // Handlers run in reverse order. Failure only means that a release during exit reaches the driver.
+  static_cast<void>(std::atexit([] { exiting = true; }));
+}
+
+void fail_with(CUresult result, const char* action) {
+  fail(result == CUDA_ERROR_OUT_OF_MEMORY ? Status::no_memory : Status::device_error, "cannot {}: {}", action,
+       describe(result));
+}
+
+std::optional<std::string> toolkit_version() { return release_text(CUDA_VERSION); }
+
+std::optional<std::string> driver_version() {
+  try {
+    int version = 0;
+    if (driver().cuDriverGetVersion(&version) != CUDA_SUCCESS) return std::nullopt;
+    return release_text(version);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace tilefly::gpu

@@ -1,0 +1,74 @@
+// The CUDA driver's functions, and the state of the process that decides whether they may be called. This
+// header needs CUDA's, so it is for this folder alone.
+#pragma once
+
+#include <cuda.h>
+
+#include <optional>
+#include <string>
+
+// clang-format off
+#define TILEFLY_DRIVER_FUNCTIONS(ROW) \
+  ROW(cuCtxGetCurrent) ROW(cuCtxGetDevice) ROW(cuCtxGetId) ROW(cuCtxPopCurrent) ROW(cuCtxPushCurrent) \
+  ROW(cuDeviceGet) ROW(cuDeviceGetAttribute) ROW(cuDeviceGetCount) ROW(cuDeviceGetName) \
+  ROW(cuDevicePrimaryCtxRetain) ROW(cuDeviceTotalMem) ROW(cuDriverGetVersion) \
+  ROW(cuEventCreate) ROW(cuEventDestroy) ROW(cuEventElapsedTime) ROW(cuEventRecord) ROW(cuEventSynchronize) \
+  ROW(cuFuncGetAttribute) ROW(cuFuncSetAttribute) ROW(cuGetErrorName) ROW(cuGetErrorString) ROW(cuInit) \
+  ROW(cuLaunchKernelEx) \
+  ROW(cuMemAlloc) ROW(cuMemAllocFromPoolAsync) ROW(cuMemFree) ROW(cuMemFreeAsync) ROW(cuMemFreeHost) \
+  ROW(cuMemHostAlloc) ROW(cuMemPoolCreate) ROW(cuMemPoolSetAttribute) ROW(cuMemPoolTrimTo) \
+  ROW(cuMemcpyAsync) ROW(cuMemsetD8Async) ROW(cuModuleGetFunction) ROW(cuModuleLoadData) ROW(cuModuleUnload) \
+  ROW(cuOccupancyMaxActiveBlocksPerMultiprocessor) ROW(cuOccupancyMaxActiveClusters) \
+  ROW(cuPointerGetAttributes) ROW(cuStreamCreate) ROW(cuStreamDestroy) ROW(cuStreamIsCapturing) \
+  ROW(cuStreamSynchronize) ROW(cuThreadExchangeStreamCaptureMode)
+// clang-format on
+
+namespace tilefly::gpu {
+
+struct Driver {
+#define TILEFLY_MEMBER(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses): a declarator.
+  TILEFLY_DRIVER_FUNCTIONS(TILEFLY_MEMBER)
+#undef TILEFLY_MEMBER
+};
+
+/// Opens the driver without starting CUDA. Throws unsupported if it is missing or too old.
+const Driver& driver();
+
+/// Whether the program or we have opened the driver. Quick enough for every call.
+bool driver_is_loaded();
+
+/// Starts CUDA, once. Says why if that failed, or if this process is a child of the one that did it.
+std::optional<std::string> start_driver();
+
+/// True in a child of a process in which we started CUDA.
+bool is_forked();
+
+/// Whether the process has begun to exit, so that vendor libraries may have torn themselves down.
+bool is_exiting();
+
+/// Makes is_exiting true before any exit handler that exists by now is run. For use after a library's start.
+void watch_for_exit();
+
+/// Throws no_memory or device_error: "cannot <action>: <the driver's words>".
+[[noreturn]] void fail_with(CUresult result, const char* action);
+
+inline void check(CUresult result, const char* action) {
+  if (result != CUDA_SUCCESS) fail_with(result, action);
+}
+
+/// While any thread captures a graph in the default mode, an allocation by any other fails and ruins the
+/// capture. Ours are never meant to be part of it, which this tells the driver.
+class OutsideCapture {
+ public:
+  OutsideCapture() { driver().cuThreadExchangeStreamCaptureMode(&mode_); }
+  ~OutsideCapture() { driver().cuThreadExchangeStreamCaptureMode(&mode_); }
+  OutsideCapture(const OutsideCapture&) = delete;
+  OutsideCapture& operator=(const OutsideCapture&) = delete;
+  OutsideCapture(OutsideCapture&&) = delete;
+  OutsideCapture& operator=(OutsideCapture&&) = delete;
+
+ private:
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+}  // namespace tilefly::gpu

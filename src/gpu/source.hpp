@@ -1,0 +1,28 @@
+// What the run-time compiler is given.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpu/embedded.hpp"
+
+namespace tilefly::gpu {
+
+struct Source {
+  std::string text;
+  std::vector<EmbeddedSource> headers;  ///< All that the text includes, at any depth.
+  std::vector<std::string> options;
+};
+
+/// `architecture` is as in DeviceProperties.
+Source make_source(std::string text, int architecture);
+
+/// Changes with anything that the machine code depends on.
+std::string checksum_of(const Source& source);
+
+inline std::string include_line(std::string_view path) {
+  return std::string("#include \"").append(path).append("\"\n");
+}
+
+}  // namespace tilefly::gpu

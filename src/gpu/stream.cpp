@@ -1,0 +1,57 @@
+// Streams, and the events that time them.
+#include "gpu/context.hpp"
+#include "gpu/device.hpp"
+#include "gpu/timer.hpp"
+
+namespace tilefly::gpu {
+namespace {
+
+CUevent event_of(void* handle) { return static_cast<CUevent>(handle); }
+
+std::shared_ptr<void> create_event(const Device& device) {
+  CUevent event = nullptr;
+  check(driver().cuEventCreate(&event, CU_EVENT_DEFAULT), "make an event");
+  return own(device, event, [](void* owned) { driver().cuEventDestroy(event_of(owned)); });
+}
+
+void record(const std::shared_ptr<void>& event, Stream stream) {
+  check(driver().cuEventRecord(event_of(event.get()), handle_of(stream)), "record an event");
+}
+
+}  // namespace
+
+void synchronize(Stream stream) {
+  const OutsideCapture outside;
+  check(driver().cuStreamSynchronize(handle_of(stream)), "finish the stream's work");
+}
+
+bool is_capturing(Stream stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  const CUresult result = driver().cuStreamIsCapturing(handle_of(stream), &status);
+  // The legacy default stream, while a stream that it would wait for is captured.
+  if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) return true;
+  check(result, "use the stream");
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+OwnedStream create_stream(const Device& device) {
+  CUstream stream = nullptr;
+  check(driver().cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), "make a stream");
+  return own(device, stream, [](void* owned) { driver().cuStreamDestroy(handle_of(owned)); });
+}
+
+Timer::Timer(const Device& device) : start_(create_event(device)), stop_(create_event(device)) {}
+
+void Timer::start(Stream stream) { record(start_, stream); }
+void Timer::stop(Stream stream) { record(stop_, stream); }
+
+double Timer::seconds() const {
+  const OutsideCapture outside;
+  check(driver().cuEventSynchronize(event_of(stop_.get())), "finish the timed work");
+  float milliseconds = 0;
+  check(driver().cuEventElapsedTime(&milliseconds, event_of(start_.get()), event_of(stop_.get())),
+        "read the timer");
+  return 1e-3 * milliseconds;
+}
+
+}  // namespace tilefly::gpu

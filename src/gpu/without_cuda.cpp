@@ -1,0 +1,60 @@
+// This folder in a build without CUDA. No Device can be opened, so most of it can never be reached.
+#include "base/error.hpp"
+#include "gpu/cufft.hpp"
+#include "gpu/device.hpp"
+#include "gpu/kernel.hpp"
+#include "gpu/libraries.hpp"
+#include "gpu/memory.hpp"
+#include "gpu/timer.hpp"
+
+// NOLINTBEGIN(readability-convert-member-functions-to-static, performance-*): the headers fix the signatures.
+namespace tilefly::gpu {
+namespace {
+
+constexpr const char* reason = "Tilefly was built without CUDA";
+
+[[noreturn]] void refuse() { fail(Status::no_gpu, "no GPU: {}", reason); }
+
+}  // namespace
+
+std::optional<std::string> why_no_gpu() { return reason; }
+int device_count() { return 0; }
+const Device& open_device(int) { refuse(); }
+const Device& current_device() { refuse(); }
+std::uint64_t Device::generation() const { refuse(); }
+DeviceScope::DeviceScope(const Device&) { refuse(); }
+DeviceScope::~DeviceScope() = default;
+
+void synchronize(Stream) { refuse(); }
+bool is_capturing(Stream) { refuse(); }
+OwnedStream create_stream(const Device&) { refuse(); }
+
+Timer::Timer(const Device&) { refuse(); }
+void Timer::start(Stream) { refuse(); }
+void Timer::stop(Stream) { refuse(); }
+double Timer::seconds() const { refuse(); }
+
+std::optional<int> device_of(const void*) { return std::nullopt; }
+Buffer allocate(const Device&, std::size_t) { refuse(); }
+Buffer allocate_pinned(const Device&, std::size_t) { refuse(); }
+Buffer upload_table(const Device&, std::span<const std::byte>) { refuse(); }
+PooledMemory::PooledMemory(const Device&, std::size_t, Stream stream) : stream_(stream) { refuse(); }
+PooledMemory::~PooledMemory() = default;
+void copy_bytes(void*, const void*, std::size_t, Stream) { refuse(); }
+void fill_bytes(void*, unsigned char, std::size_t, Stream) { refuse(); }
+
+int Kernel::resident_blocks() const { refuse(); }
+void Kernel::launch_bytes(std::int64_t, std::span<const std::byte>, Stream) const { refuse(); }
+Kernel built_in_kernel(const Device&, std::string_view, std::string_view, BlockShape) { refuse(); }
+Kernel compiled_kernel(const Device&, const KernelInstance&, BlockShape) { refuse(); }
+
+CufftPlan::CufftPlan(const Device&, CufftShape) { refuse(); }
+void CufftPlan::run(const void*, void*, bool, std::byte*, Stream) const { refuse(); }
+
+SharedLibrary open_library(Library) { throw Error(Status::unsupported, reason); }
+std::vector<LibraryReport> report_libraries() { return {}; }
+std::optional<std::string> toolkit_version() { return std::nullopt; }
+std::optional<std::string> driver_version() { return std::nullopt; }
+
+}  // namespace tilefly::gpu
+// NOLINTEND(readability-convert-member-functions-to-static, performance-*)

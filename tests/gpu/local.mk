@@ -1,0 +1,15 @@
+if HAVE_GTEST
+test_programs += tests/gpu/gpu_test
+tests_gpu_gpu_test_SOURCES = \
+  tests/gpu/cache_test.cpp \
+  tests/gpu/support.cpp \
+  tests/gpu/support.hpp
+if HAVE_CUDA
+tests_gpu_gpu_test_SOURCES += \
+  tests/gpu/compiler_test.cpp \
+  tests/gpu/device_test.cpp \
+  tests/gpu/model_test.cpp
+endif
+tests_gpu_gpu_test_LDFLAGS = $(test_ldflags)
+tests_gpu_gpu_test_LDADD = $(internal_test_ldadd)
+endif

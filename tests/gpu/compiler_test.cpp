@@ -1,0 +1,104 @@
+// The run-time compiler and its disk cache. These need no GPU, so they use the toolkit's own NVRTC.
+#include "gpu/compiler.hpp"
+
+#include <cuda.h>
+#include <gmock/gmock.h>
+#include <link.h>
+
+#include <fstream>
+
+#include "gpu/kernel_cache.hpp"
+#include "gpu/support.hpp"
+
+namespace tilefly::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+std::string nvrtc_soname() { return format("libnvrtc.so.{}", CUDA_VERSION / 1000); }
+
+gpu::Source source_with(const std::string& body, int architecture = 90) {
+  const gpu::KernelInstance instance = kernel_with_body(body);
+  return gpu::make_source(gpu::include_line(instance.header) + instance.text, architecture);
+}
+
+bool nvrtc_is_open() { return dlopen(nvrtc_soname().c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr; }
+
+/// A new process finds NVRTC only where configure did, or in the system's own folders.
+class RealNvrtc : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (toolkit_file(nvrtc_soname()).empty()) GTEST_SKIP() << "the toolkit has no NVRTC";
+  }
+
+ private:
+  ScopedVariable library_path_{"LD_LIBRARY_PATH", ""};
+  ScopedVariable cache_{"TILEFLY_CACHE_DIR", scratch_folder()};
+};
+
+void compile_a_cubin() {
+  EXPECT_THAT(gpu::machine_code(source_with("words[0] = 1;")), StartsWith("\177ELF"));
+}
+
+TEST_F(RealNvrtc, IsOpenedOnlyUntilTheCacheHasAWholeEntry) {
+  const auto compile = [](bool expects_nvrtc) {
+    compile_a_cubin();
+    EXPECT_EQ(nvrtc_is_open(), expects_nvrtc);
+  };
+  EXPECT_IN_NEW_PROCESS([&] { compile(true); });
+  EXPECT_IN_NEW_PROCESS([&] {
+    compile(false);
+    std::ofstream(gpu::list_cached_kernels().at(0).path, std::ios::app) << "damage";
+  });
+  EXPECT_IN_NEW_PROCESS([&] { compile(true); });
+  EXPECT_IN_NEW_PROCESS([&] { compile(false); });
+}
+
+TEST_F(RealNvrtc, WorksWithAnUnwritableCache) {
+  const ScopedVariable cache("TILEFLY_CACHE_DIR", "/dev/null/folder");
+  EXPECT_IN_NEW_PROCESS([] {
+    compile_a_cubin();
+    EXPECT_TRUE(gpu::list_cached_kernels().empty());
+  });
+}
+
+TEST_F(RealNvrtc, TellsWrongSourceFromAnUnknownGpu) {
+  EXPECT_IN_NEW_PROCESS([] {
+    EXPECT_THAT([] { gpu::machine_code(source_with("undeclared();")); },
+                testing::ThrowsMessage<Error>(HasSubstr("\"undeclared\" is undefined")));
+    EXPECT_EQ(status_of([] { gpu::machine_code(source_with("", 990)); }), Status::unsupported);
+  });
+}
+
+TEST(Compiler, WithoutNvrtcOnlyCachedKernelsAreThere) {
+  const ScopedVariable cache("TILEFLY_CACHE_DIR", scratch_folder());
+  // Any library without NVRTC's functions hides the real one.
+  Dl_info other{};
+  ASSERT_NE(dladdr(reinterpret_cast<void*>(&std::terminate), &other), 0);
+  const ScopedVariable path("LD_LIBRARY_PATH", library_path_with(nvrtc_soname(), other.dli_fname));
+  EXPECT_IN_NEW_PROCESS([] {
+    const gpu::Source source = source_with("");
+    EXPECT_EQ(status_of([&] { gpu::machine_code(source); }), Status::unsupported);
+    gpu::store_cached_kernel(format("{}-{}", checksum_of(source), CUDA_VERSION), "cubin");
+    EXPECT_EQ(gpu::machine_code(source), "cubin");
+  });
+}
+
+TEST(Compiler, TheKeyCoversTextHeadersAndArchitecture) {
+  const gpu::Source source = source_with("");
+  EXPECT_EQ(checksum_of(source), checksum_of(source_with("")));
+  EXPECT_NE(checksum_of(source), checksum_of(source_with(" ")));
+  EXPECT_NE(checksum_of(source), checksum_of(source_with("", 80)));
+  std::vector<std::string> paths;
+  for (std::size_t index = 0; index < source.headers.size(); ++index) {
+    gpu::Source changed = source;
+    --changed.headers[index].size;
+    EXPECT_NE(checksum_of(source), checksum_of(changed));
+    paths.emplace_back(source.headers[index].path);
+  }
+  EXPECT_THAT(paths, testing::Contains("kernels/common/language.cuh").Times(1));
+}
+
+}  // namespace
+}  // namespace tilefly::test

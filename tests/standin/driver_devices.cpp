@@ -1,0 +1,169 @@
+// The stand-in's devices and contexts.
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <deque>
+#include <mutex>
+#include <sstream>
+
+#include "base/fork_safe.hpp"
+#include "standin/driver_state.hpp"
+
+namespace tilefly::standin {
+namespace {
+
+CUctx_st describe(int ordinal, int architecture) {
+  const bool hopper = architecture == 90;
+  require(hopper || architecture == 80, CUDA_ERROR_INVALID_DEVICE);
+  return {.ordinal = ordinal,
+          .name = hopper ? "Stand-in for an H100" : "Stand-in for an A100",
+          .attributes = {
+              {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, architecture / 10},
+              {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0},
+              {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, hopper ? 132 : 108},
+              {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 2048},
+              {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 65536},
+              {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, (hopper ? 227 : 163) << 10},
+              {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, (hopper ? 228 : 164) << 10},
+              {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, (hopper ? 50 : 40) << 20},
+              {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 5120},
+              {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, hopper ? 2619000 : 1593000},
+              {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, hopper ? 1980000 : 1410000},
+              {CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO, 2},
+              {CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH, hopper ? 1 : 0},
+              {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 1},
+          }};
+}
+
+struct Machine {
+  std::recursive_mutex mutex;
+  std::deque<CUctx_st> devices;
+  unsigned long long last_context_id = 0;
+};
+
+std::atomic<pid_t> started_in = 0;
+
+/// Plain arrays, so that they outlast the thread's other objects.
+thread_local std::array<CUcontext, 16> context_stack;
+thread_local std::size_t context_depth = 0;
+
+CUcontext top_context() { return context_depth == 0 ? nullptr : context_stack[context_depth - 1]; }
+
+CUctx_st& device_at(CUdevice ordinal) {
+  auto& devices = immortal<Machine>().devices;
+  require(ordinal >= 0 && ordinal < std::ssize(devices), CUDA_ERROR_INVALID_DEVICE);
+  return devices[ordinal];
+}
+
+void find_devices() {
+  auto& devices = immortal<Machine>().devices;
+  if (!devices.empty()) return;
+  const char* const chosen = std::getenv("TILEFLY_STANDIN_DEVICES");
+  std::istringstream list(chosen == nullptr ? "90" : chosen);
+  for (int architecture = 0; list >> architecture; list.ignore()) {
+    devices.push_back(describe(static_cast<int>(devices.size()), architecture));
+  }
+  require(!devices.empty(), CUDA_ERROR_NO_DEVICE);
+}
+
+}  // namespace
+
+CUresult call(const std::function<void()>& body) {
+  if (started_in != getpid()) return CUDA_ERROR_NOT_INITIALIZED;
+  const std::scoped_lock lock(immortal<Machine>().mutex);
+  try {
+    body();
+  } catch (const CUresult& result) {
+    return result;
+  }
+  return CUDA_SUCCESS;
+}
+
+CUctx_st& current_context() {
+  require(top_context() != nullptr, CUDA_ERROR_INVALID_CONTEXT);
+  require(top_context()->id != 0, CUDA_ERROR_CONTEXT_IS_DESTROYED);
+  return *top_context();
+}
+
+}  // namespace tilefly::standin
+
+using namespace tilefly::standin;
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+CUresult cuInit(unsigned) {
+  pid_t none = 0;
+  started_in.compare_exchange_strong(none, getpid());
+  return call(find_devices);
+}
+
+CUresult cuDriverGetVersion(int* version) {
+  *version = CUDA_VERSION;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorName(CUresult, const char**) { return CUDA_ERROR_INVALID_VALUE; }
+CUresult cuGetErrorString(CUresult, const char**) { return CUDA_ERROR_INVALID_VALUE; }
+
+CUresult cuDeviceGetCount(int* count) {
+  return call([&] { *count = static_cast<int>(tilefly::immortal<Machine>().devices.size()); });
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  return call([&] { *device = device_at(ordinal).ordinal; });
+}
+
+CUresult cuDeviceGetName(char* name, int room, CUdevice device) {
+  return call([&] { std::snprintf(name, room, "%s", device_at(device).name); });
+}
+
+CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) {
+  return call([&] { *bytes = size_t{80} << 30; });
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+  return call([&] { *value = device_at(device).attributes.at(attribute); });
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  return call([&] {
+    *context = &device_at(device);
+    if ((*context)->id == 0) (*context)->id = ++tilefly::immortal<Machine>().last_context_id;
+  });
+}
+
+CUresult cuDevicePrimaryCtxReset(CUdevice device) {
+  return call([&] {
+    free_memory_of(device_at(device).id);
+    device_at(device).id = 0;
+  });
+}
+
+CUresult cuCtxGetId(CUcontext context, unsigned long long* id) {
+  return call([&] {
+    require(context->id != 0, CUDA_ERROR_CONTEXT_IS_DESTROYED);
+    *id = context->id;
+  });
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) {
+  return call([&] { *context = top_context(); });
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) {
+  return call([&] { *device = current_context().ordinal; });
+}
+
+CUresult cuCtxPushCurrent(CUcontext context) {
+  return call([&] { context_stack.at(context_depth++) = context; });
+}
+
+CUresult cuCtxPopCurrent(CUcontext* context) {
+  return call([&] {
+    require(context_depth > 0, CUDA_ERROR_INVALID_CONTEXT);
+    *context = context_stack[--context_depth];
+  });
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,69 @@
+// The stand-in for libnvrtc; image.hpp says why it does so little.
+#pragma GCC visibility push(default)
+#include <nvrtc.h>
+#pragma GCC visibility pop
+
+#include <cuda.h>
+
+#include <span>
+#include <string>
+
+#include "standin/image.hpp"
+
+struct _nvrtcProgram {
+  std::string text;
+  std::string image;
+};
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+nvrtcResult nvrtcVersion(int* major, int* minor) {
+  *major = CUDA_VERSION / 1000;
+  *minor = CUDA_VERSION % 1000 / 10;
+  return NVRTC_SUCCESS;
+}
+
+const char* nvrtcGetErrorString(nvrtcResult) { return "no architecture among the options"; }
+
+// The headers are read from the source tree instead, so that reports can name their files.
+nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* text, const char*, int, const char* const*,
+                               const char* const*) {
+  *program = new _nvrtcProgram{.text = text, .image = {}};
+  return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
+  delete *program;
+  return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* const* options) {
+  constexpr std::string_view key = "--gpu-architecture=sm_";
+  for (const std::string_view option : std::span(options, count)) {
+    if (!option.starts_with(key)) continue;
+    program->image = tilefly::standin::image_opening;
+    program->image.append(option.substr(key.size())).append("\n").append(program->text).push_back('\0');
+    return NVRTC_SUCCESS;
+  }
+  return NVRTC_ERROR_INVALID_OPTION;
+}
+
+nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram, size_t* size) {
+  *size = 1;
+  return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetProgramLog(nvrtcProgram, char* log) {
+  *log = '\0';
+  return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) {
+  *size = program->image.size();
+  return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin) {
+  program->image.copy(cubin, program->image.size());
+  return NVRTC_SUCCESS;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -10,9 +10,14 @@ libcommon_la_SOURCES += \
   src/base/fork_safe.hpp \
   src/base/format.cpp \
   src/base/format.hpp \
+  src/base/host_memory.cpp \
+  src/base/host_memory.hpp \
+  src/base/log.hpp \
   src/base/lru_cache.hpp \
   src/base/roots.cpp \
   src/base/roots.hpp \
+  src/base/settings.cpp \
+  src/base/settings.hpp \
   src/base/shared_library.cpp \
   src/base/shared_library.hpp \
   src/base/threads.cpp \

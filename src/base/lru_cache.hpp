@@ -14,7 +14,7 @@ namespace tilefly {
 
 /// Safe to use from many threads. Values are copied out, so they should be cheap to copy, like shared
 /// pointers. They are destroyed outside the lock, because releasing what they hold may wait for a GPU.
-template <class Key, class Value, class Hash = std::hash<Key>>
+template <class Key, class Value, class Hash = std::hash<Key>, class Mutex = std::mutex>
 class LruCache {
  public:
   explicit LruCache(std::size_t max_bytes) : max_bytes_(max_bytes) {}
@@ -70,7 +70,7 @@ class LruCache {
 
   std::size_t max_bytes_;
   std::size_t bytes_ = 0;
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   Entries entries_;  ///< The most recently used is first.
   std::unordered_map<Key, typename Entries::iterator, Hash> index_;
 };

@@ -48,6 +48,12 @@ class Device {
 /// one can. Starts CUDA.
 std::optional<std::string> why_no_gpu();
 
+/// Whether the program or we have opened the driver. Quick enough for every call.
+bool driver_is_loaded();
+
+/// True in a child of a process in which we started CUDA.
+bool is_forked();
+
 /// Starts CUDA. 0 if no GPU can be used.
 int device_count();
 

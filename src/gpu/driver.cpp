@@ -10,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "base/fork_safe.hpp"
+#include "gpu/device.hpp"
 #include "gpu/libraries.hpp"
 
 namespace tilefly::gpu {

@@ -34,14 +34,8 @@ struct Driver {
 /// Opens the driver without starting CUDA. Throws unsupported if it is missing or too old.
 const Driver& driver();
 
-/// Whether the program or we have opened the driver. Quick enough for every call.
-bool driver_is_loaded();
-
 /// Starts CUDA, once. Says why if that failed, or if this process is a child of the one that did it.
 std::optional<std::string> start_driver();
-
-/// True in a child of a process in which we started CUDA.
-bool is_forked();
 
 /// Whether the process has begun to exit, so that vendor libraries may have torn themselves down.
 bool is_exiting();

@@ -18,7 +18,7 @@ struct Run {
   /// One array for a transform or a copy; {alpha, a, b, beta} for a product.
   std::array<const void*, 4> inputs{};
   void* output = nullptr;
-  std::byte* workspace = nullptr;  ///< Plan::workspace_bytes, in the arrays' kind of memory.
+  std::byte* workspace = nullptr;  ///< Plan::workspace_bytes, on the GPU if the plan computes there.
   gpu::Stream stream = nullptr;
 };
 
@@ -40,5 +40,11 @@ struct Plan {
   std::string variant{};
   std::string problem{};
 };
+
+/// The tree, one indented line a step.
+std::string describe(const Plan& plan);
+
+/// Each solver in the tree once, parents first, joined by '+'.
+std::string solver_names(const Plan& plan);
 
 }  // namespace tilefly

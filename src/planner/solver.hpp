@@ -37,6 +37,11 @@ struct Target {
   bool operator==(const Target&) const = default;
 };
 
+constexpr std::string_view name_of(Place place) {
+  if (place == Place::staged) return "staged";
+  return place == Place::cpu ? "cpu" : "gpu";
+}
+
 /// One way to solve a problem. Nothing is compiled or allocated until `build` is called.
 struct Candidate {
   /// Tells it from the solver's other candidates, in one readable line that wisdom stores.
@@ -66,6 +71,7 @@ struct Choice {
   double seconds = 0;
   std::size_t workspace_bytes = 0;
   std::function<PlanPointer()> build;
+  std::string_view solver{};  ///< Whose estimate this is.
 };
 
 class Planner {
@@ -85,7 +91,15 @@ struct Solver {
   Place place;
   bool (*takes)(const Problem& problem);  ///< Whether this is its kind of problem at all.
   Offer (*offer)(const Problem& problem, const Target& target, Planner& planner);
+
+  /// Asked only when no other solver has a candidate, which keeps its children out of most searches.
+  bool last_resort = false;
 };
+
+constexpr Solver as_last_resort(Solver solver) noexcept {
+  solver.last_resort = true;
+  return solver;
+}
 
 /// A solver for canonical problems of one kind, from `Offer offer(const Kind&, const Target&, Planner&)`.
 template <class Kind, Offer (*OfferKind)(const Kind&, const Target&, Planner&)>

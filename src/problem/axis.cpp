@@ -23,6 +23,15 @@ std::int64_t element_count(const Axes& axes) {
   return count;
 }
 
+Offsets offsets_at(const Axes& loops, std::int64_t index) {
+  Offsets offsets;
+  for (std::size_t axis = loops.size(); axis-- > 0; index /= loops[axis].length) {
+    offsets.in += index % loops[axis].length * loops[axis].in_stride;
+    offsets.out += index % loops[axis].length * loops[axis].out_stride;
+  }
+  return offsets;
+}
+
 Axes canonical_loops(Axes loops) {
   std::erase_if(loops, [](const Axis& axis) { return axis.length == 1; });
   std::ranges::stable_sort(loops, std::greater{}, [](const Axis& axis) { return std::abs(axis.out_stride); });

@@ -24,6 +24,15 @@ using Axes = std::vector<Axis>;
 /// The product of the lengths.
 std::int64_t element_count(const Axes& axes);
 
+/// In elements of the input and of the output.
+struct Offsets {
+  std::int64_t in = 0;
+  std::int64_t out = 0;
+};
+
+/// Where the loops are at their `index`th step, with the last as the fastest.
+Offsets offsets_at(const Axes& loops, std::int64_t index);
+
 /// The same loops in canonical form: no unit axes, sorted by falling |out_stride|, and neighbours merged
 /// where both arrays are contiguous across them. Axes with an origin are never merged.
 Axes canonical_loops(Axes loops);

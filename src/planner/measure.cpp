@@ -1,0 +1,122 @@
+#include "planner/measure.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/host_memory.hpp"
+#include "gpu/memory.hpp"
+#include "gpu/timer.hpp"
+#include "problem/layout.hpp"
+
+namespace tilefly {
+namespace {
+
+/// Plans take turns, so that a change of clock speed falls on all alike. Each keeps its best round.
+constexpr int rounds = 5;
+
+/// Runs are repeated for this long, which is far above either clock's resolution.
+constexpr double sample_seconds = 5e-4;
+constexpr double max_repeats = 100;
+
+/// Timings differ by this much by chance, so a smaller gain does not overturn the estimate.
+constexpr double least_gain = 0.01;
+
+/// Repeated, this byte is an ordinary fraction in every type, on which no product takes a special path.
+/// Transforms get zeros, which stay finite however often they are transformed in place.
+constexpr unsigned char product_filling = 0x3c;
+
+double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+class Bench {
+ public:
+  Bench(const Problem& problem, const gpu::Device* device, std::size_t workspace_bytes) : device_(device) {
+    if (device != nullptr) {
+      stream_ = gpu::create_stream(*device);
+      timer_.emplace(*device);
+    }
+    run_.stream = stream_.get();
+    run_.workspace = allocate({.begin = 0, .end = static_cast<std::int64_t>(workspace_bytes)}, 0);
+    const std::vector<Layout> layouts = layouts_of(problem);
+    if (is_in_place(problem)) {
+      run_.output = allocate(covering(extent_of(layouts.front()), extent_of(layouts.back())), 0);
+      run_.inputs[0] = run_.output;
+      return;
+    }
+    const unsigned char filling = std::holds_alternative<GemmProblem>(problem) ? product_filling : 0;
+    for (std::size_t input = 0; input + 1 < layouts.size(); ++input) {
+      run_.inputs[first_input_of(problem) + input] = allocate(extent_of(layouts[input]), filling);
+    }
+    run_.output = allocate(extent_of(layouts.back()), 0);
+  }
+
+  /// For each run.
+  double seconds(const Plan& plan, int repeats) {
+    const double start = now();
+    if (timer_) timer_->start(run_.stream);
+    for (int repeat = 0; repeat < repeats; ++repeat) plan.run(run_);
+    if (timer_) timer_->stop(run_.stream);
+    return (timer_ ? timer_->seconds() : now() - start) / repeats;
+  }
+
+ private:
+  std::byte* allocate(Extent extent, unsigned char filling) {
+    if (extent.bytes() == 0) return nullptr;
+    if (device_ != nullptr) {
+      memory_.push_back(gpu::allocate(*device_, extent.bytes()));
+      gpu::fill_bytes(memory_.back().get(), filling, extent.bytes(), run_.stream);
+    } else {
+      memory_.emplace_back(allocate_host(extent.bytes()));
+      std::memset(memory_.back().get(), filling, extent.bytes());
+    }
+    return memory_.back().get() - extent.begin;
+  }
+
+  const gpu::Device* device_;
+  gpu::OwnedStream stream_;
+  std::optional<gpu::Timer> timer_;
+  std::vector<std::shared_ptr<std::byte>> memory_;
+  Run run_;
+};
+
+std::size_t race(std::span<const PlanPointer> plans, Bench& bench) {
+  const Deadline deadline(timing_seconds);
+  std::vector<double> seconds(plans.size(), std::numeric_limits<double>::infinity());
+  bench.seconds(*plans.front(), 1);  // Else the first plan alone would meet cold caches.
+  for (int round = 0; round < rounds; ++round) {
+    for (std::size_t index = 0; index < plans.size() && !deadline.has_passed(); ++index) {
+      const double repeats = std::clamp(std::ceil(sample_seconds / seconds[index]), 1.0, max_repeats);
+      seconds[index] = std::min(seconds[index], bench.seconds(*plans[index], static_cast<int>(repeats)));
+    }
+  }
+  const double good_enough = std::ranges::min(seconds) * (1 + least_gain);
+  const auto winner = std::ranges::find_if(seconds, [&](double time) { return time <= good_enough; });
+  return static_cast<std::size_t>(winner - seconds.begin());
+}
+
+}  // namespace
+
+Deadline::Deadline(double seconds_from_now) : time_(now() + seconds_from_now) {}
+
+bool Deadline::has_passed() const { return now() > time_; }
+
+std::optional<std::size_t> fastest_of(std::span<const PlanPointer> plans, const Problem& problem,
+                                      const Target& target) {
+  std::size_t workspace_bytes = 0;
+  for (const PlanPointer& plan : plans) workspace_bytes = std::max(workspace_bytes, plan->workspace_bytes);
+  try {
+    Bench bench(problem, target.device, workspace_bytes);
+    return race(plans, bench);
+  } catch (const Error& error) {
+    if (error.status() != Status::no_memory) throw;
+    return std::nullopt;
+  }
+}
+
+}  // namespace tilefly

@@ -1,0 +1,222 @@
+#include "planner/planner.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "base/error.hpp"
+#include "planner/ranking.hpp"
+
+namespace tilefly {
+namespace {
+
+using RankingPointer = std::shared_ptr<Ranking>;
+
+constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
+
+Problem canonical_problem(const Problem& problem) {
+  return std::visit([](const auto& kind) { return Problem(canonical(kind)); }, problem);
+}
+
+/// Sorts an offer's candidates, and drops those that are too large or not the variant asked for.
+Offer sifted(Offer offer, const Target& target, const std::optional<std::string>& variant) {
+  std::vector<Candidate>& candidates = offer.candidates;
+  if (variant && !candidates.empty()) {
+    std::erase_if(candidates, [&](const Candidate& candidate) { return candidate.variant != *variant; });
+    if (candidates.empty()) return decline("it has no variant \"{}\" here", *variant);
+  }
+  if (candidates.empty()) return offer;
+  const std::size_t least = std::ranges::min(candidates, {}, &Candidate::workspace_bytes).workspace_bytes;
+  if (least > target.max_workspace_bytes) {
+    return decline("it needs {} bytes of workspace, and may have {}", least, target.max_workspace_bytes);
+  }
+  std::erase_if(candidates, [&](const Candidate& candidate) {
+    return candidate.workspace_bytes > target.max_workspace_bytes;
+  });
+  std::ranges::stable_sort(candidates, {}, &Candidate::seconds);
+  return offer;
+}
+
+struct Question {
+  Problem problem;
+  Target target;
+  std::string solver{};
+  std::optional<std::string> variant{};
+  Effort effort = Effort::estimate;
+
+  bool operator==(const Question&) const = default;
+};
+
+/// One request's questions, each answered once.
+class Search final : public Planner {
+ public:
+  Search(Solvers solvers, const Request& request)
+      : solvers_(solvers),
+        root_{.problem = canonical_problem(request.problem),
+              .target = request.target,
+              .solver = request.solver,
+              .variant = request.variant,
+              .effort = request.effort} {
+    if (root_.target.place != Place::staged) return;
+    on_device_ = root_;
+    root_.effort = Effort::estimate;
+    const auto stages = [&](const Solver* solver) {
+      return solver->place == Place::staged && solver->name == request.solver;
+    };
+    Question& unforced = std::ranges::any_of(solvers, stages) ? *on_device_ : root_;
+    unforced.solver.clear();
+    unforced.variant.reset();
+  }
+
+  RankingPointer rank_root() { return rank(root_); }
+
+  std::vector<Answer> all_answers() {
+    const Question question{.problem = root_.problem, .target = root_.target};
+    path_ = {&root_};
+    std::vector<Answer> answers;
+    ask(question, answers, [](const Solver&) { return true; });
+    return answers;
+  }
+
+  /// The latest ranking of staged data's work on the device, if any.
+  [[nodiscard]] const RankingPointer& device_ranking() const { return device_ranking_; }
+
+  std::optional<Choice> choose(const Problem& problem, const Target& target,
+                               std::string_view only_solver) override {
+    const std::scoped_lock lock(mutex_);
+    Question question{
+        .problem = canonical_problem(problem), .target = target, .solver = std::string(only_solver)};
+    if (closes_cycle(question)) return std::nullopt;
+    const bool is_device_work = on_device_ && target.place == Place::gpu && !path_.empty() &&
+                                path_.back()->target.place == Place::staged;
+    if (is_device_work) {
+      question.solver = on_device_->solver;
+      question.variant = on_device_->variant;
+      question.effort = on_device_->effort;
+    }
+    const RankingPointer ranking = rank(question);
+    if (is_device_work) device_ranking_ = ranking;
+    if (ranking->empty()) return std::nullopt;
+    return Choice{.seconds = ranking->best().seconds,
+                  .workspace_bytes = ranking->best().workspace_bytes,
+                  .build = [ranking] { return ranking->build(); },
+                  .solver = ranking->best_solver()};
+  }
+
+ private:
+  bool closes_cycle(const Question& question) {
+    const auto earlier = std::ranges::find_if(path_, [&](const Question* open) {
+      return open->target.place == question.target.place && open->problem == question.problem;
+    });
+    if (earlier == path_.end()) return false;
+    const auto depth = static_cast<std::size_t>(earlier - path_.begin());
+    if (depth > 0) shallowest_cycle_ = std::min(shallowest_cycle_, depth);
+    return true;
+  }
+
+  template <class Filter>
+  void ask(const Question& question, std::vector<Answer>& answers, const Filter& wanted) {
+    for (const Solver* solver : solvers_) {
+      if (solver->place != question.target.place || !solver->takes(question.problem) || !wanted(*solver))
+        continue;
+      Offer offer = solver->offer(question.problem, question.target, *this);
+      answers.push_back(
+          {.solver = solver, .offer = sifted(std::move(offer), question.target, question.variant)});
+    }
+  }
+
+  std::vector<Answer> answers_to(const Question& question) {
+    std::vector<Answer> answers;
+    if (!question.solver.empty()) {
+      ask(question, answers, [&](const Solver& solver) { return solver.name == question.solver; });
+      return answers;
+    }
+    ask(question, answers, [](const Solver& solver) { return !solver.last_resort; });
+    if (std::ranges::all_of(answers, [](const Answer& answer) { return answer.offer.candidates.empty(); })) {
+      ask(question, answers, [](const Solver& solver) { return solver.last_resort; });
+    }
+    return answers;
+  }
+
+  RankingPointer rank(const Question& question) {
+    for (const auto& [asked, ranking] : answered_) {
+      if (asked == question) return ranking;
+    }
+    const std::size_t outer_cycle = std::exchange(shallowest_cycle_, no_limit);
+    const auto ranking =
+        std::make_shared<Ranking>(question.problem, question.target, answers_within(question));
+    ranking->settle(question.effort, !question.solver.empty());
+    // An answer that had to avoid one of its ancestors holds only below that one. All are below the root.
+    if (shallowest_cycle_ >= path_.size()) answered_.emplace_back(question, ranking);
+    shallowest_cycle_ = std::min(shallowest_cycle_, outer_cycle);
+    return ranking;
+  }
+
+  /// With the question on the path meanwhile.
+  std::vector<Answer> answers_within(const Question& question) {
+    path_.push_back(&question);
+    const auto leave = [](std::vector<const Question*>* path) { path->pop_back(); };
+    const std::unique_ptr<std::vector<const Question*>, decltype(leave)> step(&path_, leave);
+    return answers_to(question);
+  }
+
+  Solvers solvers_;
+  Question root_;
+  std::optional<Question> on_device_;  ///< What the request asks of staged data's work on the device.
+  RankingPointer device_ranking_;
+
+  std::recursive_mutex mutex_;  ///< Candidates that are built side by side may each ask for a child.
+  std::vector<const Question*> path_;
+  std::size_t shallowest_cycle_ = no_limit;
+  std::vector<std::pair<Question, RankingPointer>> answered_;
+};
+
+void check_solver_name(Solvers solvers, const std::string& name) {
+  if (name.empty() || std::ranges::find(solvers, name, &Solver::name) != solvers.end()) return;
+  std::string names;
+  for (const Solver* solver : solvers) names += format(" {}", solver->name);
+  fail(Status::invalid, "there is no solver \"{}\"; the names are{}", name, names);
+}
+
+bool is_solvable_without_limit(Solvers solvers, Request request) {
+  if (std::exchange(request.target.max_workspace_bytes, no_limit) == no_limit) return false;
+  return !Search(solvers, request).rank_root()->empty();
+}
+
+[[noreturn]] void refuse(Solvers solvers, const Request& request, const std::string& reasons) {
+  const std::string text = to_text(canonical_problem(request.problem));
+  if (is_solvable_without_limit(solvers, request)) {
+    fail(Status::no_memory, "{} cannot be done within max_device_bytes = {}; raise it{}", text,
+         request.target.max_workspace_bytes, reasons);
+  }
+  if (reasons.empty() && !request.solver.empty()) {
+    fail(Status::unsupported, "the solver {} is not for {} on the {}; leave the choice to the planner",
+         request.solver, text, request.target.place == Place::cpu ? "CPU" : "GPU");
+  }
+  fail(Status::unsupported, "no solver takes {}{}", text, reasons);
+}
+
+}  // namespace
+
+Decision decide(Solvers solvers, const Request& request) {
+  check_solver_name(solvers, request.solver);
+  Search search(solvers, request);
+  const RankingPointer root = search.rank_root();
+  const RankingPointer device = search.device_ranking();
+  if (root->empty()) refuse(solvers, request, root->reasons() + (device ? device->reasons() : ""));
+  PlanPointer plan = root->build();
+  return {.plan = std::move(plan), .grounds = (device ? device : root)->grounds()};
+}
+
+std::vector<Answer> explain(Solvers solvers, const Request& request) {
+  std::vector<Answer> answers =
+      Search(solvers, {.problem = request.problem, .target = request.target}).all_answers();
+  for (Answer& answer : answers) {
+    for (Candidate& candidate : answer.offer.candidates) candidate.build = nullptr;
+  }
+  return answers;
+}
+
+}  // namespace tilefly

@@ -1,0 +1,48 @@
+// From a problem to a plan. The planner knows no algorithm: it asks solvers, and compares their answers.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "planner/solver.hpp"
+
+namespace tilefly {
+
+/// The values are those of the public TILEFLY_EFFORT_* constants.
+enum class Effort : std::uint8_t { estimate = 1, measure = 2 };
+
+using Solvers = std::span<const Solver* const>;
+
+/// For staged host data, the effort, and a solver or variant of the GPU, apply to the work on the device.
+struct Request {
+  Problem problem;  ///< Need not be canonical.
+  Target target{};
+  Effort effort = Effort::estimate;
+  std::string solver{};                  ///< If not empty, the only one to ask at the root.
+  std::optional<std::string> variant{};  ///< The only candidate of `solver` to take.
+};
+
+struct Decision {
+  PlanPointer plan;
+  std::string_view grounds;  ///< "estimated", "measured", "from wisdom" or "forced".
+};
+
+/// If there is no plan, throws with each solver's reason: no_memory if there would be one without the limit
+/// on workspace, else unsupported. A target with a device needs a DeviceScope.
+Decision decide(Solvers solvers, const Request& request);
+
+/// One solver's offer, with the quickest candidate first and none that needs too much workspace.
+struct Answer {
+  const Solver* solver;
+  Offer offer;
+};
+
+/// The answers of all solvers for this kind of problem and place, whichever the request forces. They are for
+/// reading: the candidates cannot be built.
+std::vector<Answer> explain(Solvers solvers, const Request& request);
+
+}  // namespace tilefly

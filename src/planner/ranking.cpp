@@ -1,0 +1,119 @@
+#include "planner/ranking.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/threads.hpp"
+#include "planner/measure.hpp"
+#include "planner/wisdom.hpp"
+
+namespace tilefly {
+namespace {
+
+/// Each may have to be compiled, at up to a second apiece.
+constexpr std::size_t max_shortlist = 12;
+
+/// The estimates are not so poor that a candidate this many times slower than the best could win.
+constexpr double max_estimate_ratio = 4;
+
+}  // namespace
+
+Ranking::Ranking(Problem problem, const Target& target, std::vector<Answer> answers)
+    : problem_(std::move(problem)), target_(target) {
+  for (auto& [solver, offer] : answers) {
+    if (offer.candidates.empty()) reasons_ += format("\n  {}: {}", solver->name, offer.reason);
+    for (Candidate& candidate : offer.candidates) {
+      entries_.push_back({.solver = solver->name, .candidate = std::move(candidate)});
+    }
+  }
+  std::ranges::stable_sort(entries_, {}, [](const Entry& entry) { return entry.candidate.seconds; });
+}
+
+void Ranking::settle(Effort effort, bool is_forced) {
+  is_forced_ = is_forced;
+  if (is_forced) grounds_ = "forced";
+  if (entries_.size() < 2 && effort != Effort::measure) return;
+  if (const std::optional<Method> known = is_forced ? std::nullopt : recall(problem_, target_)) {
+    const auto named = std::ranges::find_if(entries_, [&](const Entry& entry) {
+      return entry.solver == known->solver && entry.candidate.variant == known->variant;
+    });
+    if (named != entries_.end()) {
+      std::rotate(entries_.begin(), named, named + 1);
+      grounds_ = "from wisdom";
+      return;
+    }
+  }
+  measures_ = effort == Effort::measure;
+}
+
+PlanPointer Ranking::build() {
+  const std::scoped_lock lock(mutex_);
+  if (!built_ && measures_) built_ = build_fastest();
+  for (Entry& entry : entries_) {
+    if (!built_ && entry.failure.empty()) built_ = try_build(entry);
+  }
+  if (!built_) refuse();
+  return built_;
+}
+
+PlanPointer Ranking::try_build(Entry& entry) const {
+  Plan plan;
+  try {
+    plan = entry.candidate.build();
+  } catch (const Error& error) {
+    entry.is_too_large = error.status() == Status::no_memory;
+    if (error.status() != Status::unsupported && !entry.is_too_large) throw;
+    entry.failure = error.what();
+    return nullptr;
+  }
+  if (plan.workspace_bytes > target_.max_workspace_bytes) {
+    entry.failure = format("once built, it needs {} bytes of workspace", plan.workspace_bytes);
+    entry.is_too_large = true;
+    return nullptr;
+  }
+  plan.solver = entry.solver;
+  plan.variant = entry.candidate.variant;
+  plan.problem = to_text(problem_);
+  return std::make_shared<const Plan>(std::move(plan));
+}
+
+PlanPointer Ranking::build_fastest() {
+  const double slowest = max_estimate_ratio * best().seconds;
+  const auto likely =
+      std::ranges::count_if(entries_, [&](const Entry& entry) { return entry.candidate.seconds <= slowest; });
+  std::vector<PlanPointer> plans(std::min(max_shortlist, static_cast<std::size_t>(likely)));
+  const Deadline deadline(building_seconds);
+  parallel_for(default_threads(), std::ssize(plans), [&](std::int64_t begin, std::int64_t end, int) {
+    std::optional<gpu::DeviceScope> scope;
+    if (target_.device != nullptr) scope.emplace(*target_.device);
+    for (auto index = static_cast<std::size_t>(begin); std::cmp_less(index, end); ++index) {
+      if (index == 0 || !deadline.has_passed()) plans[index] = try_build(entries_[index]);
+    }
+  });
+  std::erase(plans, nullptr);
+  if (plans.empty()) return nullptr;
+
+  const std::optional<std::size_t> winner = plans.size() == 1 ? 0 : fastest_of(plans, problem_, target_);
+  if (!winner) return plans.front();
+  const PlanPointer& plan = plans[*winner];
+  if (!is_forced_) remember(problem_, target_, {.solver = plan->solver, .variant = plan->variant});
+  grounds_ = "measured";
+  return plan;
+}
+
+void Ranking::refuse() const {
+  std::string reasons = reasons_;
+  std::vector<std::string_view> named;
+  for (const Entry& entry : entries_) {
+    if (std::ranges::find(named, entry.solver) != named.end()) continue;
+    named.push_back(entry.solver);
+    reasons += format("\n  {}: {}", entry.solver, entry.failure);
+  }
+  const bool too_large = std::ranges::any_of(entries_, &Entry::is_too_large);
+  fail(too_large ? Status::no_memory : Status::unsupported, "no solver could build {}{}", to_text(problem_),
+       reasons);
+}
+
+}  // namespace tilefly

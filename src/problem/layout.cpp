@@ -1,0 +1,122 @@
+#include "problem/layout.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/checked.hpp"
+
+namespace tilefly {
+namespace {
+
+// Each calls `visit(array, length, stride)` for every dimension of every array, with a stride that it may
+// set.
+
+template <class Visit>
+void visit_axes(Axes& axes, const Visit& visit) {
+  for (Axis& axis : axes) {
+    visit(0, axis.length, axis.in_stride);
+    visit(1, axis.length, axis.out_stride);
+  }
+}
+
+template <class Visit>
+void visit_dimensions(CopyProblem& problem, const Visit& visit) {
+  visit_axes(problem.axes, visit);
+}
+
+template <class Visit>
+void visit_dimensions(FftProblem& problem, const Visit& visit) {
+  visit_axes(problem.loops, visit);
+  for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) {
+    visit(0, input_length(problem, axis), problem.axes[axis].in_stride);
+    visit(1, output_length(problem, axis), problem.axes[axis].out_stride);
+  }
+}
+
+template <class Visit>
+void visit_dimensions(GemmProblem& problem, const Visit& visit) {
+  for (BatchAxis& axis : problem.batch) {
+    visit(0, axis.length, axis.a_stride);
+    visit(1, axis.length, axis.b_stride);
+    visit(2, axis.length, axis.c_stride);
+  }
+  visit(0, problem.m, problem.a.row_stride);
+  visit(0, problem.k, problem.a.column_stride);
+  visit(1, problem.k, problem.b.row_stride);
+  visit(1, problem.n, problem.b.column_stride);
+  visit(2, problem.m, problem.c.row_stride);
+  visit(2, problem.n, problem.c.column_stride);
+}
+
+std::vector<Layout> bare_layouts(const CopyProblem& problem) { return {{problem.type}, {problem.type}}; }
+
+std::vector<Layout> bare_layouts(const FftProblem& problem) {
+  return {{input_type(problem)}, {output_type(problem)}};
+}
+
+std::vector<Layout> bare_layouts(const GemmProblem& problem) {
+  return {{problem.input_type}, {problem.input_type}, {problem.output_type}};
+}
+
+}  // namespace
+
+Extent extent_of(const Layout& layout) {
+  const auto size = static_cast<std::int64_t>(size_of(layout.type));
+  Extent extent{.begin = 0, .end = size};
+  for (const auto [length, stride] : layout.dimensions) {
+    if (length == 0) return {};
+    (stride < 0 ? extent.begin : extent.end) += (length - 1) * stride * size;
+  }
+  return extent;
+}
+
+Extent covering(Extent first, Extent second) {
+  return {.begin = std::min(first.begin, second.begin), .end = std::max(first.end, second.end)};
+}
+
+Layout packed(Layout layout) {
+  std::vector<Dimension*> order;
+  for (Dimension& dimension : layout.dimensions) {
+    if (dimension.stride != 0) order.insert(order.begin(), &dimension);
+  }
+  std::ranges::stable_sort(order, {}, [](const Dimension* dimension) { return std::abs(dimension->stride); });
+  std::int64_t stride = 1;
+  for (Dimension* dimension : order) {
+    dimension->stride = stride;
+    stride = checked_multiply(stride, dimension->length);
+  }
+  return layout;
+}
+
+CopyProblem copy_between(const Layout& from, const Layout& to) {
+  CopyProblem copy{.type = from.type};
+  for (std::size_t index = 0; index < from.dimensions.size(); ++index) {
+    const auto [length, stride] = to.dimensions[index];
+    if (stride == 0) continue;
+    copy.axes.push_back({.length = length, .in_stride = from.dimensions[index].stride, .out_stride = stride});
+  }
+  return canonical(std::move(copy));
+}
+
+std::vector<Layout> layouts_of(const Problem& problem) {
+  return std::visit(
+      [](auto copy) {
+        std::vector<Layout> layouts = bare_layouts(copy);
+        visit_dimensions(copy, [&](std::size_t array, std::int64_t length, std::int64_t stride) {
+          layouts[array].dimensions.push_back({.length = length, .stride = stride});
+        });
+        return layouts;
+      },
+      problem);
+}
+
+Problem with_layouts(Problem problem, const std::vector<Layout>& layouts) {
+  std::vector<std::size_t> next(layouts.size());
+  const auto set = [&](std::size_t array, std::int64_t /*length*/, std::int64_t& stride) {
+    stride = layouts[array].dimensions[next[array]++].stride;
+  };
+  std::visit([&](auto& kind) { visit_dimensions(kind, set); }, problem);
+  return problem;
+}
+
+}  // namespace tilefly

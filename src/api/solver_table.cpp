@@ -6,6 +6,15 @@
 // clang-format off
 #define TILEFLY_SOLVERS(ROW) \
   /* Copies and host data */ \
+  ROW(cpu_copy_solver) \
+  ROW(gpu_copy_solver) \
+  ROW(cpu_no_axes_solver) \
+  ROW(gpu_no_axes_solver) \
+  ROW(cpu_buffered_solver) \
+  ROW(gpu_buffered_solver) \
+  ROW(gpu_loop_solver) \
+  ROW(staging_solver) \
+  ROW(staging_loop_solver) \
   \
   /* Transforms on the CPU */ \
   ROW(cpu_fft_solver) \

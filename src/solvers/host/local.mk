@@ -1,0 +1,4 @@
+libinternal_la_SOURCES += \
+  src/solvers/host/staging.cpp \
+  src/solvers/host/transfer.cpp \
+  src/solvers/host/transfer.hpp

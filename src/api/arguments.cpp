@@ -1,0 +1,123 @@
+#include "api/arguments.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+
+namespace tilefly::api {
+namespace {
+
+/// More than any address space holds, and so far below 2^63 that no sum of sizes or offsets overflows.
+constexpr double max_array_bytes = 0x1p56;
+
+std::uint32_t flags_for(const Arguments& arguments, std::size_t slot) {
+  const Routine routine = arguments.routine;
+  // One struct may stand for both arrays of a transform in place.
+  const bool is_both = is_transform(routine) && arguments.arrays[in_slot] == arguments.arrays[out_slot];
+  std::uint32_t flags = 0;
+  if (slot != out_slot || is_both) flags |= TILEFLY_CONJUGATE;
+  if (is_transform(routine) && (slot == out_slot || is_both)) flags |= TILEFLY_IN_PLACE;
+  if (routine == Routine::fft || routine == Routine::ifft) flags |= TILEFLY_CENTERED;
+  return flags;
+}
+
+void check_flags(const char* name, std::uint32_t flags, std::uint32_t allowed) {
+  const std::uint32_t refused = flags & ~allowed;
+  if ((refused & TILEFLY_CONJUGATE) != 0) {
+    fail(Status::invalid, "{} has TILEFLY_CONJUGATE, which is only for inputs", name);
+  }
+  if ((refused & TILEFLY_IN_PLACE) != 0) {
+    fail(Status::invalid, "{} has TILEFLY_IN_PLACE, which is only for a transform's output", name);
+  }
+  if ((refused & TILEFLY_CENTERED) != 0) {
+    fail(Status::invalid, "{} has TILEFLY_CENTERED, which is only for tilefly_fft and tilefly_ifft", name);
+  }
+  if (refused != 0) fail(Status::invalid, "{}.flags has the unknown bits {:#x}; clear them", name, refused);
+}
+
+void check_size(const char* name, const tilefly_array& array) {
+  for (std::size_t axis = 0; axis < shape_of(array).size(); ++axis) {
+    if (array.shape[axis] < 0) {
+      fail(Status::invalid, "{}.shape[{}] is {}; a length cannot be negative", name, axis, array.shape[axis]);
+    }
+  }
+  if (is_empty(array)) return;
+  double count = 1;
+  double span = 1;
+  for (std::size_t axis = 0; axis < shape_of(array).size(); ++axis) {
+    count *= static_cast<double>(array.shape[axis]);
+    span += static_cast<double>(array.shape[axis] - 1) * std::abs(static_cast<double>(array.stride[axis]));
+  }
+  if (std::max(count, span) * static_cast<double>(size_of(type_of(array))) > max_array_bytes) {
+    fail(Status::invalid, "sizes overflow: {} is {}, and its {} more than 2^56 bytes", name,
+         shape_text(array), count >= span ? "elements take" : "strides span");
+  }
+}
+
+void check_array(const char* name, const tilefly_array& array, std::uint32_t allowed_flags) {
+  if (array.rank < 0 || array.rank > TILEFLY_MAX_RANK) {
+    fail(Status::invalid, "{}.rank is {}; it must be from 0 to {}, and a view's maker needs valid arguments",
+         name, array.rank, TILEFLY_MAX_RANK);
+  }
+  if (array.dtype < TILEFLY_F32 || array.dtype > TILEFLY_BF16) {
+    fail(Status::invalid, "{}.dtype is {}; use TILEFLY_F32, F64, C64, C128, F16 or BF16", name, array.dtype);
+  }
+  if (array.memory < TILEFLY_MEMORY_DETECT || array.memory > TILEFLY_MEMORY_DEVICE) {
+    fail(Status::invalid, "{}.memory is {}; use a TILEFLY_MEMORY_* value", name, array.memory);
+  }
+  check_flags(name, array.flags, allowed_flags);
+  check_size(name, array);
+}
+
+}  // namespace
+
+bool Arguments::in_place() const {
+  if (!is_transform(routine)) return false;
+  return output().data == nullptr ? has_flag(output(), TILEFLY_IN_PLACE)
+                                  : output().data == arrays[in_slot]->data;
+}
+
+const char* name_of(Routine routine, std::size_t slot) {
+  static constexpr BySlot<const char*> transform{"in", nullptr, nullptr, nullptr, "out"};
+  static constexpr BySlot<const char*> product{"alpha", "a", "b", "beta", "c"};
+  static constexpr BySlot<const char*> copy{"from", nullptr, nullptr, nullptr, "to"};
+  if (is_transform(routine)) return transform[slot];
+  return routine == Routine::gemm ? product[slot] : copy[slot];
+}
+
+void check_arrays(const Arguments& arguments) {
+  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+    const char* name = name_of(arguments.routine, slot);
+    if (const tilefly_array* array = arguments.arrays[slot]) {
+      check_array(name, *array, flags_for(arguments, slot));
+    } else if (name != nullptr && !is_scalar(arguments.routine, slot)) {
+      fail(Status::invalid, "{} is NULL; pass the address of a tilefly_array", name);
+    }
+  }
+  if (has_flag(arguments.output(), TILEFLY_IN_PLACE) && !arguments.in_place()) {
+    fail(Status::invalid, "out has TILEFLY_IN_PLACE, but its data is neither NULL nor in's");
+  }
+  const bool needs_kinds = arguments.routine == Routine::r2r || arguments.routine == Routine::ir2r;
+  if (needs_kinds && arguments.kinds == nullptr && arguments.output().rank > 0) {
+    fail(Status::invalid, "kinds is NULL; pass a TILEFLY_KIND_* value for each axis");
+  }
+}
+
+std::int64_t stride_of(const tilefly_array& array, std::size_t axis) {
+  return array.shape[axis] == 1 || is_empty(array) ? 0 : array.stride[axis];
+}
+
+bool is_empty(const tilefly_array& array) {
+  return std::ranges::any_of(shape_of(array), [](std::int64_t length) { return length == 0; });
+}
+
+std::string shape_text(std::span<const std::int64_t> shape) {
+  if (shape.empty()) return "a scalar";
+  if (shape.size() == 1) return format("a vector of {}", shape.front());
+  std::string text;
+  for (const std::int64_t length : shape) text += format("{}{}", text.empty() ? "" : "x", length);
+  return text;
+}
+
+}  // namespace tilefly::api

@@ -1,0 +1,74 @@
+// What a call passes, in one form for every operation.
+#pragma once
+
+#include <tilefly/tilefly.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/dtype.hpp"
+
+namespace tilefly::api {
+
+enum class Routine : std::uint8_t { fft, ifft, r2r, ir2r, gemm, copy };
+
+/// A call's arrays stand in slots: its inputs as tilefly_run takes them, and its output in the last.
+inline constexpr std::size_t slot_count = 5;
+inline constexpr std::size_t in_slot = 0;
+inline constexpr std::size_t alpha_slot = 0;
+inline constexpr std::size_t a_slot = 1;
+inline constexpr std::size_t b_slot = 2;
+inline constexpr std::size_t beta_slot = 3;
+inline constexpr std::size_t out_slot = 4;
+
+template <class Value>
+using BySlot = std::array<Value, slot_count>;
+
+struct Arguments {
+  Routine routine = Routine::fft;
+  BySlot<const tilefly_array*> arrays{};
+  std::uint32_t axes = 0;
+  const std::int32_t* kinds = nullptr;
+  std::int32_t norm = TILEFLY_NORM_BACKWARD;
+
+  // Only for planning through the private API.
+  std::optional<double> scale{};  ///< In place of the norm's factor.
+  bool hermitian_scratch_input = false;
+  const char* variant = nullptr;  ///< Of the solver that the options force.
+
+  [[nodiscard]] const tilefly_array& output() const { return *arrays[out_slot]; }
+  [[nodiscard]] bool in_place() const;
+};
+
+constexpr bool is_transform(Routine routine) { return routine != Routine::gemm && routine != Routine::copy; }
+
+constexpr bool is_scalar(Routine routine, std::size_t slot) {
+  return routine == Routine::gemm && (slot == alpha_slot || slot == beta_slot);
+}
+
+/// As in tilefly.h; null for a slot that the routine does not use.
+const char* name_of(Routine routine, std::size_t slot);
+
+/// Checks each array by itself. Everything else in this folder relies on it.
+void check_arrays(const Arguments& arguments);
+
+inline std::span<const std::int64_t> shape_of(const tilefly_array& array) {
+  return {array.shape, static_cast<std::size_t>(array.rank)};
+}
+
+/// 0 at a length of 1 and in an empty array, where the caller's may be anything.
+std::int64_t stride_of(const tilefly_array& array, std::size_t axis);
+
+inline DType type_of(const tilefly_array& array) { return static_cast<DType>(array.dtype); }
+inline bool has_flag(const tilefly_array& array, std::uint32_t flag) { return (array.flags & flag) != 0; }
+bool is_empty(const tilefly_array& array);
+
+/// Such as "128x64", "a vector of 3" or "a scalar".
+std::string shape_text(std::span<const std::int64_t> shape);
+inline std::string shape_text(const tilefly_array& array) { return shape_text(shape_of(array)); }
+
+}  // namespace tilefly::api

@@ -1,0 +1,41 @@
+#include "api/guard.hpp"
+
+#include <array>
+#include <cstdio>
+#include <new>
+
+#include "base/error.hpp"
+
+namespace tilefly::api {
+namespace {
+
+/// Holds every solver's reason for a refusal. A fixed array needs no memory at the time of a failure, and no
+/// destructor that could outlive the library.
+thread_local std::array<char, 4096> last_error{};
+
+tilefly_status record(Status status, const char* function, const char* cause) {
+  static_cast<void>(std::snprintf(last_error.data(), last_error.size(), "%s: %s", function, cause));
+  return static_cast<tilefly_status>(status);
+}
+
+}  // namespace
+
+tilefly_status report_failure(const char* function) noexcept {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return record(error.status(), function, error.what());
+  } catch (const std::bad_alloc&) {
+    return record(Status::no_memory, function, "the host is out of memory");
+  } catch (const std::length_error&) {
+    return record(Status::no_memory, function, "a table would be larger than the host's memory");
+  } catch (const std::exception& error) {
+    return record(Status::internal, function, error.what());
+  } catch (...) {
+    return record(Status::internal, function, "an exception of unknown type");
+  }
+}
+
+}  // namespace tilefly::api
+
+const char* tilefly_last_error() { return tilefly::api::last_error.data(); }

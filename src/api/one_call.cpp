@@ -1,0 +1,136 @@
+// The one-call forms, which keep their plans out of sight. The key is the arguments as they were passed, so a
+// hit skips all that a miss has already checked.
+#include <algorithm>
+#include <set>
+#include <string_view>
+
+#include "api/plan.hpp"
+#include "api/problems.hpp"
+#include "base/error.hpp"
+#include "base/fork_safe.hpp"
+#include "base/lru_cache.hpp"
+
+namespace tilefly::api {
+namespace {
+
+constexpr std::size_t max_cached_bytes = std::size_t{256} << 20;
+
+/// What a step is charged besides its tables, for the code and the vendor's state that it keeps alive.
+constexpr std::size_t bytes_per_step = std::size_t{64} << 10;
+
+class Key {
+ public:
+  Key(const Arguments& arguments, const Options& options, const Residence& residence)
+      : solver_(options.solver) {
+    const Target& target = residence.target;
+    add(arguments.routine, arguments.axes, arguments.norm, arguments.in_place(), options.effort);
+    add(target.place, target.accuracy, target.threads, target.max_workspace_bytes);
+    if (target.device != nullptr) add(target.device->ordinal(), target.device->generation());
+    for (std::size_t slot = 0; slot < slot_count; ++slot) {
+      const tilefly_array* array = arguments.arrays[slot];
+      if (array == nullptr) continue;
+      add(slot, array->dtype, array->rank, array->flags, residence.on_device[slot]);
+      for (std::size_t axis = 0; axis < shape_of(*array).size(); ++axis) {
+        add(array->shape[axis], array->shape[axis] == 1 ? 0 : array->stride[axis]);
+        if (slot == out_slot && arguments.kinds != nullptr) add(arguments.kinds[axis]);
+      }
+    }
+  }
+
+  bool operator==(const Key& other) const {
+    return std::ranges::equal(words(), other.words()) && solver_ == other.solver_;
+  }
+
+  struct Hash {
+    std::size_t operator()(const Key& key) const { return key.hash_; }
+  };
+
+ private:
+  static constexpr std::size_t max_words = 11 + slot_count * (5 + 2 * TILEFLY_MAX_RANK) + TILEFLY_MAX_RANK;
+
+  template <class... Values>
+  void add(Values... values) {
+    for (const std::uint64_t word : {static_cast<std::uint64_t>(values)...}) {
+      words_[count_++] = word;
+      hash_ = hash_ * 0x9e3779b97f4a7c15 + word;  // 2^64 over the golden ratio spreads small numbers.
+    }
+  }
+
+  [[nodiscard]] std::span<const std::uint64_t> words() const { return {words_.data(), count_}; }
+
+  std::array<std::uint64_t, max_words> words_{};
+  std::size_t count_ = 0;
+  std::size_t hash_ = 0;
+  std::string solver_;
+};
+
+using SharedPlan = std::shared_ptr<const tilefly_plan>;
+
+struct Plans {
+  LruCache<Key, SharedPlan, Key::Hash, ForkSafeMutex> recent{max_cached_bytes};
+
+  /// Nothing says when a graph is gone, so the plans that one has captured stay until exit.
+  std::set<SharedPlan> captured;
+  ForkSafeMutex captured_mutex;
+};
+
+std::size_t bytes_of(const Plan& plan) {
+  std::size_t bytes = bytes_per_step + plan.table_bytes;
+  for (const PlanPointer& child : plan.children) bytes += bytes_of(*child);
+  return bytes;
+}
+
+void require_data(const Arguments& arguments) {
+  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+    const tilefly_array* array = arguments.arrays[slot];
+    if (array != nullptr && array->data == nullptr && !is_empty(*array)) {
+      fail(Status::invalid, "{}.data is NULL, which only a planning call allows",
+           name_of(arguments.routine, slot));
+    }
+  }
+}
+
+SharedPlan find_or_make_plan(const Arguments& arguments, const Options& options, const Residence& residence) {
+  auto& plans = immortal<Plans>();
+  const bool is_captured = residence.target.place == Place::gpu && gpu::is_capturing(options.stream);
+  const Key key(arguments, options, residence);
+  if (const std::optional<SharedPlan> plan = plans.recent.find(key)) {
+    check_addresses(**plan, addresses_of(arguments));
+    if (is_captured) {
+      const std::scoped_lock lock(plans.captured_mutex);
+      plans.captured.insert(*plan);
+    }
+    return *plan;
+  }
+  if (is_captured) {
+    problem_of(arguments);  // Wrong shapes would be the better explanation.
+    fail(
+        Status::unsupported,
+        "the stream is being captured, and this call would have to plan; make it once before the capture, or "
+        "make a plan and capture tilefly_run");
+  }
+  SharedPlan plan = make_plan(arguments, options, residence);
+  plans.recent.insert(key, plan, bytes_of(*plan->root));
+  return plan;
+}
+
+}  // namespace
+
+void plan_and_execute(const Arguments& arguments, const tilefly_options* options) {
+  const Options checked = read_options(options);
+  check_arrays(arguments);
+  if (is_empty(arguments.output())) {
+    problem_of(arguments);  // Only its checks are left to do.
+    return;
+  }
+  require_data(arguments);
+  const Residence residence = locate(arguments, checked);
+  std::optional<gpu::DeviceScope> scope;
+  if (residence.target.device != nullptr) scope.emplace(*residence.target.device);
+  execute(*find_or_make_plan(arguments, checked, residence), addresses_of(arguments),
+          {.size = 0, .stream = checked.stream, .workspace = nullptr, .workspace_bytes = 0});
+}
+
+void clear_plan_cache() { immortal<Plans>().recent.clear(); }
+
+}  // namespace tilefly::api

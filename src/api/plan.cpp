@@ -1,0 +1,157 @@
+#include "api/plan.hpp"
+
+#include <bit>
+
+#include "api/overlap.hpp"
+#include "api/problems.hpp"
+#include "api/solver_table.hpp"
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "solvers/host/transfer.hpp"
+
+namespace tilefly::api {
+namespace {
+
+Request request_from(Problem problem, const Arguments& arguments, const Options& options,
+                     const Residence& residence) {
+  if (auto* product = std::get_if<GemmProblem>(&problem)) {
+    product->alpha.on_device = residence.on_device[alpha_slot];
+    product->beta.on_device = residence.on_device[beta_slot];
+  }
+  Request request{.problem = std::move(problem),
+                  .target = residence.target,
+                  .effort = options.effort,
+                  .solver = std::string(options.solver)};
+  if (arguments.variant != nullptr) request.variant = arguments.variant;
+  return request;
+}
+
+Operand operand_in(std::size_t slot, const Arguments& arguments, const Request& request) {
+  Operand operand;
+  if (is_scalar(arguments.routine, slot)) {
+    operand.layout.type = scalar_type(std::get<GemmProblem>(request.problem));
+  } else if (const tilefly_array* array = arguments.arrays[slot]; array != nullptr && !is_empty(*array)) {
+    operand.layout.type = type_of(*array);
+    for (std::size_t axis = 0; axis < shape_of(*array).size(); ++axis) {
+      operand.layout.dimensions.push_back({.length = array->shape[axis], .stride = stride_of(*array, axis)});
+    }
+  } else {
+    return operand;
+  }
+  operand.name = name_of(arguments.routine, slot);
+  operand.extent = extent_of(operand.layout);
+  return operand;
+}
+
+Decision decide_for(const tilefly_plan& plan) {
+  const Request& request = plan.request;
+  if (plan.routine != Routine::copy || request.target.place != Place::staged) {
+    return decide(solver_table(), request);
+  }
+  const Direction direction = plan.operands[out_slot].on_device ? Direction::to_device : Direction::to_host;
+  Plan transfer = plan_transfer(std::get<CopyProblem>(request.problem), direction, request.target);
+  transfer.solver = direction == Direction::to_device ? "upload" : "download";
+  transfer.problem = to_text(request.problem);
+  return {.plan = std::make_shared<const Plan>(std::move(transfer)), .grounds = "the only way"};
+}
+
+std::string place_text(const Target& target) {
+  if (target.device == nullptr) return "the CPU";
+  return format("GPU {} ({})", target.device->ordinal(), target.device->properties().name);
+}
+
+Options planning_options(const Arguments& arguments, const tilefly_options* given) {
+  const Options options = read_options(given);
+  if (options.stream != nullptr) {
+    fail(Status::invalid, "options.stream is set, but a plan has no stream; pass it to tilefly_run instead");
+  }
+  check_arrays(arguments);
+  return options;
+}
+
+}  // namespace
+
+std::optional<Request> request_for(const Arguments& arguments, const tilefly_options* options) {
+  const Options checked = planning_options(arguments, options);
+  std::optional<Problem> problem = problem_of(arguments);
+  if (!problem) return std::nullopt;
+  return request_from(std::move(*problem), arguments, checked, locate(arguments, checked));
+}
+
+std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const tilefly_options* options) {
+  const Options checked = planning_options(arguments, options);
+  if (problem_of(arguments)) return make_plan(arguments, checked, locate(arguments, checked));
+  auto plan = std::make_unique<tilefly_plan>();
+  plan->description = "nothing: the output is empty\n";
+  return plan;
+}
+
+std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Options& options,
+                                        const Residence& residence) {
+  auto plan = std::make_unique<tilefly_plan>();
+  plan->routine = arguments.routine;
+  plan->request = request_from(problem_of(arguments).value(), arguments, options, residence);
+  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+    plan->operands[slot] = operand_in(slot, arguments, plan->request);
+    plan->operands[slot].on_device = residence.on_device[slot];
+  }
+  if (const Operand& output = plan->operands[out_slot]; overlaps_itself(output.layout)) {
+    fail(Status::invalid, "{} overlaps itself: its strides give two elements one address", output.name);
+  }
+  check_addresses(*plan, addresses_of(arguments));
+
+  std::optional<gpu::DeviceScope> scope;
+  if (const gpu::Device* device = residence.target.device) {
+    scope.emplace(*device);
+    plan->generation = device->generation();
+  }
+  const Decision decision = decide_for(*plan);
+  plan->root = decision.plan;
+  plan->description = describe(*plan->root);
+  log_line("{}: on {}, because {}; by {} ({})", plan->root->problem, place_text(residence.target),
+           residence.grounds, solver_names(*plan->root), decision.grounds);
+  return plan;
+}
+
+Addresses addresses_of(const Arguments& arguments) {
+  Addresses addresses{};
+  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+    if (arguments.arrays[slot] != nullptr) addresses[slot] = arguments.arrays[slot]->data;
+  }
+  return addresses;
+}
+
+void check_addresses(const tilefly_plan& plan, const Addresses& addresses) {
+  const Operand& output = plan.operands[out_slot];
+  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+    const Operand& operand = plan.operands[slot];
+    if (operand.name == nullptr || addresses[slot] == nullptr) continue;
+    const std::size_t alignment = size_of(real_of(operand.layout.type));
+    if ((std::bit_cast<std::uintptr_t>(addresses[slot]) & (alignment - 1)) != 0) {
+      fail(Status::invalid, "{} is at {}; {} values must be aligned to {} bytes", operand.name,
+           addresses[slot], name_of(operand.layout.type), alignment);
+    }
+    // A scalar that is read before the work starts may be anywhere.
+    const bool is_read_early = is_scalar(plan.routine, slot) && !operand.on_device;
+    if (slot == out_slot || addresses[out_slot] == nullptr || is_read_early ||
+        is_in_place(plan.request.problem)) {
+      continue;
+    }
+    check_apart(operand, addresses[slot], output, addresses[out_slot]);
+  }
+}
+
+void check_apart(const Operand& first, const void* first_address, const Operand& second,
+                 const void* second_address) {
+  const auto distance = static_cast<std::int64_t>(std::bit_cast<std::uintptr_t>(second_address) -
+                                                  std::bit_cast<std::uintptr_t>(first_address));
+  if (distance >= first.extent.end - second.extent.begin ||
+      distance <= first.extent.begin - second.extent.end) {
+    return;
+  }
+  if (overlap(first.layout, second.layout, distance)) {
+    fail(Status::invalid, "{} overlaps {}; give it memory of its own", second.name, first.name);
+  }
+}
+
+}  // namespace tilefly::api

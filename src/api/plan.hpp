@@ -1,0 +1,72 @@
+// What a tilefly_plan is: the planner's tree, and all that is needed to check a run's pointers quickly.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "api/arguments.hpp"
+#include "api/options.hpp"
+#include "api/residence.hpp"
+#include "planner/planner.hpp"
+#include "problem/layout.hpp"
+
+namespace tilefly::api {
+
+struct Operand {
+  const char* name = nullptr;  ///< Null in a slot that is unused, or whose array is empty.
+  Layout layout{};
+  Extent extent{};
+  bool on_device = false;
+};
+
+using Addresses = BySlot<const void*>;
+
+}  // namespace tilefly::api
+
+struct tilefly_plan {
+  tilefly::api::Routine routine{};
+  tilefly::api::BySlot<tilefly::api::Operand> operands{};
+  tilefly::Request request{};
+  tilefly::PlanPointer root{};   ///< Null if the output is empty.
+  std::uint64_t generation = 0;  ///< The device's.
+  std::string description{};
+
+  /// What a forked child runs in place of a staged root.
+  mutable tilefly::PlanPointer root_on_cpu{};
+  mutable std::once_flag planned_on_cpu{};
+};
+
+namespace tilefly::api {
+
+/// Checks a planning call's arguments, and says what the planner would be asked. Nothing for an empty output.
+std::optional<Request> request_for(const Arguments& arguments, const tilefly_options* options);
+
+/// A planning call, whole.
+std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const tilefly_options* options);
+
+/// The last step of that, for arguments that are checked and located.
+std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Options& options,
+                                        const Residence& residence);
+
+Addresses addresses_of(const Arguments& arguments);
+
+/// Checks the alignment of each address that is not null, and that the output overlaps no input.
+void check_addresses(const tilefly_plan& plan, const Addresses& addresses);
+
+/// Throws invalid if the two arrays are found to share memory.
+void check_apart(const Operand& first, const void* first_address, const Operand& second,
+                 const void* second_address);
+
+/// Runs a plan whose output is not empty, on checked addresses.
+void execute(const tilefly_plan& plan, const Addresses& addresses, const tilefly_launch& launch);
+
+/// A one-call form, whole.
+void plan_and_execute(const Arguments& arguments, const tilefly_options* options);
+
+/// Drops the plans that the one-call forms keep.
+void clear_plan_cache();
+
+}  // namespace tilefly::api

@@ -1,0 +1,108 @@
+#include "api/residence.hpp"
+
+#include "base/error.hpp"
+#include "gpu/memory.hpp"
+
+namespace tilefly::api {
+namespace {
+
+struct Location {
+  const char* name = nullptr;  ///< Null if the array has no memory of its own.
+  bool on_device = false;
+  std::optional<int> ordinal{};  ///< Unknown while the data is NULL.
+};
+
+Location location_of(const char* name, const tilefly_array& array) {
+  const bool says_device = array.memory == TILEFLY_MEMORY_DEVICE;
+  if (array.data == nullptr) {
+    if (array.memory == TILEFLY_MEMORY_DETECT) {
+      fail(Status::invalid, "{0}.data is NULL, so {0}.memory must say where it will be", name);
+    }
+    return {.name = name, .on_device = says_device};
+  }
+  const std::optional<int> ordinal = gpu::device_of(array.data);
+  if (says_device && !ordinal) {
+    gpu::current_device();  // That there is no GPU would be the better explanation.
+    fail(Status::invalid, "{0}.memory is TILEFLY_MEMORY_DEVICE, but {0}.data is host memory", name);
+  }
+  if (array.memory == TILEFLY_MEMORY_HOST && ordinal) {
+    fail(Status::invalid, "{0}.memory is TILEFLY_MEMORY_HOST, but {0}.data is on GPU {1}", name, *ordinal);
+  }
+  return {.name = name, .on_device = ordinal.has_value(), .ordinal = ordinal};
+}
+
+BySlot<Location> locations_of(const Arguments& arguments) {
+  BySlot<Location> locations{};
+  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+    const tilefly_array* array = arguments.arrays[slot];
+    if (array == nullptr || is_empty(*array)) continue;
+    const bool follows_input =
+        slot == out_slot && arguments.in_place() && array->memory == TILEFLY_MEMORY_DETECT;
+    locations[slot] =
+        follows_input ? locations[in_slot] : location_of(name_of(arguments.routine, slot), *array);
+  }
+  return locations;
+}
+
+void check_unmixed(Routine routine, const BySlot<Location>& locations) {
+  const Location& output = locations[out_slot];
+  for (std::size_t slot = 0; slot < out_slot; ++slot) {
+    const Location& input = locations[slot];
+    if (input.name == nullptr || is_scalar(routine, slot) || input.on_device == output.on_device) continue;
+    const auto side = [](const Location& array) { return array.on_device ? "a GPU" : "the host"; };
+    fail(Status::invalid, "{} is on {} but {} is on {}; move one with tilefly_copy", input.name, side(input),
+         output.name, side(output));
+  }
+}
+
+const gpu::Device& device_holding(const BySlot<Location>& locations, Options options) {
+  const char* witness = "options.device";
+  for (const Location& array : locations) {
+    if (!array.ordinal || array.ordinal == options.device) continue;
+    if (options.device) {
+      fail(Status::invalid, "different devices: {} is on GPU {}, but {} has GPU {}; a call uses one",
+           array.name, *array.ordinal, witness, *options.device);
+    }
+    options.device = array.ordinal;
+    witness = array.name;
+  }
+  return options.open_device();
+}
+
+Target gpu_target(Place place, const gpu::Device& device, const Options& options) {
+  return {.place = place,
+          .device = &device,
+          .accuracy = options.accuracy,
+          .threads = place == Place::staged ? options.threads : 1,
+          .max_workspace_bytes = options.max_device_bytes};
+}
+
+Residence for_host_arrays(Routine routine, const Options& options) {
+  const Target cpu{.place = Place::cpu, .accuracy = options.accuracy, .threads = options.threads};
+  if (options.backend == Backend::cpu) return {.target = cpu, .grounds = "the back end is cpu"};
+  if (options.backend == Backend::automatic || routine == Routine::copy) {
+    return {.target = cpu, .grounds = "the arrays are on the host"};
+  }
+  if (gpu::is_forked()) return {.target = cpu, .grounds = "a forked child cannot use its parent's GPU"};
+  return {.target = gpu_target(Place::staged, options.open_device(), options),
+          .grounds = "the back end is gpu"};
+}
+
+}  // namespace
+
+Residence locate(const Arguments& arguments, const Options& options) {
+  const BySlot<Location> locations = locations_of(arguments);
+  const bool crosses =
+      arguments.routine == Routine::copy && locations[in_slot].on_device != locations[out_slot].on_device;
+  if (!crosses) {
+    check_unmixed(arguments.routine, locations);
+    if (!locations[out_slot].on_device) return for_host_arrays(arguments.routine, options);
+  }
+  Residence residence{
+      .target = gpu_target(crosses ? Place::staged : Place::gpu, device_holding(locations, options), options),
+      .grounds = crosses ? "one array is there" : "the arrays are there"};
+  for (std::size_t slot = 0; slot < slot_count; ++slot) residence.on_device[slot] = locations[slot].on_device;
+  return residence;
+}
+
+}  // namespace tilefly::api

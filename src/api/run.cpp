@@ -1,0 +1,167 @@
+// Running a plan. All of this is paid for on every run, so it formats nothing unless it fails.
+#include <bit>
+#include <cstring>
+
+#include "api/guard.hpp"
+#include "api/plan.hpp"
+#include "api/solver_table.hpp"
+#include "base/error.hpp"
+#include "base/host_memory.hpp"
+#include "gpu/memory.hpp"
+
+namespace tilefly::api {
+namespace {
+
+struct alignas(16) ScalarValue {
+  std::array<std::byte, size_of(DType::c128)> bytes;
+};
+
+/// `may_be_on_device` saves asking the driver about a scalar that is known to be on the host.
+void fetch_scalar(ScalarValue& value, const void* address, DType type, bool may_be_on_device,
+                  gpu::Stream stream) {
+  const std::optional<int> ordinal = may_be_on_device ? gpu::device_of(address) : std::nullopt;
+  if (!ordinal) {
+    std::memcpy(value.bytes.data(), address, size_of(type));
+    return;
+  }
+  const gpu::DeviceScope scope(gpu::open_device(*ordinal));
+  if (gpu::is_capturing(stream))
+    fail(Status::unsupported, "work on host arrays cannot be captured in a graph");
+  gpu::copy_bytes(value.bytes.data(), address, size_of(type), stream);
+  gpu::synchronize(stream);
+}
+
+void run_on_cpu(const Plan& root, Run run) {
+  const BorrowedHostMemory borrowed(run.workspace == nullptr ? root.workspace_bytes : 0);
+  if (run.workspace == nullptr) run.workspace = borrowed.data();
+  root.run(run);
+}
+
+void run_on_gpu(const tilefly_plan& plan, Run run) {
+  const Target& target = plan.request.target;
+  const gpu::DeviceScope scope(*target.device);
+  if (target.device->generation() != plan.generation) {
+    fail(Status::invalid, "GPU {} was reset after the plan was made; make it again",
+         target.device->ordinal());
+  }
+  if (target.place == Place::staged && gpu::is_capturing(run.stream)) {
+    fail(Status::unsupported, "work on host arrays cannot be captured in a graph");
+  }
+  const gpu::PooledMemory borrowed(*target.device, run.workspace == nullptr ? plan.root->workspace_bytes : 0,
+                                   run.stream);
+  if (run.workspace == nullptr) run.workspace = borrowed.data();
+  plan.root->run(run);
+}
+
+bool falls_to_cpu(const tilefly_plan& plan) {
+  return plan.request.target.place == Place::staged && plan.routine != Routine::copy && gpu::is_forked();
+}
+
+const Plan& root_on_cpu(const tilefly_plan& plan) {
+  std::call_once(plan.planned_on_cpu, [&] {
+    const Target& staged = plan.request.target;
+    const Target cpu{.place = Place::cpu, .accuracy = staged.accuracy, .threads = staged.threads};
+    plan.root_on_cpu = decide(solver_table(), {.problem = plan.request.problem, .target = cpu}).plan;
+  });
+  return *plan.root_on_cpu;
+}
+
+/// `device` is null for the host.
+void check_memory(const char* name, const void* address, const gpu::Device* device) {
+  const std::optional<int> found = gpu::device_of(address);
+  const std::optional<int> planned = device != nullptr ? std::optional(device->ordinal()) : std::nullopt;
+  if (found == planned) return;
+  if (device != nullptr) gpu::current_device();  // That there is no GPU would be the better explanation.
+  const auto place = [](std::optional<int> ordinal) {
+    return ordinal ? format("GPU {}", *ordinal) : "the host";
+  };
+  fail(Status::invalid, "{} is on {}, but the plan needs it on {}", name, place(found), place(planned));
+}
+
+Addresses checked_addresses(const tilefly_plan& plan, const void* const* inputs, void* const* outputs) {
+  if (inputs == nullptr || outputs == nullptr) {
+    fail(Status::invalid, "{} is NULL; pass an array of data pointers",
+         inputs == nullptr ? "inputs" : "outputs");
+  }
+  const Target& target = plan.request.target;
+  Addresses addresses{};
+  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+    const Operand& operand = plan.operands[slot];
+    if (operand.name == nullptr) continue;
+    addresses[slot] = slot == out_slot ? outputs[0] : inputs[slot];
+    if (is_scalar(plan.routine, slot) && (addresses[slot] == nullptr || target.place != Place::gpu)) continue;
+    if (addresses[slot] == nullptr) fail(Status::invalid, "the pointer for {} is NULL", operand.name);
+    check_memory(operand.name, addresses[slot], operand.on_device ? target.device : nullptr);
+  }
+  const bool in_place = is_in_place(plan.request.problem);
+  if (is_transform(plan.routine) && in_place != (addresses[in_slot] == addresses[out_slot])) {
+    fail(Status::invalid, "in and out are {}, but the plan is {}; make another for this",
+         in_place ? "different" : "the same", in_place ? "in place" : "not in place");
+  }
+  check_addresses(plan, addresses);
+  return addresses;
+}
+
+void check_workspace(const tilefly_plan& plan, const Addresses& addresses, const tilefly_launch& launch) {
+  if (launch.workspace == nullptr || falls_to_cpu(plan)) return;
+  const std::size_t bytes = plan.root->workspace_bytes;
+  if (std::bit_cast<std::uintptr_t>(launch.workspace) % workspace_alignment != 0) {
+    fail(Status::invalid, "launch.workspace is at {}; align it to {} bytes", launch.workspace,
+         workspace_alignment);
+  }
+  if (launch.workspace_bytes < bytes) {
+    fail(Status::invalid, "launch.workspace_bytes is {}, but the plan needs {}", launch.workspace_bytes,
+         bytes);
+  }
+  if (bytes == 0) return;
+  check_memory("launch.workspace", launch.workspace, plan.request.target.device);
+  const auto words = static_cast<std::int64_t>(bytes / size_of(DType::f32));
+  const Operand workspace{.name = "launch.workspace",
+                          .layout = {.type = DType::f32, .dimensions = {{.length = words, .stride = 1}}},
+                          .extent = {.begin = 0, .end = static_cast<std::int64_t>(bytes)}};
+  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+    if (addresses[slot] != nullptr)
+      check_apart(plan.operands[slot], addresses[slot], workspace, launch.workspace);
+  }
+}
+
+}  // namespace
+
+void execute(const tilefly_plan& plan, const Addresses& addresses, const tilefly_launch& launch) {
+  const Place place = plan.request.target.place;
+  std::array<ScalarValue, out_slot> scalars{};
+  Run run{.output = const_cast<void*>(addresses[out_slot]),
+          .workspace = static_cast<std::byte*>(launch.workspace),
+          .stream = launch.stream};
+  for (std::size_t slot = 0; slot < out_slot; ++slot) {
+    const Operand& operand = plan.operands[slot];
+    run.inputs[slot] = addresses[slot];
+    if (!is_scalar(plan.routine, slot) || addresses[slot] == nullptr || operand.on_device) continue;
+    fetch_scalar(scalars[slot], addresses[slot], operand.layout.type, place != Place::gpu, launch.stream);
+    run.inputs[slot] = &scalars[slot];
+  }
+
+  if (place == Place::cpu) {
+    run_on_cpu(*plan.root, run);
+  } else if (falls_to_cpu(plan)) {
+    run.workspace = nullptr;
+    run_on_cpu(root_on_cpu(plan), run);
+  } else {
+    run_on_gpu(plan, run);
+  }
+}
+
+}  // namespace tilefly::api
+
+tilefly_status tilefly_run(const tilefly_plan* plan, const void* const* inputs, void* const* outputs,
+                           const tilefly_launch* launch) {
+  using namespace tilefly;
+  return api::guarded(__func__, [&] {
+    if (plan == nullptr) fail(Status::invalid, "plan is NULL; did planning fail?");
+    const tilefly_launch given = api::read_launch(launch);
+    if (!plan->root) return;
+    const api::Addresses addresses = api::checked_addresses(*plan, inputs, outputs);
+    api::check_workspace(*plan, addresses, given);
+    api::execute(*plan, addresses, given);
+  });
+}

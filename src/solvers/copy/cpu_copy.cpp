@@ -1,0 +1,183 @@
+// A strided copy on the CPU, in tiles that stay in the first-level cache. Origins cut the array into boxes
+// that have none.
+#include <algorithm>
+#include <cstring>
+
+#include "base/checked.hpp"
+#include "base/threads.hpp"
+#include "planner/solver.hpp"
+#include "solvers/copy/copies.hpp"
+
+namespace tilefly {
+namespace {
+
+/// A square of this side uses whole cache lines of both arrays.
+constexpr std::int64_t transposing_side = 32;
+
+/// Enough to hide the cost of finding a tile's place.
+constexpr std::int64_t tile_elements = 4096;
+
+/// Less is done before another thread has woken.
+constexpr std::size_t least_bytes_per_thread = std::size_t{256} << 10;
+
+constexpr double bytes_per_second = 10e9;
+
+struct Tile {
+  Axis rows;
+  Axis columns;
+  const std::byte* from;
+  std::byte* to;
+};
+
+template <std::size_t Size, class Move>
+void for_each_element(const Tile& tile, const Move& move) {
+  constexpr auto size = static_cast<std::int64_t>(Size);
+  const Axis columns = tile.columns;
+  for (std::int64_t row = 0; row < tile.rows.length; ++row) {
+    const std::byte* from = tile.from + row * tile.rows.in_stride * size;
+    std::byte* to = tile.to + row * tile.rows.out_stride * size;
+    for (std::int64_t column = 0; column < columns.length; ++column) {
+      move(from + column * columns.in_stride * size, to + column * columns.out_stride * size);
+    }
+  }
+}
+
+template <std::size_t Size>
+void move_bits(const Tile& tile, const CopyProblem& /*problem*/) {
+  if (tile.columns.in_stride != 1 || tile.columns.out_stride != 1) {
+    for_each_element<Size>(tile, [](const std::byte* from, std::byte* to) { std::memcpy(to, from, Size); });
+    return;
+  }
+  const std::size_t bytes = Size * static_cast<std::size_t>(tile.columns.length);
+  for_each_element<Size>({.rows = {}, .columns = tile.rows, .from = tile.from, .to = tile.to},
+                         [bytes](const std::byte* from, std::byte* to) { std::memcpy(to, from, bytes); });
+}
+
+template <class Real, std::size_t Parts>
+void move_scaled(const Tile& tile, const CopyProblem& problem) {
+  const auto scale = static_cast<Real>(problem.scale);
+  const std::array factors{scale, problem.conjugate ? -scale : scale};
+  for_each_element<Parts * sizeof(Real)>(tile, [factors](const std::byte* from, std::byte* to) {
+    std::array<Real, Parts> value{};
+    std::memcpy(value.data(), from, sizeof value);
+    for (std::size_t part = 0; part < Parts; ++part) value[part] *= factors[part];
+    std::memcpy(to, value.data(), sizeof value);
+  });
+}
+
+using TileMover = void (*)(const Tile&, const CopyProblem&);
+
+TileMover mover_for(const CopyProblem& problem) {
+  const bool bits = keeps_bits(problem);
+  switch (problem.type) {
+    case DType::f32: return bits ? move_bits<4> : move_scaled<float, 1>;
+    case DType::f64: return bits ? move_bits<8> : move_scaled<double, 1>;
+    case DType::c64: return bits ? move_bits<8> : move_scaled<float, 2>;
+    case DType::c128: return bits ? move_bits<16> : move_scaled<double, 2>;
+    default: return move_bits<2>;
+  }
+}
+
+/// A part of the copy that has no origins, as a list of tiles.
+class Box {
+ public:
+  Box(Axes axes, Offsets start) : outer_(canonical_loops(std::move(axes))), start_(start) {
+    while (outer_.size() < 2) outer_.insert(outer_.begin(), Axis{});
+    const std::size_t fastest = fastest_input_axis(outer_);
+    const bool transposes = fastest + 1 != outer_.size();
+    columns_ = take_axis(outer_.size() - 1);
+    rows_ = take_axis(transposes ? fastest : outer_.size() - 1);
+    const std::int64_t widest =
+        transposes ? std::max(transposing_side, transposing_side * transposing_side / rows_.length)
+                   : tile_elements;
+    tile_columns_ = std::min(columns_.length, widest);
+    tile_rows_ = std::min(rows_.length, tile_elements / tile_columns_);
+  }
+
+  [[nodiscard]] std::int64_t tile_count() const {
+    return element_count(outer_) * row_tiles() * column_tiles();
+  }
+
+  [[nodiscard]] Tile tile(std::int64_t index, const Run& run, std::int64_t element_bytes) const {
+    const std::int64_t column = index % column_tiles() * tile_columns_;
+    const std::int64_t row = index / column_tiles() % row_tiles() * tile_rows_;
+    const Offsets outer = offsets_at(outer_, index / column_tiles() / row_tiles());
+    const std::int64_t in = start_.in + outer.in + row * rows_.in_stride + column * columns_.in_stride;
+    const std::int64_t out = start_.out + outer.out + row * rows_.out_stride + column * columns_.out_stride;
+    Tile tile{.rows = rows_,
+              .columns = columns_,
+              .from = static_cast<const std::byte*>(run.inputs[0]) + in * element_bytes,
+              .to = static_cast<std::byte*>(run.output) + out * element_bytes};
+    tile.rows.length = std::min(tile_rows_, rows_.length - row);
+    tile.columns.length = std::min(tile_columns_, columns_.length - column);
+    return tile;
+  }
+
+ private:
+  Axis take_axis(std::size_t index) {
+    const Axis axis = outer_[index];
+    outer_.erase(outer_.begin() + static_cast<std::ptrdiff_t>(index));
+    return axis;
+  }
+
+  [[nodiscard]] std::int64_t row_tiles() const { return divide_up(rows_.length, tile_rows_); }
+  [[nodiscard]] std::int64_t column_tiles() const { return divide_up(columns_.length, tile_columns_); }
+
+  Axes outer_;
+  Offsets start_;
+  Axis rows_;
+  Axis columns_;
+  std::int64_t tile_rows_ = 1;
+  std::int64_t tile_columns_ = 1;
+};
+
+/// Cuts each axis from `next` on wherever either array wraps around.
+void cut_into_boxes(Axes axes, std::size_t next, Offsets start, std::vector<Box>& boxes) {
+  if (next == axes.size()) {
+    boxes.emplace_back(std::move(axes), start);
+    return;
+  }
+  const Axis whole = axes[next];
+  for (std::int64_t index = 0; index < whole.length; index += axes[next].length) {
+    const std::int64_t in = (index + whole.in_origin) % whole.length;
+    const std::int64_t out = (index + whole.out_origin) % whole.length;
+    axes[next] = {.length = whole.length - std::max({index, in, out}),
+                  .in_stride = whole.in_stride,
+                  .out_stride = whole.out_stride};
+    cut_into_boxes(axes, next + 1,
+                   {.in = start.in + in * whole.in_stride, .out = start.out + out * whole.out_stride}, boxes);
+  }
+}
+
+int useful_threads(const CopyProblem& problem, int threads) {
+  return static_cast<int>(std::clamp<std::size_t>(bytes_of(problem) / least_bytes_per_thread, 1,
+                                                  static_cast<std::size_t>(threads)));
+}
+
+Offer offer(const CopyProblem& problem, const Target& target, Planner& /*planner*/) {
+  const double rate = bytes_per_second * useful_threads(problem, target.threads);
+  return offer_one({.variant = "",
+                    .seconds = static_cast<double>(bytes_of(problem)) / rate,
+                    .build = [problem, target] { return plan_cpu_copy(problem, target.threads); }});
+}
+
+}  // namespace
+
+Plan plan_cpu_copy(const CopyProblem& problem, int threads) {
+  std::vector<Box> boxes;
+  cut_into_boxes(problem.axes, 0, {}, boxes);
+  return {.run = [problem, boxes, move = mover_for(problem),
+                  threads = useful_threads(problem, threads)](const Run& run) {
+    const auto element_bytes = static_cast<std::int64_t>(size_of(problem.type));
+    for (const Box& box : boxes) {
+      parallel_for(threads, box.tile_count(), [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+        for (std::int64_t index = begin; index < end; ++index)
+          move(box.tile(index, run, element_bytes), problem);
+      });
+    }
+  }};
+}
+
+extern const Solver cpu_copy_solver = make_solver<CopyProblem, offer>("cpu-copy", Place::cpu);
+
+}  // namespace tilefly

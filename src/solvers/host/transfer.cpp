@@ -1,0 +1,128 @@
+// The link moves only runs of bytes. So an array crosses in pieces, each packed in the order that the
+// device's array has, and a side that is not laid out like that is copied through a buffer of its own.
+#include "solvers/host/transfer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/host_memory.hpp"
+#include "gpu/memory.hpp"
+#include "solvers/copy/copies.hpp"
+
+namespace tilefly {
+namespace {
+
+/// Large enough that the wait after each piece is under a percent of its time.
+constexpr std::size_t max_piece_bytes = std::size_t{16} << 20;
+
+Axes reversed(Axes axes) {
+  for (Axis& axis : axes) std::swap(axis.in_stride, axis.out_stride);
+  return axes;
+}
+
+/// The two halves of a piece's way: into packed order, and out of it.
+struct Halves {
+  CopyProblem pack;
+  CopyProblem unpack;
+};
+
+Halves halves_of(const CopyProblem& piece, Direction direction) {
+  Halves halves{.pack = {.type = piece.type, .axes = piece.axes},
+                .unpack = {.type = piece.type, .axes = piece.axes}};
+  std::int64_t stride = 1;
+  for (std::size_t axis = piece.axes.size(); axis-- > 0; stride *= piece.axes[axis].length) {
+    halves.pack.axes[axis].out_stride = halves.unpack.axes[axis].in_stride = stride;
+  }
+  CopyProblem& on_host = direction == Direction::to_device ? halves.pack : halves.unpack;
+  on_host.scale = piece.scale;
+  on_host.conjugate = piece.conjugate;
+  return {.pack = canonical(halves.pack), .unpack = canonical(halves.unpack)};
+}
+
+class Piece {
+ public:
+  Piece(const CopyProblem& piece, Direction direction, const Target& target)
+      : bytes_(bytes_of(piece)), uploads_(direction == Direction::to_device) {
+    const auto plan_half = [&](const CopyProblem& half, bool on_host) {
+      if (is_byte_copy(half)) return Plan{};
+      return on_host ? plan_cpu_copy(half, target.threads) : plan_gpu_copy(half, *target.device);
+    };
+    const Halves halves = halves_of(piece, direction);
+    pack_ = plan_half(halves.pack, uploads_);
+    unpack_ = plan_half(halves.unpack, !uploads_);
+  }
+
+  [[nodiscard]] std::size_t workspace_bytes() const { return (uploads_ ? unpack_ : pack_).run ? bytes_ : 0; }
+
+  void move(const void* from, void* to, const Run& run) const {
+    const BorrowedHostMemory host((uploads_ ? pack_ : unpack_).run ? bytes_ : 0);
+    std::byte* const near = uploads_ ? host.data() : run.workspace;
+    std::byte* const far = uploads_ ? run.workspace : host.data();
+    if (pack_.run) pack_.run({.inputs = {from}, .output = near, .stream = run.stream});
+    gpu::copy_bytes(unpack_.run ? far : to, pack_.run ? near : from, bytes_, run.stream);
+    if (!uploads_) gpu::synchronize(run.stream);
+    if (unpack_.run) unpack_.run({.inputs = {far}, .output = to, .stream = run.stream});
+    if (uploads_) gpu::synchronize(run.stream);
+  }
+
+ private:
+  std::size_t bytes_;
+  bool uploads_;
+  Plan pack_;  ///< Each has no `run` where the array itself is packed.
+  Plan unpack_;
+};
+
+std::int64_t elements_per_piece(const CopyProblem& problem, Direction direction, const Target& target) {
+  if (is_byte_copy(problem)) return element_count(problem.axes);
+  const Halves halves = halves_of(problem, direction);
+  const bool needs_workspace = !is_byte_copy(direction == Direction::to_device ? halves.unpack : halves.pack);
+  const std::size_t bytes =
+      needs_workspace ? std::min(max_piece_bytes, target.max_workspace_bytes) : max_piece_bytes;
+  if (bytes < size_of(problem.type)) {
+    fail(Status::no_memory, "max_device_bytes = {} does not hold one element; raise it", bytes);
+  }
+  return static_cast<std::int64_t>(bytes / size_of(problem.type));
+}
+
+}  // namespace
+
+Plan plan_transfer(const CopyProblem& problem, Direction direction, const Target& target) {
+  CopyProblem piece = problem;
+  if (direction == Direction::to_host) piece.axes = reversed(canonical_loops(reversed(problem.axes)));
+  const std::int64_t most = elements_per_piece(piece, direction, target);
+
+  // A piece is a chunk of one axis, with the whole of all that are faster.
+  Axes outer;
+  Axis cut;
+  while (element_count(piece.axes) > most) {
+    outer.push_back(std::exchange(cut, piece.axes.front()));
+    piece.axes.erase(piece.axes.begin());
+  }
+  const std::int64_t chunk = std::min(cut.length, most / element_count(piece.axes));
+  piece.axes.insert(piece.axes.begin(), cut);
+  const auto piece_of = [&](std::int64_t length) {
+    piece.axes.front().length = length;
+    return Piece(piece, direction, target);
+  };
+  const Piece full = piece_of(chunk);
+  const Piece last = piece_of((cut.length - 1) % chunk + 1);
+
+  const auto size = static_cast<std::int64_t>(size_of(problem.type));
+  return {.run =
+              [=](const Run& run) {
+                for (std::int64_t index = 0; index < element_count(outer); ++index) {
+                  const Offsets start = offsets_at(outer, index);
+                  for (std::int64_t first = 0; first < cut.length; first += chunk) {
+                    const auto* from = static_cast<const std::byte*>(run.inputs[0]) +
+                                       (start.in + first * cut.in_stride) * size;
+                    auto* to =
+                        static_cast<std::byte*>(run.output) + (start.out + first * cut.out_stride) * size;
+                    (first + chunk < cut.length ? full : last).move(from, to, run);
+                  }
+                }
+              },
+          .workspace_bytes = full.workspace_bytes()};
+}
+
+}  // namespace tilefly

@@ -1,6 +1,8 @@
 EXTRA_DIST += \
   tests/standin/compile-kernel \
+  tests/standin/hopper_model.hpp \
   tests/standin/primitives_model.hpp \
+  tests/standin/tensor_core_model.hpp \
   tests/standin/with-gpu
 
 if HAVE_GTEST

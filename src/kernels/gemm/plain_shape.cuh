@@ -1,0 +1,45 @@
+// The sizes of the plain product's tiles, which its kernels and their solver share.
+#pragma once
+
+#include "kernels/gemm/arguments.cuh"
+
+namespace tilefly::kernels {
+
+/// A tile's threads form a grid, in which each computes a patch of outputs.
+inline constexpr int plain_thread_rows = 8;
+inline constexpr int plain_thread_columns = 16;
+inline constexpr int plain_threads = plain_thread_rows * plain_thread_columns;
+
+/// How much of k is in shared memory at once: enough arithmetic to hide the loads of the next part.
+inline constexpr int plain_depth = 16;
+
+/// Threads read shared memory this many bytes at a time. Rows there are padded by as much, which spreads
+/// them over the banks.
+inline constexpr int plain_access_bytes = 16;
+
+struct PlainShape {
+  int patch;  ///< The side of a thread's square of outputs.
+  int rows;
+  int columns;
+  int shared_bytes;
+};
+
+/// Single precision, where the kernel's speed matters most, takes the largest patch that registers hold.
+TILEFLY_INLINE constexpr PlainShape plain_shape(int input_bytes) {
+  const int patch = input_bytes == 4 ? 8 : 4;
+  const int value_bytes = input_bytes < 4 ? 4 : input_bytes;
+  const int rows = patch * plain_thread_rows;
+  const int columns = patch * plain_thread_columns;
+  return {patch, rows, columns, plain_depth * ((rows + columns) * value_bytes + 2 * plain_access_bytes)};
+}
+
+/// An array has up to 8 axes, of which a vector uses 1.
+inline constexpr int most_batch_axes = 7;
+
+struct PlainArguments {
+  Product product;
+  Batch batch[most_batch_axes];  ///< Innermost first.
+  Int64 members;
+};
+
+}  // namespace tilefly::kernels

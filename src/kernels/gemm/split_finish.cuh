@@ -1,0 +1,261 @@
+// The end of a split product's tile: which sums can be trusted, and their way to c.
+#pragma once
+
+#include "kernels/gemm/hopper.cuh"
+#include "kernels/gemm/plain_tile.cuh"
+#include "kernels/gemm/split_format.cuh"
+
+namespace tilefly::kernels {
+
+// A thread ends with the sums of 2 neighbouring lines of a with 32 lines of b, which come in runs of 4. Sum
+// 2 column + row belongs to its `row` and its `column`.
+inline constexpr int thread_columns = 32;
+inline constexpr int column_run = 4;
+
+/// The first of a thread's two lines, from the group's first.
+TILEFLY_DEVICE_INLINE int first_row_line(int thread) { return thread / column_run * 2; }
+
+TILEFLY_DEVICE_INLINE int column_line(int thread, int column) {
+  return (column / column_run * column_run + thread % column_run) * column_run + column % column_run;
+}
+
+/// Where an accumulator has that sum.
+TILEFLY_DEVICE_INLINE constexpr int accumulator_index(int sum) {
+  const int column = sum / 2;
+  return column / column_run * 8 + column % 2 * 4 + sum % 2 * 2 + column / 2 % 2;
+}
+
+/// The records of a thread's rows, and its share of those of the tile's columns.
+class TileRecords {
+ public:
+  TILEFLY_DEVICE_INLINE TileRecords(const LineRecord* rows, const LineRecord* columns, int thread)
+      : rows_(reinterpret_cast<const Records<2>*>(rows)[first_row_line(thread) / 2]),
+        columns_(reinterpret_cast<const Records<column_run>*>(columns)[thread % warp_threads]) {}
+
+  /// Whether any line that the warp works on has one of `traits`.
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool warp_has(int traits) const {
+    const auto& [first, second, third, fourth] = columns_.records;
+    return ballot(((rows_.records[0] | rows_.records[1] | first | second | third | fourth) & traits) != 0) !=
+           0;
+  }
+
+  /// Calls visit(sum's index, row's record, column's record) for all the thread's sums, with the whole warp.
+  template <class Visit>
+  TILEFLY_DEVICE_INLINE void for_each_sum(int thread, Visit visit) const {
+    TILEFLY_UNROLL
+    for (int column = 0; column < thread_columns; ++column) {
+      const LineRecord record =
+          shuffle(columns_.records[column % column_run], column_line(thread, column) / column_run);
+      visit(2 * column, rows_.records[0], record);
+      visit(2 * column + 1, rows_.records[1], record);
+    }
+  }
+
+ private:
+  template <int Count>
+  struct alignas(Count * sizeof(LineRecord)) Records {
+    LineRecord records[Count];
+  };
+
+  Records<2> rows_;
+  Records<column_run> columns_;
+};
+
+/// Tiny entries lose up to about 2^-21 a term. That is a few roundings of a scaled sum of this much a term.
+inline constexpr float least_trusted_term = 4;
+
+/// Whether plain arithmetic might do noticeably better on this scaled sum.
+TILEFLY_DEVICE_INLINE bool is_in_doubt(float sum, LineRecord row, LineRecord column, float least_trusted) {
+  const int either = row | column;
+  const int both = row & column;
+  const bool lost_integers = (both & line_is_wide_integers) != 0 ||
+                             ((both & line_is_integers) != 0 && (either & line_is_huge_integers) != 0);
+  const bool lost_tiny = (either & line_has_tiny_entry) != 0 && fabsf(sum) < least_trusted;
+  return (either & line_is_not_finite) != 0 ||
+         ((both & line_is_nonzero) != 0 && (lost_integers || lost_tiny));
+}
+
+/// False only if none of the warp's sums is in doubt, which is nearly always, and far quicker to tell.
+TILEFLY_DEVICE_INLINE bool warp_may_doubt(const Accumulator& sums, const TileRecords& records,
+                                          float least_trusted) {
+  if (records.warp_has(line_is_not_finite | line_is_wide_integers)) return true;
+  if (!records.warp_has(line_has_tiny_entry)) return false;
+  float least = least_trusted;
+  TILEFLY_UNROLL
+  for (const float sum : sums) least = fminf(least, fabsf(sum));
+  return ballot(least < least_trusted) != 0;
+}
+
+TILEFLY_DEVICE_INLINE void unscale(Accumulator& sums, const TileRecords& records, int thread) {
+  const auto exponent = [](LineRecord row, LineRecord column) {
+    return (row >> line_exponent_shift) + (column >> line_exponent_shift);
+  };
+  if (records.warp_has(line_has_far_exponent)) {
+    records.for_each_sum(thread, [&](int sum, LineRecord row, LineRecord column) {
+      sums[sum] = ldexpf(sums[sum], exponent(row, column));
+    });
+  } else {
+    records.for_each_sum(thread, [&](int sum, LineRecord row, LineRecord column) {
+      sums[sum] *= power_of_two(exponent(row, column));
+    });
+  }
+}
+
+/// The outputs that one thread of a group holds: one for each sum if real, one for every four if complex.
+/// Sets of them are bit masks.
+template <class Value>
+class ThreadOutputs {
+ public:
+  static constexpr int parts = parts_of<Value>;
+  static constexpr int sums_each = parts * parts;
+  static constexpr int count = 2 * thread_columns / sums_each;
+  static constexpr Uint64 all = ~Uint64{0} >> (64 - count);
+
+  /// `corner` is the group's first output.
+  TILEFLY_DEVICE_INLINE ThreadOutputs(const Product& product, Corner corner, int thread)
+      : product_(product), corner_(corner), thread_(thread) {}
+
+  [[nodiscard]] TILEFLY_DEVICE_INLINE Int64 row(int output) const {
+    return corner_.row + (first_row_line(thread_) + output * sums_each % 2) / parts;
+  }
+
+  [[nodiscard]] TILEFLY_DEVICE_INLINE Int64 column(int output) const {
+    return corner_.column + column_line(thread_, output * sums_each / 2) / parts;
+  }
+
+  /// Those that lie within c.
+  [[nodiscard]] TILEFLY_DEVICE_INLINE Uint64 inside() const {
+    const auto is_inside = [&](int output) {
+      return row(output) < product_.a.lines && column(output) < product_.b.lines;
+    };
+    if (is_inside(count - 1)) return all;
+    Uint64 outputs = 0;
+    TILEFLY_UNROLL
+    for (int output = 0; output < count; ++output) outputs |= Uint64{is_inside(output)} << output;
+    return outputs;
+  }
+
+  TILEFLY_DEVICE_INLINE void store(const Accumulator& sums, Uint64 outputs) const {
+    Value values[count];
+    TILEFLY_UNROLL
+    for (int output = 0; output < count; ++output) {
+      const int first = output * sums_each;
+      if constexpr (parts == 2) {
+        values[output] = {sums[first] - sums[first + 3], sums[first + 1] + sums[first + 2]};
+      } else {
+        values[output] = sums[first];
+      }
+    }
+    const Int64 start = row(0) * product_.c_row_stride + column(0) * product_.c_column_stride;
+    const auto wanted = [&](int output) { return (outputs >> output & 1) != 0; };
+    const auto place = [&](int output) {
+      return static_cast<Value*>(product_.c) +
+             (start + output * sums_each % 2 * product_.c_row_stride +
+              column_line(0, output * sums_each / 2) / parts * product_.c_column_stride);
+    };
+    apply_factors(values, factors_of<Value>(product_), wanted, place);
+    if (outputs != all || !has_aligned_pairs()) return store_results(values, wanted, place);
+    TILEFLY_UNROLL
+    for (int output = 0; output < count; output += 2 / parts) {
+      if constexpr (parts == 2) {
+        store_aligned(place(output), values[output]);
+      } else {
+        store_aligned(reinterpret_cast<Complex<float>*>(place(output)), {values[output], values[output + 1]});
+      }
+    }
+  }
+
+ private:
+  /// Whether the two floats that a thread has of each column can be stored as one.
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool has_aligned_pairs() const {
+    return reinterpret_cast<Uint64>(product_.c) % (2 * sizeof(float)) == 0 &&
+           (parts == 2 || (product_.c_row_stride == 1 && product_.c_column_stride % 2 == 0));
+  }
+
+  const Product& product_;
+  Corner corner_;
+  int thread_;
+};
+
+template <class Value>
+TILEFLY_DEVICE_INLINE Value sum_over_warp(Value value) {
+  if constexpr (parts_of<Value> == 2) {
+    return {sum_over_warp(value.re), sum_over_warp(value.im)};
+  } else {
+    TILEFLY_UNROLL
+    for (int distance = warp_threads / 2; distance > 0; distance /= 2) value += shuffle_xor(value, distance);
+    return value;
+  }
+}
+
+/// One sum in plain arithmetic, by a whole warp.
+template <class Value>
+TILEFLY_DEVICE_INLINE Value plain_sum(const Product& product, Int64 row, Int64 column, int lane) {
+  constexpr int loads_in_flight = 16;  // The warp is alone with the memory's latency.
+  const auto element = [&](const Operand& operand, Int64 line, Int64 depth) {
+    const auto* const data = static_cast<const Value*>(operand.data);
+    return depth < product.depth ? data[line * operand.line_stride + depth * operand.depth_stride] : Value{};
+  };
+  Value sum{};
+  for (Int64 first = lane; first < product.depth; first += Int64{loads_in_flight} * warp_threads) {
+    Value left[loads_in_flight];
+    Value right[loads_in_flight];
+    TILEFLY_UNROLL
+    for (int load = 0; load < loads_in_flight; ++load) {
+      left[load] = element(product.a, row, first + load * warp_threads);
+      right[load] = element(product.b, column, first + load * warp_threads);
+    }
+    TILEFLY_UNROLL
+    for (int load = 0; load < loads_in_flight; ++load) {
+      add_product(sum, conjugate_if(product.a.conjugate, left[load]),
+                  conjugate_if(product.b.conjugate, right[load]));
+    }
+  }
+  return sum_over_warp(sum);
+}
+
+/// The warp goes through the outputs that its threads name, one at a time.
+template <class Value>
+TILEFLY_DEVICE_INLINE void recompute(const Product& product, const ThreadOutputs<Value>& outputs, Uint64 left,
+                                     int lane) {
+  for (unsigned lanes = ballot(left != 0); lanes != 0; lanes = ballot(left != 0)) {
+    const int owner = lowest_bit(lanes);
+    const int output = left != 0 ? lowest_bit(left) : 0;
+    const Int64 row = shuffle(outputs.row(output), owner);
+    const Int64 column = shuffle(outputs.column(output), owner);
+    const auto sum = plain_sum<Value>(product, row, column, lane);
+    if (lane == owner) {
+      update_output(*output_at<Value>(product, row, column), sum, factors_of<Value>(product));
+      left &= left - 1;
+    }
+  }
+}
+
+/// With more outputs in doubt than this in one warp, a plain tile takes less time than one sum after another.
+inline constexpr int most_recomputed = 32;
+
+/// Stores a group's outputs, given their scaled sums. False if too many are in doubt, and none was stored.
+template <class Value>
+TILEFLY_DEVICE_INLINE bool finish_tile(const Product& product, Corner corner, Accumulator& sums,
+                                       const TileRecords& records, int group, int thread) {
+  const ThreadOutputs<Value> outputs(product, corner, thread);
+  const Uint64 inside = outputs.inside();
+  Uint64 in_doubt = 0;
+  bool too_many = false;
+  const float least_trusted = least_trusted_term * static_cast<float>(product.depth);
+  if (warp_may_doubt(sums, records, least_trusted)) {
+    records.for_each_sum(thread, [&](int sum, LineRecord row, LineRecord column) {
+      in_doubt |= Uint64{is_in_doubt(sums[sum], row, column, least_trusted)} << (sum / outputs.sums_each);
+    });
+    in_doubt &= inside;
+    too_many = sum_over_warp(count_bits(in_doubt)) > most_recomputed;
+  }
+  // The ballot only shows the compiler that the branch is uniform.
+  if (ballot(any_in_group(group, too_many)) != 0) return false;
+  unscale(sums, records, thread);
+  outputs.store(sums, inside & ~in_doubt);
+  recompute(product, outputs, in_doubt, thread % warp_threads);
+  return true;
+}
+
+}  // namespace tilefly::kernels

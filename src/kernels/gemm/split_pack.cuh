@@ -1,0 +1,252 @@
+// The split product's first kernel: it reads a and b in any layout, and writes their panels and records.
+#pragma once
+
+#include "kernels/gemm/hopper.cuh"
+#include "kernels/gemm/split_format.cuh"
+#include "kernels/gemm/update.cuh"
+
+namespace tilefly::kernels {
+
+/// What has been seen of a line. All 0 for nothing, and two are joined by taking the larger of each field.
+struct alignas(16) LineSurvey {
+  unsigned largest;           ///< The bits of a magnitude.
+  unsigned negated_smallest;  ///< Minus the bits of the least magnitude that is not 0.
+  unsigned has_fraction;
+};
+
+TILEFLY_DEVICE_INLINE unsigned larger(unsigned left, unsigned right) { return left > right ? left : right; }
+
+using Slice = float[slice_depth];
+
+TILEFLY_DEVICE_INLINE void survey_slice(const Slice& values, LineSurvey& survey) {
+  TILEFLY_UNROLL
+  for (const float value : values) {
+    const unsigned magnitude = same_bits<unsigned>(value) & float_magnitude_mask;
+    survey.largest = larger(survey.largest, magnitude);
+    survey.negated_smallest = larger(survey.negated_smallest, 0 - magnitude);
+  }
+  if (survey.has_fraction != 0) return;
+  TILEFLY_UNROLL
+  for (const float value : values) survey.has_fraction |= rintf(value) != value ? 1 : 0;
+}
+
+/// A block's shared memory.
+struct SurveyBoard {
+  LineSurvey own[pack_lines];
+  LineSurvey by_block[pack_most_cluster_blocks][pack_lines];
+  Barrier received;
+};
+
+static_assert(sizeof(SurveyBoard) <= pack_shared_bytes, "the launch must ask for the whole board");
+
+TILEFLY_DEVICE_INLINE void open_board(SurveyBoard& board, int blocks) {
+  if (thread_index() < pack_lines) board.own[thread_index()] = {};
+  if (thread_index() == 0) {
+    initialize_barrier(&board.received, 1);
+    arrive_expecting(&board.received, blocks * static_cast<int>(sizeof board.own));
+  }
+  sync_block();
+  if (blocks > 1) announce_barriers();
+}
+
+/// Joins the surveys of all the cluster's threads that work on `line`.
+TILEFLY_DEVICE_INLINE LineSurvey join_surveys(SurveyBoard& board, int blocks, int line, LineSurvey own) {
+  atomic_max(&board.own[line].largest, own.largest);
+  atomic_max(&board.own[line].negated_smallest, own.negated_smallest);
+  atomic_max(&board.own[line].has_fraction, own.has_fraction);
+  sync_block();
+  if (blocks == 1) return board.own[line];
+  wait_cluster();
+  if (const int receiver = thread_index() / pack_lines; receiver < blocks) {
+    const int sent = thread_index() % pack_lines;
+    const LineSurvey survey = board.own[sent];
+    send_to_block(receiver, &board.by_block[cluster_rank()][sent],
+                  {survey.largest, survey.negated_smallest, survey.has_fraction, 0}, &board.received);
+  }
+  wait_for_phase(&board.received, 0);
+  LineSurvey whole{};
+  for (int block = 0; block < blocks; ++block) {
+    const LineSurvey part = board.by_block[block][line];
+    whole = {larger(whole.largest, part.largest), larger(whole.negated_smallest, part.negated_smallest),
+             larger(whole.has_fraction, part.has_fraction)};
+  }
+  return whole;
+}
+
+/// Multiplies by 2^-exponent, in two steps because that may be more than a float holds.
+struct LineScale {
+  float first;
+  float second;
+};
+
+TILEFLY_DEVICE_INLINE LineScale scale_for(int exponent) {
+  return {power_of_two(-exponent / 2), power_of_two(exponent / 2 - exponent)};
+}
+
+TILEFLY_DEVICE_INLINE LineRecord record_of(LineSurvey survey) {
+  if (survey.largest == 0) return line_is_integers;
+  if (survey.largest >= float_infinity_bits) return line_is_nonzero | line_is_not_finite;
+  const auto largest = same_bits<float>(survey.largest);
+  const int lift = largest < 0x1p-126F ? float_fraction_bits : 0;  // Makes a subnormal value normal.
+  const int biased = same_bits<int>(largest * power_of_two(lift)) >> float_fraction_bits;
+  const int exponent = biased - float_bias - lift - split_top_exponent;
+  const LineScale scale = scale_for(exponent);
+
+  int traits = line_is_nonzero;
+  if (same_bits<float>(0 - survey.negated_smallest) * scale.first * scale.second < 0x1p-13F) {
+    traits |= line_has_tiny_entry;
+  }
+  if (survey.has_fraction == 0) {
+    traits |= line_is_integers;
+    if (largest > 0x1p11F) traits |= line_is_wide_integers;
+    if (largest > 0x1p22F) traits |= line_is_huge_integers;
+  }
+  if (exponent < -float_bias / 2 || exponent > float_bias / 2) traits |= line_has_far_exponent;
+  return exponent * (1 << line_exponent_shift) + traits;
+}
+
+TILEFLY_DEVICE_INLINE void store_slice(const Slice& values, LineScale scale, char* place) {
+  struct alignas(slice_line_bytes) Halves {
+    unsigned pairs[slice_depth / 2];
+  };
+  Halves high;
+  Halves low;
+  TILEFLY_UNROLL
+  for (int pair = 0; pair < slice_depth / 2; ++pair) {
+    const float even = values[2 * pair] * scale.first * scale.second;
+    const float odd = values[2 * pair + 1] * scale.first * scale.second;
+    high.pairs[pair] = to_halves(even, odd);
+    float even_high = 0;
+    float odd_high = 0;
+    from_halves(high.pairs[pair], even_high, odd_high);
+    low.pairs[pair] = to_halves((even - even_high) * split_low_scale, (odd - odd_high) * split_low_scale);
+  }
+  *reinterpret_cast<Halves*>(place) = high;
+  *reinterpret_cast<Halves*>(place + slice_half_bytes) = low;
+}
+
+/// A real line, or one part of a complex line, that reads as zeros past its end.
+struct SourceLine {
+  const float* data;
+  Int64 byte_stride;
+  int length;
+};
+
+TILEFLY_DEVICE_INLINE void load_slice(const SourceLine& line, int slice, Slice& values) {
+  struct alignas(16) Wide {
+    float values[slice_depth];
+  };
+  const int first = slice * slice_depth;
+  const int left = line.length - first;
+  if (left >= slice_depth && line.byte_stride == sizeof(float) &&
+      reinterpret_cast<Uint64>(line.data) % alignof(Wide) == 0) {
+    const Wide wide = *reinterpret_cast<const Wide*>(line.data + first);
+    TILEFLY_UNROLL
+    for (int index = 0; index < slice_depth; ++index) values[index] = wide.values[index];
+    return;
+  }
+  const char* at = reinterpret_cast<const char*>(line.data) + (left > 0 ? first : 0) * line.byte_stride;
+  TILEFLY_UNROLL
+  for (int index = 0; index < slice_depth; ++index, at += line.byte_stride) {
+    values[index] = index < left ? *reinterpret_cast<const float*>(at) : 0;
+  }
+}
+
+/// A thread's line among its block's, and its first slice.
+struct PackPlace {
+  int line;
+  int slice;
+};
+
+/// A warp takes all the lines if they are interleaved. Otherwise it takes 128 bytes from each of 8, which
+/// will be neighbours in the panel.
+TILEFLY_DEVICE_INLINE PackPlace place_of_thread(bool along_depth) {
+  const int thread = thread_index();
+  if (!along_depth) return {thread % pack_lines, thread / pack_lines};
+  static_assert(pack_lines == 16, "two warps share the lines, the even and the odd ones");
+  const int warp = thread / warp_threads;
+  return {thread % 8 * 2 + warp % 2, warp / 2 * 4 + thread % warp_threads / 8};
+}
+
+/// Packs a thread's share of `source`, whose panel has it at `packed`, and returns the line's record. A line
+/// that is too long for the cluster's registers takes several rounds, and all but the first are read twice.
+template <int Held>
+TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, const SourceLine& source,
+                                           bool negate, PackPlace place, char* packed) {
+  auto& board = *reinterpret_cast<SurveyBoard*>(shared_memory());
+  open_board(board, arguments.pack_cluster_blocks);
+
+  constexpr int slice_step = pack_threads / pack_lines;
+  constexpr int block_slices = slice_step * Held;
+  const int slices = arguments.steps * (step_depth / slice_depth);
+  const int round_slices = arguments.pack_cluster_blocks * block_slices;
+  Slice held[Held];
+  const auto load_round = [&](int first) {
+    TILEFLY_UNROLL
+    for (int index = 0; index < Held; ++index) {
+      load_slice(source, first + index * slice_step, held[index]);
+    }
+  };
+
+  LineSurvey survey{};
+  const auto survey_round = [&](int first) {
+    load_round(first);
+    TILEFLY_UNROLL
+    for (const Slice& values : held) survey_slice(values, survey);
+  };
+  const int first = cluster_rank() * block_slices + place.slice;
+  for (int later = first + round_slices; later < slices; later += round_slices) survey_round(later);
+  survey_round(first);
+
+  const LineRecord record = record_of(join_surveys(board, arguments.pack_cluster_blocks, place.line, survey));
+  LineScale scale = scale_for(record >> line_exponent_shift);
+  if (negate) scale.first = -scale.first;
+  const auto store_round = [&](int start) {
+    TILEFLY_UNROLL
+    for (int index = 0; index < Held; ++index) {
+      const int slice = start + index * slice_step;
+      if (slice < slices) store_slice(held[index], scale, packed + Int64{slice} * slice_bytes);
+    }
+  };
+  store_round(first);
+  for (int later = first + round_slices; later < slices; later += round_slices) {
+    load_round(later);
+    store_round(later);
+  }
+  return record;
+}
+
+template <class Value, int Held>
+TILEFLY_DEVICE_INLINE void pack_operands(const SplitArguments& arguments) {
+  if (is_zero(value_of<Value>(arguments.product.alpha))) return;
+  constexpr int parts = parts_of<Value>;
+  constexpr unsigned clusters_per_panel = panel_lines / pack_lines;
+
+  // The clusters go through all of a's panels, and then b's.
+  const unsigned cluster = block_index() / static_cast<unsigned>(arguments.pack_cluster_blocks);
+  const auto a_panels = static_cast<unsigned>(arguments.a.panel_count * arguments.a.members);
+  const bool is_a = cluster / clusters_per_panel < a_panels;
+  const Operand operand = is_a ? arguments.product.a : arguments.product.b;
+  const PackedOperand packed = is_a ? arguments.a : arguments.b;
+  const unsigned panel = cluster / clusters_per_panel - (is_a ? 0 : a_panels);
+  const unsigned member = panel / static_cast<unsigned>(packed.panel_count);
+
+  const PackPlace place = place_of_thread(parts == 1 && runs_along_depth(operand));
+  const int line_in_panel = static_cast<int>(cluster % clusters_per_panel) * pack_lines + place.line;
+  const Int64 line = ((panel - member * packed.panel_count) * panel_lines + line_in_panel) / parts;
+  const int part = line_in_panel % parts;
+  const bool is_padding = line >= operand.lines;
+  const Int64 batch_stride = is_a ? arguments.batch.a_stride : arguments.batch.b_stride;
+  const Int64 start = (member * batch_stride + (is_padding ? 0 : line) * operand.line_stride) * parts + part;
+  const SourceLine source{static_cast<const float*>(operand.data) + start,
+                          operand.depth_stride * Int64{sizeof(Value)},
+                          is_padding ? 0 : static_cast<int>(arguments.product.depth)};
+
+  const LineRecord record = pack_line<Held>(arguments, source, operand.conjugate && part == 1, place,
+                                            packed.panels + Int64{panel} * arguments.steps * step_bytes +
+                                                position_in_panel(line_in_panel) * slice_line_bytes);
+  if (place.slice == 0 && cluster_rank() == 0)
+    packed.records[Int64{panel} * panel_lines + line_in_panel] = record;
+}
+
+}  // namespace tilefly::kernels

@@ -23,7 +23,14 @@
   \
   /* Transforms on cuFFT, and through other transforms */ \
   \
-  /* Products */
+  /* Products */ \
+  ROW(cpu_plain_product_solver) \
+  ROW(blas_solver) \
+  ROW(repacked_blas_solver) \
+  ROW(cublas_solver) \
+  ROW(split_product_solver) \
+  ROW(repacked_product_solver) \
+  ROW(plain_product_solver)
 
 // clang-format on
 

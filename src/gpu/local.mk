@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+  src/gpu/cublas.hpp \
   src/gpu/cufft.hpp \
   src/gpu/device.hpp \
   src/gpu/embedded.hpp \
@@ -17,6 +18,7 @@ libinternal_la_SOURCES += \
   src/gpu/compiler.hpp \
   src/gpu/context.cpp \
   src/gpu/context.hpp \
+  src/gpu/cublas.cpp \
   src/gpu/cufft.cpp \
   src/gpu/device.cpp \
   src/gpu/driver.cpp \

@@ -1,5 +1,6 @@
 // This folder in a build without CUDA. No Device can be opened, so most of it can never be reached.
 #include "base/error.hpp"
+#include "gpu/cublas.hpp"
 #include "gpu/cufft.hpp"
 #include "gpu/device.hpp"
 #include "gpu/kernel.hpp"
@@ -49,6 +50,9 @@ int Kernel::resident_blocks() const { refuse(); }
 void Kernel::launch_bytes(std::int64_t, std::span<const std::byte>, Stream) const { refuse(); }
 Kernel built_in_kernel(const Device&, std::string_view, std::string_view, BlockShape) { refuse(); }
 Kernel compiled_kernel(const Device&, const KernelInstance&, BlockShape) { refuse(); }
+
+Cublas::Cublas(const Device&) { refuse(); }
+void Cublas::multiply(const CublasCall&, std::span<std::byte>, Stream) const { refuse(); }
 
 CufftPlan::CufftPlan(const Device&, CufftShape) { refuse(); }
 void CufftPlan::run(const void*, void*, bool, std::byte*, Stream) const { refuse(); }

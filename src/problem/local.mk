@@ -1,6 +1,8 @@
 libcommon_la_SOURCES += \
   src/problem/axis.cpp \
   src/problem/axis.hpp \
+  src/problem/blas_shape.cpp \
+  src/problem/blas_shape.hpp \
   src/problem/copy_problem.hpp \
   src/problem/fft_problem.cpp \
   src/problem/fft_problem.hpp \

@@ -1,0 +1,16 @@
+libinternal_la_SOURCES += \
+  src/solvers/gemm/arranged.cpp \
+  src/solvers/gemm/arranged.hpp \
+  src/solvers/gemm/blas.cpp \
+  src/solvers/gemm/cpu_blocks.cpp \
+  src/solvers/gemm/cpu_blocks.hpp \
+  src/solvers/gemm/cpu_plain.cpp \
+  src/solvers/gemm/cublas.cpp \
+  src/solvers/gemm/gpu_rates.hpp \
+  src/solvers/gemm/plain.cpp \
+  src/solvers/gemm/plain_kernels.cpp \
+  src/solvers/gemm/plain_kernels.hpp \
+  src/solvers/gemm/repack.cpp \
+  src/solvers/gemm/split.cpp \
+  src/solvers/gemm/system_blas.cpp \
+  src/solvers/gemm/system_blas.hpp

@@ -1,0 +1,148 @@
+// Hands a product to cuBLAS as it stands.
+#include "gpu/cublas.hpp"
+
+#include <algorithm>
+
+#include "base/checked.hpp"
+#include "planner/solver.hpp"
+#include "solvers/gemm/gpu_rates.hpp"
+#include "solvers/gemm/plain_kernels.hpp"
+#include "solvers/gpu_cost.hpp"
+
+namespace tilefly {
+namespace {
+
+/// Batches over 65535 have failed in some releases. This one also keeps each call's matrices aligned alike.
+constexpr std::int64_t most_members = 65520;
+
+// cuBLAS keeps partial sums in its workspace. The least is what its manual says it cannot do without, and the
+// most is what it gives itself on Hopper.
+constexpr std::size_t least_workspace_bytes = std::size_t{16} << 10;
+constexpr double usual_workspace_bytes = 1 << 20;
+constexpr double most_workspace_bytes = 32 << 20;
+constexpr double most_partial_sums = 256;
+
+/// Its share of the plain peak on large products: 51 of 67 TFLOP/s on an H100.
+constexpr double arithmetic_efficiency = 0.76;
+
+/// A product that barely fills the GPU takes up to twice the time, and a larger one this much longer.
+constexpr double ramp_seconds = 10e-6;
+
+// How many times the plain peak its tensor cores reach, roughly.
+constexpr double tf32_gain = 5;
+constexpr double half_gain = 10;
+
+/// Smaller sides leave a part of its smallest tile idle.
+constexpr std::int64_t least_tile = 32;
+
+struct Calls {
+  ArrangedProduct whole;
+  GemmProblem looped;  ///< With the batch axes that cuBLAS is not told of.
+  gpu::CublasCall call;
+  std::size_t workspace_bytes;
+};
+
+gpu::CublasMath math_for(const GemmProblem& problem, const Target& target) {
+  if (is_half(problem.input_type)) {
+    return target.accuracy == Accuracy::ieee ? gpu::CublasMath::strict : gpu::CublasMath::standard;
+  }
+  const bool has_tf32 = !is_double(problem.input_type) && target.device->properties().architecture >= 80;
+  return target.accuracy == Accuracy::fast && has_tf32 ? gpu::CublasMath::tf32 : gpu::CublasMath::standard;
+}
+
+std::size_t workspace_for(const GemmProblem& problem, const Target& target) {
+  const double sums = bytes_of(problem.m * problem.n * batch_count(problem), scalar_type(problem));
+  const auto wanted = static_cast<std::size_t>(
+      std::clamp(most_partial_sums * sums, usual_workspace_bytes, most_workspace_bytes));
+  return std::min(wanted, target.max_workspace_bytes) / workspace_alignment * workspace_alignment;
+}
+
+double estimate(const Calls& calls, const gpu::Device& device) {
+  const GemmProblem& problem = calls.whole;
+  double rate = arithmetic_efficiency * plain_peak(device, problem.input_type);
+  if (calls.call.math == gpu::CublasMath::tf32) rate *= tf32_gain;
+  if (is_half(problem.input_type)) rate *= half_gain;
+  const double operations = operations_of(problem.input_type, round_up(problem.m, least_tile),
+                                          round_up(problem.n, least_tile), problem.k) *
+                            static_cast<double>(batch_count(problem));
+  const std::int64_t count = batch_count(calls.looped) * divide_up(calls.call.batch.length, most_members);
+  const double arithmetic = operations / rate + std::min(operations / rate, ramp_seconds);
+  return 2 * launch_seconds * static_cast<double>(count) +
+         std::max(arithmetic, memory_seconds(device, traffic_of(problem)));
+}
+
+bool is_aligned(const void* address, DType type) {
+  return reinterpret_cast<std::uintptr_t>(address) % size_of(type) == 0;
+}
+
+void call_cublas(const gpu::Cublas& cublas, const Calls& calls, const kernels::Product& first,
+                 const Run& run) {
+  gpu::CublasCall call = calls.call;
+  call.alpha = {first.alpha.value.re, first.alpha.value.im};
+  call.beta = {first.beta.value.re, first.beta.value.im};
+  const BatchAxis& batch = calls.call.batch;
+  for (std::int64_t index = 0; index < batch_count(calls.looped); ++index) {
+    for (std::int64_t done = 0; done < batch.length; done += most_members) {
+      const kernels::Product product =
+          moved(calls.looped, member_of(calls.looped, first, index), done * batch.a_stride,
+                done * batch.b_stride, done * batch.c_stride);
+      call.a = product.a.data;
+      call.b = product.b.data;
+      call.c = product.c;
+      call.batch.length = std::min(most_members, batch.length - done);
+      cublas.multiply(call, {run.workspace, calls.workspace_bytes}, run.stream);
+    }
+  }
+}
+
+Plan build(const Calls& calls, const gpu::Device& device) {
+  const gpu::Cublas cublas(device);
+  const ProductLaunch plainly = plain_product_launch(device, calls.whole);
+  const auto run_calls = [=](const Run& run) {
+    const kernels::Product first = product_of(calls.whole, run);
+    // cuBLAS needs whole complex values aligned, and does not promise to leave a and b alone if alpha is 0.
+    const bool aligned = is_aligned(first.a.data, calls.call.input_type) &&
+                         is_aligned(first.b.data, calls.call.input_type) &&
+                         is_aligned(first.c, calls.call.output_type);
+    if (aligned && !has_zero_alpha(first)) {
+      call_cublas(cublas, calls, first, run);
+    } else {
+      plainly(first, run.stream);
+    }
+  };
+  return {.run = run_calls, .workspace_bytes = calls.workspace_bytes};
+}
+
+Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/) {
+  if (given.alpha.on_device || given.beta.on_device) return decline("alpha or beta is in device memory");
+  const auto blas = arranged_for_blas(given);
+  if (!blas) return decline("k is 0, or a matrix has a layout that cuBLAS cannot express");
+  if (given.input_type == DType::bf16 && target.device->properties().architecture < 80) {
+    return decline("cuBLAS has no bf16 on this GPU");
+  }
+  if (target.max_workspace_bytes < least_workspace_bytes) {
+    return decline("cuBLAS needs {} bytes of workspace", least_workspace_bytes);
+  }
+  GemmProblem looped = blas->problem;
+  const BatchAxis batch = take_batch_axis(looped, [](const BatchAxis& axis) {
+    return std::min({axis.a_stride, axis.b_stride, axis.c_stride}) >= 0;
+  });
+  const Calls calls{.whole = blas->problem,
+                    .looped = looped,
+                    .call = {.input_type = given.input_type,
+                             .output_type = given.output_type,
+                             .math = math_for(given, target),
+                             .shape = blas->shape,
+                             .batch = batch},
+                    .workspace_bytes = workspace_for(given, target)};
+  return offer_one({.variant = calls.call.math == gpu::CublasMath::tf32 ? "tf32" : "default math",
+                    .seconds = estimate(calls, *target.device),
+                    .workspace_bytes = calls.workspace_bytes,
+                    .build = [calls, device = target.device] { return build(calls, *device); }});
+}
+
+}  // namespace
+
+extern const Solver cublas_solver = make_solver<GemmProblem, offer>("cublas", Place::gpu);
+
+}  // namespace tilefly

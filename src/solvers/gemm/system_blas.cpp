@@ -1,0 +1,81 @@
+#include "solvers/gemm/system_blas.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <string_view>
+
+#include "base/config.h"
+#include "base/shared_library.hpp"
+
+namespace tilefly {
+namespace {
+
+#ifdef TILEFLY_BLAS_LIBRARY
+constexpr std::string_view library_name = TILEFLY_BLAS_LIBRARY;
+#else
+constexpr std::string_view library_name;
+#endif
+
+/// Of one core with AVX2, in single precision.
+constexpr double core_operations_per_second = 60e9;
+
+/// Fortran's interface, which every BLAS has. The last two are the lengths of the first two.
+using Gemm = void(const char* a_operation, const char* b_operation, const int* m, const int* n, const int* k,
+                  const void* alpha, const void* a, const int* a_leading, const void* b, const int* b_leading,
+                  const void* beta, void* c, const int* c_leading, std::size_t, std::size_t);
+
+struct Functions {
+  SharedLibrary library{std::string(library_name)};
+  Gemm* f32 = library.function<Gemm>("sgemm_");
+  Gemm* f64 = library.function<Gemm>("dgemm_");
+  Gemm* c64 = library.function<Gemm>("cgemm_");
+  Gemm* c128 = library.function<Gemm>("zgemm_");
+};
+
+const Functions& blas() {
+  static const Functions functions;
+  return functions;
+}
+
+/// A real product reads only the first part of each scalar.
+template <class Real>
+void call(Gemm* gemm, const BlasShape& shape, const BlasArguments& arguments) {
+  const auto rounded = [](kernels::Complex<double> value) {
+    return kernels::Complex<Real>{static_cast<Real>(value.re), static_cast<Real>(value.im)};
+  };
+  const auto alpha = rounded(arguments.alpha);
+  const auto beta = rounded(arguments.beta);
+  const auto m = static_cast<int>(shape.m);
+  const auto n = static_cast<int>(shape.n);
+  const auto k = static_cast<int>(shape.k);
+  const auto a_leading = static_cast<int>(shape.a.leading);
+  const auto b_leading = static_cast<int>(shape.b.leading);
+  const auto c_leading = static_cast<int>(shape.c_leading);
+  gemm(&shape.a.operation, &shape.b.operation, &m, &n, &k, &alpha, arguments.a, &a_leading, arguments.b,
+       &b_leading, &beta, arguments.c, &c_leading, 1, 1);
+}
+
+}  // namespace
+
+bool has_system_blas() { return !library_name.empty(); }
+
+void open_system_blas() { blas(); }
+
+bool fits_system_blas(const BlasShape& shape) {
+  return std::max({shape.m, shape.n, shape.k, shape.a.leading, shape.b.leading, shape.c_leading}) <=
+         std::numeric_limits<int>::max();
+}
+
+double system_blas_operations_per_second(DType type, int threads) {
+  return core_operations_per_second * threads / (is_double(type) ? 2 : 1);
+}
+
+void call_system_blas(DType type, const BlasShape& shape, const BlasArguments& arguments) {
+  if (is_double(type)) {
+    call<double>(is_complex(type) ? blas().c128 : blas().f64, shape, arguments);
+  } else {
+    call<float>(is_complex(type) ? blas().c64 : blas().f32, shape, arguments);
+  }
+}
+
+}  // namespace tilefly

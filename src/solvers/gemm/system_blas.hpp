@@ -1,0 +1,34 @@
+// The BLAS that configure found. It is opened on first need, and its functions are taken from that handle, so
+// that a library preloaded under the same names is never called in its place.
+#pragma once
+
+#include "base/dtype.hpp"
+#include "kernels/common/complex.cuh"
+#include "problem/blas_shape.hpp"
+
+namespace tilefly {
+
+/// Whether the library was built with one.
+bool has_system_blas();
+
+/// Throws unsupported if it cannot be opened.
+void open_system_blas();
+
+/// Whether all of a shape's numbers fit the BLAS's 32-bit integers.
+bool fits_system_blas(const BlasShape& shape);
+
+/// An estimate for products that keep all the threads busy.
+double system_blas_operations_per_second(DType type, int threads);
+
+struct BlasArguments {
+  kernels::Complex<double> alpha;
+  const void* a;
+  const void* b;
+  kernels::Complex<double> beta;
+  void* c;
+};
+
+/// For f32, f64, c64 and c128.
+void call_system_blas(DType type, const BlasShape& shape, const BlasArguments& arguments);
+
+}  // namespace tilefly

@@ -61,4 +61,7 @@ Kernel built_in_kernel(const Device& device, std::string_view file, std::string_
 /// upon which the planner takes its next candidate. Threads may compile different kernels at once.
 Kernel compiled_kernel(const Device& device, const KernelInstance& instance, BlockShape shape);
 
+/// Empties the cache in memory. Plans keep their own kernels.
+void forget_loaded_kernels();
+
 }  // namespace tilefly::gpu

@@ -105,4 +105,6 @@ LoadedKernel load_compiled(const Device& device, const std::string& text, std::s
   return load_function(device, *module, name);
 }
 
+void forget_loaded_kernels() { immortal<Modules>().clear(); }
+
 }  // namespace tilefly::gpu

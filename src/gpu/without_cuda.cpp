@@ -50,6 +50,7 @@ int Kernel::resident_blocks() const { refuse(); }
 void Kernel::launch_bytes(std::int64_t, std::span<const std::byte>, Stream) const { refuse(); }
 Kernel built_in_kernel(const Device&, std::string_view, std::string_view, BlockShape) { refuse(); }
 Kernel compiled_kernel(const Device&, const KernelInstance&, BlockShape) { refuse(); }
+void forget_loaded_kernels() {}
 
 Cublas::Cublas(const Device&) { refuse(); }
 void Cublas::multiply(const CublasCall&, std::span<std::byte>, Stream) const { refuse(); }

@@ -13,6 +13,9 @@ libinternal_la_SOURCES += \
   src/api/plan.cpp \
   src/api/plan.hpp \
   src/api/private.hpp \
+  src/api/private_arguments.hpp \
+  src/api/private_machine.cpp \
+  src/api/private_plans.cpp \
   src/api/problems.hpp \
   src/api/product_problem.cpp \
   src/api/residence.cpp \

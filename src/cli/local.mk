@@ -46,3 +46,29 @@ src/cli/harness/commit.h: always
 	@if commit=`git -C $(srcdir) --git-dir=.git describe --always --dirty --exclude="*" 2>/dev/null` || test ! -f $@; then \
 	  $(update_stamp) $@ "#define TILEFLY_COMMIT \"$${commit:-unknown}\""; \
 	fi
+
+if HAVE_CLI11
+bin_PROGRAMS += tilefly
+tilefly_LDADD = $(harness_ldadd)
+tilefly_SOURCES = \
+  src/cli/bench.cpp \
+  src/cli/cache.cpp \
+  src/cli/command.hpp \
+  src/cli/compute.cpp \
+  src/cli/compute.hpp \
+  src/cli/explain.cpp \
+  src/cli/fft.cpp \
+  src/cli/file.cpp \
+  src/cli/file.hpp \
+  src/cli/info.cpp \
+  src/cli/main.cpp \
+  src/cli/matmul.cpp \
+  src/cli/npy.cpp \
+  src/cli/npy.hpp \
+  src/cli/npy_header.cpp \
+  src/cli/npy_header.hpp \
+  src/cli/shared_options.cpp \
+  src/cli/shared_options.hpp \
+  src/cli/tune.cpp \
+  src/cli/verify.cpp
+endif

@@ -18,6 +18,10 @@ constexpr std::size_t wave_size = 128;
 /// Little more than the least sample, since every stretch of it is a copy from the GPU.
 constexpr Sampling sampling{.work = 1e6, .most_values = 2 * least_sample};
 
+/// A candidate whose estimate is over both of these, such as a launch for each row, would take most of a run.
+constexpr double hopeless_ratio = 30;
+constexpr double hopeless_seconds = 0.05;
+
 struct Contender {
   Case problem;
   bool is_vendor = false;
@@ -48,19 +52,29 @@ bool has_cpu_vendor(const Call& call, const BenchSettings& settings) {
   return settings.cpu_vendor && call.options.backend == TILEFLY_BACKEND_CPU;
 }
 
-Contest set_up(const Case& given, const BenchSettings& settings) {
-  const Case placed = given.at_default_site();
-  Contest contest{.text = given.text(), .call = placed.call()};
-  if (settings.candidates == 0) contest.contenders.push_back({.problem = placed});
+std::vector<Contender> best_candidates(const Case& placed, std::size_t most_of_each) {
+  std::vector<Contender> found;
   for (const OfferReport& offer : offers_for(placed.call())) {
-    if (!contest.call.solver.empty() && offer.solver != contest.call.solver) continue;
+    if (!placed.call().solver.empty() && offer.solver != placed.call().solver) continue;
     for (const CandidateReport& candidate :
-         std::span(offer.candidates).first(std::min(settings.candidates, offer.candidates.size()))) {
-      contest.contenders.push_back({.problem = placed.with("solver", offer.solver),
-                                    .variant = candidate.variant,
-                                    .estimated_seconds = candidate.seconds});
+         std::span(offer.candidates).first(std::min(most_of_each, offer.candidates.size()))) {
+      found.push_back({.problem = placed.with("solver", offer.solver),
+                       .variant = candidate.variant,
+                       .estimated_seconds = candidate.seconds});
     }
   }
+  if (found.empty()) return found;
+  const double best = std::ranges::min(found, {}, &Contender::estimated_seconds).estimated_seconds;
+  std::erase_if(found, [&](const Contender& contender) {
+    return contender.estimated_seconds > std::max(hopeless_ratio * best, hopeless_seconds);
+  });
+  return found;
+}
+
+Contest set_up(const Case& given, const BenchSettings& settings) {
+  const Case placed = given.at_default_site();
+  Contest contest{.text = given.text(), .call = placed.call(), .contenders = {{.problem = placed}}};
+  if (settings.candidates > 0) contest.contenders = best_candidates(placed, settings.candidates);
   if (contest.contenders.empty())
     fail(Status::unsupported, "no solver takes '{}'; `tilefly explain` says why", given.text());
   const std::optional<Case> vendor = vendor_case(placed);

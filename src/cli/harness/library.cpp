@@ -24,15 +24,21 @@ tilefly_status plan_publicly(tilefly_plan** plan, const Call& call) {
   }
 }
 
+/// Without the function's name, which means nothing to the program's user.
+std::string last_cause() {
+  const std::string message = tilefly_last_error();
+  return message.substr(message.find(": ") + 2);
+}
+
 }  // namespace
 
 void check(tilefly_status status) {
-  if (status != TILEFLY_OK) throw Error(static_cast<Status>(status), tilefly_last_error());
+  if (status != TILEFLY_OK) throw Error(static_cast<Status>(status), last_cause());
 }
 
 std::optional<std::string> why_no_gpu() {
   if (tilefly_private_find_gpu() == TILEFLY_OK) return std::nullopt;
-  return tilefly_last_error();
+  return last_cause();
 }
 
 OwnedPlan make_plan(const Call& call, const std::string& variant) {

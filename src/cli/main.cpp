@@ -1,0 +1,89 @@
+// The `tilefly` program.
+#include <tilefly/tilefly.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "cli/command.hpp"
+#include "cli/harness/jobs.hpp"
+#include "problem/text_words.hpp"
+
+namespace tilefly::cli {
+namespace {
+
+/// Tells CLI11 of an option, by the type of its value.
+struct Declare {
+  CLI::App& app;
+  const Option& option;
+
+  [[nodiscard]] bool is_flag() const { return option.name.starts_with('-'); }
+
+  CLI::Option* operator()(bool* value) const { return app.add_flag(option.name, *value, option.help); }
+
+  CLI::Option* operator()(std::int64_t* value) const {
+    // CLI11's own conversion would read 010 as octal, and accept numbers that overflow.
+    const auto take = [value, &known = option](const std::string& text) {
+      *value = Word{.name = known.name, .text = text}.integer(known.least, known.most);
+    };
+    return app.add_option_function<std::string>(option.name, take, option.help)->type_name("N");
+  }
+
+  CLI::Option* operator()(std::string* value) const {
+    return app.add_option(option.name, *value, option.help)->required(!is_flag());
+  }
+
+  CLI::Option* operator()(Words* value) const {
+    CLI::Option* const added = app.add_option(option.name, *value, option.help);
+    return is_flag() ? added->delimiter(',')->allow_extra_args(false) : added;
+  }
+};
+
+void declare(CLI::App& app, const Command& command, const Command*& chosen) {
+  for (const Option& option : command.options) {
+    CLI::Option* const added = std::visit(Declare{.app = app, .option = option}, option.value);
+    if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
+  }
+  app.require_subcommand(0, 1);
+  app.preparse_callback([&](std::size_t) { chosen = &command; });
+  for (const Command& subcommand : command.subcommands) {
+    declare(*app.add_subcommand(subcommand.name, subcommand.summary), subcommand, chosen);
+  }
+}
+
+int run(int argc, char** argv) {
+  const Command program{.name = "tilefly",
+                        .summary = "Fourier transforms and matrix products on NVIDIA GPUs, and on the CPU.",
+                        .subcommands = {fft_command(), matmul_command(), info_command(), explain_command(),
+                                        verify_command(), bench_command(), tune_command(), cache_command()}};
+  CLI::App app(program.summary, program.name);
+  app.set_version_flag("--version", std::string("tilefly ") + tilefly_version());
+  const Command* chosen = &program;
+  declare(app, program, chosen);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : exit_usage;
+  } catch (const std::exception& error) {
+    harness::warn(error.what());
+    return exit_usage;
+  }
+  if (chosen->run) return chosen->run();
+  std::cerr << app.help();
+  return exit_usage;
+}
+
+}  // namespace
+}  // namespace tilefly::cli
+
+int main(int argc, char** argv) {
+  // A limit on file sizes then fails the write, and the unfinished file is removed.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return tilefly::cli::run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    tilefly::harness::warn("out of memory");
+  } catch (const std::exception& error) {
+    tilefly::harness::warn(error.what());
+  }
+  return tilefly::cli::exit_failure;
+}

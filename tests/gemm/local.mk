@@ -1,0 +1,15 @@
+if HAVE_GTEST
+test_programs += tests/gemm/gemm_test
+tests_gemm_gemm_test_SOURCES = \
+  tests/gemm/cases_test.cpp \
+  tests/gemm/halves_test.cpp \
+  tests/gemm/layouts_test.cpp \
+  tests/gemm/matrices.hpp \
+  tests/gemm/reference.cpp \
+  tests/gemm/runs_test.cpp \
+  tests/gemm/split_test.cpp \
+  tests/gemm/trial.cpp \
+  tests/gemm/trial.hpp
+tests_gemm_gemm_test_LDFLAGS = $(test_ldflags)
+tests_gemm_gemm_test_LDADD = $(internal_test_ldadd)
+endif

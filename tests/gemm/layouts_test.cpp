@@ -1,0 +1,81 @@
+// Seeded products of every type, layout and batch, on every solver.
+#include <random>
+
+#include "gemm/matrices.hpp"
+#include "standin/test_gpu.hpp"
+
+namespace tilefly::test {
+namespace {
+
+class Layouts : public SolverTest {
+ protected:
+  template <class Value>
+  Value one_of(std::initializer_list<Value> values) {
+    return std::data(values)[random_() % values.size()];
+  }
+
+  bool sometimes() { return random_() % 3 == 0; }
+  Order any_order() { return one_of({Order::rows, Order::columns, Order::padded_rows, Order::scattered}); }
+
+  Matrix any_input() {
+    return {
+        .entries = uniform(random_()), .order = any_order(), .conjugate = sometimes(), .shared = sometimes()};
+  }
+
+  Trial any_trial(DType type) {
+    const auto scalar = [&](Number value) { return is_complex(type) ? value : value.real(); };
+    Trial trial{.type = type,
+                .m = one_of({1, 2, 17, 64, 131}),
+                .n = one_of({1, 3, 32, 66, 129}),
+                .k = depth(1) + one_of({0, 7, 16, 70, 140}),
+                .a = any_input(),
+                .b = any_input(),
+                .c = {.entries = uniform(random_()), .order = any_order()},
+                .alpha = scalar(one_of<Number>({1, {-0.75, 0.5}})),
+                .beta = scalar(one_of<Number>({0, 1, {0.5, -2}})),
+                .wide_output = is_half(type) && sometimes(),
+                .alpha_on_device = sometimes(),
+                .beta_on_device = sometimes(),
+                .misaligned = sometimes()};
+    if (trial.m * trial.n < 600) trial.batch = one_of<std::vector<std::int64_t>>({{}, {3}, {2, 2}});
+    return trial;
+  }
+
+  /// `count` trials that the solver takes, if it takes the type at all.
+  void sweep(DType type, int count) {
+    if (!takes(GetParam(), {.type = type, .k = depth(1)})) GTEST_SKIP() << "it takes no " << name_of(type);
+    if (!is_on_gpu(GetParam()) || !on_standin()) count *= 4;
+    while (count > 0 && !HasFailure()) {
+      const Trial trial = any_trial(type);
+      if (!takes(GetParam(), trial)) continue;
+      SCOPED_TRACE(testing::Message()
+                   << trial.m << "x" << trial.n << "x" << trial.k << ", " << count-- << " to go");
+      expect_accurate(GetParam(), trial);
+    }
+  }
+
+ private:
+  std::mt19937_64 random_{1};
+};
+
+TEST_P(Layouts, Single) { sweep(DType::f32, 10); }
+TEST_P(Layouts, SingleComplex) { sweep(DType::c64, 6); }
+TEST_P(Layouts, Double) { sweep(DType::f64, 3); }
+TEST_P(Layouts, DoubleComplex) { sweep(DType::c128, 3); }
+TEST_P(Layouts, Half) { sweep(DType::f16, 4); }
+TEST_P(Layouts, BrainHalf) { sweep(DType::bf16, 4); }
+
+TEST_P(Layouts, TheMostBatchAxes) {
+  expect_accurate(GetParam(), {.m = 2, .n = 3, .k = depth(4), .batch = {2, 1, 2, 1, 1, 2}});
+}
+
+TEST_P(Layouts, SidesLongerThanAnyBlock) {
+  const std::int64_t side = on_standin() && is_on_gpu(GetParam()) ? 260 : 1100;
+  expect_accurate(GetParam(), {.m = side, .n = 2, .k = side});
+  expect_accurate(GetParam(), {.m = 2, .n = side, .k = depth(3)});
+}
+
+INSTANTIATE_TEST_SUITE_P(Solver, Layouts, SolverTest::all(), SolverTest::name);
+
+}  // namespace
+}  // namespace tilefly::test

@@ -1,0 +1,162 @@
+// The split product's contract, entry by entry, on the inputs that strain it.
+#include "gemm/matrices.hpp"
+#include "standin/test_gpu.hpp"
+
+namespace tilefly::test {
+namespace {
+
+class Split : public SolverTest {
+ protected:
+  /// One tile on the stand-in, and several waves of them on a GPU.
+  static Trial product(DType type, const Entries& a, const Entries& b) {
+    if (on_standin()) return {.type = type, .m = 60, .n = 50, .k = 320, .a = {a}, .b = {b}};
+    return {.type = type, .m = 1600, .n = 1500, .k = 600, .a = {a}, .b = {b}};
+  }
+
+  static void expect_bound(const Entries& a, const Entries& b) {
+    for (const DType type : {DType::f32, DType::c64}) expect_accurate(GetParam(), product(type, a, b));
+  }
+
+  /// The plan for c = a b, all dense and on the device, or why there is none.
+  static std::string plan_for(std::int64_t m, std::int64_t n, std::int64_t k, const tilefly_options& options,
+                              std::size_t* workspace_bytes = nullptr) {
+    const auto matrix = [](std::int64_t rows, std::int64_t columns) {
+      tilefly_array view = tilefly_matrix(nullptr, TILEFLY_F32, rows, columns);
+      view.memory = TILEFLY_MEMORY_DEVICE;
+      return view;
+    };
+    const tilefly_array a = matrix(m, k);
+    const tilefly_array b = matrix(k, n);
+    const tilefly_array c = matrix(m, n);
+    tilefly_plan* plan = nullptr;
+    if (tilefly_plan_gemm(&plan, nullptr, &a, &b, nullptr, &c, &options) != TILEFLY_OK)
+      return tilefly_last_error();
+    const std::string description = tilefly_plan_describe(plan);
+    if (workspace_bytes != nullptr) *workspace_bytes = tilefly_plan_workspace_bytes(plan);
+    tilefly_plan_destroy(plan);
+    return description;
+  }
+
+  static bool has(const std::string& text, const char* word) { return text.find(word) != std::string::npos; }
+};
+
+TEST_P(Split, Gaussian) { expect_bound(gaussian(1), gaussian(2)); }
+TEST_P(Split, SoftmaxTimesDense) { expect_bound(softmax(1), gaussian(2)); }
+TEST_P(Split, DftTimesItself) { expect_bound(dft(320), dft(320)); }
+TEST_P(Split, GramMatrixOfSound) { expect_bound(sound_frames(1), transposed(sound_frames(1))); }
+TEST_P(Split, EntriesOfEveryMagnitude) { expect_bound(spread(1, 55), spread(2, 55)); }
+
+TEST_P(Split, LinesOfEveryMagnitude) {
+  const auto lines = [](std::uint64_t seed, std::int64_t lowest) -> Entries {
+    return [=, draw = uniform(seed)](std::int64_t row, std::int64_t column) {
+      return draw(row, column) * std::exp2(static_cast<double>(lowest + row * 7 % 150));
+    };
+  };
+  expect_bound(lines(1, -149), transposed(lines(2, -35)));
+}
+
+// Only the sums of row 3 with columns 5 and 40 rest on the tiny entry, so they are recomputed one by one.
+TEST_P(Split, AFewOutputsInDoubtAreRecomputedWithTheirFactors) {
+  const Entries a = with_entry(uniform(1), 3, 17, {0x1.234567p-45, -0x1.765432p-47});
+  const Entries b = [draw = uniform(2)](std::int64_t row, std::int64_t column) {
+    return (column == 5 || column == 40) && row != 17 ? 0 : draw(row, column);
+  };
+  for (const DType type : {DType::f32, DType::c64}) {
+    Trial trial = product(type, a, b);
+    trial.a.conjugate = true;
+    trial.c = {[](std::int64_t row, std::int64_t) { return row == 3 ? 0x1p-46 : 1; }};
+    trial.alpha = 0.5;
+    trial.beta = 2;
+    expect_accurate(GetParam(), trial);
+  }
+}
+
+// Left in the tensor cores, which round toward zero, such a sum would lose hundreds of roundings' worth.
+TEST_P(Split, ALongPositiveSumIsNotBiased) {
+  const Trial trial{.m = 8, .n = 8, .k = 4000, .a = {positive(1)}, .b = {positive(2)}};
+  const Outcome outcome = run_trial(GetParam(), trial);
+  for (std::int64_t index = 0; index < trial.m * trial.n; ++index) {
+    double exact = 0;
+    for (std::int64_t depth = 0; depth < trial.k; ++depth) {
+      exact += outcome.a[index / trial.n * trial.k + depth].real() *
+               outcome.b[depth * trial.n + index % trial.n].real();
+    }
+    EXPECT_NEAR(outcome.c[index].real(), exact, 12 * 0x1p-24 * exact);
+  }
+}
+
+TEST_P(Split, TheLargestEntryMayBeAnywhereInALongLine) {
+  constexpr std::int64_t k = 8900;
+  const Entries a = [draw = uniform(1)](std::int64_t row, std::int64_t column) {
+    return draw(row, column) * (column == k - 1 - row * 587 ? 1e4 : 1);
+  };
+  expect_accurate(GetParam(), {.m = 16, .n = 2, .k = k, .a = {.entries = a, .order = Order::columns}});
+  expect_accurate(GetParam(), {.type = DType::c64, .m = 16, .n = 2, .k = on_standin() ? 1100 : k, .a = {a}});
+}
+
+TEST_P(Split, IntegersAreExactWhileTheirTermsAddUpToUnder2To23) {
+  for (const auto& [left, right] : {std::pair(100.0, 100.0), std::pair(20000.0, 1.0)}) {
+    const Trial trial{.m = 30, .n = 40, .k = 256, .a = {integers(1, left)}, .b = {integers(2, right)}};
+    expect_exactly(GetParam(), trial, [&](std::int64_t row, std::int64_t column) {
+      double sum = 0;
+      for (std::int64_t depth = 0; depth < trial.k; ++depth) {
+        sum += trial.a.entries(row, depth).real() * trial.b.entries(depth, column).real();
+      }
+      return sum;
+    });
+  }
+}
+
+TEST_P(Split, ImaginaryPartsFarBelowTheRealOnesKeepTheirPrecision) {
+  const Trial trial{
+      .type = DType::c64, .m = 2, .n = 2, .k = 256, .a = {constant({1.5, 0x1.8p-80})}, .b = {constant(0.5)}};
+  expect_exactly(GetParam(), trial, constant({192, 0x1.8p-73}));
+}
+
+TEST_P(Split, RunsGiveTheSameBits) {
+  const Trial trial = product(DType::f32, softmax(1), gaussian(2));
+  EXPECT_TRUE(run_trial(GetParam(), trial).c == run_trial(GetParam(), trial).c);
+}
+
+TEST_P(Split, PartsUnderAWorkspaceLimitGiveTheSameBits) {
+  Trial trial{.m = 130, .n = 260, .k = 256, .c = {uniform(3)}, .beta = 1, .batch = {2}};
+  const Outcome whole = run_trial(GetParam(), trial);
+  expect_accurate(GetParam(), trial, whole);
+  trial.max_device_bytes = 400 << 10;
+  EXPECT_TRUE(run_trial(GetParam(), trial).c == whole.c);
+}
+
+// Each block goes through the ring many times, and one tile on its way is computed plainly.
+TEST_P(Split, MoreTilesThanMultiprocessors) {
+  expect_accurate(GetParam(),
+                  {.m = 140 * 128, .n = 1, .k = 256, .a = {with_entry(uniform(1), 200, 0, INFINITY)}});
+}
+
+TEST_P(Split, TheWorkspaceIsAboutBothOperandsOrTheLimit) {
+  tilefly_options options = forcing(GetParam());
+  std::size_t bytes = 0;
+  plan_for(4096, 2048, 1024, options, &bytes);
+  EXPECT_NEAR(static_cast<double>(bytes), (4096 + 2048) * 1024 * 4, 1 << 16);
+  options.max_device_bytes = 3 << 20;
+  plan_for(4096, 2048, 1024, options, &bytes);
+  EXPECT_LE(bytes, options.max_device_bytes);
+  options.max_device_bytes = 1 << 16;
+  EXPECT_PRED2(has, plan_for(4096, 2048, 1024, options), "smallest part needs");
+}
+
+TEST_P(Split, ItIsTheDefaultOnlyWhereItIsAllowedAndWins) {
+  tilefly_options options{};
+  EXPECT_PRED2(has, plan_for(2048, 2048, 2048, options), "split");
+  EXPECT_FALSE(has(plan_for(4096, 4096, 255, options), "split"));
+  if (!on_standin()) {
+    EXPECT_PRED2(has, plan_for(8, 8, 1 << 20, options), "cublas");
+    EXPECT_PRED2(has, plan_for(1 << 16, 1, 1024, options), "cublas");
+  }
+  options.accuracy = TILEFLY_ACCURACY_IEEE;
+  EXPECT_FALSE(has(plan_for(2048, 2048, 2048, options), "split"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Solver, Split, testing::Values("split"), SolverTest::name);
+
+}  // namespace
+}  // namespace tilefly::test

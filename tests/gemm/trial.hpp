@@ -1,0 +1,124 @@
+// One product through the public API with one solver forced, beside direct sums.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <complex>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/dtype.hpp"
+#include "tilefly/tilefly.h"
+
+namespace tilefly::test {
+
+using Number = std::complex<double>;
+
+/// A matrix's entries, which are rounded to the type. In a batch, the members' rows are numbered on.
+using Entries = std::function<Number(std::int64_t row, std::int64_t column)>;
+
+Entries constant(Number value);
+
+/// Both parts from (-1, 1), and the same for the same seed and place.
+Entries uniform(std::uint64_t seed);
+
+enum class Order : std::uint8_t {
+  rows,
+  columns,
+  padded_rows,  ///< With an odd leading dimension.
+  scattered,    ///< No stride is 1, and one is negative.
+};
+
+struct Matrix {
+  Entries entries;
+  Order order = Order::rows;
+  bool conjugate = false;  ///< It is stored conjugated, and flagged so.
+  bool shared = false;     ///< One matrix serves the whole batch.
+};
+
+struct Trial {
+  DType type = DType::f32;
+  std::int64_t m = 1;
+  std::int64_t n = 1;
+  std::int64_t k = 1;
+  Matrix a{uniform(1)};
+  Matrix b{uniform(2)};
+  Matrix c{constant(NAN)};
+  Number alpha = 1;
+  Number beta = 0;
+  std::vector<std::int64_t> batch{};  ///< A gap after each axis keeps them from merging.
+  bool wide_output = false;           ///< f32, for half-precision inputs.
+  bool alpha_on_device = false;       ///< These two hold only for solvers on the GPU.
+  bool beta_on_device = false;
+  bool misaligned = false;  ///< Every array starts one real value past an aligned address.
+  std::size_t max_device_bytes = 0;
+};
+
+/// Values in the order batch, row, column.
+struct Outcome {
+  std::vector<Number> a;
+  std::vector<Number> b;
+  std::vector<Number> old_c;
+  std::vector<Number> c;
+};
+
+/// Memory of either kind, with its contents copied in and out.
+class Memory {
+ public:
+  Memory(std::size_t bytes, std::int32_t kind);
+  Memory(const std::vector<std::byte>& contents, std::int32_t kind);
+  [[nodiscard]] std::byte* data() const { return data_.get(); }
+  [[nodiscard]] std::vector<std::byte> contents() const;
+
+ private:
+  std::shared_ptr<std::byte> data_;
+  std::size_t bytes_;
+};
+
+/// Throws with the library's message.
+void require_ok(tilefly_status status);
+
+/// Why a solver cannot run on this machine; empty if it can.
+std::string why_unavailable(const std::string& solver);
+
+bool is_on_gpu(const std::string& solver);
+
+/// Options that point at `solver`.
+tilefly_options forcing(const std::string& solver);
+
+/// Whether the solver is meant to accept the trial.
+bool takes(const std::string& solver, const Trial& trial);
+
+/// Fails the test if the call does, or if it writes anywhere but to c's elements.
+Outcome run_trial(const std::string& solver, const Trial& trial);
+
+/// Fails the test unless every output is within the bound that docs/accuracy.md gives, and is Inf or NaN just
+/// where plain arithmetic makes it so. Of a large product it checks a sample.
+void expect_accurate(const std::string& solver, const Trial& trial, const Outcome& outcome);
+
+inline void expect_accurate(const std::string& solver, const Trial& trial) {
+  expect_accurate(solver, trial, run_trial(solver, trial));
+}
+
+/// Fails the test unless c equals `expected` everywhere.
+void expect_exactly(const std::string& solver, const Trial& trial, const Entries& expected);
+
+/// Runs a test with each solver that it is instantiated for, or skips it where that solver cannot run.
+class SolverTest : public testing::TestWithParam<std::string> {
+ public:
+  static auto all() {
+    return testing::Values("cpu-plain", "blas", "blas-repack", "plain", "split", "cublas", "gemm-repack");
+  }
+  static std::string name(const testing::TestParamInfo<std::string>& info);
+
+ protected:
+  void SetUp() override;
+
+  /// The least k from `k` on that the solver takes.
+  static std::int64_t depth(std::int64_t k) { return GetParam() == "split" && k < 256 ? 256 : k; }
+};
+
+}  // namespace tilefly::test

@@ -65,6 +65,22 @@ TEST_P(Layouts, DoubleComplex) { sweep(DType::c128, 3); }
 TEST_P(Layouts, Half) { sweep(DType::f16, 4); }
 TEST_P(Layouts, BrainHalf) { sweep(DType::bf16, 4); }
 
+// Small integers are exact even in TF32 and in half-precision partial sums.
+TEST_P(Layouts, EveryAccuracy) {
+  for (const std::int32_t accuracy : {TILEFLY_ACCURACY_IEEE, TILEFLY_ACCURACY_FAST}) {
+    for (const DType type : {DType::f32, DType::c64, DType::f64, DType::f16}) {
+      const Trial trial{.type = type,
+                        .m = 16,
+                        .n = 24,
+                        .k = depth(32),
+                        .a = {integers(1, 3)},
+                        .b = {integers(2, 3)},
+                        .accuracy = accuracy};
+      if (takes(GetParam(), trial)) expect_accurate(GetParam(), trial);
+    }
+  }
+}
+
 TEST_P(Layouts, TheMostBatchAxes) {
   expect_accurate(GetParam(), {.m = 2, .n = 3, .k = depth(4), .batch = {2, 1, 2, 1, 1, 2}});
 }

@@ -101,6 +101,18 @@ TEST_P(Streams, OnePlanServesManyThreads) {
 INSTANTIATE_TEST_SUITE_P(Solver, Streams, testing::Values("plain", "split", "cublas", "gemm-repack"),
                          SolverTest::name);
 
+// The limit stands for a device that is too small for any one of the three matrices.
+TEST(HostData, AProductLargerThanTheDeviceIsTiled) {
+  if (test_gpu() == TestGpu::none) GTEST_SKIP() << "no GPU";
+  const std::int64_t side = on_standin() ? 200 : 3000;
+  const Ones ones("cpu-plain", 1, side, side, side);
+  tilefly_options options{};
+  options.backend = TILEFLY_BACKEND_GPU;
+  options.max_device_bytes = side * side * 3;
+  ones.multiply(options);
+  EXPECT_EQ(ones.wrong_outputs(), 0);
+}
+
 class Counts : public SolverTest {
  protected:
   void SetUp() override {

@@ -212,7 +212,8 @@ std::string why_unavailable(const std::string& solver) {
 }
 
 bool takes(const std::string& solver, const Trial& trial) {
-  if (solver == "split") return real_of(trial.type) == DType::f32 && trial.k >= 256;
+  if (solver == "split")
+    return real_of(trial.type) == DType::f32 && trial.k >= 256 && trial.accuracy != TILEFLY_ACCURACY_IEEE;
   if (solver == "blas") return !is_half(trial.type) && is_blas_layout(trial);
   if (solver == "cublas") return !trial.alpha_on_device && !trial.beta_on_device && is_blas_layout(trial);
   return solver != "gemm-repack" || trial.k > 0;
@@ -231,6 +232,7 @@ Outcome run_trial(const std::string& solver, const Trial& trial) {
   const tilefly_array beta_view = tilefly_scalar(beta.data(), static_cast<std::int32_t>(scalar_type));
   tilefly_options options = forcing(solver);
   options.max_device_bytes = trial.max_device_bytes;
+  options.accuracy = trial.accuracy;
   require_ok(tilefly_gemm(&alpha_view, a.view(), b.view(), &beta_view, c.view(), &options));
   a.expect_unchanged();
   b.expect_unchanged();

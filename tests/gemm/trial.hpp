@@ -55,6 +55,7 @@ struct Trial {
   bool beta_on_device = false;
   bool misaligned = false;  ///< Every array starts one real value past an aligned address.
   std::size_t max_device_bytes = 0;
+  std::int32_t accuracy = TILEFLY_ACCURACY_FULL;
 };
 
 /// Values in the order batch, row, column.

@@ -169,7 +169,7 @@ TILEFLY_DEVICE_INLINE PackPlace place_of_thread(bool along_depth) {
 }
 
 /// Packs a thread's share of `source`, whose panel has it at `packed`, and returns the line's record. A line
-/// that is too long for the cluster's registers takes several rounds, and all but the first are read twice.
+/// that is too long for the cluster's registers takes several rounds, and all but the last are read twice.
 template <int Held>
 TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, const SourceLine& source,
                                            bool negate, PackPlace place, char* packed) {
@@ -189,31 +189,27 @@ TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, cons
   };
 
   LineSurvey survey{};
-  const auto survey_round = [&](int first) {
+  int first = cluster_rank() * block_slices + place.slice;
+  for (;; first += round_slices) {
     load_round(first);
     TILEFLY_UNROLL
     for (const Slice& values : held) survey_slice(values, survey);
-  };
-  const int first = cluster_rank() * block_slices + place.slice;
-  for (int later = first + round_slices; later < slices; later += round_slices) survey_round(later);
-  survey_round(first);
+    if (first + round_slices >= slices) break;
+  }
 
   const LineRecord record = record_of(join_surveys(board, arguments.pack_cluster_blocks, place.line, survey));
   LineScale scale = scale_for(record >> line_exponent_shift);
   if (negate) scale.first = -scale.first;
-  const auto store_round = [&](int start) {
+  while (true) {
     TILEFLY_UNROLL
     for (int index = 0; index < Held; ++index) {
-      const int slice = start + index * slice_step;
+      const int slice = first + index * slice_step;
       if (slice < slices) store_slice(held[index], scale, packed + Int64{slice} * slice_bytes);
     }
-  };
-  store_round(first);
-  for (int later = first + round_slices; later < slices; later += round_slices) {
-    load_round(later);
-    store_round(later);
+    first -= round_slices;
+    if (first < 0) return record;
+    load_round(first);
   }
-  return record;
 }
 
 template <class Value, int Held>

@@ -117,7 +117,10 @@ class BlockedProduct {
   }
 
   void compute(const Product& block, std::byte* workspace) const {
-    if (has_zero_alpha(block)) return scale_output(problem_, block);
+    if (has_zero_alpha(block)) {
+      scale_output(problem_, block);
+      return;
+    }
     std::byte* const a = workspace;
     std::byte* const b = a + bytes_of(rows_ * depth_);
     std::byte* const sums = b + bytes_of(columns_ * depth_);

@@ -1,6 +1,7 @@
 #include "solvers/gemm/plain_kernels.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/checked.hpp"
 #include "gpu/kernel.hpp"
@@ -20,7 +21,7 @@ ProductLaunch launch_of(const gpu::Device& device, const GemmProblem& problem, c
   }
   kernels::PlainArguments arguments{};
   arguments.members = batch_count(problem);
-  std::transform(problem.batch.rbegin(), problem.batch.rend(), std::begin(arguments.batch), batch_of);
+  std::ranges::transform(std::views::reverse(problem.batch), std::begin(arguments.batch), batch_of);
   const gpu::Kernel kernel = gpu::built_in_kernel(
       device, "plain_product", name,
       {.threads = kernels::plain_threads, .shared_bytes = static_cast<std::size_t>(shared_bytes)});

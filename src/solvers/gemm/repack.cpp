@@ -2,6 +2,7 @@
 // layout, or alpha or beta is in device memory, it writes bare sums to the workspace, and a kernel of ours
 // takes them from there to c.
 #include <algorithm>
+#include <ranges>
 
 #include "base/checked.hpp"
 #include "planner/solver.hpp"
@@ -47,8 +48,8 @@ Axes make_dense(GemmProblem& problem, const Side& side) {
   append(problem.*side.rows, layout.row_stride);
   append(problem.*side.columns, layout.column_stride);
   layout.conjugate = false;
-  for (auto axis = problem.batch.rbegin(); axis != problem.batch.rend(); ++axis) {
-    if ((*axis).*side.batch_stride != 0) append(axis->length, (*axis).*side.batch_stride);
+  for (BatchAxis& axis : std::views::reverse(problem.batch)) {
+    if (axis.*side.batch_stride != 0) append(axis.length, axis.*side.batch_stride);
   }
   return axes;
 }
@@ -145,7 +146,10 @@ Plan build(const Scheme& scheme, const gpu::Device& device) {
         copy.work->run({.inputs = {inner.inputs.at(copy.input)}, .output = dense, .stream = run.stream});
       inner.inputs.at(copy.input) = dense;
     }
-    if (!sums_offset) return product->run(inner);
+    if (!sums_offset) {
+      product->run(inner);
+      return;
+    }
     inner.inputs.front() = inner.inputs.back() = nullptr;
     whole.a.data = inner.output = run.workspace + *sums_offset;
     if (reads_operands) product->run(inner);

@@ -84,7 +84,7 @@ class Tiling {
     const std::int64_t parts = batch_count(problem_) * divide_up(batch_.length, part_.members) *
                                divide_up(problem_.m, part_.rows) * divide_up(problem_.n, part_.columns);
     return static_cast<double>(parts) *
-           (3 * launch_seconds + 2 * one_pass / pack_efficiency + std::max(waves * each_tile, one_pass));
+           (2 * launch_seconds + 2 * one_pass / pack_efficiency + std::max(waves * each_tile, one_pass));
   }
 
   [[nodiscard]] Plan build(const gpu::Device& device) const {

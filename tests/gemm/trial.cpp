@@ -35,13 +35,19 @@ double load_part(DType type, const std::byte* place) {
 }
 
 void store_part(DType type, double value, std::byte* place) {
-  if (type == DType::f16) return store_real<kernels::Float16>(value, place);
-  if (type == DType::bf16) return store_real<kernels::BFloat16>(value, place);
-  if (is_double(type)) return store_real<double>(value, place);
-  if (!std::isnan(value)) return store_real<float>(value, place);
-  // The NaN with the fewest bits set: code that drops low bits turns it into an infinity.
-  constexpr std::uint32_t least_nan = 0x7f800001;
-  std::memcpy(place, &least_nan, sizeof least_nan);
+  if (type == DType::f16) {
+    store_real<kernels::Float16>(value, place);
+  } else if (type == DType::bf16) {
+    store_real<kernels::BFloat16>(value, place);
+  } else if (is_double(type)) {
+    store_real<double>(value, place);
+  } else if (std::isnan(value)) {
+    // The NaN with the fewest bits set: code that drops low bits turns it into an infinity.
+    constexpr std::uint32_t least_nan = 0x7f800001;
+    std::memcpy(place, &least_nan, sizeof least_nan);
+  } else {
+    store_real<float>(value, place);
+  }
 }
 
 Number load(DType type, const std::byte* place) {

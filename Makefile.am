@@ -81,6 +81,7 @@ include src/kernels/local.mk
 include src/kernels/copy/local.mk
 include src/kernels/fft/local.mk
 include src/kernels/gemm/local.mk
+include src/kernels/steps/local.mk
 include src/gpu/local.mk
 include src/planner/local.mk
 include src/solvers/copy/local.mk

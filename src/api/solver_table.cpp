@@ -22,6 +22,11 @@
   /* Transforms on our kernels */ \
   \
   /* Transforms on cuFFT, and through other transforms */ \
+  ROW(cufft_solver) \
+  ROW(repack_solver) \
+  ROW(by_axes_solver) \
+  ROW(via_complex_solver) \
+  ROW(bluestein_solver) \
   \
   /* Products */ \
   ROW(cpu_plain_product_solver) \

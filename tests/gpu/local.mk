@@ -7,8 +7,11 @@ tests_gpu_gpu_test_SOURCES = \
 if HAVE_CUDA
 tests_gpu_gpu_test_SOURCES += \
   tests/gpu/compiler_test.cpp \
+  tests/gpu/cufft_model.cpp \
+  tests/gpu/cufft_model.hpp \
   tests/gpu/device_test.cpp \
-  tests/gpu/model_test.cpp
+  tests/gpu/model_test.cpp \
+  tests/gpu/transforms_test.cpp
 endif
 tests_gpu_gpu_test_LDFLAGS = $(test_ldflags)
 tests_gpu_gpu_test_LDADD = $(internal_test_ldadd)

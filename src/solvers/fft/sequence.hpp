@@ -1,0 +1,37 @@
+// A plan that is one step after another, between the input, the output and a buffer in the workspace.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "planner/solver.hpp"
+
+namespace tilefly {
+
+enum class Array : std::uint8_t { input, output, buffer };
+
+/// Work that a solver does itself, without workspace.
+struct OwnWork {
+  double seconds = 0;
+  std::function<Plan()> build;
+};
+
+struct Step {
+  std::variant<Problem, OwnWork> work;  ///< A problem goes to the planner.
+  Array from;
+  Array to;
+};
+
+struct Sequence {
+  std::string variant{};
+  std::size_t buffer_bytes = 0;
+  std::vector<Step> steps{};
+};
+
+/// Declines if no solver takes one of the problems in the workspace that the buffer leaves.
+Offer offer_sequence(const Sequence& sequence, const Target& target, Planner& planner);
+
+}  // namespace tilefly

@@ -46,13 +46,14 @@ EXTRA_libtilefly_la_DEPENDENCIES = src/libtilefly.map
 noinst_LTLIBRARIES = libcommon.la libinternal.la
 libcommon_la_SOURCES =
 libinternal_la_SOURCES =
+nodist_libinternal_la_SOURCES = src/gpu/embedded_tables.S
 libinternal_la_LIBADD = libcommon.la
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = tilefly.pc
 aclocaldir = $(datadir)/aclocal
 dist_aclocal_DATA = acinclude/tilefly_check_cuda.m4
-dist_doc_DATA = README.md COPYING
+dist_doc_DATA = README.md COPYING docs/install.md
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -69,7 +70,7 @@ check_LTLIBRARIES =
 check_SCRIPTS =
 check_DATA =
 CLEANFILES =
-EXTRA_DIST = bootstrap src/libtilefly.map
+EXTRA_DIST = README bootstrap build-aux/install-packages quickstart src/libtilefly.map
 
 include build-aux/kernels.mk
 include build-aux/tests.mk
@@ -106,3 +107,9 @@ include tests/build/local.mk
 include bench/local.mk
 include examples/local.mk
 include docs/local.mk
+
+## Automake tracks the host code's headers, but not its flags.
+$(libcommon_la_OBJECTS) $(libinternal_la_OBJECTS) $(libbaseline_la_OBJECTS) $(libavx2_la_OBJECTS) \
+  $(libavx512_la_OBJECTS) $(libharness_la_OBJECTS) $(tilefly_OBJECTS): host-compiler.stamp
+host-compiler.stamp: always
+	@$(update_stamp) $@ $(CXX) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CXXFLAGS) $(CXXFLAGS)

@@ -1,3 +1,5 @@
+EXTRA_DIST += bench/scoreboard.txt
+
 if HAVE_FFTW
 noinst_PROGRAMS += bench/beside_fftw
 bench_beside_fftw_SOURCES = bench/beside_fftw.cpp

@@ -2,7 +2,6 @@
 ## Libtool nor the host compiler's flags ever reach it.
 
 EXTRA_DIST += build-aux/embed-kernels build-aux/update-stamp $(kernel_sources)
-nodist_libinternal_la_SOURCES = src/gpu/embedded_tables.S
 SUFFIXES = .cu .fatbin .hopper-fatbin
 
 kernel_sources = $(kernel_headers) $(portable_kernels) $(hopper_kernels)
@@ -23,7 +22,8 @@ embedded_files += --hopper-unbuilt $(hopper_kernels)
 endif
 endif
 
-nvcc_command = $(NVCC) -std=c++20 -I$(srcdir)/src -fatbin -Xfatbin -compress-all $(NVCC_WARNING_FLAGS) $(NVCCFLAGS)
+nvcc_command = $(NVCC) -std=c++20 -I$(srcdir)/src $(NVCC_CPPFLAGS) -fatbin -Xfatbin -compress-all \
+  -Wno-deprecated-gpu-targets $(NVCC_WARNING_FLAGS) $(NVCCFLAGS)
 portable_command = $(nvcc_command) $(CUDA_ARCH)
 hopper_command = $(nvcc_command) -gencode arch=compute_90a,code=sm_90a
 embed_command = $(SHELL) $(srcdir)/build-aux/embed-kernels $(srcdir) '$(CUDA_ARCH_LIST)' $(embedded_files)

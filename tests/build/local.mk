@@ -1,0 +1,19 @@
+test_scripts += \
+  tests/build/abi_test.sh \
+  tests/build/cuda_macro_test.sh \
+  tests/build/install_test.sh \
+  tests/build/layering_test.sh
+
+large_test_scripts += \
+  tests/build/real_toolkits_test.sh \
+  tests/build/rebuild_test.sh
+
+EXTRA_DIST += \
+  tests/build/abi-layouts.txt \
+  tests/build/abi-symbols.txt \
+  tests/build/cases.sh \
+  tests/build/check-release \
+  tests/build/consumer.c \
+  tests/build/describe-abi \
+  tests/build/macro.sh \
+  tests/build/mock-nvcc

@@ -1,4 +1,7 @@
 EXTRA_DIST += \
+  tests/support/count-results \
+  tests/support/make-bundle \
+  tests/support/run-bundle \
   tests/support/run-test \
   tests/support/test-driver
 

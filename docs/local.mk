@@ -1,1 +1,2 @@
 dist_doc_DATA += docs/accuracy.md
+dist_doc_DATA += docs/program.md

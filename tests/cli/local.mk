@@ -1,0 +1,20 @@
+if HAVE_GTEST
+test_programs += tests/cli/harness_test
+tests_cli_harness_test_LDADD = libharness.la $(internal_test_ldadd)
+tests_cli_harness_test_LDFLAGS = $(test_ldflags)
+tests_cli_harness_test_SOURCES = \
+  tests/cli/planted_faults_test.cpp \
+  tests/cli/reference_test.cpp \
+  tests/cli/text_test.cpp
+endif
+
+EXTRA_DIST += tests/cli/program.py
+
+if HAVE_CLI11
+test_scripts += \
+  tests/cli/commands_test.py \
+  tests/cli/files_test.py \
+  tests/cli/numpy_test.py \
+  tests/cli/speech_test.py
+large_test_scripts += tests/cli/verify_large.sh
+endif

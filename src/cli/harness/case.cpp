@@ -43,7 +43,8 @@ void read_lines(const std::string& path, const Take& take) {
     std::string_view line(buffer.data(), file.gcount() - (file.eof() ? 0 : 1));
     if (number == 1 && line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
     try {
-      take(joined(split_words(line.substr(0, line.find('#')))));
+      for (const std::string_view part : split(line, '\r'))
+        take(joined(split_words(part.substr(0, part.find('#')))));
     } catch (const Error& error) {
       fail(error.status(), "{}:{}: {}", path, number, error.what());
     }

@@ -1,0 +1,87 @@
+"""What the tests of the `tilefly` program share."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+
+BUILD = Path(os.environ.get("test_build_dir", ".")).resolve()
+# Libtool's wrapper script takes several times as long as most of these runs, so go round it.
+BUILT = BUILD / ".libs" / "tilefly" if (BUILD / ".libs" / "tilefly").exists() else BUILD / "tilefly"
+PROGRAM = Path(os.environ.get("TILEFLY_PROGRAM", BUILT)).resolve()
+GPU = os.environ.get("TILEFLY_TEST_GPU", "none")  # real, standin or none
+
+needs_gpu = unittest.skipIf(GPU == "none", "there is no GPU and no stand-in")
+
+
+def random_array(shape, dtype):
+    generator = np.random.default_rng(7)
+    dtype = np.dtype(dtype)
+    if dtype.kind in "biu":
+        low, high = {"b": (0, 2), "i": (-100, 100), "u": (0, 100)}[dtype.kind]
+        return generator.integers(low, high, shape).astype(dtype)
+    values = generator.uniform(-1, 1, shape)
+    return np.asarray(values + 1j * generator.uniform(-1, 1, shape) if dtype.kind == "c" else values).astype(dtype)
+
+
+def relative_error(got, wanted):
+    return np.linalg.norm(np.ravel(got - wanted)) / max(np.linalg.norm(np.ravel(wanted)), 1e-300)
+
+
+class ProgramTest(unittest.TestCase):
+    """Runs the program in a folder of its own, with an empty cache."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def start(self, *arguments, gpu=False, variables=None, **options):
+        """Without `gpu`, the program finds none, and is spared the stand-in's sanitizers."""
+        environment = {**os.environ, "TILEFLY_CACHE_DIR": str(self.folder / "cache"), **(variables or {})}
+        libraries = environment.get("LD_LIBRARY_PATH", "").split(":")
+        if not gpu:
+            environment["CUDA_VISIBLE_DEVICES"] = ""
+        if not gpu and GPU == "standin":
+            del environment["LD_PRELOAD"]
+            del libraries[0]
+        if PROGRAM == BUILT:
+            libraries.insert(0, str(BUILT.parent))
+        environment["LD_LIBRARY_PATH"] = ":".join(filter(None, libraries))
+        command = [PROGRAM, *map(str, arguments)]
+        options.setdefault("text", True)
+        return subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, check=False, **options)
+
+    def succeed(self, *arguments, **options):
+        result = self.start(*arguments, **options)
+        if GPU == "standin" and result.returncode == 1 and "cuFFT is not available" in result.stderr:
+            self.skipTest("only cuFFT takes this, and it needs a real GPU")
+        self.assertEqual(result.returncode, 0, (arguments, result.stdout, result.stderr))
+        return result.stdout
+
+    def refuse(self, message, *arguments, status=1, **options):
+        """The command fails with `message`, and changes no file."""
+        before = self.files()
+        result = self.start(*arguments, **options)
+        self.assertEqual(result.returncode, status, (arguments, result.stderr))
+        self.assertIn(message, result.stderr)
+        self.assertEqual(self.files(), before)
+
+    def files(self):
+        return {path.name: path.read_bytes() for path in self.folder.iterdir() if path.is_file()}
+
+    def save(self, name, array):
+        np.save(self.folder / name, array)
+        return name
+
+    def compute(self, command, arrays, *flags, **options):
+        names = [self.save(f"in{index}.npy", array) for index, array in enumerate(arrays)]
+        self.succeed(command, *names, "out.npy", *flags, **options)
+        return np.load(self.folder / "out.npy")
+
+    def assert_close(self, got, wanted, dtype):
+        self.assertEqual((got.dtype, got.shape), (np.dtype(dtype), np.shape(wanted)))
+        self.assertLess(relative_error(got, wanted), 8 * np.finfo(dtype).eps)

@@ -1,0 +1,100 @@
+// Problem text: what is written can be read back, and what is wrong is explained.
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "api/private_arguments.hpp"
+#include "api/problems.hpp"
+#include "base/error.hpp"
+#include "cli/harness/generated_cases.hpp"
+
+namespace tilefly {
+namespace {
+
+Problem problem_in(const std::string& text) {
+  const Call call = parse_call(text);
+  Problem problem = api::problem_of(api::arguments_of(call)).value();
+  if (auto* product = std::get_if<GemmProblem>(&problem)) {
+    product->alpha.on_device = call.inputs[api::alpha_slot].memory == TILEFLY_MEMORY_DEVICE;
+    product->beta.on_device = call.inputs[api::beta_slot].memory == TILEFLY_MEMORY_DEVICE;
+  }
+  return problem;
+}
+
+TEST(ProblemText, ALoggedLineIsReadAsTheSameProblem) {
+  // Tiny problems have the lengths of 1 and 2 that make most special cases.
+  for (const std::int64_t most_elements : {8, 200, 1'000'000}) {
+    for (const harness::Case& made : harness::random_cases(3000, 1, most_elements, {})) {
+      const Problem problem = problem_in(made.text());
+      const std::string logged = to_text(problem);
+      ASSERT_TRUE(problem_in(logged) == problem) << made.text() << " is logged as " << logged;
+    }
+  }
+}
+
+TEST(ProblemText, UsualLinesAreWrittenAsTheyAreTyped) {
+  for (const char* const text :
+       {"fft c64 1024", "ifft c128 7x180x90 axes=1,2", "fft c64 64x32 axes=0 norm=ortho",
+        "rfft f32 8x10x12 axes=1,2 place=in", "irfft f64 9x10 axes=1,0 norm=none input=scratch",
+        "hfft f32 9 norm=forward", "fft c64 640x368 axes=0,1 centered=in,out", "fft c64 8 conjugate=in",
+        "dct2 f32 5x8x8 axes=1,2 norm=ortho", "r2r f64 6x7 axes=0,1 kinds=dst1,hartley",
+        "fft c64 9 axes=none", "copy f16 4x5 in_strides=1,4", "copy c64 9 scale=0.1", "gemm f32 5x6x7",
+        "gemm c64 5x6x7 trans=ct batch=9", "gemm bf16 4x4x4 output=f32",
+        "gemm f64 3x3x3 batch=2 b_strides=0,1,3 device_scalars=beta"}) {
+    EXPECT_EQ(to_text(problem_in(text)), text);
+  }
+}
+
+TEST(ProblemText, EqualWorkHasOneLine) {
+  EXPECT_EQ(to_text(problem_in(" fft\tc64  2x1x3x8 threads=2 ")), "fft c64 6x8 axes=1");
+  EXPECT_EQ(to_text(problem_in("idct2 f32 8")), "dct3 f32 8 norm=forward");
+  EXPECT_EQ(to_text(problem_in("gemm f32 4x4x4 trans=cn batch=2x3")), "gemm f32 4x4x4 trans=tn batch=6");
+}
+
+TEST(ProblemText, ProductsAreColumnMajor) {
+  const auto product = std::get<GemmProblem>(problem_in("gemm f32 2x3x5 trans=nt"));
+  EXPECT_EQ(product.a, (MatrixLayout{.row_stride = 1, .column_stride = 2}));
+  EXPECT_EQ(product.b, (MatrixLayout{.row_stride = 3, .column_stride = 1}));
+  EXPECT_EQ(product.c, (MatrixLayout{.row_stride = 1, .column_stride = 2}));
+}
+
+TEST(ProblemText, MistakesAreNamed) {
+  const std::map<std::string, std::string> messages{
+      {"", "expected OP DTYPE SHAPE"},
+      {"fff c64 8", "the operation has 'fff'"},
+      {"fft f32 8", "rfft is for real data"},
+      {"rfft c64 8", "the type of the real array"},
+      {"fft c64 8x", "the shape has ''"},
+      {"fft c64 0", "a whole number from 1"},
+      {"fft c64 99999999999999999999", "a whole number from 1"},
+      {"fft c64 2x2x2x2x2x2x2x2x2", "at most 8 lengths"},
+      {"fft c64 2x4000000000x4000000000", "overflow"},
+      {"fft c64 8 axes", "expected key=value"},
+      {"fft c64 8 axes=1", "from 0 to 0"},
+      {"fft c64 8x8 axes=1,1", "each axis once"},
+      {"fft c64 8 norm=none norm=none", "given twice"},
+      {"fft c64 8 trans=nn", "fft has no key 'trans'; its keys are axes, norm"},
+      {"fft c64 8x8 in_strides=1", "2 strides"},
+      {"fft c64 8 scale=nan", "a finite number"},
+      {"fft c64 8 backend=cpu memory=device", "leave one of them out"},
+      {"rfft f32 8 axes=none", "needs an axis"},
+      {"r2r f32 8x8 axes=0,1 kinds=dct1", "a kind for each of the 2 axes"},
+      {"r2r f32 8", "kinds has ''"},
+      {"gemm f32 8x8", "MxNxK"},
+      {"gemm f32 8x8x8 trans=x", "two of the letters"},
+      {"gemm f32 8x8x8 alpha=1,2", "re,im for a complex type"},
+      {"fft c64 \x1b[2J", "'\\x1b[2J'"},
+      {"fft c64 " + std::string(5000, '1'), "the limit is 4096"},
+  };
+  for (const auto& [text, message] : messages) {
+    try {
+      parse_call(text);
+      ADD_FAILURE() << text << " was accepted";
+    } catch (const Error& error) {
+      EXPECT_NE(std::string(error.what()).find(message), std::string::npos) << error.what();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tilefly

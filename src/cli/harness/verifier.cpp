@@ -160,6 +160,12 @@ std::string report(const Check& check, bool verbose) {
                 check.note, check.problem, check.is_best ? "" : format(" --variant '{}'", check.variant));
 }
 
+/// The planner lists every solver's reason, and ends with those that it tried to build.
+std::string first_and_last_line(const std::string& text) {
+  const std::size_t last = text.rfind('\n');
+  return last == std::string::npos ? text : text.substr(0, text.find('\n')) + text.substr(last);
+}
+
 /// A line for each solver that was skipped, with the first reason.
 Tally sum_up(const std::vector<Check>& checks) {
   std::map<std::string, std::vector<const Check*>> skipped;
@@ -168,7 +174,7 @@ Tally sum_up(const std::vector<Check>& checks) {
   }
   for (const auto& [solver, group] : skipped) {
     print(format("SKIP {}, {} in all, such as '{}': {}\n", solver, group.size(), group.front()->problem,
-                 group.front()->note));
+                 first_and_last_line(group.front()->note)));
   }
   const auto count = [&](Outcome outcome) { return std::ranges::count(checks, outcome, &Check::outcome); };
   return {

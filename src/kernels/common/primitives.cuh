@@ -49,15 +49,26 @@ TILEFLY_DEVICE_INLINE unsigned atomic_or(unsigned* address, unsigned value) {
 
 /// Adds 1 to a counter in device memory, after all that this thread wrote, or saw written before a barrier.
 TILEFLY_DEVICE_INLINE void signal_counter(unsigned* counter) {
+#if __CUDA_ARCH__ >= 700
+  asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
+#else
   __threadfence();
   atomicAdd(counter, 1U);
+#endif
 }
 
 /// Waits until a counter reaches `value`. What its signallers wrote can then be read with load_coherent.
 TILEFLY_DEVICE_INLINE void wait_for_counter(const unsigned* counter, unsigned value) {
+#if __CUDA_ARCH__ >= 700
+  // Unlike a fence, an acquiring load does not wait for the thread's other loads.
+  for (unsigned seen = 0; seen < value;) {
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+  }
+#else
   while (*static_cast<const volatile unsigned*>(counter) < value) {
   }
   __threadfence();
+#endif
 }
 
 // Whole complex values in one access. The address must be a multiple of the value's size.

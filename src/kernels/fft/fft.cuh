@@ -1,0 +1,109 @@
+// The FFT kernel: one pass, or several joined so that the data makes a single trip to device memory.
+#pragma once
+
+#include "kernels/fft/pass.cuh"
+
+namespace tilefly::kernels {
+
+/// A cluster holds a whole item. The first pass stores straight into the blocks that make the second.
+template <class Real, FftShape Shape>
+TILEFLY_DEVICE_INLINE void join_in_cluster(const FftArguments<Real>& arguments) {
+  constexpr auto blocks = static_cast<unsigned>(total_extent(Shape.passes[0].tiles));
+  const Location<Int64> item = locate<Shape.items, Int64>(block_index() / blocks);
+  const unsigned rank = block_index() % blocks;
+  run_pass<Real, Shape.threads, Shape.passes[0]>(arguments, {arguments.in + item.in, shared_memory()}, rank,
+                                                 arguments.ragged_length[0]);
+  arrive_cluster();
+  wait_cluster();
+  run_pass<Real, Shape.threads, Shape.passes[1]>(arguments, {shared_memory(), arguments.out + item.out}, rank,
+                                                 arguments.ragged_length[1]);
+}
+
+TILEFLY_INLINE constexpr unsigned tiles_of(const FftShape& shape, int pass) {
+  return static_cast<unsigned>(total_extent(shape.passes[pass].tiles));
+}
+
+/// How many blocks the passes before `end` get in each turn.
+TILEFLY_INLINE constexpr unsigned blocks_per_turn(const FftShape& shape, int end) {
+  const auto chunks = static_cast<unsigned>(shape.chunks);
+  unsigned blocks = 0;
+  for (int pass = 0; pass < end; ++pass) blocks += (tiles_of(shape, pass) + chunks - 1) / chunks;
+  return blocks;
+}
+
+/// Runs one tile of pass `Number`, once the pass before has finished with the item.
+template <class Real, FftShape Shape, int Number>
+TILEFLY_DEVICE_INLINE void run_joined_tile(const FftArguments<Real>& arguments, unsigned item, unsigned tile) {
+  constexpr int last = Shape.pass_count - 1;
+  constexpr bool has_ring = Shape.ring_pitch != 0;
+  const Location<Int64> place = locate<Shape.items, Int64>(item);
+  char* middle = arguments.out + place.out;
+  if constexpr (has_ring) middle = arguments.ring + item % arguments.ring_slots * Shape.ring_pitch;
+  unsigned* counters = arguments.counters + (item + Int64{1}) * counters_per_item;
+
+  Ends ends{Number == 0 ? arguments.in + place.in : middle, Number == last ? arguments.out + place.out : middle};
+  if constexpr (Number > 0) {
+    constexpr unsigned awaited = tiles_of(Shape, Number - 1);
+    if (thread_index() == 0) wait_for_counter(counters + Number - 1, awaited);
+    sync_block();
+  } else if (has_ring && item >= arguments.ring_slots) {
+    constexpr unsigned awaited = tiles_of(Shape, last);
+    ends.gate = counters - Int64{arguments.ring_slots} * counters_per_item + last;
+    ends.gate_value = awaited;
+  }
+  run_pass<Real, Shape.threads, Shape.passes[Number]>(arguments, ends, tile, arguments.ragged_length[Number]);
+  if constexpr (Number < last) {
+    sync_block();
+    if (thread_index() == 0) signal_counter(counters + Number);
+  } else if constexpr (has_ring) {
+    sync_block();
+    if (thread_index() == 0) atomic_add(counters + Number, 1);  // It only read the ring, so needs no fence.
+  }
+}
+
+/// Numbers blocks in the order in which they start, which CUDA does not promise of their indices.
+TILEFLY_DEVICE_INLINE unsigned draw_ticket(unsigned* counter) {
+  auto* drawn = reinterpret_cast<unsigned*>(shared_memory());
+  if (thread_index() == 0) *drawn = atomic_add(counter, 1);
+  sync_block();
+  const unsigned ticket = *drawn;
+  sync_block();
+  return ticket;
+}
+
+/// The passes take turns, a chunk of tiles each, with each pass `lag` chunks behind the one before: far
+/// enough that it seldom waits, near enough that it meets its data in L2. A block waits only for lower
+/// tickets, and those are running or done.
+template <class Real, FftShape Shape, int Number = 0>
+TILEFLY_DEVICE_INLINE void join_through_l2(const FftArguments<Real>& arguments, unsigned ticket) {
+  constexpr unsigned per_turn = blocks_per_turn(Shape, Shape.pass_count);
+  constexpr unsigned first = blocks_per_turn(Shape, Number);
+  constexpr unsigned end = blocks_per_turn(Shape, Number + 1);
+  constexpr unsigned tiles = tiles_of(Shape, Number);
+  constexpr unsigned chunks = Shape.chunks;
+  const unsigned turn = ticket / per_turn;
+  const unsigned slot = ticket % per_turn;
+  if (slot < end) {
+    const unsigned chunk = turn - Number * arguments.lag;
+    const unsigned tile = chunk % chunks * (end - first) + slot - first;
+    if (turn >= Number * arguments.lag && chunk / chunks < arguments.item_count && tile < tiles) {
+      run_joined_tile<Real, Shape, Number>(arguments, chunk / chunks, tile);
+    }
+  } else if constexpr (Number + 1 < Shape.pass_count) {
+    join_through_l2<Real, Shape, Number + 1>(arguments, ticket);
+  }
+}
+
+template <class Real, FftShape Shape>
+TILEFLY_DEVICE_INLINE void fft(const FftArguments<Real>& arguments) {
+  if constexpr (Shape.join == Join::cluster) {
+    join_in_cluster<Real, Shape>(arguments);
+  } else if constexpr (Shape.join == Join::through_l2) {
+    join_through_l2<Real, Shape>(arguments, draw_ticket(arguments.counters));
+  } else {
+    run_pass<Real, Shape.threads, Shape.passes[0]>(arguments, {arguments.in, arguments.out}, block_index(),
+                                                   arguments.ragged_length[0]);
+  }
+}
+
+}  // namespace tilefly::kernels

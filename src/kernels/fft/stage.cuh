@@ -1,0 +1,207 @@
+// One stage of a sweep: every thread loads its butterflies, transforms them in registers, and stores them.
+#pragma once
+
+#include "kernels/fft/real_butterfly.cuh"
+#include "kernels/fft/stage_shape.cuh"
+#include "kernels/fft/steps.cuh"
+#include "kernels/fft/twiddles.cuh"
+
+namespace tilefly::kernels {
+
+template <class Real, int Threads, Sweep Line, int Number>
+class Stage {
+  using Value = Complex<Real>;
+  using Offset = OffsetFor<reach_of(Line.lines)>;
+
+  static constexpr StageShape shape = stage_shape(Line, Number);
+  static constexpr int radix = shape.radix;
+  static constexpr int kept = shape.kept;
+  static constexpr int loaded = shape.forward ? radix : kept;
+  static constexpr int stored = shape.backward ? radix : kept;
+  static constexpr int pitch = Line.digits[shape.digit].pitch;
+  static constexpr int spacing = shape.spacing;
+  static constexpr unsigned per_line = shape.per_line;
+  static constexpr unsigned count = shape.butterflies;
+  static constexpr int rounds = (count + Threads - 1) / Threads;
+  static constexpr int held = held_rounds(shape.overwrites, rounds, kept * sizeof(Value));
+  static constexpr bool may_overhang = is_ragged(Line.lines);
+  static constexpr bool to_cluster = shape.last && Line.sink.space == Space::cluster;
+
+  // Rader's algorithm convolves all values but the first. That one waits in the last place of the line's
+  // work area, in the care of the line's first butterfly.
+  static constexpr bool is_rader = Line.source.wrap == Wrap::permutation;
+  static constexpr int spare_place = Line.line_pitch - 1;
+
+  struct Butterfly {
+    Value values[radix];
+    Value spare;
+    unsigned number;
+    unsigned within;
+    int index;
+    bool inside;  // Lines that overhang the array read the tile's first line instead, and store nothing.
+    Location<Offset> line;
+    Value* work_line;
+    Value* work;
+  };
+
+ public:
+  TILEFLY_DEVICE_INLINE static void run(const Tile<Real>& tile) {
+    TILEFLY_KEEP_LOOP
+    for (int round = 0; round < rounds; round += held) {
+      // Zeroed, or the registers of a butterfly that may not exist would be live from the start of the kernel.
+      Butterfly butterflies[held]{};
+      TILEFLY_UNROLL
+      for (int slot = 0; slot < held; ++slot) place(butterflies[slot], tile, round + slot);
+
+      using Element = ElementOf<Real, Line.source.step>;
+      by_alignment<Element, shape.first ? Line.source.space : Space::shared>(tile.source, [&](auto aligned) {
+        for_each(butterflies, [&](Butterfly& one) { load<decltype(aligned)::value>(one, tile); });
+      });
+      if constexpr (to_cluster) arrive_cluster();
+      if constexpr (shape.first) wait_at_gate(tile);
+
+      for_each(butterflies, [&](Butterfly& one) { transform(one, tile); });
+
+      if constexpr (to_cluster) {
+        wait_cluster();
+      } else if constexpr (shape.overwrites) {
+        sync_block();
+      }
+      using Result = ElementOf<Real, Line.sink.step>;
+      by_alignment<Result, shape.last ? Line.sink.space : Space::shared>(tile.sink, [&](auto aligned) {
+        for_each(butterflies, [&](Butterfly& one) { store<decltype(aligned)::value>(one, tile); });
+      });
+    }
+  }
+
+ private:
+  static_assert(!to_cluster || held == rounds, "a cluster's blocks must hold their whole tiles in registers");
+
+  template <class Work>
+  TILEFLY_DEVICE_INLINE static void for_each(Butterfly (&butterflies)[held], Work work) {
+    constexpr bool all_busy = count % (held * Threads) == 0;
+    TILEFLY_UNROLL
+    for (int slot = 0; slot < held; ++slot) {
+      if (all_busy || (held == rounds && slot + 1 < held) || butterflies[slot].number < count) {
+        work(butterflies[slot]);
+      }
+    }
+  }
+
+  /// Waits while the loads are in flight. The barrier before the pass's last stage holds the other threads.
+  TILEFLY_DEVICE_INLINE static void wait_at_gate(const Tile<Real>& tile) {
+    if (tile.gate == nullptr) return;
+    if (thread_index() == 0) wait_for_counter(tile.gate, tile.gate_value);
+    if constexpr (shape.last) sync_block();
+  }
+
+  TILEFLY_DEVICE_INLINE static void place(Butterfly& one, const Tile<Real>& tile, int round) {
+    one.number = static_cast<unsigned>(thread_index() + round * Threads);
+    const ButterflyNumber number = split_number(one.number, shape.interleave, per_line);
+    const Location<int> within = locate<shape.others, int>(number.within);
+    one.within = number.within;
+    one.index = within.position;
+    one.line = locate<Line.lines>(number.line);
+    one.inside = !may_overhang || one.line.ragged < tile.ragged_limit;
+    if (!one.inside) one.line = {0, 0, 0, 0};
+    one.work_line = reinterpret_cast<Value*>(shared_memory()) + static_cast<int>(number.line) * Line.line_pitch;
+    one.work = one.work_line + within.in;
+  }
+
+  /// The index, along the whole axis, of one of a butterfly's values.
+  template <Access End, class Integer>
+  TILEFLY_DEVICE_INLINE static Index<Integer> index_of(const Butterfly& one, const Tile<Real>& tile, int slot) {
+    constexpr auto step = static_cast<Integer>(End.index_step);
+    const auto position = static_cast<Integer>(step > 1 ? tile.position + one.line.position : 0);
+    return {slot * spacing * step, position + one.index * step, spacing * step};
+  }
+
+  template <bool Aligned>
+  TILEFLY_DEVICE_INLINE static void load(Butterfly& one, const Tile<Real>& tile) {
+    if constexpr (shape.first) {
+      using Reader = LineReader<Real, Line.source, Aligned>;
+      const Reader reader(tile, one.line.in);
+      TILEFLY_UNROLL
+      for (int slot = 0; slot < loaded; ++slot) {
+        one.values[slot] = reader.wrapped(index_of<Line.source, typename Reader::Integer>(one, tile, slot));
+      }
+      if (is_rader && one.within == 0) one.spare = reader.input({0, 0, 1});
+    } else {
+      TILEFLY_UNROLL
+      for (int slot = 0; slot < loaded; ++slot) one.values[slot] = load_aligned(one.work + slot * pitch);
+      if (is_rader && shape.last && one.within == 0) one.spare = load_aligned(one.work_line + spare_place);
+    }
+  }
+
+  template <bool Aligned>
+  TILEFLY_DEVICE_INLINE static void store(Butterfly& one, const Tile<Real>& tile) {
+    if constexpr (shape.last) {
+      if (!one.inside) return;
+      using Writer = LineWriter<Real, Line.sink, Aligned>;
+      const Writer writer(tile, one.line.out);
+      TILEFLY_UNROLL
+      for (int slot = 0; slot < stored; ++slot) {
+        writer.wrapped(index_of<Line.sink, typename Writer::Integer>(one, tile, slot), one.values[slot]);
+      }
+      if (is_rader && one.within == 0) writer.output({0, 0, 1}, one.spare);
+    } else {
+      TILEFLY_UNROLL
+      for (int slot = 0; slot < stored; ++slot) store_aligned(one.work + slot * pitch, one.values[slot]);
+      if (is_rader && shape.first && one.within == 0) store_aligned(one.work_line + spare_place, one.spare);
+    }
+  }
+
+  TILEFLY_DEVICE_INLINE static void transform(Butterfly& one, const Tile<Real>& tile) {
+    constexpr bool halved = shape.digit == 0 && (Line.core == Core::from_real || Line.core == Core::to_real);
+    if constexpr (shape.first) twiddle_between_passes<Line.source>(one, tile);
+    if constexpr (shape.forward) {
+      if constexpr (halved) {
+        butterfly_from_real(one.values);
+      } else {
+        butterfly(one.values);
+      }
+    }
+    if constexpr (shape.columns > 1) {
+      constexpr Digit digit = Line.digits[shape.digit];
+      constexpr unsigned columns = shape.columns;
+      twiddle_stage<kept, columns, digit.factored>(one.values, tile.table(digit.table) + one.within % columns);
+    }
+    if constexpr (shape.forward && shape.backward) middle_step(one, tile);
+    if constexpr (shape.backward) {
+      if constexpr (halved) {
+        butterfly_to_real(one.values);
+      } else {
+        butterfly(one.values);
+      }
+    }
+    if constexpr (shape.last) twiddle_between_passes<Line.sink>(one, tile);
+  }
+
+  template <Access End>
+  TILEFLY_DEVICE_INLINE static void twiddle_between_passes(Butterfly& one, const Tile<Real>& tile) {
+    if constexpr (End.twiddle_order != 0) {
+      const auto position = static_cast<OffsetFor<End.twiddle_order>>(tile.position + one.line.position);
+      twiddle_pass<radix, End.twiddle_order>(one.values, tile.table(End.twiddle_table), position * one.index,
+                                             position * spacing);
+    }
+  }
+
+  /// Multiplies by the filter's spectrum, which has a row for each position. The conjugate then makes the
+  /// stages that follow an inverse transform.
+  TILEFLY_DEVICE_INLINE static void middle_step(Butterfly& one, const Tile<Real>& tile) {
+    const Value* filter =
+        tile.table(Line.middle_table) + (tile.position + one.line.position) * (radix * spacing) + one.index;
+    const Value sum = one.values[0];
+    TILEFLY_UNROLL
+    for (int slot = 0; slot < radix; ++slot) {
+      one.values[slot] = conjugate(one.values[slot] * load_constant(filter + slot * spacing));
+    }
+    if (is_rader && one.within == 0) {
+      const Value spare = load_aligned(one.work_line + spare_place);
+      one.values[0] = one.values[0] + conjugate(spare);
+      store_aligned(one.work_line + spare_place, spare + sum);
+    }
+  }
+};
+
+}  // namespace tilefly::kernels

@@ -1,0 +1,138 @@
+#include "solvers/fft/pass/design.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "base/checked.hpp"
+#include "kernels/fft/stage_shape.cuh"
+#include "planner/plan.hpp"
+#include "solvers/fft/pass/estimate.hpp"
+
+namespace tilefly::pass {
+namespace {
+
+using kernels::Join;
+
+constexpr int warp = 32;
+constexpr int most_registers = 255;
+constexpr int most_resident_blocks = 16;  // What every supported architecture allows.
+constexpr std::int64_t reserved_shared_bytes = 1024;  // The driver's, in every block.
+
+/// Passes take turns in pieces of about this size, so that the lag can be finer than an item.
+constexpr double chunk_bytes = 512 * 1024;
+/// The head start of a pass over the next, in multiples of the blocks that the device holds at once.
+constexpr double head_start = 1.3;
+/// It shrinks to this where the data in between would take more than `cached_share` of L2.
+constexpr double least_head_start = 0.6;
+constexpr double cached_share = 0.27;
+/// The same for a ring's last reader over its next writer, who waits only just before it stores.
+constexpr double ring_slack = 1.2;
+/// More would not stay in L2, and is workspace that cuFFT might not ask for.
+constexpr std::size_t most_joined_workspace = std::size_t{32} << 20;
+
+/// What a thread needs so as not to spill: its values, and a share for twiddles and addresses.
+int registers_of(const Design& design) {
+  const int addresses = is_double(design.passes.front()->tiling.task->precision) ? 28 : 24;
+  constexpr int loop_invariants = 8;
+  int most = 0;
+  for (const auto& pass : design.passes) {
+    for (const StageWork& stage : pass->work.stages) {
+      const int rounds = divide_up(stage.butterflies, design.threads);
+      const int values = kernels::held_rounds(stage.overwrites, rounds, stage.value_bytes) * stage.value_bytes / 4;
+      const int spare = std::max({values / 8, stage.spare_registers, rounds > 1 ? loop_invariants : 0});
+      most = std::max(most, values + spare);
+    }
+  }
+  return round_up(most + addresses, 8);
+}
+
+int resident_blocks_of(const Design& design, const gpu::DeviceProperties& device) {
+  const int registers = registers_of(design);
+  if (registers > most_registers) return 0;
+  // Each of a multiprocessor's four schedulers has a quarter of the registers, for whole warps.
+  const int warps = device.registers_per_multiprocessor / 4 / (registers * warp) * 4;
+  int blocks = std::min({warps / (design.threads / warp), device.threads_per_multiprocessor / design.threads,
+                         most_resident_blocks});
+  for (const auto& pass : design.passes) {
+    const std::int64_t padded = pass->work.shared_bytes + pass->work.shared_bytes / 16;
+    while (blocks > 1 && padded > shared_bytes_each(blocks, device)) --blocks;
+    if (pass->work.shared_bytes > shared_bytes_each(1, device)) return 0;
+  }
+  return blocks;
+}
+
+std::int64_t blocks_per_turn(const Design& design) {
+  std::int64_t blocks = 0;
+  for (const auto& pass : design.passes) blocks += divide_up(pass->work.tiles, design.schedule.chunks);
+  return blocks;
+}
+
+void schedule(Design& design, const gpu::DeviceProperties& device) {
+  const Workload& first = design.passes.front()->work;
+  const double item_bytes = first.out.bytes * static_cast<double>(first.tiles);
+  auto chunks = static_cast<std::int64_t>(item_bytes / chunk_bytes);
+  for (const auto& pass : design.passes) chunks = std::min(chunks, pass->work.tiles / 8);
+  design.schedule.chunks = static_cast<int>(chunks = std::max<std::int64_t>(chunks, 1));
+
+  const double turns_in_flight =
+      design.resident_blocks * device.multiprocessors / static_cast<double>(blocks_per_turn(design));
+  const std::int64_t items = item_count(design);
+  const auto turns = [&](double share) { return static_cast<std::int64_t>(share * turns_in_flight); };
+  const double turn_bytes = item_bytes / static_cast<double>(chunks);
+  const auto fitting = static_cast<std::int64_t>(cached_share * static_cast<double>(device.l2_bytes) / turn_bytes);
+  const std::int64_t lag = std::clamp(fitting, chunks + turns(least_head_start), chunks + turns(head_start));
+  design.schedule.lag = std::min(lag, chunks * items);
+  // A writer must come after the last reader of its slot, or it would wait for a block that cannot start.
+  const std::int64_t life = (std::ssize(design.passes) - 1) * design.schedule.lag + chunks + turns(ring_slack);
+  design.schedule.ring_slots = ring_pitch(design) == 0 ? 0 : std::min(divide_up(life, chunks), items);
+}
+
+}  // namespace
+
+bool evaluate(Design& design, const gpu::DeviceProperties& device) {
+  design.resident_blocks = resident_blocks_of(design, device);
+  if (design.resident_blocks == 0) return false;
+  if (design.join == Join::through_l2) schedule(design, device);
+  if (block_count(design) > std::numeric_limits<int>::max() || workspace_bytes(design) > most_joined_workspace) {
+    return false;
+  }
+  design.seconds = estimate_seconds(design, device);
+  return true;
+}
+
+std::int64_t shared_bytes_each(int blocks, const gpu::DeviceProperties& device) {
+  constexpr std::int64_t granule = 256;
+  const auto share = static_cast<std::int64_t>(device.shared_bytes_per_multiprocessor) / blocks / granule * granule;
+  return std::min(share - reserved_shared_bytes, static_cast<std::int64_t>(device.shared_bytes_per_block));
+}
+
+std::int64_t item_count(const Design& design) { return design.route ? element_count(design.route->items) : 1; }
+
+std::int64_t block_count(const Design& design) {
+  if (design.join != Join::through_l2) return item_count(design) * design.passes.front()->work.tiles;
+  const std::int64_t drain = (std::ssize(design.passes) - 1) * design.schedule.lag;
+  return (item_count(design) * design.schedule.chunks + drain) * blocks_per_turn(design);
+}
+
+std::int64_t ring_pitch(const Design& design) {
+  return design.join == Join::through_l2 ? round_up(design.route->middle_bytes, workspace_alignment) : 0;
+}
+
+std::int64_t counter_bytes(const Design& design) {
+  if (design.join != Join::through_l2) return 0;
+  constexpr std::int64_t per_item = kernels::counters_per_item * sizeof(unsigned);
+  return round_up((item_count(design) + 1) * per_item, workspace_alignment);
+}
+
+std::size_t workspace_bytes(const Design& design) {
+  return static_cast<std::size_t>(counter_bytes(design) + design.schedule.ring_slots * ring_pitch(design));
+}
+
+std::string describe(const Design& design) {
+  std::string text;
+  for (const auto& pass : design.passes) text += (text.empty() ? "" : " | ") + describe(pass->tiling);
+  if (design.route) text = format("{}{}: {}", design.route->name, ring_pitch(design) > 0 ? " in a ring" : "", text);
+  return format("{}, {} threads", text, design.threads);
+}
+
+}  // namespace tilefly::pass

@@ -1,0 +1,177 @@
+#include "solvers/fft/pass/instance.hpp"
+
+#include <array>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "base/format.hpp"
+
+namespace tilefly::pass {
+namespace {
+
+using namespace kernels;  // NOLINT(google-build-using-namespace): this file spells out every one of its types.
+
+template <class Enum, std::size_t Count>
+std::string enumerator(std::string_view type, Enum value, const std::array<const char*, Count>& names) {
+  return format("{}::{}", type, names.at(static_cast<std::size_t>(value)));
+}
+
+std::string text_of(Space space) {
+  return enumerator("Space", space, std::array{"device", "streamed", "joined", "shared", "cluster"});
+}
+
+std::string text_of(Step step) {
+  return enumerator("Step", step,
+                    std::array{"complex", "hermitian", "real", "halfcomplex", "hartley", "folded", "cosine",
+                               "even_extension", "odd_extension", "quarter_wave"});
+}
+
+std::string text_of(Wrap wrap) { return enumerator("Wrap", wrap, std::array{"none", "chirp", "permutation"}); }
+
+std::string text_of(Core core) {
+  return enumerator("Core", core, std::array{"complex", "from_real", "to_real", "convolution"});
+}
+
+std::string text_of(Join join) { return enumerator("Join", join, std::array{"none", "cluster", "through_l2"}); }
+
+/// A designated initialiser that leaves out the fields that have their default.
+template <class Struct>
+class Initialiser {
+ public:
+  explicit Initialiser(const Struct& value) : value_(value) {}
+
+  template <class Field>
+  Initialiser& field(std::string_view name, Field Struct::* member) {
+    static constexpr Struct defaults{};
+    if (value_.*member == defaults.*member) return *this;
+    if constexpr (std::is_enum_v<Field>) {
+      return nested(name, text_of(value_.*member));
+    } else {
+      return nested(name, format("{}", value_.*member));
+    }
+  }
+
+  Initialiser& nested(std::string_view name, const std::string& text) {
+    if (text != "{}") text_ += format("{}.{} = {}", text_.empty() ? "" : ", ", name, text);
+    return *this;
+  }
+
+  [[nodiscard]] std::string text() const { return "{" + text_ + "}"; }
+
+ private:
+  const Struct& value_;
+  std::string text_;
+};
+
+template <class Element>
+std::string list(const Element* elements, int count, std::string (*print)(const Element&)) {
+  std::string text;
+  for (const Element& element : std::span(elements, static_cast<std::size_t>(count))) {
+    text += (text.empty() ? "" : ",\n  ") + print(element);
+  }
+  return "{" + text + "}";
+}
+
+std::string text_of(const Dimension& dimension) {
+  return Initialiser(dimension)
+      .field("extent", &Dimension::extent)
+      .field("in", &Dimension::in)
+      .field("out", &Dimension::out)
+      .field("position", &Dimension::position)
+      .field("ragged", &Dimension::ragged)
+      .text();
+}
+
+template <int Capacity>
+std::string text_of(const Dimensions<Capacity>& dimensions) {
+  return Initialiser(dimensions)
+      .field("count", &Dimensions<Capacity>::count)
+      .nested("at", list(dimensions.at, dimensions.count, text_of))
+      .text();
+}
+
+std::string text_of(const Access& access) {
+  return Initialiser(access)
+      .field("space", &Access::space)
+      .field("step", &Access::step)
+      .field("wrap", &Access::wrap)
+      .field("sine", &Access::sine)
+      .field("orthogonal", &Access::orthogonal)
+      .field("outermost", &Access::outermost)
+      .field("length", &Access::length)
+      .field("stride", &Access::stride)
+      .field("origin", &Access::origin)
+      .field("index_step", &Access::index_step)
+      .field("period", &Access::period)
+      .field("twiddle_order", &Access::twiddle_order)
+      .field("interleave", &Access::interleave)
+      .field("cluster_width", &Access::cluster_width)
+      .field("step_table", &Access::step_table)
+      .field("wrap_table", &Access::wrap_table)
+      .field("twiddle_table", &Access::twiddle_table)
+      .text();
+}
+
+std::string text_of(const Digit& digit) {
+  return Initialiser(digit)
+      .field("radix", &Digit::radix)
+      .field("pitch", &Digit::pitch)
+      .field("factored", &Digit::factored)
+      .field("table", &Digit::table)
+      .text();
+}
+
+std::string text_of(const Sweep& sweep) {
+  return Initialiser(sweep)
+      .field("core", &Sweep::core)
+      .field("digit_count", &Sweep::digit_count)
+      .nested("digits", list(sweep.digits, sweep.digit_count, text_of))
+      .field("line_pitch", &Sweep::line_pitch)
+      .field("middle_table", &Sweep::middle_table)
+      .nested("lines", text_of(sweep.lines))
+      .nested("source", text_of(sweep.source))
+      .nested("sink", text_of(sweep.sink))
+      .text();
+}
+
+std::string text_of(const Staging& staging) {
+  return Initialiser(staging).field("space", &Staging::space).nested("elements", text_of(staging.elements)).text();
+}
+
+std::string text_of(const Pass& pass) {
+  return Initialiser(pass)
+      .nested("tiles", text_of(pass.tiles))
+      .nested("load", text_of(pass.load))
+      .field("sweep_count", &Pass::sweep_count)
+      .nested("sweeps", list(pass.sweeps, pass.sweep_count, text_of))
+      .nested("store", text_of(pass.store))
+      .text();
+}
+
+std::string text_of(const FftShape& shape) {
+  return Initialiser(shape)
+      .field("join", &FftShape::join)
+      .field("threads", &FftShape::threads)
+      .field("pass_count", &FftShape::pass_count)
+      .nested("passes", list(shape.passes, shape.pass_count, text_of))
+      .nested("items", text_of(shape.items))
+      .field("chunks", &FftShape::chunks)
+      .field("ring_pitch", &FftShape::ring_pitch)
+      .text();
+}
+
+}  // namespace
+
+gpu::KernelInstance kernel_instance(const FftShape& shape, DType precision, int least_blocks) {
+  constexpr std::string_view name = "tilefly_fft_kernel";
+  const std::string text = format(
+      "using namespace tilefly::kernels;\n"
+      "constexpr FftShape shape{0};\n"
+      "TILEFLY_KERNEL({1}, FftArguments<{2}>, {3}, {4}) {{ fft<{2}, shape>(arguments); }}\n",
+      text_of(shape), name, is_double(precision) ? "double" : "float", shape.threads, least_blocks);
+  return {.header = "kernels/fft/fft.cuh", .text = text, .name = std::string(name)};
+}
+
+}  // namespace tilefly::pass

@@ -1,0 +1,142 @@
+#include "solvers/fft/pass/launch.hpp"
+
+#include <algorithm>
+
+#include "gpu/memory.hpp"
+#include "solvers/fft/pass/instance.hpp"
+#include "solvers/fft/pass/search.hpp"
+
+namespace tilefly::pass {
+namespace {
+
+using kernels::Join;
+
+DType precision_of(const Design& design) { return design.passes.front()->tiling.task->precision; }
+
+/// The kernel never reads the last extent. Leaving it out lets one kernel serve every batch size.
+void forget_batch_size(kernels::GridDimensions& dimensions) {
+  if (dimensions.count > 0) dimensions.at[dimensions.count - 1].extent = 1;
+}
+
+/// Hints pay where the data cannot stay in L2 anyway, and either passes are joined there or tiles share lines.
+Tiling with_cache_hints(const PassDesign& pass, const Design& design, const gpu::DeviceProperties& device) {
+  constexpr double cache_line_bytes = 128;
+  Tiling tiling = pass.tiling;
+  const double bytes = pass.work.in.bytes * static_cast<double>(pass.work.tiles * item_count(design));
+  if (2 * bytes <= static_cast<double>(device.l2_bytes)) return tiling;
+  const bool joined = design.join == Join::through_l2;
+  if (tiling.source.outermost && (joined || pass.work.in.run_bytes < cache_line_bytes)) {
+    tiling.source.space = kernels::Space::streamed;
+  }
+  if (tiling.sink.outermost && joined) tiling.sink.space = kernels::Space::streamed;
+  return tiling;
+}
+
+kernels::GridDimensions item_dimensions(const Route& route) {
+  const DType precision = route.passes.front().precision;
+  const std::int64_t in_bytes = element_bytes(precision, route.passes.front().axes.front().source.step);
+  const std::int64_t out_bytes = element_bytes(precision, route.passes.back().axes.back().sink.step);
+  kernels::GridDimensions items;
+  for (auto loop = route.items.rbegin(); loop != route.items.rend(); ++loop) {
+    items.at[items.count++] = {.extent = loop->length, .in = loop->in_stride * in_bytes, .out = loop->out_stride * out_bytes};
+  }
+  forget_batch_size(items);
+  return items;
+}
+
+template <class Real>
+std::function<void(const Run&)> launcher(const Design& design, const Blueprint& blueprint,
+                                         const gpu::Kernel& kernel, Factors factors, gpu::Buffer tables) {
+  const auto scale = static_cast<Real>(factors.scale);
+  kernels::FftArguments<Real> fixed{};
+  fixed.tables = reinterpret_cast<const char*>(tables.get());
+  std::ranges::copy(blueprint.ragged_lengths, std::begin(fixed.ragged_length));
+  fixed.input_sign = factors.conjugate_input ? -1 : 1;
+  fixed.scale = {scale, factors.conjugate_output ? -scale : scale};
+  fixed.item_count = static_cast<unsigned>(item_count(design));
+  fixed.lag = static_cast<unsigned>(design.schedule.lag);
+  fixed.ring_slots = static_cast<unsigned>(design.schedule.ring_slots);
+
+  return [fixed, kernel, tables = std::move(tables), blocks = block_count(design),
+          counters = static_cast<std::size_t>(counter_bytes(design))](const Run& run) {
+    kernels::FftArguments<Real> arguments = fixed;
+    arguments.in = static_cast<const char*>(run.inputs[0]);
+    arguments.out = static_cast<char*>(run.output);
+    if (counters > 0) {
+      gpu::fill_bytes(run.workspace, 0, counters, run.stream);
+      arguments.counters = reinterpret_cast<unsigned*>(run.workspace);
+      arguments.ring = reinterpret_cast<char*>(run.workspace + counters);
+    }
+    kernel.launch(blocks, arguments, run.stream);
+  };
+}
+
+}  // namespace
+
+Factors factors_of(const FftProblem& problem) {
+  return {.conjugate_input = problem.conjugate_input,
+          .conjugate_output = problem.conjugate_output,
+          .scale = problem.scale};
+}
+
+Blueprint blueprint_of(const Design& design, const gpu::DeviceProperties& device) {
+  Blueprint blueprint{.shape = {.join = design.join, .threads = design.threads},
+                      .tables = Tables(precision_of(design)),
+                      .block = {.threads = design.threads, .shared_bytes = sizeof(unsigned)},  // At least a ticket.
+                      .ragged_lengths = {}};
+  kernels::FftShape& shape = blueprint.shape;
+  for (const auto& pass : design.passes) {
+    // Padding may take what residency leaves, but shared memory comes out of L1, which the twiddles need.
+    constexpr std::int64_t least_room = 512;
+    const std::int64_t plain = pass->work.shared_bytes;
+    const std::int64_t room = std::min(plain + plain / 6 + least_room, shared_bytes_each(design.resident_blocks, device));
+    TiledPass tiled = lay_out(with_cache_hints(*pass, design, device), room);
+    blueprint.tables.add(tiled.shape, pass->tiling.task->chirp_length);
+    shape.passes[shape.pass_count++] = tiled.shape;
+    blueprint.block.shared_bytes = std::max(blueprint.block.shared_bytes, static_cast<std::size_t>(tiled.shared_bytes));
+    blueprint.ragged_lengths.push_back(tiled.ragged_length);
+  }
+  if (design.join == Join::none) {
+    forget_batch_size(shape.passes[0].tiles);
+    return blueprint;
+  }
+  shape.items = item_dimensions(*design.route);
+  shape.chunks = design.schedule.chunks;
+  shape.ring_pitch = ring_pitch(design);
+  if (design.join == Join::cluster) blueprint.block.cluster_blocks = static_cast<int>(design.passes.front()->work.tiles);
+  return blueprint;
+}
+
+Plan launch_plan(const Design& design, const Blueprint& blueprint, const gpu::Kernel& kernel, Factors factors,
+                 const gpu::Device& device) {
+  const std::span<const std::byte> bytes = blueprint.tables.bytes();
+  gpu::Buffer tables = bytes.empty() ? nullptr : gpu::upload_table(device, bytes);
+  const auto make = is_double(precision_of(design)) ? launcher<double> : launcher<float>;
+  return {.run = make(design, blueprint, kernel, factors, std::move(tables)),
+          .workspace_bytes = workspace_bytes(design),
+          .table_bytes = bytes.size()};
+}
+
+Plan build_plan(const Design& design, Factors factors, const gpu::Device& device) {
+  const Blueprint blueprint = blueprint_of(design, device.properties());
+  const gpu::KernelInstance instance = kernel_instance(blueprint.shape, precision_of(design), design.resident_blocks);
+  return launch_plan(design, blueprint, gpu::compiled_kernel(device, instance, blueprint.block), factors, device);
+}
+
+Offer offer_designs(std::vector<Design> designs, const FftProblem& problem, const Target& target,
+                    std::string_view reason) {
+  if (designs.empty()) return decline("{}", reason);
+  keep_best(designs);
+  Offer offer;
+  for (const Design& design : designs) {
+    offer.candidates.push_back({.variant = describe(design),
+                                .seconds = design.seconds,
+                                .workspace_bytes = workspace_bytes(design),
+                                .build = [design, factors = factors_of(problem), device = target.device] {
+                                  return build_plan(design, factors, *device);
+                                }});
+  }
+  return offer;
+}
+
+}  // namespace tilefly::pass

@@ -1,0 +1,43 @@
+// From a design to a plan that launches its kernel.
+#pragma once
+
+#include <vector>
+
+#include "gpu/kernel.hpp"
+#include "planner/solver.hpp"
+#include "solvers/fft/pass/design.hpp"
+#include "solvers/fft/pass/tables.hpp"
+
+namespace tilefly::pass {
+
+/// What a kernel does to values on their way in and out.
+struct Factors {
+  bool conjugate_input = false;
+  bool conjugate_output = false;
+  double scale = 1;
+};
+
+Factors factors_of(const FftProblem& problem);
+
+/// A design's kernel constants, with shared memory padded, and the tables that they point into.
+struct Blueprint {
+  kernels::FftShape shape;
+  Tables tables;
+  gpu::BlockShape block;
+  std::vector<std::int64_t> ragged_lengths;
+};
+
+Blueprint blueprint_of(const Design& design, const gpu::DeviceProperties& device);
+
+/// A plan that runs `kernel`, which must be an instance of the blueprint's shape.
+Plan launch_plan(const Design& design, const Blueprint& blueprint, const gpu::Kernel& kernel, Factors factors,
+                 const gpu::Device& device);
+
+/// Compiles the design's kernel, unless a cache has it.
+Plan build_plan(const Design& design, Factors factors, const gpu::Device& device);
+
+/// The best of the designs as candidates, or `reason` if there are none.
+Offer offer_designs(std::vector<Design> designs, const FftProblem& problem, const Target& target,
+                    std::string_view reason);
+
+}  // namespace tilefly::pass

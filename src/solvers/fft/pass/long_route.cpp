@@ -1,0 +1,250 @@
+// A long axis as several passes. With n = n0 n1 ..., the input's index has factor 0 as its slowest digit and
+// the output's as its fastest. Pass i sweeps factor i, after twiddles by the digits that are already done.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/checked.hpp"
+#include "base/factors.hpp"
+#include "solvers/fft/pass/method.hpp"
+#include "solvers/fft/pass/route.hpp"
+
+namespace tilefly::pass {
+namespace {
+
+using kernels::Access;
+using kernels::Core;
+using kernels::Step;
+using Factors = std::vector<std::int64_t>;
+
+/// Shorter transforms are always best in one block.
+constexpr std::int64_t shortest_length = 2048;
+/// A factor's lines must fit a block at least four abreast.
+constexpr std::int64_t longest_factor = 4096;
+constexpr std::int64_t shortest_factor = 8;
+/// Up to here two passes always beat three.
+constexpr std::int64_t longest_in_two_passes = std::int64_t{1} << 21;
+/// Chirps and the cosine transforms' steps need tables as long as the axis.
+constexpr std::int64_t longest_tabled_length = std::int64_t{1} << 22;
+/// Lopsided splits never win, so only this many are tried.
+constexpr std::size_t splits_tried = 4;
+
+/// The splits of `length` into `parts` factors that are most even, or that have more whole sectors.
+std::vector<Factors> splits_of(std::int64_t length, int parts) {
+  std::vector<std::int64_t> usable = divisors(length);
+  std::erase_if(usable, [](std::int64_t factor) { return factor < shortest_factor || factor > longest_factor; });
+  std::vector<std::pair<double, Factors>> found;
+  const auto consider = [&](Factors factors) {
+    if (!std::ranges::binary_search(usable, factors.back())) return;
+    const auto [least, most] = std::ranges::minmax(factors);
+    const auto ragged = std::ranges::count_if(factors, [](std::int64_t factor) { return factor % 4 != 0; });
+    const double unevenness = std::log2(static_cast<double>(most) / static_cast<double>(least));
+    found.emplace_back(unevenness + static_cast<double>(ragged), std::move(factors));
+  };
+  for (const std::int64_t first : usable) {
+    if (parts == 2) {
+      consider({first, length / first});
+      continue;
+    }
+    for (const std::int64_t second : usable) {
+      if (length / first % second == 0) consider({first, second, length / first / second});
+    }
+  }
+  std::ranges::sort(found);
+  std::vector<Factors> splits;
+  for (auto& entry : found) {
+    if (splits.size() < splits_tried) splits.push_back(std::move(entry.second));
+  }
+  return splits;
+}
+
+SweptAxis reversed(SweptAxis axis) {
+  std::swap(axis.source, axis.sink);
+  std::swap(axis.in_extent, axis.out_extent);
+  if (axis.core == Core::from_real) {
+    axis.core = Core::to_real;
+  } else if (axis.core == Core::to_real) {
+    axis.core = Core::from_real;
+  }
+  return axis;
+}
+
+/// The transform's matrix is symmetric, so its flow graph run backwards computes it too.
+void reverse_passes(std::vector<PassTask>& passes) {
+  std::ranges::reverse(passes);
+  for (PassTask& task : passes) {
+    task.axes.front() = reversed(task.axes.front());
+    for (Loop& loop : task.loops) std::swap(loop.in_stride, loop.out_stride);
+  }
+}
+
+/// One factor of the axis, and its weight in the input's index, in the output's, and between passes.
+struct Part {
+  std::int64_t length;
+  std::int64_t kept;
+  std::int64_t in_weight;
+  std::int64_t out_weight;
+  std::int64_t middle_stride;
+};
+
+/// An axis in parts, with the loops that run inside it.
+struct Division {
+  DType precision;
+  SweptAxis whole;
+  std::vector<Part> parts;
+  Axes inner;
+  std::vector<std::int64_t> inner_middle_strides;
+  std::int64_t middle_bytes;
+};
+
+/// With Middle::output, the item waits at the addresses of `whole.source`, which the reversed route writes.
+Division divide(DType precision, const SweptAxis& whole, const Factors& factors, const Axes& inner,
+                Middle middle) {
+  Division division{precision, whole, {}, inner, std::vector<std::int64_t>(inner.size()), 0};
+  std::int64_t stride = 1;
+  for (std::size_t index = inner.size(); index-- > 0;) {
+    division.inner_middle_strides[index] = middle == Middle::output ? inner[index].in_stride : stride;
+    stride *= inner[index].length;
+  }
+  if (middle == Middle::output) stride = whole.source.stride;
+
+  std::int64_t in_weight = 1;
+  for (const std::int64_t factor : factors) in_weight *= factor;
+  std::int64_t out_weight = 1;
+  for (const std::int64_t factor : factors) {
+    in_weight /= factor;
+    const bool halved = out_weight == 1 && whole.core == Core::from_real;
+    division.parts.push_back({factor, halved ? factor / 2 + 1 : factor, in_weight, out_weight, in_weight * stride});
+    out_weight *= factor;
+  }
+  if (middle == Middle::workspace) {
+    const Part& slowest = division.parts.front();
+    division.middle_bytes =
+        checked_multiply(slowest.kept * slowest.middle_stride, element_bytes(precision, Step::complex));
+  }
+  return division;
+}
+
+/// Pass `number` of the forward route. It reads and writes the middle, but for the ends of the route.
+PassTask pass_over(const Division& division, std::size_t number) {
+  const Part& part = division.parts[number];
+  const bool first = number == 0;
+  const bool last = number + 1 == division.parts.size();
+  const bool halves = first && division.whole.core == Core::from_real;
+  const Access between{.length = part.length, .stride = part.middle_stride};
+  SweptAxis axis{.length = part.length,
+                 .core = halves ? Core::from_real : Core::complex,
+                 .source = first ? division.whole.source : between,
+                 .sink = last ? division.whole.sink : between,
+                 .in_extent = part.length,
+                 .out_extent = part.kept};
+  if (halves) axis.sink.step = Step::hermitian;
+  if (first) {
+    axis.source.index_step = part.in_weight;
+  } else {
+    axis.source.twiddle_order = part.out_weight * part.length;
+  }
+  if (last) axis.sink.index_step = part.out_weight;
+  if (last && division.whole.core == Core::from_real) axis.sink.period = division.parts.front().length;
+
+  PassTask task{.precision = division.precision, .axes = {axis}};
+  for (std::size_t index = 0; index < division.parts.size(); ++index) {
+    if (index == number) continue;
+    const Part& other = division.parts[index];
+    const std::int64_t done_weight = index < number ? other.out_weight : 0;
+    task.loops.push_back({.length = other.kept,
+                          .in_stride = first ? other.in_weight * axis.source.stride : other.middle_stride,
+                          .out_stride = last ? other.out_weight * axis.sink.stride : other.middle_stride,
+                          .position = first ? other.in_weight : done_weight});
+  }
+  for (std::size_t index = 0; index < division.inner.size(); ++index) {
+    const Axis& loop = division.inner[index];
+    const std::int64_t middle = division.inner_middle_strides[index];
+    task.loops.push_back({.length = loop.length,
+                          .in_stride = first ? loop.in_stride : middle,
+                          .out_stride = last ? loop.out_stride : middle});
+  }
+  return task;
+}
+
+std::string name_of(const Factors& factors) {
+  std::string name;
+  for (const std::int64_t factor : factors) name += format("{}{}", name.empty() ? "" : "*", factor);
+  return name;
+}
+
+Axes mirrored(Axes loops) {
+  for (Axis& loop : loops) std::swap(loop.in_stride, loop.out_stride);
+  return loops;
+}
+
+/// Run backwards, a route transposes in its first pass and is in place from there on. So that form serves
+/// complex data too, which can then wait in the output.
+Route factor_route(DType precision, const SweptAxis& whole, const Factors& factors, const PartedLoops& loops,
+                   Middle middle) {
+  const bool backwards = whole.core != Core::from_real;
+  const Division division = backwards ? divide(precision, reversed(whole), factors, mirrored(loops.inner), middle)
+                                      : divide(precision, whole, factors, loops.inner, middle);
+  Route route{.name = name_of(factors), .items = loops.items, .middle_bytes = division.middle_bytes};
+  for (std::size_t number = 0; number < factors.size(); ++number) {
+    route.passes.push_back(pass_over(division, number));
+  }
+  if (backwards) reverse_passes(route.passes);
+  return route;
+}
+
+/// Bluestein's convolution: columns, then rows there and back, then columns again.
+Route chirp_route(DType precision, SweptAxis whole, const Factors& factors, const PartedLoops& loops) {
+  whole.core = Core::complex;
+  whole.source.wrap = whole.sink.wrap = kernels::Wrap::chirp;
+  const Division there = divide(precision, whole, factors, loops.inner, Middle::workspace);
+  const Division back = divide(precision, reversed(whole), factors, mirrored(loops.inner), Middle::workspace);
+
+  PassTask rows = pass_over(there, 1);
+  rows.chirp_length = whole.length;
+  rows.axes.front().core = Core::convolution;
+  rows.axes.front().sink = rows.axes.front().source;
+  for (Loop& loop : rows.loops) loop.out_stride = loop.in_stride;
+
+  std::vector<PassTask> passes{pass_over(back, 0)};
+  reverse_passes(passes);
+  passes.insert(passes.begin(), {pass_over(there, 0), rows});
+  return {"chirp " + name_of(factors), std::move(passes), loops.items, there.middle_bytes};
+}
+
+bool has_step_table(const SweptAxis& axis) {
+  const auto tabled = [](Step step) { return step == Step::cosine || step == Step::quarter_wave; };
+  return tabled(axis.source.step) || tabled(axis.sink.step);
+}
+
+}  // namespace
+
+std::vector<Route> long_routes(const FftProblem& problem, Middle middle) {
+  const std::optional<SweptAxis> whole = problem.axes.size() == 1 ? swept_axis(problem, 0) : std::nullopt;
+  if (!whole || whole->length < shortest_length) return {};
+  const bool smooth = largest_prime_factor(whole->length) <= largest_direct_prime;
+  if ((!smooth || has_step_table(*whole)) && whole->length > longest_tabled_length) return {};
+  // The last pass must find its lines where it leaves them, and the first must not overwrite its input.
+  const bool fits_output = smooth && problem.kind == FftKind::complex && !problem.in_place &&
+                           problem.axes.front().out_origin == 0;
+  if (middle == Middle::output && !fits_output) return {};
+
+  const PartedLoops loops = part_loops(problem);
+  std::vector<Route> routes;
+  if (!smooth) {
+    for (const std::int64_t padded : chirp_lengths(whole->length, problem.precision)) {
+      const std::vector<Factors> splits = splits_of(padded, 2);
+      if (!splits.empty()) routes.push_back(chirp_route(problem.precision, *whole, splits.front(), loops));
+    }
+    return routes;
+  }
+  for (const int parts : {2, 3}) {
+    if (parts == 3 && whole->length <= longest_in_two_passes && !routes.empty()) break;
+    for (const Factors& factors : splits_of(whole->length, parts)) {
+      routes.push_back(factor_route(problem.precision, *whole, factors, loops, middle));
+    }
+  }
+  return routes;
+}
+
+}  // namespace tilefly::pass

@@ -1,0 +1,80 @@
+// How a transform divides into passes. Nothing here depends on the GPU or on the size of a tile.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/fft/shape.cuh"
+#include "problem/fft_problem.hpp"
+
+namespace tilefly::pass {
+
+/// An axis that a pass transforms, or one factor of a long axis.
+struct SweptAxis {
+  std::int64_t length = 1;  ///< Of the sweep's complex transform.
+  kernels::Core core = kernels::Core::complex;
+  kernels::Access source{};  ///< With its step, and the stride of the whole axis.
+  kernels::Access sink{};
+  std::int64_t in_extent = 1;  ///< Elements in a line before the sweep.
+  std::int64_t out_extent = 1;
+};
+
+struct Loop {
+  std::int64_t length = 1;
+  std::int64_t in_stride = 0;
+  std::int64_t out_stride = 0;
+  std::int64_t position = 0;  ///< Not 0 for the other factors of a long axis.
+};
+
+struct PassTask {
+  DType precision = DType::f32;
+  std::vector<SweptAxis> axes{};  ///< In the order of their sweeps.
+  std::vector<Loop> loops{};
+  std::int64_t chirp_length = 0;  ///< The n of a Bluestein transform that spans several passes.
+};
+
+/// Passes over one item, to be repeated for every item.
+struct Route {
+  std::string name;
+  std::vector<PassTask> passes{};
+  Axes items{};
+  std::int64_t middle_bytes = 0;  ///< Workspace for one item between passes; 0 if it waits in the output.
+};
+
+/// Where an item waits between passes.
+enum class Middle : std::uint8_t { output, workspace };
+
+std::int64_t element_bytes(DType precision, kernels::Step step);
+
+/// `problem.axes[axis]` as one sweep; nothing for the kinds that have no steps (odd dct4 and dst4).
+std::optional<SweptAxis> swept_axis(const FftProblem& problem, std::size_t axis);
+
+/// The problem's axes in the order in which they can be transformed, fastest first where there is a choice.
+std::vector<std::size_t> sweep_order(const FftProblem& problem);
+
+/// Whether blocks that each read all of the `swept` axes before they write them can work in place.
+bool is_safe_in_place(const FftProblem& problem, const std::vector<std::size_t>& swept);
+
+/// The whole problem as one pass, if it has few enough axes and its layouts allow.
+std::optional<PassTask> whole_task(const FftProblem& problem);
+
+/// Two passes that share the axes of a multi-dimensional problem.
+std::vector<Route> axis_routes(const FftProblem& problem, Middle middle);
+
+/// Two or three passes over the factors of one long axis, or over the padded length of its chirp.
+std::vector<Route> long_routes(const FftProblem& problem, Middle middle);
+
+/// All of the above that one launch may join. Empty if blocks would overwrite another item's input.
+std::vector<Route> joined_routes(const FftProblem& problem, Middle middle);
+
+/// The problem's loops, parted by whether they run outside all the transformed axes of the output.
+struct PartedLoops {
+  Axes items;
+  Axes inner;
+};
+
+PartedLoops part_loops(const FftProblem& problem);
+
+}  // namespace tilefly::pass

@@ -1,0 +1,172 @@
+#include "solvers/fft/pass/search.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "base/checked.hpp"
+
+namespace tilefly::pass {
+namespace {
+
+using kernels::Space;
+
+constexpr std::size_t designs_kept = 12;
+/// Of each pass's tilings, only the best alone are tried together.
+constexpr std::size_t tilings_joined = 5;
+
+/// Smaller tiles waste blocks, unless the problem is too small to fill the device with them.
+constexpr std::int64_t least_tile_bytes = 4096;
+/// Larger tiles only pay where they lengthen short runs in memory.
+constexpr std::int64_t ample_tile_bytes = 24576;
+constexpr double ample_run_bytes = 256;
+
+/// A copy is worth trying once a sweep's own accesses ask for this many times the sectors they need.
+constexpr double wasteful_sectors = 1.2;
+
+bool is_wasteful(const Traffic& traffic, bool is_sink) {
+  constexpr double sector_bytes = 32;
+  const double sectors = traffic.sectors + (is_sink ? traffic.partial_sectors : 0);
+  return sectors * sector_bytes > wasteful_sectors * traffic.bytes && traffic.run_bytes >= 2 * sector_bytes;
+}
+
+/// Every tiling of a task that is worth an estimate.
+PassDesigns tilings_of(const PassTask& unsorted, PassEnd source, PassEnd sink, std::int64_t items,
+                       const gpu::DeviceProperties& device) {
+  const auto task = std::make_shared<const PassTask>(with_sorted_loops(unsorted));
+  std::int64_t line_bytes = element_bytes(task->precision, task->axes.front().source.step);
+  for (const SweptAxis& axis : task->axes) line_bytes *= axis.in_extent;
+  std::int64_t all_lines = items;
+  for (const Loop& loop : task->loops) all_lines *= loop.length;
+  std::int64_t least_lines = 1;
+  while (least_lines * line_bytes < least_tile_bytes && all_lines / least_lines > device.multiprocessors) {
+    least_lines *= 2;
+  }
+
+  PassDesigns designs;
+  if (line_bytes > shared_bytes_each(1, device)) return designs;
+  for (std::vector<Method>& methods : methods_for(*task)) {
+    Tiling tiling{.task = task, .methods = std::move(methods), .source = source, .sink = sink};
+    for (std::int64_t lines = least_lines;; lines *= 2) {
+      std::vector<std::int64_t> widths = widths_for(*task, lines);
+      if (lines > least_lines && widths == tiling.widths) break;
+      tiling.widths = std::move(widths);
+      const std::size_t before = designs.size();
+      add_stagings(designs, tiling, device);
+      if (designs.size() == before) break;
+      const Workload& work = designs[before]->work;
+      const bool has_long_runs = std::min(work.in.run_bytes, work.out.run_bytes) >= ample_run_bytes;
+      const std::int64_t tile_bytes = std::max(work.shared_bytes, lines * line_bytes);
+      if (tile_bytes >= ample_tile_bytes && (has_long_runs || tile_bytes > shared_bytes_each(2, device))) break;
+    }
+  }
+  return designs;
+}
+
+std::vector<Design> designs_alone(const PassDesigns& tilings, const gpu::DeviceProperties& device) {
+  std::vector<Design> designs;
+  for (const auto& tiling : tilings) add_block_sizes(designs, {.passes = {tiling}}, device);
+  std::ranges::stable_sort(designs, {}, &Design::seconds);
+  return designs;
+}
+
+/// The tilings that would do best in a kernel of their own, over all the route's items.
+PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const Route>& route,
+                      const gpu::DeviceProperties& device) {
+  std::vector<Design> designs;
+  for (const auto& tiling : tilings) add_block_sizes(designs, {.passes = {tiling}, .route = route}, device);
+  std::ranges::stable_sort(designs, {}, &Design::seconds);
+  PassDesigns best;
+  for (const Design& design : designs) {
+    if (best.size() < tilings_joined && std::ranges::find(best, design.passes.front()) == best.end()) {
+      best.push_back(design.passes.front());
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperties& device) {
+  const auto add = [&] {
+    Workload work = workload_of(tiling);
+    if (work.shared_bytes > shared_bytes_each(1, device)) return false;
+    designs.push_back(std::make_shared<const PassDesign>(PassDesign{tiling, std::move(work)}));
+    return true;
+  };
+  if (!add()) return;
+  const Workload& direct = designs.back()->work;
+  const PassTask& task = *tiling.task;
+  // A part of a long axis has no natural order of its own to copy.
+  const bool stage_source = in_device_memory(tiling.source.space) && is_wasteful(direct.in, false) && task.axes.front().source.index_step == 1;
+  const bool stage_sink = in_device_memory(tiling.sink.space) && is_wasteful(direct.out, true) && task.axes.back().sink.index_step == 1;
+  for (const auto& [source, sink] : {std::pair{true, false}, std::pair{false, true}, std::pair{true, true}}) {
+    tiling.source.staged = source;
+    tiling.sink.staged = sink;
+    if ((stage_source || !source) && (stage_sink || !sink)) add();
+  }
+}
+
+void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::DeviceProperties& device) {
+  constexpr int warp = 32;
+  constexpr int most_threads = 1024;
+  int fewest = std::numeric_limits<int>::max();
+  int most = 0;
+  for (const auto& pass : design.passes) {
+    for (const StageWork& stage : pass->work.stages) {
+      if (stage.arithmetic == 0 && pass->work.stages.size() > 1) continue;  // A copy suits any size.
+      fewest = std::min(fewest, stage.butterflies);
+      most = std::max(most, stage.butterflies);
+    }
+  }
+  std::vector<int> sizes;
+  for (const int rounds : {1, 2, 3, 4}) {
+    for (const int butterflies : {most, fewest}) {
+      const int threads = round_up(divide_up(butterflies, rounds), warp);
+      const bool has_enough = rounds > 2 && sizes.size() > 1;
+      if (threads <= most_threads && !has_enough && std::ranges::find(sizes, threads) == sizes.end()) {
+        sizes.push_back(threads);
+      }
+    }
+  }
+  if (sizes.empty()) sizes = {most_threads, most_threads / 2};
+  for (const int threads : sizes) {
+    design.threads = threads;
+    if (evaluate(design, device)) designs.push_back(design);
+  }
+}
+
+void keep_best(std::vector<Design>& designs) {
+  std::ranges::stable_sort(designs, {}, &Design::seconds);
+  designs.resize(std::min(designs.size(), designs_kept));
+}
+
+std::vector<Design> single_designs(const PassTask& task, const gpu::DeviceProperties& device) {
+  std::vector<Design> designs = designs_alone(tilings_of(task, {}, {}, 1, device), device);
+  keep_best(designs);
+  return designs;
+}
+
+std::vector<Design> through_l2_designs(Route route, const gpu::DeviceProperties& device) {
+  const auto shared = std::make_shared<const Route>(std::move(route));
+  std::vector<PassDesigns> combinations{{}};
+  for (const PassTask& task : shared->passes) {
+    const PassEnd joined{.space = Space::joined, .outermost = false};
+    const PassEnd source = &task == &shared->passes.front() ? PassEnd{} : joined;
+    const PassEnd sink = &task == &shared->passes.back() ? PassEnd{} : joined;
+    const PassDesigns tilings = tilings_of(task, source, sink, element_count(shared->items), device);
+    std::vector<PassDesigns> longer;
+    for (const auto& tiling : shortlist(tilings, shared, device)) {
+      for (const PassDesigns& earlier : combinations) longer.emplace_back(earlier).push_back(tiling);
+    }
+    combinations = std::move(longer);
+  }
+  std::vector<Design> designs;
+  for (PassDesigns& passes : combinations) {
+    add_block_sizes(designs, {.join = kernels::Join::through_l2, .passes = std::move(passes), .route = shared},
+                    device);
+  }
+  keep_best(designs);
+  return designs;
+}
+
+}  // namespace tilefly::pass

@@ -1,0 +1,168 @@
+#include "solvers/fft/pass/tables.hpp"
+
+#include <cstring>
+#include <numbers>
+
+#include "base/checked.hpp"
+#include "base/factors.hpp"
+#include "base/roots.hpp"
+#include "kernels/fft/stage_shape.cuh"
+#include "solvers/fft/cpu/table_transform.hpp"
+
+namespace tilefly::pass {
+namespace {
+
+using kernels::Step;
+using kernels::Wrap;
+using Root = std::complex<long double>;
+using Values = std::vector<std::complex<double>>;
+
+constexpr std::size_t table_alignment = 128;  // A cache line.
+
+/// exp(-i pi j^2 / n), with the square reduced in integers.
+class Chirp {
+ public:
+  explicit Chirp(std::int64_t length) : order_(2 * length), roots_(order_) {}
+  Root operator()(std::int64_t index) const { return roots_(index * index % order_); }
+
+ private:
+  std::int64_t order_;
+  UnitRoots roots_;
+};
+
+/// g^q modulo the prime for a generator g, or g^-q.
+std::vector<std::uint16_t> generator_powers(std::int64_t prime, bool rising) {
+  const std::int64_t generator = primitive_root(prime);
+  const auto count = static_cast<std::size_t>(prime - 1);
+  std::vector<std::uint16_t> powers(count);
+  std::int64_t power = 1;
+  for (std::size_t exponent = 0; exponent < count; ++exponent, power = power * generator % prime) {
+    powers[rising ? exponent : (count - exponent) % count] = static_cast<std::uint16_t>(power);
+  }
+  return powers;
+}
+
+Values rader_filter(std::int64_t prime) {
+  const UnitRoots roots(prime);
+  Values filter;
+  for (const std::uint16_t power : generator_powers(prime, false)) filter.emplace_back(roots(power));
+  return filter;
+}
+
+Values bluestein_filter(std::int64_t length, std::int64_t padded) {
+  const Chirp chirp(length);
+  Values filter(static_cast<std::size_t>(padded));
+  for (std::int64_t index = 0; index < length; ++index) {
+    const std::complex<double> value(std::conj(chirp(index)));
+    filter[static_cast<std::size_t>(index)] = filter[static_cast<std::size_t>((padded - index) % padded)] = value;
+  }
+  return filter;
+}
+
+template <class Real>
+void write(std::byte* to, std::int64_t count, const std::function<Root(std::int64_t)>& entry) {
+  for (std::int64_t index = 0; index < count; ++index, to += sizeof(std::complex<Real>)) {
+    const std::complex<Real> value(entry(index));
+    std::memcpy(to, &value, sizeof value);
+  }
+}
+
+/// The offset of the table for `key`, which `make` appends if it is new.
+template <class Key, class Make>
+std::int64_t once(std::map<Key, std::int64_t>& offsets, const Key& key, Make make) {
+  const auto found = offsets.find(key);
+  return found != offsets.end() ? found->second : offsets.emplace(key, make()).first->second;
+}
+
+}  // namespace
+
+void Tables::add(kernels::Pass& pass, std::int64_t chirp_length) {
+  for (kernels::Sweep& sweep : std::span(pass.sweeps, static_cast<std::size_t>(pass.sweep_count))) {
+    for (int digit = 0; digit + 1 < sweep.digit_count; ++digit) {
+      sweep.digits[digit].table = stage_twiddles(sweep.digits[digit].radix, kept_of(sweep, digit),
+                                                 radix_product(sweep, digit + 1, sweep.digit_count));
+    }
+    add(sweep.source, true);
+    add(sweep.sink, false);
+    if (sweep.core == kernels::Core::convolution) sweep.middle_table = filter(sweep, chirp_length);
+  }
+}
+
+void Tables::add(kernels::Access& access, bool is_source) {
+  if (access.step == Step::cosine || access.step == Step::quarter_wave) {
+    access.step_table = step_factors(access, is_source);
+  }
+  if (access.twiddle_order != 0) access.twiddle_table = pass_twiddles(access.twiddle_order);
+  if (access.wrap == Wrap::permutation) access.wrap_table = permutation(access.length, is_source);
+  if (access.wrap == Wrap::chirp) {
+    const std::int64_t length = access.length;
+    access.wrap_table = once(chirp_offsets_, length, [&] { return append(length, Chirp(length)); });
+  }
+}
+
+std::int64_t Tables::reserve(std::size_t size) {
+  const std::size_t offset = round_up(bytes_.size(), table_alignment);
+  bytes_.resize(offset + size);
+  return static_cast<std::int64_t>(offset);
+}
+
+std::int64_t Tables::append(std::int64_t count, const Entry& entry) {
+  const std::int64_t offset = reserve(static_cast<std::size_t>(count) * size_of(complex_of(precision_)));
+  (is_double(precision_) ? write<double> : write<float>)(bytes_.data() + offset, count, entry);
+  return offset;
+}
+
+std::int64_t Tables::stage_twiddles(int radix, int kept, int columns) {
+  return once(stage_offsets_, {radix, kept, columns}, [&] {
+    const UnitRoots roots(std::int64_t{radix} * columns);
+    return append(std::int64_t{kept - 1} * columns,
+                  [&](std::int64_t index) { return roots((index / columns + 1) * (index % columns)); });
+  });
+}
+
+std::int64_t Tables::pass_twiddles(std::int64_t order) {
+  return once(pass_offsets_, order, [&] {
+    const UnitRoots roots(order);
+    const std::int64_t fine = std::int64_t{1} << kernels::fine_bits_of(order);
+    return append(fine + divide_up(order, fine), [&](std::int64_t index) {
+      return index < fine ? roots(index) - 1.0L : roots((index - fine) * fine);
+    });
+  });
+}
+
+std::int64_t Tables::step_factors(const kernels::Access& access, bool is_source) {
+  const std::int64_t length = access.length;
+  const long double weight = is_source ? 1 : 2;
+  if (access.step == Step::quarter_wave) {
+    // exp(-i pi (j + 1/8) / 2n) on both sides of the half-length transform.
+    const UnitRoots roots(32 * length);
+    return append(length, [&](std::int64_t index) { return weight * roots(8 * index + 1); });
+  }
+  const UnitRoots roots(4 * length);
+  return append(is_source ? length : length / 2 + 1, [&](std::int64_t index) {
+    return (index == 0 && access.orthogonal ? std::numbers::sqrt2_v<long double> : weight) * roots(index);
+  });
+}
+
+std::int64_t Tables::permutation(std::int64_t prime, bool is_source) {
+  const std::vector<std::uint16_t> powers = generator_powers(prime, is_source);
+  const std::int64_t offset = reserve(std::span(powers).size_bytes());
+  std::memcpy(bytes_.data() + offset, powers.data(), std::span(powers).size_bytes());
+  return offset;
+}
+
+std::int64_t Tables::filter(const kernels::Sweep& sweep, std::int64_t chirp_length) {
+  const std::int64_t columns = radix_product(sweep, 0, sweep.digit_count);
+  const std::int64_t length = chirp_length == 0 ? columns : sweep.source.twiddle_order;
+  Values values = sweep.source.wrap == Wrap::permutation
+                      ? rader_filter(sweep.source.length)
+                      : bluestein_filter(chirp_length == 0 ? sweep.source.length : chirp_length, length);
+  transform_table(values);
+  const std::int64_t rows = length / columns;
+  return append(length, [&](std::int64_t index) {
+    const auto frequency = static_cast<std::size_t>(index / columns + rows * (index % columns));
+    return Root(values[frequency]) / static_cast<long double>(length);
+  });
+}
+
+}  // namespace tilefly::pass

@@ -1,0 +1,47 @@
+// The constant tables of one kernel, in one block of bytes.
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "base/dtype.hpp"
+#include "kernels/fft/shape.cuh"
+
+namespace tilefly::pass {
+
+class Tables {
+ public:
+  explicit Tables(DType precision) : precision_(precision) {}
+
+  /// Adds what the pass needs, and writes the offsets into it. `chirp_length` is its task's.
+  void add(kernels::Pass& pass, std::int64_t chirp_length);
+
+  [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
+
+ private:
+  using Entry = std::function<std::complex<long double>(std::int64_t)>;
+
+  std::int64_t reserve(std::size_t size);
+  std::int64_t append(std::int64_t count, const Entry& entry);
+  std::int64_t stage_twiddles(int radix, int kept, int columns);
+  std::int64_t pass_twiddles(std::int64_t order);
+  std::int64_t step_factors(const kernels::Access& access, bool is_source);
+  std::int64_t permutation(std::int64_t prime, bool is_source);
+  std::int64_t filter(const kernels::Sweep& sweep, std::int64_t chirp_length);
+  void add(kernels::Access& access, bool is_source);
+
+  DType precision_;
+  std::vector<std::byte> bytes_;
+  /// Tables that stages or steps share, by what they hold, so that they share the cache too.
+  std::map<std::vector<std::int64_t>, std::int64_t> stage_offsets_;
+  std::map<std::int64_t, std::int64_t> pass_offsets_;
+  std::map<std::int64_t, std::int64_t> chirp_offsets_;
+};
+
+}  // namespace tilefly::pass

@@ -1,0 +1,324 @@
+#include "solvers/fft/pass/tiling.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+#include <numeric>
+
+#include "base/checked.hpp"
+#include "kernels/fft/stage_shape.cuh"
+#include "solvers/fft/pass/pitches.hpp"
+
+namespace tilefly::pass {
+namespace {
+
+using kernels::Access;
+using kernels::Core;
+using kernels::Space;
+using kernels::Sweep;
+using Numbers = std::vector<std::int64_t>;
+using Order = std::vector<std::size_t>;
+
+constexpr std::size_t most_tiled_loops = 2;
+
+/// A twiddle table over this size crowds the data out of L1, so its stage multiplies some twiddles together.
+constexpr std::int64_t most_twiddle_bytes = 12288;
+
+/// An input that repeats along a loop gains nothing from it.
+std::int64_t nearness(std::int64_t in_stride, std::int64_t out_stride) {
+  return in_stride == 0 ? std::abs(out_stride) : std::min(std::abs(in_stride), std::abs(out_stride));
+}
+
+template <class Key>
+Order sorted_by(std::size_t count, Key key) {
+  Order order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, key);
+  return order;
+}
+
+template <int Capacity>
+void append(kernels::Dimensions<Capacity>& dimensions, const kernels::Dimension& dimension) {
+  dimensions.at[dimensions.count++] = dimension;
+}
+
+/// Builds a pass's constants. A tile's dimensions are the swept axes, then the tiled loops. Boundary b is the
+/// tile before sweep b, or after the last.
+class PassBuilder {
+ public:
+  PassBuilder(const Tiling& tiling, std::int64_t padded_bytes)
+      : tiling_(tiling), task_(*tiling.task), sweeps_(task_.axes.size()), padded_bytes_(padded_bytes) {
+    for (const SweptAxis& axis : task_.axes) {
+      tile_.push_back({.in = axis.source.stride * axis.source.index_step,
+                       .out = axis.sink.stride * axis.sink.index_step});
+    }
+    divide_loops();
+    order_ = sorted_by(tile_.size(), [&](std::size_t index) { return nearness(tile_[index].in, tile_[index].out); });
+  }
+
+  TiledPass build() && {
+    pass_.shape.sweep_count = static_cast<int>(sweeps_);
+    for (std::size_t number = 0; number < sweeps_; ++number) start_sweep(number);
+    for (std::size_t boundary = 0; boundary <= sweeps_; ++boundary) connect(boundary);
+    for (std::size_t number = 0; number < sweeps_; ++number) lay_out_work_area(pass_.shape.sweeps[number]);
+    return pass_;
+  }
+
+ private:
+  /// A step that knows the line's position finds its place along a long axis by itself.
+  [[nodiscard]] kernels::Dimension addressed(kernels::Dimension dimension) const {
+    if (dimension.position != 0 && task_.axes.front().source.index_step > 1) dimension.in = 0;
+    if (dimension.position != 0 && task_.axes.back().sink.index_step > 1) dimension.out = 0;
+    return dimension;
+  }
+
+  void divide_loops() {
+    const std::int64_t in_bytes = tiling_.source.space == Space::shared ? 0 : bytes_at(0);
+    for (std::size_t index = 0; index < task_.loops.size(); ++index) {
+      const Loop& loop = task_.loops[index];
+      const std::int64_t width = index < tiling_.widths.size() ? tiling_.widths[index] : 1;
+      // The last loop is taken as ragged even if it is not, so that one kernel serves every batch size.
+      const bool is_batch = index + 1 == task_.loops.size() && width < loop.length;
+      const bool ragged = width > 1 && (is_batch || loop.length % width != 0);
+      if (ragged) pass_.ragged_length = loop.length;
+      if (width > 1) tile_.push_back({width, loop.in_stride, loop.out_stride, loop.position, ragged ? 1 : 0});
+      if (width == loop.length) continue;
+      append(pass_.shape.tiles, addressed({.extent = divide_up(loop.length, width),
+                                           .in = width * loop.in_stride * in_bytes,
+                                           .out = width * loop.out_stride * bytes_at(sweeps_),
+                                           .position = width * loop.position,
+                                           .ragged = ragged ? width : 0}));
+    }
+    pass_.tiles = total_extent(pass_.shape.tiles);
+  }
+
+  [[nodiscard]] std::int64_t bytes_at(std::size_t boundary) const {
+    const Access& access = boundary < sweeps_ ? task_.axes[boundary].source : task_.axes.back().sink;
+    return element_bytes(task_.precision, access.step);
+  }
+
+  [[nodiscard]] std::int64_t extent_at(std::size_t boundary, std::size_t dimension) const {
+    if (dimension >= sweeps_) return tile_[dimension].extent;
+    return dimension < boundary ? task_.axes[dimension].out_extent : task_.axes[dimension].in_extent;
+  }
+
+  [[nodiscard]] std::int64_t elements_at(std::size_t boundary) const {
+    std::int64_t count = 1;
+    for (std::size_t dimension = 0; dimension < tile_.size(); ++dimension) count *= extent_at(boundary, dimension);
+    return count;
+  }
+
+  [[nodiscard]] Order lines_of(std::size_t sweep) const {
+    Order lines = order_;
+    std::erase(lines, sweep);
+    return lines;
+  }
+
+  /// All of a sweep but its pitches and strides.
+  void start_sweep(std::size_t number) {
+    const SweptAxis& axis = task_.axes[number];
+    const Method& method = tiling_.methods[number];
+    Sweep& sweep = pass_.shape.sweeps[number];
+    sweep = {.core = method.core, .source = axis.source, .sink = axis.sink};
+    for (const int radix : method.radices) sweep.digits[sweep.digit_count++].radix = radix;
+    if (method.wrap != kernels::Wrap::none) sweep.source.wrap = sweep.sink.wrap = method.wrap;
+    if (method.core == Core::from_real) sweep.sink.period = method.radices.front();
+    sweep.source.outermost = number == 0 && tiling_.source.outermost;
+    sweep.sink.outermost = number + 1 == sweeps_ && tiling_.sink.outermost;
+    for (int digit = 0; digit + 1 < sweep.digit_count; ++digit) {
+      const std::int64_t entries = kept_of(sweep, digit) * radix_product(sweep, digit + 1, sweep.digit_count);
+      sweep.digits[digit].factored = entries * work_bytes() > most_twiddle_bytes;
+    }
+    for (const std::size_t dimension : lines_of(number)) {
+      append(sweep.lines, {.extent = extent_at(number, dimension),
+                           .position = tile_[dimension].position,
+                           .ragged = tile_[dimension].ragged});
+    }
+  }
+
+  /// How many neighbouring lines lie nearer to each other than the elements of one line do.
+  [[nodiscard]] int interleave_of(std::size_t sweep, const Numbers& strides) const {
+    std::int64_t lines = 1;
+    for (const std::size_t dimension : lines_of(sweep)) {
+      if (std::abs(strides[dimension]) >= std::abs(strides[sweep])) break;
+      lines *= extent_at(sweep, dimension);
+    }
+    return static_cast<int>(lines);
+  }
+
+  /// Points one end of a sweep at an array with these strides.
+  void attach(std::size_t number, bool is_source, Space space, const Numbers& strides) {
+    Sweep& sweep = pass_.shape.sweeps[number];
+    Access& access = is_source ? sweep.source : sweep.sink;
+    access.space = space;
+    access.stride = strides[number] / access.index_step;
+    access.interleave = interleave_of(number, strides);
+    if (space == Space::cluster) access.cluster_width = tiling_.cluster_width;
+    int digit = 0;
+    for (const std::size_t dimension : lines_of(number)) {
+      kernels::Dimension& line = sweep.lines.at[digit++];
+      (is_source ? line.in : line.out) = strides[dimension];
+      line = addressed(line);
+    }
+  }
+
+  void connect(std::size_t boundary) {
+    const bool first = boundary == 0;
+    const bool last = boundary == sweeps_;
+    Numbers strides;
+    for (const kernels::Dimension& dimension : tile_) strides.push_back(first ? dimension.in : dimension.out);
+    const PassEnd& end = first ? tiling_.source : tiling_.sink;
+    if ((first || last) && !end.staged) {
+      if (end.space == Space::shared) pass_.shared_bytes = elements_at(0) * bytes_at(0);
+      attach(first ? 0 : sweeps_ - 1, first, end.space, strides);
+      return;
+    }
+
+    const Order order = sorted_by(tile_.size(), [&](std::size_t index) { return std::abs(strides[index]); });
+    const Numbers pitches = lay_out_boundary(boundary, order);
+    if (!first) attach(boundary - 1, false, Space::shared, pitches);
+    if (!last) attach(boundary, true, Space::shared, pitches);
+    if (!first && !last) return;
+    kernels::Staging& staging = first ? pass_.shape.load : pass_.shape.store;
+    staging.space = end.space;
+    for (const std::size_t index : order) {
+      append(staging.elements, {.extent = extent_at(boundary, index),
+                                       .in = first ? strides[index] : pitches[index],
+                                       .out = first ? pitches[index] : strides[index],
+                                       .ragged = tile_[index].ragged});
+    }
+  }
+
+  /// The pitch of each of the tile's dimensions while it rests in shared memory, nested in `order`.
+  Numbers lay_out_boundary(std::size_t boundary, const Order& order) {
+    Numbers rank(order.size());
+    SharedArray array{.extents = {}, .element_bytes = bytes_at(boundary)};
+    for (const std::size_t index : order) {
+      rank[index] = std::ssize(array.extents);
+      array.extents.push_back(extent_at(boundary, index));
+    }
+    if (padded_bytes_ > 0 && boundary > 0) array.accesses.push_back(spread_over_tile(boundary - 1, false, rank));
+    if (padded_bytes_ > 0 && boundary < sweeps_) array.accesses.push_back(spread_over_tile(boundary, true, rank));
+    const Numbers nested = reserve(array);
+    Numbers pitches;
+    for (const std::int64_t place : rank) pitches.push_back(nested[static_cast<std::size_t>(place)]);
+    return pitches;
+  }
+
+  [[nodiscard]] Spread spread_over_tile(std::size_t number, bool is_source, const Numbers& rank) const {
+    const Sweep& sweep = pass_.shape.sweeps[number];
+    const kernels::StageShape stage = stage_shape(sweep, is_source ? 0 : stage_count(sweep) - 1);
+    const kernels::Step step = (is_source ? sweep.source : sweep.sink).step;
+    const std::int64_t skip = step == kernels::Step::folded || step == kernels::Step::quarter_wave ? 2 : 1;
+    Spread along;
+    for (int digit = 0; digit < stage.others.count; ++digit) {
+      const kernels::Dimension& other = stage.others.at[digit];
+      along.push_back({static_cast<std::size_t>(rank[number]), other.extent, other.position * skip});
+    }
+    Spread spread;
+    for (const std::size_t dimension : lines_of(number)) {
+      if (rank[dimension] > rank[number]) {
+        spread.insert(spread.end(), along.begin(), along.end());
+        along.clear();
+      }
+      spread.push_back({static_cast<std::size_t>(rank[dimension]), extent_at(number, dimension), 1});
+    }
+    spread.insert(spread.end(), along.begin(), along.end());
+    return spread;
+  }
+
+  /// The work area's dimensions are the digits from last to first, and then the line.
+  static Spread spread_over_work_area(const Sweep& sweep, int number) {
+    const kernels::StageShape stage = stage_shape(sweep, number);
+    const auto line = static_cast<std::size_t>(sweep.digit_count);
+    Spread spread{{line, stage.interleave, 1}};
+    for (int digit = 0; digit < stage.others.count; ++digit) {
+      // While no pitches are chosen, each digit's pitch is its dimension's number.
+      spread.push_back({static_cast<std::size_t>(stage.others.at[digit].in), stage.others.at[digit].extent, 1});
+    }
+    spread.push_back({line, total_extent(sweep.lines) / stage.interleave, stage.interleave});
+    return spread;
+  }
+
+  void lay_out_work_area(Sweep& sweep) {
+    if (stage_count(sweep) == 1) return;
+    SharedArray array{.extents = {},
+                      .element_bytes = work_bytes(),
+                      .spare = sweep.source.wrap == kernels::Wrap::permutation ? 1 : 0};
+    for (int digit = sweep.digit_count; digit-- > 0;) {
+      sweep.digits[digit].pitch = static_cast<int>(array.extents.size());
+      array.extents.push_back(kept_of(sweep, digit));
+    }
+    array.extents.push_back(total_extent(sweep.lines));
+    for (int stage = 0; padded_bytes_ > 0 && stage < stage_count(sweep); ++stage) {
+      array.accesses.push_back(spread_over_work_area(sweep, stage));
+    }
+    const Numbers pitches = reserve(array);
+    for (int digit = 0; digit < sweep.digit_count; ++digit) {
+      int& pitch = sweep.digits[digit].pitch;
+      pitch = static_cast<int>(pitches[static_cast<std::size_t>(pitch)]);
+    }
+    sweep.line_pitch = static_cast<int>(pitches[static_cast<std::size_t>(sweep.digit_count)]);
+  }
+
+  /// Every array starts at the bottom of shared memory, since a barrier always parts one from the next.
+  Numbers reserve(const SharedArray& array) {
+    Numbers pitches = choose_pitches(array, padded_bytes_);
+    pass_.shared_bytes = std::max(pass_.shared_bytes, pitches.back() * array.element_bytes);
+    return pitches;
+  }
+
+  [[nodiscard]] std::int64_t work_bytes() const { return element_bytes(task_.precision, kernels::Step::complex); }
+
+  const Tiling& tiling_;
+  const PassTask& task_;
+  std::size_t sweeps_;
+  std::int64_t padded_bytes_;
+  std::vector<kernels::Dimension> tile_;  ///< With strides in device memory.
+  Order order_;                           ///< Of the tile's dimensions within a sweep's lines.
+  TiledPass pass_;
+};
+
+}  // namespace
+
+PassTask with_sorted_loops(PassTask task) {
+  std::ranges::stable_sort(task.loops, {}, [](const Loop& loop) { return nearness(loop.in_stride, loop.out_stride); });
+  std::vector<Loop> merged;
+  for (const Loop& loop : task.loops) {
+    if (loop.length == 1) continue;
+    const auto continues = [&](const Loop& inner) {
+      return loop.in_stride == inner.in_stride * inner.length && loop.out_stride == inner.out_stride * inner.length &&
+             loop.position == inner.position * inner.length;
+    };
+    if (const auto inner = std::ranges::find_if(merged, continues); inner != merged.end()) {
+      inner->length *= loop.length;
+    } else {
+      merged.push_back(loop);
+    }
+  }
+  task.loops = std::move(merged);
+  return task;
+}
+
+Numbers widths_for(const PassTask& task, std::int64_t lines) {
+  Numbers widths;
+  for (const Loop& loop : task.loops) {
+    if (lines <= 1 || widths.size() == most_tiled_loops) break;
+    widths.push_back(std::min(lines, loop.length));
+    lines /= loop.length;
+  }
+  return widths;
+}
+
+TiledPass lay_out(const Tiling& tiling, std::int64_t padded_bytes) {
+  return PassBuilder(tiling, padded_bytes).build();
+}
+
+std::string describe(const Tiling& tiling) {
+  std::string text;
+  for (const Method& method : tiling.methods) text += (text.empty() ? "" : ",") + describe(method);
+  const std::int64_t lines = std::reduce(tiling.widths.begin(), tiling.widths.end(), std::int64_t{1}, std::multiplies{});
+  return format("{}{} by {}{}", tiling.source.staged ? "copy+" : "", text, lines, tiling.sink.staged ? "+copy" : "");
+}
+
+}  // namespace tilefly::pass

@@ -1,0 +1,229 @@
+#include "solvers/fft/pass/workload.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdlib>
+#include <span>
+#include <utility>
+
+#include "kernels/fft/butterfly.cuh"
+#include "kernels/fft/stage_shape.cuh"
+
+namespace tilefly::pass {
+namespace {
+
+using kernels::Access;
+using kernels::StageShape;
+using kernels::Step;
+using kernels::Sweep;
+using kernels::Wrap;
+
+constexpr double warp = 32;
+constexpr double sector_bytes = 32;
+constexpr double line_bytes = 128;
+
+// Instruction counts, as read from compiled kernels.
+constexpr double complex_product = 4;
+constexpr double butterfly_addressing = 24;
+constexpr double element_addressing = 4;
+constexpr double root_lookup = 10;
+
+/// Padding cannot free every stage of conflicts unless the radices are powers of two.
+constexpr double mixed_radix_conflicts = 1.4;
+/// The deepest pile that random places make on the banks.
+constexpr double permutation_conflicts = 3;
+
+/// The strides of a tile's dimensions, and of those outside it, on one side.
+Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
+  const PassTask& task = *tiling.task;
+  const Access& end = is_source ? task.axes.front().source : task.axes.back().sink;
+  const auto size = static_cast<double>(element_bytes(task.precision, end.step));
+  std::vector<std::pair<std::int64_t, std::int64_t>> dimensions;  // Stride, and extent within the tile.
+  double elements = 1;
+  for (const SweptAxis& axis : task.axes) {
+    const Access& access = is_source ? axis.source : axis.sink;
+    std::int64_t extent = is_source ? axis.in_extent : axis.out_extent;
+    const bool spectrum_of_reals = access.index_step > 1 && access.step == Step::hermitian;
+    if (access.wrap == Wrap::chirp) extent = access.length / access.index_step / (spectrum_of_reals ? 2 : 1) + 1;
+    dimensions.emplace_back(std::abs(access.stride * access.index_step), extent);
+    elements *= static_cast<double>(extent);
+  }
+  for (std::size_t index = 0; index < task.loops.size(); ++index) {
+    const Loop& loop = task.loops[index];
+    dimensions.emplace_back(std::abs(is_source ? loop.in_stride : loop.out_stride),
+                            index < tiling.widths.size() ? tiling.widths[index] : 1);
+    elements *= static_cast<double>(loop.length);
+  }
+  std::ranges::sort(dimensions);
+  Traffic traffic{.bytes = elements * size / static_cast<double>(tiles)};
+  std::int64_t run = 1;
+  for (const auto& [stride, extent] : dimensions) {
+    const bool continues = stride == run;
+    if (continues) run *= extent;
+    if (!continues && std::fmod(static_cast<double>(stride) * size, sector_bytes) != 0) traffic.aligned = false;
+  }
+  if (std::fmod(static_cast<double>(run) * size, sector_bytes) != 0) traffic.aligned = false;
+  traffic.run_bytes = static_cast<double>(run) * size;
+  return traffic;
+}
+
+/// How many neighbouring threads touch neighbouring elements at one end of a sweep.
+double run_of(const Sweep& sweep, const StageShape& stage, bool is_source) {
+  const Access& access = is_source ? sweep.source : sweep.sink;
+  std::int64_t run = 1;
+  for (const kernels::Dimension& line : std::span(sweep.lines.at, static_cast<std::size_t>(sweep.lines.count))) {
+    const bool positioned = access.index_step > 1 && line.position != 0;
+    const std::int64_t stride = positioned ? line.position * access.stride : (is_source ? line.in : line.out);
+    if (run >= access.interleave || std::abs(stride) != run) break;
+    run *= line.extent;
+  }
+  if (run == access.interleave && std::abs(access.stride * access.index_step) == run &&
+      access.wrap != Wrap::permutation) {
+    const bool has_gaps = stage.digit > 0 && kept_of(sweep, 0) != sweep.digits[0].radix;
+    run *= has_gaps ? kept_of(sweep, 0) : stage.spacing;
+  }
+  if (access.space == kernels::Space::cluster && access.interleave == 1) {
+    run = std::min<std::int64_t>(run, access.cluster_width);
+  }
+  return static_cast<double>(run);
+}
+
+class WorkloadCounter {
+ public:
+  explicit WorkloadCounter(const Tiling& tiling) : precision_(tiling.task->precision) {
+    const TiledPass pass = lay_out(tiling, 0);
+    work_.tiles = pass.tiles;
+    work_.shared_bytes = pass.shared_bytes;
+    work_.in = traffic_of(tiling, true, pass.tiles);
+    work_.out = traffic_of(tiling, false, pass.tiles);
+    const std::span sweeps(pass.shape.sweeps, static_cast<std::size_t>(pass.shape.sweep_count));
+    add_copy(pass.shape.load, sweeps.front().source.step, work_.in);
+    for (const Sweep& sweep : sweeps) {
+      for (int stage = 0; stage < stage_count(sweep); ++stage) add_stage(sweep, stage_shape(sweep, stage));
+    }
+    add_copy(pass.shape.store, sweeps.back().sink.step, work_.out);
+  }
+
+  Workload take() && { return std::move(work_); }
+
+ private:
+  [[nodiscard]] double size_of(Step step) const { return static_cast<double>(element_bytes(precision_, step)); }
+  [[nodiscard]] double wavefronts_of(Step step) const { return size_of(step) * warp / line_bytes; }
+
+  /// Counts `requests` accesses of a warp to device memory, each in runs of `lanes` places `pitch` bytes apart.
+  static void add_requests(StageWork& work, Traffic& traffic, double requests, double lanes, double pitch,
+ bool aligned) {
+    const double run = lanes * pitch;
+    const bool whole = aligned && std::fmod(run, sector_bytes) == 0;
+    const double runs = requests * warp / lanes;
+    const double reach = whole ? run : run + sector_bytes - std::min(pitch, sector_bytes);
+    traffic.sectors += runs * reach / sector_bytes * work.butterflies / warp;
+    if (!whole) traffic.partial_sectors += runs * std::min(reach / sector_bytes, 1.5) * work.butterflies / warp;
+    work.wavefronts += runs * (whole && run <= line_bytes ? 1 : 0.5 + reach / line_bytes);
+  }
+
+  void add_copy(const kernels::Staging& staging, Step step, Traffic& traffic) {
+    if (staging.elements.count == 0) return;
+    StageWork work{.butterflies = static_cast<int>(total_extent(staging.elements)),
+                   .instructions = 2 + element_addressing,
+                   .wavefronts = wavefronts_of(step),
+                   .value_bytes = static_cast<int>(size_of(step)),
+                   .overwrites = true,
+                   .loads_device_memory = &traffic == &work_.in};
+    add_requests(work, traffic, 1, std::min(traffic.run_bytes / size_of(step), warp), size_of(step), traffic.aligned);
+    work_.stages.push_back(work);
+  }
+
+  void add_products(StageWork& work, double products, double table_loads) const {
+    work.arithmetic += products * complex_product;
+    work.instructions += table_loads;
+    work.wavefronts += table_loads * wavefronts_of(Step::complex);
+  }
+
+  void add_end(StageWork& work, const Sweep& sweep, const StageShape& stage, bool is_source) {
+    const Access& access = is_source ? sweep.source : sweep.sink;
+    double values = (is_source ? stage.forward : stage.backward) ? stage.radix : stage.kept;
+    if (access.twiddle_order != 0) {
+      add_products(work, 2 * values, 0);
+      work.spare_registers = std::max(work.spare_registers, static_cast<int>(size_of(Step::complex)));
+      work.instructions += 2 * std::sqrt(values) * root_lookup;
+      // Where neighbouring threads have different positions, each root comes from a cache line of its own.
+      const bool scattered = access.interleave > 1 && sweep.lines.at[0].position != 0;
+      work.wavefronts += 4 * std::sqrt(values) * (scattered ? std::min(access.interleave, 16) : 2) + warp;
+    }
+    if (access.wrap == Wrap::chirp) {
+      values *= 0.5;
+      add_products(work, values, values);
+    }
+    const bool tabled = access.step == Step::cosine || access.step == Step::quarter_wave;
+    if (tabled) add_products(work, values, values);
+    const bool in_pairs = tabled || access.step == Step::halfcomplex || access.step == Step::hartley;
+    const double requests = in_pairs ? 2 * values : values;
+    const bool plain = access.step == Step::complex || access.step == Step::real;
+    work.instructions += requests * (plain && access.wrap == Wrap::none ? 2 : 1 + element_addressing);
+
+    const double skip = access.step == Step::folded || access.step == Step::quarter_wave ? 2 : 1;
+    if (access.space != kernels::Space::shared) {
+      Traffic& traffic = is_source ? work_.in : work_.out;
+      const double pitch = size_of(access.step) * (access.interleave > 1 ? 1 : skip);
+      const double run = run_of(sweep, stage, is_source);
+      // A mirrored run ends where it should begin.
+      const bool mirrors = access.step != Step::complex && access.step != Step::real && access.interleave == 1;
+      const bool aligned = traffic.aligned && !mirrors && std::fmod(run * pitch, sector_bytes) == 0;
+      const double before = traffic.partial_sectors;
+      add_requests(work, traffic, requests, std::min(run, warp), pitch, aligned);
+      if (pitch > size_of(access.step)) {
+        traffic.partial_sectors = before + requests * pitch / sector_bytes * work.butterflies;
+      }
+      work.loads_device_memory = work.loads_device_memory || is_source;
+    } else {
+      const bool scattered = access.wrap == Wrap::permutation && access.interleave == 1;
+      work.wavefronts += requests * wavefronts_of(access.step) * (scattered ? permutation_conflicts : skip);
+    }
+  }
+
+  void add_stage(const Sweep& sweep, const StageShape& stage) {
+    const bool halved = stage.kept != stage.radix;
+    const double butterfly = halved ? real_butterfly_instructions(stage.radix) : butterfly_instructions(stage.radix);
+    const int held = halved && stage.radix % 2 == 0 ? stage.kept : stage.radix;
+    StageWork work{.butterflies = stage.butterflies,
+                   .instructions = butterfly_addressing,
+                   .arithmetic = butterfly,
+                   .value_bytes = held * static_cast<int>(size_of(Step::complex)),
+                   .overwrites = stage.overwrites};
+    // A prime's butterfly holds its sums and differences while it makes its results.
+    if (kernels::least_prime_factor(std::max(stage.radix, 2)) > 7) work.spare_registers = work.value_bytes / 8;
+    if (stage.forward && stage.backward) {
+      work.arithmetic += butterfly;
+      add_products(work, stage.radix, stage.radix);
+    }
+    if (stage.columns > 1) {
+      const double twiddles = stage.kept - 1;
+      const double loads = sweep.digits[stage.digit].factored ? 2 * std::sqrt(twiddles) - 2 : twiddles;
+      const double distinct = std::min(1.0, std::min<double>(stage.columns, warp / stage.interleave) / warp + 0.25);
+      add_products(work, 2 * twiddles - loads, loads * distinct);
+    }
+    const bool regular = std::has_single_bit(static_cast<unsigned>(stage.per_line * stage.kept));
+    const double exchange = wavefronts_of(Step::complex) * (regular ? 1 : mixed_radix_conflicts);
+    for (const bool is_source : {true, false}) {
+      if (is_source ? stage.first : stage.last) {
+        add_end(work, sweep, stage, is_source);
+      } else {
+        work.instructions += stage.kept;
+        work.wavefronts += stage.kept * exchange;
+      }
+    }
+    work.instructions += work.arithmetic;
+    work_.stages.push_back(work);
+  }
+
+  DType precision_;
+  Workload work_;
+};
+
+}  // namespace
+
+Workload workload_of(const Tiling& tiling) { return WorkloadCounter(tiling).take(); }
+
+}  // namespace tilefly::pass

@@ -1,0 +1,25 @@
+// Two or three passes in one launch. Each follows the one before at a short distance, so that it finds its
+// data in the L2 cache and not in device memory.
+#include "solvers/fft/pass/launch.hpp"
+#include "solvers/fft/pass/search.hpp"
+
+namespace tilefly {
+namespace {
+
+Offer offer(const FftProblem& problem, const Target& target, Planner& /*planner*/) {
+  std::vector<pass::Design> designs;
+  for (const pass::Middle middle : {pass::Middle::output, pass::Middle::workspace}) {
+    for (pass::Route& route : pass::joined_routes(problem, middle)) {
+      std::ranges::move(pass::through_l2_designs(std::move(route), target.device->properties()),
+                        std::back_inserter(designs));
+    }
+  }
+  return pass::offer_designs(std::move(designs), problem, target,
+                             "the transform does not divide into passes whose data the L2 cache could hold");
+}
+
+}  // namespace
+
+extern const Solver through_l2_solver = make_solver<FftProblem, offer>("through-l2", Place::gpu);
+
+}  // namespace tilefly

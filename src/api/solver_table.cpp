@@ -20,6 +20,11 @@
   ROW(cpu_fft_solver) \
   \
   /* Transforms on our kernels */ \
+  ROW(built_in_pass_solver) \
+  ROW(one_pass_solver) \
+  ROW(cluster_solver) \
+  ROW(through_l2_solver) \
+  ROW(launches_solver) \
   \
   /* Transforms on cuFFT, and through other transforms */ \
   ROW(cufft_solver) \

@@ -12,6 +12,11 @@ inline constexpr int max_passes = 3;
 inline constexpr int max_sweeps = 3;
 inline constexpr int max_stages = 4;
 
+inline constexpr int table_alignment = 128;  // A cache line.
+
+/// A twiddle table over this size crowds the data out of L1, so its stage multiplies some twiddles together.
+inline constexpr int most_twiddle_bytes = 12288;
+
 /// One digit of a mixed-radix number (of a tile, a line, an element), and what a step of it adds to each of
 /// four sums.
 struct Dimension {
@@ -52,6 +57,7 @@ enum class Step : unsigned char {
   even_extension,
   odd_extension,
   quarter_wave,
+  odd_quarter_wave,
 };
 
 /// What turns a transform into a convolution.
@@ -176,6 +182,17 @@ TILEFLY_INLINE constexpr bool is_ragged(const Dimensions<Capacity>& dimensions) 
 
 TILEFLY_INLINE constexpr bool holds_complex(Step step) {
   return step == Step::complex || step == Step::hermitian;
+}
+
+/// Whether the step multiplies each value by a factor from a table.
+TILEFLY_INLINE constexpr bool has_factors(Step step) {
+  return step == Step::cosine || step == Step::quarter_wave || step == Step::odd_quarter_wave;
+}
+
+/// How many elements apart the step finds neighbouring values.
+TILEFLY_INLINE constexpr int skip_of(Step step, bool is_source) {
+  const bool folds = step == Step::folded || (step == Step::odd_quarter_wave && is_source);
+  return folds || step == Step::quarter_wave ? 2 : 1;
 }
 
 TILEFLY_INLINE constexpr bool in_device_memory(Space space) {

@@ -114,6 +114,8 @@ class LineReader : LineEnd<Real, End> {
       return {End.orthogonal && lone ? get(mirrored) * Base::root_two : get(mirrored), 0};
     } else if constexpr (End.step == Step::odd_extension) {
       return {lone ? 0 : signed_by(lower, get(mirrored - 1)), 0};
+    } else if constexpr (End.step == Step::odd_quarter_wave) {
+      return scaled(step_factor(i), get(Base::reverse_if_sine(Base::fold(index))));
     } else {
       static_assert(End.step == Step::quarter_wave, "this step exists only as a store");
       const Real even = get(2 * i);
@@ -178,6 +180,8 @@ class LineWriter : LineEnd<Real, End> {
       value = value * step_factor(index.value());
       put(2 * index.value(), value.re);
       put(2 * n - 1 - 2 * index.value(), End.sine ? value.im : -value.im);
+    } else if constexpr (End.step == Step::odd_quarter_wave) {
+      put(index.value(), (value * step_factor(index.value())).re);
     } else {
       // A real line's spectrum. An upper index stands in for its mirror, unless that is computed as well.
       constexpr auto period = static_cast<Integer>(End.period);

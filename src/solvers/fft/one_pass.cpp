@@ -8,7 +8,7 @@ namespace {
 Offer offer(const FftProblem& problem, const Target& target, Planner& /*planner*/) {
   const std::optional<pass::PassTask> task = pass::whole_task(problem);
   if (!task) {
-    return decline("it takes one to three axes, no odd dct4 or dst4, and in place only matching layouts");
+    return decline("it takes one to three axes, and in place only matching layouts");
   }
   return pass::offer_designs(pass::single_designs(*task, target.device->properties()), problem, target,
                              "one transform does not fit a block");

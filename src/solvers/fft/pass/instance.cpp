@@ -25,7 +25,7 @@ std::string text_of(Space space) {
 std::string text_of(Step step) {
   return enumerator("Step", step,
                     std::array{"complex", "hermitian", "real", "halfcomplex", "hartley", "folded", "cosine",
-                               "even_extension", "odd_extension", "quarter_wave"});
+                               "even_extension", "odd_extension", "quarter_wave", "odd_quarter_wave"});
 }
 
 std::string text_of(Wrap wrap) { return enumerator("Wrap", wrap, std::array{"none", "chirp", "permutation"}); }

@@ -212,18 +212,15 @@ Route chirp_route(DType precision, SweptAxis whole, const Factors& factors, cons
   return {"chirp " + name_of(factors), std::move(passes), loops.items, there.middle_bytes};
 }
 
-bool has_step_table(const SweptAxis& axis) {
-  const auto tabled = [](Step step) { return step == Step::cosine || step == Step::quarter_wave; };
-  return tabled(axis.source.step) || tabled(axis.sink.step);
-}
-
 }  // namespace
 
 std::vector<Route> long_routes(const FftProblem& problem, Middle middle) {
-  const std::optional<SweptAxis> whole = problem.axes.size() == 1 ? swept_axis(problem, 0) : std::nullopt;
-  if (!whole || whole->length < shortest_length) return {};
-  const bool smooth = largest_prime_factor(whole->length) <= largest_direct_prime;
-  if ((!smooth || has_step_table(*whole)) && whole->length > longest_tabled_length) return {};
+  if (problem.axes.size() != 1) return {};
+  const SweptAxis whole = swept_axis(problem, 0);
+  if (whole.length < shortest_length) return {};
+  const bool smooth = largest_prime_factor(whole.length) <= largest_direct_prime;
+  const bool tabled = !smooth || has_factors(whole.source.step) || has_factors(whole.sink.step);
+  if (tabled && whole.length > longest_tabled_length) return {};
   // The last pass must find its lines where it leaves them, and the first must not overwrite its input.
   const bool fits_output = smooth && problem.kind == FftKind::complex && !problem.in_place &&
                            problem.axes.front().out_origin == 0;
@@ -232,16 +229,16 @@ std::vector<Route> long_routes(const FftProblem& problem, Middle middle) {
   const PartedLoops loops = part_loops(problem);
   std::vector<Route> routes;
   if (!smooth) {
-    for (const std::int64_t padded : chirp_lengths(whole->length, problem.precision)) {
+    for (const std::int64_t padded : chirp_lengths(whole.length, problem.precision)) {
       const std::vector<Factors> splits = splits_of(padded, 2);
-      if (!splits.empty()) routes.push_back(chirp_route(problem.precision, *whole, splits.front(), loops));
+      if (!splits.empty()) routes.push_back(chirp_route(problem.precision, whole, splits.front(), loops));
     }
     return routes;
   }
   for (const int parts : {2, 3}) {
-    if (parts == 3 && whole->length <= longest_in_two_passes && !routes.empty()) break;
-    for (const Factors& factors : splits_of(whole->length, parts)) {
-      routes.push_back(factor_route(problem.precision, *whole, factors, loops, middle));
+    if (parts == 3 && whole.length <= longest_in_two_passes && !routes.empty()) break;
+    for (const Factors& factors : splits_of(whole.length, parts)) {
+      routes.push_back(factor_route(problem.precision, whole, factors, loops, middle));
     }
   }
   return routes;

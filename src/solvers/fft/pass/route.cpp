@@ -34,7 +34,9 @@ Steps steps_of(RealKind kind, std::int64_t length) {
     case RealKind::dct3:
     case RealKind::dst3: return steps(Step::cosine, Step::folded, Core::to_real, length);
     case RealKind::dct4:
-    case RealKind::dst4: return steps(Step::quarter_wave, Step::quarter_wave, Core::complex, length / 2);
+    case RealKind::dst4:
+      if (length % 2 == 1) return steps(Step::odd_quarter_wave, Step::odd_quarter_wave, Core::complex, length);
+      return steps(Step::quarter_wave, Step::quarter_wave, Core::complex, length / 2);
     case RealKind::hartley: return steps(Step::real, Step::hartley, Core::from_real, length);
     case RealKind::to_halfcomplex: return steps(Step::real, Step::halfcomplex, Core::from_real, length);
     default: return steps(Step::halfcomplex, Step::real, Core::to_real, length);
@@ -59,14 +61,11 @@ bool is_sine(const FftProblem& problem, std::size_t axis) {
   return kind == RealKind::dst2 || kind == RealKind::dst3 || kind == RealKind::dst4;
 }
 
-std::optional<std::vector<SweptAxis>> swept_axes(const FftProblem& problem,
+std::vector<SweptAxis> swept_axes(const FftProblem& problem,
                                                  const std::vector<std::size_t>& order) {
   std::vector<SweptAxis> axes;
-  for (const std::size_t axis : order) {
-    const std::optional<SweptAxis> swept = swept_axis(problem, axis);
-    if (!swept) return std::nullopt;
-    axes.push_back(*swept);
-  }
+  axes.reserve(order.size());
+  for (const std::size_t axis : order) axes.push_back(swept_axis(problem, axis));
   return axes;
 }
 
@@ -132,10 +131,9 @@ std::int64_t element_bytes(DType precision, Step step) {
   return static_cast<std::int64_t>(size_of(kernels::holds_complex(step) ? complex_of(precision) : precision));
 }
 
-std::optional<SweptAxis> swept_axis(const FftProblem& problem, std::size_t axis) {
+SweptAxis swept_axis(const FftProblem& problem, std::size_t axis) {
   const Axis& whole = problem.axes[axis];
   const Steps steps = steps_of(problem, axis);
-  if (steps.load == Step::quarter_wave && whole.length % 2 == 1) return std::nullopt;
   const auto access = [&](Step step, std::int64_t stride, std::int64_t origin) {
     return kernels::Access{.step = step,
                            .sine = is_sine(problem, axis),
@@ -202,9 +200,7 @@ std::optional<PassTask> whole_task(const FftProblem& problem) {
   const bool any_order = problem.kind == FftKind::complex || problem.kind == FftKind::real_to_real;
   if (any_order && order.size() == 3) std::ranges::rotate(order, order.begin() + 2);
 
-  std::optional<std::vector<SweptAxis>> axes = swept_axes(problem, order);
-  if (!axes) return std::nullopt;
-  PassTask task{.precision = problem.precision, .axes = std::move(*axes)};
+  PassTask task{.precision = problem.precision, .axes = swept_axes(problem, order)};
   std::ranges::transform(problem.loops, std::back_inserter(task.loops), loop_of);
   return task;
 }
@@ -221,15 +217,15 @@ PartedLoops part_loops(const FftProblem& problem) {
 
 std::vector<Route> axis_routes(const FftProblem& problem, Middle middle) {
   const std::vector<std::size_t> order = sweep_order(problem);
-  const std::optional<std::vector<SweptAxis>> axes = swept_axes(problem, order);
-  if (!axes || (middle == Middle::output && problem.kind == FftKind::complex_to_real)) return {};
+  const std::vector<SweptAxis> axes = swept_axes(problem, order);
+  if (middle == Middle::output && problem.kind == FftKind::complex_to_real) return {};
 
   std::vector<Route> routes;
   for (std::size_t split = 1; split < order.size(); ++split) {
     if (std::max(split, order.size() - split) > kernels::max_sweeps) continue;
     const std::vector<std::size_t> first(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(split));
     if (middle == Middle::workspace || is_safe_in_place(problem, first)) {
-      routes.push_back(split_route(problem, *axes, split, middle));
+      routes.push_back(split_route(problem, axes, split, middle));
     }
   }
   return routes;

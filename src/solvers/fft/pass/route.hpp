@@ -48,8 +48,8 @@ enum class Middle : std::uint8_t { output, workspace };
 
 std::int64_t element_bytes(DType precision, kernels::Step step);
 
-/// `problem.axes[axis]` as one sweep; nothing for the kinds that have no steps (odd dct4 and dst4).
-std::optional<SweptAxis> swept_axis(const FftProblem& problem, std::size_t axis);
+/// `problem.axes[axis]` as one sweep.
+SweptAxis swept_axis(const FftProblem& problem, std::size_t axis);
 
 /// The problem's axes in the order in which they can be transformed, fastest first where there is a choice.
 std::vector<std::size_t> sweep_order(const FftProblem& problem);

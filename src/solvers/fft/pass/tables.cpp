@@ -17,8 +17,6 @@ using kernels::Wrap;
 using Root = std::complex<long double>;
 using Values = std::vector<std::complex<double>>;
 
-constexpr std::size_t table_alignment = 128;  // A cache line.
-
 /// exp(-i pi j^2 / n), with the square reduced in integers.
 class Chirp {
  public:
@@ -89,9 +87,7 @@ void Tables::add(kernels::Pass& pass, std::int64_t chirp_length) {
 }
 
 void Tables::add(kernels::Access& access, bool is_source) {
-  if (access.step == Step::cosine || access.step == Step::quarter_wave) {
-    access.step_table = step_factors(access, is_source);
-  }
+  if (has_factors(access.step)) access.step_table = step_factors(access, is_source);
   if (access.twiddle_order != 0) access.twiddle_table = pass_twiddles(access.twiddle_order);
   if (access.wrap == Wrap::permutation) access.wrap_table = permutation(access.length, is_source);
   if (access.wrap == Wrap::chirp) {
@@ -101,7 +97,7 @@ void Tables::add(kernels::Access& access, bool is_source) {
 }
 
 std::int64_t Tables::reserve(std::size_t size) {
-  const std::size_t offset = round_up(bytes_.size(), table_alignment);
+  const std::size_t offset = round_up(bytes_.size(), kernels::table_alignment);
   bytes_.resize(offset + size);
   return static_cast<std::int64_t>(offset);
 }
@@ -137,6 +133,15 @@ std::int64_t Tables::step_factors(const kernels::Access& access, bool is_source)
     // exp(-i pi (j + 1/8) / 2n) on both sides of the half-length transform.
     const UnitRoots roots(32 * length);
     return append(length, [&](std::int64_t index) { return weight * roots(8 * index + 1); });
+  }
+  if (access.step == Step::odd_quarter_wave) {
+    // An odd length cannot be halved. Its folded values get exp(-i pi j / n), negated where they fall, and
+    // its results exp(-i pi (2k + 1) / 4n), with alternating signs for a sine transform.
+    const UnitRoots roots(8 * length);
+    return append(length, [&](std::int64_t index) {
+      const bool negated = is_source ? 2 * index > length : access.sine && index % 2 == 1;
+      return (negated ? -weight : weight) * roots(is_source ? 4 * index : 2 * index + 1);
+    });
   }
   const UnitRoots roots(4 * length);
   return append(is_source ? length : length / 2 + 1, [&](std::int64_t index) {

@@ -21,9 +21,6 @@ using Order = std::vector<std::size_t>;
 
 constexpr std::size_t most_tiled_loops = 2;
 
-/// A twiddle table over this size crowds the data out of L1, so its stage multiplies some twiddles together.
-constexpr std::int64_t most_twiddle_bytes = 12288;
-
 /// An input that repeats along a loop gains nothing from it.
 std::int64_t nearness(std::int64_t in_stride, std::int64_t out_stride) {
   return in_stride == 0 ? std::abs(out_stride) : std::min(std::abs(in_stride), std::abs(out_stride));
@@ -127,7 +124,7 @@ class PassBuilder {
     sweep.sink.outermost = number + 1 == sweeps_ && tiling_.sink.outermost;
     for (int digit = 0; digit + 1 < sweep.digit_count; ++digit) {
       const std::int64_t entries = kept_of(sweep, digit) * radix_product(sweep, digit + 1, sweep.digit_count);
-      sweep.digits[digit].factored = entries * work_bytes() > most_twiddle_bytes;
+      sweep.digits[digit].factored = entries * work_bytes() > kernels::most_twiddle_bytes;
     }
     for (const std::size_t dimension : lines_of(number)) {
       append(sweep.lines, {.extent = extent_at(number, dimension),
@@ -208,8 +205,7 @@ class PassBuilder {
   [[nodiscard]] Spread spread_over_tile(std::size_t number, bool is_source, const Numbers& rank) const {
     const Sweep& sweep = pass_.shape.sweeps[number];
     const kernels::StageShape stage = stage_shape(sweep, is_source ? 0 : stage_count(sweep) - 1);
-    const kernels::Step step = (is_source ? sweep.source : sweep.sink).step;
-    const std::int64_t skip = step == kernels::Step::folded || step == kernels::Step::quarter_wave ? 2 : 1;
+    const std::int64_t skip = skip_of((is_source ? sweep.source : sweep.sink).step, is_source);
     Spread along;
     for (int digit = 0; digit < stage.others.count; ++digit) {
       const kernels::Dimension& other = stage.others.at[digit];

@@ -156,14 +156,14 @@ class WorkloadCounter {
       values *= 0.5;
       add_products(work, values, values);
     }
-    const bool tabled = access.step == Step::cosine || access.step == Step::quarter_wave;
-    if (tabled) add_products(work, values, values);
-    const bool in_pairs = tabled || access.step == Step::halfcomplex || access.step == Step::hartley;
+    if (has_factors(access.step)) add_products(work, values, values);
+    const bool in_pairs = access.step == Step::cosine || access.step == Step::quarter_wave ||
+                          access.step == Step::halfcomplex || access.step == Step::hartley;
     const double requests = in_pairs ? 2 * values : values;
     const bool plain = access.step == Step::complex || access.step == Step::real;
     work.instructions += requests * (plain && access.wrap == Wrap::none ? 2 : 1 + element_addressing);
 
-    const double skip = access.step == Step::folded || access.step == Step::quarter_wave ? 2 : 1;
+    const double skip = skip_of(access.step, is_source);
     if (access.space != kernels::Space::shared) {
       Traffic& traffic = is_source ? work_.in : work_.out;
       const double pitch = size_of(access.step) * (access.interleave > 1 ? 1 : skip);

@@ -1,1 +1,1 @@
-pkginclude_HEADERS += include/tilefly/tilefly.h
+pkginclude_HEADERS += include/tilefly/tilefly.h include/tilefly/tilefly.hpp

@@ -28,6 +28,7 @@ using Addresses = BySlot<const void*>;
 
 struct tilefly_plan {
   tilefly::api::Routine routine{};
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): it overlooks Layout's default type
   tilefly::api::BySlot<tilefly::api::Operand> operands{};
   tilefly::Request request{};
   tilefly::PlanPointer root{};   ///< Null if the output is empty.

@@ -1,9 +1,8 @@
 if HAVE_GTEST
+libsupport_la_SOURCES += tests/gpu/support.cpp tests/gpu/support.hpp
+
 test_programs += tests/gpu/gpu_test
-tests_gpu_gpu_test_SOURCES = \
-  tests/gpu/cache_test.cpp \
-  tests/gpu/support.cpp \
-  tests/gpu/support.hpp
+tests_gpu_gpu_test_SOURCES = tests/gpu/cache_test.cpp
 if HAVE_CUDA
 tests_gpu_gpu_test_SOURCES += \
   tests/gpu/compiler_test.cpp \

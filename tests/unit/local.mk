@@ -3,5 +3,8 @@ test_programs += tests/unit/unit_test
 tests_unit_unit_test_LDADD = $(internal_test_ldadd)
 tests_unit_unit_test_LDFLAGS = $(test_ldflags)
 tests_unit_unit_test_SOURCES = \
-  tests/unit/embedded_test.cpp
+  tests/unit/embedded_test.cpp \
+  tests/unit/overlap_test.cpp \
+  tests/unit/planner_test.cpp \
+  tests/unit/threads_test.cpp
 endif

@@ -1,0 +1,119 @@
+// The C++ header.
+#include <gtest/gtest.h>
+
+#include <tilefly/tilefly.hpp>
+
+namespace {
+
+using tilefly::Kind;
+using tilefly::Norm;
+using tilefly::view;
+using Complex = std::complex<double>;
+using Complexes = std::vector<Complex>;
+using Reals = std::vector<double>;
+
+static_assert(std::is_convertible_v<tilefly::View<float>, tilefly::View<const float>>);
+static_assert(!std::is_convertible_v<tilefly::View<const float>, tilefly::View<float>>);
+static_assert(std::is_same_v<tilefly::Scalar<tilefly::Half>, float>);
+static_assert(tilefly::Axes{0, -1}.mask() == (TILEFLY_AXIS(0) | TILEFLY_LAST_AXIS));
+
+template <class Value>
+void expect_near(const std::vector<Value>& values, const std::vector<Value>& expected) {
+  for (std::size_t index = 0; index < expected.size(); ++index) {
+    EXPECT_LT(std::abs(values.at(index) - expected[index]), 1e-5) << "at " << index;
+  }
+}
+
+TEST(CppHeader, TransformsInAllFourRealDirections) {
+  const Reals signal{1, 2, 3, 4};
+  Complexes half(3);
+  Reals back(4);
+  tilefly::fft(view(signal), view(half));
+  expect_near(half, {10, {-2, 2}, -2});
+  tilefly::plan_ifft(view(half), view(back)).run(half.data(), back.data());
+  expect_near(back, signal);
+  tilefly::ifft(view(signal), view(half), {0}, Norm::none);
+  expect_near(half, {10, {-2, -2}, -2});
+  tilefly::plan_fft(view(half), view(back), tilefly::all_axes, Norm::forward).run(half.data(), back.data());
+  expect_near(back, signal);
+}
+
+TEST(CppHeader, CentersAndConjugates) {
+  const Complexes impulse{0, {0, 1}, 0};
+  Complexes spectrum(3);
+  tilefly::fft(view(impulse).centered().conjugated(), view(spectrum));
+  expect_near(spectrum, Complexes(3, {0, -1}));
+  tilefly::ifft(view(spectrum), view(spectrum).centered());
+  expect_near(spectrum, {0, {0, -1}, 0});
+}
+
+TEST(CppHeader, RealToRealKinds) {
+  const Reals signal{1, 2, 3, 4};
+  Reals values(4);
+  tilefly::r2r(view(signal), view(values), {Kind::dct2});
+  expect_near(values, {20, -6.30864, 0, -0.44834});
+  tilefly::ir2r(view(values), view(values), {Kind::dct2});
+  expect_near(values, signal);
+  const auto square = view(values, {2, 2});
+  tilefly::plan_r2r(square, square, {Kind::dct1, Kind::none}).run(values.data(), values.data());
+  expect_near(values, {4, 6, -2, -2});
+  tilefly::plan_ir2r(square, square, {Kind::dct1, Kind::none}).run(values.data(), values.data());
+  expect_near(values, signal);
+}
+
+TEST(CppHeader, Products) {
+  const Reals values{1, 2, 3, 4};
+  const auto a = view(values, {2, 2});
+  Reals c(4);
+  tilefly::matmul(a, a.transposed(), view(c, {2, 2}));
+  EXPECT_EQ(c, (Reals{5, 11, 11, 25}));
+  tilefly::gemm(2, a, view(values, {2}), -1, tilefly::View(c.data(), {2}, {3}));
+  EXPECT_EQ(c, (Reals{5, 11, 11, -3}));
+
+  const auto later = tilefly::View<double>(nullptr, {2, 2}).in(tilefly::Memory::host);
+  tilefly::plan_gemm(later, later, later).run(values.data(), values.data(), c.data());
+  EXPECT_EQ(c, (Reals{7, 10, 15, 22}));
+  const auto one = view(values, {});
+  tilefly::plan_gemm(one, later, later, one, later)
+      .run(&values[1], values.data(), values.data(), one.data(), c.data());
+  EXPECT_EQ(c, (Reals{21, 30, 45, 66}));
+}
+
+TEST(CppHeader, PassesValuesThrough) {
+  EXPECT_STREQ(tilefly::version(), tilefly_version());
+  EXPECT_EQ(tilefly::next_fast_size(1021), 1024);
+}
+
+TEST(CppHeader, WisdomSurvivesExportAndImport) {
+  Complexes values(48);
+  tilefly::Options options;
+  options.effort = TILEFLY_EFFORT_MEASURE;
+  tilefly::fft(view(values), view(values), tilefly::last_axis, Norm::backward, options);
+  const std::string wisdom = tilefly::export_wisdom();
+  EXPECT_NE(wisdom.find("fft c128 48"), std::string::npos) << wisdom;
+  tilefly::forget_wisdom();
+  EXPECT_EQ(tilefly::export_wisdom(), "");
+  tilefly::import_wisdom(wisdom);
+  EXPECT_EQ(tilefly::export_wisdom(), wisdom);
+}
+
+TEST(CppHeader, ThrowsWithTheStatusAndTheMessage) {
+  tilefly::Buffer<Complex> buffer(4, tilefly::Memory::host);
+  try {
+    tilefly::fft(view(buffer), view(buffer, {3}));
+    ADD_FAILURE() << "nothing was thrown";
+  } catch (const tilefly::Error& error) {
+    EXPECT_EQ(error.status(), TILEFLY_INVALID);
+    EXPECT_STREQ(error.what(), tilefly_last_error());
+  }
+  Reals reals(4);
+  EXPECT_THROW(view(buffer, {2, 3}), tilefly::Error);
+  EXPECT_THROW(tilefly::View(buffer.data(), {2, 2}, {1}), tilefly::Error);
+  EXPECT_THROW(tilefly::r2r(view(reals), view(reals), {Kind::dct2, Kind::dct2}), tilefly::Error);
+  EXPECT_THROW(tilefly::Axes{8}, tilefly::Error);
+  EXPECT_THROW(tilefly::next_fast_size(-1), tilefly::Error);
+  EXPECT_THROW(tilefly::import_wisdom(std::to_string(tilefly::export_wisdom().size())), tilefly::Error);
+  EXPECT_THROW(tilefly::Buffer<double>(SIZE_MAX / 4, tilefly::Memory::host), tilefly::Error);
+}
+
+}  // namespace

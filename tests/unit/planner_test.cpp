@@ -1,0 +1,198 @@
+// The planner, with solvers that exist only here.
+#include "planner/planner.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+#include "base/error.hpp"
+#include "gpu/support.hpp"
+#include "planner/wisdom.hpp"
+#include "planner/wisdom_book.hpp"
+
+namespace tilefly {
+namespace {
+
+using test::status_of;
+
+CopyProblem problem_of(std::int64_t length) {
+  return {.axes = {{.length = length, .in_stride = 1, .out_stride = 1}}};
+}
+
+Candidate candidate(const char* variant, double seconds, std::size_t promised = 0, std::size_t needed = 0) {
+  return {.variant = variant, .seconds = seconds, .workspace_bytes = promised, .build = [needed] {
+            return Plan{.run = [](const Run&) {}, .workspace_bytes = needed};
+          }};
+}
+
+Offer offer_sizes(const CopyProblem&, const Target&, Planner&) {
+  return {.candidates = {candidate("small", 3, 10, 10), candidate("large", 1, 1000, 1000),
+                         candidate("modest", 2, 10, 100)}};
+}
+
+Offer offer_nothing(const CopyProblem&, const Target&, Planner&) { return decline("not today"); }
+
+Offer offer_broken(const CopyProblem&, const Target&, Planner&) {
+  return offer_one({.variant = "", .build = []() -> Plan { fail(Status::unsupported, "no compiler"); }});
+}
+
+int halving_offers = 0;
+
+/// Asks for its own problem, and twice for half of it.
+Offer offer_halving(const CopyProblem& problem, const Target& target, Planner& planner) {
+  ++halving_offers;
+  EXPECT_FALSE(planner.choose(problem, target));
+  if (problem.axes.empty()) return offer_one(candidate("leaf", 0));
+  const auto first = planner.choose(problem_of(problem.axes[0].length / 2), target);
+  const auto second = planner.choose(problem_of(problem.axes[0].length / 2), target);
+  return offer_one({.variant = "", .build = [=] {
+                      EXPECT_EQ(first->build(), second->build());
+                      return Plan{.run = {}, .children = {first->build()}};
+                    }});
+}
+
+/// Lengths 4 and 8 each go through the other for a second, or go alone; any other length offers both.
+Offer offer_detours(const CopyProblem& problem, const Target& target, Planner& planner) {
+  const std::int64_t length = element_count(problem.axes);
+  if (length != 4 && length != 8) {
+    planner.choose(problem_of(4), target);
+    return offer_one(candidate("", planner.choose(problem_of(8), target)->seconds));
+  }
+  const auto detour = planner.choose(problem_of(12 - length), target);
+  const double alone = length == 4 ? 1 : 100;
+  return offer_one(candidate("", detour ? std::min(alone, detour->seconds + 1) : alone));
+}
+
+/// The better estimate belongs to a plan that does thousands of times the work.
+Offer offer_misjudged(const CopyProblem& problem, const Target&, Planner&) {
+  const auto slow = [bytes = 4 * static_cast<std::size_t>(element_count(problem.axes))] {
+    return Plan{.run = [bytes](const Run& run) { std::memcpy(run.output, run.inputs[0], bytes); }};
+  };
+  return {.candidates = {{.variant = "slow", .seconds = 1, .build = slow}, candidate("quick", 2)}};
+}
+
+constexpr Solver sizes = make_solver<CopyProblem, offer_sizes>("sizes", Place::cpu);
+constexpr Solver nothing = make_solver<CopyProblem, offer_nothing>("nothing", Place::cpu);
+constexpr Solver broken = make_solver<CopyProblem, offer_broken>("broken", Place::cpu);
+constexpr Solver halving = make_solver<CopyProblem, offer_halving>("halving", Place::cpu);
+constexpr Solver detours = make_solver<CopyProblem, offer_detours>("detours", Place::cpu);
+constexpr Solver misjudged = make_solver<CopyProblem, offer_misjudged>("misjudged", Place::cpu);
+constexpr Solver reserve = as_last_resort(halving);
+
+PlanPointer plan_with(const std::vector<const Solver*>& solvers, std::size_t limit = SIZE_MAX) {
+  return decide(solvers, {.problem = problem_of(8), .target = {.max_workspace_bytes = limit}}).plan;
+}
+
+TEST(Planner, TakesTheQuickestThatCanBeBuiltWithinTheLimit) {
+  EXPECT_EQ(plan_with({&nothing, &broken, &sizes})->variant, "large");
+  EXPECT_EQ(plan_with({&sizes}, 100)->variant, "modest");
+  EXPECT_EQ(plan_with({&sizes}, 99)->variant, "small");
+}
+
+TEST(Planner, RefusesWithEveryReason) {
+  EXPECT_EQ(status_of([] { plan_with({&nothing, &sizes}, 9); }), Status::no_memory);
+  EXPECT_EQ(status_of([] { plan_with({&nothing}, 9); }), Status::unsupported);
+  try {
+    plan_with({&nothing, &broken});
+    ADD_FAILURE() << "nothing was thrown";
+  } catch (const Error& error) {
+    EXPECT_EQ(error.status(), Status::unsupported);
+    EXPECT_TRUE(std::string(error.what()).ends_with("\n  nothing: not today\n  broken: no compiler"));
+  }
+}
+
+TEST(Planner, AsksEachQuestionOnceAndCutsCycles) {
+  halving_offers = 0;
+  const PlanPointer plan = plan_with({&halving});
+  EXPECT_EQ(halving_offers, 4);
+  EXPECT_EQ(solver_names(*plan), "halving");
+  EXPECT_NE(describe(*plan).find("\n      halving [leaf]: copy"), std::string::npos) << describe(*plan);
+}
+
+TEST(Planner, DoesNotReuseAnAnswerThatACycleNarrowed) {
+  EXPECT_EQ(explain(std::array{&detours}, {.problem = problem_of(2)}).at(0).offer.candidates.at(0).seconds,
+            2);
+}
+
+TEST(Planner, KeepsALastResortForWhenOthersDecline) {
+  EXPECT_EQ(plan_with({&reserve, &sizes})->solver, "sizes");
+  EXPECT_EQ(plan_with({&reserve, &nothing})->solver, "halving");
+  EXPECT_EQ(explain(std::array{&reserve, &sizes}, {.problem = problem_of(8)}).size(), 2U);
+}
+
+TEST(Planner, ForcesASolverAndAVariantAtTheRootOnly) {
+  const std::array solvers{&reserve, &sizes};
+  EXPECT_EQ(solver_names(*decide(solvers, {.problem = problem_of(8), .solver = "halving"}).plan),
+            "halving+sizes");
+  EXPECT_EQ(decide(solvers, {.problem = problem_of(8), .solver = "sizes", .variant = "small"}).plan->variant,
+            "small");
+  EXPECT_EQ(
+      status_of([&] { decide(solvers, {.problem = problem_of(8), .solver = "sizes", .variant = "x"}); }),
+      Status::unsupported);
+}
+
+TEST(Planner, MeasuresAndThenFollowsWisdomWhileItIsOnOffer) {
+  const test::ScopedVariable folder("TILEFLY_CACHE_DIR", test::scratch_folder());
+  forget_wisdom();
+  const CopyProblem problem = problem_of(1 << 21);
+  const auto chosen = [&](Effort effort, int threads = 1) {
+    const Decision decision = decide(std::array{&misjudged},
+                                     {.problem = problem, .target = {.threads = threads}, .effort = effort});
+    return format("{}, {}", decision.plan->variant, decision.grounds);
+  };
+  EXPECT_EQ(chosen(Effort::estimate), "slow, estimated");
+  EXPECT_EQ(chosen(Effort::measure), "quick, measured");
+  EXPECT_EQ(chosen(Effort::estimate), "quick, from wisdom");
+  EXPECT_EQ(chosen(Effort::estimate, 2), "slow, estimated");
+  remember(problem, {}, {.solver = "misjudged", .variant = "gone"});
+  EXPECT_EQ(chosen(Effort::estimate), "slow, estimated");
+  EXPECT_EQ(chosen(Effort::measure), "quick, measured");
+}
+
+std::string line(const std::string& problem, const std::string& variant = "a | b") {
+  return WisdomBook::line_for("machine", problem, {.solver = "solver", .variant = variant});
+}
+
+TEST(WisdomBook, ReadsTheDocumentedLine) {
+  std::ostringstream page;
+  page << std::ifstream(test::variable("test_source_dir") + "/docs/wisdom.md").rdbuf();
+  WisdomBook book;
+  book.read(page.str());
+  EXPECT_EQ(book.find("cpu threads=2 accuracy=full", "fft c64 2x64 axes=1").value().solver, "cpu-fft");
+}
+
+TEST(WisdomBook, LosesOnlyTheLineThatIsDamaged) {
+  const std::string victim = line("second");
+  for (std::size_t index = 0; index < victim.size(); ++index) {
+    std::string changed = victim;
+    changed[index] ^= 1;
+    for (const std::string& damaged : {changed, victim.substr(0, index), victim.substr(index + 1)}) {
+      WisdomBook book;
+      book.read(format("{}\n{}\n{}", line("first"), damaged, line("third", "")));
+      ASSERT_EQ(book.text(), format("{}\n{}\n", line("first"), line("third", "")));
+    }
+  }
+}
+
+TEST(WisdomBook, SurvivesEditorsAndKeepsTheLaterLine) {
+  WisdomBook book;
+  const auto tally =
+      book.read(format("\xEF\xBB\xBF{}\r\n\r\n# note\r\n  {} \t\r\n", line("p", "old"), line("p")));
+  EXPECT_EQ(tally.taken, 2U);
+  EXPECT_EQ(tally.passed_over, 0U);
+  EXPECT_EQ(book.find("machine", "p").value().variant, "a | b");
+  EXPECT_FALSE(book.find("another machine", "p"));
+}
+
+TEST(WisdomBook, DropsTheOldestBeyondItsCap) {
+  WisdomBook book;
+  for (int index = 0; index < 100; ++index) book.read(line(std::to_string(index), std::string(100000, 'x')));
+  EXPECT_LE(book.text().size(), max_wisdom_bytes);
+  EXPECT_FALSE(book.find("machine", "0"));
+  EXPECT_TRUE(book.find("machine", "60"));
+}
+
+}  // namespace
+}  // namespace tilefly

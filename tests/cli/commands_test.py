@@ -16,7 +16,9 @@ def tally(output):
 
 
 def rows(output):
-    return list(csv.DictReader([line for line in output.splitlines() if not line.startswith("#")], delimiter="\t"))
+    return list(
+        csv.DictReader([line for line in output.splitlines() if not line.startswith("#")], delimiter="\t")
+    )
 
 
 class Verify(ProgramTest):
@@ -38,7 +40,9 @@ class Verify(ProgramTest):
 
     def test_a_seed_means_the_same_problems(self):
         def problems(seed):
-            return self.succeed("verify", "--random", 9, "--seed", seed, "--max-elements", 99, "--verbose", "--jobs", 1)
+            return self.succeed(
+                "verify", "--random", 9, "--seed", seed, "--max-elements", 99, "--verbose", "--jobs", 1
+            )
 
         self.assertEqual(problems(5), problems(5))
         self.assertNotEqual(problems(5), problems(6))
@@ -72,9 +76,9 @@ class Bench(ProgramTest):
         output = self.succeed("bench", "--tsv", *problems)
         self.assertRegex(output, "(?s)^# .*# commit: .*NVIDIA_TF32_OVERRIDE.*CUBLAS_EMULATE")
         found = rows(output)
-        self.assertEqual(list(found[0]), "problem solver ms vendor_ms floor_ms error vendor_error".split())
+        self.assertEqual(" ".join(found[0]), "problem solver ms vendor_ms floor_ms error vendor_error")
         self.assertEqual([row["problem"] for row in found], problems)
-        for row, roundoff in zip(found, (2**-24, 2**-53, 2**-24)):
+        for row, roundoff in zip(found, (2**-24, 2**-53, 2**-24), strict=True):
             self.assertGreater(float(row["ms"]), 0)
             self.assertTrue(0.2 < float(row["error"]) / roundoff < 5, row)
             self.assertEqual((row["vendor_ms"], row["vendor_error"]), ("-", "-"))
@@ -83,7 +87,11 @@ class Bench(ProgramTest):
     def test_on_the_gpu(self):
         problems = ["gemm f32 40x30x20"]
         if GPU == "real":
-            problems += ["ifft c64 4096x1024", "irfft f32 64x90x100 axes=1,2", "fft c64 64x256 memory=host backend=gpu"]
+            problems += [
+                "ifft c64 4096x1024",
+                "irfft f32 64x90x100 axes=1,2",
+                "fft c64 64x256 memory=host backend=gpu",
+            ]
         found = rows(self.succeed("bench", "--tsv", *problems, gpu=True))
         self.assertEqual(len(found), len(problems))
         for row in found:
@@ -99,12 +107,15 @@ class Bench(ProgramTest):
     def test_candidates_and_planning(self):
         candidates = rows(self.succeed("bench", "--tsv", "--candidates", 2, "gemm f64 32x32x32"))
         self.assertTrue(candidates and all(float(row["estimated_ms"]) > 0 for row in candidates))
-        (planning,) = rows(self.succeed("bench", "--tsv", "--planning", "fft c64 4096", variables={"TMPDIR": "."}))
+        (planning,) = rows(
+            self.succeed("bench", "--tsv", "--planning", "fft c64 4096", variables={"TMPDIR": "."})
+        )
         self.assertGreater(min(float(planning["cold_ms"]), float(planning["cached_ms"])), 0)
         self.assertEqual(os.listdir(self.folder), [])
 
     def test_suite_files(self):
-        text = "\ufeff# Two suites\r\n[a vendor 1.5]\r\nfft c64 8\r\n\r\n [b]\r\n\tfft  c64\t16  # short\rfft c64 32"
+        text = "\ufeff# Two suites\r\n[a vendor 1.5]\r\nfft c64 8\r\n\r\n"
+        text += " [b]\r\n\tfft  c64\t16  # short\rfft c64 32"
         (self.folder / "suite.txt").write_bytes(text.encode())
         found = rows(self.succeed("bench", "--tsv", "--suite", "suite.txt", "--only", "b"))
         self.assertEqual([row["problem"] for row in found], ["fft c64 16", "fft c64 32"])
@@ -135,8 +146,12 @@ class Others(ProgramTest):
         self.assertRegex(explained, r"(?s)memory=device.*Declined:\n  \S+: \w.*Plan")
 
     def test_explain(self):
-        self.assertRegex(self.succeed("explain", "fft", "c64", "8x64"), r"(?s)Candidates:.*cpu-fft.*Plan.*fft c64 8x64")
-        self.assertRegex(self.succeed("explain", "--dot", "fft c64 64"), r'(?s)^digraph plan \{.*label="cpu-fft.*\}\n$')
+        self.assertRegex(
+            self.succeed("explain", "fft", "c64", "8x64"), r"(?s)Candidates:.*cpu-fft.*Plan.*fft c64 8x64"
+        )
+        self.assertRegex(
+            self.succeed("explain", "--dot", "fft c64 64"), r'(?s)^digraph plan \{.*label="cpu-fft.*\}\n$'
+        )
         self.refuse("at least 2", "explain", "dct1 f32 1")
 
     def test_wisdom_is_kept_exported_cleared_and_imported(self):

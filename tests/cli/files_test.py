@@ -31,7 +31,9 @@ class Files(ProgramTest):
         self.assert_close(np.load(self.folder / name), np.fft.fft(X), "c8")
 
     def test_format_versions_and_spellings(self):
-        versions = [saved(X, lambda file, x, v=v: np.lib.format.write_array(file, x, (v, 0))) for v in (1, 2, 3)]
+        versions = [
+            saved(X, lambda file, x, v=v: np.lib.format.write_array(file, x, (v, 0))) for v in (1, 2, 3)
+        ]
         by_others = with_header('{"shape":(2L,4L,),"fortran_order":False,"descr":"=f4"}')
         for contents in [*versions, by_others, saved(X) + saved(X)]:
             (self.folder / "in.npy").write_bytes(contents)
@@ -97,7 +99,9 @@ class Files(ProgramTest):
             resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
         self.save("in.npy", np.ones(10_000))
-        self.refuse("cannot write in.npy: File too large", "fft", "in.npy", "in.npy", preexec_fn=limit_file_size)
+        self.refuse(
+            "cannot write in.npy: File too large", "fft", "in.npy", "in.npy", preexec_fn=limit_file_size
+        )
 
     def test_output_replaces_input_through_a_link_and_keeps_its_mode(self):
         name = self.save("a 'b' é.npy", X)

@@ -38,7 +38,9 @@ class Fft(ProgramTest):
         for axes, order in itertools.product([(0,), (1,), (0, 2), (-1, -3), (2, 1, 0)], "CF"):
             x = np.asarray(random_array((4, 5, 6), "c16"), order=order)
             with self.subTest(axes=axes, order=order):
-                self.assert_close(self.fft(x, "--axes", ",".join(map(str, axes))), np.fft.fftn(x, axes=axes), "c16")
+                self.assert_close(
+                    self.fft(x, "--axes", ",".join(map(str, axes))), np.fft.fftn(x, axes=axes), "c16"
+                )
 
     def test_norms(self):
         x = random_array((2, 15), "c8")
@@ -66,7 +68,9 @@ class Fft(ProgramTest):
     def test_centered(self):
         x = random_array((5, 6), "f8")
         moved = np.fft.ifftshift(x)
-        self.assert_close(self.fft(x, "--axes", "0,1", "--centered"), np.fft.fftshift(np.fft.fft2(moved)), "c16")
+        self.assert_close(
+            self.fft(x, "--axes", "0,1", "--centered"), np.fft.fftshift(np.fft.fft2(moved)), "c16"
+        )
         half = np.fft.fftshift(np.fft.rfft2(moved), axes=0)
         self.assert_close(self.fft(x, "--axes", "0,1", "--centered", "--real"), half, "c16")
 
@@ -165,7 +169,9 @@ class Matmul(ProgramTest):
         self.assert_close(self.compute("matmul", [a, b]), a @ b, "f8")
 
     def test_mixed_dtypes(self):
-        for left, right in itertools.combinations_with_replacement(("?", "i2", ">u4", "f2", "f4", "f8", "c8"), 2):
+        for left, right in itertools.combinations_with_replacement(
+            ("?", "i2", ">u4", "f2", "f4", "f8", "c8"), 2
+        ):
             a, b = random_array((3, 4), left), random_array((4, 2), right)
             promoted = np.result_type(a.dtype, b.dtype)
             dtype = np.promote_types(promoted, "f4") if promoted.kind in "fc" else "f8"

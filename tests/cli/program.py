@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-BUILD = Path(os.environ.get("test_build_dir", ".")).resolve()
+BUILD = Path(os.environ.get("test_build_dir", ".")).resolve()  # noqa: SIM112 (run-test names it)
 # Libtool's wrapper script takes several times as long as most of these runs, so go round it.
 BUILT = BUILD / ".libs" / "tilefly" if (BUILD / ".libs" / "tilefly").exists() else BUILD / "tilefly"
 PROGRAM = Path(os.environ.get("TILEFLY_PROGRAM", BUILT)).resolve()
@@ -24,7 +24,9 @@ def random_array(shape, dtype):
         low, high = {"b": (0, 2), "i": (-100, 100), "u": (0, 100)}[dtype.kind]
         return generator.integers(low, high, shape).astype(dtype)
     values = generator.uniform(-1, 1, shape)
-    return np.asarray(values + 1j * generator.uniform(-1, 1, shape) if dtype.kind == "c" else values).astype(dtype)
+    if dtype.kind == "c":
+        values = values + 1j * generator.uniform(-1, 1, shape)
+    return np.asarray(values).astype(dtype)
 
 
 def relative_error(got, wanted):
@@ -53,7 +55,9 @@ class ProgramTest(unittest.TestCase):
         environment["LD_LIBRARY_PATH"] = ":".join(filter(None, libraries))
         command = [PROGRAM, *map(str, arguments)]
         options.setdefault("text", True)
-        return subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, check=False, **options)
+        return subprocess.run(
+            command, cwd=self.folder, env=environment, capture_output=True, check=False, **options
+        )
 
     def succeed(self, *arguments, **options):
         result = self.start(*arguments, **options)

@@ -27,7 +27,8 @@ class Speech(ProgramTest):
         super().setUp()
         with wave.open(RECORDING) as recording:
             self.assertEqual(recording.getsampwidth(), 2)
-            samples = np.frombuffer(recording.readframes(recording.getnframes()), "<i2")[:: recording.getnchannels()]
+            samples = np.frombuffer(recording.readframes(recording.getnframes()), "<i2")
+            samples = samples[:: recording.getnchannels()]
         samples = samples[: len(samples) // FRAME * FRAME].astype("f8")
         self.frames = (samples / np.abs(samples).max()).astype("f4").reshape(-1, FRAME)[:GRAM_ROWS]
 
@@ -35,7 +36,14 @@ class Speech(ProgramTest):
         names = [self.save(f"in{index}.npy", array) for index, array in enumerate(arrays)]
         backend = "gpu" if ON_GPU else "cpu"
         result = self.start(
-            command, *names, "out.npy", "--backend", backend, *flags, gpu=ON_GPU, variables={"TILEFLY_LOG": "1"}
+            command,
+            *names,
+            "out.npy",
+            "--backend",
+            backend,
+            *flags,
+            gpu=ON_GPU,
+            variables={"TILEFLY_LOG": "1"},
         )
         self.assertEqual(result.returncode, 0, result.stderr)
         print(result.stderr, end="", file=sys.stderr)

@@ -2,6 +2,7 @@
 ##
 ## The library. Headers are listed beside their sources, so that they are distributed.
 ##   libcommon_la_SOURCES     src/base and src/problem; the program links these too
+##   libgpu_la_SOURCES        src/gpu
 ##   libinternal_la_SOURCES   the rest; libinternal.la holds everything, with its symbols visible to tests
 ##   libinternal_la_LIBADD    further convenience libraries, such as one for an instruction set
 ##   pkginclude_HEADERS       installed in include/tilefly/
@@ -26,7 +27,9 @@
 
 ACLOCAL_AMFLAGS = -I m4 -I acinclude
 
-AM_CPPFLAGS = -I$(srcdir)/src -Isrc -I$(srcdir)/include -I$(srcdir)/tests $(CUDA_SYSTEM_CPPFLAGS)
+AM_CPPFLAGS = -I$(srcdir)/src -Isrc -I$(srcdir)/include -I$(srcdir)/tests
+## Only src/gpu and its tests see CUDA's headers, so another toolkit, or none, rebuilds little else.
+cuda_cppflags = $(AM_CPPFLAGS) $(CUDA_SYSTEM_CPPFLAGS)
 AM_CFLAGS = -std=c99 -pedantic $(WARNING_FLAGS)
 AM_CXXFLAGS = $(STANDARD_CXXFLAGS) -fvisibility=hidden -fvisibility-inlines-hidden $(WARNING_FLAGS)
 if BUILD_SHARED
@@ -109,7 +112,11 @@ include examples/local.mk
 include docs/local.mk
 
 ## Automake tracks the host code's headers, but not its flags.
-$(libcommon_la_OBJECTS) $(libinternal_la_OBJECTS) $(libbaseline_la_OBJECTS) $(libavx2_la_OBJECTS) \
-  $(libavx512_la_OBJECTS) $(libharness_la_OBJECTS) $(tilefly_OBJECTS): host-compiler.stamp
+$(libcommon_la_OBJECTS) $(libgpu_la_OBJECTS) $(libinternal_la_OBJECTS) $(libbaseline_la_OBJECTS) \
+  $(libavx2_la_OBJECTS) $(libavx512_la_OBJECTS) $(libharness_la_OBJECTS) $(tilefly_OBJECTS): host-compiler.stamp
+$(libgpu_la_OBJECTS) $(tests_gpu_gpu_test_OBJECTS) $(tests_standin_libcuda_la_OBJECTS) \
+  $(tests_standin_nvrtc_la_OBJECTS): cuda-headers.stamp
 host-compiler.stamp: always
 	@$(update_stamp) $@ $(CXX) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CXXFLAGS) $(CXXFLAGS)
+cuda-headers.stamp: always
+	@$(update_stamp) $@ $(CUDA_VERSION) $(CUDA_SYSTEM_CPPFLAGS)

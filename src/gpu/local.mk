@@ -1,4 +1,7 @@
-libinternal_la_SOURCES += \
+noinst_LTLIBRARIES += libgpu.la
+libinternal_la_LIBADD += libgpu.la
+libgpu_la_CPPFLAGS = $(cuda_cppflags)
+libgpu_la_SOURCES = \
   src/gpu/cublas.hpp \
   src/gpu/cufft.hpp \
   src/gpu/device.hpp \
@@ -13,7 +16,7 @@ libinternal_la_SOURCES += \
   src/gpu/trace.hpp
 
 if HAVE_CUDA
-libinternal_la_SOURCES += \
+libgpu_la_SOURCES += \
   src/gpu/compiler.cpp \
   src/gpu/compiler.hpp \
   src/gpu/context.cpp \
@@ -32,5 +35,5 @@ libinternal_la_SOURCES += \
   src/gpu/source.hpp \
   src/gpu/stream.cpp
 else
-libinternal_la_SOURCES += src/gpu/without_cuda.cpp
+libgpu_la_SOURCES += src/gpu/without_cuda.cpp
 endif

@@ -12,6 +12,7 @@ tests_gpu_gpu_test_SOURCES += \
   tests/gpu/model_test.cpp \
   tests/gpu/transforms_test.cpp
 endif
+tests_gpu_gpu_test_CPPFLAGS = $(cuda_cppflags)
 tests_gpu_gpu_test_LDFLAGS = $(test_ldflags)
 tests_gpu_gpu_test_LDADD = $(internal_test_ldadd)
 endif

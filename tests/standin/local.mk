@@ -28,9 +28,11 @@ tests_standin_libcuda_la_SOURCES = \
   tests/standin/machine.hpp \
   tests/standin/poisoned_memory.hpp
 nodist_tests_standin_libcuda_la_SOURCES = src/gpu/embedded_tables.S
+tests_standin_libcuda_la_CPPFLAGS = $(cuda_cppflags)
 tests_standin_libcuda_la_LIBADD = libcommon.la $(BOOST_CONTEXT_LIBS)
 tests_standin_libcuda_la_LDFLAGS = $(test_module_ldflags) -version-info 1
 tests_standin_nvrtc_la_SOURCES = tests/standin/image.hpp tests/standin/nvrtc.cpp
+tests_standin_nvrtc_la_CPPFLAGS = $(cuda_cppflags)
 tests_standin_nvrtc_la_LDFLAGS = $(test_module_ldflags)
 tests_standin_hollow_la_SOURCES = tests/standin/hollow.c
 tests_standin_hollow_la_LDFLAGS = $(test_module_ldflags)

@@ -27,6 +27,7 @@ namespace tilefly::kernels {
 using standin::Site;
 
 inline int thread_index() { return standin::position().thread; }
+inline int fresh_thread_index(unsigned /*threads*/) { return thread_index(); }
 inline unsigned block_index() { return standin::position().block; }
 inline unsigned block_count() { return standin::position().blocks; }
 inline char* shared_memory() { return standin::position().shared; }

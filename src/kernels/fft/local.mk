@@ -13,4 +13,5 @@ kernel_headers += \
   src/kernels/fft/steps.cuh \
   src/kernels/fft/streaming.cuh \
   src/kernels/fft/tile.cuh \
+  src/kernels/fft/tile_copy.cuh \
   src/kernels/fft/twiddles.cuh

@@ -29,6 +29,21 @@ TILEFLY_INLINE constexpr Int64 reach_of(const Dimensions<Capacity>& dimensions) 
 template <Int64 Reach>
 using OffsetFor = Conditional<(Reach < (Int64{1} << 30)), int, Int64>;
 
+/// A division within a tile, where both numbers are under 2^16. Left to itself, a compiler that knows this
+/// divides in 16 bits, which takes several times as many instructions.
+template <unsigned Divisor>
+TILEFLY_DEVICE_INLINE unsigned small_quotient(unsigned number) {
+  static_assert(Divisor <= 1U << 16);
+  if constexpr ((Divisor & (Divisor - 1)) == 0) return number / Divisor;
+  constexpr auto reciprocal = static_cast<unsigned>((Uint64{1} << 32) / Divisor + 1);
+  return static_cast<unsigned>(Uint64{number} * reciprocal >> 32);
+}
+
+template <unsigned Divisor>
+TILEFLY_DEVICE_INLINE unsigned small_remainder(unsigned number) {
+  return number - small_quotient<Divisor>(number) * Divisor;
+}
+
 /// Sums digit times weight without taking remainders: each quotient adds what its digit's weight differs by from
 /// a plain carry, which for contiguous dimensions is nothing. Only the sum need fit, so the terms may wrap.
 template <auto Digits, class Offset = OffsetFor<reach_of(Digits)>, int Index = 0>
@@ -42,7 +57,10 @@ TILEFLY_DEVICE_INLINE Location<Offset> locate(unsigned number) {
     const auto add = [number](Offset sum, Int64 weight) {
       return static_cast<Offset>(static_cast<Wrapping>(sum) + number * static_cast<Wrapping>(weight));
     };
-    const Location<Offset> rest = locate<Digits, Offset, Index + 1>(number / static_cast<unsigned>(digit.extent));
+    constexpr auto extent = static_cast<unsigned>(digit.extent);
+    constexpr bool in_tile = sizeof(Digits) < sizeof(GridDimensions);
+    const Location<Offset> rest =
+        locate<Digits, Offset, Index + 1>(in_tile ? small_quotient<in_tile ? extent : 1>(number) : number / extent);
     return {add(rest.in, digit.in - inner.extent * inner.in), add(rest.out, digit.out - inner.extent * inner.out),
             add(rest.position, digit.position - inner.extent * inner.position),
             add(rest.ragged, digit.ragged - inner.extent * inner.ragged)};

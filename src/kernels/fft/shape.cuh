@@ -152,6 +152,9 @@ struct FftArguments {
   const char* in;
   char* out;
   const char* tables;
+  /// The same address. A convolution's way back reads it, or the compiler would keep the way there's table
+  /// entries in registers.
+  const char* tables_again;
   Int64 ragged_length[max_passes];
   Real input_sign;      ///< Multiplies imaginary parts.
   Complex<Real> scale;  ///< Multiplies real and imaginary parts, each by its own.

@@ -20,6 +20,7 @@ class Stage {
   static constexpr int stored = shape.backward ? radix : kept;
   static constexpr int pitch = Line.digits[shape.digit].pitch;
   static constexpr int spacing = shape.spacing;
+  static constexpr unsigned interleave = shape.interleave;
   static constexpr unsigned per_line = shape.per_line;
   static constexpr unsigned count = shape.butterflies;
   static constexpr int rounds = (count + Threads - 1) / Threads;
@@ -50,8 +51,9 @@ class Stage {
     for (int round = 0; round < rounds; round += held) {
       // Zeroed, or the registers of a butterfly that may not exist would be live from the start of the kernel.
       Butterfly butterflies[held]{};
+      const int thread = fresh_thread_index(Threads);
       TILEFLY_UNROLL
-      for (int slot = 0; slot < held; ++slot) place(butterflies[slot], tile, round + slot);
+      for (int slot = 0; slot < held; ++slot) place(butterflies[slot], tile, thread + (round + slot) * Threads);
 
       using Element = ElementOf<Real, Line.source.step>;
       by_alignment<Element, shape.first ? Line.source.space : Space::shared>(tile.source, [&](auto aligned) {
@@ -95,16 +97,17 @@ class Stage {
     if constexpr (shape.last) sync_block();
   }
 
-  TILEFLY_DEVICE_INLINE static void place(Butterfly& one, const Tile<Real>& tile, int round) {
-    one.number = static_cast<unsigned>(thread_index() + round * Threads);
-    const ButterflyNumber number = split_number(one.number, shape.interleave, per_line);
-    const Location<int> within = locate<shape.others, int>(number.within);
-    one.within = number.within;
+  TILEFLY_DEVICE_INLINE static void place(Butterfly& one, const Tile<Real>& tile, int butterfly) {
+    one.number = static_cast<unsigned>(butterfly);
+    const unsigned group = small_quotient<interleave>(one.number);
+    const unsigned line = one.number + (small_quotient<per_line>(group) - group) * interleave;
+    one.within = small_remainder<per_line>(group);
+    const Location<int> within = locate<shape.others, int>(one.within);
     one.index = within.position;
-    one.line = locate<Line.lines>(number.line);
+    one.line = locate<Line.lines>(line);
     one.inside = !may_overhang || one.line.ragged < tile.ragged_limit;
     if (!one.inside) one.line = {0, 0, 0, 0};
-    one.work_line = reinterpret_cast<Value*>(shared_memory()) + static_cast<int>(number.line) * Line.line_pitch;
+    one.work_line = reinterpret_cast<Value*>(shared_memory()) + static_cast<int>(line) * Line.line_pitch;
     one.work = one.work_line + within.in;
   }
 
@@ -164,7 +167,7 @@ class Stage {
     if constexpr (shape.columns > 1) {
       constexpr Digit digit = Line.digits[shape.digit];
       constexpr unsigned columns = shape.columns;
-      twiddle_stage<kept, columns, digit.factored>(one.values, tile.table(digit.table) + one.within % columns);
+      twiddle_stage<kept, columns, digit.factored>(one.values, tile.table(digit.table) + small_remainder<columns>(one.within));
     }
     if constexpr (shape.forward && shape.backward) middle_step(one, tile);
     if constexpr (shape.backward) {

@@ -78,16 +78,6 @@ TILEFLY_INLINE constexpr StageShape stage_shape(const Sweep& sweep, int stage) {
   return shape;
 }
 
-/// Which butterfly of which line a number stands for.
-struct ButterflyNumber {
-  unsigned line;
-  unsigned within;
-};
-
-TILEFLY_INLINE constexpr ButterflyNumber split_number(unsigned number, unsigned interleave, unsigned per_line) {
-  return {number % interleave + number / (interleave * per_line) * interleave, number / interleave % per_line};
-}
-
 /// How many of its butterflies a thread holds in registers at once, when it has `rounds` of `bytes` each.
 TILEFLY_INLINE constexpr int held_rounds(bool overwrites, int rounds, int bytes) {
   constexpr int ample_bytes = 160;  // Enough loads in flight to hide latency, at 40 registers.

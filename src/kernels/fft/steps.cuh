@@ -229,8 +229,8 @@ class LineWriter : LineEnd<Real, End> {
     if constexpr (End.space == Space::cluster) {
       constexpr unsigned width = End.cluster_width;
       const auto place = static_cast<unsigned>(index);
-      Element* address = data_ + static_cast<Integer>(place % width) * Base::stride;
-      store_element<End.space, true>(in_cluster_block(address, static_cast<int>(place / width)), value);
+      Element* address = data_ + static_cast<Integer>(small_remainder<width>(place)) * Base::stride;
+      store_element<End.space, true>(in_cluster_block(address, static_cast<int>(small_quotient<width>(place))), value);
     } else {
       store_element<End.space, Aligned>(data_ + index * Base::stride, value);
     }

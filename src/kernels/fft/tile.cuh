@@ -11,6 +11,7 @@ struct Tile {
   const char* source;
   char* sink;
   const char* tables;
+  const char* tables_again;
   Int64 position;
   int ragged_limit;  ///< Lines from this index along the ragged loop lie outside the array.
   Real input_sign;

@@ -49,7 +49,7 @@ std::function<void(const Run&)> launcher(const Design& design, const Blueprint& 
                                          const gpu::Kernel& kernel, Factors factors, gpu::Buffer tables) {
   const auto scale = static_cast<Real>(factors.scale);
   kernels::FftArguments<Real> fixed{};
-  fixed.tables = reinterpret_cast<const char*>(tables.get());
+  fixed.tables = fixed.tables_again = reinterpret_cast<const char*>(tables.get());
   std::ranges::copy(blueprint.ragged_lengths, std::begin(fixed.ragged_length));
   fixed.input_sign = factors.conjugate_input ? -1 : 1;
   fixed.scale = {scale, factors.conjugate_output ? -scale : scale};

@@ -34,6 +34,11 @@ constexpr double mixed_radix_conflicts = 1.4;
 /// The deepest pile that random places make on the banks.
 constexpr double permutation_conflicts = 3;
 
+/// Whether each complex value is two real elements in different places.
+bool takes_pairs(Step step) {
+  return step == Step::cosine || step == Step::quarter_wave || step == Step::halfcomplex || step == Step::hartley;
+}
+
 /// The strides of a tile's dimensions, and of those outside it, on one side.
 Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
   const PassTask& task = *tiling.task;
@@ -46,6 +51,7 @@ Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
     std::int64_t extent = is_source ? axis.in_extent : axis.out_extent;
     const bool spectrum_of_reals = access.index_step > 1 && access.step == Step::hermitian;
     if (access.wrap == Wrap::chirp) extent = access.length / access.index_step / (spectrum_of_reals ? 2 : 1) + 1;
+    if (access.index_step > 1 && access.wrap != Wrap::chirp && takes_pairs(access.step)) extent *= 2;
     dimensions.emplace_back(std::abs(access.stride * access.index_step), extent);
     elements *= static_cast<double>(extent);
   }
@@ -157,9 +163,7 @@ class WorkloadCounter {
       add_products(work, values, values);
     }
     if (has_factors(access.step)) add_products(work, values, values);
-    const bool in_pairs = access.step == Step::cosine || access.step == Step::quarter_wave ||
-                          access.step == Step::halfcomplex || access.step == Step::hartley;
-    const double requests = in_pairs ? 2 * values : values;
+    const double requests = takes_pairs(access.step) ? 2 * values : values;
     const bool plain = access.step == Step::complex || access.step == Step::real;
     work.instructions += requests * (plain && access.wrap == Wrap::none ? 2 : 1 + element_addressing);
 

@@ -9,8 +9,8 @@ namespace tilefly::kernels {
 
 TILEFLY_DEVICE_INLINE int thread_index() { return static_cast<int>(threadIdx.x); }
 
-/// The same in a block of `threads`, but the compiler cannot tell. What is derived from it is derived again where
-/// it is needed, and does not wait in registers since an earlier use.
+/// The same in a block of `threads`, but the compiler cannot tell. What is derived from it is derived again
+/// where it is needed, and does not wait in registers since an earlier use.
 TILEFLY_DEVICE_INLINE int fresh_thread_index(unsigned threads) {
   unsigned index = 0;
   asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));

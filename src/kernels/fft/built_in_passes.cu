@@ -3,8 +3,8 @@
 
 namespace tilefly::kernels {
 
-#define TILEFLY_PASS(Real, lines, threads, blocks, first, second, third)                             \
-  TILEFLY_KERNEL(fft_##Real##_##first##_##second##_##third, FftArguments<Real>, threads, blocks) {   \
+#define TILEFLY_PASS(Real, lines, threads, blocks, first, second, third)                                   \
+  TILEFLY_KERNEL(fft_##Real##_##first##_##second##_##third, FftArguments<Real>, threads, blocks) {         \
     fft<Real, built_in_shape({sizeof(Complex<Real>), lines, threads, {first, second, third}})>(arguments); \
   }
 

@@ -45,10 +45,12 @@ TILEFLY_INLINE constexpr FftShape built_in_shape(const BuiltInPass& pass) {
     if (columns == 1) break;
     digit.factored = digit.radix * columns * pass.value_bytes > most_twiddle_bytes;
     digit.table = table;
-    table += ((digit.radix - 1) * columns * pass.value_bytes + table_alignment - 1) / table_alignment * table_alignment;
+    table += ((digit.radix - 1) * columns * pass.value_bytes + table_alignment - 1) / table_alignment *
+             table_alignment;
   }
   sweep.line_pitch = sweep.digits[0].radix * sweep.digits[0].pitch;
-  sweep.lines = {.count = 1, .at = {{.extent = pass.lines, .in = length, .out = length, .ragged = pass.lines > 1}}};
+  sweep.lines = {.count = 1,
+                 .at = {{.extent = pass.lines, .in = length, .out = length, .ragged = pass.lines > 1}}};
 
   const Int64 tile_bytes = Int64{pass.lines} * length * pass.value_bytes;
   const Dimension tile{.in = tile_bytes, .out = tile_bytes, .ragged = pass.lines};

@@ -33,7 +33,8 @@ TILEFLY_INLINE constexpr unsigned blocks_per_turn(const FftShape& shape, int end
 
 /// Runs one tile of pass `Number`, once the pass before has finished with the item.
 template <class Real, FftShape Shape, int Number>
-TILEFLY_DEVICE_INLINE void run_joined_tile(const FftArguments<Real>& arguments, unsigned item, unsigned tile) {
+TILEFLY_DEVICE_INLINE void run_joined_tile(const FftArguments<Real>& arguments, unsigned item,
+                                           unsigned tile) {
   constexpr int last = Shape.pass_count - 1;
   constexpr bool has_ring = Shape.ring_pitch != 0;
   const Location<Int64> place = locate<Shape.items, Int64>(item);
@@ -41,7 +42,8 @@ TILEFLY_DEVICE_INLINE void run_joined_tile(const FftArguments<Real>& arguments, 
   if constexpr (has_ring) middle = arguments.ring + item % arguments.ring_slots * Shape.ring_pitch;
   unsigned* counters = arguments.counters + (item + Int64{1}) * counters_per_item;
 
-  Ends ends{Number == 0 ? arguments.in + place.in : middle, Number == last ? arguments.out + place.out : middle};
+  Ends ends{Number == 0 ? arguments.in + place.in : middle,
+            Number == last ? arguments.out + place.out : middle};
   if constexpr (Number > 0) {
     constexpr unsigned awaited = tiles_of(Shape, Number - 1);
     if (thread_index() == 0) wait_for_counter(counters + Number - 1, awaited);

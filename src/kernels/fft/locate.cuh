@@ -44,8 +44,9 @@ TILEFLY_DEVICE_INLINE unsigned small_remainder(unsigned number) {
   return number - small_quotient<Divisor>(number) * Divisor;
 }
 
-/// Sums digit times weight without taking remainders: each quotient adds what its digit's weight differs by from
-/// a plain carry, which for contiguous dimensions is nothing. Only the sum need fit, so the terms may wrap.
+/// Sums digit times weight without taking remainders: each quotient adds what its digit's weight differs by
+/// from a plain carry, which for contiguous dimensions is nothing. Only the sum need fit, so the terms may
+/// wrap.
 template <auto Digits, class Offset = OffsetFor<reach_of(Digits)>, int Index = 0>
 TILEFLY_DEVICE_INLINE Location<Offset> locate(unsigned number) {
   if constexpr (Index == Digits.count) {
@@ -59,9 +60,10 @@ TILEFLY_DEVICE_INLINE Location<Offset> locate(unsigned number) {
     };
     constexpr auto extent = static_cast<unsigned>(digit.extent);
     constexpr bool in_tile = sizeof(Digits) < sizeof(GridDimensions);
-    const Location<Offset> rest =
-        locate<Digits, Offset, Index + 1>(in_tile ? small_quotient<in_tile ? extent : 1>(number) : number / extent);
-    return {add(rest.in, digit.in - inner.extent * inner.in), add(rest.out, digit.out - inner.extent * inner.out),
+    const Location<Offset> rest = locate<Digits, Offset, Index + 1>(
+        in_tile ? small_quotient<in_tile ? extent : 1>(number) : number / extent);
+    return {add(rest.in, digit.in - inner.extent * inner.in),
+            add(rest.out, digit.out - inner.extent * inner.out),
             add(rest.position, digit.position - inner.extent * inner.position),
             add(rest.ragged, digit.ragged - inner.extent * inner.ragged)};
   }

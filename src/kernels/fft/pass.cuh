@@ -11,7 +11,8 @@ TILEFLY_DEVICE_INLINE void run_stages(Tile<Real> tile) {
   constexpr Sweep sweep = Shape.sweeps[SweepNumber];
   Stage<Real, Threads, sweep, StageNumber>::run(tile);
   tile.gate = nullptr;
-  if (StageNumber + 1 == sweep.digit_count && sweep.core == Core::convolution) tile.tables = tile.tables_again;
+  if (StageNumber + 1 == sweep.digit_count && sweep.core == Core::convolution)
+    tile.tables = tile.tables_again;
   if constexpr (StageNumber + 1 < stage_count(sweep)) {
     sync_block();
     run_stages<Real, Threads, Shape, SweepNumber, StageNumber + 1>(tile);
@@ -38,7 +39,7 @@ TILEFLY_DEVICE_INLINE void run_pass(const FftArguments<Real>& arguments, Ends en
   const Tile<Real> tile{.source = ends.source + place.in,
                         .sink = ends.sink + place.out,
                         .tables = arguments.tables,
-.tables_again = arguments.tables_again,
+                        .tables_again = arguments.tables_again,
                         .position = place.position,
                         .ragged_limit = lines_left < most_lines ? static_cast<int>(lines_left) : most_lines,
                         .input_sign = arguments.input_sign,
@@ -48,14 +49,16 @@ TILEFLY_DEVICE_INLINE void run_pass(const FftArguments<Real>& arguments, Ends en
 
   if constexpr (Shape.load.elements.count > 0) {
     using Element = ElementOf<Real, Shape.sweeps[0].source.step>;
-    TileCopy<Element, Threads, Shape.load.elements, Shape.load.space, Space::shared>::run(tile.source, shared_memory(), tile.ragged_limit);
+    TileCopy<Element, Threads, Shape.load.elements, Shape.load.space, Space::shared>::run(
+        tile.source, shared_memory(), tile.ragged_limit);
     sync_block();
   }
   run_stages<Real, Threads, Shape>(tile);
   if constexpr (Shape.store.elements.count > 0) {
     using Element = ElementOf<Real, Shape.sweeps[Shape.sweep_count - 1].sink.step>;
     sync_block();
-    TileCopy<Element, Threads, Shape.store.elements, Space::shared, Shape.store.space>::run(shared_memory(), tile.sink, tile.ragged_limit);
+    TileCopy<Element, Threads, Shape.store.elements, Space::shared, Shape.store.space>::run(
+        shared_memory(), tile.sink, tile.ragged_limit);
   }
 }
 

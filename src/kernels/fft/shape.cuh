@@ -40,9 +40,9 @@ using GridDimensions = Dimensions<10>;  // Seven loops, and the other parts of a
 enum class Space : unsigned char {
   device,
   streamed,  ///< Device memory that no cache need keep.
-  joined,   ///< Device memory that other blocks of the same launch write.
-  shared,   ///< The block's shared memory, with each line in its natural order.
-  cluster,  ///< The same, in the blocks of the cluster that need it next.
+  joined,    ///< Device memory that other blocks of the same launch write.
+  shared,    ///< The block's shared memory, with each line in its natural order.
+  cluster,   ///< The same, in the blocks of the cluster that need it next.
 };
 
 /// How the values in memory relate to those of the complex transform. steps.cuh has the formulas.

@@ -49,11 +49,13 @@ class Stage {
   TILEFLY_DEVICE_INLINE static void run(const Tile<Real>& tile) {
     TILEFLY_KEEP_LOOP
     for (int round = 0; round < rounds; round += held) {
-      // Zeroed, or the registers of a butterfly that may not exist would be live from the start of the kernel.
+      // Zeroed, or the registers of a butterfly that may not exist would be live from the start of the
+      // kernel.
       Butterfly butterflies[held]{};
       const int thread = fresh_thread_index(Threads);
       TILEFLY_UNROLL
-      for (int slot = 0; slot < held; ++slot) place(butterflies[slot], tile, thread + (round + slot) * Threads);
+      for (int slot = 0; slot < held; ++slot)
+        place(butterflies[slot], tile, thread + (round + slot) * Threads);
 
       using Element = ElementOf<Real, Line.source.step>;
       by_alignment<Element, shape.first ? Line.source.space : Space::shared>(tile.source, [&](auto aligned) {
@@ -113,7 +115,8 @@ class Stage {
 
   /// The index, along the whole axis, of one of a butterfly's values.
   template <Access End, class Integer>
-  TILEFLY_DEVICE_INLINE static Index<Integer> index_of(const Butterfly& one, const Tile<Real>& tile, int slot) {
+  TILEFLY_DEVICE_INLINE static Index<Integer> index_of(const Butterfly& one, const Tile<Real>& tile,
+                                                       int slot) {
     constexpr auto step = static_cast<Integer>(End.index_step);
     const auto position = static_cast<Integer>(step > 1 ? tile.position + one.line.position : 0);
     return {slot * spacing * step, position + one.index * step, spacing * step};
@@ -167,7 +170,8 @@ class Stage {
     if constexpr (shape.columns > 1) {
       constexpr Digit digit = Line.digits[shape.digit];
       constexpr unsigned columns = shape.columns;
-      twiddle_stage<kept, columns, digit.factored>(one.values, tile.table(digit.table) + small_remainder<columns>(one.within));
+      twiddle_stage<kept, columns, digit.factored>(
+          one.values, tile.table(digit.table) + small_remainder<columns>(one.within));
     }
     if constexpr (shape.forward && shape.backward) middle_step(one, tile);
     if constexpr (shape.backward) {

@@ -12,11 +12,11 @@ namespace tilefly::kernels {
 struct StageShape {
   int digit = 0;
   int radix = 1;
-  int kept = 1;           ///< Values on the spectrum's side of the butterfly: radix, or radix / 2 + 1.
-  bool forward = false;   ///< A butterfly, then twiddles.
-  bool backward = false;  ///< Twiddles, then a butterfly. The middle of a convolution does both.
-  bool first = false;     ///< Loads from the sweep's source, not from the work area.
-  bool last = false;      ///< Stores to its sink.
+  int kept = 1;             ///< Values on the spectrum's side of the butterfly: radix, or radix / 2 + 1.
+  bool forward = false;     ///< A butterfly, then twiddles.
+  bool backward = false;    ///< Twiddles, then a butterfly. The middle of a convolution does both.
+  bool first = false;       ///< Loads from the sweep's source, not from the work area.
+  bool last = false;        ///< Stores to its sink.
   bool overwrites = false;  ///< Its stores may land on what other threads load.
   int columns = 1;          ///< Of its twiddle table; 1 if it needs none.
   int spacing = 1;          ///< Between its values' indices, if it is first or last.

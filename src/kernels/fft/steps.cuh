@@ -5,8 +5,8 @@
 
 namespace tilefly::kernels {
 
-/// The index base + offset, where 0 <= offset < span. Once a butterfly's loops are unrolled only the offset is
-/// unknown, so most comparisons are settled by the compiler.
+/// The index base + offset, where 0 <= offset < span. Once a butterfly's loops are unrolled only the offset
+/// is unknown, so most comparisons are settled by the compiler.
 template <class Integer>
 struct Index {
   Integer base;
@@ -230,7 +230,8 @@ class LineWriter : LineEnd<Real, End> {
       constexpr unsigned width = End.cluster_width;
       const auto place = static_cast<unsigned>(index);
       Element* address = data_ + static_cast<Integer>(small_remainder<width>(place)) * Base::stride;
-      store_element<End.space, true>(in_cluster_block(address, static_cast<int>(small_quotient<width>(place))), value);
+      store_element<End.space, true>(
+          in_cluster_block(address, static_cast<int>(small_quotient<width>(place))), value);
     } else {
       store_element<End.space, Aligned>(data_ + index * Base::stride, value);
     }

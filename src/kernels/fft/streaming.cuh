@@ -14,31 +14,31 @@ TILEFLY_DEVICE_INLINE Uint64 evict_first() {
 }
 
 // An instruction for a real value and one for a complex value, with operands in registers of kind `kind`.
-#define TILEFLY_STREAMING(Real, type, kind)                                                         \
-  TILEFLY_DEVICE_INLINE Real load_streaming(const Real* address) {                                  \
-    Real value = 0;                                                                                 \
-    asm volatile("ld.global.L2::cache_hint.L2::128B." type " %0, [%1], %2;"                         \
-                 : "=" kind(value)                                                                  \
-                 : "l"(address), "l"(evict_first()));                                               \
-    return value;                                                                                   \
-  }                                                                                                 \
-  TILEFLY_DEVICE_INLINE Complex<Real> load_streaming(const Complex<Real>* address) {                \
-    Complex<Real> value{};                                                                          \
-    asm volatile("ld.global.L2::cache_hint.L2::128B.v2." type " {%0, %1}, [%2], %3;"                \
-                 : "=" kind(value.re), "=" kind(value.im)                                           \
-                 : "l"(address), "l"(evict_first()));                                               \
-    return value;                                                                                   \
-  }                                                                                                 \
-  TILEFLY_DEVICE_INLINE void store_streaming(Real* address, Real value) {                           \
-    asm volatile("st.global.L2::cache_hint." type " [%1], %0, %2;" ::kind(value), "l"(address),     \
-                 "l"(evict_first()));                                                               \
-  }                                                                                                 \
-  TILEFLY_DEVICE_INLINE void store_streaming(Complex<Real>* address, Complex<Real> value) {         \
-    asm volatile("st.global.L2::cache_hint.v2." type " [%2], {%0, %1}, %3;" ::kind(value.re),       \
-                 kind(value.im), "l"(address), "l"(evict_first()));                                 \
+#define TILEFLY_STREAMING(Real, type, kind)                                                     \
+  TILEFLY_DEVICE_INLINE Real load_streaming(const Real* address) {                              \
+    Real value = 0;                                                                             \
+    asm volatile("ld.global.L2::cache_hint.L2::128B." type " %0, [%1], %2;"                     \
+                 : "=" kind(value)                                                              \
+                 : "l"(address), "l"(evict_first()));                                           \
+    return value;                                                                               \
+  }                                                                                             \
+  TILEFLY_DEVICE_INLINE Complex<Real> load_streaming(const Complex<Real>* address) {            \
+    Complex<Real> value{};                                                                      \
+    asm volatile("ld.global.L2::cache_hint.L2::128B.v2." type " {%0, %1}, [%2], %3;"            \
+                 : "=" kind(value.re), "=" kind(value.im)                                       \
+                 : "l"(address), "l"(evict_first()));                                           \
+    return value;                                                                               \
+  }                                                                                             \
+  TILEFLY_DEVICE_INLINE void store_streaming(Real* address, Real value) {                       \
+    asm volatile("st.global.L2::cache_hint." type " [%1], %0, %2;" ::kind(value), "l"(address), \
+                 "l"(evict_first()));                                                           \
+  }                                                                                             \
+  TILEFLY_DEVICE_INLINE void store_streaming(Complex<Real>* address, Complex<Real> value) {     \
+    asm volatile("st.global.L2::cache_hint.v2." type " [%2], {%0, %1}, %3;" ::kind(value.re),   \
+                 kind(value.im), "l"(address), "l"(evict_first()));                             \
   }
 
-TILEFLY_STREAMING(float, "f32", "f")    // NOLINT(bugprone-macro-parentheses)
+TILEFLY_STREAMING(float, "f32", "f")   // NOLINT(bugprone-macro-parentheses)
 TILEFLY_STREAMING(double, "f64", "d")  // NOLINT(bugprone-macro-parentheses)
 #undef TILEFLY_STREAMING
 #else

@@ -42,7 +42,8 @@ class TileCopy {
       // Misaligned arrays are too rare to be worth the code of a whole batch.
       constexpr int batch = decltype(aligned)::value ? rounds : 1;
       TILEFLY_KEEP_LOOP
-      for (int round = 0; round < rounds; round += batch) move<batch, decltype(aligned)::value>(place_of, round);
+      for (int round = 0; round < rounds; round += batch)
+        move<batch, decltype(aligned)::value>(place_of, round);
     });
   }
 
@@ -54,12 +55,14 @@ class TileCopy {
     TILEFLY_UNROLL
     for (int slot = 0; slot < Batch; ++slot) {
       const Place place = place_of(round + slot);
-      if (From == Space::shared ? place.in_tile : place.in_array) values[slot] = load_element<From, Aligned>(place.from);
+      if (From == Space::shared ? place.in_tile : place.in_array)
+        values[slot] = load_element<From, Aligned>(place.from);
     }
     TILEFLY_UNROLL
     for (int slot = 0; slot < Batch; ++slot) {
       const Place place = place_of(round + slot);
-      if (To == Space::shared ? place.in_tile : place.in_array) store_element<To, Aligned>(place.to, values[slot]);
+      if (To == Space::shared ? place.in_tile : place.in_array)
+        store_element<To, Aligned>(place.to, values[slot]);
     }
   }
 };

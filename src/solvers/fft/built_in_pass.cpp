@@ -18,12 +18,15 @@ struct Instance {
 };
 
 #define TILEFLY_INSTANCE(Real, lines, threads, blocks, first, second, third) \
-  Instance{"fft_" #Real "_" #first "_" #second "_" #third, {2 * sizeof(Real), lines, threads, {first, second, third}}},
+  Instance{"fft_" #Real "_" #first "_" #second "_" #third,                   \
+           {2 * sizeof(Real), lines, threads, {first, second, third}}},
 constexpr std::array instances{TILEFLY_BUILT_IN_PASSES(TILEFLY_INSTANCE)};
 
 bool suits(const kernels::BuiltInPass& pass, const FftProblem& problem) {
   const std::int64_t length = std::int64_t{pass.radices[0]} * pass.radices[1] * pass.radices[2];
-  const auto follows = [&](const Axis& loop) { return loop.in_stride == length && loop.out_stride == length; };
+  const auto follows = [&](const Axis& loop) {
+    return loop.in_stride == length && loop.out_stride == length;
+  };
   return problem.kind == FftKind::complex && std::cmp_equal(size_of(input_type(problem)), pass.value_bytes) &&
          problem.axes == Axes{{.length = length, .in_stride = 1, .out_stride = 1}} &&
          std::ranges::all_of(problem.loops, follows);
@@ -32,10 +35,12 @@ bool suits(const kernels::BuiltInPass& pass, const FftProblem& problem) {
 pass::Design design_of(const kernels::BuiltInPass& built_in, pass::PassTask task) {
   const std::vector<std::int64_t> widths = pass::widths_for(task, built_in.lines);
   pass::Method method;
-  std::ranges::copy_if(built_in.radices, std::back_inserter(method.radices), [](int radix) { return radix > 1; });
+  std::ranges::copy_if(built_in.radices, std::back_inserter(method.radices),
+                       [](int radix) { return radix > 1; });
   const pass::Tiling tiling{
       .task = std::make_shared<const pass::PassTask>(std::move(task)), .methods = {method}, .widths = widths};
-  return {.passes = {std::make_shared<const pass::PassDesign>(pass::PassDesign{tiling, pass::workload_of(tiling)})},
+  return {.passes = {std::make_shared<const pass::PassDesign>(
+              pass::PassDesign{tiling, pass::workload_of(tiling)})},
           .threads = built_in.threads};
 }
 

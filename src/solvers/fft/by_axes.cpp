@@ -39,8 +39,9 @@ Sequence through_output(const FftProblem& problem, std::size_t split) {
   later.scale = 1;
   // This undoes the first step's conjugation, and makes a plain forward or inverse transform.
   later.conjugate_input = later.conjugate_output;
-  return {.steps = {{.work = along(problem, split, problem.axes.size()), .from = Array::input, .to = Array::output},
-                    {.work = along(later, 0, split), .from = Array::output, .to = Array::output}}};
+  return {.steps = {
+              {.work = along(problem, split, problem.axes.size()), .from = Array::input, .to = Array::output},
+              {.work = along(later, 0, split), .from = Array::output, .to = Array::output}}};
 }
 
 /// The axes from `split` on go last, since the real output's is among them.
@@ -59,8 +60,9 @@ Sequence through_buffer(const FftProblem& problem, std::size_t split) {
   last.in_place = false;
   last.scale = 1;
   return {.buffer_bytes = extent_of(buffer).bytes(),
-          .steps = {{.work = along(first, 0, split), .from = Array::input, .to = Array::buffer},
-                    {.work = along(last, split, problem.axes.size()), .from = Array::buffer, .to = Array::output}}};
+          .steps = {
+              {.work = along(first, 0, split), .from = Array::input, .to = Array::buffer},
+              {.work = along(last, split, problem.axes.size()), .from = Array::buffer, .to = Array::output}}};
 }
 
 Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {

@@ -57,16 +57,16 @@ std::optional<Candidate> candidate_for(Route route, const FftProblem& problem, c
     candidate.variant += (designs.empty() ? " " : " | ") + describe(choices.front());
     candidate.seconds += designs.emplace_back(choices.front()).seconds;
   }
-  candidate.build = [designs, factors = pass::factors_of(problem), bytes = candidate.workspace_bytes, &device] {
-    return build(designs, factors, bytes, device);
-  };
+  candidate.build = [designs, factors = pass::factors_of(problem), bytes = candidate.workspace_bytes,
+                     &device] { return build(designs, factors, bytes, device); };
   return candidate;
 }
 
 Offer offer(const FftProblem& problem, const Target& target, Planner& /*planner*/) {
   std::vector<Route> routes = pass::long_routes(problem, pass::Middle::output);
   if (routes.empty()) routes = pass::long_routes(problem, pass::Middle::workspace);
-  Offer offer{.candidates = {}, .reason = "it takes one long axis, with small factors or a chirp of modest length"};
+  Offer offer{.candidates = {},
+              .reason = "it takes one long axis, with small factors or a chirp of modest length"};
   for (Route& route : routes) {
     if (auto candidate = candidate_for(std::move(route), problem, *target.device)) {
       offer.candidates.push_back(std::move(*candidate));

@@ -100,11 +100,13 @@ std::vector<Design> cluster_designs(Route route, const gpu::DeviceProperties& de
                        .widths = {first_width},
                        .sink = {.space = Space::cluster, .outermost = false},
                        .cluster_width = static_cast<int>(second_width)};
-    const Tiling second{.task = {}, .widths = second_widths, .source = {.space = Space::shared, .outermost = false}};
+    const Tiling second{
+        .task = {}, .widths = second_widths, .source = {.space = Space::shared, .outermost = false}};
     const PassDesigns seconds = tilings_with(placed.second, second, second_methods, device);
     for (const auto& one : tilings_with(placed.first, first, first_methods, device)) {
       for (const auto& two : seconds) {
-        add_block_sizes(designs, {.join = kernels::Join::cluster, .passes = {one, two}, .route = shared}, device);
+        add_block_sizes(designs, {.join = kernels::Join::cluster, .passes = {one, two}, .route = shared},
+                        device);
       }
     }
   }

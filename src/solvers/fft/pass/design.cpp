@@ -15,7 +15,7 @@ using kernels::Join;
 
 constexpr int warp = 32;
 constexpr int most_registers = 255;
-constexpr int most_resident_blocks = 16;  // What every supported architecture allows.
+constexpr int most_resident_blocks = 16;              // What every supported architecture allows.
 constexpr std::int64_t reserved_shared_bytes = 1024;  // The driver's, in every block.
 
 /// Passes take turns in pieces of about this size, so that the lag can be finer than an item.
@@ -38,7 +38,8 @@ int registers_of(const Design& design) {
   for (const auto& pass : design.passes) {
     for (const StageWork& stage : pass->work.stages) {
       const int rounds = divide_up(stage.butterflies, design.threads);
-      const int values = kernels::held_rounds(stage.overwrites, rounds, stage.value_bytes) * stage.value_bytes / 4;
+      const int values =
+          kernels::held_rounds(stage.overwrites, rounds, stage.value_bytes) * stage.value_bytes / 4;
       const int spare = std::max({values / 8, stage.spare_registers, rounds > 1 ? loop_invariants : 0});
       most = std::max(most, values + spare);
     }
@@ -79,11 +80,13 @@ void schedule(Design& design, const gpu::DeviceProperties& device) {
   const std::int64_t items = item_count(design);
   const auto turns = [&](double share) { return static_cast<std::int64_t>(share * turns_in_flight); };
   const double turn_bytes = item_bytes / static_cast<double>(chunks);
-  const auto fitting = static_cast<std::int64_t>(cached_share * static_cast<double>(device.l2_bytes) / turn_bytes);
+  const auto fitting =
+      static_cast<std::int64_t>(cached_share * static_cast<double>(device.l2_bytes) / turn_bytes);
   const std::int64_t lag = std::clamp(fitting, chunks + turns(least_head_start), chunks + turns(head_start));
   design.schedule.lag = std::min(lag, chunks * items);
   // A writer must come after the last reader of its slot, or it would wait for a block that cannot start.
-  const std::int64_t life = (std::ssize(design.passes) - 1) * design.schedule.lag + chunks + turns(ring_slack);
+  const std::int64_t life =
+      (std::ssize(design.passes) - 1) * design.schedule.lag + chunks + turns(ring_slack);
   design.schedule.ring_slots = ring_pitch(design) == 0 ? 0 : std::min(divide_up(life, chunks), items);
 }
 
@@ -93,7 +96,8 @@ bool evaluate(Design& design, const gpu::DeviceProperties& device) {
   design.resident_blocks = resident_blocks_of(design, device);
   if (design.resident_blocks == 0) return false;
   if (design.join == Join::through_l2) schedule(design, device);
-  if (block_count(design) > std::numeric_limits<int>::max() || workspace_bytes(design) > most_joined_workspace) {
+  if (block_count(design) > std::numeric_limits<int>::max() ||
+      workspace_bytes(design) > most_joined_workspace) {
     return false;
   }
   design.seconds = estimate_seconds(design, device);
@@ -102,11 +106,14 @@ bool evaluate(Design& design, const gpu::DeviceProperties& device) {
 
 std::int64_t shared_bytes_each(int blocks, const gpu::DeviceProperties& device) {
   constexpr std::int64_t granule = 256;
-  const auto share = static_cast<std::int64_t>(device.shared_bytes_per_multiprocessor) / blocks / granule * granule;
+  const auto share =
+      static_cast<std::int64_t>(device.shared_bytes_per_multiprocessor) / blocks / granule * granule;
   return std::min(share - reserved_shared_bytes, static_cast<std::int64_t>(device.shared_bytes_per_block));
 }
 
-std::int64_t item_count(const Design& design) { return design.route ? element_count(design.route->items) : 1; }
+std::int64_t item_count(const Design& design) {
+  return design.route ? element_count(design.route->items) : 1;
+}
 
 std::int64_t block_count(const Design& design) {
   if (design.join != Join::through_l2) return item_count(design) * design.passes.front()->work.tiles;
@@ -131,7 +138,8 @@ std::size_t workspace_bytes(const Design& design) {
 std::string describe(const Design& design) {
   std::string text;
   for (const auto& pass : design.passes) text += (text.empty() ? "" : " | ") + describe(pass->tiling);
-  if (design.route) text = format("{}{}: {}", design.route->name, ring_pitch(design) > 0 ? " in a ring" : "", text);
+  if (design.route)
+    text = format("{}{}: {}", design.route->name, ring_pitch(design) > 0 ? " in a ring" : "", text);
   return format("{}, {} threads", text, design.threads);
 }
 

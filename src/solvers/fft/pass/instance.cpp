@@ -11,7 +11,8 @@
 namespace tilefly::pass {
 namespace {
 
-using namespace kernels;  // NOLINT(google-build-using-namespace): this file spells out every one of its types.
+using namespace kernels;  // NOLINT(google-build-using-namespace): this file spells out every one of its
+                          // types.
 
 template <class Enum, std::size_t Count>
 std::string enumerator(std::string_view type, Enum value, const std::array<const char*, Count>& names) {
@@ -28,13 +29,17 @@ std::string text_of(Step step) {
                                "even_extension", "odd_extension", "quarter_wave", "odd_quarter_wave"});
 }
 
-std::string text_of(Wrap wrap) { return enumerator("Wrap", wrap, std::array{"none", "chirp", "permutation"}); }
+std::string text_of(Wrap wrap) {
+  return enumerator("Wrap", wrap, std::array{"none", "chirp", "permutation"});
+}
 
 std::string text_of(Core core) {
   return enumerator("Core", core, std::array{"complex", "from_real", "to_real", "convolution"});
 }
 
-std::string text_of(Join join) { return enumerator("Join", join, std::array{"none", "cluster", "through_l2"}); }
+std::string text_of(Join join) {
+  return enumerator("Join", join, std::array{"none", "cluster", "through_l2"});
+}
 
 /// A designated initialiser that leaves out the fields that have their default.
 template <class Struct>
@@ -137,7 +142,10 @@ std::string text_of(const Sweep& sweep) {
 }
 
 std::string text_of(const Staging& staging) {
-  return Initialiser(staging).field("space", &Staging::space).nested("elements", text_of(staging.elements)).text();
+  return Initialiser(staging)
+      .field("space", &Staging::space)
+      .nested("elements", text_of(staging.elements))
+      .text();
 }
 
 std::string text_of(const Pass& pass) {

@@ -18,7 +18,8 @@ void forget_batch_size(kernels::GridDimensions& dimensions) {
   if (dimensions.count > 0) dimensions.at[dimensions.count - 1].extent = 1;
 }
 
-/// Hints pay where the data cannot stay in L2 anyway, and either passes are joined there or tiles share lines.
+/// Hints pay where the data cannot stay in L2 anyway, and either passes are joined there or tiles share
+/// lines.
 Tiling with_cache_hints(const PassDesign& pass, const Design& design, const gpu::DeviceProperties& device) {
   constexpr double cache_line_bytes = 128;
   Tiling tiling = pass.tiling;
@@ -38,7 +39,8 @@ kernels::GridDimensions item_dimensions(const Route& route) {
   const std::int64_t out_bytes = element_bytes(precision, route.passes.back().axes.back().sink.step);
   kernels::GridDimensions items;
   for (auto loop = route.items.rbegin(); loop != route.items.rend(); ++loop) {
-    items.at[items.count++] = {.extent = loop->length, .in = loop->in_stride * in_bytes, .out = loop->out_stride * out_bytes};
+    items.at[items.count++] = {
+        .extent = loop->length, .in = loop->in_stride * in_bytes, .out = loop->out_stride * out_bytes};
   }
   forget_batch_size(items);
   return items;
@@ -80,20 +82,23 @@ Factors factors_of(const FftProblem& problem) {
 }
 
 Blueprint blueprint_of(const Design& design, const gpu::DeviceProperties& device) {
-  Blueprint blueprint{.shape = {.join = design.join, .threads = design.threads},
-                      .tables = Tables(precision_of(design)),
-                      .block = {.threads = design.threads, .shared_bytes = sizeof(unsigned)},  // At least a ticket.
-                      .ragged_lengths = {}};
+  Blueprint blueprint{
+      .shape = {.join = design.join, .threads = design.threads},
+      .tables = Tables(precision_of(design)),
+      .block = {.threads = design.threads, .shared_bytes = sizeof(unsigned)},  // At least a ticket.
+      .ragged_lengths = {}};
   kernels::FftShape& shape = blueprint.shape;
   for (const auto& pass : design.passes) {
     // Padding may take what residency leaves, but shared memory comes out of L1, which the twiddles need.
     constexpr std::int64_t least_room = 512;
     const std::int64_t plain = pass->work.shared_bytes;
-    const std::int64_t room = std::min(plain + plain / 6 + least_room, shared_bytes_each(design.resident_blocks, device));
+    const std::int64_t room =
+        std::min(plain + plain / 6 + least_room, shared_bytes_each(design.resident_blocks, device));
     TiledPass tiled = lay_out(with_cache_hints(*pass, design, device), room);
     blueprint.tables.add(tiled.shape, pass->tiling.task->chirp_length);
     shape.passes[shape.pass_count++] = tiled.shape;
-    blueprint.block.shared_bytes = std::max(blueprint.block.shared_bytes, static_cast<std::size_t>(tiled.shared_bytes));
+    blueprint.block.shared_bytes =
+        std::max(blueprint.block.shared_bytes, static_cast<std::size_t>(tiled.shared_bytes));
     blueprint.ragged_lengths.push_back(tiled.ragged_length);
   }
   if (design.join == Join::none) {
@@ -103,7 +108,8 @@ Blueprint blueprint_of(const Design& design, const gpu::DeviceProperties& device
   shape.items = item_dimensions(*design.route);
   shape.chunks = design.schedule.chunks;
   shape.ring_pitch = ring_pitch(design);
-  if (design.join == Join::cluster) blueprint.block.cluster_blocks = static_cast<int>(design.passes.front()->work.tiles);
+  if (design.join == Join::cluster)
+    blueprint.block.cluster_blocks = static_cast<int>(design.passes.front()->work.tiles);
   return blueprint;
 }
 
@@ -119,8 +125,10 @@ Plan launch_plan(const Design& design, const Blueprint& blueprint, const gpu::Ke
 
 Plan build_plan(const Design& design, Factors factors, const gpu::Device& device) {
   const Blueprint blueprint = blueprint_of(design, device.properties());
-  const gpu::KernelInstance instance = kernel_instance(blueprint.shape, precision_of(design), design.resident_blocks);
-  return launch_plan(design, blueprint, gpu::compiled_kernel(device, instance, blueprint.block), factors, device);
+  const gpu::KernelInstance instance =
+      kernel_instance(blueprint.shape, precision_of(design), design.resident_blocks);
+  return launch_plan(design, blueprint, gpu::compiled_kernel(device, instance, blueprint.block), factors,
+                     device);
 }
 
 Offer offer_designs(std::vector<Design> designs, const FftProblem& problem, const Target& target,

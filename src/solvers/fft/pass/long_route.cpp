@@ -32,7 +32,8 @@ constexpr std::size_t splits_tried = 4;
 /// The splits of `length` into `parts` factors that are most even, or that have more whole sectors.
 std::vector<Factors> splits_of(std::int64_t length, int parts) {
   std::vector<std::int64_t> usable = divisors(length);
-  std::erase_if(usable, [](std::int64_t factor) { return factor < shortest_factor || factor > longest_factor; });
+  std::erase_if(usable,
+                [](std::int64_t factor) { return factor < shortest_factor || factor > longest_factor; });
   std::vector<std::pair<double, Factors>> found;
   const auto consider = [&](Factors factors) {
     if (!std::ranges::binary_search(usable, factors.back())) return;
@@ -114,7 +115,8 @@ Division divide(DType precision, const SweptAxis& whole, const Factors& factors,
   for (const std::int64_t factor : factors) {
     in_weight /= factor;
     const bool halved = out_weight == 1 && whole.core == Core::from_real;
-    division.parts.push_back({factor, halved ? factor / 2 + 1 : factor, in_weight, out_weight, in_weight * stride});
+    division.parts.push_back(
+        {factor, halved ? factor / 2 + 1 : factor, in_weight, out_weight, in_weight * stride});
     out_weight *= factor;
   }
   if (middle == Middle::workspace) {
@@ -183,8 +185,9 @@ Axes mirrored(Axes loops) {
 Route factor_route(DType precision, const SweptAxis& whole, const Factors& factors, const PartedLoops& loops,
                    Middle middle) {
   const bool backwards = whole.core != Core::from_real;
-  const Division division = backwards ? divide(precision, reversed(whole), factors, mirrored(loops.inner), middle)
-                                      : divide(precision, whole, factors, loops.inner, middle);
+  const Division division = backwards
+                                ? divide(precision, reversed(whole), factors, mirrored(loops.inner), middle)
+                                : divide(precision, whole, factors, loops.inner, middle);
   Route route{.name = name_of(factors), .items = loops.items, .middle_bytes = division.middle_bytes};
   for (std::size_t number = 0; number < factors.size(); ++number) {
     route.passes.push_back(pass_over(division, number));
@@ -222,8 +225,8 @@ std::vector<Route> long_routes(const FftProblem& problem, Middle middle) {
   const bool tabled = !smooth || has_factors(whole.source.step) || has_factors(whole.sink.step);
   if (tabled && whole.length > longest_tabled_length) return {};
   // The last pass must find its lines where it leaves them, and the first must not overwrite its input.
-  const bool fits_output = smooth && problem.kind == FftKind::complex && !problem.in_place &&
-                           problem.axes.front().out_origin == 0;
+  const bool fits_output =
+      smooth && problem.kind == FftKind::complex && !problem.in_place && problem.axes.front().out_origin == 0;
   if (middle == Middle::output && !fits_output) return {};
 
   const PartedLoops loops = part_loops(problem);

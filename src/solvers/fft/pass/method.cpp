@@ -77,7 +77,9 @@ Factoring factor_real(std::int64_t length, int cap) {
     if (length % first != 0 || (held > cap && kernels::least_prime_factor(first) != first)) continue;
     Factoring rest = factor(length / first, cap, kernels::max_stages - 1);
     const int kept = first / 2 + 1;
-    rest.cost = (real_butterfly_instructions(first) + butterfly_overhead + kept * (stage_overhead + rest.cost)) / first;
+    rest.cost =
+        (real_butterfly_instructions(first) + butterfly_overhead + kept * (stage_overhead + rest.cost)) /
+        first;
     if (!rest.radices.empty()) {
       rest.cost += imbalance_cost / 2 * std::abs(std::log2(static_cast<double>(kept) / rest.radices.front()));
     }
@@ -138,7 +140,8 @@ std::vector<std::vector<Method>> methods_for(const PassTask& task) {
     const auto [fewest, most] = std::ranges::minmax(choices, {}, &std::vector<Method>::size);
     for (std::size_t pick = 0; !fewest.empty() && pick < most.size(); ++pick) {
       std::vector<Method> set;
-      for (const std::vector<Method>& choice : choices) set.push_back(choice[std::min(pick, choice.size() - 1)]);
+      for (const std::vector<Method>& choice : choices)
+        set.push_back(choice[std::min(pick, choice.size() - 1)]);
       if (std::ranges::find(sets, set) == sets.end()) sets.push_back(std::move(set));
     }
   }
@@ -153,8 +156,8 @@ std::vector<std::int64_t> chirp_lengths(std::int64_t length, DType precision) {
   constexpr std::int64_t unit = 16;
   const std::int64_t least = (2 * length - 2 + unit - 1) / unit;
   std::vector<std::pair<double, std::int64_t>> costs;
-  for (std::int64_t units = next_smooth(least, 7); costs.empty() || units * 100 <= least * most_padding_percent;
-       units = next_smooth(units + 1, 7)) {
+  for (std::int64_t units = next_smooth(least, 7);
+       costs.empty() || units * 100 <= least * most_padding_percent; units = next_smooth(units + 1, 7)) {
     const std::int64_t padded = units * unit;
     double cost = 0;
     if (padded <= longest_line / 2) {

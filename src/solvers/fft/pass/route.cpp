@@ -35,7 +35,8 @@ Steps steps_of(RealKind kind, std::int64_t length) {
     case RealKind::dst3: return steps(Step::cosine, Step::folded, Core::to_real, length);
     case RealKind::dct4:
     case RealKind::dst4:
-      if (length % 2 == 1) return steps(Step::odd_quarter_wave, Step::odd_quarter_wave, Core::complex, length);
+      if (length % 2 == 1)
+        return steps(Step::odd_quarter_wave, Step::odd_quarter_wave, Core::complex, length);
       return steps(Step::quarter_wave, Step::quarter_wave, Core::complex, length / 2);
     case RealKind::hartley: return steps(Step::real, Step::hartley, Core::from_real, length);
     case RealKind::to_halfcomplex: return steps(Step::real, Step::halfcomplex, Core::from_real, length);
@@ -61,8 +62,7 @@ bool is_sine(const FftProblem& problem, std::size_t axis) {
   return kind == RealKind::dst2 || kind == RealKind::dst3 || kind == RealKind::dst4;
 }
 
-std::vector<SweptAxis> swept_axes(const FftProblem& problem,
-                                                 const std::vector<std::size_t>& order) {
+std::vector<SweptAxis> swept_axes(const FftProblem& problem, const std::vector<std::size_t>& order) {
   std::vector<SweptAxis> axes;
   axes.reserve(order.size());
   for (const std::size_t axis : order) axes.push_back(swept_axis(problem, axis));
@@ -160,7 +160,9 @@ std::vector<std::size_t> sweep_order(const FftProblem& problem) {
 bool is_safe_in_place(const FftProblem& problem, const std::vector<std::size_t>& swept) {
   const auto in_size = static_cast<std::int64_t>(size_of(input_type(problem)));
   const auto out_size = static_cast<std::int64_t>(size_of(output_type(problem)));
-  const auto agrees = [&](const Axis& axis) { return axis.in_stride * in_size == axis.out_stride * out_size; };
+  const auto agrees = [&](const Axis& axis) {
+    return axis.in_stride * in_size == axis.out_stride * out_size;
+  };
   if (!problem.in_place) return true;
   if (in_size == out_size && std::ranges::all_of(problem.axes, agrees)) {
     return std::ranges::all_of(problem.loops, agrees);
@@ -179,7 +181,8 @@ bool is_safe_in_place(const FftProblem& problem, const std::vector<std::size_t>&
       continue;
     }
     (axis.in_stride < 0 ? in_low : in_high) += (input_length(problem, index) - 1) * axis.in_stride * in_size;
-    (axis.out_stride < 0 ? out_low : out_high) += (output_length(problem, index) - 1) * axis.out_stride * out_size;
+    (axis.out_stride < 0 ? out_low : out_high) +=
+        (output_length(problem, index) - 1) * axis.out_stride * out_size;
   }
   std::int64_t span = std::max(in_high, out_high) - std::min(in_low, out_low);
   std::ranges::sort(others, {}, [](const Axis& axis) { return std::abs(axis.out_stride); });

@@ -56,7 +56,8 @@ PassDesigns tilings_of(const PassTask& unsorted, PassEnd source, PassEnd sink, s
       const Workload& work = designs[before]->work;
       const bool has_long_runs = std::min(work.in.run_bytes, work.out.run_bytes) >= ample_run_bytes;
       const std::int64_t tile_bytes = std::max(work.shared_bytes, lines * line_bytes);
-      if (tile_bytes >= ample_tile_bytes && (has_long_runs || tile_bytes > shared_bytes_each(2, device))) break;
+      if (tile_bytes >= ample_tile_bytes && (has_long_runs || tile_bytes > shared_bytes_each(2, device)))
+        break;
     }
   }
   return designs;
@@ -97,8 +98,10 @@ void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperti
   const Workload& direct = designs.back()->work;
   const PassTask& task = *tiling.task;
   // A part of a long axis has no natural order of its own to copy.
-  const bool stage_source = in_device_memory(tiling.source.space) && is_wasteful(direct.in, false) && task.axes.front().source.index_step == 1;
-  const bool stage_sink = in_device_memory(tiling.sink.space) && is_wasteful(direct.out, true) && task.axes.back().sink.index_step == 1;
+  const bool stage_source = in_device_memory(tiling.source.space) && is_wasteful(direct.in, false) &&
+                            task.axes.front().source.index_step == 1;
+  const bool stage_sink = in_device_memory(tiling.sink.space) && is_wasteful(direct.out, true) &&
+                          task.axes.back().sink.index_step == 1;
   for (const auto& [source, sink] : {std::pair{true, false}, std::pair{false, true}, std::pair{true, true}}) {
     tiling.source.staged = source;
     tiling.sink.staged = sink;
@@ -162,8 +165,8 @@ std::vector<Design> through_l2_designs(Route route, const gpu::DeviceProperties&
   }
   std::vector<Design> designs;
   for (PassDesigns& passes : combinations) {
-    add_block_sizes(designs, {.join = kernels::Join::through_l2, .passes = std::move(passes), .route = shared},
-                    device);
+    add_block_sizes(
+        designs, {.join = kernels::Join::through_l2, .passes = std::move(passes), .route = shared}, device);
   }
   keep_best(designs);
   return designs;

@@ -52,7 +52,8 @@ Values bluestein_filter(std::int64_t length, std::int64_t padded) {
   Values filter(static_cast<std::size_t>(padded));
   for (std::int64_t index = 0; index < length; ++index) {
     const std::complex<double> value(std::conj(chirp(index)));
-    filter[static_cast<std::size_t>(index)] = filter[static_cast<std::size_t>((padded - index) % padded)] = value;
+    filter[static_cast<std::size_t>(index)] = filter[static_cast<std::size_t>((padded - index) % padded)] =
+        value;
   }
   return filter;
 }

@@ -50,7 +50,8 @@ class PassBuilder {
                        .out = axis.sink.stride * axis.sink.index_step});
     }
     divide_loops();
-    order_ = sorted_by(tile_.size(), [&](std::size_t index) { return nearness(tile_[index].in, tile_[index].out); });
+    order_ = sorted_by(tile_.size(),
+                       [&](std::size_t index) { return nearness(tile_[index].in, tile_[index].out); });
   }
 
   TiledPass build() && {
@@ -101,7 +102,8 @@ class PassBuilder {
 
   [[nodiscard]] std::int64_t elements_at(std::size_t boundary) const {
     std::int64_t count = 1;
-    for (std::size_t dimension = 0; dimension < tile_.size(); ++dimension) count *= extent_at(boundary, dimension);
+    for (std::size_t dimension = 0; dimension < tile_.size(); ++dimension)
+      count *= extent_at(boundary, dimension);
     return count;
   }
 
@@ -180,9 +182,9 @@ class PassBuilder {
     staging.space = end.space;
     for (const std::size_t index : order) {
       append(staging.elements, {.extent = extent_at(boundary, index),
-                                       .in = first ? strides[index] : pitches[index],
-                                       .out = first ? pitches[index] : strides[index],
-                                       .ragged = tile_[index].ragged});
+                                .in = first ? strides[index] : pitches[index],
+                                .out = first ? pitches[index] : strides[index],
+                                .ragged = tile_[index].ragged});
     }
   }
 
@@ -194,8 +196,10 @@ class PassBuilder {
       rank[index] = std::ssize(array.extents);
       array.extents.push_back(extent_at(boundary, index));
     }
-    if (padded_bytes_ > 0 && boundary > 0) array.accesses.push_back(spread_over_tile(boundary - 1, false, rank));
-    if (padded_bytes_ > 0 && boundary < sweeps_) array.accesses.push_back(spread_over_tile(boundary, true, rank));
+    if (padded_bytes_ > 0 && boundary > 0)
+      array.accesses.push_back(spread_over_tile(boundary - 1, false, rank));
+    if (padded_bytes_ > 0 && boundary < sweeps_)
+      array.accesses.push_back(spread_over_tile(boundary, true, rank));
     const Numbers nested = reserve(array);
     Numbers pitches;
     for (const std::int64_t place : rank) pitches.push_back(nested[static_cast<std::size_t>(place)]);
@@ -230,7 +234,8 @@ class PassBuilder {
     Spread spread{{line, stage.interleave, 1}};
     for (int digit = 0; digit < stage.others.count; ++digit) {
       // While no pitches are chosen, each digit's pitch is its dimension's number.
-      spread.push_back({static_cast<std::size_t>(stage.others.at[digit].in), stage.others.at[digit].extent, 1});
+      spread.push_back(
+          {static_cast<std::size_t>(stage.others.at[digit].in), stage.others.at[digit].extent, 1});
     }
     spread.push_back({line, total_extent(sweep.lines) / stage.interleave, stage.interleave});
     return spread;
@@ -264,7 +269,9 @@ class PassBuilder {
     return pitches;
   }
 
-  [[nodiscard]] std::int64_t work_bytes() const { return element_bytes(task_.precision, kernels::Step::complex); }
+  [[nodiscard]] std::int64_t work_bytes() const {
+    return element_bytes(task_.precision, kernels::Step::complex);
+  }
 
   const Tiling& tiling_;
   const PassTask& task_;
@@ -278,12 +285,14 @@ class PassBuilder {
 }  // namespace
 
 PassTask with_sorted_loops(PassTask task) {
-  std::ranges::stable_sort(task.loops, {}, [](const Loop& loop) { return nearness(loop.in_stride, loop.out_stride); });
+  std::ranges::stable_sort(task.loops, {},
+                           [](const Loop& loop) { return nearness(loop.in_stride, loop.out_stride); });
   std::vector<Loop> merged;
   for (const Loop& loop : task.loops) {
     if (loop.length == 1) continue;
     const auto continues = [&](const Loop& inner) {
-      return loop.in_stride == inner.in_stride * inner.length && loop.out_stride == inner.out_stride * inner.length &&
+      return loop.in_stride == inner.in_stride * inner.length &&
+             loop.out_stride == inner.out_stride * inner.length &&
              loop.position == inner.position * inner.length;
     };
     if (const auto inner = std::ranges::find_if(merged, continues); inner != merged.end()) {
@@ -313,8 +322,10 @@ TiledPass lay_out(const Tiling& tiling, std::int64_t padded_bytes) {
 std::string describe(const Tiling& tiling) {
   std::string text;
   for (const Method& method : tiling.methods) text += (text.empty() ? "" : ",") + describe(method);
-  const std::int64_t lines = std::reduce(tiling.widths.begin(), tiling.widths.end(), std::int64_t{1}, std::multiplies{});
-  return format("{}{} by {}{}", tiling.source.staged ? "copy+" : "", text, lines, tiling.sink.staged ? "+copy" : "");
+  const std::int64_t lines =
+      std::reduce(tiling.widths.begin(), tiling.widths.end(), std::int64_t{1}, std::multiplies{});
+  return format("{}{} by {}{}", tiling.source.staged ? "copy+" : "", text, lines,
+                tiling.sink.staged ? "+copy" : "");
 }
 
 }  // namespace tilefly::pass

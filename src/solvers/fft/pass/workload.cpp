@@ -36,7 +36,8 @@ constexpr double permutation_conflicts = 3;
 
 /// Whether each complex value is two real elements in different places.
 bool takes_pairs(Step step) {
-  return step == Step::cosine || step == Step::quarter_wave || step == Step::halfcomplex || step == Step::hartley;
+  return step == Step::cosine || step == Step::quarter_wave || step == Step::halfcomplex ||
+         step == Step::hartley;
 }
 
 /// The strides of a tile's dimensions, and of those outside it, on one side.
@@ -50,7 +51,8 @@ Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
     const Access& access = is_source ? axis.source : axis.sink;
     std::int64_t extent = is_source ? axis.in_extent : axis.out_extent;
     const bool spectrum_of_reals = access.index_step > 1 && access.step == Step::hermitian;
-    if (access.wrap == Wrap::chirp) extent = access.length / access.index_step / (spectrum_of_reals ? 2 : 1) + 1;
+    if (access.wrap == Wrap::chirp)
+      extent = access.length / access.index_step / (spectrum_of_reals ? 2 : 1) + 1;
     if (access.index_step > 1 && access.wrap != Wrap::chirp && takes_pairs(access.step)) extent *= 2;
     dimensions.emplace_back(std::abs(access.stride * access.index_step), extent);
     elements *= static_cast<double>(extent);
@@ -67,7 +69,8 @@ Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
   for (const auto& [stride, extent] : dimensions) {
     const bool continues = stride == run;
     if (continues) run *= extent;
-    if (!continues && std::fmod(static_cast<double>(stride) * size, sector_bytes) != 0) traffic.aligned = false;
+    if (!continues && std::fmod(static_cast<double>(stride) * size, sector_bytes) != 0)
+      traffic.aligned = false;
   }
   if (std::fmod(static_cast<double>(run) * size, sector_bytes) != 0) traffic.aligned = false;
   traffic.run_bytes = static_cast<double>(run) * size;
@@ -78,7 +81,8 @@ Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
 double run_of(const Sweep& sweep, const StageShape& stage, bool is_source) {
   const Access& access = is_source ? sweep.source : sweep.sink;
   std::int64_t run = 1;
-  for (const kernels::Dimension& line : std::span(sweep.lines.at, static_cast<std::size_t>(sweep.lines.count))) {
+  for (const kernels::Dimension& line :
+       std::span(sweep.lines.at, static_cast<std::size_t>(sweep.lines.count))) {
     const bool positioned = access.index_step > 1 && line.position != 0;
     const std::int64_t stride = positioned ? line.position * access.stride : (is_source ? line.in : line.out);
     if (run >= access.interleave || std::abs(stride) != run) break;
@@ -114,18 +118,22 @@ class WorkloadCounter {
   Workload take() && { return std::move(work_); }
 
  private:
-  [[nodiscard]] double size_of(Step step) const { return static_cast<double>(element_bytes(precision_, step)); }
+  [[nodiscard]] double size_of(Step step) const {
+    return static_cast<double>(element_bytes(precision_, step));
+  }
   [[nodiscard]] double wavefronts_of(Step step) const { return size_of(step) * warp / line_bytes; }
 
-  /// Counts `requests` accesses of a warp to device memory, each in runs of `lanes` places `pitch` bytes apart.
+  /// Counts `requests` accesses of a warp to device memory, each in runs of `lanes` places `pitch` bytes
+  /// apart.
   static void add_requests(StageWork& work, Traffic& traffic, double requests, double lanes, double pitch,
- bool aligned) {
+                           bool aligned) {
     const double run = lanes * pitch;
     const bool whole = aligned && std::fmod(run, sector_bytes) == 0;
     const double runs = requests * warp / lanes;
     const double reach = whole ? run : run + sector_bytes - std::min(pitch, sector_bytes);
     traffic.sectors += runs * reach / sector_bytes * work.butterflies / warp;
-    if (!whole) traffic.partial_sectors += runs * std::min(reach / sector_bytes, 1.5) * work.butterflies / warp;
+    if (!whole)
+      traffic.partial_sectors += runs * std::min(reach / sector_bytes, 1.5) * work.butterflies / warp;
     work.wavefronts += runs * (whole && run <= line_bytes ? 1 : 0.5 + reach / line_bytes);
   }
 
@@ -137,7 +145,8 @@ class WorkloadCounter {
                    .value_bytes = static_cast<int>(size_of(step)),
                    .overwrites = true,
                    .loads_device_memory = &traffic == &work_.in};
-    add_requests(work, traffic, 1, std::min(traffic.run_bytes / size_of(step), warp), size_of(step), traffic.aligned);
+    add_requests(work, traffic, 1, std::min(traffic.run_bytes / size_of(step), warp), size_of(step),
+                 traffic.aligned);
     work_.stages.push_back(work);
   }
 
@@ -173,7 +182,8 @@ class WorkloadCounter {
       const double pitch = size_of(access.step) * (access.interleave > 1 ? 1 : skip);
       const double run = run_of(sweep, stage, is_source);
       // A mirrored run ends where it should begin.
-      const bool mirrors = access.step != Step::complex && access.step != Step::real && access.interleave == 1;
+      const bool mirrors =
+          access.step != Step::complex && access.step != Step::real && access.interleave == 1;
       const bool aligned = traffic.aligned && !mirrors && std::fmod(run * pitch, sector_bytes) == 0;
       const double before = traffic.partial_sectors;
       add_requests(work, traffic, requests, std::min(run, warp), pitch, aligned);
@@ -189,7 +199,8 @@ class WorkloadCounter {
 
   void add_stage(const Sweep& sweep, const StageShape& stage) {
     const bool halved = stage.kept != stage.radix;
-    const double butterfly = halved ? real_butterfly_instructions(stage.radix) : butterfly_instructions(stage.radix);
+    const double butterfly =
+        halved ? real_butterfly_instructions(stage.radix) : butterfly_instructions(stage.radix);
     const int held = halved && stage.radix % 2 == 0 ? stage.kept : stage.radix;
     StageWork work{.butterflies = stage.butterflies,
                    .instructions = butterfly_addressing,
@@ -197,7 +208,8 @@ class WorkloadCounter {
                    .value_bytes = held * static_cast<int>(size_of(Step::complex)),
                    .overwrites = stage.overwrites};
     // A prime's butterfly holds its sums and differences while it makes its results.
-    if (kernels::least_prime_factor(std::max(stage.radix, 2)) > 7) work.spare_registers = work.value_bytes / 8;
+    if (kernels::least_prime_factor(std::max(stage.radix, 2)) > 7)
+      work.spare_registers = work.value_bytes / 8;
     if (stage.forward && stage.backward) {
       work.arithmetic += butterfly;
       add_products(work, stage.radix, stage.radix);
@@ -205,7 +217,8 @@ class WorkloadCounter {
     if (stage.columns > 1) {
       const double twiddles = stage.kept - 1;
       const double loads = sweep.digits[stage.digit].factored ? 2 * std::sqrt(twiddles) - 2 : twiddles;
-      const double distinct = std::min(1.0, std::min<double>(stage.columns, warp / stage.interleave) / warp + 0.25);
+      const double distinct =
+          std::min(1.0, std::min<double>(stage.columns, warp / stage.interleave) / warp + 0.25);
       add_products(work, 2 * twiddles - loads, loads * distinct);
     }
     const bool regular = std::has_single_bit(static_cast<unsigned>(stage.per_line * stage.kept));

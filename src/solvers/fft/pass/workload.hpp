@@ -23,9 +23,9 @@ struct StageWork {
 /// One tile's accesses to device memory, in one direction.
 struct Traffic {
   double bytes = 0;
-  double run_bytes = 0;  ///< How much of it is contiguous.
-  bool aligned = true;   ///< Whether runs are whole sectors.
-  double sectors = 0;    ///< That its warps ask for, with repeats.
+  double run_bytes = 0;        ///< How much of it is contiguous.
+  bool aligned = true;         ///< Whether runs are whole sectors.
+  double sectors = 0;          ///< That its warps ask for, with repeats.
   double partial_sectors = 0;  ///< Those of which a request uses only a part.
 };
 

@@ -1,4 +1,11 @@
-EXTRA_DIST += bench/scoreboard.txt
+EXTRA_DIST += bench/calibration.txt bench/scoreboard.txt
+
+## Built on request.
+EXTRA_PROGRAMS = bench/fit_estimate
+CLEANFILES += bench/fit_estimate
+bench_fit_estimate_SOURCES = bench/fit_estimate.cpp tests/support/reference_gpus.hpp
+bench_fit_estimate_LDADD = libinternal.la
+bench_fit_estimate_LDFLAGS = -no-install
 
 if HAVE_FFTW
 noinst_PROGRAMS += bench/beside_fftw

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/threads.hpp"
 #include "planner/measure.hpp"
+#include "planner/side_by_side.hpp"
 #include "planner/wisdom.hpp"
 
 namespace tilefly {
@@ -85,12 +85,8 @@ PlanPointer Ranking::build_fastest() {
       std::ranges::count_if(entries_, [&](const Entry& entry) { return entry.candidate.seconds <= slowest; });
   std::vector<PlanPointer> plans(std::min(max_shortlist, static_cast<std::size_t>(likely)));
   const Deadline deadline(building_seconds);
-  parallel_for(default_threads(), std::ssize(plans), [&](std::int64_t begin, std::int64_t end, int) {
-    std::optional<gpu::DeviceScope> scope;
-    if (target_.device != nullptr) scope.emplace(*target_.device);
-    for (auto index = static_cast<std::size_t>(begin); std::cmp_less(index, end); ++index) {
-      if (index == 0 || !deadline.has_passed()) plans[index] = try_build(entries_[index]);
-    }
+  build_side_by_side(plans.size(), target_.device, [&](std::size_t index) {
+    if (index == 0 || !deadline.has_passed()) plans[index] = try_build(entries_[index]);
   });
   std::erase(plans, nullptr);
   if (plans.empty()) return nullptr;

@@ -58,7 +58,9 @@ TILEFLY_INLINE constexpr StageShape stage_shape(const Sweep& sweep, int stage) {
 
   const bool loads_shared = !shape.first || !in_device_memory(sweep.source.space);
   const bool stores_shared = !shape.last || !in_device_memory(sweep.sink.space);
-  shape.overwrites = (shape.first || shape.last) && loads_shared && stores_shared;
+  // A cluster meets at its barrier only once, so the stores to it cannot come in several batches either.
+  const bool to_cluster = shape.last && sweep.sink.space == Space::cluster;
+  shape.overwrites = to_cluster || ((shape.first || shape.last) && loads_shared && stores_shared);
   shape.interleave = shape.last ? sweep.sink.interleave : sweep.source.interleave;
 
   const bool in_output_order = shape.digit == count - 1;

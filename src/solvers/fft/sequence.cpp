@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/checked.hpp"
+#include "planner/side_by_side.hpp"
 
 namespace tilefly {
 namespace {
@@ -33,14 +34,16 @@ void run_step(const BuiltStep& step, const Run& run, std::size_t buffer_bytes) {
                   .stream = run.stream});
 }
 
-Plan build(const std::vector<ChosenStep>& chosen, std::size_t buffer_bytes) {
+Plan build(const std::vector<ChosenStep>& chosen, std::size_t buffer_bytes, const gpu::Device* device) {
   Plan plan;
-  std::vector<BuiltStep> steps;
-  for (const ChosenStep& step : chosen) {
-    const PlanPointer built = step.choice.build();
-    steps.push_back({.plan = built, .from = step.from, .to = step.to});
+  std::vector<BuiltStep> steps(chosen.size());
+  build_side_by_side(chosen.size(), device, [&](std::size_t index) {
+    steps[index] = {.plan = chosen[index].choice.build(), .from = chosen[index].from, .to = chosen[index].to};
+  });
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const PlanPointer& built = steps[index].plan;
     plan.workspace_bytes = std::max(plan.workspace_bytes, buffer_bytes + built->workspace_bytes);
-    if (step.is_child) {
+    if (chosen[index].is_child) {
       plan.children.push_back(built);
     } else {
       plan.table_bytes += built->table_bytes;
@@ -72,7 +75,9 @@ Offer offer_sequence(const Sequence& sequence, const Target& target, Planner& pl
     candidate.seconds += choice->seconds;
     candidate.workspace_bytes = std::max(candidate.workspace_bytes, buffer_bytes + choice->workspace_bytes);
   }
-  candidate.build = [chosen, buffer_bytes] { return build(chosen, buffer_bytes); };
+  candidate.build = [chosen, buffer_bytes, device = target.device] {
+    return build(chosen, buffer_bytes, device);
+  };
   return offer_one(std::move(candidate));
 }
 

@@ -68,7 +68,7 @@ PassDesigns tilings_with(PassTask task, Tiling tiling, const std::vector<std::ve
 
 }  // namespace
 
-std::vector<Design> cluster_designs(Route route, const gpu::DeviceProperties& device) {
+std::vector<Design> cluster_designs(Route route, const gpu::DeviceProperties& device, Breadth breadth) {
   constexpr std::size_t most_first_axes = 2;  // A tile of the second pass takes them as loops.
   if (route.passes.size() != 2 || route.passes[0].loops.size() != 1 || route.passes[1].axes.size() != 1 ||
       route.passes[0].axes.size() > most_first_axes) {
@@ -110,7 +110,7 @@ std::vector<Design> cluster_designs(Route route, const gpu::DeviceProperties& de
       }
     }
   }
-  keep_best(designs);
+  keep_best(designs, breadth);
   return designs;
 }
 

@@ -15,13 +15,14 @@ using kernels::Join;
 
 constexpr int warp = 32;
 constexpr int most_registers = 255;
-constexpr int most_resident_blocks = 16;              // What every supported architecture allows.
+constexpr int most_resident_blocks = 16;  // What every supported architecture allows.
+constexpr int most_resident_cluster_blocks = 8;
 constexpr std::int64_t reserved_shared_bytes = 1024;  // The driver's, in every block.
 
 /// Passes take turns in pieces of about this size, so that the lag can be finer than an item.
 constexpr double chunk_bytes = 512 * 1024;
 /// The head start of a pass over the next, in multiples of the blocks that the device holds at once.
-constexpr double head_start = 1.3;
+constexpr double head_start = 2;
 /// It shrinks to this where the data in between would take more than `cached_share` of L2.
 constexpr double least_head_start = 0.6;
 constexpr double cached_share = 0.27;
@@ -32,7 +33,9 @@ constexpr std::size_t most_joined_workspace = std::size_t{32} << 20;
 
 /// What a thread needs so as not to spill: its values, and a share for twiddles and addresses.
 int registers_of(const Design& design) {
-  const int addresses = is_double(design.passes.front()->tiling.task->precision) ? 28 : 24;
+  constexpr int for_counters = 4;
+  const int addresses = (is_double(design.passes.front()->tiling.task->precision) ? 28 : 24) +
+                        (design.join == Join::through_l2 ? for_counters : 0);
   constexpr int loop_invariants = 8;
   int most = 0;
   for (const auto& pass : design.passes) {
@@ -53,7 +56,7 @@ int resident_blocks_of(const Design& design, const gpu::DeviceProperties& device
   // Each of a multiprocessor's four schedulers has a quarter of the registers, for whole warps.
   const int warps = device.registers_per_multiprocessor / 4 / (registers * warp) * 4;
   int blocks = std::min({warps / (design.threads / warp), device.threads_per_multiprocessor / design.threads,
-                         most_resident_blocks});
+                         design.join == Join::cluster ? most_resident_cluster_blocks : most_resident_blocks});
   for (const auto& pass : design.passes) {
     const std::int64_t padded = pass->work.shared_bytes + pass->work.shared_bytes / 16;
     while (blocks > 1 && padded > shared_bytes_each(blocks, device)) --blocks;

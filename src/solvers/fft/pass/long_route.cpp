@@ -215,6 +215,23 @@ Route chirp_route(DType precision, SweptAxis whole, const Factors& factors, cons
   return {"chirp " + name_of(factors), std::move(passes), loops.items, there.middle_bytes};
 }
 
+/// Makes the route's items further loops of its passes.
+void fold_items(Route& route) {
+  const std::int64_t element = element_bytes(route.passes.front().precision, Step::complex);
+  std::int64_t dense_stride = route.middle_bytes / element;
+  for (auto item = route.items.rbegin(); item != route.items.rend(); ++item) {
+    const std::int64_t middle = route.middle_bytes == 0 ? item->out_stride : dense_stride;
+    for (PassTask& task : route.passes) {
+      task.loops.push_back({.length = item->length,
+                            .in_stride = &task == &route.passes.front() ? item->in_stride : middle,
+                            .out_stride = &task == &route.passes.back() ? item->out_stride : middle});
+    }
+    dense_stride = checked_multiply(dense_stride, item->length);
+  }
+  route.items.clear();
+  route.middle_bytes = checked_multiply(dense_stride, element);
+}
+
 }  // namespace
 
 std::vector<Route> long_routes(const FftProblem& problem, Middle middle) {
@@ -244,6 +261,13 @@ std::vector<Route> long_routes(const FftProblem& problem, Middle middle) {
       routes.push_back(factor_route(problem.precision, whole, factors, loops, middle));
     }
   }
+  return routes;
+}
+
+std::vector<Route> separate_routes(const FftProblem& problem) {
+  std::vector<Route> routes = long_routes(problem, Middle::output);
+  if (routes.empty()) routes = long_routes(problem, Middle::workspace);
+  std::ranges::for_each(routes, fold_items);
   return routes;
 }
 

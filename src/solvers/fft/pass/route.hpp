@@ -66,7 +66,11 @@ std::vector<Route> axis_routes(const FftProblem& problem, Middle middle);
 /// Two or three passes over the factors of one long axis, or over the padded length of its chirp.
 std::vector<Route> long_routes(const FftProblem& problem, Middle middle);
 
-/// All of the above that one launch may join. Empty if blocks would overwrite another item's input.
+/// The long routes for a launch a pass: the whole batch is their one item.
+std::vector<Route> separate_routes(const FftProblem& problem);
+
+/// The axis routes or long routes that one launch may join. Empty if blocks would overwrite another item's
+/// input.
 std::vector<Route> joined_routes(const FftProblem& problem, Middle middle);
 
 /// The problem's loops, parted by whether they run outside all the transformed axes of the output.

@@ -10,10 +10,6 @@ namespace {
 
 using kernels::Space;
 
-constexpr std::size_t designs_kept = 12;
-/// Of each pass's tilings, only the best alone are tried together.
-constexpr std::size_t tilings_joined = 5;
-
 /// Smaller tiles waste blocks, unless the problem is too small to fill the device with them.
 constexpr std::int64_t least_tile_bytes = 4096;
 /// Larger tiles only pay where they lengthen short runs in memory.
@@ -72,13 +68,13 @@ std::vector<Design> designs_alone(const PassDesigns& tilings, const gpu::DeviceP
 
 /// The tilings that would do best in a kernel of their own, over all the route's items.
 PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const Route>& route,
-                      const gpu::DeviceProperties& device) {
+                      const gpu::DeviceProperties& device, std::size_t count) {
   std::vector<Design> designs;
   for (const auto& tiling : tilings) add_block_sizes(designs, {.passes = {tiling}, .route = route}, device);
   std::ranges::stable_sort(designs, {}, &Design::seconds);
   PassDesigns best;
   for (const Design& design : designs) {
-    if (best.size() < tilings_joined && std::ranges::find(best, design.passes.front()) == best.end()) {
+    if (best.size() < count && std::ranges::find(best, design.passes.front()) == best.end()) {
       best.push_back(design.passes.front());
     }
   }
@@ -138,18 +134,19 @@ void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::Dev
   }
 }
 
-void keep_best(std::vector<Design>& designs) {
+void keep_best(std::vector<Design>& designs, Breadth breadth) {
   std::ranges::stable_sort(designs, {}, &Design::seconds);
-  designs.resize(std::min(designs.size(), designs_kept));
+  designs.resize(std::min(designs.size(), breadth.designs));
 }
 
-std::vector<Design> single_designs(const PassTask& task, const gpu::DeviceProperties& device) {
+std::vector<Design> single_designs(const PassTask& task, const gpu::DeviceProperties& device,
+                                   Breadth breadth) {
   std::vector<Design> designs = designs_alone(tilings_of(task, {}, {}, 1, device), device);
-  keep_best(designs);
+  keep_best(designs, breadth);
   return designs;
 }
 
-std::vector<Design> through_l2_designs(Route route, const gpu::DeviceProperties& device) {
+std::vector<Design> through_l2_designs(Route route, const gpu::DeviceProperties& device, Breadth breadth) {
   const auto shared = std::make_shared<const Route>(std::move(route));
   std::vector<PassDesigns> combinations{{}};
   for (const PassTask& task : shared->passes) {
@@ -158,7 +155,7 @@ std::vector<Design> through_l2_designs(Route route, const gpu::DeviceProperties&
     const PassEnd sink = &task == &shared->passes.back() ? PassEnd{} : joined;
     const PassDesigns tilings = tilings_of(task, source, sink, element_count(shared->items), device);
     std::vector<PassDesigns> longer;
-    for (const auto& tiling : shortlist(tilings, shared, device)) {
+    for (const auto& tiling : shortlist(tilings, shared, device, breadth.joined_tilings)) {
       for (const PassDesigns& earlier : combinations) longer.emplace_back(earlier).push_back(tiling);
     }
     combinations = std::move(longer);
@@ -168,7 +165,7 @@ std::vector<Design> through_l2_designs(Route route, const gpu::DeviceProperties&
     add_block_sizes(
         designs, {.join = kernels::Join::through_l2, .passes = std::move(passes), .route = shared}, device);
   }
-  keep_best(designs);
+  keep_best(designs, breadth);
   return designs;
 }
 

@@ -10,6 +10,12 @@ namespace tilefly::pass {
 
 using PassDesigns = std::vector<std::shared_ptr<const PassDesign>>;
 
+/// How much a search keeps.
+struct Breadth {
+  std::size_t designs = 12;
+  std::size_t joined_tilings = 5;  ///< Of each pass's tilings, only the best alone are tried together.
+};
+
 /// Adds the tiling as it is, and with a copy at either end whose own accesses would waste sectors.
 void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperties& device);
 
@@ -17,13 +23,15 @@ void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperti
 void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::DeviceProperties& device);
 
 /// Sorts by estimate, and drops those that no measurement would be spent on.
-void keep_best(std::vector<Design>& designs);
+void keep_best(std::vector<Design>& designs, Breadth breadth = {});
 
 /// The task as a kernel of its own.
-std::vector<Design> single_designs(const PassTask& task, const gpu::DeviceProperties& device);
+std::vector<Design> single_designs(const PassTask& task, const gpu::DeviceProperties& device,
+                                   Breadth breadth = {});
 
 /// The route's passes in one kernel.
-std::vector<Design> through_l2_designs(Route route, const gpu::DeviceProperties& device);
-std::vector<Design> cluster_designs(Route route, const gpu::DeviceProperties& device);
+std::vector<Design> through_l2_designs(Route route, const gpu::DeviceProperties& device,
+                                       Breadth breadth = {});
+std::vector<Design> cluster_designs(Route route, const gpu::DeviceProperties& device, Breadth breadth = {});
 
 }  // namespace tilefly::pass

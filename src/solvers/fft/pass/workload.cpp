@@ -161,7 +161,9 @@ class WorkloadCounter {
     double values = (is_source ? stage.forward : stage.backward) ? stage.radix : stage.kept;
     if (access.twiddle_order != 0) {
       add_products(work, 2 * values, 0);
-      work.spare_registers = std::max(work.spare_registers, static_cast<int>(size_of(Step::complex)));
+      const double held_roots = std::sqrt(values) + 1;
+      work.spare_registers =
+          std::max(work.spare_registers, static_cast<int>(held_roots * size_of(Step::complex) / 4));
       work.instructions += 2 * std::sqrt(values) * root_lookup;
       // Where neighbouring threads have different positions, each root comes from a cache line of its own.
       const bool scattered = access.interleave > 1 && sweep.lines.at[0].position != 0;

@@ -1,0 +1,191 @@
+// Fits the coefficients of the FFT kernel's cost model to timings from an H100. It needs no GPU itself.
+//
+//   tilefly bench --suite bench/calibration.txt --candidates 5 >timings.tsv
+//   bench/fit_estimate <timings.tsv
+//
+// It prints each timing beside its new estimate, and then the coefficients for estimate.hpp.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <iostream>
+#include <map>
+#include <ranges>
+
+#include "api/private_arguments.hpp"
+#include "api/problems.hpp"
+#include "base/format.hpp"
+#include "solvers/fft/pass/estimate.hpp"
+#include "solvers/fft/pass/search.hpp"
+#include "support/reference_gpus.hpp"
+
+namespace tilefly::pass {
+namespace {
+
+/// Wide enough to find the designs that an earlier model chose.
+constexpr Breadth breadth{.designs = 2000, .joined_tilings = 14};
+
+/// The planner only compares, so an error that all of a problem's timings share counts for less.
+constexpr double shared_error_weight = 0.3;
+/// Errors beyond this, in natural logarithms, count linearly: a kernel that spills is no guide.
+constexpr double outlying_error = 0.08;
+/// Holds a coefficient in place where the timings say nothing of it.
+constexpr double inertia = 2e-5;
+
+struct Timing {
+  std::string variant;
+  std::vector<Design> launches;
+  double seconds;
+};
+
+using Timings = std::map<std::string, std::vector<Timing>>;  ///< By problem.
+using Designs = std::map<std::string, Design>;               ///< By description.
+
+struct Coefficient {
+  std::string_view name;
+  double Coefficients::* member;
+};
+
+#define TILEFLY_COEFFICIENT(name, value) Coefficient{#name, &Coefficients::name},
+constexpr std::array coefficients{TILEFLY_COEFFICIENTS(TILEFLY_COEFFICIENT)};
+
+std::vector<std::string> split(std::string_view text, std::string_view separator) {
+  std::vector<std::string> parts;
+  for (const auto& part : std::views::split(text, separator)) parts.emplace_back(part.begin(), part.end());
+  return parts;
+}
+
+/// The key of a separate launch starts with its route's name and its number.
+Designs designs_of(const std::string& text) {
+  const Call call = parse_call(text);
+  const FftProblem problem =
+      canonical(std::get<FftProblem>(api::problem_of(api::arguments_of(call)).value()));
+  Designs found;
+  const auto add = [&](const std::string& prefix, const std::vector<Design>& designs) {
+    for (const Design& design : designs) found.emplace(prefix + describe(design), design);
+  };
+  if (const auto task = whole_task(problem)) add("pass ", single_designs(*task, test::h100(), breadth));
+  for (const Middle middle : {Middle::output, Middle::workspace}) {
+    for (const Route& route : joined_routes(problem, middle)) {
+      add("through-l2 ", through_l2_designs(route, test::h100(), breadth));
+      if (middle == Middle::workspace) add("cluster ", cluster_designs(route, test::h100(), breadth));
+    }
+  }
+  for (const Route& route : separate_routes(problem)) {
+    for (std::size_t number = 0; number < route.passes.size(); ++number) {
+      add(format("{} {} ", route.name, number), single_designs(route.passes[number], test::h100(), breadth));
+    }
+  }
+  return found;
+}
+
+std::vector<std::string> keys_of(const std::string& solver, const std::string& variant) {
+  if (solver != "launches") return {solver + " " + variant};
+  const std::vector<std::string> halves = split(variant, ": ");
+  std::vector<std::string> keys;
+  for (const std::string& launch : split(halves.at(1), " | ")) {
+    keys.push_back(format("{} {} {}", halves.front(), keys.size(), launch));
+  }
+  return keys;
+}
+
+/// Passes over the rows of other solvers.
+Timings read_timings() {
+  enum Column : std::uint8_t { problem = 0, ms = 2, solver = 7, variant = 8 };
+  Timings timings;
+  std::map<std::string, Designs> designs;
+  for (std::string line; std::getline(std::cin, line);) {
+    const std::vector<std::string> row = split(line, "\t");
+    if (row.size() <= variant || row[problem] == "problem" || row[ms] == "-") continue;
+    if (!designs.contains(row[problem])) designs = {{row[problem], designs_of(row[problem])}};
+    const Designs& known = designs.at(row[problem]);
+    const std::vector<std::string> keys = keys_of(row[solver], row[variant]);
+    if (!std::ranges::all_of(keys, [&](const std::string& key) { return known.contains(key); })) continue;
+    Timing timing{
+        .variant = row[solver] + "\t" + row[variant], .launches = {}, .seconds = std::stod(row[ms]) / 1e3};
+    for (const std::string& key : keys) timing.launches.push_back(known.at(key));
+    timings[row[problem]].push_back(std::move(timing));
+  }
+  return timings;
+}
+
+double estimate(const Timing& timing, const Coefficients& fit) {
+  double seconds = 0;
+  for (const Design& design : timing.launches) seconds += estimate_seconds(design, test::h100(), fit);
+  return seconds;
+}
+
+double penalty(double error) { return std::hypot(error, outlying_error) - outlying_error; }
+
+double loss(const Timings& timings, const Coefficients& fit) {
+  double sum = 0;
+  for (const auto& [problem, rivals] : timings) {
+    std::vector<double> errors;
+    double shared = 0;
+    for (const Timing& timing : rivals)
+      shared += errors.emplace_back(std::log(estimate(timing, fit) / timing.seconds));
+    const auto count = static_cast<double>(errors.size());
+    sum += shared_error_weight * penalty(shared / count);
+    for (const double error : errors) sum += penalty(error - shared / count) / count;
+  }
+  double moved = 0;
+  for (const auto& [name, member] : coefficients)
+    moved += std::pow(std::log(fit.*member / Coefficients{}.*member), 2);
+  return sum / static_cast<double>(timings.size()) + inertia * moved;
+}
+
+/// Scales one coefficient at a time, by a step that grows while it helps, and else shrinks and turns round.
+Coefficients descend(const Timings& timings) {
+  constexpr int sweeps = 150;
+  constexpr double first_step = 0.2;
+  Coefficients fit;
+  double least = loss(timings, fit);
+  std::vector<double> steps(coefficients.size(), first_step);
+  for (int sweep = 0; sweep < sweeps; ++sweep) {
+    for (std::size_t index = 0; index < coefficients.size(); ++index) {
+      Coefficients trial = fit;
+      trial.*coefficients.at(index).member *= std::exp(steps[index]);
+      const double reached = loss(timings, trial);
+      steps[index] *= reached < least ? 2 : -0.6;
+      if (reached < least) std::tie(fit, least) = std::pair(trial, reached);
+    }
+  }
+  return fit;
+}
+
+/// The mean by which the design with the least estimate is slower than the fastest.
+double regret(const Timings& timings, const Coefficients& fit) {
+  double sum = 0;
+  for (const auto& [problem, rivals] : timings) {
+    const auto chosen =
+        std::ranges::min_element(rivals, {}, [&](const Timing& one) { return estimate(one, fit); });
+    sum += std::log(chosen->seconds / std::ranges::min_element(rivals, {}, &Timing::seconds)->seconds);
+  }
+  return std::expm1(sum / static_cast<double>(timings.size()));
+}
+
+void report(const Timings& timings, const Coefficients& fit) {
+  for (const auto& [problem, rivals] : timings) {
+    for (const Timing& timing : rivals) {
+      std::cout << format("{}\t{:.5f}\t{:.5f}\t{}\t{} resident\n", problem, estimate(timing, fit) * 1e3,
+                          timing.seconds * 1e3, timing.variant, timing.launches.front().resident_blocks);
+    }
+  }
+  for (const auto& [name, member] : coefficients) std::cout << format("ROW({}, {:.3g})\n", name, fit.*member);
+  std::cout << format("{} problems: loss {:.4f}, from {:.4f}; regret {:.1f}%, from {:.1f}%\n", timings.size(),
+                      loss(timings, fit), loss(timings, {}), 100 * regret(timings, fit),
+                      100 * regret(timings, {}));
+}
+
+}  // namespace
+}  // namespace tilefly::pass
+
+int main() try {
+  using namespace tilefly::pass;
+  const Timings timings = read_timings();
+  if (timings.empty()) throw std::runtime_error("standard input has no rows of `tilefly bench --candidates`");
+  report(timings, descend(timings));
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << "fit_estimate: " << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,24 @@
+// Building several plans at once, since each may spend a second in the compiler.
+#pragma once
+
+#include <optional>
+
+#include "base/settings.hpp"
+#include "base/threads.hpp"
+#include "gpu/device.hpp"
+
+namespace tilefly {
+
+/// Calls `build(index)` for each index under `count`, on threads that have the device, if any, current.
+template <class Build>
+void build_side_by_side(std::size_t count, const gpu::Device* device, const Build& build) {
+  parallel_for(default_threads(), static_cast<std::int64_t>(count),
+               [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+                 std::optional<gpu::DeviceScope> scope;
+                 if (device != nullptr) scope.emplace(*device);
+                 for (std::int64_t index = begin; index < end; ++index)
+                   build(static_cast<std::size_t>(index));
+               });
+}
+
+}  // namespace tilefly

@@ -40,7 +40,7 @@ void add_stages(Demand& demand, const PassDesign& pass, int threads, const gpu::
     const int rounds = divide_up(stage.butterflies, threads);
     const int batches = divide_up(rounds, kernels::held_rounds(stage.overwrites, rounds, stage.value_bytes));
     demand.waiting +=
-        tiles * (fit.stage_latency + (stage.arithmetic > 0 ? (rounds - 1) * fit.round_latency : 0) +
+        tiles * (fit.stage_latency + (stage.is_copy ? 0 : (rounds - 1) * fit.round_latency) +
                  rounds * stage.instructions * fit.serial_cycles +
                  (stage.loads_device_memory ? batches * fit.load_latency : 0));
   }

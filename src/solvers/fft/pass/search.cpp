@@ -112,7 +112,7 @@ void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::Dev
   int most = 0;
   for (const auto& pass : design.passes) {
     for (const StageWork& stage : pass->work.stages) {
-      if (stage.arithmetic == 0 && pass->work.stages.size() > 1) continue;  // A copy suits any size.
+      if (stage.is_copy) continue;  // A copy suits any size.
       fewest = std::min(fewest, stage.butterflies);
       most = std::max(most, stage.butterflies);
     }

@@ -143,6 +143,7 @@ class WorkloadCounter {
                    .instructions = 2 + element_addressing,
                    .wavefronts = wavefronts_of(step),
                    .value_bytes = static_cast<int>(size_of(step)),
+                   .is_copy = true,
                    .overwrites = true,
                    .loads_device_memory = &traffic == &work_.in};
     add_requests(work, traffic, 1, std::min(traffic.run_bytes / size_of(step), warp), size_of(step),

@@ -15,6 +15,7 @@ struct StageWork {
   double arithmetic = 0;  ///< The floating-point share of the instructions.
   double wavefronts = 0;  ///< Cycles of L1 and shared memory.
   int value_bytes = 0;    ///< Of registers, for one butterfly.
+  bool is_copy = false;
   bool overwrites = false;
   bool loads_device_memory = false;
   int spare_registers = 0;  ///< That it needs beyond the usual.

@@ -28,6 +28,9 @@ constexpr Breadth breadth{.designs = 2000, .joined_tilings = 14};
 constexpr double shared_error_weight = 0.3;
 /// Errors beyond this, in natural logarithms, count linearly: a kernel that spills is no guide.
 constexpr double outlying_error = 0.08;
+/// Where cuFFT is this near the floor, a poor choice loses to it, so the problem counts for more.
+constexpr double close_vendor = 1.3;
+constexpr double close_vendor_weight = 3;
 /// Holds a coefficient in place where the timings say nothing of it.
 constexpr double inertia = 2e-5;
 
@@ -35,6 +38,7 @@ struct Timing {
   std::string variant;
   std::vector<Design> launches;
   double seconds;
+  double weight;
 };
 
 using Timings = std::map<std::string, std::vector<Timing>>;  ///< By problem.
@@ -90,7 +94,7 @@ std::vector<std::string> keys_of(const std::string& solver, const std::string& v
 
 /// Passes over the rows of other solvers.
 Timings read_timings() {
-  enum Column : std::uint8_t { problem = 0, ms = 2, solver = 7, variant = 8 };
+  enum Column : std::uint8_t { problem = 0, ms = 2, vendor_ms = 3, floor_ms = 4, solver = 7, variant = 8 };
   Timings timings;
   std::map<std::string, Designs> designs;
   for (std::string line; std::getline(std::cin, line);) {
@@ -100,8 +104,12 @@ Timings read_timings() {
     const Designs& known = designs.at(row[problem]);
     const std::vector<std::string> keys = keys_of(row[solver], row[variant]);
     if (!std::ranges::all_of(keys, [&](const std::string& key) { return known.contains(key); })) continue;
-    Timing timing{
-        .variant = row[solver] + "\t" + row[variant], .launches = {}, .seconds = std::stod(row[ms]) / 1e3};
+    const bool is_close =
+        row[vendor_ms] != "-" && std::stod(row[vendor_ms]) < close_vendor * std::stod(row[floor_ms]);
+    Timing timing{.variant = row[solver] + "\t" + row[variant],
+                  .launches = {},
+                  .seconds = std::stod(row[ms]) / 1e3,
+                  .weight = is_close ? close_vendor_weight : 1};
     for (const std::string& key : keys) timing.launches.push_back(known.at(key));
     timings[row[problem]].push_back(std::move(timing));
   }
@@ -124,8 +132,9 @@ double loss(const Timings& timings, const Coefficients& fit) {
     for (const Timing& timing : rivals)
       shared += errors.emplace_back(std::log(estimate(timing, fit) / timing.seconds));
     const auto count = static_cast<double>(errors.size());
-    sum += shared_error_weight * penalty(shared / count);
-    for (const double error : errors) sum += penalty(error - shared / count) / count;
+    const double weight = rivals.front().weight;
+    sum += weight * shared_error_weight * penalty(shared / count);
+    for (const double error : errors) sum += weight * penalty(error - shared / count) / count;
   }
   double moved = 0;
   for (const auto& [name, member] : coefficients)
@@ -135,8 +144,9 @@ double loss(const Timings& timings, const Coefficients& fit) {
 
 /// Scales one coefficient at a time, by a step that grows while it helps, and else shrinks and turns round.
 Coefficients descend(const Timings& timings) {
-  constexpr int sweeps = 150;
+  constexpr int sweeps = 400;
   constexpr double first_step = 0.2;
+  constexpr double least_step = 1e-3;
   Coefficients fit;
   double least = loss(timings, fit);
   std::vector<double> steps(coefficients.size(), first_step);
@@ -146,6 +156,7 @@ Coefficients descend(const Timings& timings) {
       trial.*coefficients.at(index).member *= std::exp(steps[index]);
       const double reached = loss(timings, trial);
       steps[index] *= reached < least ? 2 : -0.6;
+      if (std::abs(steps[index]) < least_step) steps[index] = std::copysign(first_step, steps[index]);
       if (reached < least) std::tie(fit, least) = std::pair(trial, reached);
     }
   }

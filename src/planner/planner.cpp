@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "planner/ranking.hpp"
+#include "planner/wisdom.hpp"
 
 namespace tilefly {
 namespace {
@@ -75,6 +76,7 @@ class Search final : public Planner {
   std::vector<Answer> all_answers() {
     const Question question{.problem = root_.problem, .target = root_.target};
     path_ = {&root_};
+    wants_all_ = true;
     std::vector<Answer> answers;
     ask(question, answers, [](const Solver&) { return true; });
     return answers;
@@ -105,6 +107,13 @@ class Search final : public Planner {
                   .solver = ranking->best_solver()};
   }
 
+  [[nodiscard]] double time_to_beat() const override {
+    const Question& question = *path_.back();
+    const bool wants_all = (wants_all_ && path_.size() == 1) || question.effort == Effort::measure ||
+                           recall(question.problem, question.target);
+    return wants_all ? Planner::time_to_beat() : best_so_far_;
+  }
+
  private:
   bool closes_cycle(const Question& question) {
     const auto earlier = std::ranges::find_if(path_, [&](const Question* open) {
@@ -118,13 +127,18 @@ class Search final : public Planner {
 
   template <class Filter>
   void ask(const Question& question, std::vector<Answer>& answers, const Filter& wanted) {
+    const double outer_best = std::exchange(best_so_far_, Planner::time_to_beat());
     for (const Solver* solver : solvers_) {
       if (solver->place != question.target.place || !solver->takes(question.problem) || !wanted(*solver))
         continue;
       Offer offer = solver->offer(question.problem, question.target, *this);
       answers.push_back(
           {.solver = solver, .offer = sifted(std::move(offer), question.target, question.variant)});
+      for (const Candidate& candidate : answers.back().offer.candidates) {
+        best_so_far_ = std::min(best_so_far_, candidate.seconds);
+      }
     }
+    best_so_far_ = outer_best;
   }
 
   std::vector<Answer> answers_to(const Question& question) {
@@ -169,6 +183,8 @@ class Search final : public Planner {
 
   std::recursive_mutex mutex_;  ///< Candidates that are built side by side may each ask for a child.
   std::vector<const Question*> path_;
+  bool wants_all_ = false;  ///< Of the root's candidates.
+  double best_so_far_ = 0;  ///< For the last question on the path.
   std::size_t shallowest_cycle_ = no_limit;
   std::vector<std::pair<Question, RankingPointer>> answered_;
 };

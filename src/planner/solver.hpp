@@ -81,6 +81,10 @@ class Planner {
   virtual std::optional<Choice> choose(const Problem& problem, const Target& target,
                                        std::string_view only_solver = {}) = 0;
 
+  /// The best estimate of the solvers that were asked before, for the problem in hand. Infinite if every
+  /// candidate is wanted. A long search that cannot beat it may decline, if it could not stand in for them.
+  [[nodiscard]] virtual double time_to_beat() const { return std::numeric_limits<double>::infinity(); }
+
  protected:
   ~Planner() = default;
 };

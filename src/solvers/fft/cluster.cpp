@@ -5,7 +5,9 @@
 namespace tilefly {
 namespace {
 
-Offer offer(const FftProblem& problem, const Target& target, Planner& /*planner*/) {
+Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
+  if (auto beaten = pass::decline_if_beaten({.trips = 1.2, .launches = 1.1}, problem, target, planner))
+    return *beaten;
   const gpu::DeviceProperties& device = target.device->properties();
   if (!device.has_clusters) return decline("{} has no thread block clusters", device.name);
   std::vector<pass::Design> designs;

@@ -31,6 +31,9 @@ constexpr std::int64_t longest_in_two_kernels = std::int64_t{1} << 22;
 constexpr std::int64_t largest_quick_prime = 7;
 constexpr std::int64_t largest_direct_prime = 127;
 
+/// From one of its launches to the next, if they do little.
+constexpr double queueing_seconds = 4.8e-6;
+
 /// Its long Bluestein plans move padded arrays, so they launch fewer kernels than they make trips.
 constexpr double most_launches_an_axis = 5;
 
@@ -71,7 +74,8 @@ Candidate estimate(const FftProblem& problem, const gpu::Device& device) {
   if (launches > 1) arrays_of_workspace = std::max<std::size_t>(arrays_of_workspace, 1);
   const auto values = static_cast<std::size_t>(std::min(input_count(problem), output_count(problem)));
   return {.variant = "",
-          .seconds = launches * launch_seconds + trips * trip_seconds(device, problem),
+          .seconds = std::hypot(launches * queueing_seconds,
+                                launches * launch_seconds + trips * trip_seconds(device, problem)),
           .workspace_bytes =
               checked_multiply(values, arrays_of_workspace * size_of(complex_of(problem.precision))),
           .build = {}};

@@ -48,7 +48,9 @@ std::optional<Candidate> candidate_for(const Route& route, const FftProblem& pro
   return candidate;
 }
 
-Offer offer(const FftProblem& problem, const Target& target, Planner& /*planner*/) {
+Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
+  if (auto beaten = pass::decline_if_beaten({.trips = 1.9, .launches = 2}, problem, target, planner))
+    return *beaten;
   Offer offer{.candidates = {},
               .reason = "it takes one long axis, with small factors or a chirp of modest length"};
   for (const Route& route : pass::separate_routes(problem)) {

@@ -6,13 +6,16 @@
 namespace tilefly {
 namespace {
 
-Offer offer(const FftProblem& problem, const Target& target, Planner& /*planner*/) {
+Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
+  if (auto beaten = pass::decline_if_beaten({.trips = 1.4, .launches = 1.7}, problem, target, planner))
+    return *beaten;
   std::vector<pass::Design> designs;
   for (const pass::Middle middle : {pass::Middle::output, pass::Middle::workspace}) {
     for (pass::Route& route : pass::joined_routes(problem, middle)) {
       std::ranges::move(pass::through_l2_designs(std::move(route), target.device->properties()),
                         std::back_inserter(designs));
     }
+    if (!designs.empty()) break;  // A ring costs more waiting, and more of L2.
   }
   return pass::offer_designs(std::move(designs), problem, target,
                              "the transform does not divide into passes whose data the L2 cache could hold");

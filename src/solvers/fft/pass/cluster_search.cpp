@@ -102,8 +102,11 @@ std::vector<Design> cluster_designs(Route route, const gpu::DeviceProperties& de
                        .cluster_width = static_cast<int>(second_width)};
     const Tiling second{
         .task = {}, .widths = second_widths, .source = {.space = Space::shared, .outermost = false}};
-    const PassDesigns seconds = tilings_with(placed.second, second, second_methods, device);
-    for (const auto& one : tilings_with(placed.first, first, first_methods, device)) {
+    const auto best_of = [&](const PassDesigns& tilings) {
+      return shortlist(tilings, shared, device, breadth.joined_tilings * 2 / 3);
+    };
+    const PassDesigns seconds = best_of(tilings_with(placed.second, second, second_methods, device));
+    for (const auto& one : best_of(tilings_with(placed.first, first, first_methods, device))) {
       for (const auto& two : seconds) {
         add_block_sizes(designs, {.join = kernels::Join::cluster, .passes = {one, two}, .route = shared},
                         device);

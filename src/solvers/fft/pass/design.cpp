@@ -33,21 +33,27 @@ constexpr std::size_t most_joined_workspace = std::size_t{32} << 20;
 
 /// What a thread needs so as not to spill: its values, and a share for twiddles and addresses.
 int registers_of(const Design& design) {
-  constexpr int for_counters = 4;
-  const int addresses = (is_double(design.passes.front()->tiling.task->precision) ? 28 : 24) +
-                        (design.join == Join::through_l2 ? for_counters : 0);
+  constexpr int for_joining = 5;
   constexpr int loop_invariants = 8;
+  constexpr int for_another_butterfly = 3;
+  const int addresses = (is_double(design.passes.front()->tiling.task->precision) ? 28 : 22) +
+                        (design.join == Join::none ? 0 : for_joining);
   int most = 0;
   for (const auto& pass : design.passes) {
     for (const StageWork& stage : pass->work.stages) {
       const int rounds = divide_up(stage.butterflies, design.threads);
-      const int values =
-          kernels::held_rounds(stage.overwrites, rounds, stage.value_bytes) * stage.value_bytes / 4;
-      const int spare = std::max({values / 8, stage.spare_registers, rounds > 1 ? loop_invariants : 0});
-      most = std::max(most, values + spare);
+      const int held = kernels::held_rounds(stage.overwrites, rounds, stage.value_bytes);
+      const int values = held * stage.value_bytes / 4;
+      const int spare = std::max({values / 8, stage.spare_registers, rounds > held ? loop_invariants : 0});
+      const int places = stage.is_copy ? 0 : for_another_butterfly * std::min(held - 1, 2);
+      most = std::max(most, values + spare + places);
     }
   }
   return round_up(most + addresses, 8);
+}
+
+std::int64_t usual_padded_bytes(const PassDesign& pass) {
+  return pass.work.shared_bytes + pass.work.shared_bytes / 16;
 }
 
 int resident_blocks_of(const Design& design, const gpu::DeviceProperties& device) {
@@ -58,8 +64,7 @@ int resident_blocks_of(const Design& design, const gpu::DeviceProperties& device
   int blocks = std::min({warps / (design.threads / warp), device.threads_per_multiprocessor / design.threads,
                          design.join == Join::cluster ? most_resident_cluster_blocks : most_resident_blocks});
   for (const auto& pass : design.passes) {
-    const std::int64_t padded = pass->work.shared_bytes + pass->work.shared_bytes / 16;
-    while (blocks > 1 && padded > shared_bytes_each(blocks, device)) --blocks;
+    while (blocks > 1 && usual_padded_bytes(*pass) > shared_bytes_each(blocks, device)) --blocks;
     if (pass->work.shared_bytes > shared_bytes_each(1, device)) return 0;
   }
   return blocks;
@@ -112,6 +117,15 @@ std::int64_t shared_bytes_each(int blocks, const gpu::DeviceProperties& device) 
   const auto share =
       static_cast<std::int64_t>(device.shared_bytes_per_multiprocessor) / blocks / granule * granule;
   return std::min(share - reserved_shared_bytes, static_cast<std::int64_t>(device.shared_bytes_per_block));
+}
+
+std::int64_t carved_out_bytes(const Design& design, const gpu::DeviceProperties& device) {
+  constexpr std::int64_t step = 32 << 10;
+  std::int64_t bytes = 0;
+  for (const auto& pass : design.passes) bytes = std::max(bytes, usual_padded_bytes(*pass));
+  const auto most = static_cast<std::int64_t>(device.shared_bytes_per_multiprocessor);
+  return most - std::max<std::int64_t>(most - (bytes + reserved_shared_bytes) * design.resident_blocks, 0) /
+                    step * step;
 }
 
 std::int64_t item_count(const Design& design) {

@@ -41,6 +41,9 @@ bool evaluate(Design& design, const gpu::DeviceProperties& device);
 /// The shared memory that each of `blocks` on one multiprocessor can have.
 std::int64_t shared_bytes_each(int blocks, const gpu::DeviceProperties& device);
 
+/// What the resident blocks make a multiprocessor set aside as shared memory. The rest is its L1 cache.
+std::int64_t carved_out_bytes(const Design& design, const gpu::DeviceProperties& device);
+
 std::int64_t item_count(const Design& design);
 std::int64_t block_count(const Design& design);
 

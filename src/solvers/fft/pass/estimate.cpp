@@ -22,9 +22,21 @@ struct Demand {
   double l1 = 0;
   double l2 = 0;
   double waiting = 0;
+  double crowding = 0;      ///< The share of L1 and shared memory that is not L1.
   double outer_bytes = 0;   ///< Of the kernel's own input and output.
   double middle_bytes = 0;  ///< Between its passes.
 };
+
+double square(double value) { return value * value; }
+
+double smooth_maximum(std::initializer_list<double> values) {
+  double sum = 0;
+  for (const double value : values) sum += square(square(value));
+  return std::sqrt(std::sqrt(sum));
+}
+
+/// The share of a working set that does not survive in a cache which keeps half of one of `half_bytes`.
+double lost_share(double bytes, double half_bytes) { return 1 - 1 / (1 + square(bytes / half_bytes)); }
 
 void add_stages(Demand& demand, const PassDesign& pass, int threads, const gpu::DeviceProperties& device,
                 const Coefficients& fit) {
@@ -34,15 +46,17 @@ void add_stages(Demand& demand, const PassDesign& pass, int threads, const gpu::
       is_double(pass.tiling.task->precision) ? fit.double_cycles * device.single_to_double_ratio : 0;
   for (const StageWork& stage : pass.work.stages) {
     const double warps = tiles * divide_up(stage.butterflies, warp);
+    const int rounds = divide_up(stage.butterflies, threads);
+    const double idle = stage.is_copy ? 0 : tiles * rounds * threads / warp - warps;
+    demand.l1 += idle * stage.wavefronts * fit.idle_cycles;
     demand.issue +=
         warps * std::max(stage.instructions * fit.issue_cycles, stage.arithmetic * arithmetic_cycles);
     demand.l1 += warps * stage.wavefronts * fit.wavefront_cycles;
-    const int rounds = divide_up(stage.butterflies, threads);
     const int batches = divide_up(rounds, kernels::held_rounds(stage.overwrites, rounds, stage.value_bytes));
     demand.waiting +=
         tiles * (fit.stage_latency + (stage.is_copy ? 0 : (rounds - 1) * fit.round_latency) +
                  rounds * stage.instructions * fit.serial_cycles +
-                 (stage.loads_device_memory ? batches * fit.load_latency : 0));
+                 (stage.loads_device_memory ? fit.load_latency + (batches - 1) * fit.batch_latency : 0));
   }
 }
 
@@ -65,8 +79,14 @@ void add_traffic(Demand& demand, const PassDesign& pass, const Coefficients& fit
 }
 
 Demand demand_of(const Design& design, const gpu::DeviceProperties& device, const Coefficients& fit) {
-  Demand demand;
+  constexpr double least_l1_share = 0.125;  // Of the most shared memory.
+  const double unified_bytes =
+      static_cast<double>(device.shared_bytes_per_multiprocessor) * (1 + least_l1_share);
+  Demand demand{.crowding = static_cast<double>(carved_out_bytes(design, device)) / unified_bytes};
   for (const auto& pass : design.passes) {
+    const double tables = pass->work.table_bytes;
+    demand.l2 += static_cast<double>(pass->work.tiles) * tables * fit.table_byte_cycles *
+                 lost_share(tables, fit.table_share * unified_bytes * (1 - demand.crowding));
     add_stages(demand, *pass, design.threads, device, fit);
     add_traffic(demand, *pass, fit);
     if (design.join != Join::cluster || demand.blocks == 0)
@@ -80,11 +100,6 @@ Demand demand_of(const Design& design, const gpu::DeviceProperties& device, cons
   return demand;
 }
 
-/// The share of a working set that does not survive in L2, which keeps half of one of `half_bytes`.
-double lost_share(double bytes, double half_bytes, const Coefficients& fit) {
-  return 1 - 1 / (1 + std::pow(bytes / half_bytes, fit.eviction_sharpness));
-}
-
 double memory_bytes(const Design& design, const Demand& demand, const gpu::DeviceProperties& device,
                     const Coefficients& fit) {
   const auto l2_bytes = static_cast<double>(device.l2_bytes);
@@ -96,16 +111,18 @@ double memory_bytes(const Design& design, const Demand& demand, const gpu::Devic
         static_cast<double>(design.schedule.lag * (std::ssize(design.passes) - 1)) / design.schedule.chunks;
     const double waiting_bytes = items_waiting * first.out.bytes * static_cast<double>(first.tiles);
     const double lost = lost_share(waiting_bytes * (ring_pitch(design) > 0 ? fit.ring_weight : 1),
-                                   fit.cached_share * l2_bytes, fit);
+                                   fit.cached_share * l2_bytes);
     bytes = std::max(fit.joined_cost * bytes, bytes + lost * demand.middle_bytes);
   }
-  return items * bytes * lost_share(items * demand.outer_bytes, fit.warm_share * l2_bytes, fit);
+  return items * bytes * lost_share(items * demand.outer_bytes, fit.warm_share * l2_bytes);
 }
 
 /// How many of a multiprocessor's blocks make progress at once.
 double concurrency(const Design& design, const Demand& demand, double waves, const Coefficients& fit) {
   const double resident = std::min<double>(design.resident_blocks, waves);
-  if (design.join == Join::cluster) return resident / (1 + fit.cluster_block_cost * demand.blocks);
+  if (design.join == Join::cluster) {
+    return std::max(resident / (1 + fit.cluster_block_cost * demand.blocks), std::min(1.0, 1 / waves));
+  }
   // The lag allows for blocks of average length, so those that wait for longer ones stall.
   double doublings = 0;
   for (std::size_t pass = 1; pass < design.passes.size(); ++pass) {
@@ -113,15 +130,6 @@ double concurrency(const Design& design, const Demand& demand, double waves, con
     doublings += std::max(std::log2(ratio), 0.0);
   }
   return resident / (1 + fit.imbalance_cost * doublings);
-}
-
-/// From 0 to 1 as the resident blocks' shared memory grows from three quarters of the most to all of it.
-double crowding(const Design& design, const gpu::DeviceProperties& device) {
-  std::int64_t bytes = 0;
-  for (const auto& pass : design.passes) bytes = std::max(bytes, pass->work.shared_bytes);
-  const double share = static_cast<double>(bytes * design.resident_blocks) /
-                       static_cast<double>(device.shared_bytes_per_multiprocessor);
-  return std::max(4 * share - 3, 0.0);
 }
 
 }  // namespace
@@ -134,21 +142,25 @@ double estimate_seconds(const Design& design, const gpu::DeviceProperties& devic
   // From here on, cycles for one block.
   const double bytes_per_cycle = copy_efficiency * device.memory_bytes_per_second / device.clock_hertz;
   const double memory = memory_bytes(design, demand, device, fit) / bytes_per_cycle / waves;
+  const double crowded = square(square(square(demand.crowding)));
   const double issue = demand.issue / demand.blocks;
   const double l1 = demand.l1 / demand.blocks;
   const double l2 = demand.l2 / demand.blocks;
-  const double alone = demand.waiting / demand.blocks + fit.compute_overlap * std::max(issue, l1) +
-                       fit.l2_overlap * l2 + fit.memory_overlap * memory;
-  double sum = 0;
-  for (const double cycles : {memory, issue, l1, l2, alone / concurrency(design, demand, waves, fit)}) {
-    sum += std::pow(cycles, fit.sharpness);
+  const double alone = (1 + fit.crowding_cost * crowded) *
+                       (demand.waiting / demand.blocks + fit.compute_overlap * std::max(issue, l1) +
+                        fit.l2_overlap * l2 + fit.memory_overlap * memory);
+  const double cycles =
+      smooth_maximum({memory, issue, l1, l2, alone / concurrency(design, demand, waves, fit)});
+  // The first blocks start, and the last ones finish, with little beside them.
+  double ramps = fit.ramp_share * (1 - 1 / std::ceil(waves / design.resident_blocks));
+  double seconds = fit.base_seconds;
+  if (design.join == Join::through_l2) {
+    ramps += fit.drain_share * static_cast<double>(design.passes.size() - 1);
+    seconds += fit.clearing_seconds;
   }
-  const double cycles = std::pow(sum, 1 / fit.sharpness) * (1 + fit.crowding_cost * crowding(design, device));
-  const double seconds = fit.base_seconds + waves * cycles / device.clock_hertz;
-  if (design.join != Join::through_l2) return seconds;
-  // The last item goes through the passes one after the other.
-  return seconds + fit.clearing_seconds +
-         static_cast<double>(design.passes.size() - 1) * alone / device.clock_hertz;
+  seconds += (waves * cycles + ramps * alone) / device.clock_hertz;
+  // The host takes this long to queue a launch, while the one before runs.
+  return smooth_maximum({seconds, fit.queueing_seconds});
 }
 
 }  // namespace tilefly::pass

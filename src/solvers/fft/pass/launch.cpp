@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "gpu/memory.hpp"
+#include "solvers/fft/pass/estimate.hpp"
 #include "solvers/fft/pass/instance.hpp"
 #include "solvers/fft/pass/search.hpp"
+#include "solvers/gpu_cost.hpp"
 
 namespace tilefly::pass {
 namespace {
@@ -89,11 +91,13 @@ Blueprint blueprint_of(const Design& design, const gpu::DeviceProperties& device
       .ragged_lengths = {}};
   kernels::FftShape& shape = blueprint.shape;
   for (const auto& pass : design.passes) {
-    // Padding may take what residency leaves, but shared memory comes out of L1, which the twiddles need.
+    // Padding may take what residency leaves of the part that L1 loses anyway.
     constexpr std::int64_t least_room = 512;
     const std::int64_t plain = pass->work.shared_bytes;
+    gpu::DeviceProperties carved = device;
+    carved.shared_bytes_per_multiprocessor = static_cast<std::size_t>(carved_out_bytes(design, device));
     const std::int64_t room =
-        std::min(plain + plain / 6 + least_room, shared_bytes_each(design.resident_blocks, device));
+        std::clamp(shared_bytes_each(design.resident_blocks, carved), plain, plain + plain / 6 + least_room);
     TiledPass tiled = lay_out(with_cache_hints(*pass, design, device), room);
     blueprint.tables.add(tiled.shape, pass->tiling.task->chirp_length);
     shape.passes[shape.pass_count++] = tiled.shape;
@@ -129,6 +133,14 @@ Plan build_plan(const Design& design, Factors factors, const gpu::Device& device
       kernel_instance(blueprint.shape, precision_of(design), design.resident_blocks);
   return launch_plan(design, blueprint, gpu::compiled_kernel(device, instance, blueprint.block), factors,
                      device);
+}
+
+std::optional<Offer> decline_if_beaten(Bound bound, const FftProblem& problem, const Target& target,
+                                       const Planner& planner) {
+  const double least = std::max(bound.trips * trip_seconds(*target.device, problem),
+                                bound.launches * Coefficients{}.queueing_seconds);
+  if (least < planner.time_to_beat()) return std::nullopt;
+  return decline("another solver is quicker than it could be");
 }
 
 Offer offer_designs(std::vector<Design> designs, const FftProblem& problem, const Target& target,

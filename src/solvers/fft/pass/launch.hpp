@@ -36,6 +36,16 @@ Plan launch_plan(const Design& design, const Blueprint& blueprint, const gpu::Ke
 /// Compiles the design's kernel, unless a cache has it.
 Plan build_plan(const Design& design, Factors factors, const gpu::Device& device);
 
+/// What no design of some kind undercuts, in trips to memory or in launches.
+struct Bound {
+  double trips;
+  double launches;
+};
+
+/// An offer that saves the search for such designs, if an earlier solver is already as quick.
+std::optional<Offer> decline_if_beaten(Bound bound, const FftProblem& problem, const Target& target,
+                                       const Planner& planner);
+
 /// The best of the designs as candidates, or `reason` if there are none.
 Offer offer_designs(std::vector<Design> designs, const FftProblem& problem, const Target& target,
                     std::string_view reason);

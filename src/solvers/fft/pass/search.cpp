@@ -62,23 +62,7 @@ PassDesigns tilings_of(const PassTask& unsorted, PassEnd source, PassEnd sink, s
 std::vector<Design> designs_alone(const PassDesigns& tilings, const gpu::DeviceProperties& device) {
   std::vector<Design> designs;
   for (const auto& tiling : tilings) add_block_sizes(designs, {.passes = {tiling}}, device);
-  std::ranges::stable_sort(designs, {}, &Design::seconds);
   return designs;
-}
-
-/// The tilings that would do best in a kernel of their own, over all the route's items.
-PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const Route>& route,
-                      const gpu::DeviceProperties& device, std::size_t count) {
-  std::vector<Design> designs;
-  for (const auto& tiling : tilings) add_block_sizes(designs, {.passes = {tiling}, .route = route}, device);
-  std::ranges::stable_sort(designs, {}, &Design::seconds);
-  PassDesigns best;
-  for (const Design& design : designs) {
-    if (best.size() < count && std::ranges::find(best, design.passes.front()) == best.end()) {
-      best.push_back(design.passes.front());
-    }
-  }
-  return best;
 }
 
 }  // namespace
@@ -134,6 +118,21 @@ void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::Dev
   }
 }
 
+PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const Route>& route,
+                      const gpu::DeviceProperties& device, std::size_t count) {
+  if (tilings.size() <= count) return tilings;
+  std::vector<Design> designs;
+  for (const auto& tiling : tilings) add_block_sizes(designs, {.passes = {tiling}, .route = route}, device);
+  std::ranges::stable_sort(designs, {}, &Design::seconds);
+  PassDesigns best;
+  for (const Design& design : designs) {
+    if (best.size() < count && std::ranges::find(best, design.passes.front()) == best.end()) {
+      best.push_back(design.passes.front());
+    }
+  }
+  return best;
+}
+
 void keep_best(std::vector<Design>& designs, Breadth breadth) {
   std::ranges::stable_sort(designs, {}, &Design::seconds);
   designs.resize(std::min(designs.size(), breadth.designs));
@@ -155,7 +154,8 @@ std::vector<Design> through_l2_designs(Route route, const gpu::DeviceProperties&
     const PassEnd sink = &task == &shared->passes.back() ? PassEnd{} : joined;
     const PassDesigns tilings = tilings_of(task, source, sink, element_count(shared->items), device);
     std::vector<PassDesigns> longer;
-    for (const auto& tiling : shortlist(tilings, shared, device, breadth.joined_tilings)) {
+    for (const auto& tiling :
+         shortlist(tilings, shared, device, breadth.joined_tilings * 2 / shared->passes.size())) {
       for (const PassDesigns& earlier : combinations) longer.emplace_back(earlier).push_back(tiling);
     }
     combinations = std::move(longer);

@@ -13,7 +13,8 @@ using PassDesigns = std::vector<std::shared_ptr<const PassDesign>>;
 /// How much a search keeps.
 struct Breadth {
   std::size_t designs = 12;
-  std::size_t joined_tilings = 5;  ///< Of each pass's tilings, only the best alone are tried together.
+  std::size_t joined_tilings =
+      5;  ///< Of each of two passes' tilings, only the best alone are tried together.
 };
 
 /// Adds the tiling as it is, and with a copy at either end whose own accesses would waste sectors.
@@ -21,6 +22,10 @@ void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperti
 
 /// Adds a design for each block size that suits these passes and that the device can run.
 void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::DeviceProperties& device);
+
+/// The `count` tilings that would do best in a kernel of their own, over all the route's items.
+PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const Route>& route,
+                      const gpu::DeviceProperties& device, std::size_t count);
 
 /// Sorts by estimate, and drops those that no measurement would be spent on.
 void keep_best(std::vector<Design>& designs, Breadth breadth = {});

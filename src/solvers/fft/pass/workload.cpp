@@ -157,6 +157,12 @@ class WorkloadCounter {
     work.wavefronts += table_loads * wavefronts_of(Step::complex);
   }
 
+  /// Multiplies each butterfly's values by a table that is as long as the line.
+  void add_line_factors(StageWork& work, const StageShape& stage, double values) {
+    add_products(work, values, values);
+    work_.table_bytes += values * stage.per_line * size_of(Step::complex);
+  }
+
   void add_end(StageWork& work, const Sweep& sweep, const StageShape& stage, bool is_source) {
     const Access& access = is_source ? sweep.source : sweep.sink;
     double values = (is_source ? stage.forward : stage.backward) ? stage.radix : stage.kept;
@@ -172,9 +178,9 @@ class WorkloadCounter {
     }
     if (access.wrap == Wrap::chirp) {
       values *= 0.5;
-      add_products(work, values, values);
+      add_line_factors(work, stage, values);
     }
-    if (has_factors(access.step)) add_products(work, values, values);
+    if (has_factors(access.step)) add_line_factors(work, stage, values);
     const double requests = takes_pairs(access.step) ? 2 * values : values;
     const bool plain = access.step == Step::complex || access.step == Step::real;
     work.instructions += requests * (plain && access.wrap == Wrap::none ? 2 : 1 + element_addressing);
@@ -215,7 +221,7 @@ class WorkloadCounter {
       work.spare_registers = work.value_bytes / 8;
     if (stage.forward && stage.backward) {
       work.arithmetic += butterfly;
-      add_products(work, stage.radix, stage.radix);
+      add_line_factors(work, stage, stage.radix);
     }
     if (stage.columns > 1) {
       const double twiddles = stage.kept - 1;
@@ -223,6 +229,9 @@ class WorkloadCounter {
       const double distinct =
           std::min(1.0, std::min<double>(stage.columns, warp / stage.interleave) / warp + 0.25);
       add_products(work, 2 * twiddles - loads, loads * distinct);
+      if (stage.forward || sweep.core != kernels::Core::convolution) {
+        work_.table_bytes += loads * stage.columns * size_of(Step::complex);
+      }
     }
     const bool regular = std::has_single_bit(static_cast<unsigned>(stage.per_line * stage.kept));
     const double exchange = wavefronts_of(Step::complex) * (regular ? 1 : mixed_radix_conflicts);

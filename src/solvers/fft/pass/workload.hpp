@@ -36,6 +36,7 @@ struct Workload {
   Traffic out{};
   std::int64_t tiles = 0;
   std::int64_t shared_bytes = 0;  ///< Before padding.
+  double table_bytes = 0;         ///< That every tile reads.
 };
 
 Workload workload_of(const Tiling& tiling);

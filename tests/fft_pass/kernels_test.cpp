@@ -1,0 +1,166 @@
+// Each step, core and join of the FFT kernel, against the verifier's reference.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "base/format.hpp"
+#include "base/settings.hpp"
+#include "cli/harness/case.hpp"
+#include "cli/harness/jobs.hpp"
+#include "cli/harness/library.hpp"
+#include "cli/harness/trial.hpp"
+#include "cli/harness/workbench.hpp"
+#include "standin/test_gpu.hpp"
+
+namespace tilefly::test {
+namespace {
+
+using namespace harness;
+
+struct Wanted {
+  std::string problem;
+  std::string solver = "pass";
+  std::string feature{};  ///< Text that the variant must hold.
+
+  [[nodiscard]] Case placed() const { return Case(problem).at(Site::gpu).with("solver", solver); }
+
+  [[nodiscard]] OwnedPlan plan() const {
+    for (const OfferReport& offer : offers_for(placed().call())) {
+      for (const CandidateReport& candidate : offer.candidates) {
+        if (offer.solver == solver && candidate.variant.find(feature) != std::string::npos) {
+          return make_plan(placed().call(), candidate.variant);
+        }
+      }
+    }
+    throw std::runtime_error(format("{} has no variant with \"{}\" for {}", solver, feature, problem));
+  }
+};
+
+class Kernels : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (test_gpu() == TestGpu::none) GTEST_SKIP() << "there is no GPU";
+  }
+
+  static void verify(const std::vector<Wanted>& list) {
+    run_jobs(default_threads(), list.size(), [&](std::size_t index) {
+      const Case placed = list[index].placed();
+      const Trial trial(placed.call(), {.work = 2e6});
+      EXPECT_EQ(trial.judge(placed.call(), *list[index].plan()).fault, "") << placed.text();
+    });
+  }
+
+  static bool has_clusters() {
+    const auto is_cluster = [](const OfferReport& offer) {
+      return offer.solver == "cluster" && !offer.candidates.empty();
+    };
+    return std::ranges::any_of(offers_for(Case("fft c64 4096").at(Site::gpu).call()), is_cluster);
+  }
+
+  /// Queues the plan on several streams before any has finished, each with its own output and workspace.
+  static void expect_same_on_many_streams(const Wanted& wanted) {
+    SCOPED_TRACE(wanted.problem);
+    constexpr int streams = 4;
+    const OwnedPlan plan = wanted.plan();
+    Workbench arrays;
+    arrays.lay_out(wanted.placed().call(), 0);
+    arrays.fill(0);
+    arrays.run(*plan);
+    const auto fetch = [bytes = arrays.bytes(1).size()](const void* from) {
+      std::string copy(bytes, '\0');
+      transfer(copy.data(), from, bytes, TILEFLY_MEMORY_DEVICE);
+      return copy;
+    };
+    const std::string alone = fetch(arrays.output());
+
+    const std::deque<ProgramStream> queues(streams);
+    std::vector<Memory> outputs(streams);
+    for (Memory& output : outputs) output = Memory(alone.size(), TILEFLY_MEMORY_DEVICE);
+    for (int run = 0; run < (on_standin() ? 1 : 25) * streams; ++run) {
+      const void* const from = arrays.address(0);
+      void* const to = outputs[run % streams].data();
+      tilefly_launch launch{};
+      launch.stream = queues[run % streams].get();
+      check(tilefly_run(plan.get(), &from, &to, &launch));
+    }
+    for (const Memory& output : outputs) EXPECT_TRUE(fetch(output.data()) == alone);
+  }
+};
+
+TEST_F(Kernels, BuiltInLengths) {
+  std::vector<Wanted> list;
+  for (int length = 64; length <= 8192; length *= 2) {
+    list.push_back({format("fft c64 3x{}", length), "built-in-pass"});
+    if (length < 8192) list.push_back({format("ifft c128 19x{} place=in", length), "built-in-pass"});
+  }
+  verify(list);
+}
+
+TEST_F(Kernels, MixedRadicesAndStrides) {
+  verify({{"fft c64 37x1001"},
+          {"ifft c128 90x21 axes=0 in_strides=-21,1"},
+          {"fft c64 3x6x10x7 axes=1,2,3 centered=in,out"},
+          {"fft c64 9000x15", "pass", "+copy"}});
+}
+
+TEST_F(Kernels, LargePrimes) {
+  verify({{"fft c64 5x97", "pass", "rader"},
+          {"ifft c128 5x94", "pass", "chirp"},
+          {"rfft f32 3x83"},
+          {"dct2 f32 3x47"}});
+}
+
+// The real butterflies differ by the radix modulo 4.
+TEST_F(Kernels, RealButterflies) {
+  verify({{"rfft f32 5x8x9x10 axes=3"},
+          {"rfft f64 7x105"},
+          {"irfft f32 7x105"},
+          {"irfft f32 7x6"},
+          {"irfft f64 7x12"},
+          {"rfft f32 3x10x64 axes=1,2 place=in"},
+          {"irfft f32 3x10x64 axes=1,2 place=in"}});
+}
+
+TEST_F(Kernels, CosineSineAndHartleySteps) {
+  std::vector<Wanted> list;
+  for (const char* const kinds : {"dct1,dst1", "dct2,dst3", "dst2,dct3", "dct4,dst4", "hartley,r2hc"}) {
+    for (const char* const shape : {"3x9x12", "3x14x5"}) {
+      list.push_back({format("r2r f32 {} axes=1,2 kinds={}", shape, kinds)});
+    }
+  }
+  list.push_back({"ir2r f64 2x6x7 axes=1,2 kinds=r2hc,r2hc"});
+  list.push_back({"r2r f64 4x5x6 axes=0,1,2 kinds=dct1,dct2,dst3 norm=ortho"});
+  verify(list);
+}
+
+TEST_F(Kernels, JoinedInACluster) {
+  if (!has_clusters()) GTEST_SKIP() << "this GPU has no clusters";
+  verify({{"fft c64 3x2100", "cluster"},
+          {"rfft f32 2x4096", "cluster"},
+          {"irfft f64 2x50x62 axes=1,2", "cluster"},
+          {"dct2 f32 2x16x16x20 axes=1,2,3", "cluster"}});
+  expect_same_on_many_streams({on_standin() ? "fft c64 3x2100" : "fft c64 300x32768", "cluster"});
+}
+
+TEST_F(Kernels, JoinedThroughL2) {
+  verify({{"fft c64 5x2100", "through-l2"},
+          {"irfft f32 5x2160", "through-l2", "ring"},
+          {"fft c128 3x2053", "through-l2", "chirp"},
+          {"rfft f32 3x40x50 axes=1,2 place=in", "through-l2"},
+          {"dct4 f32 2x4200", "through-l2"}});
+}
+
+TEST_F(Kernels, WaitingBlocksShareTheGpuWithOtherStreams) {
+  if (on_standin()) return expect_same_on_many_streams({"irfft f32 5x2160", "through-l2", "ring"});
+  expect_same_on_many_streams({"fft c64 100x65536", "through-l2"});
+  expect_same_on_many_streams({"irfft f32 200x360x360 axes=1,2", "through-l2", "ring"});
+  expect_same_on_many_streams({"fft c64 500x20011", "through-l2", "chirp"});
+}
+
+TEST_F(Kernels, SeparateLaunches) {
+  verify({{"ifft c64 2x2310", "launches"}, {"rfft f32 2x2051", "launches", "chirp"}});
+}
+
+}  // namespace
+}  // namespace tilefly::test

@@ -1,5 +1,10 @@
 EXTRA_DIST += bench/calibration.txt bench/scoreboard.txt
 
+noinst_PROGRAMS += bench/accuracy_study
+bench_accuracy_study_SOURCES = bench/accuracy_study.cpp
+bench_accuracy_study_LDADD = libtilefly.la libcommon.la
+bench_accuracy_study_LDFLAGS = -no-install
+
 ## Built on request.
 EXTRA_PROGRAMS = bench/fit_estimate
 CLEANFILES += bench/fit_estimate

@@ -70,7 +70,10 @@ enum {
   TILEFLY_IN_PLACE = 2,
   /* On either array of tilefly_fft or tilefly_ifft: index 0 of each transformed axis is stored at
    * floor(n/2), as after numpy.fft.fftshift. The halved axis of a half spectrum still starts at 0. */
-  TILEFLY_CENTERED = 4
+  TILEFLY_CENTERED = 4,
+  /* On a, b or c of a product: `data` points into a table of pointers, one to each matrix of the batch. The
+   * strides of the batch axes count the table's entries, and those of a matrix its elements. */
+  TILEFLY_POINTER_TABLE = 8
 };
 
 #define TILEFLY_MAX_RANK 8
@@ -219,7 +222,11 @@ int64_t tilefly_next_fast_size(int64_t length);
  * All five have one dtype, except that F16 or BF16 matrices a and b take F32 scalars, and a c of their own
  * type or F32. alpha and beta have one element each; NULL stands for alpha = 1 and for beta = 0. A scalar on
  * the host is read before the call returns, and one on the device in stream order. If beta is 0, c is not
- * read; if alpha is 0, a and b are not. */
+ * read; if alpha is 0, a and b are not.
+ *
+ * A table of pointers lives where its matrices do, and on the device it is read in stream order. Its entries
+ * are not checked: each must point to a matrix, and those of c must share no element with each other or with
+ * an input. Tables on the host are computed on the CPU, whatever the back end. */
 tilefly_status tilefly_gemm(const tilefly_array* alpha, const tilefly_array* a, const tilefly_array* b,
                             const tilefly_array* beta, const tilefly_array* c,
                             const tilefly_options* options);

@@ -90,6 +90,15 @@ class View {
   template <class Other, class = std::enable_if_t<std::is_same_v<const Other, Element>>>
   View(const View<Other>& other) : array_(*other.get()) {}
 
+  /// A batch of `count` matrices of this view's layout, each found through `pointers`. For products only.
+  [[nodiscard]] View through_table(Element* const* pointers, std::int64_t count) const {
+    if (array_.rank != 2) throw Error(TILEFLY_INVALID, "tilefly::View: a table's members must be matrices");
+    View view(nullptr, {count, array_.shape[0], array_.shape[1]}, {1, array_.stride[0], array_.stride[1]});
+    view.array_.data = const_cast<void*>(static_cast<const void*>(pointers));
+    view.array_.memory = array_.memory;
+    return view.with_flags(array_.flags | TILEFLY_POINTER_TABLE);
+  }
+
   [[nodiscard]] View transposed() const { return View(tilefly_transpose(array_)); }
   [[nodiscard]] View conjugated() const { return with_flags(array_.flags ^ TILEFLY_CONJUGATE); }
   [[nodiscard]] View centered() const { return with_flags(array_.flags | TILEFLY_CENTERED); }

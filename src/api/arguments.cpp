@@ -19,6 +19,7 @@ std::uint32_t flags_for(const Arguments& arguments, std::size_t slot) {
   if (slot != out_slot || is_both) flags |= TILEFLY_CONJUGATE;
   if (is_transform(routine) && (slot == out_slot || is_both)) flags |= TILEFLY_IN_PLACE;
   if (routine == Routine::fft || routine == Routine::ifft) flags |= TILEFLY_CENTERED;
+  if (routine == Routine::gemm && !is_scalar(routine, slot)) flags |= TILEFLY_POINTER_TABLE;
   return flags;
 }
 
@@ -32,6 +33,9 @@ void check_flags(const char* name, std::uint32_t flags, std::uint32_t allowed) {
   }
   if ((refused & TILEFLY_CENTERED) != 0) {
     fail(Status::invalid, "{} has TILEFLY_CENTERED, which is only for tilefly_fft and tilefly_ifft", name);
+  }
+  if ((refused & TILEFLY_POINTER_TABLE) != 0) {
+    fail(Status::invalid, "{} has TILEFLY_POINTER_TABLE, which is only for a product's matrices", name);
   }
   if (refused != 0) fail(Status::invalid, "{}.flags has the unknown bits {:#x}; clear them", name, refused);
 }

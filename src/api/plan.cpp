@@ -26,6 +26,14 @@ Request request_from(Problem problem, const Arguments& arguments, const Options&
   return request;
 }
 
+/// How many of the last axes of a product's array belong to one matrix or vector.
+std::size_t matrix_axes(std::size_t slot, const Arguments& arguments) {
+  const std::size_t rows = arguments.arrays[a_slot]->rank > 1 ? 1 : 0;
+  const std::size_t columns = arguments.arrays[b_slot]->rank > 1 ? 1 : 0;
+  if (slot == out_slot) return rows + columns;
+  return 1 + (slot == a_slot ? rows : columns);
+}
+
 Operand operand_in(std::size_t slot, const Arguments& arguments, const Request& request) {
   Operand operand;
   if (is_scalar(arguments.routine, slot)) {
@@ -34,6 +42,11 @@ Operand operand_in(std::size_t slot, const Arguments& arguments, const Request& 
     operand.layout.type = type_of(*array);
     for (std::size_t axis = 0; axis < shape_of(*array).size(); ++axis) {
       operand.layout.dimensions.push_back({.length = array->shape[axis], .stride = stride_of(*array, axis)});
+    }
+    operand.is_table = has_flag(*array, TILEFLY_POINTER_TABLE);
+    if (operand.is_table) {
+      operand.layout.type = sizeof(void*) == size_of(DType::f64) ? DType::f64 : DType::f32;
+      operand.layout.dimensions.resize(shape_of(*array).size() - matrix_axes(slot, arguments));
     }
   } else {
     return operand;
@@ -129,7 +142,7 @@ void check_addresses(const tilefly_plan& plan, const Addresses& addresses) {
     const std::size_t alignment = size_of(real_of(operand.layout.type));
     if ((std::bit_cast<std::uintptr_t>(addresses[slot]) & (alignment - 1)) != 0) {
       fail(Status::invalid, "{} is at {}; {} values must be aligned to {} bytes", operand.name,
-           addresses[slot], name_of(operand.layout.type), alignment);
+           addresses[slot], operand.is_table ? "pointer" : name_of(operand.layout.type), alignment);
     }
     // A scalar that is read before the work starts may be anywhere.
     const bool is_read_early = is_scalar(plan.routine, slot) && !operand.on_device;

@@ -20,6 +20,7 @@ struct Operand {
   Layout layout{};
   Extent extent{};
   bool on_device = false;
+  bool is_table = false;  ///< Then the layout is the table's own, in a real type as wide as a pointer.
 };
 
 using Addresses = BySlot<const void*>;

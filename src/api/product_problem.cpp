@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "api/overlap.hpp"
 #include "api/problems.hpp"
 #include "base/error.hpp"
 #include "problem/layout.hpp"
@@ -19,7 +20,8 @@ struct Matrices {
     if (has_rows) rows = take_last();
     layout = {.row_stride = rows.stride,
               .column_stride = columns.stride,
-              .conjugate = has_flag(array, TILEFLY_CONJUGATE) && is_complex(type_of(array))};
+              .conjugate = has_flag(array, TILEFLY_CONJUGATE) && is_complex(type_of(array)),
+              .is_table = has_flag(array, TILEFLY_POINTER_TABLE)};
   }
 
   Dimension take_last() {
@@ -108,6 +110,10 @@ std::optional<Problem> product_problem(const Arguments& arguments) {
   if (is_empty(arguments.output())) return std::nullopt;
 
   const Matrices c(arguments.output(), has_rows, has_columns);
+  if (c.layout.is_table &&
+      overlaps_itself({.type = problem.output_type, .dimensions = {c.rows, c.columns}})) {
+    fail(Status::invalid, "c overlaps itself: its strides give two elements of a matrix one address");
+  }
   problem.m = a.rows.length;
   problem.n = b.columns.length;
   problem.k = a.columns.length;

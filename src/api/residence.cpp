@@ -1,5 +1,7 @@
 #include "api/residence.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "gpu/memory.hpp"
 
@@ -77,8 +79,14 @@ Target gpu_target(Place place, const gpu::Device& device, const Options& options
           .max_workspace_bytes = options.max_device_bytes};
 }
 
-Residence for_host_arrays(Routine routine, const Options& options) {
+Residence for_host_arrays(const Arguments& arguments, const Options& options) {
+  const Routine routine = arguments.routine;
   const Target cpu{.place = Place::cpu, .accuracy = options.accuracy, .threads = options.threads};
+  const auto is_table = [](const tilefly_array* array) {
+    return array != nullptr && has_flag(*array, TILEFLY_POINTER_TABLE);
+  };
+  if (std::ranges::any_of(arguments.arrays, is_table))
+    return {.target = cpu, .grounds = "a table of pointers is on the host"};
   if (options.backend == Backend::cpu) return {.target = cpu, .grounds = "the back end is cpu"};
   if (options.backend == Backend::automatic || routine == Routine::copy) {
     return {.target = cpu, .grounds = "the arrays are on the host"};
@@ -96,7 +104,7 @@ Residence locate(const Arguments& arguments, const Options& options) {
       arguments.routine == Routine::copy && locations[in_slot].on_device != locations[out_slot].on_device;
   if (!crosses) {
     check_unmixed(arguments.routine, locations);
-    if (!locations[out_slot].on_device) return for_host_arrays(arguments.routine, options);
+    if (!locations[out_slot].on_device) return for_host_arrays(arguments, options);
   }
   Residence residence{
       .target = gpu_target(crosses ? Place::staged : Place::gpu, device_holding(locations, options), options),

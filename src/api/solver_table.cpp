@@ -35,10 +35,13 @@
   \
   /* Products */ \
   ROW(cpu_plain_product_solver) \
+  ROW(cpu_tiny_product_solver) \
   ROW(blas_solver) \
   ROW(repacked_blas_solver) \
   ROW(cublas_solver) \
   ROW(split_product_solver) \
+  ROW(split_mma_product_solver) \
+  ROW(fitted_product_solver) \
   ROW(repacked_product_solver) \
   ROW(plain_product_solver)
 

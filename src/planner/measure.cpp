@@ -108,6 +108,9 @@ bool Deadline::has_passed() const { return now() > time_; }
 
 std::optional<std::size_t> fastest_of(std::span<const PlanPointer> plans, const Problem& problem,
                                       const Target& target) {
+  // Scratch memory is no table of pointers, and would say little of where the real matrices lie.
+  if (const auto* product = std::get_if<GemmProblem>(&problem); product != nullptr && has_tables(*product))
+    return std::nullopt;
   std::size_t workspace_bytes = 0;
   for (const PlanPointer& plan : plans) workspace_bytes = std::max(workspace_bytes, plan->workspace_bytes);
   try {

@@ -13,7 +13,8 @@ MatrixLayout canonical_layout(MatrixLayout layout, std::int64_t rows, std::int64
   if (rows == 0 || columns == 0) return {};
   return {.row_stride = rows == 1 ? 0 : layout.row_stride,
           .column_stride = columns == 1 ? 0 : layout.column_stride,
-          .conjugate = layout.conjugate && is_complex(type)};
+          .conjugate = layout.conjugate && is_complex(type),
+          .is_table = layout.is_table};
 }
 
 bool continues(const BatchAxis& outer, const BatchAxis& inner) {

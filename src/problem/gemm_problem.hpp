@@ -14,6 +14,8 @@ struct MatrixLayout {
   std::int64_t row_stride = 0;
   std::int64_t column_stride = 0;
   bool conjugate = false;  ///< Never for c, or for a real type.
+  /// Whether a run passes a table of pointers, one to each matrix. Batch strides then count its entries.
+  bool is_table = false;
 
   bool operator==(const MatrixLayout&) const = default;
 };
@@ -56,6 +58,10 @@ struct GemmProblem {
 /// The type of alpha and beta.
 constexpr DType scalar_type(const GemmProblem& problem) {
   return is_half(problem.input_type) ? DType::f32 : problem.input_type;
+}
+
+constexpr bool has_tables(const GemmProblem& problem) {
+  return problem.a.is_table || problem.b.is_table || problem.c.is_table;
 }
 
 /// Equal work made to look equal: no unit batch axes, the rest by falling |c_stride| and merged where all

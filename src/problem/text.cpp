@@ -206,6 +206,8 @@ std::string line_of(const GemmProblem& problem) {
                                  {"b", b.conjugate && !b.is_transposed()},
                                  {"alpha", problem.alpha.conjugate},
                                  {"beta", problem.beta.conjugate}});
+  text +=
+      list_key("tables", {{"a", problem.a.is_table}, {"b", problem.b.is_table}, {"c", problem.c.is_table}});
   text += list_key("device_scalars", {{"alpha", problem.alpha.on_device}, {"beta", problem.beta.on_device}});
   return text;
 }

@@ -210,6 +210,9 @@ Call read_product(Line& line) {
   for (const auto input : take_list(line.keys, "device_scalars", {{"alpha", 0}, {"beta", 3}})) {
     call.inputs[input].memory = TILEFLY_MEMORY_DEVICE;
   }
+  for (const auto array : take_list(line.keys, "tables", {{"a", 1}, {"b", 2}, {"c", 4}})) {
+    (array < std::ssize(call.inputs) ? call.inputs[array] : call.output).flags |= TILEFLY_POINTER_TABLE;
+  }
   return call;
 }
 

@@ -51,7 +51,8 @@ TEST_F(Refusals, BrokenViews) {
   EXPECT_TRUE(refused(with_output(&tilefly_array::rank, 9), "out.rank is 9"));
   EXPECT_TRUE(refused(with_output(&tilefly_array::dtype, 0), "out.dtype is 0"));
   EXPECT_TRUE(refused(with_output(&tilefly_array::memory, 3), "out.memory is 3"));
-  EXPECT_TRUE(refused(with_output(&tilefly_array::flags, 8U), "unknown bits 0x8"));
+  EXPECT_TRUE(refused(with_output(&tilefly_array::flags, 0x80000000U), "unknown bits 0x80000000"));
+  EXPECT_TRUE(refused(with_output(&tilefly_array::flags, 8U), "TILEFLY_POINTER_TABLE"));
   EXPECT_TRUE(refused(with_output(&tilefly_array::flags, 1U), "TILEFLY_CONJUGATE"));
   EXPECT_TRUE(refused(with_output(&tilefly_array::flags, 2U), "TILEFLY_IN_PLACE"));
   EXPECT_TRUE(refused(with_output<void*>(&tilefly_array::data, nullptr), "out.data is NULL"));

@@ -1,6 +1,7 @@
 // The C++ header.
 #include <gtest/gtest.h>
 
+#include <array>
 #include <tilefly/tilefly.hpp>
 
 namespace {
@@ -45,6 +46,19 @@ TEST(CppHeader, CentersAndConjugates) {
   expect_near(spectrum, Complexes(3, {0, -1}));
   tilefly::ifft(view(spectrum), view(spectrum).centered());
   expect_near(spectrum, {0, {0, -1}, 0});
+}
+
+TEST(CppHeader, BatchesThroughTablesOfPointers) {
+  const Reals left{1, 2, 3, 4};
+  const Reals right{1, 10};
+  Reals first(1);
+  Reals second(1);
+  const std::array lefts{&left[2], left.data()};
+  const std::array outputs{first.data(), second.data()};
+  tilefly::matmul(tilefly::View<const double>(nullptr, {1, 2}).through_table(lefts.data(), 2),
+                  view(right, {2, 1}), view(first, {1, 1}).through_table(outputs.data(), 2));
+  EXPECT_EQ(first[0], 43);
+  EXPECT_EQ(second[0], 21);
 }
 
 TEST(CppHeader, RealToRealKinds) {

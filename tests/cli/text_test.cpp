@@ -40,6 +40,7 @@ TEST(ProblemText, UsualLinesAreWrittenAsTheyAreTyped) {
         "dct2 f32 5x8x8 axes=1,2 norm=ortho", "r2r f64 6x7 axes=0,1 kinds=dst1,hartley",
         "fft c64 9 axes=none", "copy f16 4x5 in_strides=1,4", "copy c64 9 scale=0.1", "gemm f32 5x6x7",
         "gemm c64 5x6x7 trans=ct batch=9", "gemm bf16 4x4x4 output=f32",
+        "gemm f64 4x5x6 batch=7 a_strides=1,1,4 c_strides=1,1,4 tables=a,c",
         "gemm f64 3x3x3 batch=2 b_strides=0,1,3 device_scalars=beta"}) {
     EXPECT_EQ(to_text(problem_in(text)), text);
   }

@@ -33,7 +33,9 @@ class Cases : public SolverTest {
   }
 };
 
-TEST_P(Cases, ZeroBetaNeverReadsC) { expect_all(product(129, 65, 5, constant(1), constant(1)), 5); }
+TEST_P(Cases, ZeroBetaNeverReadsC) {
+  expect_all(product(side(129), side(65), 5, constant(1), constant(1)), 5);
+}
 
 TEST_P(Cases, ZeroAlphaNeverReadsAOrB) {
   Trial trial = product(33, 5, 5, constant(NAN), constant(NAN));
@@ -53,7 +55,7 @@ TEST_P(Cases, AnEmptySumLeavesBetaC) {
 }
 
 TEST_P(Cases, SinglePrecisionIsNotTf32) {
-  Trial trial = product(on_standin() ? 100 : 20000, 4, 4, constant(1024.5), identity());
+  Trial trial = product(side(on_standin() ? 100 : 20000), 4, 4, constant(1024.5), identity());
   expect_exactly(GetParam(), trial, constant(1024.5));
 }
 
@@ -61,11 +63,11 @@ TEST_P(Cases, InfAndNanStayInTheirRowOrColumn) {
   for (const DType type : {DType::f32, DType::c64}) {
     for (const double odd : {double{INFINITY}, double{NAN}}) {
       const Trial trial{.type = type,
-                        .m = 70,
+                        .m = side(70),
                         .n = 50,
-                        .k = 260,
-                        .a = {with_entry(uniform(1), 66, 259, odd)},
-                        .b = {with_entry(with_entry(uniform(2), 3, 7, -odd), 259, 9, 0)}};
+                        .k = side(260),
+                        .a = {with_entry(uniform(1), side(70) - 4, side(260) - 1, odd)},
+                        .b = {with_entry(with_entry(uniform(2), 3, 7, -odd), side(260) - 1, 9, 0)}};
       expect_accurate(GetParam(), trial);
     }
   }
@@ -85,21 +87,22 @@ TEST_P(Cases, TheEndsOfTheRangeNeitherOverflowNorVanish) {
   expect_accurate(GetParam(), product(2, 3, 1, constant(1e34), constant(1e-10)));
 }
 
-TEST_P(Cases, RowsOfZerosGiveZeros) { expect_all(product(20, 20, 256, constant(0), spread(1, 60)), 0); }
+TEST_P(Cases, RowsOfZerosGiveZeros) { expect_all(product(20, 20, side(256), constant(0), spread(1, 60)), 0); }
 
 TEST_P(Cases, IntegersAreExact) {
   expect_all(product(2, 2, 1, constant(2049), constant(2049)), 4198401);
-  expect_all(product(70, 70, 3, constant(2049), constant(2051)), 3 * 2049 * 2051);
+  expect_all(product(side(70), side(70), 3, constant(2049), constant(2051)), 3 * 2049 * 2051);
   expect_all(product(2, 2, 1, constant(16777215), constant(1)), 16777215);
   expect_all(product(2, 2, 1, constant(1), constant(8392705)), 8392705);
   expect_all(product(2, 2, 2, constant(4194303), constant(2)), 16777212);
 }
 
 TEST_P(Cases, KernelSoftmaxAndDftMatricesKeepTheBound) {
-  expect_accurate(GetParam(), {.m = 128, .n = 128, .k = 256, .a = {bell()}, .b = {bell()}});
-  expect_accurate(GetParam(), {.m = 40, .n = 100, .k = 256, .a = {softmax(1)}, .b = {identity()}});
+  const std::int64_t k = side(256);
+  expect_accurate(GetParam(), {.m = side(128), .n = side(128), .k = k, .a = {bell()}, .b = {bell()}});
+  expect_accurate(GetParam(), {.m = 40, .n = side(100), .k = k, .a = {softmax(1)}, .b = {identity()}});
   expect_accurate(GetParam(),
-                  {.type = DType::c64, .m = 40, .n = 60, .k = 256, .a = {dft(256)}, .b = {identity()}});
+                  {.type = DType::c64, .m = 40, .n = 60, .k = k, .a = {dft(k)}, .b = {identity()}});
 }
 
 TEST_P(Cases, ABatchMayShareAnInput) {

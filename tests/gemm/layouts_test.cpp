@@ -44,7 +44,7 @@ class Layouts : public SolverTest {
   /// `count` trials that the solver takes, if it takes the type at all.
   void sweep(DType type, int count) {
     if (!takes(GetParam(), {.type = type, .k = depth(1)})) GTEST_SKIP() << "it takes no " << name_of(type);
-    if (!is_on_gpu(GetParam()) || !on_standin()) count *= 4;
+    if (!is_on_gpu(GetParam()) || (!on_standin() && GetParam() != "fitted")) count *= 4;  // It compiles each.
     while (count > 0 && !HasFailure()) {
       const Trial trial = any_trial(type);
       if (!takes(GetParam(), trial)) continue;
@@ -86,9 +86,27 @@ TEST_P(Layouts, TheMostBatchAxes) {
 }
 
 TEST_P(Layouts, SidesLongerThanAnyBlock) {
-  const std::int64_t side = on_standin() && is_on_gpu(GetParam()) ? 260 : 1100;
-  expect_accurate(GetParam(), {.m = side, .n = 2, .k = side});
-  expect_accurate(GetParam(), {.m = 2, .n = side, .k = depth(3)});
+  const std::int64_t length = side(on_standin() && is_on_gpu(GetParam()) ? 260 : 1100);
+  expect_accurate(GetParam(), {.m = length, .n = 2, .k = length});
+  expect_accurate(GetParam(), {.m = 2, .n = length, .k = depth(3)});
+}
+
+TEST_P(Layouts, TablesOfPointers) {
+  if (!takes(GetParam(), {.k = depth(1), .a = {.entries = {}, .table = true}}))
+    GTEST_SKIP() << "it takes no tables";
+  for (const unsigned tables : {7U, 1U, 2U, 4U}) {
+    const DType type = tables % 2 == 1 ? DType::f32 : DType::c64;
+    Trial trial;
+    do {
+      trial = any_trial(type);
+      trial.batch = tables == 7 ? std::vector<std::int64_t>{2, 3} : std::vector<std::int64_t>{5};
+      trial.a.table = (tables & 1U) != 0;
+      trial.b.table = (tables & 2U) != 0;
+      trial.c.table = (tables & 4U) != 0;
+    } while (trial.m * trial.n > 1200 || !takes(GetParam(), trial));
+    SCOPED_TRACE(tables);
+    expect_accurate(GetParam(), trial);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Solver, Layouts, SolverTest::all(), SolverTest::name);

@@ -2,6 +2,7 @@ if HAVE_GTEST
 test_programs += tests/gemm/gemm_test
 tests_gemm_gemm_test_SOURCES = \
   tests/gemm/cases_test.cpp \
+  tests/gemm/fitted_test.cpp \
   tests/gemm/halves_test.cpp \
   tests/gemm/layouts_test.cpp \
   tests/gemm/matrices.hpp \

@@ -52,7 +52,7 @@ Sum exact_output(const Trial& trial, const Outcome& outcome, std::int64_t index)
 double allowed_error(const std::string& solver, const Trial& trial, const Sum& exact) {
   const auto k = static_cast<double>(trial.k);
   // The factors and a complex multiplication add a few roundings to the usual k.
-  const double roundings = solver == "split" ? 64 + k / 32 : k + 6;
+  const double roundings = solver.starts_with("split") ? 64 + k / 32 : k + 6;
   const DType arithmetic = is_half(trial.type) ? DType::f32 : trial.type;
   const double underflow = is_double(trial.type) ? 0 : (k + 2) * 0x1p-149;
   double allowed = roundings * unit_roundoff(arithmetic) * exact.magnitude + underflow;

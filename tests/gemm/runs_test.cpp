@@ -85,12 +85,12 @@ TEST_P(Streams, TheFirstRunCanBeCaptured) {
 
 TEST_P(Streams, OnePlanServesManyThreads) {
   const std::int64_t side = on_standin() ? 20 : 700;
-  const auto plan = Ones(GetParam(), 1, side, side, 300).plan(forcing(GetParam()));
+  const auto plan = Ones(GetParam(), 1, side, 100, 300).plan(forcing(GetParam()));
   std::array<std::jthread, 3> threads;
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
       const ProgramStream stream;
-      const Ones ones(GetParam(), 1, side, side, 300);
+      const Ones ones(GetParam(), 1, side, 100, 300);
       for (int run = 0; run < (on_standin() ? 1 : 50); ++run) ones.run(plan.get(), stream.get());
       stream.synchronize();
       EXPECT_EQ(ones.wrong_outputs(), 0);
@@ -98,7 +98,8 @@ TEST_P(Streams, OnePlanServesManyThreads) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Solver, Streams, testing::Values("plain", "split", "cublas", "gemm-repack"),
+INSTANTIATE_TEST_SUITE_P(Solver, Streams,
+                         testing::Values("plain", "fitted", "split", "split-mma", "cublas", "gemm-repack"),
                          SolverTest::name);
 
 // The limit stands for a device that is too small for any one of the three matrices.
@@ -137,9 +138,16 @@ TEST_P(LargeCounts, BatchesRound16Bits) {
   for (const std::int64_t members : {65535, 65536, 65537}) expect_right(members, 16, 16, 8);
 }
 
-TEST_P(LargeCounts, OutputsPast31Bits) { expect_right(1, 65536, 32769, 1); }
+TEST_P(LargeCounts, OutputsPast31Bits) {
+  if (GetParam() == "cpu-tiny") return expect_right((1 << 19) + 1, 64, 64, 1);
+  if (GetParam() == "fitted") return expect_right(1, (1 << 26) + 1, 32, 1);
+  expect_right(1, 65536, 32769, 1);
+}
 
-TEST_P(LargeCounts, AnOperandPast31Bits) { expect_right(1, 1 << 20, 2, 2049); }
+TEST_P(LargeCounts, AnOperandPast31Bits) {
+  if (GetParam() == "cpu-tiny") return expect_right((1 << 19) + 1, 64, 1, 64);
+  expect_right(1, 1 << 20, 2, 2049);
+}
 
 INSTANTIATE_TEST_SUITE_P(Solver, LargeCounts, SolverTest::all(), SolverTest::name);
 

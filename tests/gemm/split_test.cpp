@@ -126,6 +126,28 @@ TEST_P(Split, PartsUnderAWorkspaceLimitGiveTheSameBits) {
   EXPECT_TRUE(run_trial(GetParam(), trial).c == whole.c);
 }
 
+// The last of the partial sums is shorter than the others, and alone meets an infinity.
+TEST_P(Split, FewTilesShareOutALongDepth) {
+  EXPECT_PRED2(has, plan_for(20, 30, 2000, forcing(GetParam())), "partial sums");
+  for (const DType type : {DType::f32, DType::c64}) {
+    expect_accurate(GetParam(), {.type = type,
+                                 .m = 20,
+                                 .n = 30,
+                                 .k = 2000,
+                                 .a = {with_entry(uniform(1), 4, 1999, INFINITY)},
+                                 .c = {uniform(3)},
+                                 .alpha = -2,
+                                 .beta = 0.5});
+  }
+}
+
+TEST_P(Split, Batches) {
+  expect_accurate(GetParam(),
+                  {.m = 130, .n = 9, .k = 300, .b = {.entries = uniform(2), .shared = true}, .batch = {3}});
+  expect_accurate(GetParam(),
+                  {.type = DType::c64, .m = 9, .n = 70, .k = 260, .batch = {on_standin() ? 2 : 300}});
+}
+
 // Each block goes through the ring many times, and one tile on its way is computed plainly.
 TEST_P(Split, MoreTilesThanMultiprocessors) {
   expect_accurate(GetParam(),
@@ -148,15 +170,13 @@ TEST_P(Split, ItIsTheDefaultOnlyWhereItIsAllowedAndWins) {
   tilefly_options options{};
   EXPECT_PRED2(has, plan_for(2048, 2048, 2048, options), "split");
   EXPECT_FALSE(has(plan_for(4096, 4096, 255, options), "split"));
-  if (!on_standin()) {
-    EXPECT_PRED2(has, plan_for(8, 8, 1 << 20, options), "cublas");
-    EXPECT_PRED2(has, plan_for(1 << 16, 1, 1024, options), "cublas");
-  }
+  EXPECT_FALSE(has(plan_for(8, 8, 1 << 20, options), "split"));
+  EXPECT_FALSE(has(plan_for(1 << 16, 1, 1024, options), "split"));
   options.accuracy = TILEFLY_ACCURACY_IEEE;
   EXPECT_FALSE(has(plan_for(2048, 2048, 2048, options), "split"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Solver, Split, testing::Values("split"), SolverTest::name);
+INSTANTIATE_TEST_SUITE_P(Solver, Split, testing::Values("split", "split-mma"), SolverTest::name);
 
 }  // namespace
 }  // namespace tilefly::test

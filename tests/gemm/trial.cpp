@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <stdexcept>
 
 #include "base/config.h"
@@ -81,6 +82,7 @@ class Array {
     view_.dtype = static_cast<std::int32_t>(type);
     view_.memory = kind;
     view_.flags = conjugate_ ? TILEFLY_CONJUGATE : 0;
+    if (matrix.table) point_through_table(static_cast<std::size_t>(rows * columns), kind);
   }
 
   [[nodiscard]] const tilefly_array* view() const { return &view_; }
@@ -100,6 +102,19 @@ class Array {
   static constexpr std::size_t guard_bytes = 256;
 
   [[nodiscard]] Number as_flagged(Number value) const { return conjugate_ ? std::conj(value) : value; }
+
+  void point_through_table(std::size_t member_size, std::int32_t kind) {
+    std::vector<std::byte*> members;
+    for (std::size_t first = places_.size(); first > 0; first -= member_size) {
+      members.push_back(memory_->data() + places_[first - member_size]);
+    }
+    const auto bytes = std::as_bytes(std::span(members));
+    table_.emplace(std::vector(bytes.begin(), bytes.end()), kind);
+    view_.data = table_->data() + bytes.size() - sizeof(void*);
+    view_.flags |= TILEFLY_POINTER_TABLE;
+    std::int64_t stride = -1;
+    for (int axis = view_.rank - 2; axis-- > 0; stride *= view_.shape[axis]) view_.stride[axis] = stride;
+  }
 
   /// Sets the view's axes and each element's offset, and returns how far in element 0 lies.
   std::int64_t lay_out(const Trial& trial, const Matrix& matrix, std::int64_t rows, std::int64_t columns) {
@@ -143,6 +158,7 @@ class Array {
   std::vector<std::size_t> places_{0};
   std::vector<std::byte> before_;
   std::optional<Memory> memory_;
+  std::optional<Memory> table_;
 };
 
 Memory scalar_memory(DType type, Number value, bool on_device) {
@@ -204,7 +220,9 @@ std::vector<std::byte> Memory::contents() const {
   return bytes;
 }
 
-bool is_on_gpu(const std::string& solver) { return solver != "cpu-plain" && !solver.starts_with("blas"); }
+bool is_on_gpu(const std::string& solver) {
+  return !solver.starts_with("cpu") && !solver.starts_with("blas");
+}
 
 std::string why_unavailable(const std::string& solver) {
 #ifndef TILEFLY_BLAS_LIBRARY
@@ -214,12 +232,17 @@ std::string why_unavailable(const std::string& solver) {
   if (test_gpu() == TestGpu::none) return "no GPU";
   if (on_standin() && (solver == "cublas" || solver == "gemm-repack")) return "cuBLAS needs a real GPU";
   if (solver == "split" && gpu::current_device().properties().architecture != 90) return "no Hopper GPU";
+  if (solver == "split-mma" && gpu::current_device().properties().architecture < 80) return "no mma.sync";
   return "";
 }
 
 bool takes(const std::string& solver, const Trial& trial) {
-  if (solver == "split")
+  const bool has_tables = trial.a.table || trial.b.table || trial.c.table;
+  if (has_tables && (solver == "cublas" || solver == "gemm-repack")) return false;
+  if (solver == "cpu-tiny") return !is_half(trial.type) && std::max({trial.m, trial.n, trial.k}) <= 64;
+  if (solver.starts_with("split"))
     return real_of(trial.type) == DType::f32 && trial.k >= 256 && trial.accuracy != TILEFLY_ACCURACY_IEEE;
+  if (solver == "fitted") return !is_half(trial.type) && trial.k > 0 && std::min(trial.m, trial.n) <= 128;
   if (solver == "blas") return !is_half(trial.type) && is_blas_layout(trial);
   if (solver == "cublas") return !trial.alpha_on_device && !trial.beta_on_device && is_blas_layout(trial);
   return solver != "gemm-repack" || trial.k > 0;

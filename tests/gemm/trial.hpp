@@ -37,6 +37,7 @@ struct Matrix {
   Order order = Order::rows;
   bool conjugate = false;  ///< It is stored conjugated, and flagged so.
   bool shared = false;     ///< One matrix serves the whole batch.
+  bool table = false;  ///< The batch is a table of pointers, in the reverse of the members' order in memory.
 };
 
 struct Trial {
@@ -111,15 +112,21 @@ void expect_exactly(const std::string& solver, const Trial& trial, const Entries
 class SolverTest : public testing::TestWithParam<std::string> {
  public:
   static auto all() {
-    return testing::Values("cpu-plain", "blas", "blas-repack", "plain", "split", "cublas", "gemm-repack");
+    return testing::Values("cpu-plain", "cpu-tiny", "blas", "blas-repack", "plain", "fitted", "split",
+                           "split-mma", "cublas", "gemm-repack");
   }
   static std::string name(const testing::TestParamInfo<std::string>& info);
 
  protected:
   void SetUp() override;
 
+  /// The longest side up to `length` that the solver takes.
+  static std::int64_t side(std::int64_t length) {
+    return GetParam() == "cpu-tiny" && length > 64 ? 64 : length;
+  }
+
   /// The least k from `k` on that the solver takes.
-  static std::int64_t depth(std::int64_t k) { return GetParam() == "split" && k < 256 ? 256 : k; }
+  static std::int64_t depth(std::int64_t k) { return GetParam().starts_with("split") && k < 256 ? 256 : k; }
 };
 
 }  // namespace tilefly::test

@@ -144,7 +144,8 @@ void wait_for_products(Site site = Site::here()) {
   for (; queue.committed.size() > Pending; queue.committed.pop_front()) {
     for (const StartedProduct& product : queue.committed.front()) {
       if (product.mode == Sums::replace) memset(product.sums, 0, sizeof(Accumulator));
-      standin::add_tensor_product(product.sums, product.a, product.b, thread_index() % group_threads);
+      standin::add_tensor_product(product.sums, sizeof(Accumulator) / sizeof(float), product.a, product.b,
+                                  thread_index() % group_threads);
     }
   }
   queue.has_begun = Pending > 0;

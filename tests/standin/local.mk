@@ -1,4 +1,6 @@
 EXTRA_DIST += \
+  tests/standin/ampere_model.hpp \
+  tests/standin/async_copy_model.hpp \
   tests/standin/compile-kernel \
   tests/standin/hopper_model.hpp \
   tests/standin/primitives_model.hpp \

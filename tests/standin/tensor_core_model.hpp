@@ -46,9 +46,11 @@ inline constexpr int tensor_depth = 16;
   return reinterpret_cast<FourFloats>(reinterpret_cast<FourInts>(nearest) + step) * unit;
 }
 
-/// Adds to the 64 sums of one thread of a group its part of the product of a's 64 lines with b's 128.
-[[gnu::no_sanitize("address", "undefined")]] inline void add_tensor_product(float* sums, HalfMatrix a,
-                                                                            HalfMatrix b, int thread) {
+/// Adds to the `count` sums of a thread its part of the product of a's lines, 16 for each warp, with twice
+/// `count` of b's.
+[[gnu::no_sanitize("address", "undefined")]] inline void add_tensor_product(float* sums, int count,
+                                                                            HalfMatrix a, HalfMatrix b,
+                                                                            int thread) {
   constexpr int line_halves = 8;
   const float* const values = values_of_halves();
   const auto* const rows =
@@ -60,7 +62,7 @@ inline constexpr int tensor_depth = 16;
     left[depth] =
         FourFloats{values[at[0]], values[at[0]], values[at[8 * line_halves]], values[at[8 * line_halves]]};
   }
-  for (int first = 0; first < 64; first += 4, columns += 8 * line_halves) {
+  for (int first = 0; first < count; first += 4, columns += 8 * line_halves) {
     FourFloats terms[tensor_depth + 1];
     for (int depth = 0; depth < tensor_depth; ++depth) {
       const auto* const at =

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "base/error.hpp"
 #include "cli/harness/library.hpp"
 
 namespace tilefly::harness {
@@ -43,6 +44,9 @@ void RandomReals::fill(std::byte* to, std::int64_t count) const {
 
 RandomArray::RandomArray(const Call& call, std::size_t operand, int draw)
     : view_(operand < call.inputs.size() ? call.inputs[operand] : call.output), extent_(extent_of(view_)) {
+  if ((view_.flags & TILEFLY_POINTER_TABLE) != 0) {
+    fail(Status::invalid, "there is no random data for a table of pointers; leave out the key tables");
+  }
   const auto place = static_cast<std::int64_t>(draw * (call.inputs.size() + 1) + operand);
   reals_ = {.type = real_of(type_of(view_)),
             .positive = call.positive_data,

@@ -11,12 +11,14 @@
 #define TILEFLY_KERNEL(name, Arguments, threads, least_blocks) \
   extern "C" __global__ void __launch_bounds__(threads, least_blocks) name(const Arguments arguments)
 #define TILEFLY_UNROLL _Pragma("unroll")
+#define TILEFLY_UNROLL_BY_FOUR _Pragma("unroll 4")
 #define TILEFLY_KEEP_LOOP _Pragma("unroll 1")
 #elif defined(TILEFLY_HOST_MODEL)
 // The tests' model of a GPU supplies TILEFLY_KERNEL and the primitives. Forced inlining would only slow it.
 #define TILEFLY_INLINE inline
 #define TILEFLY_DEVICE_INLINE inline
 #define TILEFLY_UNROLL
+#define TILEFLY_UNROLL_BY_FOUR
 #define TILEFLY_KEEP_LOOP
 #else
 // Always inlined, so that code for one instruction set is never merged into another's.

@@ -5,6 +5,8 @@
 
 namespace tilefly::kernels {
 
+inline constexpr int warp_threads = 32;
+
 /// a or b, seen alike: its lines are a's rows or b's columns, and its depth runs along k.
 struct Operand {
   const void* data;
@@ -21,6 +23,14 @@ struct Scalar {
   bool conjugate;       ///< Applies to what is read from `address`.
 };
 
+/// Which arrays are given as tables of pointers, one to each matrix. Batch strides then count a table's
+/// entries.
+struct Tables {
+  bool a;
+  bool b;
+  bool c;
+};
+
 /// c = alpha a b + beta c. Kernels store fastest where c's row stride is 1.
 struct Product {
   Operand a;
@@ -31,6 +41,7 @@ struct Product {
   Int64 c_column_stride;
   Scalar alpha;
   Scalar beta;
+  Tables tables;
 };
 
 /// Where a part of c starts.
@@ -46,12 +57,26 @@ struct Batch {
   Int64 c_stride;
 };
 
-/// The product at `index` of a batch.
-template <class Input, class Output>
-TILEFLY_INLINE Product batch_member(Product product, const Batch& batch, Int64 index) {
-  product.a.data = static_cast<const Input*>(product.a.data) + index * batch.a_stride;
-  product.b.data = static_cast<const Input*>(product.b.data) + index * batch.b_stride;
-  product.c = static_cast<Output*>(product.c) + index * batch.c_stride;
+/// Moves a batch's product by `index` members.
+TILEFLY_INLINE Product batch_member(Product product, const Batch& batch, Int64 index, Int64 input_bytes,
+                                    Int64 output_bytes) {
+  const auto step = [&](Int64 stride, bool is_table, Int64 element_bytes) {
+    return index * stride * (is_table ? Int64{sizeof(void*)} : element_bytes);
+  };
+  product.a.data =
+      static_cast<const char*>(product.a.data) + step(batch.a_stride, product.tables.a, input_bytes);
+  product.b.data =
+      static_cast<const char*>(product.b.data) + step(batch.b_stride, product.tables.b, input_bytes);
+  product.c = static_cast<char*>(product.c) + step(batch.c_stride, product.tables.c, output_bytes);
+  return product;
+}
+
+/// One member with its matrices' own addresses, in place of its entries in tables.
+TILEFLY_INLINE Product looked_up(Product product) {
+  if (product.tables.a) product.a.data = *static_cast<const void* const*>(product.a.data);
+  if (product.tables.b) product.b.data = *static_cast<const void* const*>(product.b.data);
+  if (product.tables.c) product.c = *static_cast<void* const*>(product.c);
+  product.tables = {};
   return product;
 }
 

@@ -93,6 +93,9 @@ template <class Real>
 inline constexpr int parts_of<Complex<Real>> = 2;
 
 template <class Value>
+using RealOf = Conditional<sizeof(Value) / parts_of<Value> == sizeof(float), float, double>;
+
+template <class Value>
 TILEFLY_INLINE Value conjugate_if(bool wanted, Value value) {
   if constexpr (parts_of<Value> == 2) value.im = wanted ? -value.im : value.im;
   return value;

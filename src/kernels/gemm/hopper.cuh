@@ -2,11 +2,10 @@
 // model of each function.
 #pragma once
 
-#include "kernels/common/primitives.cuh"
+#include "kernels/gemm/arguments.cuh"
+#include "kernels/gemm/async_copy.cuh"
 
 namespace tilefly::kernels {
-
-inline constexpr int warp_threads = 32;
 
 /// Four warps form a group, which drives the tensor cores as one.
 inline constexpr int group_threads = 128;
@@ -63,10 +62,6 @@ TILEFLY_DEVICE_INLINE bool any_in_group(int group, bool predicate) {
                : "r"(group + 1), "r"(predicate ? 1 : 0)
                : "memory");
   return any != 0;
-}
-
-TILEFLY_DEVICE_INLINE unsigned shared_address(const void* pointer) {
-  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
 TILEFLY_DEVICE_INLINE void initialize_barrier(Barrier* barrier, int arrivals) {

@@ -1,19 +1,8 @@
 // Products in plain arithmetic, for every type, layout and batch.
 #include "kernels/gemm/plain_tile.cuh"
+#include "kernels/gemm/warp_sum.cuh"
 
 namespace tilefly::kernels {
-
-template <class Input, class Output>
-TILEFLY_DEVICE_INLINE Product product_in_batch(const PlainArguments& arguments, Int64 member) {
-  Product product = arguments.product;
-  TILEFLY_UNROLL
-  for (const Batch& axis : arguments.batch) {
-    if (member == 0) break;
-    product = batch_member<Input, Output>(product, axis, member % axis.length);
-    member /= axis.length;
-  }
-  return product;
-}
 
 template <class Input, class Output>
 TILEFLY_DEVICE_INLINE void multiply_plainly(const PlainArguments& arguments) {
@@ -22,25 +11,51 @@ TILEFLY_DEVICE_INLINE void multiply_plainly(const PlainArguments& arguments) {
   const Int64 tiles_each = row_tiles * tiles_over(arguments.product.b.lines, shape.columns);
   for (Int64 tile = block_index(); tile < tiles_each * arguments.members; tile += block_count()) {
     const Corner corner{tile % row_tiles * shape.rows, tile % tiles_each / row_tiles * shape.columns};
-    multiply_plain_tile<Input, Output>(product_in_batch<Input, Output>(arguments, tile / tiles_each), corner,
-                                       thread_index(), shared_memory(), [] { sync_block(); });
+    multiply_plain_tile<Input, Output>(
+        looked_up(product_in_batch<Input, Output>(arguments, tile / tiles_each)), corner, thread_index(),
+        shared_memory(), [] { sync_block(); });
   }
 }
 
-/// c = alpha sums + beta c, where `a` holds the sums of a product that was computed elsewhere: dense, column
-/// by column and then member by member. If alpha is 0 they are not read.
+template <class Value>
+TILEFLY_DEVICE_INLINE Value sum_partials(const UpdateArguments& arguments, const Value* first, Int64 stride,
+                                         int lane) {
+  constexpr int loads_in_flight = 8;
+  Value sum{};
+  TILEFLY_KEEP_LOOP
+  for (int start = lane; start < arguments.partials; start += loads_in_flight * arguments.lanes) {
+    Value group{};
+    TILEFLY_UNROLL
+    for (int load = 0; load < loads_in_flight; ++load) {
+      const int partial = start + load * arguments.lanes;
+      group = group + (partial < arguments.partials ? first[partial * stride] : Value{});
+    }
+    sum = sum + group;
+  }
+  return sum;
+}
+
+/// c = alpha sums + beta c. If alpha is 0 the sums are not read.
 template <class Output>
-TILEFLY_DEVICE_INLINE void update_from_sums(const PlainArguments& arguments) {
+TILEFLY_DEVICE_INLINE void update_from_sums(const UpdateArguments& arguments) {
   using Value = Widened<Output>;
-  const Factors<Value> factors = factors_of<Value>(arguments.product);
-  const auto* const sums = static_cast<const Value*>(arguments.product.a.data);
-  const Int64 rows = arguments.product.a.lines;
-  const Int64 columns = arguments.product.b.lines;
-  for (Int64 index = Int64{block_index()} * plain_threads + thread_index();
-       index < rows * columns * arguments.members; index += Int64{block_count()} * plain_threads) {
-    const Product product = product_in_batch<Value, Output>(arguments, index / rows / columns);
-    update_output(*output_at<Output>(product, index % rows, index / rows % columns),
-                  is_zero(factors.alpha) ? Value{} : sums[index], factors);
+  const PlainArguments& whole = arguments.whole;
+  const Factors<Value> factors = factors_of<Value>(whole.product);
+  const Int64 rows = whole.product.a.lines;
+  const Int64 columns = whole.product.b.lines;
+  const Int64 count = rows * columns * whole.members;
+  const int lane = thread_index() % arguments.lanes;
+  const Int64 block_outputs = plain_threads / arguments.lanes;
+  for (Int64 first = block_index() * block_outputs; first < count; first += block_count() * block_outputs) {
+    const Int64 index = first + thread_index() / arguments.lanes;
+    Value sum{};
+    if (index < count && !is_zero(factors.alpha)) {
+      sum = sum_partials(arguments, static_cast<const Value*>(whole.product.a.data) + index, count, lane);
+    }
+    sum = sum_over_lanes(sum, arguments.lanes);
+    if (index >= count || lane != 0) continue;
+    const Product product = looked_up(product_in_batch<Value, Output>(whole, index / rows / columns));
+    update_output(*output_at<Output>(product, index % rows, index / rows % columns), sum, factors);
   }
 }
 
@@ -57,7 +72,7 @@ TILEFLY_PLAIN_PRODUCT(plain_product_bf16_bf16, BFloat16, BFloat16)
 TILEFLY_PLAIN_PRODUCT(plain_product_bf16_f32, BFloat16, float)
 
 #define TILEFLY_UPDATE(name, Output) \
-  TILEFLY_KERNEL(name, PlainArguments, plain_threads, 1) { update_from_sums<Output>(arguments); }
+  TILEFLY_KERNEL(name, UpdateArguments, plain_threads, 1) { update_from_sums<Output>(arguments); }
 
 TILEFLY_UPDATE(update_f32, float)
 TILEFLY_UPDATE(update_f64, double)

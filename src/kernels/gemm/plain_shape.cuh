@@ -42,4 +42,26 @@ struct PlainArguments {
   Int64 members;
 };
 
+/// For a batch with at most so many `Axes`.
+template <class Input, class Output, int Axes = most_batch_axes>
+TILEFLY_INLINE Product product_in_batch(const PlainArguments& arguments, Int64 member) {
+  Product product = arguments.product;
+  TILEFLY_UNROLL
+  for (int number = 0; number < Axes; ++number) {
+    if (member == 0) break;
+    const Batch axis = arguments.batch[number];
+    product = batch_member(product, axis, member % axis.length, sizeof(Input), sizeof(Output));
+    member /= axis.length;
+  }
+  return product;
+}
+
+/// For the last step of a product whose sums were computed elsewhere. `a` holds them: dense, column by
+/// column, member by member, and then partial sum by partial sum.
+struct UpdateArguments {
+  PlainArguments whole;
+  int partials;
+  int lanes;  ///< How many threads share an output's partial sums: a power of two, within a warp.
+};
+
 }  // namespace tilefly::kernels

@@ -4,6 +4,7 @@
 #include "kernels/gemm/hopper.cuh"
 #include "kernels/gemm/plain_tile.cuh"
 #include "kernels/gemm/split_format.cuh"
+#include "kernels/gemm/warp_sum.cuh"
 
 namespace tilefly::kernels {
 
@@ -177,17 +178,6 @@ class ThreadOutputs {
   int thread_;
 };
 
-template <class Value>
-TILEFLY_DEVICE_INLINE Value sum_over_warp(Value value) {
-  if constexpr (parts_of<Value> == 2) {
-    return {sum_over_warp(value.re), sum_over_warp(value.im)};
-  } else {
-    TILEFLY_UNROLL
-    for (int distance = warp_threads / 2; distance > 0; distance /= 2) value += shuffle_xor(value, distance);
-    return value;
-  }
-}
-
 /// One sum in plain arithmetic, by a whole warp.
 template <class Value>
 TILEFLY_DEVICE_INLINE Value plain_sum(const Product& product, Int64 row, Int64 column, int lane) {
@@ -211,7 +201,7 @@ TILEFLY_DEVICE_INLINE Value plain_sum(const Product& product, Int64 row, Int64 c
                   conjugate_if(product.b.conjugate, right[load]));
     }
   }
-  return sum_over_warp(sum);
+  return sum_over_lanes(sum);
 }
 
 /// The warp goes through the outputs that its threads name, one at a time.
@@ -248,7 +238,7 @@ TILEFLY_DEVICE_INLINE bool finish_tile(const Product& product, Corner corner, Ac
       in_doubt |= Uint64{is_in_doubt(sums[sum], row, column, least_trusted)} << (sum / outputs.sums_each);
     });
     in_doubt &= inside;
-    too_many = sum_over_warp(count_bits(in_doubt)) > most_recomputed;
+    too_many = sum_over_lanes(count_bits(in_doubt)) > most_recomputed;
   }
   // The ballot only shows the compiler that the branch is uniform.
   if (ballot(any_in_group(group, too_many)) != 0) return false;

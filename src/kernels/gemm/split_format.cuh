@@ -61,7 +61,15 @@ struct SplitArguments {
   PackedOperand b;
   int steps;
   int pack_cluster_blocks;
+  Int64 last_depth;  ///< Of the batch's last member. Where members are parts of one long sum, it may be less.
 };
+
+template <class Value>
+TILEFLY_INLINE Product split_member(const SplitArguments& arguments, unsigned member) {
+  Product product = batch_member(arguments.product, arguments.batch, member, sizeof(Value), sizeof(Value));
+  if (member + 1 == arguments.batch.length) product.depth = arguments.last_depth;
+  return looked_up(product);
+}
 
 // A cluster of the packing kernel takes a few whole lines, and its blocks share out the depth. A line's scale
 // depends on all of it, so its values wait in registers, and memory is read once.
@@ -85,5 +93,11 @@ inline constexpr int split_ring_bytes = split_stages * 2 * step_bytes;
 inline constexpr int split_plain_bytes = plain_shape(sizeof(float)).shared_bytes;
 inline constexpr int split_shared_bytes =
     split_ring_bytes + split_computing_groups * split_plain_bytes + 2 * split_stages * sizeof(Uint64);
+
+// Without Hopper's instructions a block has only the computing groups. Its stages are half as deep, so that
+// the ring fits the 99 KiB of the smallest such GPUs.
+inline constexpr int mma_threads = split_computing_groups * plain_threads;
+inline constexpr int mma_stage_bytes = step_bytes / 2;
+inline constexpr int mma_shared_bytes = split_stages * 2 * mma_stage_bytes;
 
 }  // namespace tilefly::kernels

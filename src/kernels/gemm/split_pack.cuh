@@ -39,23 +39,33 @@ struct SurveyBoard {
 
 static_assert(sizeof(SurveyBoard) <= pack_shared_bytes, "the launch must ask for the whole board");
 
+/// Who packs a line. Clusters need Hopper's instructions.
+enum class Packers : bool { one_block, cluster };
+
+template <Packers Kind>
+TILEFLY_DEVICE_INLINE int packer_rank() {
+  return Kind == Packers::cluster ? cluster_rank() : 0;
+}
+
+template <Packers Kind>
 TILEFLY_DEVICE_INLINE void open_board(SurveyBoard& board, int blocks) {
   if (thread_index() < pack_lines) board.own[thread_index()] = {};
-  if (thread_index() == 0) {
+  if (Kind == Packers::cluster && thread_index() == 0) {
     initialize_barrier(&board.received, 1);
     arrive_expecting(&board.received, blocks * static_cast<int>(sizeof board.own));
   }
   sync_block();
-  if (blocks > 1) announce_barriers();
+  if (Kind == Packers::cluster && blocks > 1) announce_barriers();
 }
 
 /// Joins the surveys of all the cluster's threads that work on `line`.
+template <Packers Kind>
 TILEFLY_DEVICE_INLINE LineSurvey join_surveys(SurveyBoard& board, int blocks, int line, LineSurvey own) {
   atomic_max(&board.own[line].largest, own.largest);
   atomic_max(&board.own[line].negated_smallest, own.negated_smallest);
   atomic_max(&board.own[line].has_fraction, own.has_fraction);
   sync_block();
-  if (blocks == 1) return board.own[line];
+  if (Kind == Packers::one_block || blocks == 1) return board.own[line];
   wait_cluster();
   if (const int receiver = thread_index() / pack_lines; receiver < blocks) {
     const int sent = thread_index() % pack_lines;
@@ -170,11 +180,11 @@ TILEFLY_DEVICE_INLINE PackPlace place_of_thread(bool along_depth) {
 
 /// Packs a thread's share of `source`, whose panel has it at `packed`, and returns the line's record. A line
 /// that is too long for the cluster's registers takes several rounds, and all but the last are read twice.
-template <int Held>
+template <int Held, Packers Kind>
 TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, const SourceLine& source,
                                            bool negate, PackPlace place, char* packed) {
   auto& board = *reinterpret_cast<SurveyBoard*>(shared_memory());
-  open_board(board, arguments.pack_cluster_blocks);
+  open_board<Kind>(board, arguments.pack_cluster_blocks);
 
   constexpr int slice_step = pack_threads / pack_lines;
   constexpr int block_slices = slice_step * Held;
@@ -189,7 +199,7 @@ TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, cons
   };
 
   LineSurvey survey{};
-  int first = cluster_rank() * block_slices + place.slice;
+  int first = packer_rank<Kind>() * block_slices + place.slice;
   for (;; first += round_slices) {
     load_round(first);
     TILEFLY_UNROLL
@@ -197,7 +207,8 @@ TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, cons
     if (first + round_slices >= slices) break;
   }
 
-  const LineRecord record = record_of(join_surveys(board, arguments.pack_cluster_blocks, place.line, survey));
+  const LineRecord record =
+      record_of(join_surveys<Kind>(board, arguments.pack_cluster_blocks, place.line, survey));
   LineScale scale = scale_for(record >> line_exponent_shift);
   if (negate) scale.first = -scale.first;
   while (true) {
@@ -212,7 +223,7 @@ TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, cons
   }
 }
 
-template <class Value, int Held>
+template <class Value, int Held, Packers Kind>
 TILEFLY_DEVICE_INLINE void pack_operands(const SplitArguments& arguments) {
   if (is_zero(value_of<Value>(arguments.product.alpha))) return;
   constexpr int parts = parts_of<Value>;
@@ -222,27 +233,36 @@ TILEFLY_DEVICE_INLINE void pack_operands(const SplitArguments& arguments) {
   const unsigned cluster = block_index() / static_cast<unsigned>(arguments.pack_cluster_blocks);
   const auto a_panels = static_cast<unsigned>(arguments.a.panel_count * arguments.a.members);
   const bool is_a = cluster / clusters_per_panel < a_panels;
-  const Operand operand = is_a ? arguments.product.a : arguments.product.b;
   const PackedOperand packed = is_a ? arguments.a : arguments.b;
   const unsigned panel = cluster / clusters_per_panel - (is_a ? 0 : a_panels);
   const unsigned member = panel / static_cast<unsigned>(packed.panel_count);
+  const Product product = split_member<Value>(arguments, member);
+  const Operand operand = is_a ? product.a : product.b;
 
   const PackPlace place = place_of_thread(parts == 1 && runs_along_depth(operand));
   const int line_in_panel = static_cast<int>(cluster % clusters_per_panel) * pack_lines + place.line;
   const Int64 line = ((panel - member * packed.panel_count) * panel_lines + line_in_panel) / parts;
   const int part = line_in_panel % parts;
   const bool is_padding = line >= operand.lines;
-  const Int64 batch_stride = is_a ? arguments.batch.a_stride : arguments.batch.b_stride;
-  const Int64 start = (member * batch_stride + (is_padding ? 0 : line) * operand.line_stride) * parts + part;
+  const Int64 start = (is_padding ? 0 : line) * operand.line_stride * parts + part;
   const SourceLine source{static_cast<const float*>(operand.data) + start,
                           operand.depth_stride * Int64{sizeof(Value)},
-                          is_padding ? 0 : static_cast<int>(arguments.product.depth)};
+                          is_padding ? 0 : static_cast<int>(product.depth)};
 
-  const LineRecord record = pack_line<Held>(arguments, source, operand.conjugate && part == 1, place,
-                                            packed.panels + Int64{panel} * arguments.steps * step_bytes +
-                                                position_in_panel(line_in_panel) * slice_line_bytes);
-  if (place.slice == 0 && cluster_rank() == 0)
+  const LineRecord record =
+      pack_line<Held, Kind>(arguments, source, operand.conjugate && part == 1, place,
+                            packed.panels + Int64{panel} * arguments.steps * step_bytes +
+                                position_in_panel(line_in_panel) * slice_line_bytes);
+  if (place.slice == 0 && packer_rank<Kind>() == 0)
     packed.records[Int64{panel} * panel_lines + line_in_panel] = record;
 }
+
+/// A multiprocessor's blocks together hold this many slices a thread, which is half of its registers.
+inline constexpr int pack_resident_slices = 16;
+
+#define TILEFLY_PACK(name, Value, held, kind)                                         \
+  TILEFLY_KERNEL(name, SplitArguments, pack_threads, pack_resident_slices / (held)) { \
+    pack_operands<Value, held, kind>(arguments);                                      \
+  }
 
 }  // namespace tilefly::kernels

@@ -12,6 +12,7 @@ using kernels::Complex;
 
 /// Joins to the rows each batch axis that shares b and carries on where the rows of a and c end.
 void fold_into_rows(GemmProblem& problem) {
+  if (problem.a.is_table || problem.c.is_table) return;
   for (std::size_t index = problem.batch.size(); index-- > 0;) {
     const BatchAxis axis = problem.batch[index];
     const bool carries_on = axis.a_stride == problem.m * problem.a.row_stride &&
@@ -79,17 +80,15 @@ kernels::Product product_of(const ArrangedProduct& problem, const Run& run) {
           .c_row_stride = problem.c.row_stride,
           .c_column_stride = problem.c.column_stride,
           .alpha = scalar_of(alpha, problem.alpha, type, 1),
-          .beta = scalar_of(beta, problem.beta, type, 0)};
+          .beta = scalar_of(beta, problem.beta, type, 0),
+          .tables = {.a = problem.a.is_table, .b = problem.b.is_table, .c = problem.c.is_table}};
 }
 
 kernels::Product moved(const GemmProblem& problem, kernels::Product product, std::int64_t a_offset,
                        std::int64_t b_offset, std::int64_t c_offset) {
-  const auto input_bytes = static_cast<std::int64_t>(size_of(problem.input_type));
-  const auto output_bytes = static_cast<std::int64_t>(size_of(problem.output_type));
-  product.a.data = static_cast<const std::byte*>(product.a.data) + a_offset * input_bytes;
-  product.b.data = static_cast<const std::byte*>(product.b.data) + b_offset * input_bytes;
-  product.c = static_cast<std::byte*>(product.c) + c_offset * output_bytes;
-  return product;
+  return kernels::batch_member(product, {1, a_offset, b_offset, c_offset}, 1,
+                               static_cast<std::int64_t>(size_of(problem.input_type)),
+                               static_cast<std::int64_t>(size_of(problem.output_type)));
 }
 
 kernels::Product member_of(const GemmProblem& problem, const kernels::Product& first, std::int64_t index) {

@@ -30,14 +30,14 @@ std::optional<BlasProduct> arranged_for_blas(const GemmProblem& problem);
 /// The first product of a run's batch. Host scalars are read now.
 kernels::Product product_of(const ArrangedProduct& problem, const Run& run);
 
-/// `product` with each array's start moved by so many elements.
+/// `product` with each array's start moved by so many elements, or entries if it is a table.
 kernels::Product moved(const GemmProblem& problem, kernels::Product product, std::int64_t a_offset,
                        std::int64_t b_offset, std::int64_t c_offset);
 
 /// Product number `index` of the problem's batch, given the first. The last axis counts fastest.
 kernels::Product member_of(const GemmProblem& problem, const kernels::Product& first, std::int64_t index);
 
-/// The product for a block of c, of at most so many rows and columns.
+/// The product for a block of c, of at most so many rows and columns. A table can only be taken whole.
 kernels::Product block_of(const GemmProblem& problem, const kernels::Product& whole, kernels::Corner corner,
                           std::int64_t rows, std::int64_t columns);
 

@@ -40,7 +40,7 @@ Offer offer_direct(const GemmProblem& given, const Target& target, Planner& /*pl
     const kernels::Product first = product_of(problem, run);
     parallel_for(threads, members, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
       for (std::int64_t index = begin; index < end; ++index) {
-        const kernels::Product product = member_of(problem, first, index);
+        const kernels::Product product = kernels::looked_up(member_of(problem, first, index));
         // Not every BLAS leaves a and b alone when alpha is 0.
         if (has_zero_alpha(product)) {
           scale_output(problem, product);

@@ -93,7 +93,8 @@ class BlockedProduct {
       for (std::int64_t block = begin; block < end; ++block) {
         const kernels::Corner corner{.row = block % row_blocks_ * rows_,
                                      .column = block % blocks_each_ / row_blocks_ * columns_};
-        compute(block_of(problem_, member_of(problem_, first, block / blocks_each_), corner, rows_, columns_),
+        compute(block_of(problem_, kernels::looked_up(member_of(problem_, first, block / blocks_each_)),
+                         corner, rows_, columns_),
                 run.workspace + worker_bytes() * static_cast<std::size_t>(worker));
       }
     });

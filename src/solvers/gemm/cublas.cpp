@@ -2,6 +2,7 @@
 #include "gpu/cublas.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/checked.hpp"
 #include "planner/solver.hpp"
@@ -31,9 +32,18 @@ constexpr double ramp_seconds = 10e-6;
 // How many times the plain peak its tensor cores reach, roughly.
 constexpr double tf32_gain = 5;
 constexpr double half_gain = 10;
+constexpr double double_gain = 2.3;  ///< At compute capabilities 8.0 and 9.0.
 
 /// Smaller sides leave a part of its smallest tile idle.
 constexpr std::int64_t least_tile = 32;
+
+// Its share of a plain copy's speed on an H100: at best, and where two of m, n and k are within a small tile.
+constexpr double memory_efficiency = 0.9;
+constexpr double narrow_memory_efficiency = 0.6;
+constexpr std::int64_t narrow_side = 48;
+
+/// The least time for each member of a batch.
+constexpr double member_seconds = 2e-9;
 
 struct Calls {
   ArrangedProduct whole;
@@ -62,13 +72,19 @@ double estimate(const Calls& calls, const gpu::Device& device) {
   double rate = arithmetic_efficiency * plain_peak(device, problem.input_type);
   if (calls.call.math == gpu::CublasMath::tf32) rate *= tf32_gain;
   if (is_half(problem.input_type)) rate *= half_gain;
+  const int architecture = device.properties().architecture;
+  if (is_double(problem.input_type) && (architecture == 80 || architecture == 90)) rate *= double_gain;
   const double operations = operations_of(problem.input_type, round_up(problem.m, least_tile),
                                           round_up(problem.n, least_tile), problem.k) *
                             static_cast<double>(batch_count(problem));
   const std::int64_t count = batch_count(calls.looped) * divide_up(calls.call.batch.length, most_members);
   const double arithmetic = operations / rate + std::min(operations / rate, ramp_seconds);
+  const bool is_narrow = std::ranges::count_if(std::array{problem.m, problem.n, problem.k},
+                                               [](std::int64_t side) { return side <= narrow_side; }) > 1;
+  const double memory = memory_seconds(device, traffic_of(problem)) /
+                        (is_narrow ? narrow_memory_efficiency : memory_efficiency);
   return 2 * launch_seconds * static_cast<double>(count) +
-         std::max(arithmetic, memory_seconds(device, traffic_of(problem)));
+         std::max({arithmetic, memory, member_seconds * static_cast<double>(batch_count(problem))});
 }
 
 bool is_aligned(const void* address, DType type) {
@@ -115,6 +131,7 @@ Plan build(const Calls& calls, const gpu::Device& device) {
 
 Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/) {
   if (given.alpha.on_device || given.beta.on_device) return decline("alpha or beta is in device memory");
+  if (has_tables(given)) return decline("a matrix is given as a table of pointers");
   const auto blas = arranged_for_blas(given);
   if (!blas) return decline("k is 0, or a matrix has a layout that cuBLAS cannot express");
   if (given.input_type == DType::bf16 && target.device->properties().architecture < 80) {

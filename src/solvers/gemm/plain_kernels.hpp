@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "gpu/device.hpp"
+#include "kernels/gemm/plain_shape.cuh"
 #include "solvers/gemm/arranged.hpp"
 
 namespace tilefly {
@@ -11,11 +12,22 @@ namespace tilefly {
 /// Queues work on a whole batch, given its first product.
 using ProductLaunch = std::function<void(const kernels::Product&, gpu::Stream)>;
 
+/// The problem's batch as kernels take it. The product is left to each run.
+kernels::PlainArguments batch_arguments(const GemmProblem& problem);
+
 /// The product itself.
 ProductLaunch plain_product_launch(const gpu::Device& device, const GemmProblem& problem);
 
-/// Only its last step. The launch's `a` points at the sums, dense, in the order rows, columns, batch, and in
-/// the type of the scalars.
-ProductLaunch update_launch(const gpu::Device& device, GemmProblem problem);
+/// Only the last step of a product. Its sums are in the type of the scalars: dense, in the order rows,
+/// columns, batch, and then so many `partials` that add up to each.
+using UpdateLaunch = std::function<void(kernels::Product, const void* sums, int partials, gpu::Stream)>;
+
+UpdateLaunch update_launch(const gpu::Device& device, GemmProblem problem);
+
+/// The product that leaves its bare sums at `sums`, laid out for that step.
+kernels::Product with_bare_sums(kernels::Product product, void* sums);
+
+/// The time of that step.
+double update_seconds(const gpu::Device& device, double sum_bytes);
 
 }  // namespace tilefly

@@ -116,9 +116,7 @@ double estimate(const Scheme& scheme, const gpu::Device& device) {
   double seconds = scheme.product.seconds;
   for (const auto& copy : scheme.copies) seconds += copy.work.seconds;
   if (!scheme.sums_offset) return seconds;
-  // The last step reads the sums, and may read c as well as write it.
-  return seconds + launch_seconds +
-         memory_seconds(device, 3 * static_cast<double>(scheme.own_bytes - *scheme.sums_offset));
+  return seconds + update_seconds(device, static_cast<double>(scheme.own_bytes - *scheme.sums_offset));
 }
 
 Plan build(const Scheme& scheme, const gpu::Device& device) {
@@ -130,11 +128,11 @@ Plan build(const Scheme& scheme, const gpu::Device& device) {
     plan.children.push_back(copies.back().work);
   }
   plan.children.push_back(product);
-  const ProductLaunch update = scheme.sums_offset ? update_launch(device, scheme.problem) : nullptr;
+  const UpdateLaunch update = scheme.sums_offset ? update_launch(device, scheme.problem) : nullptr;
 
   plan.run = [=, problem = scheme.problem, sums_offset = scheme.sums_offset,
               own_bytes = scheme.own_bytes](const Run& run) {
-    kernels::Product whole = product_of(problem, run);
+    const kernels::Product whole = product_of(problem, run);
     Run inner = run;
     inner.inputs[a_input] = whole.a.data;
     inner.inputs[b_input] = whole.b.data;
@@ -151,15 +149,16 @@ Plan build(const Scheme& scheme, const gpu::Device& device) {
       return;
     }
     inner.inputs.front() = inner.inputs.back() = nullptr;
-    whole.a.data = inner.output = run.workspace + *sums_offset;
+    inner.output = run.workspace + *sums_offset;
     if (reads_operands) product->run(inner);
-    update(whole, run.stream);
+    update(whole, inner.output, 1, run.stream);
   };
   return plan;
 }
 
 Offer offer(const GemmProblem& given, const Target& target, Planner& planner) {
   if (given.k == 0) return decline("k is 0");
+  if (has_tables(given)) return decline("a matrix is given as a table of pointers");
   const ArrangedProduct problem = arranged(given);
   Offer offer;
   // Every route but the empty one, which is cuBLAS's own.

@@ -148,6 +148,7 @@ TEST_F(Kernels, JoinedThroughL2) {
           {"irfft f32 5x2160", "through-l2", "ring"},
           {"fft c128 3x2053", "through-l2", "chirp"},
           {"rfft f32 3x40x50 axes=1,2 place=in", "through-l2"},
+          {"irfft f32 2x12x260 axes=1,2", "through-l2", "ring"},
           {"dct4 f32 2x4200", "through-l2"}});
 }
 
@@ -159,7 +160,9 @@ TEST_F(Kernels, WaitingBlocksShareTheGpuWithOtherStreams) {
 }
 
 TEST_F(Kernels, SeparateLaunches) {
-  verify({{"ifft c64 2x2310", "launches"}, {"rfft f32 2x2051", "launches", "chirp"}});
+  verify({{"ifft c64 2x2310", "launches"},
+          {"rfft f32 2x2051", "launches", "chirp"},
+          {"irfft f32 2x12x260 axes=1,2", "by-axes"}});
 }
 
 }  // namespace

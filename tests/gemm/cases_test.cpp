@@ -118,6 +118,17 @@ TEST_P(Cases, ABatchMayShareAnInput) {
   }
 }
 
+TEST_P(Cases, ABatchMayShareBothInputs) {
+  for (const std::int64_t rows : {1, 2}) {
+    expect_accurate(GetParam(), {.m = rows,
+                                 .n = 1,
+                                 .k = depth(17),
+                                 .a = {.entries = uniform(1), .shared = true},
+                                 .b = {.entries = uniform(2), .shared = true},
+                                 .batch = {2, 2}});
+  }
+}
+
 TEST_P(Cases, ABatchMayNotShareItsOutput) {
   const Trial trial{
       .m = 2, .n = 2, .k = depth(2), .c = {.entries = constant(0), .shared = true}, .batch = {3}};

@@ -32,7 +32,7 @@ TEST_F(Primitives, WarpsAndBlocksExchangeValues) {
       const unsigned mirrored = shared[95 - thread];
       const double neighbour = shuffle_xor(thread + 0.5, 1);
       const int fifth = shuffle(thread, 5);
-      const unsigned votes = ballot(thread % 32 < 3);
+      const unsigned votes = lanes_where(thread % 32 < 3);
       words[block_index() * 96 + thread] = (odd == 48) + (mirrored == 95U - thread) +
           (neighbour == (thread ^ 1) + 0.5) + (fifth == thread / 32 * 32 + 5) + (votes == 7);)",
                                           5);

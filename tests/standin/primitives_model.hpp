@@ -56,7 +56,7 @@ Value shuffle_xor(Value value, int mask, Site site = Site::here()) {
   return shuffle(value, thread_index() ^ mask, site);
 }
 
-inline unsigned ballot(bool predicate, Site site = Site::here()) {
+inline unsigned lanes_where(bool predicate, Site site = Site::here()) {
   return static_cast<unsigned>(standin::meet(32, predicate ? 1U << (thread_index() & 31) : 0, site).sum);
 }
 

@@ -44,7 +44,7 @@ TILEFLY_DEVICE_INLINE Value shuffle_xor(Value value, int mask) {
   return __shfl_xor_sync(~0U, value, mask);
 }
 
-TILEFLY_DEVICE_INLINE unsigned ballot(bool predicate) { return __ballot_sync(~0U, predicate ? 1 : 0); }
+TILEFLY_DEVICE_INLINE unsigned lanes_where(bool predicate) { return __ballot_sync(~0U, predicate ? 1 : 0); }
 
 // These return the old value.
 TILEFLY_DEVICE_INLINE unsigned atomic_add(unsigned* address, unsigned value) {

@@ -105,8 +105,8 @@ TILEFLY_DEVICE_INLINE void multiply_plain_tile(const Product& product, Corner co
   const int thread_column = thread / plain_thread_rows;
 
   const Factors<Value> factors = factors_of<Value>(product);
-  // The ballot only shows the compiler that the loop is uniform.
-  Int64 depth_left = ballot(is_zero(factors.alpha)) != 0 ? 0 : product.depth;
+  // The vote only shows the compiler that the loop is uniform.
+  Int64 depth_left = lanes_where(is_zero(factors.alpha)) != 0 ? 0 : product.depth;
   Value sums[patch * patch]{};
   a.fetch(depth_left);
   b.fetch(depth_left);

@@ -36,8 +36,8 @@ class TileRecords {
   /// Whether any line that the warp works on has one of `traits`.
   [[nodiscard]] TILEFLY_DEVICE_INLINE bool warp_has(int traits) const {
     const auto& [first, second, third, fourth] = columns_.records;
-    return ballot(((rows_.records[0] | rows_.records[1] | first | second | third | fourth) & traits) != 0) !=
-           0;
+    return lanes_where(((rows_.records[0] | rows_.records[1] | first | second | third | fourth) & traits) !=
+                       0) != 0;
   }
 
   /// Calls visit(sum's index, row's record, column's record) for all the thread's sums, with the whole warp.
@@ -84,7 +84,7 @@ TILEFLY_DEVICE_INLINE bool warp_may_doubt(const Accumulator& sums, const TileRec
   float least = least_trusted;
   TILEFLY_UNROLL
   for (const float sum : sums) least = fminf(least, fabsf(sum));
-  return ballot(least < least_trusted) != 0;
+  return lanes_where(least < least_trusted) != 0;
 }
 
 TILEFLY_DEVICE_INLINE void unscale(Accumulator& sums, const TileRecords& records, int thread) {
@@ -208,7 +208,7 @@ TILEFLY_DEVICE_INLINE Value plain_sum(const Product& product, Int64 row, Int64 c
 template <class Value>
 TILEFLY_DEVICE_INLINE void recompute(const Product& product, const ThreadOutputs<Value>& outputs, Uint64 left,
                                      int lane) {
-  for (unsigned lanes = ballot(left != 0); lanes != 0; lanes = ballot(left != 0)) {
+  for (unsigned lanes = lanes_where(left != 0); lanes != 0; lanes = lanes_where(left != 0)) {
     const int owner = lowest_bit(lanes);
     const int output = left != 0 ? lowest_bit(left) : 0;
     const Int64 row = shuffle(outputs.row(output), owner);
@@ -240,8 +240,8 @@ TILEFLY_DEVICE_INLINE bool finish_tile(const Product& product, Corner corner, Ac
     in_doubt &= inside;
     too_many = sum_over_lanes(count_bits(in_doubt)) > most_recomputed;
   }
-  // The ballot only shows the compiler that the branch is uniform.
-  if (ballot(any_in_group(group, too_many)) != 0) return false;
+  // The vote only shows the compiler that the branch is uniform.
+  if (lanes_where(any_in_group(group, too_many)) != 0) return false;
   unscale(sums, records, thread);
   outputs.store(sums, inside & ~in_doubt);
   recompute(product, outputs, in_doubt, thread % warp_threads);

@@ -56,10 +56,10 @@ TILEFLY_DEVICE_INLINE TilePanels panels_of(const SplitArguments& arguments, Tile
           arguments.b.panels + panel_number(arguments.b, tile.member, tile.column) * panel_bytes};
 }
 
-/// The ballot only shows the compiler that the answer is uniform.
+/// The vote only shows the compiler that the answer is uniform.
 template <class Value>
 TILEFLY_DEVICE_INLINE bool needs_packing(const SplitArguments& arguments) {
-  return ballot(is_zero(value_of<Value>(arguments.product.alpha))) == 0;
+  return lanes_where(is_zero(value_of<Value>(arguments.product.alpha))) == 0;
 }
 
 /// A group's half of each of the block's tiles. multiply(tile, sums) gives the scaled sums, in the order that

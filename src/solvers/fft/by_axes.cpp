@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "problem/layout.hpp"
+#include "solvers/fft/pass/route.hpp"
 #include "solvers/fft/sequence.hpp"
 
 namespace tilefly {
@@ -10,6 +11,8 @@ namespace {
 
 /// No kernel takes more axes than this, so the fast part need not.
 constexpr std::size_t most_fast_axes = 3;
+
+constexpr std::size_t most_padding_bytes = std::size_t{16} << 20;
 
 /// The transform along the axes from `begin` to `end` alone. The others become loops, and keep their origins
 /// for their own turn.
@@ -49,8 +52,17 @@ Sequence through_buffer(const FftProblem& problem, std::size_t split) {
   const std::vector<Layout> layouts = layouts_of(problem);
   // The input's shape in the output's order, since the input may repeat values.
   Layout buffer{.type = layouts.front().type, .dimensions = layouts.back().dimensions};
-  buffer.dimensions.back().length = layouts.front().dimensions.back().length;
-  buffer = packed(buffer);
+  const std::int64_t half_length = layouts.front().dimensions.back().length;
+  const auto with_pitch = [&](std::int64_t pitch) {
+    Layout padded = buffer;
+    padded.dimensions.back().length = pitch;
+    padded = packed(padded);
+    padded.dimensions.back().length = half_length;
+    return padded;
+  };
+  const Layout dense = with_pitch(half_length);
+  const Layout aligned = with_pitch(pass::row_pitch(half_length));
+  buffer = extent_of(aligned).bytes() <= extent_of(dense).bytes() + most_padding_bytes ? aligned : dense;
   FftProblem first = std::get<FftProblem>(with_layouts(problem, {layouts.front(), buffer}));
   first.conjugate_output = true;
   first.in_place = first.hermitian_scratch_input = false;

@@ -1,4 +1,4 @@
-// What cuFFT does directly, and at what cost.
+// What cuFFT does directly.
 #pragma once
 
 #include <string>

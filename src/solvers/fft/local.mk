@@ -4,6 +4,8 @@ libinternal_la_SOURCES += \
   src/solvers/fft/by_axes.cpp \
   src/solvers/fft/cluster.cpp \
   src/solvers/fft/cufft.cpp \
+  src/solvers/fft/cufft_cost.cpp \
+  src/solvers/fft/cufft_cost.hpp \
   src/solvers/fft/cufft_shape.cpp \
   src/solvers/fft/cufft_shape.hpp \
   src/solvers/fft/launches.cpp \

@@ -17,7 +17,8 @@ void fold_into_rows(GemmProblem& problem) {
     const BatchAxis axis = problem.batch[index];
     const bool carries_on = axis.a_stride == problem.m * problem.a.row_stride &&
                             axis.c_stride == problem.m * problem.c.row_stride;
-    if (axis.b_stride != 0 || (problem.m > 1 && !carries_on)) continue;
+    // Rows that are all one row would be a layout that no BLAS takes.
+    if (axis.b_stride != 0 || axis.a_stride == 0 || (problem.m > 1 && !carries_on)) continue;
     problem.a.row_stride = axis.a_stride / problem.m;
     problem.c.row_stride = axis.c_stride / problem.m;
     problem.m *= axis.length;

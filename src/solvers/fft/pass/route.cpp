@@ -73,7 +73,8 @@ Loop loop_of(const Axis& axis) {
   return {.length = axis.length, .in_stride = axis.in_stride, .out_stride = axis.out_stride};
 }
 
-/// Replaces the strides, which are the output's, by dense ones in the same order. Returns the element count.
+/// Replaces the strides, which are the output's, by compact ones in the same order. Returns the room they
+/// take.
 std::int64_t make_dense(Axes& dimensions) {
   std::vector<Axis*> order;
   for (Axis& dimension : dimensions) order.push_back(&dimension);
@@ -81,7 +82,7 @@ std::int64_t make_dense(Axes& dimensions) {
   std::int64_t count = 1;
   for (Axis* dimension : order) {
     dimension->out_stride = count;
-    count = checked_multiply(count, dimension->length);
+    count = count == 1 ? row_pitch(dimension->length) : checked_multiply(count, dimension->length);
   }
   return count;
 }
@@ -126,6 +127,12 @@ Route split_route(const FftProblem& problem, const std::vector<SweptAxis>& axes,
 }
 
 }  // namespace
+
+std::int64_t row_pitch(std::int64_t length) {
+  // Shorter rows do better end to end, where tiles can span them.
+  constexpr std::int64_t least_padded = 128;
+  return length < least_padded ? length : round_up(length, 8);
+}
 
 std::int64_t element_bytes(DType precision, Step step) {
   return static_cast<std::int64_t>(size_of(kernels::holds_complex(step) ? complex_of(precision) : precision));

@@ -46,6 +46,9 @@ struct Route {
 /// Where an item waits between passes.
 enum class Middle : std::uint8_t { output, workspace };
 
+/// The pitch, in complex values, for a row of `length` between passes. A long one is padded to whole sectors.
+std::int64_t row_pitch(std::int64_t length);
+
 std::int64_t element_bytes(DType precision, kernels::Step step);
 
 /// `problem.axes[axis]` as one sweep.

@@ -16,6 +16,22 @@ namespace {
 
 constexpr double long_double_accuracy = 1e-17;
 
+TEST(Reference, ProductsEqualPlainSumsWithinAndPastTheRandomPeriod) {
+  for (const char* const text : {"gemm c128 1x1x300 trans=cc", "gemm c64 1x1x129 conjugate=b a_strides=1,-3",
+                                 "gemm f64 1x1x16800000"}) {
+    const Call call = parse_call(text);
+    const RandomArray a(call, 1, 0);
+    const RandomArray b(call, 2, 0);
+    Value sum;
+    for (std::int64_t term = 0; term < a.view().shape[1]; ++term) {
+      sum = sum + a.read(term * a.view().stride[1]) * b.read(term * b.view().stride[0]);
+    }
+    ErrorSum error;
+    error.add(expected_output(call, 0, {}).samples.at(0).value, sum);
+    EXPECT_LT(error.relative(), 1e-14) << text;
+  }
+}
+
 TEST(Reference, FactoredSumsEqualPlainOnes) {
   std::mt19937_64 random(1);
   const RandomReals reals{.type = DType::f64};

@@ -22,14 +22,35 @@ double uniform(std::int64_t place, bool positive) {
   return positive ? std::abs(value) : value;
 }
 
-}  // namespace
-
-double RandomReals::operator[](std::int64_t index) const {
-  const double value = uniform((start + index) % random_period, positive);
+double rounded_to(DType type, double value) {
   if (!is_half(type)) return type == DType::f32 ? static_cast<float>(value) : value;
   std::array<std::byte, sizeof(double)> stored{};
   store_real(type, value, stored.data());
   return load_real(type, stored.data());
+}
+
+}  // namespace
+
+double RandomReals::operator[](std::int64_t index) const {
+  return rounded_to(type, uniform((start + index) % random_period, positive));
+}
+
+void RandomReals::gather(std::int64_t first, std::int64_t step, std::span<double> to) const {
+  step = (step % random_period + random_period) % random_period;
+  std::int64_t place = (start + first) % random_period;
+  const auto gather_as = [&](auto rounded) {
+    for (double& value : to) {
+      value = rounded(uniform(place, positive));
+      place += place + step < random_period ? step : step - random_period;
+    }
+  };
+  if (type == DType::f32) {
+    gather_as([](double value) { return static_cast<float>(value); });
+  } else if (type == DType::f64) {
+    gather_as([](double value) { return value; });
+  } else {
+    gather_as([&](double value) { return rounded_to(type, value); });
+  }
 }
 
 void RandomReals::fill(std::byte* to, std::int64_t count) const {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "cli/harness/values.hpp"
 #include "problem/text_call.hpp"
@@ -22,6 +23,8 @@ struct RandomReals {
 
   /// Exactly as `fill` stores it.
   [[nodiscard]] double operator[](std::int64_t index) const;
+  /// The same for the indices `first`, `first + step` and so on, but quicker.
+  void gather(std::int64_t first, std::int64_t step, std::span<double> to) const;
   void fill(std::byte* to, std::int64_t count) const;
 };
 

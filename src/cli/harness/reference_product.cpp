@@ -13,7 +13,10 @@ namespace tilefly::harness {
 namespace {
 
 /// Terms summed at a time: the rows and columns stay in cache, and long sums lose less.
-constexpr std::int64_t chunk_terms = 128;
+constexpr std::size_t chunk_terms = 128;
+
+/// The real or the imaginary parts of so many terms, which doubles hold exactly.
+using Chunk = std::array<double, chunk_terms>;
 
 /// Some rows of a, or columns of b.
 struct Vectors {
@@ -21,47 +24,77 @@ struct Vectors {
   std::int64_t across;  ///< The stride from one to the next,
   std::int64_t along;   ///< and from term to term.
   Indices indices;
-  /// Doubles hold the data exactly, and load faster than long doubles.
-  std::vector<std::complex<double>> chunk{};
+  std::int64_t offset = 0;      ///< Of the batch's member.
+  std::vector<Chunk> chunks{};  ///< Each vector's parts in turn, and zeros after the last term.
 
-  void load(std::int64_t offset, std::int64_t first_term, std::int64_t terms) {
-    chunk.clear();
+  void load(std::int64_t first_term, std::size_t terms) {
+    const int parts = parts_of(type_of(array.view()));
+    chunks.resize(indices.size() * parts);
+    auto chunk = chunks.begin();
     for (const std::int64_t index : indices) {
-      for (std::int64_t term = first_term; term < first_term + terms; ++term) {
-        const Value value = array.read(offset + index * across + term * along);
-        chunk.emplace_back(static_cast<double>(value.re), static_cast<double>(value.im));
+      const std::int64_t first = array.extent().before + offset + index * across + first_term * along;
+      for (int part = 0; part < parts; ++part, ++chunk) {
+        array.reals().gather(first * parts + part, along * parts, std::span(*chunk).first(terms));
+        std::ranges::fill(std::span(*chunk).subspan(terms), 0);
       }
     }
   }
+
+  [[nodiscard]] long double imaginary_sign() const {
+    return (array.view().flags & TILEFLY_CONJUGATE) != 0 ? -1 : 1;
+  }
 };
 
-Value dot(const std::complex<double>* left, const std::complex<double>* right, std::int64_t terms,
-          bool complex) {
-  const auto widen = [](std::complex<double> value) { return Value{.re = value.real(), .im = value.imag()}; };
-  Value sum;
-  if (complex) {
-    for (std::int64_t term = 0; term < terms; ++term) sum = sum + widen(left[term]) * widen(right[term]);
-  } else {
-    for (std::int64_t term = 0; term < terms; ++term) sum.re += widen(left[term]).re * right[term].real();
+/// In four sums, since each addition waits for the one before.
+template <class Wide>
+long double dot(const Chunk& left, const Chunk& right) {
+  Wide first = 0;
+  Wide second = 0;
+  Wide third = 0;
+  Wide fourth = 0;
+  for (std::size_t term = 0; term < chunk_terms; term += 4) {
+    first += Wide{left[term]} * right[term];
+    second += Wide{left[term + 1]} * right[term + 1];
+    third += Wide{left[term + 2]} * right[term + 2];
+    fourth += Wide{left[term + 3]} * right[term + 3];
   }
-  return sum;
+  return first + second + third + fourth;
 }
 
-/// Row by row.
-std::vector<Value> crossings(Vectors& rows, std::int64_t a_offset, Vectors& columns, std::int64_t b_offset,
-                             std::int64_t k) {
-  const bool complex = is_complex(type_of(rows.array.view()));
-  const std::size_t width = columns.indices.size();
-  std::vector<Value> sums(rows.indices.size() * width);
-  for (std::int64_t first = 0; first < k; first += chunk_terms) {
-    const std::int64_t terms = std::min(chunk_terms, k - first);
-    rows.load(a_offset, first, terms);
-    columns.load(b_offset, first, terms);
-    for (std::size_t slot = 0; slot < sums.size(); ++slot) {
-      sums[slot] = sums[slot] + dot(&rows.chunk[slot / width * terms], &columns.chunk[slot % width * terms],
-                                    terms, complex);
+/// Adds `times` the terms from `begin` to `end` to the sums, which go row by row.
+void add_terms(Vectors& rows, Vectors& columns, std::int64_t begin, std::int64_t end, std::int64_t times,
+               std::vector<Value>& sums) {
+  const DType type = type_of(rows.array.view());
+  const auto wide_dot = is_double(type) ? dot<long double> : dot<double>;
+  const long double row_sign = rows.imaginary_sign();
+  const long double column_sign = columns.imaginary_sign();
+  const auto parts = static_cast<std::size_t>(parts_of(type));
+  for (std::int64_t first = begin; first < end && times > 0; first += chunk_terms) {
+    const std::size_t terms = std::min(chunk_terms, static_cast<std::size_t>(end - first));
+    rows.load(first, terms);
+    columns.load(first, terms);
+    auto sum = sums.begin();
+    for (std::size_t row = 0; row < rows.chunks.size(); row += parts) {
+      for (std::size_t column = 0; column < columns.chunks.size(); column += parts, ++sum) {
+        const auto product = [&](std::size_t left, std::size_t right) {
+          return wide_dot(rows.chunks[row + left], columns.chunks[column + right]);
+        };
+        Value more{.re = product(0, 0)};
+        if (is_complex(type)) {
+          more.re -= row_sign * column_sign * product(1, 1);
+          more.im = column_sign * product(0, 1) + row_sign * product(1, 0);
+        }
+        *sum = *sum + more * static_cast<long double>(times);
+      }
     }
   }
+}
+
+/// Whatever the strides, the terms repeat with the random numbers' period.
+std::vector<Value> crossings(Vectors& rows, Vectors& columns, std::int64_t k) {
+  std::vector<Value> sums(rows.indices.size() * columns.indices.size());
+  add_terms(rows, columns, 0, k % random_period, k / random_period + 1, sums);
+  add_terms(rows, columns, k % random_period, random_period, k / random_period, sums);
   return sums;
 }
 
@@ -117,8 +150,9 @@ Expected expected_product(const Call& call, int draw, const Sampling& sampling) 
   const double work = static_cast<double>(height * width) * static_cast<double>(k + 1);
   const std::int64_t count = batches_to_sample(batches, work, height * width, sampling);
   for (const std::int64_t batch : choose_indices(batches, count, random)) {
-    const std::vector<Value> sums =
-        crossings(rows, batch_offset(a, loops, batch), columns, batch_offset(b, loops, batch), k);
+    rows.offset = batch_offset(a, loops, batch);
+    columns.offset = batch_offset(b, loops, batch);
+    const std::vector<Value> sums = crossings(rows, columns, k);
     const std::int64_t start = batch_offset(c, loops, batch);
     auto sum = sums.begin();
     for (const std::int64_t i : rows.indices) {

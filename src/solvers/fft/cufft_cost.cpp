@@ -94,10 +94,10 @@ std::optional<double> cufft_seconds_if_single(const FftProblem& problem, const g
   const Axis& axis = problem.axes.front();
   const double bytes = bytes_of(axis.length, complex_of(problem.precision));
   if (axis.in_stride != 1 || axis.out_stride != 1 || bytes <= short_line_bytes || bytes > full_block_bytes ||
-      is_power_of_two(axis.length) || largest_prime_factor(axis.length) > largest_quick_prime) {
+      axis.length % 128 == 0 || largest_prime_factor(axis.length) > largest_quick_prime) {
     return std::nullopt;
   }
-  // Ours are slower than their estimates at these sizes, which this figure allows for.
+  // Without many factors of 2, ours are slower than their estimates at these sizes. This allows for that.
   constexpr double trips = 1.1;
   return seconds_of(trips, 1, problem, device);
 }

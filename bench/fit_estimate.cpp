@@ -1,6 +1,6 @@
 // Fits the coefficients of the FFT kernel's cost model to timings from an H100. It needs no GPU itself.
 //
-//   tilefly bench --suite bench/calibration.txt --candidates 5 >timings.tsv
+//   tilefly bench --suite bench/calibration.txt --candidates 6 >timings.tsv
 //   bench/fit_estimate <timings.tsv
 //
 // It prints each timing beside its new estimate, and then the coefficients for estimate.hpp.
@@ -32,7 +32,7 @@ constexpr double outlying_error = 0.08;
 constexpr double close_vendor = 1.3;
 constexpr double close_vendor_weight = 3;
 /// Holds a coefficient in place where the timings say nothing of it.
-constexpr double inertia = 2e-5;
+constexpr double inertia = 5e-6;
 
 struct Timing {
   std::string variant;

@@ -90,8 +90,13 @@ const Device& open_device(int ordinal) {
 
 const Device& current_device() {
   const Device& first = open_device(0);
+  // A call that fails would show as an error under compute-sanitizer, so it is not made without a context.
+  CUcontext context = nullptr;
   CUdevice current = 0;
-  if (driver().cuCtxGetDevice(&current) != CUDA_SUCCESS) return first;
+  if (driver().cuCtxGetCurrent(&context) != CUDA_SUCCESS || context == nullptr ||
+      driver().cuCtxGetDevice(&current) != CUDA_SUCCESS) {
+    return first;
+  }
   for (const Device& device : devices().list) {
     if (context_of(device).device() == current) return device;
   }

@@ -117,7 +117,7 @@ TEST(Search, PaddingStaysWithinTheBlocksShare) {
 
 TEST(Search, ShortLengthsGetOurOwnKernels) {
   for (const char* const kind : {"fft c64", "fft c128", "rfft f32", "rfft f64"}) {
-    for (const int length : {8, 60, 128, 360, 512, 729, 1000, 1024, 1536, 2000, 3072, 4096}) {
+    for (const int length : {8, 60, 128, 360, 512, 625, 1000, 1024, 1536, 2000, 3072, 4096}) {
       const std::string text = format("{} {}x{}", kind, (1 << 26) / length, length);
       EXPECT_TRUE(choice_for(text).ends_with("pass")) << text << ": " << choice_for(text);
     }

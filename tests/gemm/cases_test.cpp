@@ -37,6 +37,14 @@ TEST_P(Cases, ZeroBetaNeverReadsC) {
   expect_all(product(side(129), side(65), 5, constant(1), constant(1)), 5);
 }
 
+TEST_P(Cases, ANegativeZeroIsZeroToo) {
+  for (const Number zero : {Number(-0.0, 0), Number(0, -0.0)}) {
+    Trial trial = product(2, side(on_standin() ? 9 : 2048), 16, constant(1), constant(1));
+    trial.beta = zero;
+    expect_all(trial, 16);
+  }
+}
+
 TEST_P(Cases, ZeroAlphaNeverReadsAOrB) {
   Trial trial = product(33, 5, 5, constant(NAN), constant(NAN));
   trial.c = {constant(3)};

@@ -52,7 +52,7 @@ TILEFLY_DEVICE_INLINE void open_board(SurveyBoard& board, int blocks) {
   if (thread_index() < pack_lines) board.own[thread_index()] = {};
   if (Kind == Packers::cluster && thread_index() == 0) {
     initialize_barrier(&board.received, 1);
-    arrive_expecting(&board.received, blocks * static_cast<int>(sizeof board.own));
+    arrive_expecting(&board.received, (blocks - 1) * static_cast<int>(sizeof board.own));
   }
   sync_block();
   if (Kind == Packers::cluster && blocks > 1) announce_barriers();
@@ -67,7 +67,7 @@ TILEFLY_DEVICE_INLINE LineSurvey join_surveys(SurveyBoard& board, int blocks, in
   sync_block();
   if (Kind == Packers::one_block || blocks == 1) return board.own[line];
   wait_cluster();
-  if (const int receiver = thread_index() / pack_lines; receiver < blocks) {
+  if (const int receiver = thread_index() / pack_lines; receiver < blocks && receiver != cluster_rank()) {
     const int sent = thread_index() % pack_lines;
     const LineSurvey survey = board.own[sent];
     send_to_block(receiver, &board.by_block[cluster_rank()][sent],
@@ -76,7 +76,7 @@ TILEFLY_DEVICE_INLINE LineSurvey join_surveys(SurveyBoard& board, int blocks, in
   wait_for_phase(&board.received, 0);
   LineSurvey whole{};
   for (int block = 0; block < blocks; ++block) {
-    const LineSurvey part = board.by_block[block][line];
+    const LineSurvey part = block == cluster_rank() ? board.own[line] : board.by_block[block][line];
     whole = {larger(whole.largest, part.largest), larger(whole.negated_smallest, part.negated_smallest),
              larger(whole.has_fraction, part.has_fraction)};
   }

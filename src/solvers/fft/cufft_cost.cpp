@@ -14,6 +14,7 @@ namespace tilefly {
 namespace {
 
 constexpr double short_line_trips = 1.16;  ///< It is nearer 1, but our own kernels are to win a tie.
+constexpr double odd_power_trips = 1.03;   ///< It is tuned for powers of 3, 5, 7 and so on.
 constexpr double outer_axis_trips = 1.05;
 constexpr double full_block_trips = 1.17;
 constexpr double two_kernel_trips = 2.1;
@@ -27,12 +28,16 @@ constexpr double short_line_bytes = 96 << 10;
 constexpr double full_block_bytes = 200 << 10;
 constexpr double cached_line_bytes = 8 << 20;
 constexpr std::int64_t longest_quick_outer_axis = 1280;  ///< If it is no power of two.
+constexpr std::int64_t longest_easy_length = 700;        ///< Up to here, ours tie whatever the factors.
 constexpr std::int64_t largest_quick_prime = 13;
 constexpr std::int64_t largest_direct_prime = 127;
 constexpr std::int64_t longest_short_bluestein = 4096;
 
 /// From one of its launches to the next, if they do little.
 constexpr double queueing_seconds = 4.8e-6;
+
+/// For one line with nothing beside it.
+constexpr double lone_line_bytes_per_second = 14e9;
 
 /// Its long Bluestein plans move padded arrays, so they launch fewer kernels than they make trips.
 constexpr double most_launches_an_axis = 5;
@@ -46,7 +51,12 @@ bool needs_long_bluestein(std::int64_t length) {
 double trips_along(std::int64_t length, double bytes, bool is_outer) {
   if (needs_long_bluestein(length)) return long_bluestein_trips;
   if (largest_prime_factor(length) > largest_quick_prime) return several_kernels_trips;
-  if (bytes <= short_line_bytes && !is_outer) return short_line_trips;
+  if (bytes <= short_line_bytes && !is_outer) {
+    const std::vector<std::int64_t> primes = prime_factors(length);
+    const bool is_odd_power =
+        length > longest_easy_length && primes.front() > 2 && primes.front() == primes.back();
+    return is_odd_power ? odd_power_trips : short_line_trips;
+  }
   if (!is_power_of_two(length)) {
     if (bytes > short_line_bytes) return several_kernels_trips;
     return length > longest_quick_outer_axis ? two_kernel_trips : outer_axis_trips;
@@ -62,8 +72,10 @@ double unpacking_trips(std::int64_t length, DType precision) {
 }
 
 double seconds_of(double trips, double launches, const FftProblem& problem, const gpu::Device& device) {
-  return std::hypot(launches * queueing_seconds,
-                    launches * launch_seconds + trips * trip_seconds(device, problem));
+  const double seconds = std::hypot(launches * queueing_seconds,
+                                    launches * launch_seconds + trips * trip_seconds(device, problem));
+  const double line_bytes = bytes_of(problem.axes.back().length, input_type(problem));
+  return line_bytes > full_block_bytes ? seconds : std::max(seconds, line_bytes / lone_line_bytes_per_second);
 }
 
 }  // namespace

@@ -40,7 +40,10 @@ constexpr std::int64_t least_tile = 32;
 // Its share of a plain copy's speed on an H100: at best, and where two of m, n and k are within a small tile.
 constexpr double memory_efficiency = 0.9;
 constexpr double narrow_memory_efficiency = 0.6;
-constexpr std::int64_t narrow_side = 48;
+constexpr std::int64_t narrow_side(DType type) { return is_double(type) ? 40 : 64; }
+
+/// It multiplies a vector by a matrix with both sides this long at the full speed of a copy.
+constexpr std::int64_t large_side = 2048;
 
 /// The least time for each member of a batch.
 constexpr double member_seconds = 2e-9;
@@ -79,10 +82,13 @@ double estimate(const Calls& calls, const gpu::Device& device) {
                             static_cast<double>(batch_count(problem));
   const std::int64_t count = batch_count(calls.looped) * divide_up(calls.call.batch.length, most_members);
   const double arithmetic = operations / rate + std::min(operations / rate, ramp_seconds);
-  const bool is_narrow = std::ranges::count_if(std::array{problem.m, problem.n, problem.k},
-                                               [](std::int64_t side) { return side <= narrow_side; }) > 1;
-  const double memory = memory_seconds(device, traffic_of(problem)) /
-                        (is_narrow ? narrow_memory_efficiency : memory_efficiency);
+  const bool is_narrow =
+      std::ranges::count_if(std::array{problem.m, problem.n, problem.k},
+                            [&](std::int64_t side) { return side <= narrow_side(problem.input_type); }) > 1;
+  const bool is_large_by_vector = std::min(problem.m, problem.n) == 1 &&
+                                  std::min(std::max(problem.m, problem.n), problem.k) >= large_side;
+  const double efficiency = is_narrow ? narrow_memory_efficiency : memory_efficiency;
+  const double memory = memory_seconds(device, traffic_of(problem)) / (is_large_by_vector ? 1 : efficiency);
   return 2 * launch_seconds * static_cast<double>(count) +
          std::max({arithmetic, memory, member_seconds * static_cast<double>(batch_count(problem))});
 }
@@ -95,7 +101,8 @@ void call_cublas(const gpu::Cublas& cublas, const Calls& calls, const kernels::P
                  const Run& run) {
   gpu::CublasCall call = calls.call;
   call.alpha = {first.alpha.value.re, first.alpha.value.im};
-  call.beta = {first.beta.value.re, first.beta.value.im};
+  // Adding 0 clears the sign of a zero. cuBLAS reads c unless all of beta's bits are 0.
+  call.beta = {first.beta.value.re + 0.0, first.beta.value.im + 0.0};
   const BatchAxis& batch = calls.call.batch;
   for (std::int64_t index = 0; index < batch_count(calls.looped); ++index) {
     for (std::int64_t done = 0; done < batch.length; done += most_members) {

@@ -36,7 +36,7 @@ int registers_of(const Design& design) {
   constexpr int for_joining = 5;
   constexpr int loop_invariants = 8;
   constexpr int for_another_butterfly = 3;
-  const int addresses = (is_double(design.passes.front()->tiling.task->precision) ? 28 : 22) +
+  const int addresses = (is_double(design.passes.front()->tiling.task->precision) ? 28 : 24) +
                         (design.join == Join::none ? 0 : for_joining);
   int most = 0;
   for (const auto& pass : design.passes) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/checked.hpp"
 #include "kernels/fft/stage_shape.cuh"
@@ -15,6 +16,9 @@ namespace {
 
 using kernels::Join;
 
+constexpr int warp = 32;
+constexpr double sector_bytes = 32;
+
 /// What the blocks of one item ask for: cycles of a multiprocessor, and bytes of device memory.
 struct Demand {
   double blocks = 0;
@@ -24,6 +28,7 @@ struct Demand {
   double waiting = 0;
   double crowding = 0;      ///< The share of L1 and shared memory that is not L1.
   double outer_bytes = 0;   ///< Of the kernel's own input and output.
+  double split_bytes = 0;   ///< Of the input, in sectors that tiles share.
   double middle_bytes = 0;  ///< Between its passes.
 };
 
@@ -40,7 +45,6 @@ double lost_share(double bytes, double half_bytes) { return 1 - 1 / (1 + square(
 
 void add_stages(Demand& demand, const PassDesign& pass, int threads, const gpu::DeviceProperties& device,
                 const Coefficients& fit) {
-  constexpr int warp = 32;
   const auto tiles = static_cast<double>(pass.work.tiles);
   const double arithmetic_cycles =
       is_double(pass.tiling.task->precision) ? fit.double_cycles * device.single_to_double_ratio : 0;
@@ -69,6 +73,8 @@ void add_traffic(Demand& demand, const PassDesign& pass, const Coefficients& fit
       tiles * (in.sectors * fit.load_sector_cycles +
                out.sectors * (remote ? fit.remote_sector_cycles : fit.store_sector_cycles) +
                out.partial_sectors * (remote ? fit.remote_partial_cycles : fit.partial_sector_cycles));
+  if (pass.tiling.source.outermost && !in.aligned)
+    demand.split_bytes += tiles * in.bytes * sector_bytes / in.run_bytes;
   const double in_bytes =
       in.bytes * (1 + (fit.load_run_bytes + (in.aligned ? 0 : fit.split_load_bytes)) / in.run_bytes);
   const double out_bytes =
@@ -110,9 +116,12 @@ double memory_bytes(const Design& design, const Demand& demand, const gpu::Devic
     const double items_waiting =
         static_cast<double>(design.schedule.lag * (std::ssize(design.passes) - 1)) / design.schedule.chunks;
     const double waiting_bytes = items_waiting * first.out.bytes * static_cast<double>(first.tiles);
-    const double lost = lost_share(waiting_bytes * (ring_pitch(design) > 0 ? fit.ring_weight : 1),
-                                   fit.cached_share * l2_bytes);
-    bytes = std::max(fit.joined_cost * bytes, bytes + lost * demand.middle_bytes);
+    const double lost =
+        lost_share(waiting_bytes +
+                       fit.ring_weight * static_cast<double>(design.schedule.ring_slots * ring_pitch(design)),
+                   fit.cached_share * l2_bytes);
+    bytes = std::max(fit.joined_cost * bytes, bytes + lost * demand.middle_bytes) +
+            demand.split_bytes * fit.joined_split_cost;
   }
   return items * bytes * lost_share(items * demand.outer_bytes, fit.warm_share * l2_bytes);
 }
@@ -132,6 +141,16 @@ double concurrency(const Design& design, const Demand& demand, double waves, con
   return resident / (1 + fit.imbalance_cost * doublings);
 }
 
+/// Near the floor, a kernel is as fast as it can keep loads in flight. This is what it loses there.
+double starvation(const Design& design, const gpu::DeviceProperties& device, const Coefficients& fit) {
+  const StageWork& loading = design.passes.front()->work.stages.front();
+  const int rounds = divide_up(loading.butterflies, design.threads);
+  const bool in_batches = kernels::held_rounds(loading.overwrites, rounds, loading.value_bytes) < rounds;
+  const bool has_least_l1 =
+      std::cmp_equal(carved_out_bytes(design, device), device.shared_bytes_per_multiprocessor);
+  return (in_batches ? fit.batch_cost : 0) + (has_least_l1 ? fit.least_l1_cost : 0);
+}
+
 }  // namespace
 
 double estimate_seconds(const Design& design, const gpu::DeviceProperties& device, const Coefficients& fit) {
@@ -149,8 +168,9 @@ double estimate_seconds(const Design& design, const gpu::DeviceProperties& devic
   const double alone = (1 + fit.crowding_cost * crowded) *
                        (demand.waiting / demand.blocks + fit.compute_overlap * std::max(issue, l1) +
                         fit.l2_overlap * l2 + fit.memory_overlap * memory);
+  const double starved = memory * (1 + (design.join == Join::none ? starvation(design, device, fit) : 0));
   const double cycles =
-      smooth_maximum({memory, issue, l1, l2, alone / concurrency(design, demand, waves, fit)});
+      smooth_maximum({starved, issue, l1, l2, alone / concurrency(design, demand, waves, fit)});
   // The first blocks start, and the last ones finish, with little beside them.
   double ramps = fit.ramp_share * (1 - 1 / std::ceil(waves / design.resident_blocks));
   double seconds = fit.base_seconds;
@@ -159,8 +179,8 @@ double estimate_seconds(const Design& design, const gpu::DeviceProperties& devic
     seconds += fit.clearing_seconds;
   }
   seconds += (waves * cycles + ramps * alone) / device.clock_hertz;
-  // The host takes this long to queue a launch, while the one before runs.
-  return smooth_maximum({seconds, fit.queueing_seconds});
+  // The host queues a launch, and any clearing, while the one before runs.
+  return smooth_maximum({seconds, (design.join == Join::through_l2 ? 1.7 : 1) * fit.queueing_seconds});
 }
 
 }  // namespace tilefly::pass

@@ -216,6 +216,7 @@ class WorkloadCounter {
                    .arithmetic = butterfly,
                    .value_bytes = held * static_cast<int>(size_of(Step::complex)),
                    .overwrites = stage.overwrites};
+    if (halved && stage.forward) work.spare_registers = work.value_bytes / 16;
     // A prime's butterfly holds its sums and differences while it makes its results.
     if (kernels::least_prime_factor(std::max(stage.radix, 2)) > 7)
       work.spare_registers = work.value_bytes / 8;

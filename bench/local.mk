@@ -1,4 +1,4 @@
-EXTRA_DIST += bench/calibration.txt bench/scoreboard.txt
+EXTRA_DIST += bench/calibration.txt bench/curves.txt bench/plot.py bench/scoreboard.txt
 
 noinst_PROGRAMS += bench/accuracy_study
 bench_accuracy_study_SOURCES = bench/accuracy_study.cpp

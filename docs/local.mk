@@ -1,4 +1,7 @@
-dist_doc_DATA += docs/accuracy.md
-dist_doc_DATA += docs/guide.md
-dist_doc_DATA += docs/program.md
-dist_doc_DATA += docs/wisdom.md
+dist_doc_DATA += \
+  docs/accuracy.md \
+  docs/architecture.md \
+  docs/guide.md \
+  docs/products.md \
+  docs/program.md \
+  docs/wisdom.md

@@ -123,7 +123,7 @@ double memory_bytes(const Design& design, const Demand& demand, const gpu::Devic
     bytes = std::max(fit.joined_cost * bytes, bytes + lost * demand.middle_bytes) +
             demand.split_bytes * fit.joined_split_cost;
   }
-  return items * bytes * lost_share(items * demand.outer_bytes, fit.warm_share * l2_bytes);
+  return items * bytes;
 }
 
 /// How many of a multiprocessor's blocks make progress at once.

@@ -26,9 +26,9 @@
   ROW(stage_latency, 211)             /* For a barrier and the first load after it. */ \
   ROW(round_latency, 105)             /* For each further butterfly of a thread. */ \
   ROW(serial_cycles, 2.48)            /* For an instruction on one warp's own path. */ \
-  ROW(memory_overlap, 0.0945)         /* The share of its time in device memory that a block alone must wait. */ \
-  ROW(compute_overlap, 1.16)          /* Of its time in the multiprocessor. */ \
-  ROW(l2_overlap, 0.21)               /* Of its time in L2. */ \
+  ROW(memory_overlap, 0.0945)         /* How long a block alone waits, per cycle of device memory. */ \
+  ROW(compute_overlap, 1.16)          /* Per cycle of the multiprocessor. */ \
+  ROW(l2_overlap, 0.21)               /* Per cycle of L2. */ \
   ROW(crowding_cost, 0.665)           /* Shared memory comes out of L1, which holds the loads in flight. */ \
   ROW(least_l1_cost, 0.0305)          /* Of its time in device memory, if shared memory takes all that it can. */ \
   ROW(batch_cost, 0.0219)             /* If threads load in several batches. */ \
@@ -43,7 +43,6 @@
   ROW(cached_share, 0.371)            /* Of L2, for data between passes of which half is then lost. */ \
   ROW(ring_weight, 0.29)              /* The share of a ring that takes room in L2 besides. */ \
   ROW(joined_split_cost, 0.614)       /* How often a sector that tiles share is then moved twice. */ \
-  ROW(warm_share, 0.0105)             /* Of L2, for a whole problem of which half stays from run to run. */ \
   ROW(ramp_share, 0.5)                /* Of a block's time alone, to fill and empty the GPU. */ \
   ROW(drain_share, 0.802)             /* More for each further pass through L2. */ \
   ROW(queueing_seconds, 4.44e-6)      /* The least time from one launch to the next. */ \

@@ -3,6 +3,7 @@
 
 import csv
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,19 +44,17 @@ def is_prime(number: int) -> bool:
     return all(number % divisor for divisor in range(2, math.isqrt(number) + 1))
 
 
-def draw(axes: Axes, results: list[Result], work: list[float], vendor: str, title: str) -> None:
+def draw(axes: Axes, results: list[Result], work: Callable[[Result], float], vendor: str, title: str) -> None:
     """Plots each result's work per millisecond."""
     sizes = [result.size for result in results]
-    axes.plot(sizes, [amount / result.ms for amount, result in zip(work, results)], "o-", label="Tilefly")
-    axes.plot(
-        sizes, [amount / result.vendor_ms for amount, result in zip(work, results)], ".--", label=vendor
-    )
+    axes.plot(sizes, [work(result) / result.ms for result in results], "o-", label="Tilefly")
+    axes.plot(sizes, [work(result) / result.vendor_ms for result in results], ".--", label=vendor)
     axes.set(xscale="log", title=title)
     axes.grid(alpha=0.3)
 
 
 def draw_beside_floor(axes: Axes, results: list[Result], vendor: str, title: str) -> None:
-    draw(axes, results, [result.floor_ms for result in results], vendor, title)
+    draw(axes, results, lambda result: result.floor_ms, vendor, title)
     axes.axhline(1, color="gray", linestyle=":", label="floor")
     axes.set_ylim(0, 1.1)
 
@@ -69,7 +68,7 @@ def plot_transforms(results: list[Result]) -> Figure:
         "Primes": primes,
     }
     figure, panels = plt.subplots(1, len(groups), figsize=(11, 3.4), sharey=True, layout="constrained")
-    for axes, (title, group) in zip(panels, groups.items()):
+    for axes, (title, group) in zip(panels, groups.items(), strict=True):
         draw_beside_floor(axes, group, "cuFFT", title)
         axes.set_xlabel("length")
     panels[0].set_ylabel("share of the floor's speed")
@@ -83,7 +82,7 @@ def plot_products(results: list[Result]) -> Figure:
     figure, (left, right) = plt.subplots(1, 2, figsize=(11, 3.4), layout="constrained")
     draw_beside_floor(left, batches, "cuBLAS", "Batches of n x n products")
     left.set(ylabel="share of the floor's speed", xticks=[2, 4, 8, 16, 32, 64, 128])
-    draw(right, squares, [2e-9 * result.size**3 for result in squares], "cuBLAS", "One n x n product")
+    draw(right, squares, lambda result: 2e-9 * result.size**3, "cuBLAS", "One n x n product")
     right.set(ylabel="TFLOP/s", ylim=(0, None), xticks=[256, 512, 1024, 2048, 4096, 8192])
     for axes in (left, right):
         axes.set_xlabel("n")

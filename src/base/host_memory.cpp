@@ -25,8 +25,8 @@ class Pool {
   /// The newest block that is large enough, since it is the likeliest to be in a cache.
   Block take(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
-    const auto found = std::find_if(blocks_.rbegin(), blocks_.rend(),
-                                    [&](const Block& block) { return block.bytes >= bytes; });
+    const auto found = std::ranges::find_if(blocks_.rbegin(), blocks_.rend(),
+                                            [&](const Block& block) { return block.bytes >= bytes; });
     return found == blocks_.rend() ? Block{} : remove(std::prev(found.base()));
   }
 

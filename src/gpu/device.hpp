@@ -68,7 +68,7 @@ const Device& current_device();
 class DeviceScope {
  public:
   explicit DeviceScope(const Device& device);
-  ~DeviceScope();
+  ~DeviceScope();  // NOLINT(performance-trivially-destructible): only without CUDA
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
   DeviceScope(DeviceScope&&) = delete;

@@ -153,7 +153,8 @@ TEST_F(Kernels, JoinedThroughL2) {
 }
 
 TEST_F(Kernels, WaitingBlocksShareTheGpuWithOtherStreams) {
-  if (on_standin()) return expect_same_on_many_streams({"irfft f32 5x2160", "through-l2", "ring"});
+  expect_same_on_many_streams({"irfft f32 5x2160", "through-l2", "ring"});
+  if (on_standin()) return;
   expect_same_on_many_streams({"fft c64 100x65536", "through-l2"});
   expect_same_on_many_streams({"irfft f32 200x360x360 axes=1,2", "through-l2", "ring"});
   expect_same_on_many_streams({"fft c64 500x20011", "through-l2", "chirp"});

@@ -139,14 +139,21 @@ TEST_P(LargeCounts, BatchesRound16Bits) {
 }
 
 TEST_P(LargeCounts, OutputsPast31Bits) {
-  if (GetParam() == "cpu-tiny") return expect_right((1 << 19) + 1, 64, 64, 1);
-  if (GetParam() == "fitted") return expect_right(1, (1 << 26) + 1, 32, 1);
-  expect_right(1, 65536, 32769, 1);
+  if (GetParam() == "cpu-tiny") {
+    expect_right((1 << 19) + 1, 64, 64, 1);
+  } else if (GetParam() == "fitted") {
+    expect_right(1, (1 << 26) + 1, 32, 1);
+  } else {
+    expect_right(1, 65536, 32769, 1);
+  }
 }
 
 TEST_P(LargeCounts, AnOperandPast31Bits) {
-  if (GetParam() == "cpu-tiny") return expect_right((1 << 19) + 1, 64, 1, 64);
-  expect_right(1, 1 << 20, 2, 2049);
+  if (GetParam() == "cpu-tiny") {
+    expect_right((1 << 19) + 1, 64, 1, 64);
+  } else {
+    expect_right(1, 1 << 20, 2, 2049);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Solver, LargeCounts, SolverTest::all(), SolverTest::name);

@@ -102,9 +102,9 @@ class Transforms : public OnGpu {
     for (std::size_t index = 0; index < problem.axes.size(); ++index) {
       Axis& axis = problem.axes[index];
       const bool is_last = index + 1 == problem.axes.size();
-      if (one_in(4) && !(is_last && problem.kind == FftKind::complex_to_real))
+      if (one_in(4) && (!is_last || problem.kind != FftKind::complex_to_real))
         axis.in_origin = axis.length / 2;
-      if (one_in(4) && !(is_last && problem.kind == FftKind::real_to_complex))
+      if (one_in(4) && (!is_last || problem.kind != FftKind::real_to_complex))
         axis.out_origin = axis.length / 2;
     }
     return problem;

@@ -58,6 +58,7 @@ TILEFLY_DEVICE_INLINE unsigned atomic_or(unsigned* address, unsigned value) {
 }
 
 /// Adds 1 to a counter in device memory, after all that this thread wrote, or saw written before a barrier.
+// NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes it
 TILEFLY_DEVICE_INLINE void signal_counter(unsigned* counter) {
 #if __CUDA_ARCH__ >= 700
   asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
@@ -71,7 +72,7 @@ TILEFLY_DEVICE_INLINE void signal_counter(unsigned* counter) {
 TILEFLY_DEVICE_INLINE void wait_for_counter(const unsigned* counter, unsigned value) {
 #if __CUDA_ARCH__ >= 700
   // Unlike a fence, an acquiring load does not wait for the thread's other loads.
-  for (unsigned seen = 0; seen < value;) {
+  for (unsigned seen = 0; seen < value;) {  // NOLINT(bugprone-infinite-loop): the assembly sets it
     asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
   }
 #else

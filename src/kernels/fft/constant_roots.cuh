@@ -41,9 +41,9 @@ TILEFLY_INLINE constexpr DoubleDouble operator*(DoubleDouble left, DoubleDouble 
 }
 
 TILEFLY_INLINE constexpr DoubleDouble ratio(double numerator, double denominator) {
-  const double high = numerator / denominator;
-  const DoubleDouble back = exact_product(high, denominator);
-  return {high, (numerator - back.high - back.low) / denominator};
+  const double quotient = numerator / denominator;
+  const DoubleDouble back = exact_product(quotient, denominator);
+  return {quotient, (numerator - back.high - back.low) / denominator};
 }
 
 /// exp(-2 pi i index / order), for an index that is not negative.

@@ -14,6 +14,7 @@ TILEFLY_DEVICE_INLINE Uint64 evict_first() {
 }
 
 // An instruction for a real value and one for a complex value, with operands in registers of kind `kind`.
+// NOLINTBEGIN(bugprone-macro-parentheses, readability-non-const-parameter): a type; the assembly writes
 #define TILEFLY_STREAMING(Real, type, kind)                                                     \
   TILEFLY_DEVICE_INLINE Real load_streaming(const Real* address) {                              \
     Real value = 0;                                                                             \
@@ -38,9 +39,10 @@ TILEFLY_DEVICE_INLINE Uint64 evict_first() {
                  kind(value.im), "l"(address), "l"(evict_first()));                             \
   }
 
-TILEFLY_STREAMING(float, "f32", "f")   // NOLINT(bugprone-macro-parentheses)
-TILEFLY_STREAMING(double, "f64", "d")  // NOLINT(bugprone-macro-parentheses)
+TILEFLY_STREAMING(float, "f32", "f")
+TILEFLY_STREAMING(double, "f64", "d")
 #undef TILEFLY_STREAMING
+// NOLINTEND(bugprone-macro-parentheses, readability-non-const-parameter)
 #else
 // Older GPUs, and the host's model, take no hints.
 template <class Real>

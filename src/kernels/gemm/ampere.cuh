@@ -35,6 +35,7 @@ TILEFLY_DEVICE_INLINE Fragment load_fragment(const char* start, int depth_pitch)
 }
 
 /// Adds the product of a's lines with b's to fragment_sums sums. Its additions round toward zero.
+// NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes it
 TILEFLY_DEVICE_INLINE void add_fragment_product(float* sums, Fragment a, Fragment b) {
   TILEFLY_UNROLL
   for (int half = 0; half < 2; ++half) {

@@ -92,8 +92,8 @@ std::vector<Design> cluster_designs(Route route, const gpu::DeviceProperties& de
     }
     Halves placed = halves;
     lay_out_in_shared_memory(placed, second_width);
-    std::vector<std::int64_t> second_widths;
-    for (const Loop& loop : placed.second.loops) second_widths.push_back(loop.length);
+    std::vector<std::int64_t> second_widths(placed.second.loops.size());
+    std::ranges::transform(placed.second.loops, second_widths.begin(), &Loop::length);
     second_widths.back() = second_width;
 
     const Tiling first{.task = {},

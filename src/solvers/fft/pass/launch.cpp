@@ -1,6 +1,7 @@
 #include "solvers/fft/pass/launch.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "gpu/memory.hpp"
 #include "solvers/fft/pass/estimate.hpp"
@@ -40,9 +41,9 @@ kernels::GridDimensions item_dimensions(const Route& route) {
   const std::int64_t in_bytes = element_bytes(precision, route.passes.front().axes.front().source.step);
   const std::int64_t out_bytes = element_bytes(precision, route.passes.back().axes.back().sink.step);
   kernels::GridDimensions items;
-  for (auto loop = route.items.rbegin(); loop != route.items.rend(); ++loop) {
+  for (const Axis& loop : std::views::reverse(route.items)) {
     items.at[items.count++] = {
-        .extent = loop->length, .in = loop->in_stride * in_bytes, .out = loop->out_stride * out_bytes};
+        .extent = loop.length, .in = loop.in_stride * in_bytes, .out = loop.out_stride * out_bytes};
   }
   forget_batch_size(items);
   return items;

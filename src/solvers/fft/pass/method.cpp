@@ -133,13 +133,14 @@ std::vector<std::vector<Method>> methods_for(const PassTask& task) {
 
   std::vector<std::vector<Method>> sets;
   for (const int cap : is_double(task.precision) ? double_caps : single_caps) {
-    std::vector<std::vector<Method>> choices;
+    std::vector<std::vector<Method>> choices(task.axes.size());
     for (std::size_t axis = 0; axis < task.axes.size(); ++axis) {
-      choices.push_back(methods_under(task.axes[axis], cap, padded[axis]));
+      choices[axis] = methods_under(task.axes[axis], cap, padded[axis]);
     }
     const auto [fewest, most] = std::ranges::minmax(choices, {}, &std::vector<Method>::size);
     for (std::size_t pick = 0; !fewest.empty() && pick < most.size(); ++pick) {
       std::vector<Method> set;
+      set.reserve(choices.size());
       for (const std::vector<Method>& choice : choices)
         set.push_back(choice[std::min(pick, choice.size() - 1)]);
       if (std::ranges::find(sets, set) == sets.end()) sets.push_back(std::move(set));

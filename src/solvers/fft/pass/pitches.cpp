@@ -64,6 +64,7 @@ Numbers choose_pitches(const SharedArray& array, std::int64_t most_bytes) {
 
   const std::int64_t lanes = wavefront_bytes / array.element_bytes;
   std::vector<Numbers> samples;
+  samples.reserve(array.accesses.size());
   for (const Spread& spread : array.accesses) samples.push_back(coordinates_of(spread, rank));
   const auto cost_of = [&](const Numbers& pitches) {
     int cost = 0;

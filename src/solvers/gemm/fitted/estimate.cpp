@@ -64,7 +64,7 @@ class Estimate {
         design_(design),
         shape_(design.shape),
         banks_(banks),
-        warps_(kernels::block_threads(shape_) / warp_threads),
+        warps_(static_cast<double>(kernels::block_threads(shape_)) / warp_threads),
         patch_(share_of(shape_, row_role) * share_of(shape_, column_role)) {}
 
   [[nodiscard]] double seconds(const gpu::Device& device) const {
@@ -111,7 +111,7 @@ class Estimate {
   /// Each array once.
   [[nodiscard]] double device_bytes() const {
     const auto bytes = [&](const Array& array, const Box& box) {
-      double count = static_cast<double>(batch_count(work_.looped));
+      auto count = static_cast<double>(batch_count(work_.looped));
       for (const int role : array.roles)
         count *= array.strides[role] == 0 ? 1 : static_cast<double>(work_.lengths[role]);
       return count * work_.value_bytes() * run_cost(box);
@@ -125,7 +125,8 @@ class Estimate {
     for (const int role : array.roles) {
       const std::int64_t tiles = divide_up(work_.lengths[role], shape_.tile[role]);
       if (array.strides[role] == 0) continue;
-      share *= static_cast<double>(work_.lengths[role] / shape_.tile[role]) / static_cast<double>(tiles);
+      const std::int64_t whole_tiles = work_.lengths[role] / shape_.tile[role];
+      share *= static_cast<double>(whole_tiles) / static_cast<double>(tiles);
       if (tiles > 1 && array.strides[role] * shape_.tile[role] % box.width != 0) share /= 2;
     }
     return share;

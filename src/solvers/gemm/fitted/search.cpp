@@ -155,8 +155,8 @@ class Search {
     const std::int64_t filling =
         design.resident * target_.device->properties().multiprocessors / output_tiles(design);
     const std::int64_t steps = divide_up(work_.lengths[depth_role], design.shape.tile[depth_role]);
-    return static_cast<int>(
-        std::min<std::size_t>(std::min(filling, steps), target_.max_workspace_bytes / each_bytes));
+    const std::size_t wanted = std::min(filling, steps);
+    return static_cast<int>(std::min(wanted, target_.max_workspace_bytes / each_bytes));
   }
 
   /// Sets all that follows from the design's shape. It is left with no resident blocks if it cannot run.

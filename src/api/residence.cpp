@@ -75,7 +75,7 @@ Target gpu_target(Place place, const gpu::Device& device, const Options& options
   return {.place = place,
           .device = &device,
           .accuracy = options.accuracy,
-          .threads = place == Place::staged ? options.threads : 1,
+          .threads = options.threads,
           .max_workspace_bytes = options.max_device_bytes};
 }
 

@@ -214,6 +214,20 @@ bool is_solvable_without_limit(Solvers solvers, Request request) {
   fail(Status::unsupported, "no solver takes {}{}", text, reasons);
 }
 
+/// For when there were candidates, but none could be built. Null if these fail too.
+PlanPointer by_last_resort(Solvers solvers, Request request) {
+  for (const Solver* solver : solvers) {
+    if (!solver->last_resort || solver->place != request.target.place) continue;
+    request.solver = solver->name;
+    try {
+      return decide(solvers, request).plan;
+    } catch (const Error& error) {
+      if (error.status() != Status::unsupported && error.status() != Status::no_memory) throw;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Decision decide(Solvers solvers, const Request& request) {
@@ -222,8 +236,15 @@ Decision decide(Solvers solvers, const Request& request) {
   const RankingPointer root = search.rank_root();
   const RankingPointer device = search.device_ranking();
   if (root->empty()) refuse(solvers, request, root->reasons() + (device ? device->reasons() : ""));
-  PlanPointer plan = root->build();
-  return {.plan = std::move(plan), .grounds = (device ? device : root)->grounds()};
+  try {
+    PlanPointer plan = root->build();
+    return {.plan = std::move(plan), .grounds = (device ? device : root)->grounds()};
+  } catch (const Error& error) {
+    const bool has_no_plan = error.status() == Status::unsupported || error.status() == Status::no_memory;
+    PlanPointer plan = has_no_plan && request.solver.empty() ? by_last_resort(solvers, request) : nullptr;
+    if (!plan) throw;
+    return {.plan = std::move(plan), .grounds = "estimated"};
+  }
 }
 
 std::vector<Answer> explain(Solvers solvers, const Request& request) {

@@ -85,7 +85,7 @@ PlanPointer Ranking::build_fastest() {
       std::ranges::count_if(entries_, [&](const Entry& entry) { return entry.candidate.seconds <= slowest; });
   std::vector<PlanPointer> plans(std::min(max_shortlist, static_cast<std::size_t>(likely)));
   const Deadline deadline(building_seconds);
-  build_side_by_side(plans.size(), target_.device, [&](std::size_t index) {
+  build_side_by_side(plans.size(), target_, [&](std::size_t index) {
     if (index == 0 || !deadline.has_passed()) plans[index] = try_build(entries_[index]);
   });
   std::erase(plans, nullptr);

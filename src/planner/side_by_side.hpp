@@ -3,19 +3,18 @@
 
 #include <optional>
 
-#include "base/settings.hpp"
 #include "base/threads.hpp"
-#include "gpu/device.hpp"
+#include "planner/solver.hpp"
 
 namespace tilefly {
 
 /// Calls `build(index)` for each index under `count`, on threads that have the device, if any, current.
 template <class Build>
-void build_side_by_side(std::size_t count, const gpu::Device* device, const Build& build) {
-  parallel_for(default_threads(), static_cast<std::int64_t>(count),
+void build_side_by_side(std::size_t count, const Target& target, const Build& build) {
+  parallel_for(target.threads, static_cast<std::int64_t>(count),
                [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                  std::optional<gpu::DeviceScope> scope;
-                 if (device != nullptr) scope.emplace(*device);
+                 if (target.device != nullptr) scope.emplace(*target.device);
                  for (std::int64_t index = begin; index < end; ++index)
                    build(static_cast<std::size_t>(index));
                });

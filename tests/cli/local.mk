@@ -16,5 +16,5 @@ test_scripts += \
   tests/cli/files_test.py \
   tests/cli/numpy_test.py \
   tests/cli/speech_test.py
-large_test_scripts += tests/cli/verify_large.sh
+large_test_scripts += tests/cli/sanitize.sh tests/cli/verify_large.sh
 endif

@@ -111,6 +111,17 @@ TEST_F(Kernels, LargePrimes) {
           {"dct2 f32 3x47"}});
 }
 
+// The second time, each finds its own tables on disk, beside others of the same length.
+TEST_F(Kernels, LongTablesAreCached) {
+  for (int time = 0; time < 2; ++time) {
+    verify({{"dct3 f64 2100"},
+            {"dct3 f64 2100 norm=ortho"},
+            {"dct4 f64 4200"},
+            {"fft c128 2053", "pass", "chirp"},
+            {"fft c128 2063", "pass", "chirp"}});
+  }
+}
+
 // The real butterflies differ by the radix modulo 4.
 TEST_F(Kernels, RealButterflies) {
   verify({{"rfft f32 5x8x9x10 axes=3"},
@@ -152,12 +163,25 @@ TEST_F(Kernels, JoinedThroughL2) {
           {"dct4 f32 2x4200", "through-l2"}});
 }
 
+// The batch goes round the ring more than once, and is large enough to be given cache hints.
+TEST_F(Kernels, ABatchLargerThanL2) { verify({{"irfft f64 1600x2160", "through-l2", "ring"}}); }
+
+TEST_F(Kernels, ThreePasses) {
+  // 17^5, which is no product of two factors that fit a block.
+  verify({{"fft c64 1419857", "launches"}, {"rfft f32 1419857", "launches"}});
+}
+
 TEST_F(Kernels, WaitingBlocksShareTheGpuWithOtherStreams) {
   expect_same_on_many_streams({"irfft f32 5x2160", "through-l2", "ring"});
   if (on_standin()) return;
   expect_same_on_many_streams({"fft c64 100x65536", "through-l2"});
   expect_same_on_many_streams({"irfft f32 200x360x360 axes=1,2", "through-l2", "ring"});
   expect_same_on_many_streams({"fft c64 500x20011", "through-l2", "chirp"});
+}
+
+TEST_F(Kernels, RealTransformsInPlaceNeedNoSecondArray) {
+  verify({{"irfft f32 6x10x12 axes=0,1,2 place=in max_device_bytes=1", "by-axes"},
+          {"irfft f64 2x9x7 axes=1,2 place=in centered=in,out max_device_bytes=1", "by-axes"}});
 }
 
 TEST_F(Kernels, SeparateLaunches) {

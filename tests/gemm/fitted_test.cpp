@@ -32,8 +32,9 @@ TEST_P(Fitted, TallTimesSmall) {
 TEST_P(Fitted, LongSumsGiveTheSameBits) {
   for (const std::int64_t width : {1, 5}) {
     const Trial trial{
-        .m = width, .n = width, .k = many(20001), .a = {positive(1)}, .b = {positive(2), Order::columns}};
+        .m = width, .n = width, .k = 400001, .a = {positive(1)}, .b = {positive(2), Order::columns}};
     const Outcome outcome = run_trial(GetParam(), trial);
+    EXPECT_GT(outcome.workspace_bytes, 0U) << "the blocks did not share out the depth";
     expect_accurate(GetParam(), trial, outcome);
     EXPECT_TRUE(run_trial(GetParam(), trial).c == outcome.c);
   }

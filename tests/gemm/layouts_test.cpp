@@ -91,6 +91,33 @@ TEST_P(Layouts, SidesLongerThanAnyBlock) {
   expect_accurate(GetParam(), {.m = 2, .n = length, .k = depth(3)});
 }
 
+// The CPU's vectors are as wide as a column allows, and the last overlaps the one before.
+class TinyColumns : public SolverTest {};
+
+TEST_P(TinyColumns, OfEveryLength) {
+  for (const DType type : {DType::f32, DType::f64, DType::c64, DType::c128}) {
+    for (std::int64_t rows = 1; rows <= 35; ++rows) {
+      const Order order = rows % 3 == 0 ? Order::rows : Order::columns;
+      Trial trial{.type = type,
+                  .m = rows,
+                  .n = 36 - rows,
+                  .k = 3,
+                  .a = {uniform(1), order},
+                  .b = {.entries = uniform(2), .order = order, .conjugate = rows % 2 == 0},
+                  .c = {constant(NAN), order},
+                  .alpha = is_complex(type) ? Number(2, -1) : 2,
+                  .batch = {2},
+                  .misaligned = true};
+      expect_accurate(GetParam(), trial);
+      trial.c.entries = uniform(3);
+      trial.beta = trial.alpha / 3.0;
+      expect_accurate(GetParam(), trial);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Solver, TinyColumns, testing::Values("cpu-tiny"), SolverTest::name);
+
 TEST_P(Layouts, TablesOfPointers) {
   if (!takes(GetParam(), {.k = depth(1), .a = {.entries = {}, .table = true}}))
     GTEST_SKIP() << "it takes no tables";

@@ -263,9 +263,17 @@ Outcome run_trial(const std::string& solver, const Trial& trial) {
   options.max_device_bytes = trial.max_device_bytes;
   options.accuracy = trial.accuracy;
   require_ok(tilefly_gemm(&alpha_view, a.view(), b.view(), &beta_view, c.view(), &options));
+  tilefly_plan* plan = nullptr;
+  require_ok(tilefly_plan_gemm(&plan, &alpha_view, a.view(), b.view(), &beta_view, c.view(), &options));
+  const std::size_t workspace_bytes = tilefly_plan_workspace_bytes(plan);
+  tilefly_plan_destroy(plan);
   a.expect_unchanged();
   b.expect_unchanged();
-  return {.a = a.old_values(), .b = b.old_values(), .old_c = c.old_values(), .c = c.new_values()};
+  return {.a = a.old_values(),
+          .b = b.old_values(),
+          .old_c = c.old_values(),
+          .c = c.new_values(),
+          .workspace_bytes = workspace_bytes};
 }
 
 tilefly_options forcing(const std::string& solver) {

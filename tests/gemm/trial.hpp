@@ -65,6 +65,7 @@ struct Outcome {
   std::vector<Number> b;
   std::vector<Number> old_c;
   std::vector<Number> c;
+  std::size_t workspace_bytes;
 };
 
 /// Memory of either kind, with its contents copied in and out.

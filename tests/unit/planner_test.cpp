@@ -122,6 +122,24 @@ TEST(Planner, KeepsALastResortForWhenOthersDecline) {
   EXPECT_EQ(explain(std::array{&reserve, &sizes}, {.problem = problem_of(8)}).size(), 2U);
 }
 
+TEST(Planner, TurnsToALastResortWhenNothingElseCanBeBuilt) {
+  constexpr Solver spare = as_last_resort(sizes);
+  EXPECT_EQ(plan_with({&broken, &spare})->solver, "sizes");
+  EXPECT_EQ(status_of([&] { plan_with({&broken, &spare}, 1); }), Status::unsupported);
+}
+
+Offer offer_if_needed(const CopyProblem&, const Target&, Planner& planner) {
+  return planner.time_to_beat() <= 1 ? decline("beaten") : offer_one(candidate("searched", 0.5));
+}
+
+TEST(Planner, TellsASolverTheTimeToBeatUnlessEveryCandidateIsWanted) {
+  constexpr Solver lazy = make_solver<CopyProblem, offer_if_needed>("lazy", Place::cpu);
+  EXPECT_EQ(plan_with({&sizes, &lazy})->solver, "sizes");
+  EXPECT_EQ(plan_with({&sizes, &lazy}, 100)->solver, "lazy");
+  EXPECT_EQ(explain(std::array{&sizes, &lazy}, {.problem = problem_of(8)}).back().offer.candidates.size(),
+            1U);
+}
+
 TEST(Planner, ForcesASolverAndAVariantAtTheRootOnly) {
   const std::array solvers{&reserve, &sizes};
   EXPECT_EQ(solver_names(*decide(solvers, {.problem = problem_of(8), .solver = "halving"}).plan),

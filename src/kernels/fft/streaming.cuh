@@ -6,7 +6,7 @@
 
 namespace tilefly::kernels {
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && !defined(TILEFLY_HOST_MODEL)
 TILEFLY_DEVICE_INLINE Uint64 evict_first() {
   Uint64 policy = 0;
   asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));

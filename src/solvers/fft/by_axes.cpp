@@ -1,5 +1,6 @@
 // A transform along several axes, as two along fewer. The first writes the output and the second works there;
-// only a complex-to-real transform, whose output is too small for that, needs a buffer.
+// only a complex-to-real transform, whose output is too small for that, needs a buffer, unless it is in
+// place.
 #include <algorithm>
 
 #include "problem/layout.hpp"
@@ -47,10 +48,8 @@ Sequence through_output(const FftProblem& problem, std::size_t split) {
               {.work = along(later, 0, split), .from = Array::output, .to = Array::output}}};
 }
 
-/// The axes from `split` on go last, since the real output's is among them.
-Sequence through_buffer(const FftProblem& problem, std::size_t split) {
-  const std::vector<Layout> layouts = layouts_of(problem);
-  // The input's shape in the output's order, since the input may repeat values.
+/// The input's shape in the output's order, since the input may repeat values.
+Layout buffer_for(const std::vector<Layout>& layouts) {
   Layout buffer{.type = layouts.front().type, .dimensions = layouts.back().dimensions};
   const std::int64_t half_length = layouts.front().dimensions.back().length;
   const auto with_pitch = [&](std::int64_t pitch) {
@@ -62,19 +61,28 @@ Sequence through_buffer(const FftProblem& problem, std::size_t split) {
   };
   const Layout dense = with_pitch(half_length);
   const Layout aligned = with_pitch(pass::row_pitch(half_length));
-  buffer = extent_of(aligned).bytes() <= extent_of(dense).bytes() + most_padding_bytes ? aligned : dense;
-  FftProblem first = std::get<FftProblem>(with_layouts(problem, {layouts.front(), buffer}));
-  first.conjugate_output = true;
-  first.in_place = first.hermitian_scratch_input = false;
+  return extent_of(aligned).bytes() <= extent_of(dense).bytes() + most_padding_bytes ? aligned : dense;
+}
 
-  FftProblem last = std::get<FftProblem>(with_layouts(problem, {buffer, layouts.back()}));
+/// The axes from `split` on go last, since the real output's is among them.
+Sequence to_real(const FftProblem& problem, std::size_t split) {
+  const std::vector<Layout> layouts = layouts_of(problem);
+  const bool stays = problem.in_place && problem.axes.back().in_stride != 0 &&
+                     pass::is_safe_in_place(problem, {problem.axes.size() - 1});
+  const Layout middle = stays ? layouts.front() : buffer_for(layouts);
+  FftProblem first = std::get<FftProblem>(with_layouts(problem, {layouts.front(), middle}));
+  first.conjugate_output = true;
+  first.in_place = stays;
+  first.hermitian_scratch_input = false;
+
+  FftProblem last = std::get<FftProblem>(with_layouts(problem, {middle, layouts.back()}));
   last.conjugate_input = true;
-  last.in_place = false;
+  last.in_place = stays;
   last.scale = 1;
-  return {.buffer_bytes = extent_of(buffer).bytes(),
-          .steps = {
-              {.work = along(first, 0, split), .from = Array::input, .to = Array::buffer},
-              {.work = along(last, split, problem.axes.size()), .from = Array::buffer, .to = Array::output}}};
+  const Array between = stays ? Array::output : Array::buffer;
+  return {.buffer_bytes = stays ? 0 : extent_of(middle).bytes(),
+          .steps = {{.work = along(first, 0, split), .from = Array::input, .to = between},
+                    {.work = along(last, split, problem.axes.size()), .from = between, .to = Array::output}}};
 }
 
 Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
@@ -82,7 +90,7 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
   Offer offer = decline("it needs two or more axes");
   for (std::size_t fast = 1; fast < count && fast <= most_fast_axes; ++fast) {
     Sequence sequence =
-        (problem.kind == FftKind::complex_to_real ? through_buffer : through_output)(problem, count - fast);
+        (problem.kind == FftKind::complex_to_real ? to_real : through_output)(problem, count - fast);
     sequence.variant = format("{} slow and {} fast", count - fast, fast);
     Offer one = offer_sequence(sequence, target, planner);
     std::ranges::move(one.candidates, std::back_inserter(offer.candidates));

@@ -11,13 +11,13 @@ using pass::Design;
 using pass::Route;
 
 Plan build(const std::vector<Design>& designs, pass::Factors factors, std::size_t workspace,
-           const gpu::Device& device) {
+           const Target& target) {
   Plan plan{.run = {}, .workspace_bytes = workspace};
   std::vector<Plan> launches(designs.size());
-  build_side_by_side(designs.size(), &device, [&](std::size_t index) {
+  build_side_by_side(designs.size(), target, [&](std::size_t index) {
     pass::Factors own = index + 1 == designs.size() ? factors : pass::Factors{};
     own.conjugate_input = index == 0 && factors.conjugate_input;
-    launches[index] = pass::build_plan(designs[index], own, device);
+    launches[index] = pass::build_plan(designs[index], own, *target.device);
   });
   for (const Plan& launch : launches) plan.table_bytes += launch.table_bytes;
   plan.run = [launches = std::move(launches), in_output = workspace == 0](const Run& run) {
@@ -31,20 +31,19 @@ Plan build(const std::vector<Design>& designs, pass::Factors factors, std::size_
   return plan;
 }
 
-std::optional<Candidate> candidate_for(const Route& route, const FftProblem& problem,
-                                       const gpu::Device& device) {
+std::optional<Candidate> candidate_for(const Route& route, const FftProblem& problem, const Target& target) {
   Candidate candidate{.variant = route.name + ":",
                       .workspace_bytes = static_cast<std::size_t>(route.middle_bytes),
                       .build = {}};
   std::vector<Design> designs;
   for (const pass::PassTask& task : route.passes) {
-    const std::vector<Design> choices = pass::single_designs(task, device.properties());
+    const std::vector<Design> choices = pass::single_designs(task, target.device->properties());
     if (choices.empty()) return std::nullopt;
     candidate.variant += (designs.empty() ? " " : " | ") + describe(choices.front());
     candidate.seconds += designs.emplace_back(choices.front()).seconds;
   }
   candidate.build = [designs, factors = pass::factors_of(problem), bytes = candidate.workspace_bytes,
-                     &device] { return build(designs, factors, bytes, device); };
+                     target] { return build(designs, factors, bytes, target); };
   return candidate;
 }
 
@@ -54,7 +53,7 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
   Offer offer{.candidates = {},
               .reason = "it takes one long axis, with small factors or a chirp of modest length"};
   for (const Route& route : pass::separate_routes(problem)) {
-    if (auto candidate = candidate_for(route, problem, *target.device)) {
+    if (auto candidate = candidate_for(route, problem, target)) {
       offer.candidates.push_back(std::move(*candidate));
     }
   }

@@ -34,10 +34,10 @@ void run_step(const BuiltStep& step, const Run& run, std::size_t buffer_bytes) {
                   .stream = run.stream});
 }
 
-Plan build(const std::vector<ChosenStep>& chosen, std::size_t buffer_bytes, const gpu::Device* device) {
+Plan build(const std::vector<ChosenStep>& chosen, std::size_t buffer_bytes, const Target& target) {
   Plan plan;
   std::vector<BuiltStep> steps(chosen.size());
-  build_side_by_side(chosen.size(), device, [&](std::size_t index) {
+  build_side_by_side(chosen.size(), target, [&](std::size_t index) {
     steps[index] = {.plan = chosen[index].choice.build(), .from = chosen[index].from, .to = chosen[index].to};
   });
   for (std::size_t index = 0; index < steps.size(); ++index) {
@@ -75,9 +75,7 @@ Offer offer_sequence(const Sequence& sequence, const Target& target, Planner& pl
     candidate.seconds += choice->seconds;
     candidate.workspace_bytes = std::max(candidate.workspace_bytes, buffer_bytes + choice->workspace_bytes);
   }
-  candidate.build = [chosen, buffer_bytes, device = target.device] {
-    return build(chosen, buffer_bytes, device);
-  };
+  candidate.build = [chosen, buffer_bytes, target] { return build(chosen, buffer_bytes, target); };
   return offer_one(std::move(candidate));
 }
 

@@ -8,15 +8,13 @@ namespace tilefly {
 namespace {
 
 /// What a call costs, however little it does. It also keeps tiny products from opening the library.
-constexpr double call_seconds = 0.3e-6;
+constexpr double call_seconds = 0.1e-6;
 
 /// A BLAS gives smaller products one thread, so the members of a batch of them are shared among ours.
 constexpr double least_threaded_operations = 2 * 64 * 64 * 64;
 
 /// Large enough that gathering a block takes little time beside multiplying it.
 constexpr std::int64_t block_side = 1024;
-
-constexpr double memory_bytes_per_second = 10e9;
 
 Offer offer_direct(const GemmProblem& given, const Target& target, Planner& /*planner*/) {
   if (!has_system_blas()) return decline("the library was built without a BLAS");
@@ -56,10 +54,7 @@ Offer offer_direct(const GemmProblem& given, const Target& target, Planner& /*pl
     });
   };
   return offer_one(
-      {.variant = "direct",
-       .seconds =
-           (each * static_cast<double>(members) + traffic_of(given) / memory_bytes_per_second) / threads,
-       .build = [run_members] {
+      {.variant = "direct", .seconds = each * static_cast<double>(members) / threads, .build = [run_members] {
          open_system_blas();
          return Plan{.run = run_members};
        }});

@@ -9,6 +9,7 @@
 #include "kernels/gemm/update.cuh"
 #include "planner/solver.hpp"
 #include "solvers/gemm/arranged.hpp"
+#include "solvers/gemm/cpu_columns.hpp"
 
 namespace tilefly {
 namespace {
@@ -26,31 +27,15 @@ constexpr std::int64_t run_bytes = 16 << 10;
 /// A patch of this side fills the baseline instruction set's registers.
 constexpr int patch_side(bool complex) { return complex ? 2 : 4; }
 
-// Measured on one core: a patch's time for each index of the depth, and to store an output.
-constexpr double step_seconds = 3e-9;
+// Measured on one core: a patch's time for each index of the depth, and to store an output. Then the same for
+// a vector of one column.
+constexpr double step_seconds = 5e-9;
 constexpr double output_seconds = 0.7e-9;
+constexpr double vector_step_seconds = 0.55e-9;
+constexpr double vector_output_seconds = 1e-9;
 
 /// Less work than this is not worth waking a thread for.
 constexpr double least_thread_seconds = 50e-6;
-
-/// Where one array's patch is in each member.
-template <class Value>
-class Members {
- public:
-  Members(const void* data, bool is_table, std::int64_t stride, std::int64_t offset)
-      : data_(const_cast<void*>(data)), is_table_(is_table), stride_(stride), offset_(offset) {}
-
-  Value* operator[](std::int64_t member) const {
-    return offset_ + (is_table_ ? static_cast<Value**>(data_)[member * stride_]
-                                : static_cast<Value*>(data_) + member * stride_);
-  }
-
- private:
-  void* data_;
-  bool is_table_;
-  std::int64_t stride_;
-  std::int64_t offset_;
-};
 
 template <class Value, int Rows, int Columns>
 void multiply_patches(const Product& product, const Batch& batch, kernels::Corner corner) {
@@ -58,24 +43,21 @@ void multiply_patches(const Product& product, const Batch& batch, kernels::Corne
   const kernels::Operand b = product.b;
   const std::int64_t row_stride = product.c_row_stride;
   const std::int64_t column_stride = product.c_column_stride;
-  const Members<Value> lefts(a.data, product.tables.a, batch.a_stride, corner.row * a.line_stride);
-  const Members<Value> rights(b.data, product.tables.b, batch.b_stride, corner.column * b.line_stride);
-  const Members<Value> outputs(product.c, product.tables.c, batch.c_stride,
-                               corner.row * row_stride + corner.column * column_stride);
+  const PatchMembers<Value> members(product, batch, corner);
   const auto factors = kernels::factors_of<Value>(product);
   const std::int64_t depth = kernels::is_zero(factors.alpha) ? 0 : product.depth;
   for (std::int64_t member = 0; member < batch.length; ++member) {
     Value sums[Rows * Columns]{};
     for (std::int64_t index = 0; index < depth; ++index) {
-      const Value* const left = lefts[member] + index * a.depth_stride;
-      const Value* const right = rights[member] + index * b.depth_stride;
+      const Value* const left = members.a[member] + index * a.depth_stride;
+      const Value* const right = members.b[member] + index * b.depth_stride;
       TILEFLY_UNROLL
       for (int sum = 0; sum < Rows * Columns; ++sum) {
         kernels::add_product(sums[sum], kernels::conjugate_if(a.conjugate, left[sum % Rows * a.line_stride]),
                              kernels::conjugate_if(b.conjugate, right[sum / Rows * b.line_stride]));
       }
     }
-    Value* const output = outputs[member];
+    Value* const output = members.c[member];
     const auto all = [](int) { return true; };
     const auto place = [&](int sum) {
       return output + (sum % Rows * row_stride + sum / Rows * column_stride);
@@ -100,9 +82,22 @@ void multiply_run(const Product& product, const Batch& batch) {
   }
 }
 
-auto multiplier_for(DType type) {
+RunMultiplier multiplier_for(DType type) {
   if (is_double(type)) return is_complex(type) ? multiply_run<Complex<double>> : multiply_run<double>;
   return is_complex(type) ? multiply_run<Complex<float>> : multiply_run<float>;
+}
+
+double member_seconds(const GemmProblem& problem, const std::optional<ColumnKernel>& vectors) {
+  const bool complex = is_complex(problem.input_type);
+  const auto k = static_cast<double>(problem.k);
+  if (vectors) {
+    const auto count =
+        static_cast<double>(divide_up(problem.m, vectors->rows) * problem.n * (complex ? 2 : 1));
+    return count * (k * vector_step_seconds + vector_output_seconds);
+  }
+  const int side = patch_side(complex);
+  return static_cast<double>(divide_up(problem.m, side) * divide_up(problem.n, side)) * k * step_seconds +
+         static_cast<double>(problem.m * problem.n) * output_seconds;
 }
 
 Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/) {
@@ -110,7 +105,9 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
   if (std::max({given.m, given.n, given.k}) > longest_side)
     return decline("m, n or k is over {}", longest_side);
   // Unlike the other solvers it keeps a batch that shares an input, whose members are its unit of work.
-  ArrangedProduct looped{given};
+  const bool flips = !column_kernel(given) && column_kernel(transposed(given));
+  ArrangedProduct looped{flips ? transposed(given) : given, flips};
+  const std::optional<ColumnKernel> vectors = column_kernel(looped);
   const BatchAxis batch = take_batch_axis(looped, [](const BatchAxis&) { return true; });
   const auto [m, n, k] = std::tuple(given.m, given.n, given.k);
   const auto member_bytes = (m * k + k * n + m * n) * static_cast<std::int64_t>(size_of(given.input_type));
@@ -118,14 +115,12 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
   const std::int64_t runs_each = divide_up(batch.length, run_length);
   const std::int64_t runs = runs_each * batch_count(looped);
 
-  const int side = patch_side(is_complex(given.input_type));
-  const double seconds = static_cast<double>(batch_count(given)) *
-                         (static_cast<double>(divide_up(m, side) * divide_up(n, side) * k) * step_seconds +
-                          static_cast<double>(m * n) * output_seconds);
+  const double seconds = static_cast<double>(batch_count(given)) * member_seconds(looped, vectors);
   const auto workers =
       static_cast<int>(std::clamp(seconds / least_thread_seconds, 1.0,
                                   static_cast<double>(std::min<std::int64_t>(target.threads, runs))));
-  const auto run_all = [=, multiply = multiplier_for(given.input_type)](const Run& run) {
+  const auto run_all = [=, multiply = vectors ? vectors->multiply
+                                              : multiplier_for(given.input_type)](const Run& run) {
     const Product first = product_of(looped, run);
     parallel_for(workers, runs, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
       for (std::int64_t index = begin; index < end; ++index) {

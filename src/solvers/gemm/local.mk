@@ -4,6 +4,9 @@ libinternal_la_SOURCES += \
   src/solvers/gemm/blas.cpp \
   src/solvers/gemm/cpu_blocks.cpp \
   src/solvers/gemm/cpu_blocks.hpp \
+  src/solvers/gemm/cpu_columns.cpp \
+  src/solvers/gemm/cpu_columns.hpp \
+  src/solvers/gemm/cpu_members.hpp \
   src/solvers/gemm/cpu_plain.cpp \
   src/solvers/gemm/cpu_tiny.cpp \
   src/solvers/gemm/cublas.cpp \

@@ -5,7 +5,9 @@
 
 #include "base/checked.hpp"
 #include "base/factors.hpp"
+#include "base/format.hpp"
 #include "base/roots.hpp"
+#include "gpu/kernel_cache.hpp"
 #include "kernels/fft/stage_shape.cuh"
 #include "solvers/fft/cpu/table_transform.hpp"
 
@@ -58,6 +60,26 @@ Values bluestein_filter(std::int64_t length, std::int64_t padded) {
   return filter;
 }
 
+std::function<Root(std::int64_t)> step_entries(const kernels::Access& access, bool is_source) {
+  const std::int64_t length = access.length;
+  const long double weight = is_source ? 1 : 2;
+  if (access.step == Step::quarter_wave) {
+    // exp(-i pi (j + 1/8) / 2n) on both sides of the half-length transform.
+    return [=, roots = UnitRoots(32 * length)](std::int64_t index) { return weight * roots(8 * index + 1); };
+  }
+  if (access.step == Step::odd_quarter_wave) {
+    // An odd length cannot be halved. Its folded values get exp(-i pi j / n), negated where they fall, and
+    // its results exp(-i pi (2k + 1) / 4n), with alternating signs for a sine transform.
+    return [=, roots = UnitRoots(8 * length)](std::int64_t index) {
+      const bool negated = is_source ? 2 * index > length : access.sine && index % 2 == 1;
+      return (negated ? -weight : weight) * roots(is_source ? 4 * index : 2 * index + 1);
+    };
+  }
+  return [=, roots = UnitRoots(4 * length)](std::int64_t index) {
+    return (index == 0 && access.orthogonal ? std::numbers::sqrt2_v<long double> : weight) * roots(index);
+  };
+}
+
 template <class Real>
 void write(std::byte* to, std::int64_t count, const std::function<Root(std::int64_t)>& entry) {
   for (std::int64_t index = 0; index < count; ++index, to += sizeof(std::complex<Real>)) {
@@ -93,7 +115,8 @@ void Tables::add(kernels::Access& access, bool is_source) {
   if (access.wrap == Wrap::permutation) access.wrap_table = permutation(access.length, is_source);
   if (access.wrap == Wrap::chirp) {
     const std::int64_t length = access.length;
-    access.wrap_table = once(chirp_offsets_, length, [&] { return append(length, Chirp(length)); });
+    access.wrap_table = once(chirp_offsets_, length,
+                             [&] { return append_cached("chirp", length, [&] { return Chirp(length); }); });
   }
 }
 
@@ -106,6 +129,26 @@ std::int64_t Tables::reserve(std::size_t size) {
 std::int64_t Tables::append(std::int64_t count, const Entry& entry) {
   const std::int64_t offset = reserve(static_cast<std::size_t>(count) * size_of(complex_of(precision_)));
   (is_double(precision_) ? write<double> : write<float>)(bytes_.data() + offset, count, entry);
+  return offset;
+}
+
+std::int64_t Tables::append_cached(const std::string& name, std::int64_t count,
+                                   const std::function<Entry()>& make) {
+  // A shorter table is as quick to compute, and a longer one would push many kernels out of the cache.
+  constexpr std::size_t least_bytes = 32 << 10;
+  constexpr std::size_t most_bytes = 32 << 20;
+  constexpr int version = 1;  // Of what the tables hold.
+  const std::size_t size = static_cast<std::size_t>(count) * size_of(complex_of(precision_));
+  if (size < least_bytes || size > most_bytes) return append(count, make());
+  const std::string key = format("table{}-{}-{}-{}", version, name, name_of(precision_), count);
+  if (const std::optional<std::string> cached = gpu::find_cached_kernel(key);
+      cached && cached->size() == size) {
+    const std::int64_t offset = reserve(size);
+    std::memcpy(bytes_.data() + offset, cached->data(), size);
+    return offset;
+  }
+  const std::int64_t offset = append(count, make());
+  gpu::store_cached_kernel(key, {reinterpret_cast<const char*>(bytes_.data() + offset), size});
   return offset;
 }
 
@@ -128,26 +171,11 @@ std::int64_t Tables::pass_twiddles(std::int64_t order) {
 }
 
 std::int64_t Tables::step_factors(const kernels::Access& access, bool is_source) {
-  const std::int64_t length = access.length;
-  const long double weight = is_source ? 1 : 2;
-  if (access.step == Step::quarter_wave) {
-    // exp(-i pi (j + 1/8) / 2n) on both sides of the half-length transform.
-    const UnitRoots roots(32 * length);
-    return append(length, [&](std::int64_t index) { return weight * roots(8 * index + 1); });
-  }
-  if (access.step == Step::odd_quarter_wave) {
-    // An odd length cannot be halved. Its folded values get exp(-i pi j / n), negated where they fall, and
-    // its results exp(-i pi (2k + 1) / 4n), with alternating signs for a sine transform.
-    const UnitRoots roots(8 * length);
-    return append(length, [&](std::int64_t index) {
-      const bool negated = is_source ? 2 * index > length : access.sine && index % 2 == 1;
-      return (negated ? -weight : weight) * roots(is_source ? 4 * index : 2 * index + 1);
-    });
-  }
-  const UnitRoots roots(4 * length);
-  return append(is_source ? length : length / 2 + 1, [&](std::int64_t index) {
-    return (index == 0 && access.orthogonal ? std::numbers::sqrt2_v<long double> : weight) * roots(index);
-  });
+  const std::string name = format("step{}{:d}{:d}{:d}-{}", static_cast<int>(access.step), is_source,
+                                  access.sine, access.orthogonal, access.length);
+  const std::int64_t count =
+      access.step == Step::cosine && !is_source ? access.length / 2 + 1 : access.length;
+  return append_cached(name, count, [&] { return step_entries(access, is_source); });
 }
 
 std::int64_t Tables::permutation(std::int64_t prime, bool is_source) {
@@ -160,14 +188,15 @@ std::int64_t Tables::permutation(std::int64_t prime, bool is_source) {
 std::int64_t Tables::filter(const kernels::Sweep& sweep, std::int64_t chirp_length) {
   const std::int64_t columns = radix_product(sweep, 0, sweep.digit_count);
   const std::int64_t length = chirp_length == 0 ? columns : sweep.source.twiddle_order;
-  Values values = sweep.source.wrap == Wrap::permutation
-                      ? rader_filter(sweep.source.length)
-                      : bluestein_filter(chirp_length == 0 ? sweep.source.length : chirp_length, length);
-  transform_table(values);
-  const std::int64_t rows = length / columns;
-  return append(length, [&](std::int64_t index) {
-    const auto frequency = static_cast<std::size_t>(index / columns + rows * (index % columns));
-    return Root(values[frequency]) / static_cast<long double>(length);
+  const bool is_rader = sweep.source.wrap == Wrap::permutation;
+  const std::int64_t unpadded = chirp_length == 0 ? sweep.source.length : chirp_length;
+  return append_cached(format("{}-{}-{}", is_rader ? "rader" : "bluestein", unpadded, columns), length, [&] {
+    Values values = is_rader ? rader_filter(unpadded) : bluestein_filter(unpadded, length);
+    transform_table(values);
+    return [=, values = std::move(values)](std::int64_t index) {
+      const auto frequency = static_cast<std::size_t>(index / columns + length / columns * (index % columns));
+      return Root(values[frequency]) / static_cast<long double>(length);
+    };
   });
 }
 

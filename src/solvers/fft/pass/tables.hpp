@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -29,6 +30,8 @@ class Tables {
 
   std::int64_t reserve(std::size_t size);
   std::int64_t append(std::int64_t count, const Entry& entry);
+  /// The same, from the disk cache if it is long. `name` and `count` must determine the entries.
+  std::int64_t append_cached(const std::string& name, std::int64_t count, const std::function<Entry()>& make);
   std::int64_t stage_twiddles(int radix, int kept, int columns);
   std::int64_t pass_twiddles(std::int64_t order);
   std::int64_t step_factors(const kernels::Access& access, bool is_source);

@@ -1,5 +1,7 @@
 #!/bin/sh
 # compute-sanitizer on each kind of our kernels.
+# Its synccheck (CUDA 13.0) misreports any kernel that has more clusters of 16 blocks than the GPU holds at once,
+# even one with no branch, so the batches that go to such clusters are small.
 # shellcheck disable=SC2154
 PATH=$PATH:${CUDA_PREFIX-}/bin
 if [ "${TILEFLY_TEST_GPU-}" != real ] || ! command -v compute-sanitizer >/dev/null; then

@@ -50,11 +50,10 @@ TILEFLY_DEVICE_INLINE int packer_rank() {
 template <Packers Kind>
 TILEFLY_DEVICE_INLINE void open_board(SurveyBoard& board, int blocks) {
   if (thread_index() < pack_lines) board.own[thread_index()] = {};
-  if (Kind == Packers::cluster && thread_index() == 0) {
-    initialize_barrier(&board.received, 1);
-    arrive_expecting(&board.received, (blocks - 1) * static_cast<int>(sizeof board.own));
-  }
+  const bool keeps_barrier = Kind == Packers::cluster && thread_index() == 0;
+  if (keeps_barrier) initialize_barrier(&board.received, 1);
   sync_block();
+  if (keeps_barrier) arrive_expecting(&board.received, (blocks - 1) * static_cast<int>(sizeof board.own));
   if (Kind == Packers::cluster && blocks > 1) announce_barriers();
 }
 

@@ -9,6 +9,11 @@
 
 #include "gpu/kernel_cache.hpp"
 #include "gpu/support.hpp"
+#include "solvers/fft/pass/instance.hpp"
+#include "solvers/fft/pass/launch.hpp"
+#include "solvers/fft/pass/search.hpp"
+#include "solvers/gemm/fitted/search.hpp"
+#include "support/reference_gpus.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -53,6 +58,34 @@ TEST_F(RealNvrtc, IsOpenedOnlyUntilTheCacheHasAWholeEntry) {
   });
   EXPECT_IN_NEW_PROCESS([&] { compile(true); });
   EXPECT_IN_NEW_PROCESS([&] { compile(false); });
+}
+
+/// Passes through L2 with cache hints, and a tiny product, as designed for the GPU with the least of
+/// everything.
+std::vector<gpu::KernelInstance> typical_kernels() {
+  const FftProblem transform{.precision = DType::f32,
+                             .axes = {{.length = 48000, .in_stride = 1, .out_stride = 1}},
+                             .loops = {{.length = 1000, .in_stride = 48000, .out_stride = 48000}}};
+  const pass::Design joined =
+      pass::through_l2_designs(pass::joined_routes(transform, pass::Middle::output).at(0), t4()).at(0);
+  const MatrixLayout dense{.row_stride = 1, .column_stride = 5};
+  const fitted::Work work(
+      arranged({.m = 5, .n = 5, .k = 5, .a = dense, .b = dense, .c = dense, .batch = {{9999, 25, 25, 25}}}));
+  const gpu::Device device(0, t4());
+  return {
+      pass::kernel_instance(pass::blueprint_of(joined, t4()).shape, DType::f32, joined.resident_blocks),
+      fitted::instance_of(work, fitted::best_designs(work, {.place = Place::gpu, .device = &device}).at(0))};
+}
+
+TEST_F(RealNvrtc, CompilesOurKernelsForOtherGpus) {
+  EXPECT_IN_NEW_PROCESS([] {
+    for (const gpu::KernelInstance& kernel : typical_kernels()) {
+      for (const int architecture : {75, 80, 89, CUDA_VERSION >= 12080 ? 120 : 90}) {
+        const std::string text = gpu::include_line(kernel.header) + kernel.text;
+        EXPECT_THAT(gpu::machine_code(gpu::make_source(text, architecture)), StartsWith("\177ELF"));
+      }
+    }
+  });
 }
 
 TEST_F(RealNvrtc, WorksWithAnUnwritableCache) {

@@ -187,15 +187,15 @@ std::int64_t Tables::permutation(std::int64_t prime, bool is_source) {
 
 std::int64_t Tables::filter(const kernels::Sweep& sweep, std::int64_t chirp_length) {
   const std::int64_t columns = radix_product(sweep, 0, sweep.digit_count);
-  const std::int64_t length = chirp_length == 0 ? columns : sweep.source.twiddle_order;
+  const std::int64_t padded = chirp_length == 0 ? columns : sweep.source.twiddle_order;
   const bool is_rader = sweep.source.wrap == Wrap::permutation;
-  const std::int64_t unpadded = chirp_length == 0 ? sweep.source.length : chirp_length;
-  return append_cached(format("{}-{}-{}", is_rader ? "rader" : "bluestein", unpadded, columns), length, [&] {
-    Values values = is_rader ? rader_filter(unpadded) : bluestein_filter(unpadded, length);
+  const std::int64_t length = chirp_length == 0 ? sweep.source.length : chirp_length;
+  return append_cached(format("{}-{}-{}", is_rader ? "rader" : "bluestein", length, columns), padded, [&] {
+    Values values = is_rader ? rader_filter(length) : bluestein_filter(length, padded);
     transform_table(values);
     return [=, values = std::move(values)](std::int64_t index) {
-      const auto frequency = static_cast<std::size_t>(index / columns + length / columns * (index % columns));
-      return Root(values[frequency]) / static_cast<long double>(length);
+      const auto frequency = static_cast<std::size_t>(index / columns + padded / columns * (index % columns));
+      return Root(values[frequency]) / static_cast<long double>(padded);
     };
   });
 }

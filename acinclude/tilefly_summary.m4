@@ -24,8 +24,8 @@ _TILEFLY_SUMMARY_LINE([BLAS:], [test -n "$tilefly_blas"],
 _TILEFLY_SUMMARY_LINE([Program:], [test "$tilefly_cv_have_CLI11" = yes], [yes], [no, it needs CLI11])
 _TILEFLY_SUMMARY_LINE([Library tests:], [test "$tilefly_cv_have_GTEST" = yes],
   [yes], [no, they need GoogleTest and GoogleMock])
-_TILEFLY_SUMMARY_LINE([Stand-in GPU:], [test "$have_cuda,$tilefly_cv_have_BOOST_CONTEXT" = yes,yes],
-  [yes], [no, it needs CUDA and Boost.Context])
+_TILEFLY_SUMMARY_LINE([Stand-in GPU:], [test "$have_cuda,$tilefly_cv_have_BOOST_CONTEXT,$enable_shared" = yes,yes,yes],
+  [yes], [no, it needs CUDA, Boost.Context and a shared build])
 _TILEFLY_SUMMARY_LINE([Python tests:], [test -n "$PYTHON"], [$PYTHON], [no, they need NumPy])
 _TILEFLY_SUMMARY_LINE([FFTW benchmark:], [test "$tilefly_cv_have_FFTW" = yes], [yes], [no, it needs FFTW])
 ])

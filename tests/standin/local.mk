@@ -11,6 +11,8 @@ if HAVE_GTEST
 libsupport_la_SOURCES += tests/standin/test_gpu.cpp tests/standin/test_gpu.hpp
 endif
 
+## Libtool builds the stand-in's libraries only where it builds shared ones.
+if BUILD_SHARED
 if HAVE_CUDA
 if HAVE_BOOST_CONTEXT
 standin_libraries = tests/standin/libcuda.la tests/standin/nvrtc.la tests/standin/hollow.la
@@ -49,5 +51,6 @@ tests/standin/lib/libcuda.so.1: $(standin_libraries)
 	for name in libnvrtc.so.12 libnvrtc.so.13; do ln -sf ../.libs/nvrtc.so $$name; done && \
 	ln -sf ../.libs/libcuda.so.1 .
 CLEANFILES += tests/standin/lib/*
+endif
 endif
 endif

@@ -95,6 +95,7 @@ include src/solvers/fft/cpu/local.mk
 include src/solvers/fft/pass/local.mk
 include src/solvers/gemm/local.mk
 include src/api/local.mk
+include src/compat/local.mk
 include src/cli/local.mk
 include tests/support/local.mk
 include tests/standin/local.mk

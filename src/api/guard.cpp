@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <new>
 
+#include "api/private.hpp"
 #include "base/error.hpp"
 
 namespace tilefly::api {
@@ -12,6 +13,7 @@ namespace {
 /// Holds every solver's reason for a refusal. A fixed array needs no memory at the time of a failure, and no
 /// destructor that could outlive the library.
 thread_local std::array<char, 4096> last_error{};
+thread_local bool can_retry = false;
 
 tilefly_status record(Status status, const char* function, const char* cause) {
   static_cast<void>(std::snprintf(last_error.data(), last_error.size(), "%s: %s", function, cause));
@@ -21,9 +23,13 @@ tilefly_status record(Status status, const char* function, const char* cause) {
 }  // namespace
 
 tilefly_status report_failure(const char* function) noexcept {
+  can_retry = false;
   try {
     throw;
+  } catch (const LateError& error) {
+    return record(error.status(), function, error.what());
   } catch (const Error& error) {
+    can_retry = !is_fault_of_call(error.status());
     return record(error.status(), function, error.what());
   } catch (const std::bad_alloc&) {
     return record(Status::no_memory, function, "the host is out of memory");
@@ -39,3 +45,5 @@ tilefly_status report_failure(const char* function) noexcept {
 }  // namespace tilefly::api
 
 const char* tilefly_last_error() { return tilefly::api::last_error.data(); }
+
+bool tilefly_private_can_retry() { return tilefly::api::can_retry; }

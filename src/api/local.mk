@@ -10,6 +10,8 @@ libinternal_la_SOURCES += \
   src/api/options.hpp \
   src/api/overlap.cpp \
   src/api/overlap.hpp \
+  src/api/placement.cpp \
+  src/api/placement.hpp \
   src/api/plan.cpp \
   src/api/plan.hpp \
   src/api/private.hpp \

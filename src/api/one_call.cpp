@@ -24,7 +24,8 @@ class Key {
       : solver_(options.solver) {
     const Target& target = residence.target;
     add(arguments.routine, arguments.axes, arguments.norm, arguments.in_place(), options.effort);
-    add(target.place, target.accuracy, target.threads, target.max_workspace_bytes);
+    add(target.place, target.accuracy, target.threads, target.max_workspace_bytes,
+        residence.grounds == Grounds::gpu_is_faster);
     if (target.device != nullptr) add(target.device->ordinal(), target.device->generation());
     for (std::size_t slot = 0; slot < slot_count; ++slot) {
       const tilefly_array* array = arguments.arrays[slot];
@@ -46,19 +47,19 @@ class Key {
   };
 
  private:
-  static constexpr std::size_t max_words = 11 + slot_count * (5 + 2 * TILEFLY_MAX_RANK) + TILEFLY_MAX_RANK;
+  static constexpr std::size_t max_words = 12 + slot_count * (5 + 2 * TILEFLY_MAX_RANK) + TILEFLY_MAX_RANK;
 
   template <class... Values>
   void add(Values... values) {
-    for (const std::uint64_t word : {static_cast<std::uint64_t>(values)...}) {
+    for (const std::int64_t word : {static_cast<std::int64_t>(values)...}) {
       words_[count_++] = word;
-      hash_ = hash_ * 0x9e3779b97f4a7c15 + word;  // 2^64 over the golden ratio spreads small numbers.
+      hash_ = mixed(hash_, word);
     }
   }
 
-  [[nodiscard]] std::span<const std::uint64_t> words() const { return {words_.data(), count_}; }
+  [[nodiscard]] std::span<const std::int64_t> words() const { return {words_.data(), count_}; }
 
-  std::array<std::uint64_t, max_words> words_{};
+  std::array<std::int64_t, max_words> words_{};
   std::size_t count_ = 0;
   std::size_t hash_ = 0;
   std::string solver_;
@@ -124,7 +125,7 @@ void plan_and_execute(const Arguments& arguments, const tilefly_options* options
     return;
   }
   require_data(arguments);
-  const Residence residence = locate(arguments, checked);
+  const Residence residence = locate(arguments, checked, 1);
   std::optional<gpu::DeviceScope> scope;
   if (residence.target.device != nullptr) scope.emplace(*residence.target.device);
   execute(*find_or_make_plan(arguments, checked, residence), addresses_of(arguments),

@@ -107,7 +107,7 @@ tilefly_status tilefly_copy(const tilefly_array* from, const tilefly_array* to,
 }
 
 size_t tilefly_plan_workspace_bytes(const tilefly_plan* plan) {
-  return plan != nullptr && plan->root ? plan->root->workspace_bytes : 0;
+  return plan != nullptr && plan->root && !plan->may_fall_back ? plan->root->workspace_bytes : 0;
 }
 
 const char* tilefly_plan_describe(const tilefly_plan* plan) {

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "api/overlap.hpp"
+#include "api/placement.hpp"
 #include "api/problems.hpp"
 #include "api/solver_table.hpp"
 #include "base/error.hpp"
@@ -11,6 +12,9 @@
 
 namespace tilefly::api {
 namespace {
+
+/// A plan keeps its place, so that every run gives the same bits. Whoever makes one means to run it often.
+constexpr int expected_runs = 16;
 
 Request request_from(Problem problem, const Arguments& arguments, const Options& options,
                      const Residence& residence) {
@@ -73,6 +77,20 @@ std::string place_text(const Target& target) {
   return format("GPU {} ({})", target.device->ordinal(), target.device->properties().name);
 }
 
+void complete(tilefly_plan& plan, Grounds grounds) {
+  const Target& target = plan.request.target;
+  std::optional<gpu::DeviceScope> scope;
+  if (target.device != nullptr) {
+    scope.emplace(*target.device);
+    plan.generation = target.device->generation();
+  }
+  const Decision decision = decide_for(plan);
+  plan.root = decision.plan;
+  plan.description = describe(*plan.root);
+  log_line("{}: on {}, because {}; by {} ({})", plan.root->problem, place_text(target), text_of(grounds),
+           solver_names(*plan.root), decision.grounds);
+}
+
 Options planning_options(const Arguments& arguments, const tilefly_options* given) {
   const Options options = read_options(given);
   if (options.stream != nullptr) {
@@ -88,12 +106,12 @@ std::optional<Request> request_for(const Arguments& arguments, const tilefly_opt
   const Options checked = planning_options(arguments, options);
   std::optional<Problem> problem = problem_of(arguments);
   if (!problem) return std::nullopt;
-  return request_from(std::move(*problem), arguments, checked, locate(arguments, checked));
+  return request_from(std::move(*problem), arguments, checked, locate(arguments, checked, expected_runs));
 }
 
 std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const tilefly_options* options) {
   const Options checked = planning_options(arguments, options);
-  if (problem_of(arguments)) return make_plan(arguments, checked, locate(arguments, checked));
+  if (problem_of(arguments)) return make_plan(arguments, checked, locate(arguments, checked, expected_runs));
   auto plan = std::make_unique<tilefly_plan>();
   plan->description = "nothing: the output is empty\n";
   return plan;
@@ -113,16 +131,13 @@ std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Option
   }
   check_addresses(*plan, addresses_of(arguments));
 
-  std::optional<gpu::DeviceScope> scope;
-  if (const gpu::Device* device = residence.target.device) {
-    scope.emplace(*device);
-    plan->generation = device->generation();
+  plan->may_fall_back = residence.grounds == Grounds::gpu_is_faster;
+  try {
+    complete(*plan, residence.grounds);
+  } catch (const Error& error) {
+    if (residence.target.place != Place::staged || !note_gpu_failure(error) || !plan->may_fall_back) throw;
+    return make_plan(arguments, options, on_cpu(options, Grounds::gpu_failed));
   }
-  const Decision decision = decide_for(*plan);
-  plan->root = decision.plan;
-  plan->description = describe(*plan->root);
-  log_line("{}: on {}, because {}; by {} ({})", plan->root->problem, place_text(residence.target),
-           residence.grounds, solver_names(*plan->root), decision.grounds);
   return plan;
 }
 

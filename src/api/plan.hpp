@@ -36,7 +36,10 @@ struct tilefly_plan {
   std::uint64_t generation = 0;  ///< The device's.
   std::string description{};
 
-  /// What a forked child runs in place of a staged root.
+  /// The automatic back end chose the GPU. The program cannot know that, so it lends no workspace.
+  bool may_fall_back = false;
+
+  /// What runs in place of a staged root in a forked child, or after the GPU has failed.
   mutable tilefly::PlanPointer root_on_cpu{};
   mutable std::once_flag planned_on_cpu{};
 };

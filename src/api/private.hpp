@@ -1,6 +1,6 @@
-// What Tilefly's own programs need beyond the public API. This header is not installed, and its functions
-// have the symbol version TILEFLY_PRIVATE: they may change in any release, and so they take C++ types. They
-// report failures as the public ones do.
+// What Tilefly's own program and libraries need beyond the public API. This header is not installed, and its
+// functions have the symbol version TILEFLY_PRIVATE: they may change in any release, and so they take C++
+// types. They report failures as the public ones do.
 #pragma once
 
 #include <tilefly/tilefly.h>
@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "problem/host_work.hpp"
 #include "problem/text_call.hpp"
 
 namespace tilefly {
@@ -73,6 +74,16 @@ tilefly_status tilefly_private_facts(bool with_gpus, std::vector<tilefly::Fact>*
 
 /// TILEFLY_OK, or TILEFLY_NO_GPU with the reason. Starts CUDA.
 tilefly_status tilefly_private_find_gpu();
+
+/// Whether this process is a child of one in which Tilefly started CUDA.
+bool tilefly_private_is_forked();
+
+/// Says where the automatic back end would do this work, and counts it toward earning the GPU's set-up.
+tilefly_status tilefly_private_weigh(const tilefly::HostWork* work, tilefly::Grounds* grounds);
+
+/// Whether the calling thread's latest failure left intact all that the call reads, and need not recur on
+/// the CPU.
+bool tilefly_private_can_retry();
 
 /// The time that the GPU takes over what `work` queues on the default stream.
 tilefly_status tilefly_private_time(const std::function<void()>* work, double* seconds);

@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "api/guard.hpp"
+#include "api/placement.hpp"
 #include "api/private.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -69,6 +70,14 @@ tilefly_status tilefly_private_facts(bool with_gpus, std::vector<Fact>* facts) {
 
 tilefly_status tilefly_private_find_gpu() {
   return api::guarded(__func__, [] { gpu::current_device(); });
+}
+
+bool tilefly_private_is_forked() { return gpu::is_forked(); }
+
+tilefly_status tilefly_private_weigh(const HostWork* work, Grounds* grounds) {
+  tilefly_options automatic{};
+  automatic.backend = TILEFLY_BACKEND_AUTO;
+  return api::guarded(__func__, [&] { *grounds = api::weigh(*work, api::read_options(&automatic), 1); });
 }
 
 tilefly_status tilefly_private_time(const std::function<void()>* work, double* seconds) {

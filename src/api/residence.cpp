@@ -1,7 +1,10 @@
 #include "api/residence.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "api/placement.hpp"
+#include "api/problems.hpp"
 #include "base/error.hpp"
 #include "gpu/memory.hpp"
 
@@ -79,36 +82,55 @@ Target gpu_target(Place place, const gpu::Device& device, const Options& options
           .max_workspace_bytes = options.max_device_bytes};
 }
 
-Residence for_host_arrays(const Arguments& arguments, const Options& options) {
-  const Routine routine = arguments.routine;
-  const Target cpu{.place = Place::cpu, .accuracy = options.accuracy, .threads = options.threads};
+/// Says at a glance that most small calls are small. With fewer elements than this in every array, no
+/// transform or product has least_operations_for_gpu.
+bool is_plainly_small(const Arguments& arguments) {
+  constexpr double few_elements = 6000;
+  return std::ranges::all_of(arguments.arrays, [](const tilefly_array* array) {
+    if (array == nullptr) return true;
+    const std::span<const std::int64_t> shape = shape_of(*array);
+    return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>()) < few_elements;
+  });
+}
+
+Grounds grounds_for_host_arrays(const Arguments& arguments, const Options& options, int runs) {
   const auto is_table = [](const tilefly_array* array) {
     return array != nullptr && has_flag(*array, TILEFLY_POINTER_TABLE);
   };
-  if (std::ranges::any_of(arguments.arrays, is_table))
-    return {.target = cpu, .grounds = "a table of pointers is on the host"};
-  if (options.backend == Backend::cpu) return {.target = cpu, .grounds = "the back end is cpu"};
-  if (options.backend == Backend::automatic || routine == Routine::copy) {
-    return {.target = cpu, .grounds = "the arrays are on the host"};
-  }
-  if (gpu::is_forked()) return {.target = cpu, .grounds = "a forked child cannot use its parent's GPU"};
-  return {.target = gpu_target(Place::staged, options.open_device(), options),
-          .grounds = "the back end is gpu"};
+  if (std::ranges::any_of(arguments.arrays, is_table)) return Grounds::host_tables;
+  if (options.backend == Backend::cpu) return Grounds::cpu_was_asked_for;
+  if (arguments.routine == Routine::copy) return Grounds::copy;
+  if (options.backend == Backend::gpu) return gpu::is_forked() ? Grounds::forked : Grounds::gpu_was_asked_for;
+  if (!options.solver.empty()) return Grounds::solver_was_named;
+  if (is_plainly_small(arguments)) return Grounds::small;
+  return weigh(work_of(problem_of(arguments).value()), options, runs);
+}
+
+Residence for_host_arrays(const Arguments& arguments, const Options& options, int runs) {
+  const Grounds grounds = grounds_for_host_arrays(arguments, options, runs);
+  if (grounds != Grounds::gpu_was_asked_for && grounds != Grounds::gpu_is_faster)
+    return on_cpu(options, grounds);
+  return {.target = gpu_target(Place::staged, options.open_device(), options), .grounds = grounds};
 }
 
 }  // namespace
 
-Residence locate(const Arguments& arguments, const Options& options) {
+Residence on_cpu(const Options& options, Grounds grounds) {
+  return {.target = {.place = Place::cpu, .accuracy = options.accuracy, .threads = options.threads},
+          .grounds = grounds};
+}
+
+Residence locate(const Arguments& arguments, const Options& options, int runs) {
   const BySlot<Location> locations = locations_of(arguments);
   const bool crosses =
       arguments.routine == Routine::copy && locations[in_slot].on_device != locations[out_slot].on_device;
   if (!crosses) {
     check_unmixed(arguments.routine, locations);
-    if (!locations[out_slot].on_device) return for_host_arrays(arguments, options);
+    if (!locations[out_slot].on_device) return for_host_arrays(arguments, options, runs);
   }
   Residence residence{
       .target = gpu_target(crosses ? Place::staged : Place::gpu, device_holding(locations, options), options),
-      .grounds = crosses ? "one array is there" : "the arrays are there"};
+      .grounds = crosses ? Grounds::crossing_copy : Grounds::device_arrays};
   for (std::size_t slot = 0; slot < slot_count; ++slot) residence.on_device[slot] = locations[slot].on_device;
   return residence;
 }

@@ -4,6 +4,7 @@
 #include "api/arguments.hpp"
 #include "api/options.hpp"
 #include "planner/solver.hpp"
+#include "problem/host_work.hpp"
 
 namespace tilefly::api {
 
@@ -11,10 +12,14 @@ struct Residence {
   Target target{};  ///< Place::staged also for a copy between host and device.
   /// False for the scalars of host arrays, which are fetched from wherever they are at each run.
   BySlot<bool> on_device{};
-  const char* grounds = "";  ///< For the log.
+  Grounds grounds = Grounds::device_arrays;
 };
 
-/// Starts CUDA only if the call needs a GPU. The output is not empty.
-Residence locate(const Arguments& arguments, const Options& options);
+/// The same call's residence on the CPU, for host arrays.
+Residence on_cpu(const Options& options, Grounds grounds);
+
+/// Starts CUDA only if the call needs a GPU. The output is not empty. The automatic back end expects the
+/// work to be done `runs` times.
+Residence locate(const Arguments& arguments, const Options& options, int runs);
 
 }  // namespace tilefly::api

@@ -3,10 +3,12 @@
 #include <cstring>
 
 #include "api/guard.hpp"
+#include "api/placement.hpp"
 #include "api/plan.hpp"
 #include "api/solver_table.hpp"
 #include "base/error.hpp"
 #include "base/host_memory.hpp"
+#include "base/log.hpp"
 #include "gpu/memory.hpp"
 
 namespace tilefly::api {
@@ -66,6 +68,33 @@ const Plan& root_on_cpu(const tilefly_plan& plan) {
   return *plan.root_on_cpu;
 }
 
+bool reads_output(const tilefly_plan& plan, const Run& run) {
+  if (plan.routine != Routine::gemm) return is_in_place(plan.request.problem);
+  const void* const beta = run.inputs[beta_slot];
+  return beta != nullptr && !is_zero_at(beta, plan.operands[beta_slot].layout.type);
+}
+
+/// False if the CPU is to do it instead.
+bool run_staged(const tilefly_plan& plan, Run run) {
+  if (falls_to_cpu(plan)) return false;
+  if (plan.may_fall_back) {
+    if (plan.request.target.device->generation() != plan.generation) return false;
+    run.workspace = nullptr;
+  }
+  bool wrote_to_host = false;
+  run.wrote_to_host = &wrote_to_host;
+  try {
+    run_on_gpu(plan, run);
+    return true;
+  } catch (const Error& error) {
+    const bool is_the_gpus = note_gpu_failure(error);
+    if (wrote_to_host && reads_output(plan, run)) throw LateError(error);
+    if (!is_the_gpus || !plan.may_fall_back) throw;
+    log_line("{}: on the CPU, because {}", plan.root->problem, text_of(Grounds::gpu_failed));
+    return false;
+  }
+}
+
 /// `device` is null for the host.
 void check_memory(const char* name, const void* address, const gpu::Device* device) {
   const std::optional<int> found = gpu::device_of(address);
@@ -103,7 +132,7 @@ Addresses checked_addresses(const tilefly_plan& plan, const void* const* inputs,
 }
 
 void check_workspace(const tilefly_plan& plan, const Addresses& addresses, const tilefly_launch& launch) {
-  if (launch.workspace == nullptr || falls_to_cpu(plan)) return;
+  if (launch.workspace == nullptr || plan.may_fall_back || falls_to_cpu(plan)) return;
   const std::size_t bytes = plan.root->workspace_bytes;
   if (std::bit_cast<std::uintptr_t>(launch.workspace) % workspace_alignment != 0) {
     fail(Status::invalid, "launch.workspace is at {}; align it to {} bytes", launch.workspace,
@@ -143,11 +172,11 @@ void execute(const tilefly_plan& plan, const Addresses& addresses, const tilefly
 
   if (place == Place::cpu) {
     run_on_cpu(*plan.root, run);
-  } else if (falls_to_cpu(plan)) {
+  } else if (place == Place::gpu) {
+    run_on_gpu(plan, run);
+  } else if (!run_staged(plan, run)) {
     run.workspace = nullptr;
     run_on_cpu(root_on_cpu(plan), run);
-  } else {
-    run_on_gpu(plan, run);
   }
 }
 

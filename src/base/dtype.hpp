@@ -26,6 +26,15 @@ constexpr std::size_t size_of(DType type) {
   return std::size_t{is_double(type) ? 8U : 4U} * (is_complex(type) ? 2U : 1U);
 }
 
+/// Whether the one value at `scalar` is 0. It is not in half precision.
+inline bool is_zero_at(const void* scalar, DType type) {
+  const auto all_parts = [&]<class Real>(const Real* parts) {
+    return parts[0] == 0 && (!is_complex(type) || parts[1] == 0);
+  };
+  return is_double(type) ? all_parts(static_cast<const double*>(scalar))
+                         : all_parts(static_cast<const float*>(scalar));
+}
+
 constexpr std::string_view name_of(DType type) {
   switch (type) {
     case DType::f32: return "f32";

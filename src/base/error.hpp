@@ -19,6 +19,11 @@ enum class Status : std::int32_t {
   internal = 6,
 };
 
+/// Whether the same call would fail in the same way anywhere else.
+constexpr bool is_fault_of_call(Status status) {
+  return status == Status::invalid || status == Status::internal;
+}
+
 class Error : public std::runtime_error {
  public:
   Error(Status status, const std::string& message) : std::runtime_error(message), status_(status) {}
@@ -26,6 +31,12 @@ class Error : public std::runtime_error {
 
  private:
   Status status_;
+};
+
+/// A failure after which the call cannot be made again, because what it reads has been overwritten in part.
+class LateError : public Error {
+ public:
+  explicit LateError(const Error& cause) : Error(cause.status(), cause.what()) {}
 };
 
 template <class... Arguments>

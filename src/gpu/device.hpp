@@ -51,6 +51,9 @@ std::optional<std::string> why_no_gpu();
 /// Whether the program or we have opened the driver. Quick enough for every call.
 bool driver_is_loaded();
 
+/// Whether we have started CUDA, or tried to.
+bool is_started();
+
 /// True in a child of a process in which we started CUDA.
 bool is_forked();
 

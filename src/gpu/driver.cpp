@@ -16,6 +16,7 @@
 namespace tilefly::gpu {
 namespace {
 
+std::atomic<bool> started = false;
 std::atomic<bool> forked = false;
 std::atomic<bool> exiting = false;
 
@@ -62,6 +63,7 @@ struct Start {
     } catch (const Error& error) {
       failure = error.what();
     }
+    started = true;
   }
 
   std::optional<std::string> failure;
@@ -108,6 +110,7 @@ std::optional<std::string> start_driver() {
   return immortal<Start>().failure;
 }
 
+bool is_started() { return started; }
 bool is_forked() { return forked; }
 bool is_exiting() { return exiting; }
 

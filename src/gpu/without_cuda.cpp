@@ -20,6 +20,7 @@ constexpr const char* reason = "Tilefly was built without CUDA";
 
 std::optional<std::string> why_no_gpu() { return reason; }
 bool driver_is_loaded() { return false; }
+bool is_started() { return false; }
 bool is_forked() { return false; }
 int device_count() { return 0; }
 const Device& open_device(int) { refuse(); }

@@ -8,6 +8,8 @@ libcommon_la_SOURCES += \
   src/problem/fft_problem.hpp \
   src/problem/gemm_problem.cpp \
   src/problem/gemm_problem.hpp \
+  src/problem/host_work.cpp \
+  src/problem/host_work.hpp \
   src/problem/layout.cpp \
   src/problem/layout.hpp \
   src/problem/problem.hpp \

@@ -27,14 +27,6 @@ std::size_t room_for(const Layout& layout) {
   return round_up(extent_of(layout).bytes(), workspace_alignment);
 }
 
-bool is_zero(const void* scalar, DType type) {
-  const auto all_parts = [&]<class Real>(const Real* parts) {
-    return parts[0] == 0 && (!is_complex(type) || parts[1] == 0);
-  };
-  return is_double(type) ? all_parts(static_cast<const double*>(scalar))
-                         : all_parts(static_cast<const float*>(scalar));
-}
-
 class Staging {
  public:
   Staging(const Problem& problem, const Target& target, PlanPointer child)
@@ -68,18 +60,19 @@ class Staging {
     }
     if (reads_output(host)) upload(twins_.back(), host.output);
     child_->run(device);
+    if (host.wrote_to_host != nullptr) *host.wrote_to_host = true;
     twins_.back().download.run({.inputs = {device.output}, .output = host.output, .stream = host.stream});
   }
 
  private:
   [[nodiscard]] bool reads_inputs(const Run& run) const {
     const void* alpha = run.inputs.front();
-    return !scalar_type_ || alpha == nullptr || !is_zero(alpha, *scalar_type_);
+    return !scalar_type_ || alpha == nullptr || !is_zero_at(alpha, *scalar_type_);
   }
 
   [[nodiscard]] bool reads_output(const Run& run) const {
     const void* beta = run.inputs.back();
-    return scalar_type_ && beta != nullptr && !is_zero(beta, *scalar_type_);
+    return scalar_type_ && beta != nullptr && !is_zero_at(beta, *scalar_type_);
   }
 
   std::size_t first_input_;

@@ -1,0 +1,118 @@
+#include "api/placement.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/fork_safe.hpp"
+#include "base/log.hpp"
+#include "planner/ledger.hpp"
+#include "solvers/gemm/gpu_rates.hpp"
+#include "solvers/host/link.hpp"
+
+namespace tilefly::api {
+namespace {
+
+/// To open the driver, make a context and pin the staging buffers.
+constexpr double start_seconds = 0.3;
+/// To compile a transform's kernel, and to open cuBLAS for all products.
+constexpr double transform_set_up_seconds = 0.4;
+constexpr double product_set_up_seconds = 0.15;
+/// Factorisations never repeat a shape, so each product is charged for its planning.
+constexpr double product_planning_seconds = 300e-6;
+
+/// The GPU must win by this much, because the model knows neither the CPU nor the link.
+constexpr double margin = 1.25;
+
+/// Real operations a second on one CPU thread in single precision, and half as many in double.
+constexpr double cpu_product_rate = 100e9;
+constexpr double cpu_transform_rate = 16e9;
+/// Reads and writes together, on one thread and on all.
+constexpr double cpu_bytes_per_second = 20e9;
+constexpr double host_bytes_per_second = 100e9;
+
+/// An H100's, in single and in double precision.
+constexpr double unknown_gpu_peak = 60e12;
+/// The share of the peak that each kind of work reaches.
+constexpr double gpu_product_efficiency = 0.7;
+constexpr double gpu_transform_efficiency = 0.2;
+
+double cpu_seconds(const HostWork& work, int threads) {
+  const double rate =
+      (work.is_product ? cpu_product_rate : cpu_transform_rate) / (is_double(work.type) ? 2 : 1);
+  const double bytes_per_second = std::min(threads * cpu_bytes_per_second, host_bytes_per_second);
+  return work.operations / (threads * rate) + (work.bytes_read + work.bytes_written) / bytes_per_second;
+}
+
+double gpu_seconds(const HostWork& work, int threads, const gpu::Device* device) {
+  const double peak = device != nullptr ? plain_peak(*device, work.type) : unknown_gpu_peak;
+  const double efficiency = work.is_product ? gpu_product_efficiency : gpu_transform_efficiency;
+  const double computing = work.operations / (efficiency * peak);
+  const double crossing = staging::link_seconds(work.bytes_read, work.bytes_written, threads, device);
+  return staging::round_trip_seconds + (work.is_product ? product_planning_seconds : 0) +
+         std::max(computing, crossing);
+}
+
+class History {
+ public:
+  std::optional<Grounds> refusal() {
+    const std::scoped_lock lock(mutex_);
+    return refusal_;
+  }
+
+  bool approves(const Ledger::Bid& bid) {
+    const std::scoped_lock lock(mutex_);
+    return ledger_.approves(bid);
+  }
+
+  void note_failure(Status status) {
+    const std::scoped_lock lock(mutex_);
+    if (status == Status::no_gpu) refusal_ = Grounds::no_gpu;
+    if (status == Status::device_error) refusal_ = Grounds::gpu_failed;
+    ledger_.start_over();
+  }
+
+ private:
+  ForkSafeMutex mutex_;
+  Ledger ledger_;
+  std::optional<Grounds> refusal_;
+};
+
+}  // namespace
+
+double saving_on_gpu(const HostWork& work, const Options& options, const gpu::Device* device) {
+  return cpu_seconds(work, work.cpu_threads > 0 ? work.cpu_threads : options.threads) / margin -
+         gpu_seconds(work, options.threads, device);
+}
+
+Grounds weigh(const HostWork& work, const Options& options, int runs) {
+  if (work.operations < least_operations_for_gpu) return Grounds::small;
+  if (gpu::is_forked()) return Grounds::forked;
+  auto& history = immortal<History>();
+  if (const std::optional<Grounds> refusal = history.refusal()) return *refusal;
+  try {
+    const gpu::Device* const known = gpu::is_started() ? &options.open_device() : nullptr;
+    const double saving = saving_on_gpu(work, options, known);
+    if (saving <= 0) return Grounds::cpu_is_faster;
+    if (!history.approves({.identity = work.identity,
+                           .saving = runs * saving,
+                           .set_up = work.is_product ? product_set_up_seconds : transform_set_up_seconds,
+                           .start = known != nullptr ? 0 : start_seconds})) {
+      return Grounds::start_not_earned;
+    }
+    const gpu::Device& device = options.open_device();
+    const gpu::DeviceScope has_context(device);
+    return saving_on_gpu(work, options, &device) > 0 ? Grounds::gpu_is_faster : Grounds::cpu_is_faster;
+  } catch (const Error& error) {
+    if (!note_gpu_failure(error)) throw;
+    return error.status() == Status::no_gpu ? Grounds::no_gpu : Grounds::gpu_failed;
+  }
+}
+
+bool note_gpu_failure(const Error& error) {
+  if (is_fault_of_call(error.status())) return false;
+  log_line("the GPU cannot be used: {}", error.what());
+  immortal<History>().note_failure(error.status());
+  return true;
+}
+
+}  // namespace tilefly::api

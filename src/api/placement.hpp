@@ -1,0 +1,23 @@
+// The automatic back end's choice between the CPU and a GPU, for host arrays. It must be made without
+// starting CUDA or planning, so its model of the costs is a closed form.
+#pragma once
+
+#include "api/options.hpp"
+#include "base/error.hpp"
+#include "problem/host_work.hpp"
+
+namespace tilefly::api {
+
+/// What one run would save on a GPU that is set up, in seconds; negative if the CPU is faster. A null device
+/// is one that has not been looked at yet, and is taken to be an H100.
+double saving_on_gpu(const HostWork& work, const Options& options, const gpu::Device* device);
+
+/// Grounds::gpu_is_faster, with the options' GPU open, or why the work stays on the CPU. The work is counted
+/// as `runs` runs toward earning the GPU's set-up.
+Grounds weigh(const HostWork& work, const Options& options, int runs);
+
+/// Whether the CPU could do what a GPU failed at with this error. If so, later work keeps off the GPU: for
+/// good after a fault, and otherwise until it has earned another try.
+bool note_gpu_failure(const Error& error);
+
+}  // namespace tilefly::api

@@ -1,0 +1,71 @@
+#include "compat/route.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "api/private.hpp"
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/settings.hpp"
+
+namespace tilefly::compat {
+namespace {
+
+void complain(const char* subject, std::string_view cause) {
+  static_cast<void>(
+      std::fprintf(stderr, "tilefly: %s: %.*s\n", subject, static_cast<int>(cause.size()), cause.data()));
+}
+
+Backend backend() {
+  static const Backend chosen = [] {
+    try {
+      return default_backend();
+    } catch (const Error& error) {
+      complain("going on as auto", error.what());
+      return Backend::automatic;
+    }
+  }();
+  return chosen;
+}
+
+}  // namespace
+
+bool is_forced() { return backend() != Backend::automatic; }
+
+Verdict route_for(const HostWork& work, Route stay) {
+  if (backend() == Backend::cpu) return {.route = Route::cpu, .grounds = Grounds::cpu_was_asked_for};
+  if (backend() == Backend::gpu) {
+    static const bool has_gpu = tilefly_private_find_gpu() == TILEFLY_OK;
+    if (!has_gpu) return {.route = Route::cpu, .grounds = Grounds::no_gpu};
+    if (tilefly_private_is_forked()) return {.route = Route::cpu, .grounds = Grounds::forked};
+    return {.route = Route::gpu, .grounds = Grounds::gpu_was_asked_for};
+  }
+  if (work.operations < least_operations_for_gpu) return {.route = stay, .grounds = Grounds::small};
+  Grounds grounds = Grounds::gpu_failed;
+  static_cast<void>(tilefly_private_weigh(&work, &grounds));
+  return {.route = grounds == Grounds::gpu_is_faster ? Route::gpu : stay, .grounds = grounds};
+}
+
+tilefly_options options_for(Route route) {
+  tilefly_options options{};
+  options.size = sizeof options;
+  options.backend = route == Route::gpu ? TILEFLY_BACKEND_GPU : TILEFLY_BACKEND_CPU;
+  return options;
+}
+
+Verdict after_failure(const char* routine, Verdict failed, tilefly_status status, Route stay) {
+  if (failed.route != Route::gpu || failed.grounds == Grounds::device_arrays ||
+      !tilefly_private_can_retry()) {
+    give_up(routine, tilefly_last_error());
+  }
+  log_line("{}: going on without the GPU after {}", routine, tilefly_last_error());
+  return {.route = is_forced() ? Route::cpu : stay,
+          .grounds = status == TILEFLY_NO_GPU ? Grounds::no_gpu : Grounds::gpu_failed};
+}
+
+void give_up(const char* routine, std::string_view cause) {
+  complain(routine, cause);
+  std::abort();
+}
+
+}  // namespace tilefly::compat

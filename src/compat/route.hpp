@@ -1,0 +1,58 @@
+// Where a call to one of the drop-in libraries is computed. Their callers expect no status, so a call that
+// fails in one place goes on in the next.
+#pragma once
+
+#include <tilefly/tilefly.h>
+
+#include <cstdint>
+#include <string_view>
+
+#include "problem/host_work.hpp"
+
+namespace tilefly::compat {
+
+enum class Route : std::uint8_t {
+  passed_on,  ///< The program's own FFTW or BLAS.
+  cpu,
+  gpu,
+};
+
+struct Verdict {
+  Route route = Route::passed_on;
+  Grounds grounds = Grounds::small;
+};
+
+/// Whether TILEFLY_BACKEND makes Tilefly compute every call.
+bool is_forced();
+
+/// Decides one call on host arrays, and counts it toward earning CUDA's start. `stay` is where it goes if not
+/// to a GPU: Route::passed_on, or Route::cpu if there is no library to pass it to. Small work takes a few
+/// nanoseconds.
+Verdict route_for(const HostWork& work, Route stay);
+
+/// For Tilefly's calls on Route::cpu or Route::gpu.
+tilefly_options options_for(Route route);
+
+/// Where to try again after one of Tilefly's calls has failed with `status`. Does not return if there is no
+/// such place, or if the call has already overwritten what it needs.
+Verdict after_failure(const char* routine, Verdict failed, tilefly_status status, Route stay);
+
+/// Says on stderr why `routine` cannot give a result, and aborts: returning would hand the program wrong
+/// data.
+[[noreturn]] void give_up(const char* routine, std::string_view cause);
+
+/// Does a call's work where `verdict` says, or else where it can, and returns where that was.
+/// `compute(options)` makes one call of Tilefly's and returns its status.
+template <class Compute, class PassOn>
+Verdict carry_out(const char* routine, Verdict verdict, Route stay, const Compute& compute,
+                  const PassOn& pass_on) {
+  while (verdict.route != Route::passed_on) {
+    const tilefly_status status = compute(options_for(verdict.route));
+    if (status == TILEFLY_OK) return verdict;
+    verdict = after_failure(routine, verdict, status, stay);
+  }
+  pass_on();
+  return verdict;
+}
+
+}  // namespace tilefly::compat

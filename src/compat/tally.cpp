@@ -1,0 +1,64 @@
+#include "compat/tally.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <functional>
+
+#include "base/log.hpp"
+#include "compat/tally_sheet.hpp"
+
+namespace tilefly::compat {
+namespace {
+
+/// Null if the file is not a sheet, as when `tilefly exec` has ended before a process that it started.
+TallySheet* map_sheet(const char* path) {
+  const int file = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+  if (file < 0) return nullptr;
+  struct stat facts{};
+  const bool is_sheet =
+      fcntl(file, F_GET_SEALS) > 0 && fstat(file, &facts) == 0 && facts.st_size == sizeof(TallySheet);
+  void* const memory =
+      is_sheet ? mmap(nullptr, sizeof(TallySheet), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+  close(file);
+  return memory == MAP_FAILED ? nullptr : static_cast<TallySheet*>(memory);
+}
+
+TallySheet* find_sheet() {
+  const char* path = std::getenv(tally_variable);  // NOLINT(concurrency-mt-unsafe): we never set one.
+  if (TallySheet* shared = path != nullptr ? map_sheet(path) : nullptr) return shared;
+  return log_enabled() ? new TallySheet() : nullptr;
+}
+
+}  // namespace
+
+TallySheet* tally_sheet() {
+  static TallySheet* const sheet = find_sheet();
+  return sheet;
+}
+
+void add_to_sheet(TallySheet& sheet, const char* routine, Verdict verdict, std::chrono::nanoseconds time) {
+  const std::string_view name(routine);
+  const std::uint64_t hash = std::hash<std::string_view>{}(name);
+  const std::uint64_t key = hash << 16U | (static_cast<std::uint64_t>(verdict.route) + 1) << 8U |
+                            static_cast<std::uint64_t>(verdict.grounds);
+  for (std::size_t probe = 0; probe < sheet.rows.size(); ++probe) {
+    TallyRow& row = sheet.rows[(hash + probe) % sheet.rows.size()];
+    std::uint64_t found = row.key.load(std::memory_order_relaxed);
+    if (found == 0 && row.key.compare_exchange_strong(found, key)) {
+      name.copy(row.routine.data(), row.routine.size() - 1);
+      row.verdict = verdict;
+      log_line("{}: {}, because {}", name, text_of(verdict.route), text_of(verdict.grounds));
+    } else if (found != key) {
+      continue;
+    }
+    row.calls.fetch_add(1, std::memory_order_relaxed);
+    row.nanoseconds.fetch_add(static_cast<std::uint64_t>(time.count()), std::memory_order_relaxed);
+    return;
+  }
+}
+
+}  // namespace tilefly::compat

@@ -1,0 +1,61 @@
+#include "problem/host_work.hpp"
+
+#include <cmath>
+
+#include "problem/layout.hpp"
+
+namespace tilefly {
+namespace {
+
+double stored_bytes(const Layout& layout) { return static_cast<double>(extent_of(packed(layout)).bytes()); }
+
+}  // namespace
+
+double transform_operations(double points, bool is_complex) {
+  return (is_complex ? 5 : 2.5) * points * std::log2(points);
+}
+
+HostWork work_of(const Problem& problem) {
+  const std::vector<Layout> layouts = layouts_of(problem);
+  HostWork work{.type = layouts.front().type, .bytes_written = stored_bytes(layouts.back())};
+  for (std::size_t input = 0; input + 1 < layouts.size(); ++input)
+    work.bytes_read += stored_bytes(layouts[input]);
+
+  if (const auto* product = std::get_if<GemmProblem>(&problem)) {
+    work.is_product = true;
+    work.operations = is_complex(work.type) ? 8 : 2;
+    for (const std::int64_t length : {product->m, product->n, product->k, batch_count(*product)}) {
+      work.operations *= static_cast<double>(length);
+    }
+    return work;
+  }
+  const auto& transform = std::get<FftProblem>(problem);
+  work.operations = static_cast<double>(element_count(transform.loops)) *
+                    transform_operations(static_cast<double>(element_count(transform.axes)),
+                                         transform.kind == FftKind::complex);
+  work.identity = 1 + static_cast<std::uint64_t>(transform.kind) * 2 + (is_double(work.type) ? 1 : 0);
+  for (const Axis& axis : transform.axes) work.identity = mixed(work.identity, axis.length);
+  return work;
+}
+
+std::string_view text_of(Grounds grounds) {
+  switch (grounds) {
+    case Grounds::small: return "it is small";
+    case Grounds::cpu_is_faster: return "the CPU is faster than the link and the GPU";
+    case Grounds::start_not_earned: return "the work so far would not repay setting up the GPU";
+    case Grounds::gpu_is_faster: return "the GPU is faster, with the link and its set-up counted";
+    case Grounds::no_gpu: return "there is no GPU";
+    case Grounds::gpu_failed: return "the GPU was full, or failed";
+    case Grounds::forked: return "a forked child cannot use its parent's GPU";
+    case Grounds::cpu_was_asked_for: return "the back end is cpu";
+    case Grounds::gpu_was_asked_for: return "the back end is gpu";
+    case Grounds::device_arrays: return "the arrays are there";
+    case Grounds::host_tables: return "a table of pointers is on the host";
+    case Grounds::solver_was_named: return "a solver was named, and the back end is not gpu";
+    case Grounds::copy: return "the arrays are on the host";
+    case Grounds::crossing_copy: return "one array is there";
+  }
+  return "of something unknown";
+}
+
+}  // namespace tilefly

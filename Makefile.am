@@ -16,6 +16,7 @@
 ##                            start with Large run in `make check-large` instead of `make check`.
 ##   test_scripts             .sh and .py files for `make check`
 ##   large_test_scripts       those for `make check-large`
+##   conformance_scripts      those for `make check-conformance`, which run other projects' programs
 ##   check_PROGRAMS           programs that tests start
 ##   check_LTLIBRARIES        libraries that tests link, or open if they have _LDFLAGS = $(test_module_ldflags)
 ##   libsupport_la_SOURCES    code that every test program may use
@@ -68,6 +69,7 @@ kernel_headers =
 test_programs =
 test_scripts =
 large_test_scripts =
+conformance_scripts =
 check_PROGRAMS = $(test_programs)
 check_LTLIBRARIES =
 check_SCRIPTS =
@@ -96,6 +98,8 @@ include src/solvers/fft/pass/local.mk
 include src/solvers/gemm/local.mk
 include src/api/local.mk
 include src/compat/local.mk
+include src/compat/blas/local.mk
+include src/compat/fftw3/local.mk
 include src/cli/local.mk
 include tests/support/local.mk
 include tests/standin/local.mk
@@ -107,6 +111,9 @@ include tests/cpu_fft/local.mk
 include tests/fft_pass/local.mk
 include tests/cases/local.mk
 include tests/cli/local.mk
+include tests/compat/local.mk
+include tests/compat/blas/local.mk
+include tests/compat/fftw3/local.mk
 include tests/build/local.mk
 include bench/local.mk
 include examples/local.mk

@@ -35,6 +35,6 @@ TILEFLY_CHECK_PYTHON
 TILEFLY_CHECK_CUDA([], [], [nvrtc.h])
 TILEFLY_CONFIGURE_KERNELS
 
-AC_CONFIG_FILES([Makefile tilefly.pc])
+AC_CONFIG_FILES([Makefile tilefly.pc tilefly-blas.pc tilefly-fftw3.pc])
 AC_OUTPUT
 TILEFLY_SUMMARY

@@ -1,4 +1,4 @@
-## The three tiers of tests.
+## The tiers of tests.
 
 test_ldflags = -no-install
 ## A path to install in makes Libtool build a shared library, although this one is never installed.
@@ -7,7 +7,7 @@ internal_test_ldadd = libsupport.la libinternal.la $(GTEST_LIBS)
 public_test_ldadd = libsupport.la libtilefly.la libcommon.la $(GTEST_LIBS)
 
 TESTS = $(test_programs) $(test_scripts)
-EXTRA_DIST += $(test_scripts) $(large_test_scripts)
+EXTRA_DIST += $(test_scripts) $(large_test_scripts) $(conformance_scripts)
 
 test_tier = quick
 AM_TESTS_ENVIRONMENT = export test_tier='$(test_tier)' test_source_dir='$(abs_srcdir)' \
@@ -24,6 +24,8 @@ PY_LOG_COMPILER = $(LOG_COMPILER)
 
 check-large:
 	$(MAKE) $(AM_MAKEFLAGS) check test_tier=large TESTS='$(test_programs) $(large_test_scripts)'
+check-conformance:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(conformance_scripts)'
 check-libraries: $(check_LTLIBRARIES) $(check_SCRIPTS) $(check_DATA)
 
 ## OTHER_TOOLKITS is a list of the roots of further CUDA toolkits.
@@ -34,7 +36,7 @@ check-release:
 test-bundle: all $(check_PROGRAMS) check-libraries
 	$(AM_V_GEN)$(SHELL) $(srcdir)/tests/support/make-bundle $@ $(TESTS)
 
-.PHONY: check-large check-libraries check-release test-bundle
+.PHONY: check-conformance check-large check-libraries check-release test-bundle
 
 ## The archive is checked with this build's toolkit, on one architecture.
 if HAVE_CUDA

@@ -78,6 +78,9 @@ tilefly_status tilefly_private_find_gpu();
 /// Whether this process is a child of one in which Tilefly started CUDA.
 bool tilefly_private_is_forked();
 
+/// The ordinal of the GPU that holds `address`, or -1 for host memory. Never starts CUDA.
+int tilefly_private_device_of(const void* address);
+
 /// Says where the automatic back end would do this work, and counts it toward earning the GPU's set-up.
 tilefly_status tilefly_private_weigh(const tilefly::HostWork* work, tilefly::Grounds* grounds);
 

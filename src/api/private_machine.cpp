@@ -74,6 +74,12 @@ tilefly_status tilefly_private_find_gpu() {
 
 bool tilefly_private_is_forked() { return gpu::is_forked(); }
 
+int tilefly_private_device_of(const void* address) {
+  int ordinal = -1;
+  api::guarded(__func__, [&] { ordinal = gpu::device_of(address).value_or(-1); });
+  return ordinal;
+}
+
 tilefly_status tilefly_private_weigh(const HostWork* work, Grounds* grounds) {
   tilefly_options automatic{};
   automatic.backend = TILEFLY_BACKEND_AUTO;

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <mutex>
 
 #include "base/error.hpp"
@@ -69,10 +70,30 @@ struct Start {
   std::optional<std::string> failure;
 };
 
+/// How long a search that found no driver is believed. With the clock's tick of up to 10 ms added, it is
+/// still far less than a program needs to load the driver, start CUDA and make a context.
+constexpr std::int64_t trusted_nanoseconds = 1'000'000;
+
+std::int64_t coarse_nanoseconds() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return std::int64_t{now.tv_sec} * 1'000'000'000 + now.tv_nsec;
+}
+
 /// Searches the loader's list of libraries, but only when that has grown. Asking dlopen would search the
 /// disk.
 class DriverWatch {
  public:
+  /// Searching takes the loader's lock, for which threads that make small calls would queue.
+  bool was_loaded_lately() {
+    if (loaded_ || started) return true;
+    const std::int64_t now = coarse_nanoseconds();
+    if (now < trusted_until_.load(std::memory_order_relaxed)) return false;
+    if (is_loaded()) return true;
+    trusted_until_.store(now + trusted_nanoseconds, std::memory_order_relaxed);
+    return false;
+  }
+
   bool is_loaded() {
     if (loaded_) return true;
     const std::scoped_lock lock(mutex_);
@@ -92,6 +113,7 @@ class DriverWatch {
 
   ForkSafeMutex mutex_;  ///< Else a child could inherit the loader's own lock from a thread in mid-search.
   std::atomic<bool> loaded_ = false;
+  std::atomic<std::int64_t> trusted_until_ = 0;
   unsigned long long searched_ = 0;  ///< How many libraries had ever been loaded at the last search.
   unsigned long long searching_ = 0;
 };
@@ -104,6 +126,7 @@ const Driver& driver() {
 }
 
 bool driver_is_loaded() { return immortal<DriverWatch>().is_loaded(); }
+bool device_memory_may_exist() { return immortal<DriverWatch>().was_loaded_lately(); }
 
 std::optional<std::string> start_driver() {
   if (forked) return "this process was forked from one that had started CUDA, which does not survive a fork";

@@ -35,7 +35,7 @@ const Driver* usable_driver() {
 }  // namespace
 
 std::optional<int> device_of(const void* address) {
-  if (is_forked() || !driver_is_loaded()) return std::nullopt;
+  if (is_forked() || !device_memory_may_exist()) return std::nullopt;
   static const Driver* const functions = usable_driver();
   if (functions == nullptr) return std::nullopt;
   unsigned type = 0;

@@ -1,0 +1,210 @@
+#include "compat/fftw3/original.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <cstring>
+
+#include "base/fork_safe.hpp"
+#include "base/format.hpp"
+#include "compat/route.hpp"
+
+namespace tilefly::fftw {
+namespace {
+
+thread_local int locks_held = 0;
+
+std::vector<std::string> loaded_libraries_named_fftw() {
+  std::vector<std::string> paths;
+  // Opening one from inside the walk would take the loader's two locks in the wrong order.
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
+        const char* const slash = std::strrchr(library->dlpi_name, '/');
+        if (std::strstr(slash != nullptr ? slash : library->dlpi_name, "fftw3") != nullptr) {
+          static_cast<std::vector<std::string>*>(found)->emplace_back(library->dlpi_name);
+        }
+        return 0;
+      },
+      &paths);
+  return paths;
+}
+
+/// One of FFTW's libraries. It is never closed, so it outlives the module that brought it in.
+class Library {
+ public:
+  /// The library that would have answered a call to `witness` but for us. A module that was opened locally,
+  /// as Python's and Octave's are, has its FFTW out of RTLD_NEXT's reach.
+  Library(DType precision, const char* witness) : precision_(precision) {
+    std::vector<std::string> paths = loaded_libraries_named_fftw();
+    Dl_info next{};
+    if (const void* address = find(RTLD_NEXT, witness); address != nullptr && dladdr(address, &next) != 0) {
+      paths.insert(paths.begin(), next.dli_fname);
+    }
+    for (const std::string& path : paths) {
+      void* const handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+      if (handle == nullptr) continue;
+      if (find(handle, witness) != nullptr && !is_tilefly(handle)) {
+        handle_ = handle;
+        break;
+      }
+      dlclose(handle);
+    }
+  }
+
+  template <class Function>
+  void load(Function*& function, const char* name) {
+    function = handle_ == nullptr ? nullptr : reinterpret_cast<Function*>(find(handle_, name));
+    has_all_ = has_all_ && function != nullptr;
+  }
+
+  [[nodiscard]] bool has_all() const { return has_all_; }
+
+ private:
+  void* find(void* handle, const char* name) const {
+    void* const address = dlsym(handle, format("{}_{}", prefix_of(precision_), name).c_str());
+    if (address == nullptr) dlerror();  // The program must not take our failure for its own.
+    return address;
+  }
+
+  /// This library, another copy of it, or one that was linked with it.
+  bool is_tilefly(void* handle) const {
+    const auto* const version = static_cast<const char*>(find(handle, "version"));
+    return version != nullptr && std::strstr(version, "tilefly") != nullptr;
+  }
+
+  DType precision_;
+  void* handle_ = nullptr;
+  bool has_all_ = true;
+};
+
+const Original* find_original(DType precision) {
+  Library library(precision, "plan_guru64_dft");
+  Original found{};
+  library.load(found.plan_dft, "plan_guru64_dft");
+  library.load(found.plan_r2c, "plan_guru64_dft_r2c");
+  library.load(found.plan_c2r, "plan_guru64_dft_c2r");
+  library.load(found.plan_r2r, "plan_guru64_r2r");
+  library.load(found.plan_split_dft, "plan_guru64_split_dft");
+  library.load(found.plan_split_r2c, "plan_guru64_split_dft_r2c");
+  library.load(found.plan_split_c2r, "plan_guru64_split_dft_c2r");
+  library.load(found.execute, "execute");
+  library.load(found.execute_dft, "execute_dft");
+  library.load(found.execute_r2c, "execute_dft_r2c");
+  library.load(found.execute_c2r, "execute_dft_c2r");
+  library.load(found.execute_r2r, "execute_r2r");
+  library.load(found.execute_split_dft, "execute_split_dft");
+  library.load(found.execute_split_r2c, "execute_split_dft_r2c");
+  library.load(found.execute_split_c2r, "execute_split_dft_c2r");
+  library.load(found.destroy_plan, "destroy_plan");
+  library.load(found.flops, "flops");
+  library.load(found.estimate_cost, "estimate_cost");
+  library.load(found.cost, "cost");
+  library.load(found.sprint_plan, "sprint_plan");
+  library.load(found.export_wisdom_to_string, "export_wisdom_to_string");
+  library.load(found.import_wisdom_from_string, "import_wisdom_from_string");
+  library.load(found.forget_wisdom, "forget_wisdom");
+  library.load(found.set_timelimit, "set_timelimit");
+  library.load(found.cleanup, "cleanup");
+  library.load(found.alignment_of, "alignment_of");
+  return library.has_all() ? new Original(found) : nullptr;
+}
+
+OriginalThreads find_threads(DType precision) {
+  OriginalThreads found;
+  if (original(precision) == nullptr) return found;
+  Library library(precision, "plan_with_nthreads");
+  library.load(found.init_threads, "init_threads");
+  library.load(found.plan_with_nthreads, "plan_with_nthreads");
+  library.load(found.make_planner_thread_safe, "make_planner_thread_safe");
+  library.load(found.threads_set_callback, "threads_set_callback");
+  library.load(found.cleanup_threads, "cleanup_threads");
+  return found;
+}
+
+const Original* find_maker(DType precision) {
+  // It may have been loaded after our first search.
+  const Original* const known = original(precision);
+  return known != nullptr ? known : find_original(precision);
+}
+
+/// What `Find` first gave for this precision.
+template <auto Find>
+const auto& remembered(DType precision) {
+  if (is_double(precision)) {
+    static const auto in_double = Find(DType::f64);
+    return in_double;
+  }
+  static const auto in_single = Find(DType::f32);
+  return in_single;
+}
+
+std::vector<fftw_iodim64> iodims_of(const Axes& axes) {
+  std::vector<fftw_iodim64> list;
+  for (const Axis& axis : axes)
+    list.push_back({.n = axis.length, .is = axis.in_stride, .os = axis.out_stride});
+  return list;
+}
+
+}  // namespace
+
+PlannerLock::PlannerLock() {
+  if (locks_held == 0) immortal<ForkSafeMutex>().lock();
+  ++locks_held;
+}
+
+PlannerLock::~PlannerLock() {
+  if (--locks_held == 0) immortal<ForkSafeMutex>().unlock();
+}
+
+void* Original::plan(const Transform& transform, const Arrays& arrays, unsigned flags) const {
+  const std::vector<fftw_iodim64> axes = iodims_of(transform.problem.axes);
+  const std::vector<fftw_iodim64> loops = iodims_of(transform.problem.loops);
+  std::vector<int> kinds;
+  for (const RealKind kind : transform.problem.real_kinds) kinds.push_back(fftw_kind_of(kind));
+
+  const auto call = [&](auto planner, auto... rest) {
+    const PlannerLock lock;
+    return planner(static_cast<int>(axes.size()), axes.data(), static_cast<int>(loops.size()), loops.data(),
+                   rest..., flags);
+  };
+  const auto [in, out, in_imaginary, out_imaginary] = arrays;
+  switch (transform.problem.kind) {
+    case FftKind::real_to_real: return call(plan_r2r, in, out, kinds.data());
+    case FftKind::real_to_complex:
+      return transform.is_split ? call(plan_split_r2c, in, out, out_imaginary) : call(plan_r2c, in, out);
+    case FftKind::complex_to_real:
+      return transform.is_split ? call(plan_split_c2r, in, in_imaginary, out) : call(plan_c2r, in, out);
+    default:
+      return transform.is_split
+                 ? call(plan_split_dft, in, in_imaginary, out, out_imaginary)
+                 : call(plan_dft, in, out, transform.is_backward ? FFTW_BACKWARD : FFTW_FORWARD);
+  }
+}
+
+void Original::execute_on(void* plan, Family family, const Arrays& arrays) const {
+  const auto [in, out, in_imaginary, out_imaginary] = arrays;
+  switch (family.kind) {
+    case FftKind::real_to_real: execute_r2r(plan, in, out); break;
+    case FftKind::real_to_complex:
+      family.is_split ? execute_split_r2c(plan, in, out, out_imaginary) : execute_r2c(plan, in, out);
+      break;
+    case FftKind::complex_to_real:
+      family.is_split ? execute_split_c2r(plan, in, in_imaginary, out) : execute_c2r(plan, in, out);
+      break;
+    default:
+      family.is_split ? execute_split_dft(plan, in, in_imaginary, out, out_imaginary)
+                      : execute_dft(plan, in, out);
+  }
+}
+
+const Original* original(DType precision) { return remembered<find_original>(precision); }
+
+const Original& maker_of_foreign_plans(DType precision) {
+  const Original* const maker = remembered<find_maker>(precision);
+  if (maker == nullptr) compat::give_up(prefix_of(precision), "a plan was never made, or has been destroyed");
+  return *maker;
+}
+
+const OriginalThreads& original_threads(DType precision) { return remembered<find_threads>(precision); }
+
+}  // namespace tilefly::fftw

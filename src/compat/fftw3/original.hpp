@@ -1,0 +1,87 @@
+// The program's own FFTW, if it has one. It is never linked, only found among what is already loaded.
+#pragma once
+
+#include <tilefly/fftw3/fftw3.h>
+
+#include "compat/fftw3/transform.hpp"
+
+namespace tilefly::fftw {
+
+/// FFTW's planner is for one thread at a time, and many programs forget that. A thread may hold several of
+/// these, since FFTW's functions call each other by name and so come back to us.
+class PlannerLock {
+ public:
+  PlannerLock();
+  ~PlannerLock();
+  PlannerLock(const PlannerLock&) = delete;
+  PlannerLock& operator=(const PlannerLock&) = delete;
+  PlannerLock(PlannerLock&&) = delete;
+  PlannerLock& operator=(PlannerLock&&) = delete;
+};
+
+/// The functions of one precision. None of them calls a planner or an execute function by name.
+struct Original {
+  template <class... Rest>
+  using Planner = void* (*)(int, const fftw_iodim64*, int, const fftw_iodim64*, void*, void*, Rest...);
+  template <class... Rest>
+  using Executor = void (*)(void* plan, void*, void*, Rest...);
+
+  Planner<int, unsigned> plan_dft;
+  Planner<unsigned> plan_r2c;
+  Planner<unsigned> plan_c2r;
+  Planner<const int*, unsigned> plan_r2r;
+  Planner<void*, void*, unsigned> plan_split_dft;
+  Planner<void*, unsigned> plan_split_r2c;
+  Planner<void*, unsigned> plan_split_c2r;
+
+  void (*execute)(void* plan);
+  Executor<> execute_dft;
+  Executor<> execute_r2c;
+  Executor<> execute_c2r;
+  Executor<> execute_r2r;
+  Executor<void*, void*> execute_split_dft;
+  Executor<void*> execute_split_r2c;
+  Executor<void*> execute_split_c2r;
+
+  void (*destroy_plan)(void* plan);
+  void (*flops)(void* plan, double*, double*, double*);
+  double (*estimate_cost)(void* plan);
+  double (*cost)(void* plan);
+  char* (*sprint_plan)(void* plan);
+
+  char* (*export_wisdom_to_string)();
+  int (*import_wisdom_from_string)(const char*);
+  void (*forget_wisdom)();
+  void (*set_timelimit)(double);
+  void (*cleanup)();
+  int (*alignment_of)(void*);
+
+  /// Null if FFTW declines.
+  [[nodiscard]] void* plan(const Transform& transform, const Arrays& arrays, unsigned flags) const;
+  void execute_on(void* plan, Family family, const Arrays& arrays) const;
+};
+
+using ParallelLoop = void (*)(void* (*work)(char*), char* jobs, std::size_t job_size, int job_count,
+                              void* data);
+
+/// The functions of FFTW's library for threads or for OpenMP. Each is null if the program lacks it.
+struct OriginalThreads {
+  int (*init_threads)() = nullptr;
+  void (*plan_with_nthreads)(int) = nullptr;
+  void (*make_planner_thread_safe)() = nullptr;
+  void (*threads_set_callback)(ParallelLoop, void*) = nullptr;
+  void (*cleanup_threads)() = nullptr;
+};
+
+/// Null if there was none when it was first asked for.
+const Original* original(DType precision);
+
+/// The FFTW that made a plan which is not ours. Does not return if there is none.
+const Original& maker_of_foreign_plans(DType precision);
+
+const OriginalThreads& original_threads(DType precision);
+
+/// "fftw" or "fftwf".
+constexpr const char* prefix_of(DType precision) { return is_double(precision) ? "fftw" : "fftwf"; }
+
+}  // namespace tilefly::fftw

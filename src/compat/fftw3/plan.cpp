@@ -1,0 +1,134 @@
+#include "compat/fftw3/plan.hpp"
+
+#include <unistd.h>
+
+#include <cstring>
+#include <functional>
+
+#include "api/private.hpp"
+#include "base/error.hpp"
+#include "compat/fftw3/planner_settings.hpp"
+#include "compat/tally.hpp"
+
+namespace tilefly::fftw {
+namespace {
+
+using compat::Route;
+using compat::Verdict;
+
+/// "Tilefly!". FFTW's plans begin with a pointer, and no address has these upper bits.
+constexpr std::uint64_t our_mark = 0x54696c65666c7921;
+
+constexpr int host = -1;
+
+/// Small arrays mostly lie in the C library's heap, and seeing that is quicker than asking a driver.
+const void* const heap_begin = sbrk(0);
+
+int device_of(const void* address) {
+  const bool is_in_heap = heap_begin != nullptr && !std::less{}(address, heap_begin) &&
+                          std::less<const void*>{}(address, sbrk(0));
+  return is_in_heap || address == nullptr ? host : tilefly_private_device_of(address);
+}
+
+/// The GPU that has either array.
+int device_of(const Arrays& arrays) {
+  const int device = device_of(arrays.in);
+  return device != host || arrays.in == arrays.out ? device : device_of(arrays.out);
+}
+
+/// With these flags FFTW's planner looks only at the arrays' addresses.
+unsigned without_measuring(unsigned flags) {
+  return (flags & ~(FFTW_PATIENT | FFTW_EXHAUSTIVE | FFTW_WISDOM_ONLY)) | FFTW_ESTIMATE;
+}
+
+}  // namespace
+
+Methods::Methods(Transform transform, int threads)
+    : transform_(std::move(transform)), threads_(threads), work_(host_work_of(transform_, threads)) {
+  if (is_empty(transform_)) return;
+  const Transform simple = simplified(transform_);
+  if (Direct::can_describe(simple)) direct_.emplace(simple);
+  repacked_.emplace(simple);
+}
+
+Methods::~Methods() {
+  if (original_plan_ == nullptr) return;
+  const PlannerLock lock;
+  library_->destroy_plan(original_plan_);
+}
+
+bool Methods::add_original(const Original& library, const Arrays& arrays, unsigned flags) {
+  library_ = &library;
+  original_plan_ = library.plan(transform_, arrays, flags);
+  if (original_plan_ == nullptr) return false;
+  if (original_threads(transform_.problem.precision).plan_with_nthreads == nullptr) work_.cpu_threads = 1;
+  return true;
+}
+
+tilefly_status Methods::compute(const Arrays& arrays, tilefly_options options, int device) const {
+  if (!repacked_) return TILEFLY_OK;
+  if (options.backend == TILEFLY_BACKEND_CPU) options.threads = threads_;
+  if (device != host) options.device = TILEFLY_DEVICE(device);
+  // A refusal touches no output. Its cause is overlap, or one array on the host and one on a GPU.
+  tilefly_status status = direct_ ? direct_->run(arrays.in, arrays.out, options) : TILEFLY_INVALID;
+  if (status == TILEFLY_INVALID) status = repacked_->run(arrays, options);
+  return status == TILEFLY_OK && device != host ? tilefly_wait(&options) : status;
+}
+
+Verdict Methods::execute(const char* routine, const Arrays& arrays, int device) const {
+  const Route stay = original_plan_ != nullptr ? Route::passed_on : Route::cpu;
+  const Verdict verdict = device == host ? compat::route_for(work_, stay)
+                                         : Verdict{.route = Route::gpu, .grounds = Grounds::device_arrays};
+  return compat::carry_out(
+      routine, verdict, stay,
+      [&](const tilefly_options& options) { return compute(arrays, options, device); },
+      [&] { library_->execute_on(original_plan_, transform_.family(), arrays); });
+}
+
+Plan::Plan(const Request& request)
+    : mark_(our_mark),
+      arrays_(request.arrays),
+      device_(device_of(arrays_)),
+      methods_(transform_of(request, arrays_.in == arrays_.out), planner_threads(request.precision)) {
+  if (arrays_.in == nullptr && arrays_.out == nullptr) {
+    methods_apart_ =
+        std::make_unique<Methods>(transform_of(request, false), planner_threads(request.precision));
+  }
+  if (!compat::is_forced() && device_ == host) add_original(request);
+}
+
+// Through a volatile, since the compiler may drop a plain store to an object that is ending.
+Plan::~Plan() { static_cast<volatile std::uint64_t&>(mark_) = 0; }
+
+void Plan::add_original(const Request& request) {
+  const Original* const library = original(request.precision);
+  const bool lacks_arrays = arrays_.in == nullptr || arrays_.out == nullptr;
+  // FFTW's plan depends on the distance between the two parts, which NULL does not tell.
+  if (library == nullptr || (lacks_arrays && request.family.is_split)) return;
+
+  const bool needs_wisdom = (request.flags & FFTW_WISDOM_ONLY) != 0;
+  const unsigned flags = lacks_arrays && !needs_wisdom ? without_measuring(request.flags) : request.flags;
+  if (!methods_.add_original(*library, arrays_, flags) && needs_wisdom) {
+    fail(Status::unsupported, "FFTW has no wisdom for {}", text_of(methods_.transform()));
+  }
+  if (methods_apart_) {
+    alignas(64) static std::byte elsewhere;
+    methods_apart_->add_original(*library, {.out = &elsewhere}, without_measuring(flags));
+  }
+}
+
+const Plan* Plan::behind(const void* handle) {
+  std::uint64_t mark = 0;
+  std::memcpy(&mark, handle, sizeof mark);
+  return mark == our_mark ? static_cast<const Plan*>(handle) : nullptr;
+}
+
+void Plan::execute(const char* routine, const Arrays& arrays) const {
+  compat::tally(routine, [&] {
+    const bool are_known = arrays.in == arrays_.in && arrays.out == arrays_.out;
+    const Methods& methods = methods_apart_ && arrays.in != arrays.out ? *methods_apart_ : methods_;
+    return methods.execute(routine, arrays, are_known ? device_ : device_of(arrays));
+  });
+}
+
+}  // namespace tilefly::fftw

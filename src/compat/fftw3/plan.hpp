@@ -1,0 +1,76 @@
+// What an fftw_plan of ours points to.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "compat/fftw3/original.hpp"
+#include "compat/fftw3/repacked.hpp"
+#include "compat/fftw3/request.hpp"
+#include "compat/route.hpp"
+
+namespace tilefly::fftw {
+
+/// Every way to compute one transform.
+class Methods {
+ public:
+  Methods(Transform transform, int threads);
+  ~Methods();
+  Methods(const Methods&) = delete;
+  Methods& operator=(const Methods&) = delete;
+  Methods(Methods&&) = delete;
+  Methods& operator=(Methods&&) = delete;
+
+  /// Has the program's FFTW plan it too. False if that declines.
+  bool add_original(const Original& library, const Arrays& arrays, unsigned flags);
+
+  /// `device` is the ordinal of the arrays' GPU, or -1. The work is complete on return.
+  compat::Verdict execute(const char* routine, const Arrays& arrays, int device) const;
+
+  [[nodiscard]] const Transform& transform() const { return transform_; }
+  [[nodiscard]] double operations() const { return work_.operations; }
+  /// Null if there is none.
+  [[nodiscard]] void* original_plan() const { return original_plan_; }
+
+ private:
+  [[nodiscard]] tilefly_status compute(const Arrays& arrays, tilefly_options options, int device) const;
+
+  Transform transform_;
+  int threads_;
+  HostWork work_;
+  const Original* library_ = nullptr;
+  void* original_plan_ = nullptr;
+  std::optional<Direct> direct_;
+  std::optional<Repacked> repacked_;  ///< Only an empty transform has none.
+};
+
+class Plan {
+ public:
+  /// Throws where FFTW has no plan.
+  explicit Plan(const Request& request);
+  ~Plan();
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  Plan(Plan&&) = delete;
+  Plan& operator=(Plan&&) = delete;
+
+  /// Null if `handle` is a plan of FFTW's own.
+  static const Plan* behind(const void* handle);
+
+  void execute(const char* routine, const Arrays& arrays) const;
+
+  [[nodiscard]] const Arrays& arrays() const { return arrays_; }
+  [[nodiscard]] const Methods& methods() const { return methods_; }
+
+ private:
+  void add_original(const Request& request);
+
+  std::uint64_t mark_;  ///< Must come first.
+  Arrays arrays_;
+  int device_;
+  Methods methods_;
+  /// For separate arrays, if the plan was made on two NULL ones. Those look like one array in place.
+  std::unique_ptr<Methods> methods_apart_;
+};
+
+}  // namespace tilefly::fftw

@@ -1,6 +1,7 @@
 # TILEFLY_CHECK_BLAS
 # Handles --with-blas[=LIB]. The library is opened at run time, so all that is kept is its soname, or its
-# path where it was given as one: in tilefly_blas and the macro TILEFLY_BLAS_LIBRARY.
+# path where it was given as one: in tilefly_blas and the macro TILEFLY_BLAS_LIBRARY. BLAS_LIBS is what
+# links it, for tilefly-blas.pc.
 AC_DEFUN([TILEFLY_CHECK_BLAS], [
 AC_REQUIRE([LT_INIT])
 AC_ARG_WITH([blas],
@@ -29,6 +30,7 @@ done
 LIBS=$tilefly_saved_libs
 AS_CASE([$tilefly_blas,$tilefly_candidate], [?*,/*], [tilefly_blas=$tilefly_candidate])
 AC_MSG_RESULT([${tilefly_blas:-no}])
+AC_SUBST([BLAS_LIBS], [${tilefly_blas:+$tilefly_candidate}])
 
 AS_IF([test -n "$tilefly_blas"],
   [AC_DEFINE_UNQUOTED([TILEFLY_BLAS_LIBRARY], ["$tilefly_blas"], [What dlopen takes to open the BLAS.])],

@@ -1,0 +1,32 @@
+lib_LTLIBRARIES += libtilefly-blas.la
+libtilefly_blas_la_SOURCES = \
+  src/compat/blas/blocks.hpp \
+  src/compat/blas/calls.hpp \
+  src/compat/blas/cblas.cpp \
+  src/compat/blas/checks.hpp \
+  src/compat/blas/compute.hpp \
+  src/compat/blas/dispatcher.cpp \
+  src/compat/blas/dispatcher.hpp \
+  src/compat/blas/errors.cpp \
+  src/compat/blas/errors.hpp \
+  src/compat/blas/exports.hpp \
+  src/compat/blas/fortran.cpp \
+  src/compat/blas/next_blas.cpp \
+  src/compat/blas/next_blas.hpp \
+  src/compat/blas/pass_on.hpp \
+  src/compat/blas/rank_update.cpp \
+  src/compat/blas/routines.hpp \
+  src/compat/blas/scaling.hpp \
+  src/compat/blas/serve.hpp \
+  src/compat/blas/symmetric_product.cpp \
+  src/compat/blas/triangular.cpp \
+  src/compat/blas/triangular_leaf.hpp \
+  src/compat/blas/values.hpp \
+  src/compat/blas/work.hpp
+libtilefly_blas_la_LIBADD = libcompat.la libtilefly.la
+libtilefly_blas_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/src/compat/blas/libtilefly-blas.map
+EXTRA_libtilefly_blas_la_DEPENDENCIES = src/compat/blas/libtilefly-blas.map
+EXTRA_DIST += src/compat/blas/libtilefly-blas.map
+$(libtilefly_blas_la_OBJECTS): host-compiler.stamp
+
+pkgconfig_DATA += tilefly-blas.pc

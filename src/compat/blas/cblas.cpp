@@ -1,0 +1,168 @@
+// The CBLAS interface. A row-major matrix is the column-major transpose, so a row-major call is turned into
+// the transposed equation, and bad sizes are reported at their places in that, as the reference does.
+#include <initializer_list>
+#include <string_view>
+#include <utility>
+
+#include "compat/blas/exports.hpp"
+#include "compat/blas/serve.hpp"
+
+namespace tilefly::blas {
+namespace {
+
+/// An argument of one of CBLAS's enumerations, whose values count up from `first` and stand for `flags`.
+struct Enumerator {
+  [[nodiscard]] bool is_valid() const { return value >= first && value - first < std::ssize(flags); }
+  [[nodiscard]] char flag() const {
+    return is_valid() ? flags[static_cast<std::size_t>(value - first)] : '?';
+  }
+
+  int value;
+  int first;
+  std::string_view flags;
+};
+
+constexpr Enumerator as_layout(int value) { return {.value = value, .first = 101, .flags = "RC"}; }
+constexpr Enumerator as_operation(int value) { return {.value = value, .first = 111, .flags = "NTC"}; }
+constexpr Enumerator as_triangle(int value) { return {.value = value, .first = 121, .flags = "UL"}; }
+constexpr Enumerator as_diagonal(int value) { return {.value = value, .first = 131, .flags = "NU"}; }
+constexpr Enumerator as_side(int value) { return {.value = value, .first = 141, .flags = "LR"}; }
+
+constexpr char other_triangle(char triangle) { return triangle == 'L' ? 'U' : 'L'; }
+
+template <class Value>
+void transpose(Product<Value>& call) {
+  std::swap(call.a_operation, call.b_operation);
+  std::swap(call.m, call.n);
+  std::swap(call.a, call.b);
+}
+
+/// For a SymmetricProduct or a Triangular.
+template <class Call>
+void transpose(Call& call) {
+  call.side = call.side == 'L' ? 'R' : 'L';
+  call.triangle = other_triangle(call.triangle);
+  std::swap(call.m, call.n);
+}
+
+/// The transpose of a Hermitian c is its conjugate, which exchanges her2k's two scalars.
+template <class Value>
+void transpose(RankUpdate<Value>& call) {
+  call.triangle = other_triangle(call.triangle);
+  call.operation = call.operation == 'N' ? mirror_operation(call.family) : 'N';
+  call.alpha = conjugated_if(call.family == Family::her2k, call.alpha);
+}
+
+/// `enumerators` are a routine's first arguments, from the layout on. `call` has the rest as they were
+/// passed.
+template <class Call>
+void serve_cblas(const char* name, std::initializer_list<Enumerator> enumerators, Call call) {
+  int position = 0;
+  for (const Enumerator& enumerator : enumerators) {
+    ++position;
+    if (!enumerator.is_valid()) {
+      report_bad_enumerator(name, position, enumerator.value);
+      return;
+    }
+  }
+  if (enumerators.begin()->flag() == 'R') transpose(call);
+  serve(name, call);
+}
+
+template <class Value, class Scalar>
+Value scalar(Scalar passed) {
+  if constexpr (std::is_pointer_v<Scalar>) {
+    return value_at<Value>(passed);
+  } else {
+    return passed;
+  }
+}
+
+}  // namespace
+
+// Each macro defines one routine, with the arguments that exports.hpp declares.
+#define DEFINE_GEMM(name, Value, Scalar)                                                                    \
+  void name(int layout, int a_operation, int b_operation, int m, int n, int k, Scalar alpha, const void* a, \
+            int lda, const void* b, int ldb, Scalar beta, void* c, int ldc) {                               \
+    serve_cblas(#name, {as_layout(layout), as_operation(a_operation), as_operation(b_operation)},           \
+                Product<Value>{as_operation(a_operation).flag(), as_operation(b_operation).flag(), m, n, k, \
+                               scalar<Value>(alpha), input<Value>(a, lda), input<Value>(b, ldb),            \
+                               scalar<Value>(beta), output<Value>(c, ldc)});                                \
+  }
+
+#define DEFINE_SYMM(name, family, Value, Scalar)                                                          \
+  void name(int layout, int side, int triangle, int m, int n, Scalar alpha, const void* a, int lda,       \
+            const void* b, int ldb, Scalar beta, void* c, int ldc) {                                      \
+    serve_cblas(#name, {as_layout(layout), as_side(side), as_triangle(triangle)},                         \
+                SymmetricProduct<Value>{family, as_side(side).flag(), as_triangle(triangle).flag(), m, n, \
+                                        scalar<Value>(alpha), input<Value>(a, lda), input<Value>(b, ldb), \
+                                        scalar<Value>(beta), output<Value>(c, ldc)});                     \
+  }
+
+#define DEFINE_SYRK(name, family, Value, Scalar)                                                           \
+  void name(int layout, int triangle, int operation, int n, int k, Scalar alpha, const void* a, int lda,   \
+            Scalar beta, void* c, int ldc) {                                                               \
+    serve_cblas(#name, {as_layout(layout), as_triangle(triangle), as_operation(operation)},                \
+                RankUpdate<Value>{family, as_triangle(triangle).flag(), as_operation(operation).flag(), n, \
+                                  k, scalar<Value>(alpha), input<Value>(a, lda), input<Value>(a, lda),     \
+                                  scalar<Value>(beta), output<Value>(c, ldc)});                            \
+  }
+
+#define DEFINE_SYR2K(name, family, Value, Alpha, Beta)                                                     \
+  void name(int layout, int triangle, int operation, int n, int k, Alpha alpha, const void* a, int lda,    \
+            const void* b, int ldb, Beta beta, void* c, int ldc) {                                         \
+    serve_cblas(#name, {as_layout(layout), as_triangle(triangle), as_operation(operation)},                \
+                RankUpdate<Value>{family, as_triangle(triangle).flag(), as_operation(operation).flag(), n, \
+                                  k, scalar<Value>(alpha), input<Value>(a, lda), input<Value>(b, ldb),     \
+                                  scalar<Value>(beta), output<Value>(c, ldc)});                            \
+  }
+
+#define DEFINE_TRMM(name, family, Value, Scalar)                                                         \
+  void name(int layout, int side, int triangle, int operation, int diagonal, int m, int n, Scalar alpha, \
+            const void* a, int lda, void* b, int ldb) {                                                  \
+    serve_cblas(#name,                                                                                   \
+                {as_layout(layout), as_side(side), as_triangle(triangle), as_operation(operation),       \
+                 as_diagonal(diagonal)},                                                                 \
+                Triangular<Value>{family, as_side(side).flag(), as_triangle(triangle).flag(),            \
+                                  as_operation(operation).flag(), as_diagonal(diagonal).flag(), m, n,    \
+                                  scalar<Value>(alpha), input<Value>(a, lda), output<Value>(b, ldb)});   \
+  }
+
+extern "C" {
+
+DEFINE_GEMM(cblas_sgemm, float, float)
+DEFINE_GEMM(cblas_dgemm, double, double)
+DEFINE_GEMM(cblas_cgemm, ComplexFloat, ByAddress)
+DEFINE_GEMM(cblas_zgemm, ComplexDouble, ByAddress)
+
+DEFINE_SYMM(cblas_ssymm, Family::symm, float, float)
+DEFINE_SYMM(cblas_dsymm, Family::symm, double, double)
+DEFINE_SYMM(cblas_csymm, Family::symm, ComplexFloat, ByAddress)
+DEFINE_SYMM(cblas_zsymm, Family::symm, ComplexDouble, ByAddress)
+DEFINE_SYMM(cblas_chemm, Family::hemm, ComplexFloat, ByAddress)
+DEFINE_SYMM(cblas_zhemm, Family::hemm, ComplexDouble, ByAddress)
+
+DEFINE_SYRK(cblas_ssyrk, Family::syrk, float, float)
+DEFINE_SYRK(cblas_dsyrk, Family::syrk, double, double)
+DEFINE_SYRK(cblas_csyrk, Family::syrk, ComplexFloat, ByAddress)
+DEFINE_SYRK(cblas_zsyrk, Family::syrk, ComplexDouble, ByAddress)
+DEFINE_SYRK(cblas_cherk, Family::herk, ComplexFloat, float)
+DEFINE_SYRK(cblas_zherk, Family::herk, ComplexDouble, double)
+
+DEFINE_SYR2K(cblas_ssyr2k, Family::syr2k, float, float, float)
+DEFINE_SYR2K(cblas_dsyr2k, Family::syr2k, double, double, double)
+DEFINE_SYR2K(cblas_csyr2k, Family::syr2k, ComplexFloat, ByAddress, ByAddress)
+DEFINE_SYR2K(cblas_zsyr2k, Family::syr2k, ComplexDouble, ByAddress, ByAddress)
+DEFINE_SYR2K(cblas_cher2k, Family::her2k, ComplexFloat, ByAddress, float)
+DEFINE_SYR2K(cblas_zher2k, Family::her2k, ComplexDouble, ByAddress, double)
+
+DEFINE_TRMM(cblas_strmm, Family::trmm, float, float)
+DEFINE_TRMM(cblas_dtrmm, Family::trmm, double, double)
+DEFINE_TRMM(cblas_ctrmm, Family::trmm, ComplexFloat, ByAddress)
+DEFINE_TRMM(cblas_ztrmm, Family::trmm, ComplexDouble, ByAddress)
+DEFINE_TRMM(cblas_strsm, Family::trsm, float, float)
+DEFINE_TRMM(cblas_dtrsm, Family::trsm, double, double)
+DEFINE_TRMM(cblas_ctrsm, Family::trsm, ComplexFloat, ByAddress)
+DEFINE_TRMM(cblas_ztrsm, Family::trsm, ComplexDouble, ByAddress)
+}
+}  // namespace tilefly::blas

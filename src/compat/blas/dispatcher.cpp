@@ -1,0 +1,83 @@
+#include "compat/blas/dispatcher.hpp"
+
+#include <cstdlib>
+
+#include "base/log.hpp"
+#include "compat/blas/pass_on.hpp"
+
+namespace tilefly::blas {
+namespace {
+
+/// Programs that were written for a BLAS expect its arithmetic. 0 leaves the choice to the variable.
+std::int32_t accuracy() {
+  static const std::int32_t chosen = [] {
+    const char* value = std::getenv("TILEFLY_ACCURACY");  // NOLINT(concurrency-mt-unsafe): we never set one.
+    return value != nullptr && *value != 0 ? 0 : TILEFLY_ACCURACY_IEEE;
+  }();
+  return chosen;
+}
+
+/// op(matrix), which is rows x columns.
+template <class Value>
+tilefly_array view_of(Matrix<const Value> matrix, char operation, int rows, int columns) {
+  tilefly_array view = tilefly_matrix(matrix.data, static_cast<std::int32_t>(dtype_of<Value>), rows, columns);
+  view.memory = TILEFLY_MEMORY_HOST;
+  view.stride[0] = operation == 'N' ? 1 : matrix.leading;
+  view.stride[1] = operation == 'N' ? matrix.leading : 1;
+  if (operation == 'C') view.flags = TILEFLY_CONJUGATE;
+  return view;
+}
+
+template <class Value>
+tilefly_status call_tilefly(const Product<Value>& product, tilefly_options options) {
+  options.accuracy = accuracy();
+  const tilefly_array alpha = view_of<Value>({.data = &product.alpha}, 'N', 1, 1);
+  const tilefly_array a = view_of(product.a, product.a_operation, product.m, product.k);
+  const tilefly_array b = view_of(product.b, product.b_operation, product.k, product.n);
+  const tilefly_array beta = view_of<Value>({.data = &product.beta}, 'N', 1, 1);
+  const tilefly_array c = view_of(product.c.as_input(), 'N', product.m, product.n);
+  return tilefly_gemm(&alpha, &a, &b, &beta, &c, &options);
+}
+
+}  // namespace
+
+Dispatcher::Dispatcher(const char* routine, Verdict verdict, Route stay)
+    : routine_(routine),
+      verdict_(verdict),
+      stay_(stay),
+      outcome_(verdict.route == Route::gpu ? Verdict{.route = stay, .grounds = Grounds::small} : verdict) {}
+
+Verdict Dispatcher::place(const HostWork& part) {
+  if (verdict_.route != Route::gpu) return verdict_;
+  const Verdict placed = route_for(part, stay_);
+  if (placed.route != Route::gpu && outcome_.route != Route::gpu) outcome_ = placed;
+  return placed;
+}
+
+template <class Value>
+void Dispatcher::multiply(const Product<Value>& product, Verdict placed) {
+  if (verdict_.route != Route::gpu) placed = verdict_;
+  bool was_refused = false;
+  const auto compute = [&](const tilefly_options& options) -> tilefly_status {
+    const tilefly_status status = call_tilefly(product, options);
+    // Programs get away with matrices that overlap or are misaligned, which is no reason to end them here.
+    was_refused = status == TILEFLY_INVALID && stay_ == Route::passed_on;
+    return was_refused ? TILEFLY_OK : status;
+  };
+  Verdict done = compat::carry_out(routine_, placed, stay_, compute, [&] { pass_on(product); });
+  if (was_refused) {
+    log_line("{}: passing it on after {}", routine_, tilefly_last_error());
+    pass_on(product);
+    done = {.route = Route::passed_on, .grounds = Grounds::gpu_failed};
+  }
+  if (placed.route != Route::gpu) return;
+  outcome_ = done;
+  if (done.route != Route::gpu) verdict_ = done;
+}
+
+template void Dispatcher::multiply(const Product<float>&, Verdict);
+template void Dispatcher::multiply(const Product<double>&, Verdict);
+template void Dispatcher::multiply(const Product<ComplexFloat>&, Verdict);
+template void Dispatcher::multiply(const Product<ComplexDouble>&, Verdict);
+
+}  // namespace tilefly::blas

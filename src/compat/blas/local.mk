@@ -30,3 +30,8 @@ EXTRA_DIST += src/compat/blas/libtilefly-blas.map
 $(libtilefly_blas_la_OBJECTS): host-compiler.stamp
 
 pkgconfig_DATA += tilefly-blas.pc
+
+noinst_PROGRAMS += bench/blas_overhead
+bench_blas_overhead_SOURCES = bench/blas_overhead.cpp
+bench_blas_overhead_LDADD = libtilefly-blas.la
+bench_blas_overhead_LDFLAGS = -no-install

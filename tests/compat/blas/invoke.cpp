@@ -1,0 +1,122 @@
+// From a BlasCall to the exported function.
+#include <cctype>
+#include <map>
+#include <string_view>
+
+#include "compat/blas/exports.hpp"
+#include "compat/blas/trial.hpp"
+
+namespace tilefly::test {
+namespace {
+
+using namespace blas;
+
+/// Becomes whichever form of scalar a parameter asks for.
+class Scalar {
+ public:
+  Scalar(std::complex<double> value, char type) : wide_(value), narrow_(value), type_(type) {}
+
+  operator float() const { return narrow_.real(); }
+  operator double() const { return wide_.real(); }
+  operator const void*() const {
+    return type_ == 's' || type_ == 'c' ? static_cast<const void*>(&narrow_) : &wide_;
+  }
+
+ private:
+  std::complex<double> wide_;
+  std::complex<float> narrow_;
+  char type_;
+};
+
+struct Flag {
+  char letter;
+  int enumerator;
+};
+
+Flag flag_of(const BlasCall& call, char letter, std::string_view letters, int first) {
+  const std::size_t place = letters.find(letter);
+  return {.letter = call.interface == Interface::lower_case_fortran ? static_cast<char>(std::tolower(letter))
+                                                                    : letter,
+          .enumerator = first + static_cast<int>(std::min(place, letters.size()))};
+}
+
+/// Fortran takes by address what CBLAS takes by value.
+const char* for_fortran(const Flag& flag) { return &flag.letter; }
+const int* for_fortran(const int& size) { return &size; }
+const void* for_fortran(const Scalar& scalar) { return scalar; }
+const void* for_fortran(const void* matrix) { return matrix; }
+void* for_fortran(void* matrix) { return matrix; }
+
+int for_cblas(const Flag& flag) { return flag.enumerator; }
+template <class Other>
+const Other& for_cblas(const Other& argument) {
+  return argument;
+}
+
+template <auto& Fortran, auto& Cblas>
+void call_either(const BlasCall& call, const BlasMatrices& matrices) {
+  const auto pass = [&](const auto&... arguments) {
+    if (call.interface == Interface::fortran || call.interface == Interface::lower_case_fortran) {
+      Fortran(for_fortran(arguments)...);
+    } else {
+      Cblas(call.interface == Interface::row_major ? 101 : 102, for_cblas(arguments)...);
+    }
+  };
+  const Flag side = flag_of(call, call.side, "LR", 141);
+  const Flag triangle = flag_of(call, call.triangle, "UL", 121);
+  const Flag operation = flag_of(call, call.operation, "NTC", 111);
+  const Scalar alpha(call.alpha, call.routine[0]);
+  const Scalar beta(call.beta, call.routine[0]);
+  const auto [a, lda, b, ldb, c, ldc] = matrices;
+
+  using Signature = std::remove_reference_t<decltype(Fortran)>;
+  if constexpr (std::is_same_v<Signature, FortranGemm>) {
+    const Flag b_operation = flag_of(call, call.b_operation, "NTC", 111);
+    pass(operation, b_operation, call.m, call.n, call.k, alpha, a, lda, b, ldb, beta, c, ldc);
+  } else if constexpr (std::is_same_v<Signature, FortranSyrk>) {
+    pass(triangle, operation, call.n, call.k, alpha, a, lda, beta, c, ldc);
+  } else if constexpr (std::is_same_v<Signature, FortranTrmm>) {
+    pass(side, triangle, operation, flag_of(call, call.diagonal, "NU", 131), call.m, call.n, alpha, a, lda, c,
+         ldc);
+  } else if (call.is_rank_update()) {  // symm and syr2k have one signature.
+    pass(triangle, operation, call.n, call.k, alpha, a, lda, b, ldb, beta, c, ldc);
+  } else {
+    pass(side, triangle, call.m, call.n, alpha, a, lda, b, ldb, beta, c, ldc);
+  }
+}
+
+const auto& callers() {
+  // Never destroyed, for the tests that call during exit.
+  static const auto* const table = new std::map<std::string, void (*)(const BlasCall&, const BlasMatrices&)>{
+      {"sgemm", call_either<sgemm_, cblas_sgemm>},    {"dgemm", call_either<dgemm_, cblas_dgemm>},
+      {"cgemm", call_either<cgemm_, cblas_cgemm>},    {"zgemm", call_either<zgemm_, cblas_zgemm>},
+      {"ssymm", call_either<ssymm_, cblas_ssymm>},    {"dsymm", call_either<dsymm_, cblas_dsymm>},
+      {"csymm", call_either<csymm_, cblas_csymm>},    {"zsymm", call_either<zsymm_, cblas_zsymm>},
+      {"chemm", call_either<chemm_, cblas_chemm>},    {"zhemm", call_either<zhemm_, cblas_zhemm>},
+      {"ssyrk", call_either<ssyrk_, cblas_ssyrk>},    {"dsyrk", call_either<dsyrk_, cblas_dsyrk>},
+      {"csyrk", call_either<csyrk_, cblas_csyrk>},    {"zsyrk", call_either<zsyrk_, cblas_zsyrk>},
+      {"cherk", call_either<cherk_, cblas_cherk>},    {"zherk", call_either<zherk_, cblas_zherk>},
+      {"ssyr2k", call_either<ssyr2k_, cblas_ssyr2k>}, {"dsyr2k", call_either<dsyr2k_, cblas_dsyr2k>},
+      {"csyr2k", call_either<csyr2k_, cblas_csyr2k>}, {"zsyr2k", call_either<zsyr2k_, cblas_zsyr2k>},
+      {"cher2k", call_either<cher2k_, cblas_cher2k>}, {"zher2k", call_either<zher2k_, cblas_zher2k>},
+      {"strmm", call_either<strmm_, cblas_strmm>},    {"dtrmm", call_either<dtrmm_, cblas_dtrmm>},
+      {"ctrmm", call_either<ctrmm_, cblas_ctrmm>},    {"ztrmm", call_either<ztrmm_, cblas_ztrmm>},
+      {"strsm", call_either<strsm_, cblas_strsm>},    {"dtrsm", call_either<dtrsm_, cblas_dtrsm>},
+      {"ctrsm", call_either<ctrsm_, cblas_ctrsm>},    {"ztrsm", call_either<ztrsm_, cblas_ztrsm>},
+  };
+  return *table;
+}
+
+}  // namespace
+
+std::vector<std::string> blas_routines() {
+  std::vector<std::string> names;
+  for (const auto& [name, caller] : callers()) names.push_back(name);
+  return names;
+}
+
+void invoke(const BlasCall& call, const BlasMatrices& matrices) {
+  callers().at(call.routine)(call, matrices);
+}
+
+}  // namespace tilefly::test

@@ -1,5 +1,5 @@
-lib_LTLIBRARIES += libtilefly-blas.la
-libtilefly_blas_la_SOURCES = \
+noinst_LTLIBRARIES += libcompat_blas.la
+libcompat_blas_la_SOURCES = \
   src/compat/blas/blocks.hpp \
   src/compat/blas/calls.hpp \
   src/compat/blas/cblas.cpp \
@@ -23,13 +23,20 @@ libtilefly_blas_la_SOURCES = \
   src/compat/blas/triangular_leaf.hpp \
   src/compat/blas/values.hpp \
   src/compat/blas/work.hpp
-libtilefly_blas_la_LIBADD = libcompat.la libtilefly.la
+$(libcompat_blas_la_OBJECTS): host-compiler.stamp
+
+## Linked as libtilefly.la is, so that the static library is made of the shared one's objects.
+lib_LTLIBRARIES += libtilefly-blas.la
+libtilefly_blas_la_SOURCES =
+nodist_EXTRA_libtilefly_blas_la_SOURCES = link-as.cpp
+libtilefly_blas_la_LIBADD = libcompat_blas.la libcompat.la libtilefly.la
+libtilefly_blas_la_LIBTOOLFLAGS =
 libtilefly_blas_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/src/compat/blas/libtilefly-blas.map
 EXTRA_libtilefly_blas_la_DEPENDENCIES = src/compat/blas/libtilefly-blas.map
 EXTRA_DIST += src/compat/blas/libtilefly-blas.map
-$(libtilefly_blas_la_OBJECTS): host-compiler.stamp
 
 pkgconfig_DATA += tilefly-blas.pc
+dist_doc_DATA += docs/blas.md
 
 noinst_PROGRAMS += bench/blas_overhead
 bench_blas_overhead_SOURCES = bench/blas_overhead.cpp

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Programs in C and Fortran, linked through an installed tilefly-blas.pc or given the library by LD_PRELOAD.
+# Programs in C and Fortran, linked through tilefly-blas.pc or given the library by LD_PRELOAD.
 # shellcheck disable=SC2317  # cases are called through `check`
 . "${test_source_dir:?}/tests/compat/blas/drop_in.sh"
 [ -f "$test_build_dir/Makefile" ] || skip "needs the build tree"
@@ -8,11 +8,14 @@ unset LD_PRELOAD LD_LIBRARY_PATH PKG_CONFIG_PATH
 here=$test_source_dir/tests/compat/blas
 system_blas=$(sed -n 's/^BLAS_LIBS = *//p' "$test_build_dir/Makefile")
 
-libdir=$scratch/root${test_libdir:?run this test through make check}
-"${MAKE:-make}" -s -C "$test_build_dir" install-libLTLIBRARIES install-pkgconfigDATA DESTDIR="$scratch/root" ||
-  fail "the libraries could not be installed"
+# Not by make install: Libtool would relink the library, and move it aside from under the other tests.
+libdir=$scratch/lib
+mkdir "$libdir"
+for file in "$test_build_dir"/.libs/libtilefly.[as]* "$test_build_dir"/.libs/libtilefly-blas.[as]*; do
+  cp -P "$file" "$libdir"
+done
 
-flags() { PKG_CONFIG_LIBDIR=$libdir/pkgconfig pkg-config --define-variable=libdir="$libdir" "$@" --libs tilefly-blas; }
+flags() { PKG_CONFIG_LIBDIR=$test_build_dir pkg-config --define-variable=libdir="$libdir" "$@" --libs tilefly-blas; }
 
 need_fortran() {
   need_programs gfortran
@@ -44,7 +47,7 @@ fortran_program_takes_the_preloaded_library() {
 }
 
 # shellcheck disable=SC2046,SC2086
-build_consumer() { ${CC:-cc} ${CFLAGS-} -o program "$here/consumer.c" "$@" $(flags ${static-}); }
+build_consumer() { ${CC:-cc} ${CFLAGS-} -o program "$here/consumer.c" $(flags "$@"); }
 
 c_program_links_the_shared_library() {
   need_shared
@@ -55,8 +58,9 @@ c_program_links_the_shared_library() {
 c_program_links_the_static_library() {
   [ -e "$libdir/libtilefly-blas.a" ] || skip "no static library was built"
   cp "$libdir"/*.a .
-  static=--static
-  build_consumer -L.
+  libdir=$PWD
+  build_consumer --static
+  expect_equal "$(objdump -p program | grep 'NEEDED.*tilefly')" ''
   expect_right_on_tilefly
 }
 
@@ -65,7 +69,8 @@ a_program_that_calls_no_level_3_itself_keeps_the_library() {
   need_shared
   echo 'int main(void) { return 0; }' >empty.c
   ${CC:-cc} ${CFLAGS-} -o program empty.c -Wl,--as-needed $(flags)
-  expect_equal "$(objdump -p program | awk '$1 == "NEEDED" && /bl[ai]s/ { print $2; exit }')" libtilefly-blas.so.1
+  expect_equal "$(objdump -p program | awk '$1 == "NEEDED" && /tilefly|bl[ai]s/ { print $2 }' | head -n 2 | xargs)" \
+    'libtilefly-blas.so.1 libtilefly.so.1'
 }
 
 check fortran_program_links

@@ -55,9 +55,9 @@ void update_through_square(const RankUpdate<Value>& call, Dispatcher& dispatcher
   product.beta = 0;
   product.c = term;
   dispatcher.multiply(product, placed);
-  update_triangle(call, [&](int row, int column) {
-    if (!has_two_factors(call.family)) return term(row, column);
-    return term(row, column) + conjugated_if(is_hermitian(call.family), term(column, row));
+  update_triangle(call, [&](int i, int j) {
+    if (!has_two_factors(call.family)) return term(i, j);
+    return term(i, j) + conjugated_if(is_hermitian(call.family), term(j, i));
   });
 }
 

@@ -5,8 +5,13 @@ library=$test_build_dir/.libs/libtilefly-blas.so
 
 need_shared() { [ -e "$library" ] || skip "no shared library was built"; }
 
+# Prints the setting that preloads the library. A sanitizer, the stand-in's or the build's, must come first.
+preload_setting() {
+  echo "LD_PRELOAD=${LD_PRELOAD-} $(ldd "$library" 2>&1 | awk '$1 ~ /^libasan/ { print $3 }') $library"
+}
+
 # preloaded [VARIABLE=VALUE...] COMMAND...
-preloaded() { env LD_PRELOAD="${LD_PRELOAD:+$LD_PRELOAD }$library" "$@"; }
+preloaded() { env "$(preload_setting)" "$@"; }
 
 # routines LETTER prints the names of level 3 in that type, as in dgemm.
 routines() {
@@ -19,11 +24,11 @@ places() { sed -n 's/^tilefly: \(\(cblas_[a-z2]*\|[a-z2]*_\): \(CPU\|GPU\|passed
 
 # expect_computed LOG BACK-END SYMBOL...
 expect_computed() {
-  places "$1" >places
+  places "$1" >found
   backend=$2
   shift 2
-  expect_equal "$(grep -v -e "because the back end is $backend$" -e 'CPU, because it is small$' places)" ''
+  expect_equal "$(grep -v -e "because the back end is $backend$" -e 'CPU, because it is small$' found)" ''
   for symbol; do
-    grep -q "^$symbol: .*the back end is $backend$" places || fail "Tilefly did not compute $symbol: $(cat places)"
+    grep -q "^$symbol: .*the back end is $backend$" found || fail "Tilefly did not compute $symbol: $(cat found)"
   done
 }

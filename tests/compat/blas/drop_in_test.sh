@@ -17,7 +17,7 @@ forced_tests() {
     fail "$(grep -v '^tilefly: ' log)"
 }
 
-all_symbols() { for type in s d c z; do routines $type; done | sed 's/.*/&_\ncblas_&/'; }
+all_symbols() { for type in s d c z; do routines "$type"; done | sed 's/.*/&_\ncblas_&/'; }
 
 # shellcheck disable=SC2046  # one symbol a line
 cpu_computes_every_call() {
@@ -62,7 +62,7 @@ load() {
   expect_equal "$(paste -s -d , output)" "$expected"
 }
 loader=$built/loader
-first="LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD }$library"
+first=$(preload_setting)
 
 # The toy's own cblas_dgemm would come back through our dgemm_, and be counted again.
 small_calls_go_once_to_the_programs_blas() {

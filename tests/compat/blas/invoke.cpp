@@ -49,7 +49,7 @@ void* for_fortran(void* matrix) { return matrix; }
 
 int for_cblas(const Flag& flag) { return flag.enumerator; }
 template <class Other>
-const Other& for_cblas(const Other& argument) {
+Other for_cblas(Other argument) {
   return argument;
 }
 

@@ -7,6 +7,7 @@ need_programs pkg-config
 unset LD_PRELOAD LD_LIBRARY_PATH PKG_CONFIG_PATH
 here=$test_source_dir/tests/compat/blas
 system_blas=$(sed -n 's/^BLAS_LIBS = *//p' "$test_build_dir/Makefile")
+sanitizers=$(echo "${CFLAGS-}" | grep -o -e '-fsanitize=[^ ]*')
 
 # Not by make install: Libtool would relink the library, and move it aside from under the other tests.
 libdir=$scratch/lib
@@ -30,10 +31,10 @@ expect_right_on_tilefly() {
   expect_computed log cpu dgemm_
 }
 
-# shellcheck disable=SC2046  # a list of flags
+# shellcheck disable=SC2046,SC2086  # lists of flags
 fortran_program_links() {
   need_fortran
-  gfortran -o program "$here/cholesky.f90" $(flags)
+  gfortran $sanitizers -o program "$here/cholesky.f90" $(flags)
   expect_right_on_tilefly env LD_LIBRARY_PATH="$libdir"
   expect_computed log cpu dsyrk_ dtrmm_ dtrsm_
 }
@@ -41,7 +42,7 @@ fortran_program_links() {
 # shellcheck disable=SC2086
 fortran_program_takes_the_preloaded_library() {
   need_fortran
-  gfortran -o program "$here/cholesky.f90" $system_blas
+  gfortran $sanitizers -o program "$here/cholesky.f90" $system_blas
   expect_right_on_tilefly preloaded
   expect_computed log cpu dsyrk_ dtrmm_ dtrsm_
 }

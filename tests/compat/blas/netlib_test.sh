@@ -22,7 +22,7 @@ fortran_tester() {
   on_tilefly "$netlib/blas/xblat3$1" <input
   expect_passes "${1}blat3.out" $((2 * $(routines "$1" | wc -l)))
   # shellcheck disable=SC2046  # one symbol a line
-  expect_computed log $forced $(routines "$1" | sed 's/$/_/')
+  expect_computed log "$forced" $(routines "$1" | sed 's/$/_/')
 }
 
 cblas_tester() {
@@ -31,7 +31,7 @@ cblas_tester() {
   on_tilefly "$netlib/blas/x${1}cblat3" <input
   expect_passes output $((3 * $(routines "$1" | wc -l)))
   # shellcheck disable=SC2046  # one symbol a line
-  expect_computed log $forced $(routines "$1" | sed 's/^/cblas_/')
+  expect_computed log "$forced" $(routines "$1" | sed 's/^/cblas_/')
 }
 
 for type in s d c z; do

@@ -6,17 +6,17 @@
 python=/usr/bin/python3
 products=$test_source_dir/tests/compat/blas/numpy_products.py
 
-need_numpy() { $python -c 'import numpy' 2>/dev/null || skip "needs Debian's python3-numpy"; }
+need_numpy() { "$python" -c 'import numpy' 2>/dev/null || skip "needs Debian's python3-numpy"; }
 
 numpy_products_are_exact() {
   need_numpy
-  on_tilefly $python "$products"
-  for type in s d c z; do expect_computed log $forced cblas_${type}gemm cblas_${type}syrk; done
+  on_tilefly "$python" "$products"
+  for type in s d c z; do expect_computed log "$forced" "cblas_${type}gemm" "cblas_${type}syrk"; done
 }
 
 numpy_keeps_its_own_blas_for_small_products() {
   need_numpy
-  preloaded TILEFLY_LOG=1 $python "$products" 2>log
+  preloaded TILEFLY_LOG=1 "$python" "$products" 2>log
   expect_text log 'cblas_dgemm: passed on, because it is small'
 }
 
@@ -27,7 +27,7 @@ octave_tests() {
     tests = fullfile (__octave_config_info__ ('octtestsdir'), 'libinterp', 'corefcn', '$1.cc-tst');
     [passed, all] = test (tests, 'quiet', stdout);
     exit (passed < all || all < 20)"
-  expect_computed log $forced "$2"
+  expect_computed log "$forced" "$2"
 }
 
 check numpy_products_are_exact

@@ -55,9 +55,8 @@ Dense operator+(const Dense& left, const Dense& right) {
 /// Each operation is its own inverse, so this also gives what must be stored to get `matrix`.
 Dense applied(char operation, const Dense& matrix) {
   if (operation == 'N') return matrix;
-  return {matrix.columns, matrix.rows, [&](int row, int column) {
-            return operation == 'C' ? std::conj(matrix(column, row)) : matrix(column, row);
-          }};
+  return {matrix.columns, matrix.rows,
+          [&](int i, int j) { return operation == 'C' ? std::conj(matrix(j, i)) : matrix(j, i); }};
 }
 
 /// What a routine is given, and what it must leave in c.

@@ -29,6 +29,7 @@ TILEFLY_CHECK_PACKAGE([CLI11], [CLI/CLI.hpp])
 TILEFLY_CHECK_PACKAGE([GTEST], [gmock/gmock.h], [-lgtest_main -lgmock -lgtest])
 TILEFLY_CHECK_PACKAGE([BOOST_CONTEXT], [boost/context/fiber.hpp], [-lboost_context])
 TILEFLY_CHECK_PACKAGE([FFTW], [fftw3.h], [-lfftw3f -lfftw3])
+TILEFLY_CHECK_PACKAGE([FFTW_THREADS], [fftw3.h], [-lfftw3f_threads -lfftw3_threads -lfftw3f -lfftw3])
 TILEFLY_CHECK_BLAS
 TILEFLY_CHECK_PYTHON
 

@@ -11,12 +11,13 @@ Plan c_plan(Family family, const Shape& shape, const Arrays& arrays, unsigned fl
   return static_cast<Plan>(make_plan({precision, family, shape, arrays, flags, sign, kinds, Order::c}));
 }
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 // A program has copies of these, of the sizes that they have in its FFTW: often 21, 96 and 1 bytes.
-[[gnu::visibility("default")]] extern const char FFTW(version)[] = "fftw-3.3.10-tilefly";
-[[gnu::visibility("default")]] extern const char FFTW(cc)[] = "c++";
-[[gnu::visibility("default")]] extern const char FFTW(codelet_optim)[] = "";
+extern const char FFTW(version)[] = "fftw-3.3.10-tilefly";
+extern const char FFTW(cc)[] = "c++";
+extern const char FFTW(codelet_optim)[] = "";
 
 // ==== The basic interface
 
@@ -284,3 +285,4 @@ void FFTW(free)(void* p) { std::free(p); }
 int FFTW(alignment_of)(Real* p) { return alignment_of(precision, p); }
 
 }  // extern "C"
+#pragma GCC visibility pop

@@ -39,9 +39,8 @@ struct FortranCallback {
 }  // namespace
 
 // Compilers add one underscore to a Fortran name, or two if it contains one.
-#define TILEFLY_DEFINE_FORTRAN(name, ...)                                           \
-  [[gnu::visibility("default")]] void name##_(__VA_ARGS__);                         \
-  [[gnu::visibility("default"), gnu::alias(#name "_")]] void name##__(__VA_ARGS__); \
+#define TILEFLY_DEFINE_FORTRAN(name, ...)               \
+  [[gnu::alias(#name "_")]] void name##__(__VA_ARGS__); \
   void name##_(__VA_ARGS__)
 
 namespace in_double {

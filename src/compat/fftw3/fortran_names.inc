@@ -11,6 +11,7 @@ AxisList columns(const int* count, const int* lengths, const int* in_strides, co
   return {*count, AxisList::Columns{lengths, in_strides, out_strides}};
 }
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 // ==== The basic interface
@@ -264,3 +265,4 @@ FORTRAN(import_system_wisdom, int* has_succeeded) { *has_succeeded = import_syst
 FORTRAN(forget_wisdom, void) { forget_wisdom(precision); }
 
 }  // extern "C"
+#pragma GCC visibility pop

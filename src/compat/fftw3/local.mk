@@ -44,3 +44,8 @@ $(nodist_fftw3include_HEADERS): src/compat/fftw3/fortran-header.awk include/tile
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && name=$@ && \
 	$(AWK) -v form=$${name##*.} -f $(srcdir)/src/compat/fftw3/fortran-header.awk \
 	  $(srcdir)/include/tilefly/fftw3/fftw3.h >$@.part && mv $@.part $@
+
+noinst_PROGRAMS += bench/fftw_overhead
+bench_fftw_overhead_SOURCES = bench/fftw_overhead.cpp
+bench_fftw_overhead_LDADD = libtilefly-fftw3.la libtilefly.la libcommon.la
+bench_fftw_overhead_LDFLAGS = -no-install

@@ -106,6 +106,7 @@ include tests/standin/local.mk
 include tests/unit/local.mk
 include tests/api/local.mk
 include tests/gpu/local.mk
+include tests/host/local.mk
 include tests/gemm/local.mk
 include tests/cpu_fft/local.mk
 include tests/fft_pass/local.mk

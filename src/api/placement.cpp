@@ -43,11 +43,21 @@ double cpu_seconds(const HostWork& work, int threads) {
   return work.operations / (threads * rate) + (work.bytes_read + work.bytes_written) / bytes_per_second;
 }
 
-double gpu_seconds(const HostWork& work, int threads, const gpu::Device* device) {
+/// A transform that the GPU cannot hold crosses twice. If it cannot hold a line, the CPU's steps in between
+/// cost several trips more.
+double trips_of(const HostWork& work, std::size_t max_device_bytes, const gpu::Device* device) {
+  const auto room =
+      static_cast<double>(device != nullptr ? staging::room_on(*device, max_device_bytes) : max_device_bytes);
+  if (work.line_bytes > room) return 8;
+  return work.transform_bytes > room ? 2 : 1;
+}
+
+double gpu_seconds(const HostWork& work, const Options& options, const gpu::Device* device) {
   const double peak = device != nullptr ? plain_peak(*device, work.type) : unknown_gpu_peak;
   const double efficiency = work.is_product ? gpu_product_efficiency : gpu_transform_efficiency;
   const double computing = work.operations / (efficiency * peak);
-  const double crossing = staging::link_seconds(work.bytes_read, work.bytes_written, threads, device);
+  const double crossing = trips_of(work, options.max_device_bytes, device) *
+                          staging::link_seconds(work.bytes_read, work.bytes_written, options.threads, device);
   return staging::round_trip_seconds + (work.is_product ? product_planning_seconds : 0) +
          std::max(computing, crossing);
 }
@@ -81,7 +91,7 @@ class History {
 
 double saving_on_gpu(const HostWork& work, const Options& options, const gpu::Device* device) {
   return cpu_seconds(work, work.cpu_threads > 0 ? work.cpu_threads : options.threads) / margin -
-         gpu_seconds(work, options.threads, device);
+         gpu_seconds(work, options, device);
 }
 
 Grounds weigh(const HostWork& work, const Options& options, int runs) {

@@ -14,7 +14,11 @@
   ROW(gpu_buffered_solver) \
   ROW(gpu_loop_solver) \
   ROW(staging_solver) \
-  ROW(staging_loop_solver) \
+  ROW(staged_buffered_solver) \
+  ROW(staged_by_axes_solver) \
+  ROW(staged_four_step_solver) \
+  ROW(staged_via_complex_solver) \
+  ROW(staged_bluestein_solver) \
   \
   /* Transforms on the CPU */ \
   ROW(cpu_fft_solver) \

@@ -51,6 +51,19 @@ std::optional<int> device_of(const void* address) {
   return ordinal;
 }
 
+bool is_pinned(const void* address, std::size_t bytes) {
+  unsigned type = 0;
+  CUdeviceptr start = 0;
+  std::size_t size = 0;
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                        CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  std::array<void*, attributes.size()> values{&type, &start, &size};
+  const CUdeviceptr first = address_of(address);
+  return driver().cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(), first) ==
+             CUDA_SUCCESS &&
+         type == CU_MEMORYTYPE_HOST && first >= start && first + bytes <= start + size;
+}
+
 // Freeing waits for the device's queued work, which is what lets a Buffer be dropped early.
 Buffer allocate(const Device& device, std::size_t bytes) {
   if (bytes == 0) return nullptr;

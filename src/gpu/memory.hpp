@@ -14,6 +14,9 @@ namespace tilefly::gpu {
 /// and does not load the driver.
 std::optional<int> device_of(const void* address);
 
+/// Whether all these bytes of host memory lie in one pinned allocation.
+bool is_pinned(const void* address, std::size_t bytes);
+
 /// Device memory that may be dropped from any thread, while work that uses it is still queued, after a
 /// device reset, and during exit.
 using Buffer = std::shared_ptr<std::byte>;

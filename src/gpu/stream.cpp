@@ -1,4 +1,4 @@
-// Streams, and the events that time them.
+// Streams, and the events that mark and time them.
 #include "gpu/context.hpp"
 #include "gpu/device.hpp"
 #include "gpu/timer.hpp"
@@ -8,13 +8,13 @@ namespace {
 
 CUevent event_of(void* handle) { return static_cast<CUevent>(handle); }
 
-std::shared_ptr<void> create_event(const Device& device) {
+std::shared_ptr<void> create_event(const Device& device, unsigned flags = CU_EVENT_DEFAULT) {
   CUevent event = nullptr;
-  check(driver().cuEventCreate(&event, CU_EVENT_DEFAULT), "make an event");
+  check(driver().cuEventCreate(&event, flags), "make an event");
   return own(device, event, [](void* owned) { driver().cuEventDestroy(event_of(owned)); });
 }
 
-void record(const std::shared_ptr<void>& event, Stream stream) {
+void record_on(const std::shared_ptr<void>& event, Stream stream) {
   check(driver().cuEventRecord(event_of(event.get()), handle_of(stream)), "record an event");
 }
 
@@ -40,10 +40,19 @@ OwnedStream create_stream(const Device& device) {
   return own(device, stream, [](void* owned) { driver().cuStreamDestroy(handle_of(owned)); });
 }
 
+Event::Event(const Device& device) : handle_(create_event(device, CU_EVENT_DISABLE_TIMING)) {}
+
+void Event::record(Stream stream) { record_on(handle_, stream); }
+
+void Event::wait() const {
+  const OutsideCapture outside;
+  check(driver().cuEventSynchronize(event_of(handle_.get())), "finish the queued work");
+}
+
 Timer::Timer(const Device& device) : start_(create_event(device)), stop_(create_event(device)) {}
 
-void Timer::start(Stream stream) { record(start_, stream); }
-void Timer::stop(Stream stream) { record(stop_, stream); }
+void Timer::start(Stream stream) { record_on(start_, stream); }
+void Timer::stop(Stream stream) { record_on(stop_, stream); }
 
 double Timer::seconds() const {
   const OutsideCapture outside;

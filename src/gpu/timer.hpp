@@ -1,4 +1,4 @@
-// Time as the GPU sees it.
+// Points in a stream, and time as the GPU sees it.
 #pragma once
 
 #include <memory>
@@ -6,6 +6,18 @@
 #include "gpu/device.hpp"
 
 namespace tilefly::gpu {
+
+/// A point in a stream that the host can wait for. Needs a DeviceScope.
+class Event {
+ public:
+  explicit Event(const Device& device);
+
+  void record(Stream stream);
+  void wait() const;
+
+ private:
+  std::shared_ptr<void> handle_;
+};
 
 /// Times the work that is queued on a stream between `start` and `stop`, as often as wanted. Needs a
 /// DeviceScope.

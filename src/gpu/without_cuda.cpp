@@ -33,12 +33,17 @@ void synchronize(Stream) { refuse(); }
 bool is_capturing(Stream) { refuse(); }
 OwnedStream create_stream(const Device&) { refuse(); }
 
+Event::Event(const Device&) { refuse(); }
+void Event::record(Stream) { refuse(); }
+void Event::wait() const { refuse(); }
+
 Timer::Timer(const Device&) { refuse(); }
 void Timer::start(Stream) { refuse(); }
 void Timer::stop(Stream) { refuse(); }
 double Timer::seconds() const { refuse(); }
 
 std::optional<int> device_of(const void*) { return std::nullopt; }
+bool is_pinned(const void*, std::size_t) { refuse(); }
 Buffer allocate(const Device&, std::size_t) { refuse(); }
 Buffer allocate_pinned(const Device&, std::size_t) { refuse(); }
 Buffer upload_table(const Device&, std::span<const std::byte>) { refuse(); }

@@ -20,7 +20,7 @@ struct Run {
   void* output = nullptr;
   std::byte* workspace = nullptr;  ///< Plan::workspace_bytes, on the GPU if the plan computes there.
   gpu::Stream stream = nullptr;
-  bool* wrote_to_host = nullptr;  ///< If not null, a staged plan sets it before it touches a host array.
+  bool* wrote_to_host = nullptr;  ///< If not null, a staged plan sets it once it has touched the output.
 };
 
 /// Workspace starts at a multiple of this, and a plan that lends a part to a child keeps it so.

@@ -33,6 +33,8 @@ struct Target {
   /// The planner drops candidates that need more. A parent takes its own share off before it asks for a
   /// child.
   std::size_t max_workspace_bytes = std::numeric_limits<std::size_t>::max();
+  /// Work that takes less is hidden behind the link, so no kernel is worth compiling to save that little.
+  double hidden_seconds = 0;
 
   bool operator==(const Target&) const = default;
 };

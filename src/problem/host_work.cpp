@@ -1,5 +1,6 @@
 #include "problem/host_work.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "problem/layout.hpp"
@@ -33,6 +34,12 @@ HostWork work_of(const Problem& problem) {
   work.operations = static_cast<double>(element_count(transform.loops)) *
                     transform_operations(static_cast<double>(element_count(transform.axes)),
                                          transform.kind == FftKind::complex);
+  work.transform_bytes =
+      (work.bytes_read + work.bytes_written) / static_cast<double>(element_count(transform.loops));
+  for (const Axis& axis : transform.axes) {
+    work.line_bytes = std::max(work.line_bytes, work.transform_bytes * static_cast<double>(axis.length) /
+                                                    static_cast<double>(element_count(transform.axes)));
+  }
   work.identity = 1 + static_cast<std::uint64_t>(transform.kind) * 2 + (is_double(work.type) ? 1 : 0);
   for (const Axis& axis : transform.axes) work.identity = mixed(work.identity, axis.length);
   return work;

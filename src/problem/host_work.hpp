@@ -15,6 +15,10 @@ struct HostWork {
   double operations = 0;    ///< Real ones: 2 m n k for a real product, 5 N log2 N for a complex transform.
   double bytes_read = 0;
   double bytes_written = 0;
+  /// The device memory for one transform of a batch, and for one line along its longest axis. 0 for a
+  /// product.
+  double transform_bytes = 0;
+  double line_bytes = 0;
   /// Equal for work that shares a set-up. Each transform has a kernel of its own; products all have 0.
   std::uint64_t identity = 0;
   int cpu_threads = 0;  ///< Of whatever would do it on the CPU. 0 for as many as Tilefly uses.

@@ -47,6 +47,10 @@ std::vector<Layout> layouts_of(const Problem& problem);
 /// The same work on arrays with other strides.
 Problem with_layouts(Problem problem, const std::vector<Layout>& layouts);
 
+/// Whether the indices of `problem.loops[index]` can be done one after another. In place, one's output must
+/// not fall on another's input.
+bool has_separate_parts(FftProblem problem, std::size_t index);
+
 /// Where the first array of layouts_of is among a run's inputs: in a product, alpha comes before it.
 inline std::size_t first_input_of(const Problem& problem) {
   return std::holds_alternative<GemmProblem>(problem) ? 1 : 0;

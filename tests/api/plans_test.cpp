@@ -169,7 +169,7 @@ TEST_F(DevicePlans, GoThroughLoopsUnderALimit) {
       const Floats array(counting(count), memory);
       const OwnedPlan plan =
           plan_of(Transposes(array.data()).in, Transposes(array.data()).out, 0, on_gpu(2 * limit));
-      EXPECT_TRUE(uses(plan, "loop"));
+      EXPECT_TRUE(uses(plan, memory == TILEFLY_MEMORY_HOST ? "tiles" : "loop"));
       EXPECT_LE(tilefly_plan_workspace_bytes(plan.get()), 2 * limit);
       EXPECT_OK(run(plan, array.data(), array.data()));
       EXPECT_EQ(array.values(), Transposes::result());
@@ -178,13 +178,19 @@ TEST_F(DevicePlans, GoThroughLoopsUnderALimit) {
 }
 
 TEST_F(DevicePlans, AreNotCutWherePartsOverwriteEachOther) {
-  for (const std::int32_t memory : {TILEFLY_MEMORY_DEVICE, TILEFLY_MEMORY_HOST}) {
-    const Floats array(counting(count), memory);
-    const Transposes views(array.data());
-    EXPECT_TRUE(
-        refused(fft(views.in, views.out, 0, on_gpu(512)), "max_device_bytes = 512", TILEFLY_NO_MEMORY));
-    EXPECT_EQ(array.values(), counting(count));
-  }
+  const Floats array(counting(count), TILEFLY_MEMORY_DEVICE);
+  const Transposes views(array.data());
+  EXPECT_TRUE(refused(fft(views.in, views.out, 0, on_gpu(512)), "max_device_bytes = 512", TILEFLY_NO_MEMORY));
+  EXPECT_EQ(array.values(), counting(count));
+}
+
+TEST_F(DevicePlans, StageSuchPartsFromACopyOnTheHost) {
+  const Floats array(counting(count), TILEFLY_MEMORY_HOST);
+  const Transposes views(array.data());
+  EXPECT_TRUE(refused(fft(views.in, views.out, 0, on_gpu(256)), "max_device_bytes = 256", TILEFLY_NO_MEMORY));
+  EXPECT_EQ(array.values(), counting(count));
+  EXPECT_OK(fft(views.in, views.out, 0, on_gpu(512)));
+  EXPECT_EQ(array.values(), Transposes::result());
 }
 
 TEST_F(DevicePlans, StageTransformsAndLeaveGapsAlone) {

@@ -1,7 +1,9 @@
 // The stand-in's memory.
 #include <bit>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <string_view>
 
 #include "base/fork_safe.hpp"
 #include "standin/driver_state.hpp"
@@ -26,10 +28,16 @@ using Allocations = std::map<CUdeviceptr, Allocation>;
 
 void* pointer_to(CUdeviceptr address) { return std::bit_cast<void*>(address); }
 
+bool has_fault(std::string_view fault) {
+  const char* const chosen = std::getenv("TILEFLY_STANDIN_FAULT");
+  return chosen != nullptr && chosen == fault;
+}
+
 CUdeviceptr allocate(std::size_t bytes, CUmemorytype type) {
   const CUctx_st& context = current_context();
   require(bytes > 0, CUDA_ERROR_INVALID_VALUE);
   require(bytes <= max_allocation_bytes, CUDA_ERROR_OUT_OF_MEMORY);
+  require(!has_fault(type == CU_MEMORYTYPE_HOST ? "unpinned" : "full"), CUDA_ERROR_OUT_OF_MEMORY);
   auto memory = std::make_shared<PoisonedMemory>(bytes);
   const auto address = std::bit_cast<CUdeviceptr>(memory->data());
   immortal<Allocations>()[address] = {std::move(memory), type, context.ordinal, context.id};
@@ -122,7 +130,11 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
 }
 
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
-  return call([&] { enqueue(stream, [=] { std::memcpy(pointer_to(to), pointer_to(from), bytes); }); });
+  return call([&] {
+    const bool uploads = attribute_of(find(to), CU_POINTER_ATTRIBUTE_MEMORY_TYPE) == CU_MEMORYTYPE_DEVICE;
+    require(!has_fault(uploads ? "upload" : "download"), CUDA_ERROR_ILLEGAL_ADDRESS);
+    enqueue(stream, [=] { std::memcpy(pointer_to(to), pointer_to(from), bytes); });
+  });
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream) {
@@ -137,7 +149,14 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
                                 CUdeviceptr address) {
   return call([&] {
     for (unsigned index = 0; index < count; ++index) {
-      *static_cast<int*>(values[index]) = attribute_of(find(address), attributes[index]);
+      const Allocation* const allocation = find(address);
+      if (attributes[index] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR) {
+        if (allocation != nullptr) *static_cast<void**>(values[index]) = allocation->memory->data();
+      } else if (attributes[index] == CU_POINTER_ATTRIBUTE_RANGE_SIZE) {
+        if (allocation != nullptr) *static_cast<size_t*>(values[index]) = allocation->memory->size();
+      } else {
+        *static_cast<int*>(values[index]) = attribute_of(allocation, attributes[index]);
+      }
     }
   });
 }

@@ -61,7 +61,7 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
     };
   };
   // The inverse transform is the forward one between two conjugations.
-  const BufferedLines lines(problem, padded, *target.device);
+  const BufferedLines lines(problem, padded, target);
   return offer_sequence(
       {.variant = format("padded to {}", padded),
        .buffer_bytes = lines.bytes(),
@@ -74,5 +74,7 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
 }  // namespace
 
 extern const Solver bluestein_solver = make_solver<FftProblem, offer>("bluestein", Place::gpu);
+extern const Solver staged_bluestein_solver =
+    as_last_resort(make_solver<FftProblem, offer>("staged-bluestein", Place::staged));
 
 }  // namespace tilefly

@@ -102,5 +102,7 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
 }  // namespace
 
 extern const Solver by_axes_solver = make_solver<FftProblem, offer>("by-axes", Place::gpu);
+extern const Solver staged_by_axes_solver =
+    as_last_resort(make_solver<FftProblem, offer>("staged-by-axes", Place::staged));
 
 }  // namespace tilefly

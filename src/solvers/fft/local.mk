@@ -8,6 +8,8 @@ libinternal_la_SOURCES += \
   src/solvers/fft/cufft_cost.hpp \
   src/solvers/fft/cufft_shape.cpp \
   src/solvers/fft/cufft_shape.hpp \
+  src/solvers/fft/host_gather.cpp \
+  src/solvers/fft/host_gather.hpp \
   src/solvers/fft/launches.cpp \
   src/solvers/fft/one_pass.cpp \
   src/solvers/fft/repack.cpp \

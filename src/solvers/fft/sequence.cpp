@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/checked.hpp"
+#include "base/host_memory.hpp"
 #include "planner/side_by_side.hpp"
 
 namespace tilefly {
@@ -26,15 +27,35 @@ Choice choice_of(const OwnWork& work) {
           .build = [build = work.build] { return std::make_shared<const Plan>(build()); }};
 }
 
-void run_step(const BuiltStep& step, const Run& run, std::size_t buffer_bytes) {
-  const auto writable = [&](Array array) { return array == Array::output ? run.output : run.workspace; };
-  step.plan->run({.inputs = {step.from == Array::input ? run.inputs[0] : writable(step.from)},
-                  .output = writable(step.to),
-                  .workspace = run.workspace + buffer_bytes,
-                  .stream = run.stream});
+/// Where the buffer is.
+struct Room {
+  std::size_t in_workspace = 0;
+  std::size_t on_host = 0;
+};
+
+void run_steps(const std::vector<BuiltStep>& steps, const Run& run, Room room) {
+  const BorrowedHostMemory borrowed(room.on_host);
+  std::byte* const buffer = room.on_host > 0 ? borrowed.data() : run.workspace;
+  const auto writable = [&](Array array) { return array == Array::output ? run.output : buffer; };
+  for (const BuiltStep& step : steps) {
+    bool* const wrote_to_host = step.to == Array::output ? run.wrote_to_host : nullptr;
+    step.plan->run({.inputs = {step.from == Array::input ? run.inputs[0] : writable(step.from)},
+                    .output = writable(step.to),
+                    .workspace = run.workspace + room.in_workspace,
+                    .stream = run.stream,
+                    .wrote_to_host = wrote_to_host});
+    if (wrote_to_host != nullptr) *wrote_to_host = true;
+  }
 }
 
-Plan build(const std::vector<ChosenStep>& chosen, std::size_t buffer_bytes, const Target& target) {
+/// The CPU's plans for copies need no workspace.
+std::optional<Choice> choose(const Problem& problem, const Target& target, Planner& planner) {
+  const bool is_host_copy = target.place == Place::staged && std::holds_alternative<CopyProblem>(problem);
+  return planner.choose(problem,
+                        is_host_copy ? Target{.place = Place::cpu, .threads = target.threads} : target);
+}
+
+Plan build(const std::vector<ChosenStep>& chosen, Room room, const Target& target) {
   Plan plan;
   std::vector<BuiltStep> steps(chosen.size());
   build_side_by_side(chosen.size(), target, [&](std::size_t index) {
@@ -42,23 +63,24 @@ Plan build(const std::vector<ChosenStep>& chosen, std::size_t buffer_bytes, cons
   });
   for (std::size_t index = 0; index < steps.size(); ++index) {
     const PlanPointer& built = steps[index].plan;
-    plan.workspace_bytes = std::max(plan.workspace_bytes, buffer_bytes + built->workspace_bytes);
+    plan.workspace_bytes = std::max(plan.workspace_bytes, room.in_workspace + built->workspace_bytes);
     if (chosen[index].is_child) {
       plan.children.push_back(built);
     } else {
       plan.table_bytes += built->table_bytes;
     }
   }
-  plan.run = [steps, buffer_bytes](const Run& run) {
-    for (const BuiltStep& step : steps) run_step(step, run, buffer_bytes);
-  };
+  plan.run = [steps, room](const Run& run) { run_steps(steps, run, room); };
   return plan;
 }
 
 }  // namespace
 
 Offer offer_sequence(const Sequence& sequence, const Target& target, Planner& planner) {
-  const std::size_t buffer_bytes = round_up(sequence.buffer_bytes, workspace_alignment);
+  const Room room = target.place == Place::staged
+                        ? Room{.on_host = sequence.buffer_bytes}
+                        : Room{.in_workspace = round_up(sequence.buffer_bytes, workspace_alignment)};
+  const std::size_t buffer_bytes = room.in_workspace;
   if (buffer_bytes > target.max_workspace_bytes) return decline("its buffer needs {} bytes", buffer_bytes);
   Target rest = target;
   // Without a limit the target stays the same, so that the planner knows a question that it has answered.
@@ -69,13 +91,13 @@ Offer offer_sequence(const Sequence& sequence, const Target& target, Planner& pl
   for (const Step& step : sequence.steps) {
     const auto* const problem = std::get_if<Problem>(&step.work);
     const std::optional<Choice> choice =
-        problem != nullptr ? planner.choose(*problem, rest) : choice_of(std::get<OwnWork>(step.work));
+        problem != nullptr ? choose(*problem, rest, planner) : choice_of(std::get<OwnWork>(step.work));
     if (!choice) return decline("no solver takes its step {}", to_text(*problem));
     chosen.push_back({.choice = *choice, .is_child = problem != nullptr, .from = step.from, .to = step.to});
     candidate.seconds += choice->seconds;
     candidate.workspace_bytes = std::max(candidate.workspace_bytes, buffer_bytes + choice->workspace_bytes);
   }
-  candidate.build = [chosen, buffer_bytes, target] { return build(chosen, buffer_bytes, target); };
+  candidate.build = [chosen, room, target] { return build(chosen, room, target); };
   return offer_one(std::move(candidate));
 }
 

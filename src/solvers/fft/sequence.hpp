@@ -1,4 +1,5 @@
-// A plan that is one step after another, between the input, the output and a buffer in the workspace.
+// A plan that is one step after another, between the input, the output and a buffer. The buffer is in
+// the workspace, except for staged data: then it is on the host, and the CPU does the copies.
 #pragma once
 
 #include <cstdint>

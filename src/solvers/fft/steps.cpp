@@ -6,6 +6,7 @@
 #include "base/checked.hpp"
 #include "gpu/kernel.hpp"
 #include "gpu/memory.hpp"
+#include "solvers/fft/host_gather.hpp"
 #include "solvers/gpu_cost.hpp"
 
 namespace tilefly {
@@ -75,8 +76,8 @@ LineMap changed(LineMap map, Change change) {
 
 }  // namespace
 
-BufferedLines::BufferedLines(const FftProblem& problem, std::int64_t length, const gpu::Device& device)
-    : problem_(problem), device_(&device) {
+BufferedLines::BufferedLines(const FftProblem& problem, std::int64_t length, const Target& target)
+    : problem_(problem), target_(target) {
   const bool across = runs_across_lines(problem);
   const std::int64_t along = across ? element_count(problem.loops) : 1;
   buffered_ = {.precision = problem.precision,
@@ -147,11 +148,16 @@ Step BufferedLines::gather(const LineMap& map, Array from, Array to) const {
   }
   const DType in = input_type(read);
   const DType out = output_type(written);
+  if (target_.place == Place::staged) {
+    return {.work = host_gather(arguments, map, in, out, target_.threads), .from = from, .to = to};
+  }
   const double bytes = bytes_of(input_count(read), in) + bytes_of(output_count(written), out);
   return {
-      .work =
-          OwnWork{.seconds = launch_seconds + gather_slowdown * memory_seconds(*device_, bytes),
-                  .build = [=, device = device_] { return build_gather(arguments, map, in, out, *device); }},
+      .work = OwnWork{.seconds = launch_seconds + gather_slowdown * memory_seconds(*target_.device, bytes),
+                      .build =
+                          [=, device = target_.device] {
+                            return build_gather(arguments, map, in, out, *device);
+                          }},
       .from = from,
       .to = to};
 }

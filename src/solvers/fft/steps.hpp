@@ -1,4 +1,4 @@
-// The kernels of kernels/steps, as steps of a Sequence.
+// The kernels of kernels/steps, as steps of a Sequence. For staged data the CPU does their work.
 #pragma once
 
 #include <array>
@@ -35,7 +35,7 @@ struct LineMap {
 /// know of the problem's strides, origins, conjugations or scale.
 class BufferedLines {
  public:
-  BufferedLines(const FftProblem& problem, std::int64_t length, const gpu::Device& device);
+  BufferedLines(const FftProblem& problem, std::int64_t length, const Target& target);
 
   [[nodiscard]] std::size_t bytes() const;
 
@@ -50,7 +50,7 @@ class BufferedLines {
 
   FftProblem problem_;
   FftProblem buffered_;  ///< The transform in the buffer, with a loop for each of the problem's.
-  const gpu::Device* device_;
+  Target target_;
 };
 
 /// Makes dense half spectra in the buffer Hermitian, without changing what NumPy would make of them. The

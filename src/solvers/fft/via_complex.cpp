@@ -122,7 +122,7 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
   if (problem.kind == FftKind::complex) return decline("the transform is complex already");
   if (problem.axes.size() != 1) return decline("it takes one axis, not {}", problem.axes.size());
   const Index n = problem.axes[0].length;
-  const BufferedLines lines(problem, complex_length(problem), *target.device);
+  const BufferedLines lines(problem, complex_length(problem), target);
   const LineMap load{.make_terms = [problem] { return maps_of(problem).load; },
                      .real_sources = {0, n % 2 == 0 ? n / 2 : nowhere}};
   const LineMap store{.make_terms = [problem] { return maps_of(problem).store; }};
@@ -134,5 +134,7 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
 }  // namespace
 
 extern const Solver via_complex_solver = make_solver<FftProblem, offer>("via-complex", Place::gpu);
+extern const Solver staged_via_complex_solver =
+    as_last_resort(make_solver<FftProblem, offer>("staged-via-complex", Place::staged));
 
 }  // namespace tilefly

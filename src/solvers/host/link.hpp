@@ -20,6 +20,11 @@ inline double link_seconds(double up, double down, int threads, const gpu::Devic
   return std::max(std::max(up, down) / one_way, (up + down) / copying);
 }
 
+/// The device memory that one call may take. The rest is left to the program and the driver.
+inline std::size_t room_on(const gpu::Device& device, std::size_t max_device_bytes) {
+  return std::min(max_device_bytes, device.properties().memory_bytes / 4 * 3);
+}
+
 /// An upload, a launch and a download that each wait for the one before, however small.
 inline constexpr double round_trip_seconds = 40e-6;
 

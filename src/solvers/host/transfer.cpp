@@ -3,7 +3,6 @@
 #include "solvers/host/transfer.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/error.hpp"
 #include "base/host_memory.hpp"
@@ -15,11 +14,6 @@ namespace {
 
 /// Large enough that the wait after each piece is under a percent of its time.
 constexpr std::size_t max_piece_bytes = std::size_t{16} << 20;
-
-Axes reversed(Axes axes) {
-  for (Axis& axis : axes) std::swap(axis.in_stride, axis.out_stride);
-  return axes;
-}
 
 /// The two halves of a piece's way: into packed order, and out of it.
 struct Halves {
@@ -75,7 +69,7 @@ class Piece {
 
 std::int64_t elements_per_piece(const CopyProblem& problem, Direction direction, const Target& target) {
   if (is_byte_copy(problem)) return element_count(problem.axes);
-  const Halves halves = halves_of(problem, direction);
+  const Halves halves = halves_of(Pieces(problem, direction, element_count(problem.axes)).full(), direction);
   const bool needs_workspace = !is_byte_copy(direction == Direction::to_device ? halves.unpack : halves.pack);
   const std::size_t bytes =
       needs_workspace ? std::min(max_piece_bytes, target.max_workspace_bytes) : max_piece_bytes;
@@ -88,41 +82,18 @@ std::int64_t elements_per_piece(const CopyProblem& problem, Direction direction,
 }  // namespace
 
 Plan plan_transfer(const CopyProblem& problem, Direction direction, const Target& target) {
-  CopyProblem piece = problem;
-  if (direction == Direction::to_host) piece.axes = reversed(canonical_loops(reversed(problem.axes)));
-  const std::int64_t most = elements_per_piece(piece, direction, target);
-
-  // A piece is a chunk of one axis, with the whole of all that are faster.
-  Axes outer;
-  Axis cut;
-  while (element_count(piece.axes) > most) {
-    outer.push_back(std::exchange(cut, piece.axes.front()));
-    piece.axes.erase(piece.axes.begin());
-  }
-  const std::int64_t chunk = std::min(cut.length, most / element_count(piece.axes));
-  piece.axes.insert(piece.axes.begin(), cut);
-  const auto piece_of = [&](std::int64_t length) {
-    piece.axes.front().length = length;
-    return Piece(piece, direction, target);
+  const Pieces pieces(problem, direction, elements_per_piece(problem, direction, target));
+  const Piece full(pieces.full(), direction, target);
+  const Piece last(pieces.last(), direction, target);
+  const auto move_all = [=](const Run& run) {
+    for (std::int64_t piece = 0; piece < pieces.count(); ++piece) {
+      const Offsets start = pieces.start_of(piece);
+      (pieces.is_last(piece) ? last : full)
+          .move(static_cast<const std::byte*>(run.inputs[0]) + start.in,
+                static_cast<std::byte*>(run.output) + start.out, run);
+    }
   };
-  const Piece full = piece_of(chunk);
-  const Piece last = piece_of((cut.length - 1) % chunk + 1);
-
-  const auto size = static_cast<std::int64_t>(size_of(problem.type));
-  return {.run =
-              [=](const Run& run) {
-                for (std::int64_t index = 0; index < element_count(outer); ++index) {
-                  const Offsets start = offsets_at(outer, index);
-                  for (std::int64_t first = 0; first < cut.length; first += chunk) {
-                    const auto* from = static_cast<const std::byte*>(run.inputs[0]) +
-                                       (start.in + first * cut.in_stride) * size;
-                    auto* to =
-                        static_cast<std::byte*>(run.output) + (start.out + first * cut.out_stride) * size;
-                    (first + chunk < cut.length ? full : last).move(from, to, run);
-                  }
-                }
-              },
-          .workspace_bytes = full.workspace_bytes()};
+  return {.run = move_all, .workspace_bytes = full.workspace_bytes()};
 }
 
 }  // namespace tilefly

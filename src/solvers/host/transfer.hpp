@@ -1,13 +1,10 @@
 // A copy between host and device memory, in any two layouts.
 #pragma once
 
-#include <cstdint>
-
 #include "planner/solver.hpp"
+#include "solvers/host/pieces.hpp"
 
 namespace tilefly {
-
-enum class Direction : std::uint8_t { to_device, to_host };
 
 /// Its run is complete on return, and touches nothing between either array's elements. It needs workspace
 /// only if the device's array has gaps or runs backwards. `problem` has no origins.

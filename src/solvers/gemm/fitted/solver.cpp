@@ -79,7 +79,7 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
   for (const Design& design : fitted::best_designs(*work, target)) {
     offer.candidates.push_back(
         {.variant = fitted::variant_of(design),
-         .seconds = design.seconds + compiling_handicap_seconds,
+         .seconds = design.seconds + std::max(compiling_handicap_seconds, target.hidden_seconds),
          .workspace_bytes = workspace_bytes_of(*work, design),
          .build = [=, device = target.device] { return build(*work, design, *device); }});
   }

@@ -1,0 +1,87 @@
+#include "solvers/host/agenda.hpp"
+
+#include <utility>
+
+namespace tilefly::staging {
+
+Agenda::Agenda(std::int64_t tiles, std::int64_t depth, std::function<Traffic(std::int64_t)> traffic_of)
+    : tiles_(tiles), depth_(depth), traffic_of_(std::move(traffic_of)) {}
+
+Agenda::Progress& Agenda::progress_of(std::int64_t tile) {
+  return under_way_[static_cast<std::size_t>(tile - retired_)];
+}
+
+void Agenda::begin_round() {
+  const std::int64_t rising = rounds_++;
+  if (rising < tiles_) {
+    const Traffic traffic = traffic_of_(rising);
+    Progress& progress = under_way_.emplace_back(Progress{.downloads = traffic.downloads});
+    for (std::size_t array = 0; array < most_arrays; ++array) {
+      progress.uploads += traffic.uploads[array];
+      for (std::int64_t piece = 0; piece < traffic.uploads[array]; ++piece) {
+        queued_.push_back({.kind = Job::Kind::upload, .tile = rising, .array = array, .piece = piece});
+      }
+    }
+    queued_.push_back({.kind = Job::Kind::launch, .tile = rising});
+  }
+  if (const std::int64_t falling = rising - (depth_ - 1); falling >= 0) {
+    queued_.push_back({.kind = Job::Kind::await, .tile = falling});
+    for (std::int64_t piece = 0; piece < progress_of(falling).downloads; ++piece) {
+      queued_.push_back({.kind = Job::Kind::download, .tile = falling, .piece = piece});
+    }
+  }
+}
+
+std::optional<Job> Agenda::next_in_order() {
+  while (queued_.empty() && rounds_ < tiles_ + depth_ - 1) begin_round();
+  if (queued_.empty()) return std::nullopt;
+  const Job job = queued_.front();
+  queued_.pop_front();
+  return job;
+}
+
+bool Agenda::is_ready(const Job& job) {
+  const bool has_room = job.tile < retired_ + depth_;
+  switch (job.kind) {
+    case Job::Kind::upload: return has_room;
+    case Job::Kind::launch: return has_room && launched_ == job.tile && progress_of(job.tile).uploads == 0;
+    case Job::Kind::await: return launched_ > job.tile;
+    case Job::Kind::download: return progress_of(job.tile).is_computed;
+  }
+  return false;
+}
+
+std::optional<Job> Agenda::take() {
+  std::unique_lock lock(mutex_);
+  const std::optional<Job> job = next_in_order();
+  if (job) changed_.wait(lock, [&] { return is_abandoned_ || is_ready(*job); });
+  return is_abandoned_ ? std::nullopt : job;
+}
+
+void Agenda::finish(const Job& job) {
+  const std::scoped_lock lock(mutex_);
+  Progress& progress = progress_of(job.tile);
+  switch (job.kind) {
+    case Job::Kind::upload:
+      if (--progress.uploads > 0) return;
+      break;
+    case Job::Kind::launch: ++launched_; break;
+    case Job::Kind::await: progress.is_computed = true; break;
+    case Job::Kind::download:
+      if (--progress.downloads > 0) return;
+      break;
+  }
+  for (; !under_way_.empty() && under_way_.front().is_computed && under_way_.front().downloads == 0;
+       ++retired_) {
+    under_way_.pop_front();
+  }
+  changed_.notify_all();
+}
+
+void Agenda::abandon() {
+  const std::scoped_lock lock(mutex_);
+  is_abandoned_ = true;
+  changed_.notify_all();
+}
+
+}  // namespace tilefly::staging

@@ -1,0 +1,76 @@
+// The jobs of one staged run, handed to its threads in an order in which each waits only for earlier ones. So
+// the run ends on any number of threads, and with several, uploads, kernels and downloads overlap.
+//
+// Round r uploads and launches tile r, then waits for and downloads tile r - (depth - 1). A tile's place on
+// the device is used again `depth` tiles later.
+#pragma once
+
+#include <array>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <optional>
+
+#include "solvers/host/tiling.hpp"
+
+namespace tilefly::staging {
+
+/// One tile is uploaded while the one before is computed, and the one before that downloaded.
+inline constexpr std::int64_t full_depth = 3;
+
+struct Job {
+  enum class Kind : std::uint8_t { upload, launch, await, download };
+
+  Kind kind = Kind::upload;
+  std::int64_t tile = 0;
+  std::size_t array = 0;   ///< Of an upload.
+  std::int64_t piece = 0;  ///< Of an upload or a download.
+};
+
+/// How many pieces a tile sends each way.
+struct Traffic {
+  std::array<std::int64_t, most_arrays> uploads{};
+  std::int64_t downloads = 0;
+};
+
+class Agenda {
+ public:
+  Agenda(std::int64_t tiles, std::int64_t depth, std::function<Traffic(std::int64_t tile)> traffic_of);
+
+  /// Waits until the next job can be done. Nothing if none is left, or the run was abandoned.
+  std::optional<Job> take();
+  void finish(const Job& job);
+
+  /// After a failure, so that no thread waits for a job that will never be finished.
+  void abandon();
+
+ private:
+  /// What is left of a tile that is under way.
+  struct Progress {
+    std::int64_t uploads = 0;
+    std::int64_t downloads = 0;
+    bool is_computed = false;
+  };
+
+  void begin_round();
+  std::optional<Job> next_in_order();
+  bool is_ready(const Job& job);
+  Progress& progress_of(std::int64_t tile);
+
+  std::int64_t tiles_;
+  std::int64_t depth_;
+  std::function<Traffic(std::int64_t)> traffic_of_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::int64_t rounds_ = 0;
+  std::deque<Job> queued_;          ///< The rest of the latest round.
+  std::deque<Progress> under_way_;  ///< From tile `retired_` on.
+  std::int64_t launched_ = 0;
+  std::int64_t retired_ = 0;  ///< So many tiles are computed and downloaded.
+  bool is_abandoned_ = false;
+};
+
+}  // namespace tilefly::staging

@@ -1,0 +1,96 @@
+// The order of a staged run's jobs. The stand-in does all work at once, so it would not show a race.
+#include "solvers/host/agenda.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+#include <thread>
+
+namespace tilefly::staging {
+namespace {
+
+/// Keeps its own count of what is finished, and checks each job against that when it starts.
+class Witness {
+ public:
+  Witness(std::vector<Traffic> tiles, std::int64_t depth)
+      : depth_(depth), left_(std::move(tiles)), stage_(left_.size()) {}
+
+  void start(const Job& job) {
+    const std::scoped_lock lock(mutex_);
+    const auto tile = static_cast<std::size_t>(job.tile);
+    for (std::size_t older = 0; older + depth_ <= tile; ++older) EXPECT_TRUE(is_done(older));
+    if (job.kind == Job::Kind::launch) {
+      EXPECT_EQ(left_[tile].uploads, Traffic{}.uploads);
+      EXPECT_TRUE(tile == 0 || stage_[tile - 1] >= 1);
+    }
+    const int stage = job.kind == Job::Kind::download ? 2 : job.kind == Job::Kind::await ? 1 : 0;
+    EXPECT_EQ(stage_[tile], stage);
+  }
+
+  void finish(const Job& job) {
+    const std::scoped_lock lock(mutex_);
+    const auto tile = static_cast<std::size_t>(job.tile);
+    if (job.kind == Job::Kind::upload) {
+      --left_[tile].uploads[job.array];
+    } else if (job.kind == Job::Kind::download) {
+      --left_[tile].downloads;
+    } else {
+      ++stage_[tile];
+    }
+  }
+
+  [[nodiscard]] bool is_done(std::size_t tile) const {
+    return stage_[tile] == 2 && left_[tile].downloads == 0;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::size_t depth_;
+  std::vector<Traffic> left_;
+  std::vector<int> stage_;  ///< 1 once launched, and 2 once computed.
+};
+
+TEST(Agenda, EveryJobFollowsWhatItNeedsOnAnyNumberOfThreads) {
+  std::mt19937 random(5);
+  const auto below = [&](unsigned limit) { return static_cast<std::int64_t>(random() % limit); };
+  for (int trial = 0; trial < 150; ++trial) {
+    std::vector<Traffic> tiles(1 + below(12));
+    for (Traffic& tile : tiles) tile = {.uploads = {below(3), below(3), below(2)}, .downloads = below(4)};
+    const std::int64_t depth = 1 + below(full_depth);
+    Witness witness(tiles, depth);
+    Agenda agenda(std::ssize(tiles), depth, [&](std::int64_t tile) { return tiles[tile]; });
+    const auto work = [&](unsigned seed) {
+      std::minstd_rand delays(seed);
+      while (const std::optional<Job> job = agenda.take()) {
+        witness.start(*job);
+        if (delays() % 4 == 0) std::this_thread::sleep_for(std::chrono::microseconds(delays() % 200));
+        witness.finish(*job);
+        agenda.finish(*job);
+      }
+    };
+    std::vector<std::jthread> threads;
+    for (std::int64_t count = 1 + below(8); count > 0; --count) threads.emplace_back(work, random());
+    threads.clear();
+    for (std::size_t tile = 0; tile < tiles.size(); ++tile) ASSERT_TRUE(witness.is_done(tile)) << trial;
+  }
+}
+
+TEST(Agenda, ThreeTilesAreUnderWayAtOnce) {
+  Agenda agenda(3, full_depth, [](std::int64_t) { return Traffic{.uploads = {1}, .downloads = 1}; });
+  for (std::int64_t step = 0; step < 6; ++step) {
+    const Job job = agenda.take().value();
+    EXPECT_EQ(job.tile, step / 2);
+    EXPECT_EQ(job.kind, step % 2 == 0 ? Job::Kind::upload : Job::Kind::launch);
+    agenda.finish(job);
+  }
+}
+
+TEST(Agenda, AbandoningReleasesThoseWhoWait) {
+  Agenda agenda(2, 1, [](std::int64_t) { return Traffic{.uploads = {1}, .downloads = 1}; });
+  ASSERT_TRUE(agenda.take());
+  const std::jthread waiting([&] { EXPECT_FALSE(agenda.take()); });
+  agenda.abandon();
+}
+
+}  // namespace
+}  // namespace tilefly::staging

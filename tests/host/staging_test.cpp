@@ -1,0 +1,172 @@
+// Host arrays on the GPU: tiles, transforms that the GPU cannot hold, and pinned memory.
+#include <gmock/gmock.h>
+
+#include <deque>
+#include <random>
+#include <thread>
+
+#include "api/arrays.hpp"
+#include "cli/harness/generated_cases.hpp"
+#include "cli/harness/trial.hpp"
+#include "gpu/support.hpp"
+#include "solvers/host/lanes.hpp"
+#include "solvers/host/pipeline.hpp"
+
+namespace tilefly::test {
+namespace {
+
+using harness::Case;
+using testing::HasSubstr;
+
+/// Returns the plan's description.
+std::string verify_staged(const Case& given, std::size_t max_device_bytes) {
+  const Case problem =
+      given.at(harness::Site::staged).with("max_device_bytes", std::to_string(max_device_bytes));
+  SCOPED_TRACE(problem.text());
+  const harness::OwnedPlan plan = harness::make_plan(problem.call());
+  EXPECT_LE(tilefly_plan_workspace_bytes(plan.get()), max_device_bytes);
+  const harness::Trial trial(given.call(), {.work = 2e6});
+  EXPECT_EQ(trial.judge(problem.call(), *plan).fault, "");
+  // The depth that the planner did not choose.
+  const Case forced = problem.with("solver", "staging");
+  for (const OfferReport& offer : harness::offers_for(forced.call())) {
+    if (offer.solver != "staging" || offer.candidates.size() < 2) continue;
+    EXPECT_EQ(
+        trial.judge(forced.call(), *harness::make_plan(forced.call(), offer.candidates[1].variant)).fault,
+        "");
+  }
+  return tilefly_plan_describe(plan.get());
+}
+
+std::string verify_staged(const std::string& text, std::size_t max_device_bytes) {
+  return verify_staged(Case(text), max_device_bytes);
+}
+
+using Staging = OnGpu;
+using LargeStaging = OnGpu;
+
+TEST_F(Staging, BatchesGoInChunks) {
+  for (const char* problem :
+       {"fft c64 101x64 threads=3", "fft c64 101x64 threads=1 place=in", "rfft f32 77x128 place=in",
+        "fft c64 3x37x64 in_strides=-64,200,1", "fft c64 3x37x64 in_strides=0,16,1"}) {
+    EXPECT_THAT(verify_staged(problem, 32 << 10), HasSubstr("tiles"));
+  }
+  EXPECT_THAT(verify_staged("fft c64 5x64", 1024), HasSubstr("5 tiles, 1 at a time"));
+}
+
+TEST_F(Staging, ProductsGoInTiles) {
+  std::mt19937 random(11);
+  const auto pick = [&](const std::vector<std::string>& words) { return words[random() % words.size()]; };
+  const auto side = [&] { return 40 + random() % 30; };
+  for (int trial = 0; trial < 16; ++trial) {
+    const std::string problem =
+        format("gemm {} {}x{}x{} trans={}{} {} {} {} threads={}", pick({"f32", "c128"}), side(), side(),
+               side(), pick({"n", "t", "c"}), pick({"n", "t"}), pick({"", "batch=2"}),
+               pick({"", "alpha=2", "alpha=0"}), pick({"", "beta=1", "beta=-0.5"}), 1 + random() % 4);
+    EXPECT_THAT(verify_staged(problem, std::size_t{8192} << random() % 2), HasSubstr("tiles"));
+  }
+  verify_staged("gemm f32 40x30x0 beta=2", 2048);
+  verify_staged("gemm f32 9x9x9 batch=30 a_strides=0,1,9", 4096);
+  verify_staged("gemm f16 33x31x70", 4096);
+}
+
+TEST_F(Staging, ATransformAlongSeveralAxesGoesAxisByAxis) {
+  for (const char* problem :
+       {"fft c64 64x64 axes=0,1", "rfft f32 64x128 axes=0,1 place=in", "irfft f32 64x128 axes=0,1"}) {
+    EXPECT_THAT(verify_staged(problem, 16 << 10), HasSubstr("staged-by-axes"));
+  }
+}
+
+TEST_F(Staging, ALongTransformGoesInFourSteps) {
+  for (const char* problem : {"fft c64 4096", "ifft c64 2x4096 place=in", "fft c64 4096 centered=in,out",
+                              "rfft f32 4096", "irfft f32 4096", "dct2 f32 4096", "fft c64 2039"}) {
+    EXPECT_THAT(verify_staged(problem, 16 << 10), HasSubstr("staged-four-step"));
+  }
+  EXPECT_THAT(verify_staged("fft c128 35 centered=in,out", 1024), HasSubstr("staged-four-step"));
+}
+
+TEST_F(Staging, TilesInPlaceDoNotOverwriteInput) {
+  EXPECT_THAT(verify_staged("fft c64 64x64 place=in out_strides=1,64", 16 << 10), HasSubstr("staged-"));
+}
+
+TEST_F(LargeStaging, RandomProblemsFitAnyLimit) {
+  std::size_t limit = 0;
+  for (const Case& problem : harness::random_cases(on_standin() ? 30 : 100, 8, 20000, {})) {
+    limit = limit % (64 << 10) + (16 << 10);
+    verify_staged(problem, limit);
+  }
+}
+
+TEST_F(LargeStaging, ManyThreadsMoveManyPieces) {
+  if (on_standin()) GTEST_SKIP() << "the stand-in is too slow";
+  for (const char* problem :
+       {"fft c64 20011x1024", "rfft f64 37x512x512 axes=1,2 place=in", "gemm f64 3001x5003x2000 beta=1",
+        "gemm f32 5000x3000x4000 trans=tn", "gemm c64 100x90x200000", "fft c64 16777216",
+        "fft c128 200x200x200 axes=0,1,2"}) {
+    verify_staged(problem, std::size_t{1} << 40);
+    verify_staged(problem, 48 << 20);
+  }
+}
+
+TEST(Tiling, ALargeProductSendsEachFactorOnce) {
+  const GemmProblem square{.input_type = DType::f64,
+                           .output_type = DType::f64,
+                           .m = 6000,
+                           .n = 6000,
+                           .k = 6000,
+                           .a = {1, 6000},
+                           .b = {1, 6000},
+                           .c = {1, 6000}};
+  for (const GemmProblem& problem : {square, transposed(square)}) {
+    const staging::Tiling tiling(problem);
+    EXPECT_GE(tiling.tile_count(), 8);
+    EXPECT_EQ(tiling.period_of(0) * tiling.period_of(1), tiling.tile_count());
+    EXPECT_EQ(tiling.period_of(2), 1);
+  }
+}
+
+/// Rows of ones, whose spectra are 64 and then zeros.
+void expect_spectra_of_ones(float* values, std::int64_t rows, std::int64_t step = 1) {
+  const tilefly_array array = view_of(values, TILEFLY_C64, {rows / step, 64}, {64 * step, 1});
+  std::fill_n(values, rows * 128, 1.0F);
+  EXPECT_OK(fft(array, array, TILEFLY_LAST_AXIS, on_gpu(16 << 10)));
+  for (std::int64_t index = 0; index < rows * 128; ++index) {
+    ASSERT_EQ(values[index], index / 128 % step != 0 ? 1 : index % 128 < 2 ? 64 : 0) << index;
+  }
+}
+
+TEST_F(Staging, PinnedArraysNeedNoBuffer) {
+  constexpr std::size_t bytes = std::size_t{40} * 128 * sizeof(float);
+  const gpu::Buffer pinned = gpu::allocate_pinned(device(), bytes);
+  EXPECT_TRUE(gpu::is_pinned(pinned.get() + 8, bytes - 8));
+  EXPECT_FALSE(gpu::is_pinned(pinned.get(), std::size_t{1} << 30));
+  EXPECT_FALSE(gpu::is_pinned(&bytes, sizeof bytes));
+  expect_spectra_of_ones(reinterpret_cast<float*>(pinned.get()), 40);
+  expect_spectra_of_ones(reinterpret_cast<float*>(pinned.get()), 40, 2);
+}
+
+TEST_F(Staging, PinnedMemoryIsCappedAndReused) {
+  std::vector<float> values(std::size_t{40} * 128);
+  {
+    std::deque<staging::BorrowedLane> lanes;
+    while (lanes.size() * staging::lane_bytes <= staging::most_pinned_bytes) lanes.emplace_back(device());
+    expect_spectra_of_ones(values.data(), 40);
+    EXPECT_EQ(staging::pinned_bytes(), staging::most_pinned_bytes);
+  }
+  const std::byte* const buffer = staging::BorrowedLane(device()).buffer();
+  EXPECT_TRUE(gpu::is_pinned(buffer, staging::lane_bytes));
+  EXPECT_EQ(staging::BorrowedLane(device()).buffer(), buffer);
+}
+
+TEST_F(Staging, ManyCallersShareTheLanes) {
+  std::vector<std::jthread> callers(4);
+  for (std::jthread& caller : callers) {
+    caller = std::jthread([] {
+      std::vector<float> values(std::size_t{40} * 128);
+      for (int repeat = 0; repeat < 5; ++repeat) expect_spectra_of_ones(values.data(), 40);
+    });
+  }
+}
+
+}  // namespace
+}  // namespace tilefly::test

@@ -35,6 +35,8 @@ struct Command {
   /// Owns what the options point to, and returns the exit status. Empty if there are subcommands.
   std::function<int()> run{};
   std::vector<Command> subcommands{};
+  /// If not null, it takes another program's command line: all that follows `--` or our last flag, untouched.
+  Words* command_line = nullptr;
 };
 
 Command info_command();
@@ -43,6 +45,7 @@ Command verify_command();
 Command bench_command();
 Command tune_command();
 Command cache_command();
+Command exec_command();
 Command fft_command();
 Command matmul_command();
 

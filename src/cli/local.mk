@@ -53,9 +53,12 @@ tilefly_LDADD = $(harness_ldadd)
 tilefly_SOURCES = \
   src/cli/bench.cpp \
   src/cli/cache.cpp \
+  src/cli/call_report.cpp \
+  src/cli/call_report.hpp \
   src/cli/command.hpp \
   src/cli/compute.cpp \
   src/cli/compute.hpp \
+  src/cli/exec.cpp \
   src/cli/explain.cpp \
   src/cli/fft.cpp \
   src/cli/file.cpp \

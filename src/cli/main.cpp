@@ -2,7 +2,9 @@
 #include <tilefly/tilefly.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <csignal>
+#include <span>
 
 #include "cli/command.hpp"
 #include "cli/harness/jobs.hpp"
@@ -50,23 +52,41 @@ void declare(CLI::App& app, const Command& command, const Command*& chosen) {
   }
 }
 
+/// Returns how many words are left for CLI11, which would rewrite some of another program's, such as "[a,b]".
+int set_aside_command_line(const Command& program, std::span<char*> words) {
+  if (words.size() < 2) return static_cast<int>(words.size());
+  const auto command = std::ranges::find(program.subcommands, std::string_view(words[1]), &Command::name);
+  if (command == program.subcommands.end() || command->command_line == nullptr)
+    return static_cast<int>(words.size());
+  const auto ours_end = std::find_if(words.begin() + 2, words.end(), [](std::string_view word) {
+    return word == "--" || !word.starts_with('-');
+  });
+  const bool has_separator = ours_end != words.end() && std::string_view(*ours_end) == "--";
+  command->command_line->assign(ours_end + (has_separator ? 1 : 0), words.end());
+  return static_cast<int>(ours_end - words.begin());
+}
+
 int run(int argc, char** argv) {
-  const Command program{.name = "tilefly",
-                        .summary = "Fourier transforms and matrix products on NVIDIA GPUs, and on the CPU.",
-                        .subcommands = {fft_command(), matmul_command(), info_command(), explain_command(),
-                                        verify_command(), bench_command(), tune_command(), cache_command()}};
+  const Command program{
+      .name = "tilefly",
+      .summary = "Fourier transforms and matrix products on NVIDIA GPUs, and on the CPU.",
+      .subcommands = {fft_command(), matmul_command(), exec_command(), info_command(), explain_command(),
+                      verify_command(), bench_command(), tune_command(), cache_command()}};
   CLI::App app(program.summary, program.name);
   app.set_version_flag("--version", std::string("tilefly ") + tilefly_version());
   const Command* chosen = &program;
   declare(app, program, chosen);
   try {
-    app.parse(argc, argv);
+    app.parse(set_aside_command_line(program, {argv, argv + argc}), argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_usage;
   } catch (const std::exception& error) {
     harness::warn(error.what());
     return exit_usage;
   }
+  // A limit on file sizes then fails the write, and the unfinished file is removed. Another program would
+  // inherit this, so it is spared.
+  if (chosen->command_line == nullptr) std::signal(SIGXFSZ, SIG_IGN);
   if (chosen->run) return chosen->run();
   std::cerr << app.help();
   return exit_usage;
@@ -76,8 +96,6 @@ int run(int argc, char** argv) {
 }  // namespace tilefly::cli
 
 int main(int argc, char** argv) {
-  // A limit on file sizes then fails the write, and the unfinished file is removed.
-  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return tilefly::cli::run(argc, argv);
   } catch (const std::bad_alloc&) {

@@ -13,6 +13,7 @@ EXTRA_DIST += tests/cli/program.py
 if HAVE_CLI11
 test_scripts += \
   tests/cli/commands_test.py \
+  tests/cli/exec_test.py \
   tests/cli/files_test.py \
   tests/cli/numpy_test.py \
   tests/cli/speech_test.py

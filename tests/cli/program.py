@@ -48,7 +48,7 @@ class ProgramTest(unittest.TestCase):
         if not gpu:
             environment["CUDA_VISIBLE_DEVICES"] = ""
         if not gpu and GPU == "standin":
-            del environment["LD_PRELOAD"]
+            environment["LD_PRELOAD"] = (variables or {}).get("LD_PRELOAD", "")
             del libraries[0]
         if PROGRAM == BUILT:
             libraries.insert(0, str(BUILT.parent))

@@ -1,0 +1,3 @@
+if HAVE_CLI11
+conformance_scripts += tests/compat/bart.sh
+endif

@@ -1,0 +1,134 @@
+// tilefly exec
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <tilefly/tilefly.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <filesystem>
+#include <memory>
+#include <system_error>
+
+#include "base/error.hpp"
+#include "base/settings.hpp"
+#include "cli/call_report.hpp"
+#include "cli/command.hpp"
+#include "cli/harness/jobs.hpp"
+
+namespace tilefly::cli {
+namespace {
+
+// As shells have them.
+constexpr int exit_cannot_run = 126;
+constexpr int exit_not_found = 127;
+constexpr int exit_by_signal = 128;
+
+struct Arguments {
+  bool report = false;
+  Words program;
+};
+
+/// The drop-in libraries lie beside the libtilefly that this process has loaded.
+std::string drop_in_libraries() {
+  Dl_info library{};
+  dladdr(tilefly_version(), &library);
+  const std::filesystem::path folder = std::filesystem::absolute(library.dli_fname).parent_path();
+  std::string list;
+  for (const char* name : {"libtilefly-fftw3.so.1", "libtilefly-blas.so.1"}) {
+    const std::string path = folder / name;
+    if (!std::filesystem::exists(path)) {
+      fail(Status::unsupported, "{} is missing; exec needs a build with shared libraries", path);
+    }
+    if (path.find_first_of(" :") != std::string::npos) {
+      fail(Status::unsupported, "LD_PRELOAD cannot hold the space or colon in {}; install elsewhere", path);
+    }
+    list += (list.empty() ? "" : ":") + path;
+  }
+  return list;
+}
+
+/// Ours come before a BLAS that the user preloads, but AddressSanitizer insists on being first.
+std::string preload_list() {
+  const char* const given = std::getenv("LD_PRELOAD");  // NOLINT(concurrency-mt-unsafe): there is one thread.
+  if (given == nullptr || *given == '\0') return drop_in_libraries();
+  const std::string_view others(given);
+  const bool has_sanitizer =
+      others.substr(0, others.find_first_of(" :")).find("asan") != std::string_view::npos;
+  return has_sanitizer ? format("{}:{}", others, drop_in_libraries())
+                       : format("{}:{}", drop_in_libraries(), others);
+}
+
+void set_variable(const char* name, const std::string& value) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread.
+  if (setenv(name, value.c_str(), 1) != 0) throw std::bad_alloc();
+}
+
+/// Returns only if that fails, with the exit status.
+int become(Words program) {
+  std::vector<char*> words;
+  for (std::string& word : program) words.push_back(word.data());
+  words.push_back(nullptr);
+  execvp(words.front(), words.data());
+  const int cause = errno;
+  harness::warn(format("cannot run {}: {}", program.front(), std::generic_category().message(cause)));
+  return cause == ENOENT ? exit_not_found : exit_cannot_run;
+}
+
+/// Signals for this process go to the child, except those that a terminal sends to both anyway.
+int run_as_child(const Words& program) {
+  sigset_t awaited;
+  sigemptyset(&awaited);
+  for (const int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2})
+    sigaddset(&awaited, number);
+  sigset_t before;
+  pthread_sigmask(SIG_BLOCK, &awaited, &before);
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));  // If it were ignored, the exit status would be lost.
+  const pid_t child = fork();
+  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
+  if (child == 0) {
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    _exit(become(program));
+  }
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    siginfo_t signal{};
+    const bool is_news = sigwaitinfo(&awaited, &signal) > 0 && signal.si_signo != SIGCHLD;
+    if (is_news && signal.si_code != SI_KERNEL) kill(child, signal.si_signo);
+  }
+  return WIFSIGNALED(status) ? exit_by_signal + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int run(const Arguments& arguments) {
+  if (arguments.program.empty()) {
+    harness::warn("exec needs a program, as in: tilefly exec -- ./program");
+    return exit_usage;
+  }
+  // A mistake in these is better reported now than from inside the program.
+  default_backend();
+  default_accuracy();
+  default_threads();
+  set_variable("LD_PRELOAD", preload_list());
+  if (!arguments.report) return become(arguments.program);
+
+  const CallReport report;
+  set_variable(compat::tally_variable, report.path());
+  const int status = run_as_child(arguments.program);
+  static_cast<void>(std::fputs(report.table().c_str(), stderr));
+  return status;
+}
+
+}  // namespace
+
+Command exec_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  return {.name = "exec",
+          .summary =
+              "Run a program with its FFTW and BLAS calls sped up: tilefly exec [--report] -- PROGRAM "
+              "[ARGUMENT...]",
+          .options = {{"--report", &arguments->report, "End with a table of the calls, on stderr"}},
+          .run = [arguments] { return run(*arguments); },
+          .command_line = &arguments->program};
+}
+
+}  // namespace tilefly::cli

@@ -1,0 +1,79 @@
+"""`tilefly exec` runs another program as it is, with the drop-in libraries preloaded."""
+
+import signal
+import sys
+
+from program import PROGRAM, ProgramTest
+
+# Calls by the symbols that the loader finds first, as a linked program would.
+CALLS = """
+import ctypes, os, sys
+library = ctypes.CDLL(None)
+one, zero = ctypes.c_double(1), ctypes.c_double(0)
+a, c = (ctypes.c_double * 4)(1, 2, 3, 4), (ctypes.c_double * 4)()
+for _ in range(3):
+    library.cblas_dgemm(101, 111, 111, 2, 2, 2, one, a, 2, a, 2, zero, c, 2)
+assert list(c) == [7, 10, 15, 22]
+library.fftw_plan_dft_1d.restype = ctypes.c_void_p
+library.fftw_execute(ctypes.c_void_p(library.fftw_plan_dft_1d(2, a, c, -1, 64)))
+assert list(c) == [4, 6, -2, -2]
+os._exit(int(sys.argv[1]))
+"""
+
+
+class ExecTest(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        if "shared libraries" in self.start("exec", "true").stderr:
+            self.skipTest(f"{PROGRAM} is from a static build")
+
+    def both_ways(self, *command, **options):
+        return [self.start("exec", *flags, "--", *command, **options) for flags in ([], ["--report"])]
+
+    def test_arguments_and_streams_are_untouched(self):
+        words = ["", "[a,b]", "{}", "--", "--report", "-h", "a b", "$HOME", "*", "é", "++"]
+        script = 'printf "%s|" "$@"; cat'
+        for result in self.both_ways("sh", "-c", script, "sh", *words, input="typed"):
+            self.assertEqual(result.stdout, "|".join([*words, "typed"]))
+        self.assertEqual(self.succeed("exec", "echo", "--report", "--", "x"), "--report -- x\n")
+
+    def test_the_exit_status_is_passed_on(self):
+        for result in self.both_ways("sh", "-c", "exit 42"):
+            self.assertEqual(result.returncode, 42)
+        for result in self.both_ways("sh", "-c", "kill -TERM $$"):
+            self.assertIn(result.returncode, (-signal.SIGTERM, 128 + signal.SIGTERM))
+        for result in self.both_ways("./absent"):
+            self.assertEqual(result.returncode, 127)
+            self.assertIn("cannot run ./absent", result.stderr)
+        for result in self.both_ways(self.folder):
+            self.assertEqual(result.returncode, 126)
+
+    def test_signals_reach_the_program_and_are_not_masked(self):
+        script = "trap 'exit 9' TERM; kill -TERM $PPID; for try in 1 2 3 4 5 6 7 8 9; do sleep 0.5; done"
+        self.assertEqual(self.start("exec", "--report", "sh", "-c", script).returncode, 9)
+        for result in self.both_ways("grep", "-E", "Sig(Blk|Ign)", "/proc/self/status"):
+            masks = [int(line.split()[1], 16) for line in result.stdout.splitlines()]
+            self.assertEqual([mask & 1 << (signal.SIGXFSZ - 1) for mask in masks], [0, 0])
+            self.assertEqual(masks[0], 0)
+
+    def test_it_is_silent_without_a_report(self):
+        result = self.start("exec", "--", sys.executable, "-c", CALLS, 0)
+        self.assertEqual((result.returncode, result.stdout, result.stderr), (0, "", ""))
+
+    def test_the_report_counts_the_calls_of_every_process(self):
+        twice = ["sh", "-c", '"$@" 0 && "$@" 5', "sh", sys.executable, "-c", CALLS]
+        result = self.start("exec", "--report", "--", *twice, variables={"TILEFLY_BACKEND": "cpu"})
+        self.assertEqual(result.returncode, 5, result.stderr)
+        self.assertRegex(result.stderr, r"\Aroutine +calls +seconds +where +because\n")
+        self.assertRegex(result.stderr, r"\ncblas_dgemm +6 +[0-9.]+ +CPU +the back end is cpu\n")
+        self.assertRegex(result.stderr, r"\nfftw_execute +2 +[0-9.]+ +CPU +the back end is cpu\n")
+        self.assertIn("made no call", self.start("exec", "--report", "true").stderr)
+
+    def test_mistakes_are_named_before_the_program_runs(self):
+        self.refuse("needs a program", "exec", "--report", "--", status=2)
+        self.refuse("--reprot", "exec", "--reprot", "touch", "file", status=2)
+        self.refuse("TILEFLY_BACKEND", "exec", "touch", "file", variables={"TILEFLY_BACKEND": "cuda"})
+
+    def test_what_the_user_preloads_is_kept(self):
+        listed = self.succeed("exec", "env", "-0", variables={"LD_PRELOAD": "libm.so.6"})
+        self.assertRegex(listed, r"LD_PRELOAD=[^\0]*libtilefly-blas.so.1:libm.so.6\0")

@@ -1,6 +1,6 @@
 ## FFTW's interface over Tilefly.
-lib_LTLIBRARIES += libtilefly-fftw3.la
-libtilefly_fftw3_la_SOURCES = \
+noinst_LTLIBRARIES += libcompat_fftw3.la
+libcompat_fftw3_la_SOURCES = \
   src/compat/fftw3/boundary.hpp \
   src/compat/fftw3/c_names.inc \
   src/compat/fftw3/direct.cpp \
@@ -27,13 +27,19 @@ libtilefly_fftw3_la_SOURCES = \
   src/compat/fftw3/wisdom.hpp \
   src/compat/fftw3/wisdom_text.cpp \
   src/compat/fftw3/wisdom_text.hpp
-libtilefly_fftw3_la_LIBADD = libcompat.la libtilefly.la
+$(libcompat_fftw3_la_OBJECTS): host-compiler.stamp
+
+## With no sources of its own, its static and shared forms have the same objects.
+lib_LTLIBRARIES += libtilefly-fftw3.la
+libtilefly_fftw3_la_SOURCES =
+nodist_EXTRA_libtilefly_fftw3_la_SOURCES = link-as.cpp
+libtilefly_fftw3_la_LIBADD = libcompat_fftw3.la libcompat.la libtilefly.la
 libtilefly_fftw3_la_LIBTOOLFLAGS =
 libtilefly_fftw3_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/src/compat/fftw3/exports.map
 EXTRA_libtilefly_fftw3_la_DEPENDENCIES = src/compat/fftw3/exports.map
-$(libtilefly_fftw3_la_OBJECTS): host-compiler.stamp
 
 pkgconfig_DATA += tilefly-fftw3.pc
+dist_doc_DATA += docs/fftw.md
 EXTRA_DIST += src/compat/fftw3/exports.map src/compat/fftw3/fortran-header.awk
 
 fftw3includedir = $(pkgincludedir)/fftw3

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/fork_safe.hpp"
@@ -159,8 +160,8 @@ PlannerLock::~PlannerLock() {
 void* Original::plan(const Transform& transform, const Arrays& arrays, unsigned flags) const {
   const std::vector<fftw_iodim64> axes = iodims_of(transform.problem.axes);
   const std::vector<fftw_iodim64> loops = iodims_of(transform.problem.loops);
-  std::vector<int> kinds;
-  for (const RealKind kind : transform.problem.real_kinds) kinds.push_back(fftw_kind_of(kind));
+  std::vector<int> kinds(transform.problem.real_kinds.size());
+  std::ranges::transform(transform.problem.real_kinds, kinds.begin(), fftw_kind_of);
 
   const auto call = [&](auto planner, auto... rest) {
     const PlannerLock lock;

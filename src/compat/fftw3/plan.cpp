@@ -16,9 +16,6 @@ namespace {
 using compat::Route;
 using compat::Verdict;
 
-/// "Tilefly!". FFTW's plans begin with a pointer, and no address has these upper bits.
-constexpr std::uint64_t our_mark = 0x54696c65666c7921;
-
 constexpr int host = -1;
 
 /// Small arrays mostly lie in the C library's heap, and seeing that is quicker than asking a driver.
@@ -86,8 +83,7 @@ Verdict Methods::execute(const char* routine, const Arrays& arrays, int device) 
 }
 
 Plan::Plan(const Request& request)
-    : mark_(our_mark),
-      arrays_(request.arrays),
+    : arrays_(request.arrays),
       device_(device_of(arrays_)),
       methods_(transform_of(request, arrays_.in == arrays_.out), planner_threads(request.precision)) {
   if (arrays_.in == nullptr && arrays_.out == nullptr) {

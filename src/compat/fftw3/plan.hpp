@@ -65,7 +65,10 @@ class Plan {
  private:
   void add_original(const Request& request);
 
-  std::uint64_t mark_;  ///< Must come first.
+  /// "Tilefly!". FFTW's plans begin with a pointer, and no address has these upper bits.
+  static constexpr std::uint64_t our_mark = 0x54696c65666c7921;
+
+  std::uint64_t mark_ = our_mark;  ///< Must come first.
   Arrays arrays_;
   int device_;
   Methods methods_;

@@ -56,7 +56,8 @@ void try_on_device(const Shape& shape) {
   }
 }
 
-struct BeyondDevice : testing::Test {
+class BeyondDevice : public testing::Test {
+ protected:
   void SetUp() override {
     if (test::test_gpu() == test::TestGpu::none) GTEST_SKIP() << "no GPU";
   }

@@ -28,7 +28,7 @@ symbols() { nm -D -P -t d --defined-only "$@" | awk 'NF == 4 { print $1, $4 }' |
 
 fftws_symbols() {
   for name in fftw3 fftw3f fftw3_threads fftw3f_threads; do
-    symbols "$(c_compiler -print-file-name=lib$name.so)"
+    symbols "$(c_compiler -print-file-name="lib$name.so")"
   done | sort
 }
 

@@ -64,19 +64,19 @@ after_the_gpu_a_child_uses_the_cpu_and_exit_is_silent() {
   logged "$standalone" --gtest_brief=1 --gtest_filter='Lifetime.AForked*'
   expect_routes log CPU,GPU
   expect_text log 'fftwf_execute_dft: CPU, because a forked child'
-  "$standalone" --gtest_brief=1 --gtest_filter=$quiet
+  "$standalone" --gtest_brief=1 --gtest_filter="$quiet"
 }
 
 repeated_work_moves_to_the_gpu() {
   need_shared
   need_gpu
-  logged env TILEFLY_THREADS=16 "$client" repeat - $fftw "$library"
+  logged env TILEFLY_THREADS=16 "$client" repeat - "$fftw" "$library"
   expect_routes log 'GPU,passed on'
 }
 
 an_fftw_that_was_opened_locally_is_found() {
   need_shared
-  logged "$client" transform - $fftw "$library"
+  logged "$client" transform - "$fftw" "$library"
   expect_routes log 'passed on'
 }
 
@@ -95,13 +95,13 @@ closing_the_library_is_silent() {
 # fftws_wisdom_is_not_lost alone|beside_fftw
 fftws_wisdom_is_not_lost() {
   need_shared
-  "$client" learn wisdom $fftw
+  "$client" learn wisdom "$fftw"
   sort wisdom >before
-  if [ "$1" = alone ]; then set -- "$library"; else set -- $fftw "$library"; fi
+  if [ "$1" = alone ]; then set -- "$library"; else set -- "$fftw" "$library"; fi
   "$client" rewrite wisdom "$@"
   # A plan that we made would add a record, unless FFTW took its problem for the one that it had measured.
   sort wisdom | diff before -
-  "$client" recall wisdom $fftw
+  "$client" recall wisdom "$fftw"
 }
 
 check fftw_itself_passes_the_tests

@@ -22,9 +22,10 @@ tilefly_saved_libs=$LIBS
 for tilefly_candidate in $tilefly_blas_candidates; do
   LIBS="$tilefly_candidate $tilefly_saved_libs"
   # The linker writes the library that supplied the symbol first among those needed, unless it is static.
+  # Only a sanitizer's runtime comes before it.
   AC_LINK_IFELSE([AC_LANG_PROGRAM([[extern "C" void sgemm_();]], [[sgemm_();]])], [
     AS_IF([$NM -D conftest$EXEEXT | $GREP ' U sgemm_' >/dev/null], [
-      tilefly_blas=`$OBJDUMP -p conftest$EXEEXT | $SED -n 's/^ *NEEDED  *//p' | $SED 1q`])])
+      tilefly_blas=`$OBJDUMP -p conftest$EXEEXT | $SED -n 's/^ *NEEDED  *//p' | $SED '/san@<:@.-@:>@/d' | $SED 1q`])])
   test -n "$tilefly_blas" && break
 done
 LIBS=$tilefly_saved_libs

@@ -7,7 +7,13 @@ need_shared() { [ -e "$library" ] || skip "no shared library was built"; }
 
 # Prints the setting that preloads the library. A sanitizer, the stand-in's or the build's, must come first.
 preload_setting() {
-  echo "LD_PRELOAD=${LD_PRELOAD-} $(ldd "$library" 2>&1 | awk '$1 ~ /^libasan/ { print $3 }') $library"
+  runtimes=
+  if grep -qs __asan_init "$library"; then
+    for name in libasan.so libubsan.so libstdc++.so; do
+      runtimes="$runtimes $(${CXX:-g++} -print-file-name=$name)"
+    done
+  fi
+  echo "LD_PRELOAD=${LD_PRELOAD-}$runtimes $library"
 }
 
 # preloaded [VARIABLE=VALUE...] COMMAND...

@@ -99,6 +99,8 @@ the_cpu_solver_does_not_come_back_to_us() {
 }
 
 unloading_is_silent() {
+  # libtilefly never destroys its caches, which a sanitizer reports once it is unloaded.
+  export ASAN_OPTIONS="${ASAN_OPTIONS-}:detect_leaks=0"
   round="local=$library multiply=40 close fork"
   # shellcheck disable=SC2086  # several steps
   load 240,240 TILEFLY_LOG=0 TILEFLY_BACKEND="$1" "$loader" $round $round

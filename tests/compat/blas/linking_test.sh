@@ -24,10 +24,10 @@ need_fortran() {
   [ -n "$system_blas" ] || skip "built without a BLAS"
 }
 
-# expect_right_on_tilefly [COMMAND...] runs ./program, as it is and with the back end forced.
+# expect_right_on_tilefly ENV... runs ./program through a command like env, as it is and with the back end forced.
 expect_right_on_tilefly() {
-  expect_equal "$("$@" env ./program 2>&1)" right
-  expect_equal "$("$@" env TILEFLY_BACKEND=cpu TILEFLY_LOG=1 ./program 2>log)" right
+  expect_equal "$("$@" ./program 2>&1)" right
+  expect_equal "$("$@" TILEFLY_BACKEND=cpu TILEFLY_LOG=1 ./program 2>log)" right
   expect_computed log cpu dgemm_
 }
 
@@ -62,7 +62,7 @@ c_program_links_the_static_library() {
   libdir=$PWD
   build_consumer --static
   expect_equal "$(objdump -p program | grep 'NEEDED.*tilefly')" ''
-  expect_right_on_tilefly
+  expect_right_on_tilefly env
 }
 
 # shellcheck disable=SC2046,SC2086

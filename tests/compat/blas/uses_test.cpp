@@ -80,10 +80,10 @@ TEST(BlasUses, ThreadsMayCallAtOnce) {
 
 bool solves() { return is_exact({.routine = "dtrsm", .m = 70, .n = 9}); }
 
-/// Made before the library's own state, and so destroyed after it would be.
+/// Made before the library's own state, and so destroyed after that would be. It gives the exit status.
 const struct LastCaller {
   ~LastCaller() {
-    if (is_armed && !solves()) _exit(1);
+    if (is_armed) _exit(solves() ? 0 : 1);
   }
   mutable bool is_armed = false;
 } last_caller;
@@ -93,8 +93,8 @@ TEST(BlasUses, AForkedChildComputesUntilItHasExited) {
   ASSERT_EQ(std::fflush(nullptr), 0);
   const pid_t child = fork();
   if (child == 0) {
-    last_caller.is_armed = true;
-    std::exit(solves() ? 0 : 1);
+    last_caller.is_armed = solves();
+    std::exit(1);
   }
   int status = -1;
   ASSERT_EQ(waitpid(child, &status, 0), child);

@@ -21,8 +21,9 @@ octave_passes() {
   echo "# $(tail -n 1 report) passed on the $route" >&3
 }
 
-# These tests set the planner's effort, threads and wisdom, but transform nothing.
-settings_pass() { octave_passes dldfcn/fftw 'assert(fft([0, 1, 0, 0]), [1, -i, -1, i], eps);'; }
+# These tests set the planner's effort, threads and wisdom, but transform nothing. The others would miss a
+# complex transform with the wrong sign.
+settings_pass() { octave_passes dldfcn/fftw 'assert(fft([0, i, 0, 0]), [i, 1, -i, -1], eps);'; }
 
 exec 3>&1
 check octave_passes corefcn/fft

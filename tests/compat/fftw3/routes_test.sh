@@ -52,7 +52,8 @@ the_gpu_computes_when_told() {
     program=$with_fftw
   fi
   need_built "$program"
-  [ "$TILEFLY_TEST_GPU" != real ] || tests='-PassedOn*:Lifetime*'
+  # Each new transform compiles a kernel, so the longer suites run in one precision each.
+  [ "$TILEFLY_TEST_GPU" != real ] || tests='-PassedOn*:Lifetime*:Beyond*Random*:BeyondProcess*:Layouts/1*:Planners/0*'
   logged "$1" TILEFLY_BACKEND=gpu "$program" --gtest_brief=1 --gtest_filter="$tests"
   expect_routes log GPU
 }

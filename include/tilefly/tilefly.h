@@ -105,7 +105,8 @@ tilefly_array tilefly_transpose(tilefly_array array);
 
 /* Where host arrays are computed. The variable TILEFLY_BACKEND sets the default. */
 enum {
-  TILEFLY_BACKEND_AUTO = 1, /* Tilefly chooses. Small work never starts CUDA. */
+  TILEFLY_BACKEND_AUTO =
+      1, /* Tilefly chooses, and a one-call form may choose anew. Small work never starts CUDA. */
   TILEFLY_BACKEND_CPU = 2,
   TILEFLY_BACKEND_GPU = 3 /* Copied to a GPU and back; TILEFLY_NO_GPU if there is none. */
 };
@@ -279,7 +280,8 @@ typedef struct tilefly_launch {
 tilefly_status tilefly_run(const tilefly_plan* plan, const void* const* inputs, void* const* outputs,
                            const tilefly_launch* launch);
 
-/* The scratch memory that one run needs. 0 for a NULL plan. */
+/* The scratch memory that one run needs. 0 for a NULL plan, and for one that TILEFLY_BACKEND_AUTO has sent to
+ * a GPU, which always borrows its own. */
 size_t tilefly_plan_workspace_bytes(const tilefly_plan* plan);
 
 /* The plan's steps as an indented tree, for people to read. The text lasts as long as the plan. Empty for a

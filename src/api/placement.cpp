@@ -25,7 +25,7 @@ constexpr double margin = 1.25;
 
 /// Real operations a second on one CPU thread in single precision, and half as many in double.
 constexpr double cpu_product_rate = 100e9;
-constexpr double cpu_transform_rate = 16e9;
+constexpr double cpu_transform_rate = 25e9;
 /// Reads and writes together, on one thread and on all.
 constexpr double cpu_bytes_per_second = 20e9;
 constexpr double host_bytes_per_second = 100e9;

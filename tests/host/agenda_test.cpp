@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 #include <thread>
 
@@ -18,7 +19,12 @@ class Witness {
   void start(const Job& job) {
     const std::scoped_lock lock(mutex_);
     const auto tile = static_cast<std::size_t>(job.tile);
-    for (std::size_t older = 0; older + depth_ <= tile; ++older) EXPECT_TRUE(is_done(older));
+    if (tile >= depth_ && job.kind == Job::Kind::upload && job.array != product_output) {
+      // Kernels run in order, so a later tile's end says as much.
+      EXPECT_GT(std::count(stage_.begin() + static_cast<std::ptrdiff_t>(tile - depth_), stage_.end(), 2), 0);
+    } else {
+      for (std::size_t older = 0; older + depth_ <= tile; ++older) EXPECT_TRUE(is_done(older));
+    }
     if (job.kind == Job::Kind::launch) {
       EXPECT_EQ(left_[tile].uploads, Traffic{}.uploads);
       EXPECT_TRUE(tile == 0 || stage_[tile - 1] >= 1);
@@ -75,13 +81,16 @@ TEST(Agenda, EveryJobFollowsWhatItNeedsOnAnyNumberOfThreads) {
   }
 }
 
-TEST(Agenda, ThreeTilesAreUnderWayAtOnce) {
-  Agenda agenda(3, full_depth, [](std::int64_t) { return Traffic{.uploads = {1}, .downloads = 1}; });
-  for (std::int64_t step = 0; step < 6; ++step) {
+TEST(Agenda, UploadsAndKernelsGoOnDuringADownload) {
+  using enum Job::Kind;
+  Agenda agenda(4, full_depth, [](std::int64_t) { return Traffic{.uploads = {1}, .downloads = 1}; });
+  const std::vector<std::pair<Job::Kind, std::int64_t>> order{{upload, 0}, {launch, 0},   {upload, 1},
+                                                              {launch, 1}, {upload, 2},   {launch, 2},
+                                                              {await, 0},  {download, 0}, {upload, 3}};
+  for (const auto& expected : order) {
     const Job job = agenda.take().value();
-    EXPECT_EQ(job.tile, step / 2);
-    EXPECT_EQ(job.kind, step % 2 == 0 ? Job::Kind::upload : Job::Kind::launch);
-    agenda.finish(job);
+    EXPECT_EQ(std::pair(job.kind, job.tile), expected);
+    if (job.kind != download) agenda.finish(job);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "solvers/host/agenda.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace tilefly::staging {
@@ -43,7 +44,8 @@ std::optional<Job> Agenda::next_in_order() {
 bool Agenda::is_ready(const Job& job) {
   const bool has_room = job.tile < retired_ + depth_;
   switch (job.kind) {
-    case Job::Kind::upload: return has_room;
+    // Inputs must not wait for downloads, or the threads would all go up and down in step.
+    case Job::Kind::upload: return job.array == product_output ? has_room : job.tile < computed_ + depth_;
     case Job::Kind::launch: return has_room && launched_ == job.tile && progress_of(job.tile).uploads == 0;
     case Job::Kind::await: return launched_ > job.tile;
     case Job::Kind::download: return progress_of(job.tile).is_computed;
@@ -66,7 +68,10 @@ void Agenda::finish(const Job& job) {
       if (--progress.uploads > 0) return;
       break;
     case Job::Kind::launch: ++launched_; break;
-    case Job::Kind::await: progress.is_computed = true; break;
+    case Job::Kind::await:
+      progress.is_computed = true;
+      computed_ = std::max(computed_, job.tile + 1);
+      break;
     case Job::Kind::download:
       if (--progress.downloads > 0) return;
       break;

@@ -20,6 +20,9 @@ namespace tilefly::staging {
 /// One tile is uploaded while the one before is computed, and the one before that downloaded.
 inline constexpr std::int64_t full_depth = 3;
 
+/// The only output that is ever uploaded.
+inline constexpr std::size_t product_output = most_arrays - 1;
+
 struct Job {
   enum class Kind : std::uint8_t { upload, launch, await, download };
 
@@ -69,6 +72,7 @@ class Agenda {
   std::deque<Job> queued_;          ///< The rest of the latest round.
   std::deque<Progress> under_way_;  ///< From tile `retired_` on.
   std::int64_t launched_ = 0;
+  std::int64_t computed_ = 0;
   std::int64_t retired_ = 0;  ///< So many tiles are computed and downloaded.
   bool is_abandoned_ = false;
 };

@@ -69,6 +69,7 @@ class Passage {
         run_(run),
         first_input_(first_input_of(pipeline.tiling.whole())),
         output_(pipeline.rings.size() - 1),
+        kernels_(*pipeline.device),
         agenda_(pipeline.tiling.tile_count(), pipeline.depth,
                 [this](std::int64_t tile) { return traffic_of(tile); }) {
     for (std::size_t array = 0; array <= output_; ++array) {
@@ -95,6 +96,9 @@ class Passage {
       throw;
     }
   }
+
+  /// After a failure, kernels may still be using the workspace.
+  void wait_for_kernels() const { gpu::synchronize(kernels_.stream()); }
 
  private:
   [[nodiscard]] std::byte* host_array(std::size_t array) const {
@@ -132,7 +136,7 @@ class Passage {
     Run device{.inputs = run_.inputs,
                .output = twin(output_, index),
                .workspace = run_.workspace + pipeline_.rings.back().end(),
-               .stream = run_.stream};
+               .stream = kernels_.stream()};
     for (std::size_t array = 0; array < output_; ++array)
       device.inputs[first_input_ + array] = twin(array, index);
     if (tile.continues_sum) {
@@ -157,7 +161,7 @@ class Passage {
         break;
       case Job::Kind::launch:
         launch(job.tile, tile);
-        computed.record(run_.stream);
+        computed.record(kernels_.stream());
         break;
       case Job::Kind::await: computed.wait(); break;
       case Job::Kind::download:
@@ -174,6 +178,7 @@ class Passage {
   std::array<bool, most_arrays> is_read_{};
   std::array<bool, most_arrays> is_pinned_{};
   std::vector<gpu::Event> computed_;
+  BorrowedLane kernels_;  ///< For its stream. The run's own may mean another one on each thread.
   Agenda agenda_;
 };
 
@@ -222,8 +227,13 @@ Plan plan_pipeline(const Tiling& tiling, std::int64_t depth, std::vector<PlanPoi
     // arrays.
     gpu::synchronize(run.stream);
     Passage passage(*pipeline, run);
-    parallel_for(pipeline->movers, pipeline->movers,
-                 [&](std::int64_t, std::int64_t, int) { passage.work(); });
+    try {
+      parallel_for(pipeline->movers, pipeline->movers,
+                   [&](std::int64_t, std::int64_t, int) { passage.work(); });
+    } catch (...) {
+      passage.wait_for_kernels();
+      throw;
+    }
   };
   return plan;
 }

@@ -1,4 +1,15 @@
-EXTRA_DIST += bench/calibration.txt bench/curves.txt bench/plot.py bench/scoreboard.txt
+EXTRA_DIST += \
+  bench/calibration.txt \
+  bench/curves.txt \
+  bench/host.txt \
+  bench/matrix_exponential.m \
+  bench/plot.py \
+  bench/results/cpu.tsv \
+  bench/results/curves.tsv \
+  bench/results/h100.tsv \
+  bench/results/host.tsv \
+  bench/results/planning.tsv \
+  bench/scoreboard.txt
 
 noinst_PROGRAMS += bench/accuracy_study
 bench_accuracy_study_SOURCES = bench/accuracy_study.cpp

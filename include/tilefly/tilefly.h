@@ -240,7 +240,7 @@ tilefly_status tilefly_matmul(const tilefly_array* a, const tilefly_array* b, co
 
 /* An operation made ready for fixed layouts, one device, and either in-place or separate arrays. It never
  * changes, so many threads and streams may run it at once. Every run gives the same bits for the same input
- * at the same alignment.
+ * at the same alignment, unless it has to go on without its GPU.
  *
  * Planning reads and writes no array. An array's data may be NULL if its `memory` says where it will be. On
  * failure *plan is NULL. */

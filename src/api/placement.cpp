@@ -118,6 +118,8 @@ Grounds weigh(const HostWork& work, const Options& options, int runs) {
   }
 }
 
+bool gpu_is_given_up() { return immortal<History>().refusal().has_value(); }
+
 bool note_gpu_failure(const Error& error) {
   if (is_fault_of_call(error.status())) return false;
   log_line("the GPU cannot be used: {}", error.what());

@@ -20,4 +20,7 @@ Grounds weigh(const HostWork& work, const Options& options, int runs);
 /// good after a fault, and otherwise until it has earned another try.
 bool note_gpu_failure(const Error& error);
 
+/// Whether a failure keeps work off the GPU for good.
+bool gpu_is_given_up();
+
 }  // namespace tilefly::api

@@ -77,13 +77,13 @@ bool reads_output(const tilefly_plan& plan, const Run& run) {
 /// False if the CPU is to do it instead.
 bool run_staged(const tilefly_plan& plan, Run run) {
   if (falls_to_cpu(plan)) return false;
-  if (plan.may_fall_back) {
-    if (plan.request.target.device->generation() != plan.generation) return false;
-    run.workspace = nullptr;
-  }
+  if (plan.may_fall_back) run.workspace = nullptr;
   bool wrote_to_host = false;
   run.wrote_to_host = &wrote_to_host;
   try {
+    if (plan.may_fall_back &&
+        (gpu_is_given_up() || plan.request.target.device->generation() != plan.generation))
+      return false;
     run_on_gpu(plan, run);
     return true;
   } catch (const Error& error) {

@@ -47,10 +47,7 @@ std::string CallReport::table() const {
   for (const TallyRow& row : sheet_->rows) {
     if (row.calls > 0) lines.push_back({.row = &row, .calls = row.calls, .nanoseconds = row.nanoseconds});
   }
-  if (lines.empty()) {
-    return "tilefly: the program made no call of FFTW or of a level-3 BLAS routine through a shared "
-           "library\n";
-  }
+  if (lines.empty()) return "";
   std::ranges::sort(lines, std::greater{}, &Line::nanoseconds);
   std::string text =
       format("{:<28} {:>10} {:>10}  {:<10} {}\n", "routine", "calls", "seconds", "where", "because");

@@ -75,7 +75,8 @@ int become(Words program) {
   return cause == ENOENT ? exit_not_found : exit_cannot_run;
 }
 
-/// Signals for this process go to the child, except those that a terminal sends to both anyway.
+/// Signals for this process go to the child, except those that a terminal sends to both anyway. Its
+/// hang-up goes to the leader of the session alone.
 int run_as_child(const Words& program) {
   sigset_t awaited;
   sigemptyset(&awaited);
@@ -94,7 +95,9 @@ int run_as_child(const Words& program) {
   while (waitpid(child, &status, WNOHANG) == 0) {
     siginfo_t signal{};
     const bool is_news = sigwaitinfo(&awaited, &signal) > 0 && signal.si_signo != SIGCHLD;
-    if (is_news && signal.si_code != SI_KERNEL) kill(child, signal.si_signo);
+    const bool is_for_us_alone =
+        signal.si_code != SI_KERNEL || (signal.si_signo == SIGHUP && getsid(0) == getpid());
+    if (is_news && is_for_us_alone) kill(child, signal.si_signo);
   }
   return WIFSIGNALED(status) ? exit_by_signal + WTERMSIG(status) : WEXITSTATUS(status);
 }
@@ -114,7 +117,12 @@ int run(const Arguments& arguments) {
   const CallReport report;
   set_variable(compat::tally_variable, report.path());
   const int status = run_as_child(arguments.program);
-  static_cast<void>(std::fputs(report.table().c_str(), stderr));
+  const std::string table = report.table();
+  if (!table.empty()) {
+    static_cast<void>(std::fputs(table.c_str(), stderr));
+  } else if (status != exit_cannot_run && status != exit_not_found) {
+    harness::warn("the program made no call of FFTW or of a level-3 BLAS routine through a shared library");
+  }
   return status;
 }
 

@@ -1,7 +1,11 @@
 """`tilefly exec` runs another program as it is, with the drop-in libraries preloaded."""
 
+import fcntl
+import os
 import signal
+import subprocess
 import sys
+import termios
 
 from program import PROGRAM, ProgramTest
 
@@ -44,7 +48,7 @@ class ExecTest(ProgramTest):
             self.assertIn(result.returncode, (-signal.SIGTERM, 128 + signal.SIGTERM))
         for result in self.both_ways("./absent"):
             self.assertEqual(result.returncode, 127)
-            self.assertIn("cannot run ./absent", result.stderr)
+            self.assertEqual(result.stderr, "tilefly: cannot run ./absent: No such file or directory\n")
         for result in self.both_ways(self.folder):
             self.assertEqual(result.returncode, 126)
 
@@ -55,6 +59,18 @@ class ExecTest(ProgramTest):
             masks = [int(line.split()[1], 16) for line in result.stdout.splitlines()]
             self.assertEqual([mask & 1 << (signal.SIGXFSZ - 1) for mask in masks], [0, 0])
             self.assertEqual(masks[0], 0)
+
+    def test_a_hang_up_reaches_the_program(self):
+        # The program closes the far end of its own terminal, by killing the one process that holds it.
+        far, near = os.openpty()
+        holder = subprocess.Popen(["sleep", "30"], pass_fds=[far])
+        os.close(far)
+        script = f"trap 'exit 9' HUP; kill {holder.pid}; for try in 1 2 3 4 5 6 7 8 9; do sleep 0.5; done"
+        terminal = {"start_new_session": True, "preexec_fn": lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)}
+        result = self.start("exec", "--report", "sh", "-c", script, stdin=near, **terminal)
+        os.close(near)
+        holder.wait()
+        self.assertEqual(result.returncode, 9)
 
     def test_it_is_silent_without_a_report(self):
         result = self.start("exec", "--", sys.executable, "-c", CALLS, 0)

@@ -59,9 +59,10 @@ class Witness {
 TEST(Agenda, EveryJobFollowsWhatItNeedsOnAnyNumberOfThreads) {
   std::mt19937 random(5);
   const auto below = [&](unsigned limit) { return static_cast<std::int64_t>(random() % limit); };
-  for (int trial = 0; trial < 150; ++trial) {
+  for (int trial = 0; trial < 100; ++trial) {
     std::vector<Traffic> tiles(1 + below(12));
-    for (Traffic& tile : tiles) tile = {.uploads = {below(3), below(3), below(2)}, .downloads = below(4)};
+    for (Traffic& tile : tiles)
+      tile = {.uploads = {below(3) * below(12), below(3), below(2)}, .downloads = below(3) * below(6)};
     const std::int64_t depth = 1 + below(full_depth);
     Witness witness(tiles, depth);
     Agenda agenda(std::ssize(tiles), depth, [&](std::int64_t tile) { return tiles[tile]; });

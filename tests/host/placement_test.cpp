@@ -104,6 +104,7 @@ class Product {
     tilefly_options options{};
     options.backend = backend;
     options.threads = 1;
+    options.max_device_bytes = 1 << 19;  // Less than the output.
     return options;
   }
 
@@ -187,8 +188,9 @@ TEST_P(PlacementAfter, AFaultTheCpuFinishes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, PlacementAfter,
-                         testing::Values(Fault{"full", 2}, Fault{"upload", 2}, Fault{"download", 0}),
-                         [](const auto& test) { return std::string(test.param.name); });
+                         testing::Values(Fault{"full", 2}, Fault{"upload", 2}, Fault{"download", 2},
+                                         Fault{"second download", 0}),
+                         [](const auto& test) { return std::to_string(test.index); });
 
 TEST(Placement, AFaultIsReportedIfTheGpuWasAskedForOrTheInputIsLost) {
   SKIP_WITHOUT_STANDIN();
@@ -200,9 +202,23 @@ TEST(Placement, AFaultIsReportedIfTheGpuWasAskedForOrTheInputIsLost) {
       EXPECT_TRUE(tilefly_private_can_retry());
     }
     earn_the_gpu();
-    const ScopedVariable fault("TILEFLY_STANDIN_FAULT", "download");
+    const ScopedVariable fault("TILEFLY_STANDIN_FAULT", "second download");
     EXPECT_EQ(product.run(2), TILEFLY_DEVICE_ERROR);
     EXPECT_FALSE(tilefly_private_can_retry());
+  });
+}
+
+TEST(Placement, APlanStaysOnTheCpuAfterAFault) {
+  SKIP_WITHOUT_STANDIN();
+  EXPECT_LOG("on GPU 0[^\n]*\n[^\n]*cannot be used[^\n]*\n[^\n]*on the CPU[^\n]*\n$", [] {
+    earn_the_gpu();
+    Product product;
+    const OwnedPlan plan = product.plan();
+    const ScopedVariable fault("TILEFLY_STANDIN_FAULT", "upload");
+    for (int run = 0; run < 2; ++run) {
+      EXPECT_OK(product.run(plan, {}));
+      EXPECT_TRUE(product.is_right());
+    }
   });
 }
 

@@ -125,6 +125,23 @@ TEST(Tiling, ALargeProductSendsEachFactorOnce) {
   }
 }
 
+TEST(Tiling, AProductThatDoesNotFitSendsLittleMoreThanItMust) {
+  for (const std::int64_t side : {5000, 8192, 40000}) {
+    const MatrixLayout dense{.row_stride = 1, .column_stride = side};
+    staging::Tiling tiling(GemmProblem{.m = side, .n = side, .k = side, .a = dense, .b = dense, .c = dense});
+    const double matrix_bytes = 4.0 * static_cast<double>(side * side);
+    while (static_cast<double>(staging::ring_bytes(tiling, 3)) > matrix_bytes / 4)
+      ASSERT_TRUE(tiling.shrink());
+    // Square blocks that fill that room would send each factor about three times.
+    for (const std::size_t factor : {0, 1}) {
+      const std::int64_t crossings = tiling.tile_count() / tiling.period_of(factor);
+      EXPECT_LE(static_cast<double>(crossings) * static_cast<double>(tiling.part_bytes()[factor]),
+                6 * matrix_bytes)
+          << side;
+    }
+  }
+}
+
 /// Rows of ones, whose spectra are 64 and then zeros.
 void expect_spectra_of_ones(float* values, std::int64_t rows, std::int64_t step = 1) {
   const tilefly_array array = view_of(values, TILEFLY_C64, {rows / step, 64}, {64 * step, 1});

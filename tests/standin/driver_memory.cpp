@@ -4,6 +4,7 @@
 #include <cstring>
 #include <memory>
 #include <string_view>
+#include <utility>
 
 #include "base/fork_safe.hpp"
 #include "standin/driver_state.hpp"
@@ -133,6 +134,9 @@ CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream 
   return call([&] {
     const bool uploads = attribute_of(find(to), CU_POINTER_ATTRIBUTE_MEMORY_TYPE) == CU_MEMORYTYPE_DEVICE;
     require(!has_fault(uploads ? "upload" : "download"), CUDA_ERROR_ILLEGAL_ADDRESS);
+    static bool has_downloaded = false;
+    require(uploads || !has_fault("second download") || !std::exchange(has_downloaded, true),
+            CUDA_ERROR_ILLEGAL_ADDRESS);
     enqueue(stream, [=] { std::memcpy(pointer_to(to), pointer_to(from), bytes); });
   });
 }

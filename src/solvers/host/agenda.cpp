@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "solvers/host/link.hpp"
+
 namespace tilefly::staging {
 
 Agenda::Agenda(std::int64_t tiles, std::int64_t depth, std::function<Traffic(std::int64_t)> traffic_of)
@@ -12,24 +14,39 @@ Agenda::Progress& Agenda::progress_of(std::int64_t tile) {
   return under_way_[static_cast<std::size_t>(tile - retired_)];
 }
 
-void Agenda::begin_round() {
-  const std::int64_t rising = rounds_++;
-  if (rising < tiles_) {
-    const Traffic traffic = traffic_of_(rising);
-    Progress& progress = under_way_.emplace_back(Progress{.downloads = traffic.downloads});
-    for (std::size_t array = 0; array < most_arrays; ++array) {
-      progress.uploads += traffic.uploads[array];
-      for (std::int64_t piece = 0; piece < traffic.uploads[array]; ++piece) {
-        queued_.push_back({.kind = Job::Kind::upload, .tile = rising, .array = array, .piece = piece});
-      }
+std::vector<Job> Agenda::rising_jobs(std::int64_t tile) {
+  std::vector<Job> jobs;
+  if (tile >= tiles_) return jobs;
+  const Traffic traffic = traffic_of_(tile);
+  for (std::size_t array = 0; array < most_arrays; ++array) {
+    for (std::int64_t piece = 0; piece < traffic.uploads[array]; ++piece) {
+      jobs.push_back({.kind = Job::Kind::upload, .tile = tile, .array = array, .piece = piece});
     }
-    queued_.push_back({.kind = Job::Kind::launch, .tile = rising});
   }
-  if (const std::int64_t falling = rising - (depth_ - 1); falling >= 0) {
-    queued_.push_back({.kind = Job::Kind::await, .tile = falling});
-    for (std::int64_t piece = 0; piece < progress_of(falling).downloads; ++piece) {
-      queued_.push_back({.kind = Job::Kind::download, .tile = falling, .piece = piece});
-    }
+  under_way_.push_back({.uploads = std::ssize(jobs), .downloads = traffic.downloads});
+  jobs.push_back({.kind = Job::Kind::launch, .tile = tile});
+  return jobs;
+}
+
+std::vector<Job> Agenda::falling_jobs(std::int64_t tile) {
+  if (tile < 0) return {};
+  std::vector<Job> jobs{{.kind = Job::Kind::await, .tile = tile}};
+  for (std::int64_t piece = 0; piece < progress_of(tile).downloads; ++piece) {
+    jobs.push_back({.kind = Job::Kind::download, .tile = tile, .piece = piece});
+  }
+  return jobs;
+}
+
+void Agenda::begin_round() {
+  const std::vector<Job> rising = rising_jobs(rounds_);
+  const std::vector<Job> falling = falling_jobs(rounds_ - (depth_ - 1));
+  ++rounds_;
+  // The two alternate, to keep both directions of the link busy. A piece for every mover and the launch go
+  // ahead, so that the GPU has its next tile before anyone waits for its last.
+  const std::size_t lead = depth_ == 1 ? rising.size() : most_movers + 1;
+  for (std::size_t step = 0; step < std::max(rising.size(), lead + falling.size()); ++step) {
+    if (step < rising.size()) queued_.push_back(rising[step]);
+    if (step >= lead && step - lead < falling.size()) queued_.push_back(falling[step - lead]);
   }
 }
 

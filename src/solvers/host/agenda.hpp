@@ -1,7 +1,7 @@
 // The jobs of one staged run, handed to its threads in an order in which each waits only for earlier ones. So
 // the run ends on any number of threads, and with several, uploads, kernels and downloads overlap.
 //
-// Round r uploads and launches tile r, then waits for and downloads tile r - (depth - 1). A tile's place on
+// Round r uploads and launches tile r, and waits for and downloads tile r - (depth - 1). A tile's place on
 // the device is used again `depth` tiles later.
 #pragma once
 
@@ -12,6 +12,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "solvers/host/tiling.hpp"
 
@@ -57,6 +58,8 @@ class Agenda {
     bool is_computed = false;
   };
 
+  std::vector<Job> rising_jobs(std::int64_t tile);
+  std::vector<Job> falling_jobs(std::int64_t tile);
   void begin_round();
   std::optional<Job> next_in_order();
   bool is_ready(const Job& job);

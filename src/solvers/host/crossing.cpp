@@ -1,6 +1,7 @@
 #include "solvers/host/crossing.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "solvers/copy/copies.hpp"
 
@@ -43,8 +44,13 @@ void Crossing::move(std::int64_t piece, const Ends& ends, const BorrowedLane& la
     gpu::synchronize(lane.stream());
   } else {
     std::byte* const host = ends.host + start.out;
+    const auto note_writing = [&] {
+      if (ends.wrote_to_host != nullptr) std::atomic_ref(*ends.wrote_to_host) = true;
+    };
+    if (is_direct) note_writing();
     gpu::copy_bytes(is_direct ? host : lane.buffer(), ends.device + start.in, copy.bytes, lane.stream());
     gpu::synchronize(lane.stream());
+    note_writing();
     if (!is_direct) copy.plan.run({.inputs = {lane.buffer()}, .output = host});
   }
 }

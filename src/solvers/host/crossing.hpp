@@ -12,7 +12,8 @@ namespace tilefly::staging {
 struct Ends {
   std::byte* host = nullptr;
   std::byte* device = nullptr;
-  bool host_is_pinned = false;  ///< Then its runs of bytes need no buffer.
+  bool host_is_pinned = false;    ///< Then its runs of bytes need no buffer.
+  bool* wrote_to_host = nullptr;  ///< As in Run.
 };
 
 class Crossing {

@@ -1,7 +1,6 @@
 #include "solvers/host/pipeline.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <complex>
 #include <optional>
 
@@ -153,7 +152,8 @@ class Passage {
     const auto ends_of = [&](std::size_t array) {
       return Ends{.host = host_array(array) + tile.offsets[array],
                   .device = twin(array, job.tile),
-                  .host_is_pinned = is_pinned_[array]};
+                  .host_is_pinned = is_pinned_[array],
+                  .wrote_to_host = run_.wrote_to_host};
     };
     switch (job.kind) {
       case Job::Kind::upload:
@@ -164,10 +164,7 @@ class Passage {
         computed.record(kernels_.stream());
         break;
       case Job::Kind::await: computed.wait(); break;
-      case Job::Kind::download:
-        if (run_.wrote_to_host != nullptr) std::atomic_ref(*run_.wrote_to_host) = true;
-        shape.download.value().move(job.piece, ends_of(output_), lane);
-        break;
+      case Job::Kind::download: shape.download.value().move(job.piece, ends_of(output_), lane); break;
     }
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <limits>
 #include <ranges>
 #include <utility>
 
@@ -24,6 +23,9 @@ constexpr std::int64_t least_quick_side = 512;
 
 /// A product's kernels work in tiles of this side.
 constexpr std::int64_t side_multiple = 128;
+
+/// In a block of a product. The factors' parts then take less than half of what the output's do.
+constexpr std::int64_t side_to_depth = 8;
 
 std::int64_t bytes(std::int64_t elements, DType type) {
   return elements * static_cast<std::int64_t>(size_of(type));
@@ -118,11 +120,20 @@ Tiling::Tiling(Problem problem) : whole_(std::move(problem)) {
 }
 
 bool Tiling::shrink() {
-  // Loops first, since that repeats nothing; then the longest side.
-  const auto urgency = [](const Cut& cut) {
-    return cut.along == Along::loop && cut.chunk > 1 ? std::numeric_limits<std::int64_t>::max() : cut.chunk;
-  };
-  const auto cut = std::ranges::max_element(cuts_, {}, urgency);
+  // Loops first, since that repeats nothing.
+  for (Cut& cut : cuts_) {
+    if (cut.along != Along::loop || cut.chunk == 1) continue;
+    cut.halve();
+    return true;
+  }
+  // Thin panels are quick only while the other factor stays. Once it cannot, the factors cross least often if
+  // the output's block is large and square, and the depth is thin.
+  if (!std::exchange(has_blocks_, true)) {
+    for (Cut& cut : cuts_) cut.chunk = cut.along == Along::loop ? 1 : cut.length;
+  }
+  const auto cut = std::ranges::max_element(cuts_, {}, [](const Cut& side) {
+    return side.along == Along::depth && side.chunk > 1 ? side.chunk * side_to_depth : side.chunk;
+  });
   if (cut == cuts_.end() || cut->chunk == 1) return false;
   cut->halve();
   return true;

@@ -18,7 +18,7 @@ class Tiling {
   /// With tiles of the size at which upload, computing and download overlap best.
   explicit Tiling(Problem problem);
 
-  /// Makes the tiles about half as large. False if they cannot be.
+  /// One step toward the smallest tiles. False if they have been reached.
   bool shrink();
 
   [[nodiscard]] const Problem& whole() const { return whole_; }
@@ -65,6 +65,7 @@ class Tiling {
 
   Problem whole_;
   std::vector<Cut> cuts_;  ///< The outermost first.
+  bool has_blocks_ = false;
 };
 
 }  // namespace tilefly::staging

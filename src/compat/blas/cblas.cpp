@@ -2,6 +2,7 @@
 // the transposed equation, and bad sizes are reported at their places in that, as the reference does.
 #include <initializer_list>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "compat/blas/exports.hpp"
@@ -13,17 +14,22 @@ namespace {
 /// An argument of one of CBLAS's enumerations, whose values count up from `first` and stand for `flags`.
 struct Enumerator {
   [[nodiscard]] bool is_valid() const { return value >= first && value - first < std::ssize(flags); }
+  [[nodiscard]] bool is_extension() const { return extension != 0 && value == first + std::ssize(flags); }
   [[nodiscard]] char flag() const {
+    if (is_extension()) return extension;
     return is_valid() ? flags[static_cast<std::size_t>(value - first)] : '?';
   }
 
   int value;
   int first;
   std::string_view flags;
+  char extension = 0;  ///< The flag for one more value, which the reference lacks.
 };
 
 constexpr Enumerator as_layout(int value) { return {.value = value, .first = 101, .flags = "RC"}; }
-constexpr Enumerator as_operation(int value) { return {.value = value, .first = 111, .flags = "NTC"}; }
+constexpr Enumerator as_operation(int value) {
+  return {.value = value, .first = 111, .flags = "NTC", .extension = 'R'};
+}
 constexpr Enumerator as_triangle(int value) { return {.value = value, .first = 121, .flags = "UL"}; }
 constexpr Enumerator as_diagonal(int value) { return {.value = value, .first = 131, .flags = "NU"}; }
 constexpr Enumerator as_side(int value) { return {.value = value, .first = 141, .flags = "LR"}; }
@@ -53,6 +59,13 @@ void transpose(RankUpdate<Value>& call) {
   call.alpha = conjugated_if(call.family == Family::her2k, call.alpha);
 }
 
+/// Whether CblasConjNoTrans can reach the next BLAS, as the flag 'R'. Rank updates have no such flag.
+template <class Call>
+bool passes_on_conjugation(const Call& call) {
+  return !std::is_same_v<Call, RankUpdate<decltype(call.alpha)>> &&
+         stay_for(call.routine()) == Route::passed_on;
+}
+
 /// `enumerators` are a routine's first arguments, from the layout on. `call` has the rest as they were
 /// passed.
 template <class Call>
@@ -60,7 +73,7 @@ void serve_cblas(const char* name, std::initializer_list<Enumerator> enumerators
   int position = 0;
   for (const Enumerator& enumerator : enumerators) {
     ++position;
-    if (!enumerator.is_valid()) {
+    if (!enumerator.is_valid() && !(enumerator.is_extension() && passes_on_conjugation(call))) {
       report_bad_enumerator(name, position, enumerator.value);
       return;
     }

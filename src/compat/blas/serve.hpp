@@ -37,11 +37,21 @@ Verdict route_and_run(const char* name, const Call& call) {
   return dispatcher.outcome();
 }
 
+/// A program that relies on an extension of its BLAS must go on working, so that BLAS judges such a call.
+template <class Call>
+bool is_left_to_next_blas(const Call& bad_call) {
+  return is_extension(bad_call) && stay_for(bad_call.routine()) == Route::passed_on;
+}
+
 /// `name` is the symbol that the program called.
 template <class Call>
 void serve(const char* name, const Call& call) {
   if (const int position = first_bad_argument(call)) {
-    report_bad_argument(call.routine(), position);
+    if (is_left_to_next_blas(call)) {
+      pass_on(call);
+    } else {
+      report_bad_argument(call.routine(), position);
+    }
     return;
   }
   try {

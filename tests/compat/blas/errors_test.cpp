@@ -1,7 +1,11 @@
 // Bad arguments, in a program that has its own handlers.
+#include <dlfcn.h>
+
 #include <array>
+#include <cstdlib>
 #include <stdexcept>
 #include <utility>
+#include <vector>
 
 #include "compat/blas/exports.hpp"
 #include "compat/blas/trial.hpp"
@@ -42,7 +46,7 @@ struct Attempt {
       case 'm': call.m = -1; break;
       case 'n': call.n = -1; break;
       case 'k': call.k = -1; break;
-      default: leading[argument - 'A'] = call.m == 0 ? 0 : 1;
+      default: leading[argument - 'A'] = call.m == 0 ? -1 : 1;
     }
   }
 
@@ -121,6 +125,35 @@ TEST(BlasErrors, ComplexUpdatesTakeOnlyTheirOwnTransposition) {
     const Attempt attempt{.call = {.routine = routine, .operation = routine[1] == 'h' ? 'T' : 'C'}};
     EXPECT_EQ(attempt.report(), from_xerbla(routine, 2));
   }
+}
+
+/// Calls that OpenBLAS takes and the reference refuses.
+std::vector<Attempt> extensions() {
+  std::vector<Attempt> attempts;
+  for (const std::string& routine : blas_routines()) {
+    for (const Interface interface : {Interface::fortran, Interface::column_major, Interface::row_major}) {
+      const BlasCall call{.routine = routine, .interface = interface, .m = 2, .n = 2, .k = 2};
+      const bool is_product = call.family() == "gemm";
+      if (is_product || call.is_triangular())
+        attempts.emplace_back(Attempt{.call = call}).call.operation = 'R';
+      if (!is_product) continue;
+      attempts.emplace_back(Attempt{.call = call}).call.b_operation = 'R';
+      attempts.push_back({.call = {.routine = routine, .interface = interface, .m = 0, .n = 0, .k = 0},
+                          .leading = {0, 0, 0}});
+    }
+  }
+  return attempts;
+}
+
+TEST(BlasErrors, ExtensionsAreRefusedUnlessTheNextBlasTakesThem) {
+  const bool is_forced = std::getenv("TILEFLY_BACKEND") != nullptr;
+  const Attempt loads_next_blas{.call = {.routine = "dgemm", .m = 2, .n = 2, .k = 2}};
+  EXPECT_EQ(loads_next_blas.report(), "");
+  if (!is_forced && dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_NOLOAD) == nullptr) {
+    GTEST_SKIP() << "the next BLAS is not OpenBLAS";
+  }
+  for (const Attempt& attempt : extensions())
+    EXPECT_EQ(attempt.report().empty(), !is_forced) << attempt.call.routine;
 }
 
 /// Octave's handler does this.

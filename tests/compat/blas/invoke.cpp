@@ -64,14 +64,14 @@ void call_either(const BlasCall& call, const BlasMatrices& matrices) {
   };
   const Flag side = flag_of(call, call.side, "LR", 141);
   const Flag triangle = flag_of(call, call.triangle, "UL", 121);
-  const Flag operation = flag_of(call, call.operation, "NTC", 111);
+  const Flag operation = flag_of(call, call.operation, "NTCR", 111);
   const Scalar alpha(call.alpha, call.routine[0]);
   const Scalar beta(call.beta, call.routine[0]);
   const auto [a, lda, b, ldb, c, ldc] = matrices;
 
   using Signature = std::remove_reference_t<decltype(Fortran)>;
   if constexpr (std::is_same_v<Signature, FortranGemm>) {
-    const Flag b_operation = flag_of(call, call.b_operation, "NTC", 111);
+    const Flag b_operation = flag_of(call, call.b_operation, "NTCR", 111);
     pass(operation, b_operation, call.m, call.n, call.k, alpha, a, lda, b, ldb, beta, c, ldc);
   } else if constexpr (std::is_same_v<Signature, FortranSyrk>) {
     pass(triangle, operation, call.n, call.k, alpha, a, lda, beta, c, ldc);

@@ -4,7 +4,10 @@
 #include <link.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstring>
+#include <memory>
 
 #include "base/fork_safe.hpp"
 #include "base/format.hpp"
@@ -78,7 +81,7 @@ class Library {
   bool has_all_ = true;
 };
 
-const Original* find_original(DType precision) {
+std::unique_ptr<const Original> find_original(DType precision) {
   Library library(precision, "plan_guru64_dft");
   Original found{};
   library.load(found.plan_dft, "plan_guru64_dft");
@@ -107,37 +110,60 @@ const Original* find_original(DType precision) {
   library.load(found.set_timelimit, "set_timelimit");
   library.load(found.cleanup, "cleanup");
   library.load(found.alignment_of, "alignment_of");
-  return library.has_all() ? new Original(found) : nullptr;
+  return library.has_all() ? std::make_unique<Original>(found) : nullptr;
 }
 
-OriginalThreads find_threads(DType precision) {
+std::unique_ptr<const OriginalThreads> find_threads(DType precision) {
+  if (original(precision) == nullptr) return nullptr;
   OriginalThreads found;
-  if (original(precision) == nullptr) return found;
   Library library(precision, "plan_with_nthreads");
   library.load(found.init_threads, "init_threads");
   library.load(found.plan_with_nthreads, "plan_with_nthreads");
   library.load(found.make_planner_thread_safe, "make_planner_thread_safe");
   library.load(found.threads_set_callback, "threads_set_callback");
   library.load(found.cleanup_threads, "cleanup_threads");
-  return found;
+  return found.init_threads != nullptr ? std::make_unique<OriginalThreads>(found) : nullptr;
 }
 
-const Original* find_maker(DType precision) {
-  // It may have been loaded after our first search.
-  const Original* const known = original(precision);
-  return known != nullptr ? known : find_original(precision);
-}
+/// What a search has found for each precision, which is never released. Threads may search at once: a lock
+/// could deadlock with the loader's, which is held while a module's constructors plan.
+template <class Functions>
+class Findings {
+ public:
+  using Search = std::unique_ptr<const Functions>(DType precision);
 
-/// What `Find` first gave for this precision.
-template <auto Find>
-const auto& remembered(DType precision) {
-  if (is_double(precision)) {
-    static const auto in_double = Find(DType::f64);
-    return in_double;
+  /// Searches at every call, until that succeeds.
+  const Functions* until_found(DType precision, Search* search) {
+    std::atomic<const Functions*>& kept = slot(precision).functions;
+    if (kept != nullptr) return kept;
+    std::unique_ptr<const Functions> found = search(precision);
+    const Functions* none = nullptr;
+    return kept.compare_exchange_strong(none, found.get()) ? found.release() : none;
   }
-  static const auto in_single = Find(DType::f32);
-  return in_single;
-}
+
+  /// Searches at the first call.
+  const Functions* once(DType precision, Search* search) {
+    if (!slot(precision).was_searched) {
+      until_found(precision, search);
+      slot(precision).was_searched = true;
+    }
+    return slot(precision).functions;
+  }
+
+ private:
+  struct Slot {
+    std::atomic<const Functions*> functions;
+    std::atomic<bool> was_searched;
+  };
+
+  Slot& slot(DType precision) { return slots_[is_double(precision) ? 1 : 0]; }
+
+  std::array<Slot, 2> slots_{};
+};
+
+constinit Findings<Original> originals;
+constinit Findings<Original> late_originals;
+constinit Findings<OriginalThreads> threads_libraries;
 
 std::vector<fftw_iodim64> iodims_of(const Axes& axes) {
   std::vector<fftw_iodim64> list;
@@ -198,14 +224,19 @@ void Original::execute_on(void* plan, Family family, const Arrays& arrays) const
   }
 }
 
-const Original* original(DType precision) { return remembered<find_original>(precision); }
+const Original* original(DType precision) { return originals.once(precision, find_original); }
 
 const Original& maker_of_foreign_plans(DType precision) {
-  const Original* const maker = remembered<find_maker>(precision);
+  const Original* maker = original(precision);
+  // It may have been loaded after our first search.
+  if (maker == nullptr) maker = late_originals.until_found(precision, find_original);
   if (maker == nullptr) compat::give_up(prefix_of(precision), "a plan was never made, or has been destroyed");
   return *maker;
 }
 
-const OriginalThreads& original_threads(DType precision) { return remembered<find_threads>(precision); }
+OriginalThreads original_threads(DType precision) {
+  const OriginalThreads* const found = threads_libraries.until_found(precision, find_threads);
+  return found != nullptr ? *found : OriginalThreads{};
+}
 
 }  // namespace tilefly::fftw

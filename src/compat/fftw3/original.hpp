@@ -79,7 +79,8 @@ const Original* original(DType precision);
 /// The FFTW that made a plan which is not ours. Does not return if there is none.
 const Original& maker_of_foreign_plans(DType precision);
 
-const OriginalThreads& original_threads(DType precision);
+/// Searches again while there is none, since a later module may bring it.
+OriginalThreads original_threads(DType precision);
 
 /// "fftw" or "fftwf".
 constexpr const char* prefix_of(DType precision) { return is_double(precision) ? "fftw" : "fftwf"; }

@@ -58,7 +58,9 @@ bool Methods::add_original(const Original& library, const Arrays& arrays, unsign
   library_ = &library;
   original_plan_ = library.plan(transform_, arrays, flags);
   if (original_plan_ == nullptr) return false;
-  if (original_threads(transform_.problem.precision).plan_with_nthreads == nullptr) work_.cpu_threads = 1;
+  if (threads_ > 1 && original_threads(transform_.problem.precision).plan_with_nthreads == nullptr) {
+    work_.cpu_threads = 1;
+  }
   return true;
 }
 

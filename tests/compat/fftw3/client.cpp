@@ -5,11 +5,13 @@
 //   learn       measures a plan, and writes the wisdom to FILE
 //   rewrite     imports FILE, plans, and exports over it
 //   recall      imports FILE, and plans from wisdom alone
+//   threads     plans, opens FILE, which is FFTW's library for threads, and requires a plan that uses it
 // The exit status is 77 if a library is missing.
 #include <dlfcn.h>
 #include <tilefly/fftw3/fftw3.h>
 
 #include <complex>
+#include <cstdlib>
 #include <numbers>
 #include <string>
 #include <vector>
@@ -46,6 +48,14 @@ class Impulses {
     return true;
   }
 
+  [[nodiscard]] bool use_threads() const {
+    void* const library = library_;
+    char* const text = FFTW(sprint_plan)(plan_);
+    const bool is_threaded = std::string(text).find("-thr-") != std::string::npos;
+    std::free(text);
+    return is_threaded;
+  }
+
  private:
   void* library_;
   std::vector<std::complex<double>> in_;
@@ -67,6 +77,18 @@ bool reaches_gpu(void* library) {
   return false;
 }
 
+bool finds_late_threads(void* library, const char* threads_library) {
+  const auto plans_with_threads = [&] {
+    FFTW(init_threads)();
+    FFTW(plan_with_nthreads)(2);
+    Impulses impulses(library, 64, FFTW_ESTIMATE);
+    return impulses.execute() && impulses.are_right() && impulses.use_threads();
+  };
+  if (!transforms(library, FFTW_ESTIMATE) || plans_with_threads()) return false;
+  if (dlopen(threads_library, RTLD_NOW | RTLD_LOCAL) == nullptr) std::exit(77);
+  return plans_with_threads();
+}
+
 bool act(const std::string& action, const char* file, void* library) {
   const auto import = [&] { return FFTW(import_wisdom_from_filename)(file) == 1; };
   const auto learn = [&] {
@@ -75,6 +97,7 @@ bool act(const std::string& action, const char* file, void* library) {
   if (action == "learn") return learn();
   if (action == "rewrite") return import() && learn();
   if (action == "recall") return import() && transforms(library, FFTW_WISDOM_ONLY);
+  if (action == "threads") return finds_late_threads(library, file);
   if (action == "repeat") return reaches_gpu(library);
   return action == "transform" && transforms(library, FFTW_ESTIMATE);
 }

@@ -81,6 +81,11 @@ an_fftw_that_was_opened_locally_is_found() {
   expect_routes log 'passed on'
 }
 
+threads_that_a_later_module_brings_are_used() {
+  need_shared
+  "$client" threads "libfftw3_$1.so.3" "$fftw" "$library"
+}
+
 another_copy_of_the_library_is_not_taken_for_fftw() {
   need_shared
   cp "$library" libfftw3-copy.so
@@ -114,6 +119,8 @@ check the_gpu_computes_when_told preloaded
 check after_the_gpu_a_child_uses_the_cpu_and_exit_is_silent
 check repeated_work_moves_to_the_gpu
 check an_fftw_that_was_opened_locally_is_found
+check threads_that_a_later_module_brings_are_used threads
+check threads_that_a_later_module_brings_are_used omp
 check another_copy_of_the_library_is_not_taken_for_fftw
 check closing_the_library_is_silent
 check fftws_wisdom_is_not_lost alone

@@ -128,12 +128,13 @@ installed_copy_links_through_pkg_config() {
   need_programs pkg-config
   "${MAKE:-make}" -s -C "$test_build_dir" install DESTDIR="$PWD/root"
   libdir=$PWD/root$test_libdir
-  export PKG_CONFIG_LIBDIR="$libdir/pkgconfig" PKG_CONFIG_SYSROOT_DIR="$PWD/root" LD_LIBRARY_PATH="$libdir"
+  export PKG_CONFIG_LIBDIR="$libdir/pkgconfig" PKG_CONFIG_SYSROOT_DIR="$PWD/root"
   export PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_ALLOW_SYSTEM_LIBS=1
-  unset PKG_CONFIG_PATH
+  # The linker searches the second too, which would hide a library that the flags leave out.
+  unset PKG_CONFIG_PATH LD_LIBRARY_PATH
   build_and_run() {
     c_compiler -std=c99 -pedantic -Wall -Wextra -Werror -o consumer "$here/consumer.c" $(pkg-config "$@" --cflags --libs tilefly-fftw3)
-    expect_equal "$(./consumer; echo $?)" "$(printf 'fftw-3.3.10-tilefly\n0')"
+    expect_equal "$(LD_LIBRARY_PATH=$libdir ./consumer; echo $?)" "$(printf 'fftw-3.3.10-tilefly\n0')"
   }
   folder=$(pkg-config --cflags-only-I tilefly-fftw3 | sed 's/^-I//; s/ .*//')
   ls "$folder/fftw3.h" "$folder/fftw3.f" "$folder/fftw3.f03"

@@ -89,7 +89,7 @@ bool is_plainly_small(const Arguments& arguments) {
   return std::ranges::all_of(arguments.arrays, [](const tilefly_array* array) {
     if (array == nullptr) return true;
     const std::span<const std::int64_t> shape = shape_of(*array);
-    return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>()) < few_elements;
+    return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>()) < few_elements;
   });
 }
 

@@ -38,6 +38,7 @@ class Twiddles {
       return std::complex<double>(root_(multiply_modulo(rate, column % n, n)));
     };
     std::vector<std::complex<double>> fine;
+    fine.reserve(static_cast<std::size_t>(group_));
     for (std::int64_t place = 0; place < group_; ++place) fine.push_back(factor(place));
     std::complex<Real>* const values = matrices + line * columns_;
     for (std::int64_t first = 0; first < columns_; first += group_) {

@@ -1,11 +1,9 @@
 EXTRA_DIST += \
   bench/calibration.txt \
-  bench/curves.txt \
   bench/host.txt \
   bench/matrix_exponential.m \
   bench/plot.py \
   bench/results/cpu.tsv \
-  bench/results/curves.tsv \
   bench/results/h100.tsv \
   bench/results/host.tsv \
   bench/results/planning.tsv \

@@ -1,4 +1,4 @@
-% The program that docs/host-data.md times: octave-cli matrix_exponential.m
+% A whole program to time with and without `tilefly exec`: octave-cli matrix_exponential.m
 % The exponential of a skew-symmetric matrix is orthogonal, which gives a check.
 n = 5000;
 randn("state", 1);

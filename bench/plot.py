@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Draws the manual's plots from bench/results/curves.tsv. It needs Matplotlib."""
+"""Draws the manual's plots from bench/results/h100.tsv. It needs Matplotlib."""
 
 import csv
-import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,45 +10,45 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter, ScalarFormatter
+from matplotlib.ticker import NullFormatter
 
 TOP = Path(__file__).resolve().parent.parent
+
+Row = dict[str, str]
 
 
 @dataclass(frozen=True)
 class Result:
-    """A row of `tilefly bench --tsv`. The size is a transform's length, or a square product's side."""
+    """The size is a transform's length, or a square product's side."""
 
-    problem: str
     size: int
     ms: float
     vendor_ms: float
     floor_ms: float
 
 
-def read_results(path: Path) -> list[Result]:
+def read_rows(path: Path) -> list[Row]:
     lines = [line for line in path.read_text().splitlines() if not line.startswith("#")]
+    return list(csv.DictReader(lines, delimiter="\t"))
+
+
+def select(rows: list[Row], pattern: str) -> list[Result]:
+    """The problems that match `pattern`, whose first group is their size."""
     return [
-        Result(
-            problem=row["problem"],
-            size=int(row["problem"].split()[2].split("x")[-1]),
-            ms=float(row["ms"]),
-            vendor_ms=float(row["vendor_ms"]),
-            floor_ms=float(row["floor_ms"]),
-        )
-        for row in csv.DictReader(lines, delimiter="\t")
+        Result(int(match[1]), float(row["ms"]), float(row["vendor_ms"]), float(row["floor_ms"]))
+        for row in rows
+        if (match := re.fullmatch(pattern, row["problem"]))
     ]
 
 
-def is_prime(number: int) -> bool:
-    return all(number % divisor for divisor in range(2, math.isqrt(number) + 1))
-
-
 def draw(axes: Axes, results: list[Result], work: Callable[[Result], float], vendor: str, title: str) -> None:
-    """Plots each result's work per millisecond."""
+    """Plots each result's work per millisecond. Sizes in between are not measured, so no line joins them."""
     sizes = [result.size for result in results]
-    axes.plot(sizes, [work(result) / result.ms for result in results], "o-", label="Tilefly")
-    axes.plot(sizes, [work(result) / result.vendor_ms for result in results], ".--", label=vendor)
+    ours = [work(result) / result.ms for result in results]
+    theirs = [work(result) / result.vendor_ms for result in results]
+    axes.vlines(sizes, theirs, ours, color="lightgray")
+    axes.plot(sizes, ours, "o", label="Tilefly")
+    axes.plot(sizes, theirs, "x", label=vendor)
     axes.set(xscale="log", title=title)
     axes.grid(alpha=0.3)
 
@@ -56,49 +56,43 @@ def draw(axes: Axes, results: list[Result], work: Callable[[Result], float], ven
 def draw_beside_floor(axes: Axes, results: list[Result], vendor: str, title: str) -> None:
     draw(axes, results, lambda result: result.floor_ms, vendor, title)
     axes.axhline(1, color="gray", linestyle=":", label="floor")
-    axes.set_ylim(0, 1.1)
+    axes.set(ylim=(0, 1.1), ylabel="share of the floor's speed")
 
 
-def plot_transforms(results: list[Result]) -> Figure:
-    powers = [result for result in results if result.size.bit_count() == 1]
-    primes = [result for result in results if is_prime(result.size)]
-    groups = {
-        "Powers of two": powers,
-        "Factors 2, 3 and 5": [result for result in results if result not in powers + primes],
-        "Primes": primes,
-    }
+def plot_transforms(rows: list[Row]) -> Figure:
+    groups = {"Complex, single": "fft c64", "Complex, double": "fft c128", "Real, single": "rfft f32"}
     figure, panels = plt.subplots(1, len(groups), figsize=(11, 3.4), sharey=True, layout="constrained")
-    for axes, (title, group) in zip(panels, groups.items(), strict=True):
-        draw_beside_floor(axes, group, "cuFFT", title)
+    for axes, (title, operation) in zip(panels, groups.items(), strict=True):
+        draw_beside_floor(axes, select(rows, operation + r" \d+x(\d+) axes=1"), "cuFFT", title)
         axes.set_xlabel("length")
-    panels[0].set_ylabel("share of the floor's speed")
-    panels[0].legend()
+        axes.label_outer()
+    panels[-1].legend(loc="upper right", bbox_to_anchor=(1, 0.88))
     return figure
 
 
-def plot_products(results: list[Result]) -> Figure:
-    batches = [result for result in results if "batch=" in result.problem]
-    squares = [result for result in results if result not in batches]
-    figure, (left, right) = plt.subplots(1, 2, figsize=(11, 3.4), layout="constrained")
-    draw_beside_floor(left, batches, "cuBLAS", "Batches of n x n products")
-    left.set(ylabel="share of the floor's speed", xticks=[2, 4, 8, 16, 32, 64, 128])
-    draw(right, squares, lambda result: 2e-9 * result.size**3, "cuBLAS", "One n x n product")
-    right.set(ylabel="TFLOP/s", ylim=(0, None), xticks=[256, 512, 1024, 2048, 4096, 8192])
-    for axes in (left, right):
+def plot_products(rows: list[Row]) -> Figure:
+    figure, (single, double, large) = plt.subplots(1, 3, figsize=(11, 3.4), layout="constrained")
+    for axes, dtype in ((single, "f32"), (double, "f64")):
+        batches = select(rows, rf"gemm {dtype} (\d+)x\1x\1 batch=\d+")
+        draw_beside_floor(axes, batches, "cuBLAS", f"Batches of n x n products, {dtype}")
+    squares = select(rows, r"gemm f32 (\d+)x\1x\1")
+    draw(large, squares, lambda result: 2e-9 * result.size**3, "cuBLAS", "One n x n product, f32")
+    large.set(ylabel="TFLOP/s", ylim=(0, None))
+    large.legend()
+    for axes in (single, double, large):
+        axes.set_xscale("log", base=2)
         axes.set_xlabel("n")
-        axes.xaxis.set_major_formatter(ScalarFormatter())
+        axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter(NullFormatter())
-        axes.legend()
     return figure
 
 
 def main() -> None:
     # The same results then give the same files.
     plt.rcParams.update({"svg.hashsalt": "tilefly", "svg.fonttype": "none"})
-    results = read_results(TOP / "bench/results/curves.tsv")
+    rows = read_rows(TOP / "bench/results/h100.tsv")
     for operation, plot in (("fft", plot_transforms), ("gemm", plot_products)):
-        figure = plot([result for result in results if result.problem.startswith(operation)])
-        figure.savefig(TOP / f"docs/{operation}-speed.svg", metadata={"Date": None, "Creator": None})
+        plot(rows).savefig(TOP / f"docs/{operation}-speed.svg", metadata={"Date": None, "Creator": None})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 dist_doc_DATA += \
   docs/accuracy.md \
   docs/architecture.md \
+  docs/fft-speed.svg \
+  docs/gemm-speed.svg \
   docs/guide.md \
   docs/host-data.md \
   docs/performance.md \

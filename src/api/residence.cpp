@@ -82,11 +82,11 @@ Target gpu_target(Place place, const gpu::Device& device, const Options& options
           .max_workspace_bytes = options.max_device_bytes};
 }
 
-/// Says at a glance that most small calls are small. With fewer elements than this in every array, no
-/// transform or product has least_operations_for_gpu.
+/// Says at a glance that most small calls are small, so that a cached plan's problem is not built again. With
+/// fewer elements than this in every array, no call has least_operations_for_gpu.
 bool is_plainly_small(const Arguments& arguments) {
-  constexpr double few_elements = 6000;
-  return std::ranges::all_of(arguments.arrays, [](const tilefly_array* array) {
+  const double few_elements = is_transform(arguments.routine) ? 50000 : 6000;
+  return std::ranges::all_of(arguments.arrays, [few_elements](const tilefly_array* array) {
     if (array == nullptr) return true;
     const std::span<const std::int64_t> shape = shape_of(*array);
     return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>()) < few_elements;

@@ -26,6 +26,11 @@ constexpr std::size_t size_of(DType type) {
   return std::size_t{is_double(type) ? 8U : 4U} * (is_complex(type) ? 2U : 1U);
 }
 
+/// A count or a stride of elements, in bytes.
+constexpr std::int64_t in_bytes(std::int64_t elements, DType type) {
+  return elements * static_cast<std::int64_t>(size_of(type));
+}
+
 /// Whether the one value at `scalar` is 0. It is not in half precision.
 inline bool is_zero_at(const void* scalar, DType type) {
   const auto all_parts = [&]<class Real>(const Real* parts) {

@@ -15,15 +15,10 @@
 namespace tilefly {
 namespace {
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): the library never sets one.
-  return value != nullptr ? value : "";
-}
-
 /// The enumerator that the variable names. `words` are in the order of their values, the default first.
 template <class Enum>
 Enum choice_from(const char* name, const std::array<std::string_view, 3>& words) {
-  const std::string_view value = variable(name);
+  const std::string_view value = environment_variable(name);
   const auto* const word = value.empty() ? words.begin() : std::ranges::find(words, value);
   if (word == words.end()) {
     fail(Status::invalid, "{} is \"{}\"; set it to {}, {} or {}", name, value, words[0], words[1], words[2]);
@@ -45,16 +40,21 @@ int usable_cpus() {
 }
 
 int threads_from_environment() {
-  if (const std::string_view ours = variable("TILEFLY_THREADS"); !ours.empty() && ours != "0") {
+  if (const std::string_view ours = environment_variable("TILEFLY_THREADS"); !ours.empty() && ours != "0") {
     if (const std::optional<int> count = positive_number(ours)) return *count;
     fail(Status::invalid, "TILEFLY_THREADS is \"{}\"; set it to a positive whole number", ours);
   }
   // OpenMP's variable is not ours to complain about.
-  const std::string_view levels = variable("OMP_NUM_THREADS");
+  const std::string_view levels = environment_variable("OMP_NUM_THREADS");
   return positive_number(levels.substr(0, levels.find(','))).value_or(usable_cpus());
 }
 
 }  // namespace
+
+std::string_view environment_variable(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): the library never sets one.
+  return value != nullptr ? value : "";
+}
 
 Backend default_backend() {
   static const auto backend = choice_from<Backend>("TILEFLY_BACKEND", {"auto", "cpu", "gpu"});
@@ -72,7 +72,8 @@ int default_threads() {
 }
 
 bool log_enabled() {
-  static const bool enabled = !variable("TILEFLY_LOG").empty() && variable("TILEFLY_LOG") != "0";
+  static const bool enabled =
+      !environment_variable("TILEFLY_LOG").empty() && environment_variable("TILEFLY_LOG") != "0";
   return enabled;
 }
 

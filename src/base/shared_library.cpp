@@ -34,4 +34,17 @@ std::string SharedLibrary::path() const {
   return map->l_name;
 }
 
+std::vector<std::string> loaded_libraries() {
+  std::vector<std::string> paths;
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t /*size*/, void* list) {
+        if (library->dlpi_name[0] != 0) {
+          static_cast<std::vector<std::string>*>(list)->emplace_back(library->dlpi_name);
+        }
+        return 0;
+      },
+      &paths);
+  return paths;
+}
+
 }  // namespace tilefly

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 /// The function `name` from a SharedLibrary, with the type that its header declares. If the header renames
 /// it with a macro, as CUDA's do to choose a version, the new name is looked up.
@@ -37,5 +38,9 @@ class SharedLibrary {
 
   void* handle_;
 };
+
+/// Their paths in the order of loading, without the program itself. It is a list and not a visit, because
+/// opening one while the loader walks them would take its two locks in the wrong order.
+std::vector<std::string> loaded_libraries();
 
 }  // namespace tilefly

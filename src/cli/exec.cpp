@@ -50,9 +50,8 @@ std::string drop_in_libraries() {
 
 /// Ours come before a BLAS that the user preloads, but AddressSanitizer insists on being first.
 std::string preload_list() {
-  const char* const given = std::getenv("LD_PRELOAD");  // NOLINT(concurrency-mt-unsafe): there is one thread.
-  if (given == nullptr || *given == '\0') return drop_in_libraries();
-  const std::string_view others(given);
+  const std::string_view others = environment_variable("LD_PRELOAD");
+  if (others.empty()) return drop_in_libraries();
   const bool has_sanitizer =
       others.substr(0, others.find_first_of(" :")).find("asan") != std::string_view::npos;
   return has_sanitizer ? format("{}:{}", others, drop_in_libraries())

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <functional>
 
 #include "base/log.hpp"
@@ -28,8 +27,8 @@ TallySheet* map_sheet(const char* path) {
 }
 
 TallySheet* find_sheet() {
-  const char* path = std::getenv(tally_variable);  // NOLINT(concurrency-mt-unsafe): we never set one.
-  if (TallySheet* shared = path != nullptr ? map_sheet(path) : nullptr) return shared;
+  const std::string path(environment_variable(tally_variable));
+  if (TallySheet* shared = path.empty() ? nullptr : map_sheet(path.c_str())) return shared;
   return log_enabled() ? new TallySheet() : nullptr;
 }
 

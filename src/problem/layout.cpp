@@ -114,8 +114,8 @@ bool has_separate_parts(FftProblem problem, std::size_t index) {
   if (!problem.in_place) return true;
   if (const std::vector<Layout> layouts = layouts_of(problem); layouts.front() == layouts.back()) return true;
   Axis& loop = problem.loops[index];
-  const std::int64_t step = loop.in_stride * static_cast<std::int64_t>(size_of(input_type(problem)));
-  if (step != loop.out_stride * static_cast<std::int64_t>(size_of(output_type(problem)))) return false;
+  const std::int64_t step = in_bytes(loop.in_stride, input_type(problem));
+  if (step != in_bytes(loop.out_stride, output_type(problem))) return false;
   loop.length = 1;
   const std::vector<Layout> part = layouts_of(problem);
   const Extent extent = covering(extent_of(part.front()), extent_of(part.back()));

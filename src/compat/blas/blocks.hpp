@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/checked.hpp"
 #include "base/host_memory.hpp"
 #include "compat/blas/dispatcher.hpp"
 
@@ -20,7 +21,7 @@ inline constexpr int cut_multiple = 16;
 
 /// `order` is above cut_multiple.
 constexpr std::array<Range, 2> halves_of(int order) {
-  const int cut = (order / 2 + cut_multiple - 1) / cut_multiple * cut_multiple;
+  const int cut = round_up(order / 2, cut_multiple);
   return {{{.first = 0, .count = cut}, {.first = cut, .count = order - cut}}};
 }
 

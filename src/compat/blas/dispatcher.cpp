@@ -1,8 +1,7 @@
 #include "compat/blas/dispatcher.hpp"
 
-#include <cstdlib>
-
 #include "base/log.hpp"
+#include "base/settings.hpp"
 #include "compat/blas/pass_on.hpp"
 
 namespace tilefly::blas {
@@ -10,10 +9,8 @@ namespace {
 
 /// Programs that were written for a BLAS expect its arithmetic. 0 leaves the choice to the variable.
 std::int32_t accuracy() {
-  static const std::int32_t chosen = [] {
-    const char* value = std::getenv("TILEFLY_ACCURACY");  // NOLINT(concurrency-mt-unsafe): we never set one.
-    return value != nullptr && *value != 0 ? 0 : TILEFLY_ACCURACY_IEEE;
-  }();
+  static const std::int32_t chosen =
+      environment_variable("TILEFLY_ACCURACY").empty() ? TILEFLY_ACCURACY_IEEE : 0;
   return chosen;
 }
 

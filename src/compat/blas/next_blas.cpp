@@ -1,13 +1,12 @@
 #include "compat/blas/next_blas.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <atomic>
 #include <string>
-#include <vector>
 
 #include "base/config.h"
+#include "base/shared_library.hpp"
 
 namespace tilefly::blas {
 namespace {
@@ -47,20 +46,6 @@ void* find_in(const char* library, int mode, const char* name) {
   void* const result = is_usable ? kept_loaded(address) : nullptr;
   dlclose(handle);
   return result;
-}
-
-/// In the order of loading, without the program itself. They cannot be opened while the loader lists them.
-std::vector<std::string> loaded_libraries() {
-  std::vector<std::string> paths;
-  dl_iterate_phdr(
-      [](dl_phdr_info* library, std::size_t /*size*/, void* list) {
-        if (library->dlpi_name[0] != 0) {
-          static_cast<std::vector<std::string>*>(list)->emplace_back(library->dlpi_name);
-        }
-        return 0;
-      },
-      &paths);
-  return paths;
 }
 
 void* search(const char* name) {

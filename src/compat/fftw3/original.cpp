@@ -1,7 +1,6 @@
 #include "compat/fftw3/original.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +10,7 @@
 
 #include "base/fork_safe.hpp"
 #include "base/format.hpp"
+#include "base/shared_library.hpp"
 #include "compat/route.hpp"
 
 namespace tilefly::fftw {
@@ -19,17 +19,10 @@ namespace {
 thread_local int locks_held = 0;
 
 std::vector<std::string> loaded_libraries_named_fftw() {
-  std::vector<std::string> paths;
-  // Opening one from inside the walk would take the loader's two locks in the wrong order.
-  dl_iterate_phdr(
-      [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
-        const char* const slash = std::strrchr(library->dlpi_name, '/');
-        if (std::strstr(slash != nullptr ? slash : library->dlpi_name, "fftw3") != nullptr) {
-          static_cast<std::vector<std::string>*>(found)->emplace_back(library->dlpi_name);
-        }
-        return 0;
-      },
-      &paths);
+  std::vector<std::string> paths = loaded_libraries();
+  std::erase_if(paths, [](const std::string& path) {
+    return path.find("fftw3", path.rfind('/') + 1) == std::string::npos;
+  });
   return paths;
 }
 

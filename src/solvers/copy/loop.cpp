@@ -18,17 +18,13 @@ struct Cut {
   std::int64_t out_step;
 };
 
-std::int64_t bytes(std::int64_t elements, DType type) {
-  return elements * static_cast<std::int64_t>(size_of(type));
-}
-
 std::optional<Cut> cut_of(FftProblem& problem) {
   for (std::size_t index = 0; index < problem.loops.size(); ++index) {
     Axis& loop = problem.loops[index];
     if (!has_separate_parts(problem, index)) continue;
     return Cut{.length = &loop.length,
-               .in_step = bytes(loop.in_stride, input_type(problem)),
-               .out_step = bytes(loop.out_stride, output_type(problem))};
+               .in_step = in_bytes(loop.in_stride, input_type(problem)),
+               .out_step = in_bytes(loop.out_stride, output_type(problem))};
   }
   return std::nullopt;
 }

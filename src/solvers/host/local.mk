@@ -1,7 +1,6 @@
 libinternal_la_SOURCES += \
   src/solvers/host/agenda.cpp \
   src/solvers/host/agenda.hpp \
-  src/solvers/host/buffered.cpp \
   src/solvers/host/crossing.cpp \
   src/solvers/host/crossing.hpp \
   src/solvers/host/four_step.cpp \

@@ -4,6 +4,7 @@
 #include <complex>
 #include <optional>
 
+#include "base/checked.hpp"
 #include "base/threads.hpp"
 #include "gpu/timer.hpp"
 #include "solvers/host/agenda.hpp"
@@ -34,7 +35,7 @@ std::vector<Ring> rings_of(const Tiling& tiling, std::int64_t depth) {
   for (const std::size_t part_bytes : tiling.part_bytes()) {
     const std::int64_t period = tiling.period_of(rings.size());
     // So many parts can be met by `depth` tiles in a row.
-    const std::int64_t at_once = 1 + (depth - 1 + period - 1) / period;
+    const std::int64_t at_once = 1 + divide_up(depth - 1, period);
     rings.push_back({.start = rings.empty() ? 0 : rings.back().end(),
                      .part_bytes = part_bytes,
                      .period = period,

@@ -27,10 +27,6 @@ constexpr std::int64_t side_multiple = 128;
 /// In a block of a product. The factors' parts then take less than half of what the output's do.
 constexpr std::int64_t side_to_depth = 8;
 
-std::int64_t bytes(std::int64_t elements, DType type) {
-  return elements * static_cast<std::int64_t>(size_of(type));
-}
-
 }  // namespace
 
 std::int64_t Tiling::Cut::least_quick_chunk() const {
@@ -53,16 +49,16 @@ void Tiling::add_cuts(const FftProblem& problem) {
     const Axis& loop = problem.loops[index];
     cuts_.push_back({.loop = index,
                      .length = loop.length,
-                     .steps = {bytes(loop.in_stride, input_type(problem)),
-                               bytes(loop.out_stride, output_type(problem))}});
+                     .steps = {in_bytes(loop.in_stride, input_type(problem)),
+                               in_bytes(loop.out_stride, output_type(problem))}});
     rest.loops[index].length = 1;
   }
 }
 
 void Tiling::add_cuts(const GemmProblem& problem) {
   const auto steps = [&](std::int64_t a, std::int64_t b, std::int64_t c) {
-    return std::array{bytes(a, problem.input_type), bytes(b, problem.input_type),
-                      bytes(c, problem.output_type)};
+    return std::array{in_bytes(a, problem.input_type), in_bytes(b, problem.input_type),
+                      in_bytes(c, problem.output_type)};
   };
   for (std::size_t index = 0; index < problem.batch.size(); ++index) {
     const BatchAxis& axis = problem.batch[index];

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/checked.hpp"
 #include "problem/layout.hpp"
 
 namespace tilefly::staging {
@@ -53,7 +54,7 @@ class Tiling {
     std::array<std::int64_t, most_arrays> steps{};  ///< Bytes from one index to the next.
     std::int64_t chunk = length;
 
-    [[nodiscard]] std::int64_t count() const { return (length + chunk - 1) / chunk; }
+    [[nodiscard]] std::int64_t count() const { return divide_up(length, chunk); }
     [[nodiscard]] bool is_ragged() const { return length % chunk != 0; }
     [[nodiscard]] std::int64_t least_quick_chunk() const;
     void halve();

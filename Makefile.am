@@ -96,6 +96,7 @@ include src/solvers/fft/local.mk
 include src/solvers/fft/cpu/local.mk
 include src/solvers/fft/pass/local.mk
 include src/solvers/gemm/local.mk
+include src/solvers/convolution/local.mk
 include src/api/local.mk
 include src/compat/local.mk
 include src/compat/blas/local.mk

@@ -73,7 +73,10 @@ enum {
   TILEFLY_CENTERED = 4,
   /* On a, b or c of a product: `data` points into a table of pointers, one to each matrix of the batch. The
    * strides of the batch axes count the table's entries, and those of a matrix its elements. */
-  TILEFLY_POINTER_TABLE = 8
+  TILEFLY_POINTER_TABLE = 8,
+  /* On a convolution's filter, when planning: the plan reads it now, and keeps it transformed. It may be on
+   * the host or the device, wherever the signal is. Runs do not look at their pointer for it. */
+  TILEFLY_FIXED = 16
 };
 
 #define TILEFLY_MAX_RANK 8
@@ -236,6 +239,54 @@ tilefly_status tilefly_gemm(const tilefly_array* alpha, const tilefly_array* a, 
 tilefly_status tilefly_matmul(const tilefly_array* a, const tilefly_array* b, const tilefly_array* c,
                               const tilefly_options* options);
 
+/* Which part of a convolution the output holds, for n samples and m taps along an axis. The first three are
+ * scipy.signal's. */
+enum {
+  TILEFLY_MODE_FULL = 0, /* All n + m - 1 values. */
+  TILEFLY_MODE_SAME = 1, /* The n values from index (m - 1) / 2 of those. */
+  TILEFLY_MODE_VALID =
+      2, /* The |n - m| + 1 that need no padding. One input covers the other along all axes. */
+  TILEFLY_MODE_CIRCULAR = 3 /* n values, with the signal's index taken modulo n. It needs m <= n. */
+};
+
+/* out[k] = sum over j of filter[j] signal[k - j], along one to three `axes` of out, as
+ * scipy.signal.fftconvolve. tilefly_correlate reverses and conjugates the filter, as scipy.signal.correlate
+ * does; its circular form is out[k] = sum over j of conj(filter[j]) signal[k + j].
+ *
+ * The arrays have one precision, and out is complex if either input is. Shapes line up at their last axes,
+ * and the other axes broadcast as in NumPy, so one signal can meet a bank of filters. Neither input may be
+ * empty along a convolved axis. */
+tilefly_status tilefly_convolve(const tilefly_array* signal, const tilefly_array* filter,
+                                const tilefly_array* out, uint32_t axes, int32_t mode,
+                                const tilefly_options* options);
+tilefly_status tilefly_correlate(const tilefly_array* signal, const tilefly_array* filter,
+                                 const tilefly_array* out, uint32_t axes, int32_t mode,
+                                 const tilefly_options* options);
+
+/* What a short-time transform stores of each value X. The last two are real. */
+enum {
+  TILEFLY_SPECTRUM_COMPLEX = 0,   /* X */
+  TILEFLY_SPECTRUM_MAGNITUDE = 1, /* |X| */
+  TILEFLY_SPECTRUM_POWER = 2      /* |X|^2 */
+};
+
+/* The short-time transform along the signal's last axis. Frame t is window[i] signal[t hop - padding + i],
+ * with zeros after it up to `length` values; a length of 0 stands for the window's. The signal is 0 beyond
+ * its ends, and a padding of half the window centres frame t on sample t hop. Nothing is scaled.
+ *
+ * `spectra` has the signal's other axes, then as many frames as are wanted, then `length` bins, or length / 2
+ * + 1 for a real signal. The window is a vector of F32 or F64 on the host, wherever the other arrays are. It
+ * is read before the call returns, and a plan keeps it. */
+tilefly_status tilefly_stft(const tilefly_array* signal, const tilefly_array* window,
+                            const tilefly_array* spectra, int64_t hop, int64_t length, int64_t padding,
+                            int32_t spectrum, const tilefly_options* options);
+
+/* Undoes tilefly_stft with the same arguments. For spectra that were changed, it gives the signal whose own
+ * are nearest. It is TILEFLY_INVALID if the windows give some sample of `signal` no weight. */
+tilefly_status tilefly_istft(const tilefly_array* spectra, const tilefly_array* window,
+                             const tilefly_array* signal, int64_t hop, int64_t length, int64_t padding,
+                             const tilefly_options* options);
+
 /* ==== Plans =========================================================================================== */
 
 /* An operation made ready for fixed layouts, one device, and either in-place or separate arrays. It never
@@ -258,6 +309,19 @@ tilefly_status tilefly_plan_ir2r(tilefly_plan** plan, const tilefly_array* in, c
 tilefly_status tilefly_plan_gemm(tilefly_plan** plan, const tilefly_array* alpha, const tilefly_array* a,
                                  const tilefly_array* b, const tilefly_array* beta, const tilefly_array* c,
                                  const tilefly_options* options);
+tilefly_status tilefly_plan_convolve(tilefly_plan** plan, const tilefly_array* signal,
+                                     const tilefly_array* filter, const tilefly_array* out, uint32_t axes,
+                                     int32_t mode, const tilefly_options* options);
+tilefly_status tilefly_plan_correlate(tilefly_plan** plan, const tilefly_array* signal,
+                                      const tilefly_array* filter, const tilefly_array* out, uint32_t axes,
+                                      int32_t mode, const tilefly_options* options);
+tilefly_status tilefly_plan_stft(tilefly_plan** plan, const tilefly_array* signal,
+                                 const tilefly_array* window, const tilefly_array* spectra, int64_t hop,
+                                 int64_t length, int64_t padding, int32_t spectrum,
+                                 const tilefly_options* options);
+tilefly_status tilefly_plan_istft(tilefly_plan** plan, const tilefly_array* spectra,
+                                  const tilefly_array* window, const tilefly_array* signal, int64_t hop,
+                                  int64_t length, int64_t padding, const tilefly_options* options);
 
 /* What may differ from one run to the next. NULL, or a field that is 0, takes the default. */
 typedef struct tilefly_launch {
@@ -271,7 +335,8 @@ typedef struct tilefly_launch {
 } tilefly_launch;
 
 /* Runs a plan on the data pointers in `inputs` and `outputs`, ordered as in the planning call: {in} and
- * {out} for a transform, {alpha, a, b, beta} and {c} for a product. Their alignment may change from run to
+ * {out} for a transform, short-time or not, {alpha, a, b, beta} and {c} for a product, {signal, filter} and
+ * {out} for a convolution. Their alignment may change from run to
  * run. Memory of another kind or GPU than was planned, or the other aliasing, is TILEFLY_INVALID.
  *
  * On device arrays a run only queues work, so even the first can be captured in a CUDA graph. The one-call

@@ -36,7 +36,9 @@ double now() {
 
 class Bench {
  public:
-  Bench(const Problem& problem, const gpu::Device* device, std::size_t workspace_bytes) : device_(device) {
+  Bench(const Problem& problem, const gpu::Device* device, std::size_t workspace_bytes,
+        std::size_t prepared_bytes)
+      : device_(device) {
     if (device != nullptr) {
       stream_ = gpu::create_stream(*device);
       timer_.emplace(*device);
@@ -53,6 +55,7 @@ class Bench {
     for (std::size_t input = 0; input + 1 < layouts.size(); ++input) {
       run_.inputs[first_input_of(problem) + input] = allocate(extent_of(layouts[input]), filling);
     }
+    if (prepared_bytes > 0) run_.inputs[1] = allocate({.end = static_cast<std::int64_t>(prepared_bytes)}, 0);
     run_.output = allocate(extent_of(layouts.back()), 0);
   }
 
@@ -112,9 +115,13 @@ std::optional<std::size_t> fastest_of(std::span<const PlanPointer> plans, const 
   if (const auto* product = std::get_if<GemmProblem>(&problem); product != nullptr && has_tables(*product))
     return std::nullopt;
   std::size_t workspace_bytes = 0;
-  for (const PlanPointer& plan : plans) workspace_bytes = std::max(workspace_bytes, plan->workspace_bytes);
+  std::size_t prepared_bytes = 0;
+  for (const PlanPointer& plan : plans) {
+    workspace_bytes = std::max(workspace_bytes, plan->workspace_bytes);
+    prepared_bytes = std::max(prepared_bytes, plan->prepared_bytes);
+  }
   try {
-    Bench bench(problem, target.device, workspace_bytes);
+    Bench bench(problem, target.device, workspace_bytes, prepared_bytes);
     return race(plans, bench);
   } catch (const Error& error) {
     if (error.status() != Status::no_memory) throw;

@@ -15,7 +15,8 @@ namespace tilefly {
 /// The addresses for one run. Each points at the element whose indices are all 0, and is aligned only to
 /// the element's real type (4 bytes for c64).
 struct Run {
-  /// One array for a transform or a copy; {alpha, a, b, beta} for a product.
+  /// One array for a transform or a copy; {alpha, a, b, beta} for a product; {signal, filter} for a
+  /// convolution.
   std::array<const void*, 4> inputs{};
   void* output = nullptr;
   std::byte* workspace = nullptr;  ///< Plan::workspace_bytes, on the GPU if the plan computes there.
@@ -35,6 +36,12 @@ struct Plan {
   std::size_t workspace_bytes = 0;  ///< The children's included.
   std::size_t table_bytes = 0;      ///< Memory that this node itself keeps, for the caps on caches.
   std::vector<PlanPointer> children{};
+
+  /// Of a convolution with a fixed filter. The plan's owner runs this once, from the filter to
+  /// `prepared_bytes` that lie where workspace does and are aligned like it. Runs then get those in the
+  /// filter's place.
+  PlanPointer preparation{};
+  std::size_t prepared_bytes = 0;
 
   // The planner fills these in.
   std::string solver{};

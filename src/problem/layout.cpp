@@ -48,6 +48,36 @@ void visit_dimensions(GemmProblem& problem, const Visit& visit) {
   visit(2, problem.n, problem.c.column_stride);
 }
 
+template <class Visit>
+void visit_dimensions(ConvolutionProblem& problem, const Visit& visit) {
+  for (FilterAxes* list : {&problem.loops, &problem.axes}) {
+    const bool is_loop = list == &problem.loops;
+    for (FilterAxis& axis : *list) {
+      visit(0, is_loop ? axis.length : axis.signal_length, axis.signal_stride);
+      visit(1, is_loop ? axis.length : axis.taps, axis.filter_stride);
+      visit(2, axis.length, axis.out_stride);
+    }
+  }
+}
+
+template <class Visit>
+void visit_dimensions(StftProblem& problem, const Visit& visit) {
+  visit_axes(problem.loops, visit);
+  const std::size_t signal = problem.inverse ? 1 : 0;
+  visit(signal, problem.samples, problem.sample_stride);
+  visit(1 - signal, problem.frames, problem.frame_stride);
+  visit(1 - signal, bin_count(problem), problem.bin_stride);
+}
+
+std::vector<Layout> bare_layouts(const ConvolutionProblem& problem) {
+  return {{problem.signal_type}, {problem.filter_type}, {output_type(problem)}};
+}
+
+std::vector<Layout> bare_layouts(const StftProblem& problem) {
+  if (problem.inverse) return {{spectrum_type(problem)}, {problem.signal_type}};
+  return {{problem.signal_type}, {spectrum_type(problem)}};
+}
+
 std::vector<Layout> bare_layouts(const CopyProblem& problem) { return {{problem.type}, {problem.type}}; }
 
 std::vector<Layout> bare_layouts(const FftProblem& problem) {

@@ -41,7 +41,9 @@ Layout packed(Layout layout);
 /// The copy of each stored value between two layouts of one shape.
 CopyProblem copy_between(const Layout& from, const Layout& to);
 
-/// {in, out} for a transform or a copy, and {a, b, c} for a product.
+/// {in, out} for a transform or a copy, {a, b, c} for a product, and {signal, filter, out} for a convolution.
+/// The loops come first. After them a short-time transform's signal has its samples, and the other array its
+/// frames and bins.
 std::vector<Layout> layouts_of(const Problem& problem);
 
 /// The same work on arrays with other strides.

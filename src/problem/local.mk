@@ -3,6 +3,8 @@ libcommon_la_SOURCES += \
   src/problem/axis.hpp \
   src/problem/blas_shape.cpp \
   src/problem/blas_shape.hpp \
+  src/problem/convolution_problem.cpp \
+  src/problem/convolution_problem.hpp \
   src/problem/copy_problem.hpp \
   src/problem/fft_problem.cpp \
   src/problem/fft_problem.hpp \
@@ -13,6 +15,7 @@ libcommon_la_SOURCES += \
   src/problem/layout.cpp \
   src/problem/layout.hpp \
   src/problem/problem.hpp \
+  src/problem/stft_problem.hpp \
   src/problem/text.cpp \
   src/problem/text_call.cpp \
   src/problem/text_call.hpp \

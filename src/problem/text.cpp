@@ -212,6 +212,19 @@ std::string line_of(const GemmProblem& problem) {
   return text;
 }
 
+// ---- Convolutions and short-time transforms
+
+std::string line_of(const ConvolutionProblem& problem) {
+  return format("convolve {} {} filter={}", name_of(problem.signal_type),
+                join(column(problem.axes, &FilterAxis::signal_length), 'x'),
+                join(column(problem.axes, &FilterAxis::taps), 'x'));
+}
+
+std::string line_of(const StftProblem& problem) {
+  return format("{} {} {} frame={} hop={}", problem.inverse ? "istft" : "stft", name_of(problem.signal_type),
+                problem.samples, problem.window.length(), problem.hop);
+}
+
 }  // namespace
 
 std::string to_text(const Problem& problem) {

@@ -17,21 +17,32 @@ namespace tilefly {
 /// Far above the longest line that to_text writes for a call.
 inline constexpr std::size_t max_problem_text_bytes = 4096;
 
-enum class Operation : std::uint8_t { fourier, real_to_real, product, copy };
+enum class Operation : std::uint8_t { fourier, real_to_real, product, copy, convolution, short_time };
 
 /// Views have no data. Their `memory` is TILEFLY_MEMORY_DETECT where the text leaves it open.
 struct Call {
   using Kinds = std::array<std::int32_t, TILEFLY_MAX_RANK>;
 
   Operation operation = Operation::fourier;
-  /// As tilefly_run takes them: one array, or {alpha, a, b, beta}.
+  /// As tilefly_run takes them: one array, {alpha, a, b, beta}, or {signal, filter}.
   std::vector<tilefly_array> inputs{};
   tilefly_array output{};
 
-  bool inverse = false;
+  bool inverse = false;  ///< Of a convolution: it is a correlation.
   std::uint32_t axes = 0;
   Kinds kinds{};
   std::int32_t norm = TILEFLY_NORM_BACKWARD;
+
+  /// A convolution's filter has TILEFLY_FIXED unless the text says otherwise, and so needs data to be
+  /// planned.
+  std::int32_t mode = TILEFLY_MODE_FULL;
+
+  // As tilefly_stft takes them. The text's window is a periodic Hann window unless it names another.
+  std::vector<double> window{};
+  std::int64_t hop = 0;
+  std::int64_t length = 0;
+  std::int64_t padding = 0;
+  std::int32_t spectrum = TILEFLY_SPECTRUM_COMPLEX;
 
   // The public API cannot ask for these two, but plans have steps that do.
   std::optional<double> scale{};  ///< Multiplies the unscaled result, in place of the norm's factor.

@@ -1,0 +1,83 @@
+#include "problem/convolution_problem.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "base/checked.hpp"
+
+namespace tilefly {
+namespace {
+
+void sort_by_output(FilterAxes& axes) {
+  std::ranges::stable_sort(axes, std::greater{},
+                           [](const FilterAxis& axis) { return std::abs(axis.out_stride); });
+}
+
+bool continues(const FilterAxis& outer, const FilterAxis& inner) {
+  return outer.signal_stride == inner.signal_stride * inner.length &&
+         outer.filter_stride == inner.filter_stride * inner.length &&
+         outer.out_stride == inner.out_stride * inner.length;
+}
+
+FilterAxes merged(FilterAxes loops) {
+  std::erase_if(loops, [](const FilterAxis& loop) { return loop.length == 1; });
+  sort_by_output(loops);
+  FilterAxes result;
+  for (FilterAxis loop : loops) {
+    if (!result.empty() && continues(result.back(), loop)) {
+      loop.length *= result.back().length;
+      result.pop_back();
+    }
+    result.push_back(loop);
+  }
+  return result;
+}
+
+}  // namespace
+
+ConvolutionProblem canonical(ConvolutionProblem problem) {
+  for (FilterAxis& axis : problem.axes) {
+    if (axis.signal_length == 1) axis.signal_stride = 0;
+    if (axis.taps == 1) axis.filter_stride = 0;
+    if (axis.length == 1) axis.out_stride = 0;
+  }
+  sort_by_output(problem.axes);
+  for (auto axis = problem.axes.begin(); axis != problem.axes.end() && problem.axes.size() > 1;) {
+    if (axis->taps > 1 || axis->offset > 0) {
+      ++axis;
+      continue;
+    }
+    problem.loops.push_back(
+        {.length = axis->length, .signal_stride = axis->signal_stride, .out_stride = axis->out_stride});
+    axis = problem.axes.erase(axis);
+  }
+  problem.loops = merged(std::move(problem.loops));
+  problem.conjugate_signal = problem.conjugate_signal && is_complex(problem.signal_type);
+  problem.conjugate_filter = problem.conjugate_filter && is_complex(problem.filter_type);
+  return problem;
+}
+
+DType output_type(const ConvolutionProblem& problem) {
+  return is_complex(problem.filter_type) ? problem.filter_type : problem.signal_type;
+}
+
+std::int64_t element_count(const FilterAxes& axes) {
+  std::int64_t count = 1;
+  for (const FilterAxis& axis : axes) count = checked_multiply(count, axis.length);
+  return count;
+}
+
+std::int64_t filter_count(const ConvolutionProblem& problem) {
+  std::int64_t count = 1;
+  for (const FilterAxis& loop : problem.loops) count *= loop.filter_stride != 0 ? loop.length : 1;
+  return count;
+}
+
+std::int64_t tap_count(const ConvolutionProblem& problem) {
+  std::int64_t count = 1;
+  for (const FilterAxis& axis : problem.axes) count *= axis.taps;
+  return count;
+}
+
+}  // namespace tilefly

@@ -1,0 +1,3 @@
+libinternal_la_SOURCES += \
+  src/solvers/convolution/two_phases.cpp \
+  src/solvers/convolution/two_phases.hpp

@@ -1,7 +1,7 @@
 EXTRA_DIST += \
   bench/calibration.txt \
+  bench/density_matrix.m \
   bench/host.txt \
-  bench/matrix_exponential.m \
   bench/plot.py \
   bench/results/cpu.tsv \
   bench/results/h100.tsv \

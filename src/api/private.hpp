@@ -81,8 +81,9 @@ bool tilefly_private_is_forked();
 /// The ordinal of the GPU that holds `address`, or -1 for host memory. Never starts CUDA.
 int tilefly_private_device_of(const void* address);
 
-/// Says where the automatic back end would do this work, and counts it toward earning the GPU's set-up.
-tilefly_status tilefly_private_weigh(const tilefly::HostWork* work, tilefly::Grounds* grounds);
+/// Says where the automatic back end would do this work, and counts it `runs` times toward earning the GPU's
+/// set-up.
+tilefly_status tilefly_private_weigh(const tilefly::HostWork* work, int runs, tilefly::Grounds* grounds);
 
 /// Whether the calling thread's latest failure left intact all that the call reads, and need not recur on
 /// the CPU.

@@ -28,11 +28,7 @@ Backend backend() {
   return chosen;
 }
 
-}  // namespace
-
-bool is_forced() { return backend() != Backend::automatic; }
-
-Verdict route_for(const HostWork& work, Route stay) {
+Verdict decide(const HostWork& work, Route stay, int runs) {
   if (backend() == Backend::cpu) return {.route = Route::cpu, .grounds = Grounds::cpu_was_asked_for};
   if (backend() == Backend::gpu) {
     static const bool has_gpu = tilefly_private_find_gpu() == TILEFLY_OK;
@@ -42,9 +38,16 @@ Verdict route_for(const HostWork& work, Route stay) {
   }
   if (work.operations < least_operations_for_gpu) return {.route = stay, .grounds = Grounds::small};
   Grounds grounds = Grounds::gpu_failed;
-  static_cast<void>(tilefly_private_weigh(&work, &grounds));
+  static_cast<void>(tilefly_private_weigh(&work, runs, &grounds));
   return {.route = grounds == Grounds::gpu_is_faster ? Route::gpu : stay, .grounds = grounds};
 }
+
+}  // namespace
+
+bool is_forced() { return backend() != Backend::automatic; }
+
+Verdict route_for(const HostWork& work, Route stay) { return decide(work, stay, 1); }
+Verdict route_for_part(const HostWork& part, Route stay) { return decide(part, stay, 0); }
 
 tilefly_options options_for(Route route) {
   tilefly_options options{};

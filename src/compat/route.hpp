@@ -30,6 +30,9 @@ bool is_forced();
 /// nanoseconds.
 Verdict route_for(const HostWork& work, Route stay);
 
+/// The same for a part of a call that went to the GPU. It is not counted, since the whole call was.
+Verdict route_for_part(const HostWork& part, Route stay);
+
 /// For Tilefly's calls on Route::cpu or Route::gpu.
 tilefly_options options_for(Route route);
 

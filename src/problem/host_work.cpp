@@ -53,6 +53,7 @@ std::string_view text_of(Grounds grounds) {
     case Grounds::gpu_is_faster: return "the GPU is faster, with the link and its set-up counted";
     case Grounds::no_gpu: return "there is no GPU";
     case Grounds::gpu_failed: return "the GPU was full, or failed";
+    case Grounds::arguments_refused: return "Tilefly refused its arguments";
     case Grounds::forked: return "a forked child cannot use its parent's GPU";
     case Grounds::cpu_was_asked_for: return "the back end is cpu";
     case Grounds::gpu_was_asked_for: return "the back end is gpu";

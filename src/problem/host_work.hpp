@@ -46,6 +46,7 @@ enum class Grounds : std::uint8_t {
   gpu_is_faster,
   no_gpu,
   gpu_failed,
+  arguments_refused,
   forked,
   cpu_was_asked_for,
   gpu_was_asked_for,

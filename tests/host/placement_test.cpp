@@ -66,7 +66,7 @@ TEST(Placement, TheLinkCountsAgainstTheGpu) {
 
 Grounds weighed(const HostWork& work) {
   Grounds grounds{};
-  EXPECT_OK(tilefly_private_weigh(&work, &grounds));
+  EXPECT_OK(tilefly_private_weigh(&work, 1, &grounds));
   return grounds;
 }
 

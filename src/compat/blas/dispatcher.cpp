@@ -46,7 +46,7 @@ Dispatcher::Dispatcher(const char* routine, Verdict verdict, Route stay)
 
 Verdict Dispatcher::place(const HostWork& part) {
   if (verdict_.route != Route::gpu) return verdict_;
-  const Verdict placed = route_for(part, stay_);
+  const Verdict placed = compat::route_for_part(part, stay_);
   if (placed.route != Route::gpu && outcome_.route != Route::gpu) outcome_ = placed;
   return placed;
 }
@@ -65,7 +65,7 @@ void Dispatcher::multiply(const Product<Value>& product, Verdict placed) {
   if (was_refused) {
     log_line("{}: passing it on after {}", routine_, tilefly_last_error());
     pass_on(product);
-    done = {.route = Route::passed_on, .grounds = Grounds::gpu_failed};
+    done = {.route = Route::passed_on, .grounds = Grounds::arguments_refused};
   }
   if (placed.route != Route::gpu) return;
   outcome_ = done;

@@ -16,6 +16,7 @@ struct Gpu {
   int failing_product = -1;
   bool can_retry = true;
 
+  int counted_runs = 0;  ///< Toward earning its set-up.
   int products = 0;
   double operations = 0;  ///< Of the products that it finished.
   double fewest_operations = 1e99;
@@ -33,8 +34,9 @@ tilefly_status tilefly_private_find_gpu() { return TILEFLY_OK; }
 
 bool tilefly_private_can_retry() { return gpu.can_retry; }
 
-tilefly_status tilefly_private_weigh(const tilefly::HostWork* work, tilefly::Grounds* grounds) {
+tilefly_status tilefly_private_weigh(const tilefly::HostWork* work, int runs, tilefly::Grounds* grounds) {
   using tilefly::Grounds;
+  gpu.counted_runs += runs;
   *grounds = work->operations >= gpu.least_operations ? Grounds::gpu_is_faster : Grounds::cpu_is_faster;
   return TILEFLY_OK;
 }
@@ -102,19 +104,23 @@ TEST(BlasDispatch, OnlyProductsThatAreWorthItGoToTheGpu) {
   }
 }
 
+TEST(BlasDispatch, ACallCountsOnceHoweverItIsCutUp) {
+  for (const BlasCall& call : large_calls()) {
+    gpu = {};
+    ASSERT_TRUE(is_exact(call));
+    EXPECT_EQ(gpu.counted_runs, is_forced() ? 0 : 1) << call.routine;
+  }
+}
+
 TEST(BlasDispatch, TheAccuracyIsIeeeUnlessTheVariableChooses) {
   gpu = {};
   ASSERT_TRUE(is_exact(large_calls().front()));
   EXPECT_EQ(gpu.accuracy, variable("TILEFLY_ACCURACY").empty() ? TILEFLY_ACCURACY_IEEE : 0);
 }
 
-TEST(BlasDispatch, AnOutputThatOverlapsAFactorIsLeftToTheNextBlas) {
-#ifndef TILEFLY_BLAS_LIBRARY
-  GTEST_SKIP() << "there is no next BLAS";
-#endif
-  if (is_forced()) GTEST_SKIP() << "nothing is passed on";
-  gpu = {};
-  // The two share one element, which is 0 before and after, so that any BLAS gets them right.
+/// Whether the result is right. The two share one element, which is 0 before and after, so that any BLAS
+/// gets them right.
+bool multiplies_into_a_factor() {
   constexpr int side = 130;
   constexpr int area = side * side;
   const std::vector<double> zeros(area);
@@ -122,8 +128,23 @@ TEST(BlasDispatch, AnOutputThatOverlapsAFactorIsLeftToTheNextBlas) {
   both[area - 1] = 0;
   invoke({.routine = "dgemm", .m = side, .n = side, .k = side, .beta = 7},
          {both.data(), side, zeros.data(), side, &both[area - 1], side});
-  EXPECT_EQ(gpu.products, 1);
-  EXPECT_EQ(both.back(), 7);
+  return both.back() == 7;
+}
+
+TEST(BlasDispatch, AnOutputThatOverlapsAFactorIsLeftToTheNextBlas) {
+#ifndef TILEFLY_BLAS_LIBRARY
+  GTEST_SKIP() << "there is no next BLAS";
+#endif
+  if (is_forced()) GTEST_SKIP() << "nothing is passed on";
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  gpu = {};
+  // In a new process, since the variable is read once.
+  EXPECT_EXIT(
+      {
+        setenv("TILEFLY_LOG", "1", 1);
+        std::exit(multiplies_into_a_factor() && gpu.products == 1 ? 0 : 1);
+      },
+      testing::ExitedWithCode(0), "dgemm_: passed on, because Tilefly refused its arguments");
 }
 
 TEST(BlasDispatch, AFailureThatSpoiltTheOutputEndsTheProgram) {

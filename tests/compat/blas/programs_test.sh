@@ -1,9 +1,11 @@
 #!/bin/sh
 # NumPy and Octave, as the system has them.
+#
+#   TILEFLY_TEST_PYTHON   an interpreter whose NumPy uses the system's BLAS
 # shellcheck disable=SC2317  # cases are called through `check`
 . "${test_source_dir:?}/tests/compat/blas/conformance.sh"
 # The NumPy of PyPI has a BLAS of its own, under other names.
-python=/usr/bin/python3
+python=${TILEFLY_TEST_PYTHON:-/usr/bin/python3}
 products=$test_source_dir/tests/compat/blas/numpy_products.py
 
 need_numpy() { "$python" -c 'import numpy' 2>/dev/null || skip "needs Debian's python3-numpy"; }

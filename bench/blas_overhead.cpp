@@ -2,21 +2,16 @@
 // behind it. Unset TILEFLY_BACKEND and TILEFLY_LOG.
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdio>
 
 #include "base/config.h"
 #include "compat/blas/exports.hpp"
+#include "overhead.hpp"
 
 namespace {
 
 using namespace tilefly::blas;
-
-/// Short rounds, so that some escape other work on the machine.
-constexpr int calls_per_round = 2000;
-constexpr int rounds = 500;
 
 constexpr int size = 2;
 constexpr double one = 1;
@@ -24,24 +19,10 @@ constexpr std::array<double, 8> identity{1, 0, 0, 1};
 std::array<double, 8> result{};
 
 template <class Function, class Call>
-double nanoseconds_per_call(Function* function, const Call& call) {
-  const auto start = std::chrono::steady_clock::now();
-  for (int index = 0; index < calls_per_round; ++index) call(function);
-  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() /
-         calls_per_round;
-}
-
-template <class Function, class Call>
 void compare(void* system, const char* name, Function* ours, const Call& call) {
   auto* const theirs = reinterpret_cast<Function*>(dlsym(system, name));
   if (theirs == nullptr) return;
-  double direct = 1e9;
-  double through = 1e9;
-  for (int round = 0; round < rounds; ++round) {
-    direct = std::min(direct, nanoseconds_per_call(theirs, call));
-    through = std::min(through, nanoseconds_per_call(ours, call));
-  }
-  std::printf("%-12s %10.1f %10.1f %10.1f\n", name, direct, through, through - direct);
+  tilefly::overhead::compare(name, [&] { call(theirs); }, [&] { call(ours); });
 }
 
 }  // namespace
@@ -58,7 +39,7 @@ int main() {
   }
   const double* const a = identity.data();
   double* const c = result.data();
-  std::printf("%-12s %10s %10s %10s\n", "routine", "direct_ns", "through_ns", "extra_ns");
+  tilefly::overhead::print_heading();
   compare(system, "dgemm_", dgemm_,
           [&](auto* gemm) { gemm("N", "N", &size, &size, &size, &one, a, &size, a, &size, &one, c, &size); });
   compare(system, "dsyrk_", dsyrk_,

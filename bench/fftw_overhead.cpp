@@ -1,50 +1,30 @@
-// Measures what libtilefly-fftw3 adds to a call that it passes on. One process times a tiny transform through
-// FFTW's functions and through ours, in alternating rounds, and prints the medians. FFTW is opened by name.
-// With --with-cuda, CUDA is started first, so that the driver is asked about new arrays.
+// What libtilefly-fftw3 adds to a call that it passes on: a tiny transform through it, and straight to FFTW,
+// which is opened by name. With --with-cuda, CUDA is started first, so that its driver is asked about new
+// arrays.
 #include <tilefly/fftw3/fftw3.h>
 #include <tilefly/tilefly.h>
 
-#include <algorithm>
-#include <array>
-#include <chrono>
+#include <cstdlib>
 #include <memory>
+#include <new>
 #include <string_view>
 
 #include "base/error.hpp"
 #include "base/shared_library.hpp"
+#include "overhead.hpp"
 
 namespace tilefly {
 namespace {
 
 constexpr int length = 4;
-constexpr int rounds = 101;
-constexpr int calls_per_round = 20000;
+
+/// The C library maps a block of this size on its own, whatever the program has freed before.
+constexpr std::size_t large_bytes = std::size_t{64} << 20;
 
 struct Arrays {
   alignas(64) fftw_complex in[length]{};
   alignas(64) fftw_complex out[length]{};
 };
-
-template <class Call>
-double nanoseconds_for(const Call& call) {
-  const auto start = std::chrono::steady_clock::now();
-  for (int count = 0; count < calls_per_round; ++count) call();
-  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() /
-         calls_per_round;
-}
-
-template <class Theirs, class Ours>
-void compare(const char* name, const Theirs& theirs, const Ours& ours) {
-  std::array<std::array<double, rounds>, 2> times{};
-  for (int round = 0; round < rounds; ++round) {
-    times[0][round] = nanoseconds_for(theirs);
-    times[1][round] = nanoseconds_for(ours);
-  }
-  for (auto& side : times) std::ranges::sort(side);
-  const double alone = times[0][rounds / 2];
-  const double through_us = times[1][rounds / 2];
-  std::printf("%-40s %8.1f %8.1f %8.1f\n", name, alone, through_us, through_us - alone);
-}
 
 void run(bool with_cuda) {
   void* device_memory = nullptr;
@@ -63,16 +43,26 @@ void run(bool with_cuda) {
   fftw_plan theirs = plan_with(TILEFLY_FUNCTION(fftw, fftw_plan_guru64_dft));
   fftw_plan ours = plan_with(fftw_plan_guru64_dft);
   const auto compare_on = [&](const char* name, Arrays& arrays) {
-    compare(
+    overhead::compare(
         name, [&] { execute_dft(theirs, arrays.in, arrays.out); },
         [&] { fftw_execute_dft(ours, arrays.in, arrays.out); });
   };
 
-  std::printf("%-40s %8s %8s %8s\n", "nanoseconds a call", "FFTW", "Tilefly", "extra");
-  compare("fftw_execute", [&] { execute(theirs); }, [&] { fftw_execute(ours); });
-  compare_on("fftw_execute_dft, arrays in the heap", *std::make_unique<Arrays>());
+  overhead::print_heading();
+  overhead::compare("fftw_execute", [&] { execute(theirs); }, [&] { fftw_execute(ours); });
+  compare_on("fftw_execute_dft, main heap", *std::make_unique<Arrays>());
   Arrays on_stack;
-  compare_on("fftw_execute_dft, arrays elsewhere", on_stack);
+  compare_on("fftw_execute_dft, stack", on_stack);
+  static Arrays in_static_data;
+  compare_on("fftw_execute_dft, static data", in_static_data);
+  const auto compare_in_block = [&](const char* name, void* memory, void (*release)(void*)) {
+    const std::unique_ptr<void, void (*)(void*)> owner(memory, release);
+    if (memory == nullptr) throw std::bad_alloc();
+    compare_on(name, *new (memory) Arrays);
+  };
+  compare_in_block("fftw_execute_dft, large fftw_malloc", fftw_malloc(large_bytes), fftw_free);
+  compare_in_block("fftw_execute_dft, large malloc", std::aligned_alloc(alignof(Arrays), large_bytes),
+                   std::free);
 }
 
 }  // namespace

@@ -39,6 +39,6 @@ pkgconfig_DATA += tilefly-blas.pc
 dist_doc_DATA += docs/blas.md
 
 noinst_PROGRAMS += bench/blas_overhead
-bench_blas_overhead_SOURCES = bench/blas_overhead.cpp
+bench_blas_overhead_SOURCES = bench/blas_overhead.cpp bench/overhead.hpp
 bench_blas_overhead_LDADD = libtilefly-blas.la
 bench_blas_overhead_LDFLAGS = -no-install

@@ -9,6 +9,8 @@ libcompat_fftw3_la_SOURCES = \
   src/compat/fftw3/fortran_names.inc \
   src/compat/fftw3/handles.cpp \
   src/compat/fftw3/handles.hpp \
+  src/compat/fftw3/host_ranges.cpp \
+  src/compat/fftw3/host_ranges.hpp \
   src/compat/fftw3/memory.cpp \
   src/compat/fftw3/memory.hpp \
   src/compat/fftw3/original.cpp \
@@ -52,6 +54,6 @@ $(nodist_fftw3include_HEADERS): src/compat/fftw3/fortran-header.awk include/tile
 	  $(srcdir)/include/tilefly/fftw3/fftw3.h >$@.part && mv $@.part $@
 
 noinst_PROGRAMS += bench/fftw_overhead
-bench_fftw_overhead_SOURCES = bench/fftw_overhead.cpp
+bench_fftw_overhead_SOURCES = bench/fftw_overhead.cpp bench/overhead.hpp
 bench_fftw_overhead_LDADD = libtilefly-fftw3.la libtilefly.la libcommon.la
 bench_fftw_overhead_LDFLAGS = -no-install

@@ -1,12 +1,10 @@
 #include "compat/fftw3/plan.hpp"
 
-#include <unistd.h>
-
 #include <cstring>
-#include <functional>
 
 #include "api/private.hpp"
 #include "base/error.hpp"
+#include "compat/fftw3/host_ranges.hpp"
 #include "compat/fftw3/planner_settings.hpp"
 #include "compat/tally.hpp"
 
@@ -18,13 +16,8 @@ using compat::Verdict;
 
 constexpr int host = -1;
 
-/// Small arrays mostly lie in the C library's heap, and seeing that is quicker than asking a driver.
-const void* const heap_begin = sbrk(0);
-
 int device_of(const void* address) {
-  const bool is_in_heap = heap_begin != nullptr && !std::less{}(address, heap_begin) &&
-                          std::less<const void*>{}(address, sbrk(0));
-  return is_in_heap || address == nullptr ? host : tilefly_private_device_of(address);
+  return address == nullptr || is_plainly_on_host(address) ? host : tilefly_private_device_of(address);
 }
 
 /// The GPU that has either array.
@@ -43,12 +36,13 @@ unsigned without_measuring(unsigned flags) {
 Methods::Methods(Transform transform, int threads)
     : transform_(std::move(transform)), threads_(threads), work_(host_work_of(transform_, threads)) {
   if (is_empty(transform_)) return;
-  const Transform simple = simplified(transform_);
+  Transform simple = simplified(transform_);
   if (Direct::can_describe(simple)) direct_.emplace(simple);
-  repacked_.emplace(simple);
+  Repacked::check_size(std::move(simple));
 }
 
 Methods::~Methods() {
+  delete repacked_.load();
   if (original_plan_ == nullptr) return;
   const PlannerLock lock;
   library_->destroy_plan(original_plan_);
@@ -64,13 +58,24 @@ bool Methods::add_original(const Original& library, const Arrays& arrays, unsign
   return true;
 }
 
+// Threads that race here each build one, and all but one throw theirs away. So a fork finds no lock held.
+const Repacked& Methods::repacked() const {
+  if (repacked_ == nullptr) {
+    auto made = std::make_unique<const Repacked>(simplified(transform_));
+    if (const Repacked* none = nullptr; repacked_.compare_exchange_strong(none, made.get())) {
+      return *made.release();
+    }
+  }
+  return *repacked_;
+}
+
 tilefly_status Methods::compute(const Arrays& arrays, tilefly_options options, int device) const {
-  if (!repacked_) return TILEFLY_OK;
+  if (is_empty(transform_)) return TILEFLY_OK;
   if (options.backend == TILEFLY_BACKEND_CPU) options.threads = threads_;
   if (device != host) options.device = TILEFLY_DEVICE(device);
   // A refusal touches no output. Its cause is overlap, or one array on the host and one on a GPU.
   tilefly_status status = direct_ ? direct_->run(arrays.in, arrays.out, options) : TILEFLY_INVALID;
-  if (status == TILEFLY_INVALID) status = repacked_->run(arrays, options);
+  if (status == TILEFLY_INVALID) status = repacked().run(arrays, options);
   return status == TILEFLY_OK && device != host ? tilefly_wait(&options) : status;
 }
 
@@ -123,7 +128,8 @@ const Plan* Plan::behind(const void* handle) {
 
 void Plan::execute(const char* routine, const Arrays& arrays) const {
   compat::tally(routine, [&] {
-    const bool are_known = arrays.in == arrays_.in && arrays.out == arrays_.out;
+    // Equal addresses would not do: the plan's arrays may have been freed, and device memory put there.
+    const bool are_known = &arrays == &arrays_;
     const Methods& methods = methods_apart_ && arrays.in != arrays.out ? *methods_apart_ : methods_;
     return methods.execute(routine, arrays, are_known ? device_ : device_of(arrays));
   });

@@ -1,6 +1,7 @@
 // What an fftw_plan of ours points to.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 
@@ -33,6 +34,7 @@ class Methods {
   [[nodiscard]] void* original_plan() const { return original_plan_; }
 
  private:
+  [[nodiscard]] const Repacked& repacked() const;
   [[nodiscard]] tilefly_status compute(const Arrays& arrays, tilefly_options options, int device) const;
 
   Transform transform_;
@@ -41,7 +43,7 @@ class Methods {
   const Original* library_ = nullptr;
   void* original_plan_ = nullptr;
   std::optional<Direct> direct_;
-  std::optional<Repacked> repacked_;  ///< Only an empty transform has none.
+  mutable std::atomic<const Repacked*> repacked_ = nullptr;  ///< Owned, and made when first needed.
 };
 
 class Plan {
@@ -57,6 +59,7 @@ class Plan {
   /// Null if `handle` is a plan of FFTW's own.
   static const Plan* behind(const void* handle);
 
+  /// `arrays` is arrays() itself, or new arrays.
   void execute(const char* routine, const Arrays& arrays) const;
 
   [[nodiscard]] const Arrays& arrays() const { return arrays_; }

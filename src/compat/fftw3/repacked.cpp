@@ -92,6 +92,8 @@ FftProblem restricted(const FftProblem& whole, std::size_t begin, std::size_t en
 
 }  // namespace
 
+void Repacked::check_size(Transform transform) { make_dense(transform.problem); }
+
 Repacked::Repacked(const Transform& transform) {
   const FftProblem& given = transform.problem;
   Transform dense{.problem = given, .is_backward = transform.is_backward};

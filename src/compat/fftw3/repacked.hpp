@@ -13,6 +13,9 @@ class Repacked {
   /// `transform` is simplified, and not empty.
   explicit Repacked(const Transform& transform);
 
+  /// Throws as the constructor would if the dense array's size overflows.
+  static void check_size(Transform transform);
+
   /// The dense array is on the GPU that options.device names, and otherwise on the host. Throws no_memory.
   tilefly_status run(const Arrays& arrays, const tilefly_options& options) const;
 

@@ -92,6 +92,20 @@ TEST_F(BeyondDevice, FromTheHostToTheGpu) {
   trial.check();
 }
 
+TEST_F(BeyondDevice, NewArraysAtThePlansAddressesAreLookedAtAgain) {
+  Trial<float> trial(row_major({}, {16}));
+  float* const freed = DeviceTwin(trial).base();
+  fftwf_plan plan = trial.plan_at(freed, FFTW_ESTIMATE);
+  const DeviceTwin twin(trial);
+  trial.fill();
+  twin.upload();
+  trial.execute_at(twin.base(), plan);
+  fftwf_destroy_plan(plan);
+  twin.download();
+  trial.check();
+  if (twin.base() != freed) GTEST_SKIP() << "the driver chose another address";
+}
+
 TEST(FewKernels, OnHostArrays) {
   try_shape<float>(row_major({}, {16}));
   try_shape<float>(row_major({.is_split = true}, {16}));

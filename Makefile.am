@@ -87,6 +87,7 @@ include src/kernels/local.mk
 include src/kernels/copy/local.mk
 include src/kernels/fft/local.mk
 include src/kernels/gemm/local.mk
+include src/kernels/signal/local.mk
 include src/kernels/steps/local.mk
 include src/gpu/local.mk
 include src/planner/local.mk
@@ -96,7 +97,9 @@ include src/solvers/fft/local.mk
 include src/solvers/fft/cpu/local.mk
 include src/solvers/fft/pass/local.mk
 include src/solvers/gemm/local.mk
+include src/solvers/signal/local.mk
 include src/solvers/convolution/local.mk
+include src/solvers/stft/local.mk
 include src/api/local.mk
 include src/compat/local.mk
 include src/compat/blas/local.mk

@@ -37,6 +37,16 @@
   ROW(via_complex_solver) \
   ROW(bluestein_solver) \
   \
+  /* Convolutions and short-time transforms in steps, after the fused ones, whose times spare them a search */ \
+  ROW(cpu_sums_solver) \
+  ROW(gpu_sums_solver) \
+  ROW(cpu_segments_solver) \
+  ROW(gpu_segments_solver) \
+  ROW(cpu_gathered_frames_solver) \
+  ROW(gpu_gathered_frames_solver) \
+  ROW(cpu_overlap_add_solver) \
+  ROW(gpu_overlap_add_solver) \
+  \
   /* Products */ \
   ROW(cpu_plain_product_solver) \
   ROW(cpu_tiny_product_solver) \

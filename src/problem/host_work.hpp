@@ -15,8 +15,8 @@ struct HostWork {
   double operations = 0;    ///< Real ones: 2 m n k for a real product, 5 N log2 N for a complex transform.
   double bytes_read = 0;
   double bytes_written = 0;
-  /// The device memory for one transform of a batch, and for one line along its longest axis. 0 for a
-  /// product.
+  /// The device memory for one transform of a batch, and for one line along its longest axis. 0 for any
+  /// other work.
   double transform_bytes = 0;
   double line_bytes = 0;
   /// Equal for work that shares a set-up. Each transform has a kernel of its own; products all have 0.
@@ -29,7 +29,6 @@ constexpr std::uint64_t mixed(std::uint64_t hash, std::int64_t number) {
   return hash * 0x9e3779b97f4a7c15 + static_cast<std::uint64_t>(number);
 }
 
-/// `problem` is a transform or a product.
 HostWork work_of(const Problem& problem);
 
 /// Real operations in one transform of `points` points.

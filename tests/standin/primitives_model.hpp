@@ -103,6 +103,12 @@ Complex<Real> load_constant(const Complex<Real>* address, Site site = Site::here
   return load_aligned(address, site);
 }
 
+inline float load_constant(const float* address) { return *address; }
+inline double load_constant(const double* address) { return *address; }
+
+inline float square_root(float value) { return __builtin_sqrtf(value); }
+inline double square_root(double value) { return __builtin_sqrt(value); }
+
 template <class Real>
 Complex<Real> load_coherent(const Complex<Real>* address, Site site = Site::here()) {
   return load_aligned(address, site);

@@ -33,6 +33,9 @@ TILEFLY_DEVICE_INLINE void sync_warp() { __syncwarp(); }
 /// Also a barrier. How many of the block's threads passed true.
 TILEFLY_DEVICE_INLINE int count_in_block(bool predicate) { return __syncthreads_count(predicate ? 1 : 0); }
 
+TILEFLY_DEVICE_INLINE float square_root(float value) { return sqrtf(value); }
+TILEFLY_DEVICE_INLINE double square_root(double value) { return sqrt(value); }
+
 // All 32 lanes of a warp take part in these.
 template <class Value>
 TILEFLY_DEVICE_INLINE Value shuffle(Value value, int lane) {
@@ -103,6 +106,9 @@ TILEFLY_DEVICE_INLINE Complex<Real> load_constant(const Complex<Real>* address) 
   const Pair<Real> pair = __ldg(reinterpret_cast<const Pair<Real>*>(address));
   return {pair.x, pair.y};
 }
+
+TILEFLY_DEVICE_INLINE float load_constant(const float* address) { return __ldg(address); }
+TILEFLY_DEVICE_INLINE double load_constant(const double* address) { return __ldg(address); }
 
 /// For device memory that another block of this launch wrote: it bypasses the multiprocessor's own cache.
 template <class Real>

@@ -118,7 +118,9 @@ Offer offer(const Problem& problem, const Target& target, Planner& planner) {
   return offer;
 }
 
-bool takes(const Problem& problem) { return !std::holds_alternative<CopyProblem>(problem); }
+bool takes(const Problem& problem) {
+  return std::holds_alternative<FftProblem>(problem) || std::holds_alternative<GemmProblem>(problem);
+}
 
 }  // namespace
 }  // namespace tilefly::staging

@@ -5,12 +5,14 @@
 #include <string_view>
 
 #include "solvers/fft/cpu/kernels.hpp"
+#include "solvers/signal/cpu_steps.hpp"
 
 namespace tilefly::cpu_fft {
 
 struct InstructionSet {
   std::string_view name;
   const KernelSet* kernels;
+  const SignalStep* signal_steps;
   bool available;  ///< On this CPU.
 };
 

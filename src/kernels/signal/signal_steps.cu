@@ -1,0 +1,82 @@
+// The steps of convolutions and short-time transforms on the GPU. A thread finds its row once, and loads all
+// its values before it stores any.
+#include "kernels/common/primitives.cuh"
+#include "kernels/signal/rows.cuh"
+
+namespace tilefly::kernels::signal {
+
+struct ThreadWalk {
+  Int64 first;
+  int lanes;
+
+  template <class Visit>
+  TILEFLY_INLINE void visit_own(Int64 begin, Int64 end, Visit visit) const {
+    // Distances from `first` that matter fit in an int, which halves the comparisons.
+    const Int64 reach = Int64{lanes} * values_per_thread;
+    const auto low = static_cast<int>(least(most(begin - first, Int64{0}), reach));
+    const auto high = static_cast<int>(least(most(end - first, Int64{0}), reach));
+    TILEFLY_UNROLL
+    for (int own = 0; own < values_per_thread; ++own) {
+      if (own * lanes >= low && own * lanes < high) visit(own, first + own * lanes);
+    }
+  }
+
+  template <class Load, class Terms, class Store>
+  TILEFLY_INLINE void sums(Int64 begin, Int64 end, Load load, Terms terms, Store store) const {
+    if (most(begin, first) >= end) return;
+    decltype(load(first)) values[values_per_thread] = {};
+    visit_own(begin, end, [&](int own, Int64 index) { values[own] = load(index); });
+    terms([&](Int64 until, auto term) {
+      visit_own(begin, least(end, until),
+                [&](int own, Int64 index) { values[own] = values[own] + term(index); });
+    });
+    visit_own(begin, end, [&](int own, Int64 index) { store(index, values[own]); });
+  }
+
+  template <class Load, class Store>
+  TILEFLY_INLINE void each(Int64 begin, Int64 end, Load load, Store store) const {
+    sums(begin, end, load, [](auto /*add*/) {}, store);
+  }
+
+  template <class Body>
+  TILEFLY_INLINE void with_stride(Int64 stride, Body body) const {
+    body(stride);
+  }
+
+  template <class Real>
+  TILEFLY_DEVICE_INLINE static Real root(Real value) {
+    return square_root(value);
+  }
+};
+
+template <class Real, class Value>
+TILEFLY_INLINE void sum_taps(const FilterArguments& arguments, Int64 row, ThreadWalk walk) {
+  const Operands<Value> at = operands_of_sums<Value>(arguments, row);
+  const Int64 length = arguments.rows.length;
+  const auto terms = [&](auto add) {
+    for_each_tap(arguments, at.filter, [&](Value tap, Int64 distance) {
+      add(length, [=](Int64 index) { return at.segment[index - distance].value * tap; });
+    });
+  };
+  walk.sums(
+      0, length, [](Int64 /*index*/) { return Value{}; }, terms,
+      [=](Int64 index, Value sum) { at.out[index].value = sum; });
+}
+
+template <class Work>
+TILEFLY_DEVICE_INLINE void for_own_piece(Rows rows, Work work) {
+  const Int64 thread = Int64{block_index()} * threads + thread_index();
+  const int lanes = 1 << rows.lane_bits;
+  Int64 row = thread >> rows.lane_bits;
+  const Int64 piece = rows.pieces == 1 ? 0 : take_index(row, rows.pieces);
+  if (row < rows.count)
+    work(row, ThreadWalk{piece * lanes * values_per_thread + (thread & (lanes - 1)), lanes});
+}
+
+#define TILEFLY_STEP(name, Arguments, ...)                                                                 \
+  TILEFLY_KERNEL(name, Arguments, threads, 1) {                                                            \
+    for_own_piece(arguments.rows, [&](Int64 row, ThreadWalk walk) { __VA_ARGS__(arguments, row, walk); }); \
+  }
+TILEFLY_SIGNAL_STEPS(TILEFLY_STEP)
+
+}  // namespace tilefly::kernels::signal

@@ -1,0 +1,138 @@
+// The steps of kernels/signal on the CPU. Like fft/cpu/simd, this is compiled once for each instruction set.
+// The compiler vectorises the plain loops.
+#include "solvers/signal/cpu_steps.hpp"
+
+#include "kernels/signal/rows.cuh"
+#include "solvers/fft/cpu/simd/vectors.hpp"
+
+// An index's load and store may meet, but never another index's.
+#ifdef __clang__
+#define TILEFLY_INDEPENDENT
+#else
+#define TILEFLY_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+namespace tilefly::cpu_fft::TILEFLY_SIMD {
+namespace {
+
+using namespace kernels::signal;
+using kernels::Int64;
+
+struct UnitStride {};
+Int64 operator*(Int64 index, UnitStride /*stride*/) { return index; }
+
+struct PieceWalk {
+  Int64 first;
+  Int64 limit;
+
+  template <class Load, class Store>
+  void each(Int64 begin, Int64 end, Load load, Store store) const {
+    end = least(end, limit);
+    TILEFLY_INDEPENDENT
+    for (Int64 index = most(begin, first); index < end; ++index) store(index, load(index));
+  }
+
+  template <class Load, class Terms, class Store>
+  void sums(Int64 begin, Int64 end, Load load, Terms terms, Store store) const {
+    // So many partial sums stay in the first cache.
+    constexpr Int64 at_once = 512;
+    decltype(load(first)) values[at_once];
+    for (Int64 start = most(begin, first); start < least(end, limit); start += at_once) {
+      const Int64 stop = least(end, start + at_once);
+      const auto held = [&](Int64 index) -> auto& { return values[index - start]; };
+      const auto keep = [&](Int64 index, auto value) { put(held(index), value); };
+      each(start, stop, load, keep);
+      terms([&](Int64 until, auto term) {
+        each(start, least(stop, until), [&](Int64 index) { return held(index) + term(index); }, keep);
+      });
+      each(start, stop, held, store);
+    }
+  }
+
+  template <class Body>
+  void with_stride(Int64 stride, Body body) const {
+    stride == 1 ? body(UnitStride{}) : body(stride);
+  }
+
+  static float root(float value) { return __builtin_sqrtf(value); }
+  static double root(double value) { return __builtin_sqrt(value); }
+};
+
+struct SwapParts {
+  static consteval int source(int lane, int /*lanes*/) { return lane ^ 1; }
+};
+
+/// The even lanes of the left, and the odd lanes of the right.
+struct Alternate {
+  static consteval int source(int lane, int lanes) { return lane % 2 * lanes + lane; }
+};
+
+/// `Count` vectors of results from `index` on, which stay in registers. Complex values keep their parts side
+/// by side, and have a sum for each part of the taps.
+template <int Count, class Real, class Value>
+void sum_vectors(const FilterArguments& arguments, const Operands<Value>& at, Int64 index) {
+  constexpr int parts = sizeof(Value) / sizeof(Real);
+  Vector<Real> sums[Count][parts] = {};
+  for_each_tap(arguments, at.filter, [&](Value tap, Int64 distance) {
+    const auto* const from = reinterpret_cast<const std::byte*>(at.segment + (index - distance));
+    TILEFLY_UNROLL
+    for (int vector = 0; vector < Count; ++vector) {
+      const auto values = load<Vector<Real>>(from + vector * TILEFLY_SIMD_BYTES);
+      if constexpr (parts == 1) {
+        sums[vector][0] += values * tap;
+      } else {
+        sums[vector][0] += values * tap.re;
+        sums[vector][1] += values * tap.im;
+      }
+    }
+  });
+  TILEFLY_UNROLL
+  for (int vector = 0; vector < Count; ++vector) {
+    Vector<Real> result = sums[vector][0];
+    if constexpr (parts == 2) {
+      const Vector<Real> swapped = shuffle<SwapParts>(sums[vector][1], sums[vector][1]);
+      result = shuffle<Alternate>(result - swapped, result + swapped);
+    }
+    store(reinterpret_cast<std::byte*>(at.out + index) + vector * TILEFLY_SIMD_BYTES, result);
+  }
+}
+
+template <class Real, class Value>
+void sum_taps(const FilterArguments& arguments, Int64 row, PieceWalk walk) {
+  constexpr Int64 lanes = TILEFLY_SIMD_BYTES / sizeof(Value);
+  // Eight sums cover the latency of two multipliers.
+  constexpr int most_vectors = 8 * sizeof(Real) / sizeof(Value);
+  const Operands<Value> at = operands_of_sums<Value>(arguments, row);
+  // The last vectors overlap those before them.
+  const auto cover = [&]<int Count>() {
+    if (walk.limit - walk.first < Count * lanes) return false;
+    for (Int64 index = walk.first; index < walk.limit; index += Count * lanes)
+      sum_vectors<Count, Real>(arguments, at, least(index, walk.limit - Count * lanes));
+    return true;
+  };
+  if (cover.template operator()<most_vectors>() || cover.template operator()<1>()) return;
+  for (Int64 index = walk.first; index < walk.limit; ++index) {
+    Value sum{};
+    for_each_tap(arguments, at.filter,
+                 [&](Value tap, Int64 distance) { sum = sum + at.segment[index - distance].value * tap; });
+    at.out[index].value = sum;
+  }
+}
+
+template <class Arguments, void (*Step)(const Arguments&, Int64, PieceWalk)>
+[[gnu::flatten]] void run_pieces(const void* bytes, std::int64_t begin, std::int64_t end) {
+  const Arguments& arguments = *static_cast<const Arguments*>(bytes);
+  for (Int64 number = begin; number < end; ++number) {
+    Int64 row = number;
+    const Int64 first =
+        arguments.rows.pieces == 1 ? 0 : take_index(row, arguments.rows.pieces) * signal_piece;
+    Step(arguments, row, {first, least(first + signal_piece, arguments.rows.length)});
+  }
+}
+
+}  // namespace
+
+#define TILEFLY_STEP(name, Arguments, ...) {#name, run_pieces<Arguments, __VA_ARGS__>},
+constinit const SignalStep signal_steps[] = {TILEFLY_SIGNAL_STEPS(TILEFLY_STEP){nullptr, nullptr}};
+
+}  // namespace tilefly::cpu_fft::TILEFLY_SIMD

@@ -1,0 +1,95 @@
+#include "solvers/signal/step.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "base/checked.hpp"
+#include "base/host_memory.hpp"
+#include "base/threads.hpp"
+#include "gpu/memory.hpp"
+#include "solvers/fft/cpu/instruction_sets.hpp"
+#include "solvers/gemm/gpu_rates.hpp"
+#include "solvers/gpu_cost.hpp"
+
+namespace tilefly::signal {
+namespace {
+
+constexpr std::int64_t warp_lanes = 32;
+constexpr std::int64_t sector_bytes = 32;
+
+/// A multiprocessor loads one value for every four that it could multiply, and the loop takes its share.
+constexpr double gpu_sum_efficiency = 0.15;
+
+/// One core of a Xeon with AVX-512: to find a row, to move data between its caches, and to multiply in single
+/// precision.
+constexpr double cpu_row_seconds = 15e-9;
+constexpr double cpu_bytes_per_second = 50e9;
+constexpr double cpu_operations_per_second = 22e9;
+
+template <class Real>
+Table table_of(std::span<const double> values, const Target& target) {
+  const std::vector<Real> rounded(values.begin(), values.end());
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(rounded));
+  if (target.device != nullptr)
+    return {.memory = gpu::upload_table(*target.device, bytes), .bytes = bytes.size()};
+  HostMemory memory = allocate_host(bytes.size());
+  std::memcpy(memory.get(), bytes.data(), bytes.size());
+  return {.memory = std::move(memory), .bytes = bytes.size()};
+}
+
+}  // namespace
+
+Step::Step(const std::string& name, const Target& target) : threads_(target.threads) {
+  if (target.device != nullptr) {
+    kernel_ = gpu::built_in_kernel(*target.device, "signal_steps", name, {.threads = threads});
+    return;
+  }
+  for (cpu_step_ = cpu_fft::best_instruction_set().signal_steps; cpu_step_->name != nullptr; ++cpu_step_) {
+    if (cpu_step_->name == name) return;
+  }
+  fail(Status::internal, "there is no step {}", name);
+}
+
+void Step::cut_into_pieces(Rows& rows) const {
+  const std::int64_t length = rows.length;
+  if (!kernel_) {
+    rows.pieces = divide_up(length, cpu_fft::signal_piece);
+    return;
+  }
+  // A warp to a piece reads whole sectors, and wastes least at the end of a row.
+  const std::uint64_t lanes = std::bit_ceil(static_cast<std::uint64_t>(std::min(length, warp_lanes)));
+  rows.lane_bits = std::countr_zero(lanes);
+  rows.pieces = divide_up(length, static_cast<std::int64_t>(lanes) * values_per_thread);
+}
+
+std::int64_t Step::blocks_for(const Rows& rows) {
+  return divide_up(rows.count * rows.pieces << rows.lane_bits, threads);
+}
+
+void Step::run_on_cpu(const void* arguments, const Rows& rows) const {
+  parallel_for(threads_, rows.count * rows.pieces, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+    cpu_step_->run(arguments, begin, end);
+  });
+}
+
+double step_seconds(const Load& load, const Target& target) {
+  if (target.device == nullptr) {
+    return static_cast<double>(load.rows) * cpu_row_seconds + load.bytes / cpu_bytes_per_second +
+           load.operations * (is_double(load.type) ? 2 : 1) / cpu_operations_per_second;
+  }
+  const double arithmetic =
+      2 * load.operations / (gpu_sum_efficiency * plain_peak(*target.device, load.type));
+  return launch_seconds + std::max(memory_seconds(*target.device, load.bytes), arithmetic);
+}
+
+double strided_bytes(std::int64_t count, DType type, std::int64_t stride) {
+  return static_cast<double>(count) *
+         static_cast<double>(std::clamp(in_bytes(std::abs(stride), type), in_bytes(1, type), sector_bytes));
+}
+
+Table make_table(std::span<const double> values, DType type, const Target& target) {
+  return is_double(type) ? table_of<double>(values, target) : table_of<float>(values, target);
+}
+
+}  // namespace tilefly::signal

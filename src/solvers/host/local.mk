@@ -11,6 +11,10 @@ libinternal_la_SOURCES += \
   src/solvers/host/pieces.hpp \
   src/solvers/host/pipeline.cpp \
   src/solvers/host/pipeline.hpp \
+  src/solvers/host/prepared_filters.cpp \
+  src/solvers/host/prepared_filters.hpp \
+  src/solvers/host/slide.cpp \
+  src/solvers/host/slide.hpp \
   src/solvers/host/staging.cpp \
   src/solvers/host/tiling.cpp \
   src/solvers/host/tiling.hpp \

@@ -10,6 +10,7 @@
 #include "solvers/host/agenda.hpp"
 #include "solvers/host/crossing.hpp"
 #include "solvers/host/link.hpp"
+#include "solvers/host/prepared_filters.hpp"
 
 namespace tilefly::staging {
 namespace {
@@ -58,6 +59,7 @@ struct Pipeline {
   std::vector<Ring> rings;
   std::vector<Extent> extents{};  ///< Of the whole arrays.
   std::vector<Shape> shapes{};
+  std::optional<PreparedFilters> filters{};
   int movers = 1;
 };
 
@@ -139,6 +141,9 @@ class Passage {
                .stream = kernels_.stream()};
     for (std::size_t array = 0; array < output_; ++array)
       device.inputs[first_input_ + array] = twin(array, index);
+    if (pipeline_.filters)
+      device.inputs[filter_array] =
+          static_cast<const std::byte*>(run_.inputs[filter_array]) + pipeline_.filters->start_for(tile);
     if (tile.continues_sum) {
       const bool has_doubles = is_double(std::get<GemmProblem>(pipeline_.tiling.whole()).output_type);
       device.inputs.back() = has_doubles ? static_cast<const void*>(&double_one) : &single_one;
@@ -218,6 +223,12 @@ Plan plan_pipeline(const Tiling& tiling, std::int64_t depth, std::vector<PlanPoi
   for (std::size_t index = 0; index < children.size(); ++index) {
     pipeline->shapes.push_back(shape_of(tiling.shape(index), children[index], pipeline->movers));
     plan.workspace_bytes = std::max(plan.workspace_bytes, rings + children[index]->workspace_bytes);
+  }
+  if (has_fixed_filter(tiling.whole())) {
+    const PreparedFilters& filters = pipeline->filters.emplace(tiling, children);
+    pipeline->extents[filter_array] = {};
+    plan.preparation = std::make_shared<const Plan>(filters.preparation(tiling, *target.device));
+    plan.prepared_bytes = filters.bytes();
   }
   plan.children = std::move(children);
   plan.run = [pipeline](const Run& run) {

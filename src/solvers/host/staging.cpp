@@ -118,9 +118,7 @@ Offer offer(const Problem& problem, const Target& target, Planner& planner) {
   return offer;
 }
 
-bool takes(const Problem& problem) {
-  return std::holds_alternative<FftProblem>(problem) || std::holds_alternative<GemmProblem>(problem);
-}
+bool takes(const Problem& problem) { return !std::holds_alternative<CopyProblem>(problem); }
 
 }  // namespace
 }  // namespace tilefly::staging

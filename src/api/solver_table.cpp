@@ -19,6 +19,7 @@
   ROW(staged_four_step_solver) \
   ROW(staged_via_complex_solver) \
   ROW(staged_bluestein_solver) \
+  ROW(staged_unwrapped_solver) \
   \
   /* Transforms on the CPU */ \
   ROW(cpu_fft_solver) \

@@ -8,7 +8,11 @@
 namespace tilefly::kernels::signal {
 
 constexpr int threads = 256;
+constexpr int warp_lanes = 32;
 constexpr int values_per_thread = 8;
+
+/// A warp to a piece reads whole sectors, and wastes little at the end of a row.
+constexpr Int64 gpu_piece = Int64{warp_lanes} * values_per_thread;
 
 /// An array's rank.
 constexpr int max_loops = 8;

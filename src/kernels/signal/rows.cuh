@@ -3,7 +3,6 @@
 //   each(begin, end, load, store)          store(i, load(i))
 //   sums(begin, end, load, terms, store)   the same, with terms(add) in between: add(until, term) adds
 //                                          term(i) at the indices before `until`
-//   with_stride(stride, body)              body(stride), where a stride of 1 may be a constant
 //   root(value)                            the square root
 #pragma once
 
@@ -26,6 +25,15 @@ TILEFLY_INLINE Value least(Value left, Value right) {
 template <class Value>
 TILEFLY_INLINE Value most(Value left, Value right) {
   return left < right ? right : left;
+}
+
+struct UnitStride {};
+TILEFLY_INLINE Int64 operator*(Int64 index, UnitStride /*stride*/) { return index; }
+
+/// Lets the compiler know of a stride of 1.
+template <class Body>
+TILEFLY_INLINE void with_stride(Int64 stride, Body body) {
+  stride == 1 ? body(UnitStride{}) : body(stride);
 }
 
 /// Takes the fastest index off a number. The slowest needs no division.
@@ -148,7 +156,7 @@ TILEFLY_INLINE void gather(const CutArguments& arguments, Int64 row, Walk walk) 
   for (Int64 begin = line.begin, end = 0; begin < line.end; begin = end) {
     const Int64 start = wrapped(line.start + begin, span.length) - begin;
     end = least(line.end, span.length - start);
-    walk.with_stride(span.stride, [&](auto stride) {
+    with_stride(span.stride, [&](auto stride) {
       const auto read = [=](Int64 index, Real weight) {
         return weighted(from[(start + index) * stride], weight, sign);
       };
@@ -194,7 +202,7 @@ TILEFLY_INLINE void scatter(const CutArguments& arguments, Int64 row, Walk walk)
   const Line line = line_of(arguments, row);
   const auto* const from = static_cast<const Slot<Value>*>(arguments.in) + row * arguments.pitch;
   auto* const to = static_cast<Output*>(arguments.out) + line.offset;
-  walk.with_stride(arguments.spans[0].stride, [&](auto stride) {
+  with_stride(arguments.spans[0].stride, [&](auto stride) {
     walk.each(
         line.begin, line.end, [=](Int64 index) { return Result::template of<Walk>(from[index].value); },
         [=](Int64 index, Output value) { put(to[(line.start + index) * stride], value); });
@@ -277,7 +285,7 @@ TILEFLY_INLINE void overlap_add(const OverlapArguments& arguments, Int64 row, Wa
   const Int64 repeats = least(oldest, most(arguments.frames - arguments.depth, Int64{0}));
   const double* const factors = arguments.factors + (block - repeats) * arguments.hop;
   auto* const to = static_cast<Value*>(arguments.out) + origin_of(arguments.items, item).offset;
-  walk.with_stride(arguments.stride, [&](auto stride) {
+  with_stride(arguments.stride, [&](auto stride) {
     walk.sums(
         most(-start, Int64{0}), least(arguments.rows.length, arguments.samples - start),
         [=](Int64 index) { return is_begun ? to[(start + index) * stride] : Value{}; }, terms,
@@ -289,20 +297,20 @@ TILEFLY_INLINE void overlap_add(const OverlapArguments& arguments, Int64 row, Wa
 
 }  // namespace tilefly::kernels::signal
 
-// STEP(name, Arguments, function) for every step. The GPU and the CPU each have their own `sum_taps`.
-#define TILEFLY_SIGNAL_STEPS_OF(STEP, real, complex, Real)                                     \
-  STEP(gather_##real##_##real, CutArguments, gather<Real, Real, Real>)                         \
-  STEP(gather_##real##_##complex, CutArguments, gather<Real, Real, Complex<Real>>)             \
-  STEP(gather_##complex##_##complex, CutArguments, gather<Real, Complex<Real>, Complex<Real>>) \
-  STEP(scatter_##real, CutArguments, scatter<Real, Real, Same>)                                \
-  STEP(scatter_##complex, CutArguments, scatter<Complex<Real>, Complex<Real>, Same>)           \
-  STEP(magnitude_##complex, CutArguments, scatter<Complex<Real>, Real, Magnitude>)             \
-  STEP(power_##complex, CutArguments, scatter<Complex<Real>, Real, Power>)                     \
-  STEP(multiply_##complex, FilterArguments, multiply<Complex<Real>>)                           \
-  STEP(sum_taps_##real, FilterArguments, sum_taps<Real, Real>)                                 \
-  STEP(sum_taps_##complex, FilterArguments, sum_taps<Real, Complex<Real>>)                     \
-  STEP(overlap_add_##real, OverlapArguments, overlap_add<Real, Real>)                          \
-  STEP(overlap_add_##complex, OverlapArguments, overlap_add<Real, Complex<Real>>)
+// STEP(name, Real, Arguments, function) for every step. The GPU and the CPU each have their own `sum_taps`.
+#define TILEFLY_SIGNAL_STEPS_OF(STEP, real, complex, Real)                                           \
+  STEP(gather_##real##_##real, Real, CutArguments, gather<Real, Real, Real>)                         \
+  STEP(gather_##real##_##complex, Real, CutArguments, gather<Real, Real, Complex<Real>>)             \
+  STEP(gather_##complex##_##complex, Real, CutArguments, gather<Real, Complex<Real>, Complex<Real>>) \
+  STEP(scatter_##real, Real, CutArguments, scatter<Real, Real, Same>)                                \
+  STEP(scatter_##complex, Real, CutArguments, scatter<Complex<Real>, Complex<Real>, Same>)           \
+  STEP(magnitude_##complex, Real, CutArguments, scatter<Complex<Real>, Real, Magnitude>)             \
+  STEP(power_##complex, Real, CutArguments, scatter<Complex<Real>, Real, Power>)                     \
+  STEP(multiply_##complex, Real, FilterArguments, multiply<Complex<Real>>)                           \
+  STEP(sum_taps_##real, Real, FilterArguments, sum_taps<Real, Real>)                                 \
+  STEP(sum_taps_##complex, Real, FilterArguments, sum_taps<Real, Complex<Real>>)                     \
+  STEP(overlap_add_##real, Real, OverlapArguments, overlap_add<Real, Real>)                          \
+  STEP(overlap_add_##complex, Real, OverlapArguments, overlap_add<Real, Complex<Real>>)
 
 #define TILEFLY_SIGNAL_STEPS(STEP)               \
   TILEFLY_SIGNAL_STEPS_OF(STEP, f32, c64, float) \

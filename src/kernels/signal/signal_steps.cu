@@ -5,19 +5,18 @@
 
 namespace tilefly::kernels::signal {
 
+/// A thread's values lie a warp apart. In a row that is shorter than a warp, it has only its first.
 struct ThreadWalk {
   Int64 first;
-  int lanes;
 
   template <class Visit>
   TILEFLY_INLINE void visit_own(Int64 begin, Int64 end, Visit visit) const {
     // Distances from `first` that matter fit in an int, which halves the comparisons.
-    const Int64 reach = Int64{lanes} * values_per_thread;
-    const auto low = static_cast<int>(least(most(begin - first, Int64{0}), reach));
-    const auto high = static_cast<int>(least(most(end - first, Int64{0}), reach));
+    const auto low = static_cast<int>(least(most(begin - first, Int64{0}), gpu_piece));
+    const auto high = static_cast<int>(least(most(end - first, Int64{0}), gpu_piece));
     TILEFLY_UNROLL
     for (int own = 0; own < values_per_thread; ++own) {
-      if (own * lanes >= low && own * lanes < high) visit(own, first + own * lanes);
+      if (own * warp_lanes >= low && own * warp_lanes < high) visit(own, first + own * warp_lanes);
     }
   }
 
@@ -27,8 +26,10 @@ struct ThreadWalk {
     decltype(load(first)) values[values_per_thread] = {};
     visit_own(begin, end, [&](int own, Int64 index) { values[own] = load(index); });
     terms([&](Int64 until, auto term) {
-      visit_own(begin, least(end, until),
-                [&](int own, Int64 index) { values[own] = values[own] + term(index); });
+      decltype(load(first)) added[values_per_thread] = {};
+      visit_own(begin, least(end, until), [&](int own, Int64 index) { added[own] = term(index); });
+      TILEFLY_UNROLL
+      for (int own = 0; own < values_per_thread; ++own) values[own] = values[own] + added[own];
     });
     visit_own(begin, end, [&](int own, Int64 index) { store(index, values[own]); });
   }
@@ -36,11 +37,6 @@ struct ThreadWalk {
   template <class Load, class Store>
   TILEFLY_INLINE void each(Int64 begin, Int64 end, Load load, Store store) const {
     sums(begin, end, load, [](auto /*add*/) {}, store);
-  }
-
-  template <class Body>
-  TILEFLY_INLINE void with_stride(Int64 stride, Body body) const {
-    body(stride);
   }
 
   template <class Real>
@@ -69,12 +65,15 @@ TILEFLY_DEVICE_INLINE void for_own_piece(Rows rows, Work work) {
   const int lanes = 1 << rows.lane_bits;
   Int64 row = thread >> rows.lane_bits;
   const Int64 piece = rows.pieces == 1 ? 0 : take_index(row, rows.pieces);
-  if (row < rows.count)
-    work(row, ThreadWalk{piece * lanes * values_per_thread + (thread & (lanes - 1)), lanes});
+  if (row < rows.count) work(row, ThreadWalk{piece * gpu_piece + (thread & (lanes - 1))});
 }
 
-#define TILEFLY_STEP(name, Arguments, ...)                                                                 \
-  TILEFLY_KERNEL(name, Arguments, threads, 1) {                                                            \
+/// With fewer on a multiprocessor, too few loads would be under way to fill the bus.
+template <class Real>
+constexpr int least_blocks = sizeof(Real) == sizeof(float) ? 4 : 2;
+
+#define TILEFLY_STEP(name, Real, Arguments, ...)                                                           \
+  TILEFLY_KERNEL(name, Arguments, threads, least_blocks<Real>) {                                           \
     for_own_piece(arguments.rows, [&](Int64 row, ThreadWalk walk) { __VA_ARGS__(arguments, row, walk); }); \
   }
 TILEFLY_SIGNAL_STEPS(TILEFLY_STEP)

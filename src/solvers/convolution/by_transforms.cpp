@@ -13,9 +13,9 @@
 namespace tilefly::signal {
 namespace {
 
-/// A search takes microseconds for the CPU, and milliseconds for a GPU.
-constexpr std::size_t cpu_shortlist = 4;
-constexpr std::size_t gpu_shortlist = 2;
+/// The searches for one size take about this long, so work that is quicker has only one.
+constexpr double search_seconds = 200e-6;
+constexpr std::size_t shortlist = 3;
 
 /// From the least power of two that is worth a transform. With 64 times the taps, hardly any overlap is left
 /// to save.
@@ -95,7 +95,8 @@ Offer offer(const ConvolutionProblem& problem, const Target& target, Planner& pl
   std::ranges::stable_sort(sizings, {}, [](const Sizing& sizing) {
     return std::pair(!sizing.fits, sizing.fits ? sizing.seconds : sizing.points);
   });
-  sizings.resize(std::min(sizings.size(), target.device != nullptr ? gpu_shortlist : cpu_shortlist));
+  const double least_seconds = sizings.front().seconds;
+  sizings.resize(least_seconds < search_seconds ? 1 : std::min(sizings.size(), shortlist));
 
   Offer offer = decline("no solver takes its transforms");
   for (const Sizing& sizing : sizings) {

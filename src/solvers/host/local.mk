@@ -19,4 +19,5 @@ libinternal_la_SOURCES += \
   src/solvers/host/tiling.cpp \
   src/solvers/host/tiling.hpp \
   src/solvers/host/transfer.cpp \
-  src/solvers/host/transfer.hpp
+  src/solvers/host/transfer.hpp \
+  src/solvers/host/unwrapped.cpp

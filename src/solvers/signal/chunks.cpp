@@ -30,7 +30,9 @@ constexpr std::int64_t ample_chunks = 4;
 
 /// The CPU engine's clock, and its time for each byte in each halving of a transform's length.
 constexpr double cpu_cycles_per_second = 3e9;
-constexpr double cpu_level_seconds = 0.008e-9;
+constexpr double cpu_level_seconds = 0.016e-9;
+/// The engine's estimates only rank its own algorithms. Beside the steps, its times were this much longer.
+constexpr double cpu_estimate_factor = 2.5;
 
 /// What one block of a GPU transforms in one trip to memory, and how much more each further trip takes.
 constexpr double gpu_block_bytes = 64 << 10;
@@ -167,6 +169,7 @@ std::optional<Candidate> candidate_of(Chunks chunks, Searching searching, const 
     std::optional<Choice> choice =
         searching == Searching::now ? planner.choose(problem, crew.each) : put_off(problem, crew, planner);
     if (!choice) return std::nullopt;
+    if (searching == Searching::now && target.device == nullptr) choice->seconds *= cpu_estimate_factor;
     seconds += static_cast<double>(runs) * choice->seconds;
     transform_bytes = std::max(transform_bytes, choice->workspace_bytes);
     choices.push_back(std::move(*choice));

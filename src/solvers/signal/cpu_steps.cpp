@@ -18,9 +18,6 @@ namespace {
 using namespace kernels::signal;
 using kernels::Int64;
 
-struct UnitStride {};
-Int64 operator*(Int64 index, UnitStride /*stride*/) { return index; }
-
 struct PieceWalk {
   Int64 first;
   Int64 limit;
@@ -47,11 +44,6 @@ struct PieceWalk {
       });
       each(start, stop, held, store);
     }
-  }
-
-  template <class Body>
-  void with_stride(Int64 stride, Body body) const {
-    stride == 1 ? body(UnitStride{}) : body(stride);
   }
 
   static float root(float value) { return __builtin_sqrtf(value); }
@@ -110,7 +102,9 @@ void sum_taps(const FilterArguments& arguments, Int64 row, PieceWalk walk) {
       sum_vectors<Count, Real>(arguments, at, least(index, walk.limit - Count * lanes));
     return true;
   };
-  if (cover.template operator()<most_vectors>() || cover.template operator()<1>()) return;
+  if (cover.template operator()<most_vectors>() || cover.template operator()<most_vectors / 2>() ||
+      cover.template operator()<1>())
+    return;
   for (Int64 index = walk.first; index < walk.limit; ++index) {
     Value sum{};
     for_each_tap(arguments, at.filter,
@@ -132,7 +126,7 @@ template <class Arguments, void (*Step)(const Arguments&, Int64, PieceWalk)>
 
 }  // namespace
 
-#define TILEFLY_STEP(name, Arguments, ...) {#name, run_pieces<Arguments, __VA_ARGS__>},
+#define TILEFLY_STEP(name, Real, Arguments, ...) {#name, run_pieces<Arguments, __VA_ARGS__>},
 constinit const SignalStep signal_steps[] = {TILEFLY_SIGNAL_STEPS(TILEFLY_STEP){nullptr, nullptr}};
 
 }  // namespace tilefly::cpu_fft::TILEFLY_SIMD

@@ -15,7 +15,6 @@
 namespace tilefly::signal {
 namespace {
 
-constexpr std::int64_t warp_lanes = 32;
 constexpr std::int64_t sector_bytes = 32;
 
 /// A multiprocessor loads one value for every four that it could multiply, and the loop takes its share.
@@ -24,8 +23,8 @@ constexpr double gpu_sum_efficiency = 0.15;
 /// One core of a Xeon with AVX-512: to find a row, to move data between its caches, and to multiply in single
 /// precision.
 constexpr double cpu_row_seconds = 15e-9;
-constexpr double cpu_bytes_per_second = 50e9;
-constexpr double cpu_operations_per_second = 22e9;
+constexpr double cpu_bytes_per_second = 25e9;
+constexpr double cpu_operations_per_second = 27e9;
 
 template <class Real>
 Table table_of(std::span<const double> values, const Target& target) {
@@ -52,15 +51,8 @@ Step::Step(const std::string& name, const Target& target) : threads_(target.thre
 }
 
 void Step::cut_into_pieces(Rows& rows) const {
-  const std::int64_t length = rows.length;
-  if (!kernel_) {
-    rows.pieces = divide_up(length, cpu_fft::signal_piece);
-    return;
-  }
-  // A warp to a piece reads whole sectors, and wastes least at the end of a row.
-  const std::uint64_t lanes = std::bit_ceil(static_cast<std::uint64_t>(std::min(length, warp_lanes)));
-  rows.lane_bits = std::countr_zero(lanes);
-  rows.pieces = divide_up(length, static_cast<std::int64_t>(lanes) * values_per_thread);
+  rows.pieces = divide_up(rows.length, kernel_ ? gpu_piece : cpu_fft::signal_piece);
+  rows.lane_bits = std::countr_zero(std::bit_ceil(std::min<std::uint64_t>(rows.length, warp_lanes)));
 }
 
 std::int64_t Step::blocks_for(const Rows& rows) {

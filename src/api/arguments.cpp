@@ -1,15 +1,13 @@
 #include "api/arguments.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "base/error.hpp"
 
 namespace tilefly::api {
 namespace {
-
-/// More than any address space holds, and so far below 2^63 that no sum of sizes or offsets overflows.
-constexpr double max_array_bytes = 0x1p56;
 
 std::uint32_t flags_for(const Arguments& arguments, std::size_t slot) {
   const Routine routine = arguments.routine;
@@ -20,6 +18,7 @@ std::uint32_t flags_for(const Arguments& arguments, std::size_t slot) {
   if (is_transform(routine) && (slot == out_slot || is_both)) flags |= TILEFLY_IN_PLACE;
   if (routine == Routine::fft || routine == Routine::ifft) flags |= TILEFLY_CENTERED;
   if (routine == Routine::gemm && !is_scalar(routine, slot)) flags |= TILEFLY_POINTER_TABLE;
+  if (is_convolution(routine) && slot == filter_slot) flags |= TILEFLY_FIXED;
   return flags;
 }
 
@@ -36,6 +35,9 @@ void check_flags(const char* name, std::uint32_t flags, std::uint32_t allowed) {
   }
   if ((refused & TILEFLY_POINTER_TABLE) != 0) {
     fail(Status::invalid, "{} has TILEFLY_POINTER_TABLE, which is only for a product's matrices", name);
+  }
+  if ((refused & TILEFLY_FIXED) != 0) {
+    fail(Status::invalid, "{} has TILEFLY_FIXED, which is only for a convolution's filter", name);
   }
   if (refused != 0) fail(Status::invalid, "{}.flags has the unknown bits {:#x}; clear them", name, refused);
 }
@@ -82,11 +84,20 @@ bool Arguments::in_place() const {
                                   : output().data == arrays[in_slot]->data;
 }
 
+bool Arguments::has_fixed_filter() const {
+  return is_convolution(routine) && has_flag(*arrays[filter_slot], TILEFLY_FIXED);
+}
+
 const char* name_of(Routine routine, std::size_t slot) {
   static constexpr BySlot<const char*> transform{"in", nullptr, nullptr, nullptr, "out"};
   static constexpr BySlot<const char*> product{"alpha", "a", "b", "beta", "c"};
   static constexpr BySlot<const char*> copy{"from", nullptr, nullptr, nullptr, "to"};
+  static constexpr BySlot<const char*> convolution{"signal", "filter", nullptr, nullptr, "out"};
+  static constexpr BySlot<const char*> to_spectra{"signal", nullptr, nullptr, nullptr, "spectra"};
+  static constexpr BySlot<const char*> from_spectra{"spectra", nullptr, nullptr, nullptr, "signal"};
   if (is_transform(routine)) return transform[slot];
+  if (is_convolution(routine)) return convolution[slot];
+  if (is_short_time(routine)) return routine == Routine::stft ? to_spectra[slot] : from_spectra[slot];
   return routine == Routine::gemm ? product[slot] : copy[slot];
 }
 
@@ -102,10 +113,32 @@ void check_arrays(const Arguments& arguments) {
   if (has_flag(arguments.output(), TILEFLY_IN_PLACE) && !arguments.in_place()) {
     fail(Status::invalid, "out has TILEFLY_IN_PLACE, but its data is neither NULL nor in's");
   }
+  if (is_short_time(arguments.routine)) {
+    if (!arguments.window) fail(Status::invalid, "window is NULL; pass the address of a tilefly_array");
+    check_array("window", *arguments.window, TILEFLY_CONJUGATE);
+  }
   const bool needs_kinds = arguments.routine == Routine::r2r || arguments.routine == Routine::ir2r;
   if (needs_kinds && arguments.kinds == nullptr && arguments.output().rank > 0) {
     fail(Status::invalid, "kinds is NULL; pass a TILEFLY_KIND_* value for each axis");
   }
+}
+
+void check_alignment(const char* name, const void* address, DType type, const char* values) {
+  const std::size_t alignment = size_of(real_of(type));
+  if ((std::bit_cast<std::uintptr_t>(address) & (alignment - 1)) != 0) {
+    fail(Status::invalid, "{} is at {}; {} values must be aligned to {} bytes", name, address,
+         values != nullptr ? values : name_of(type), alignment);
+  }
+}
+
+std::uint32_t resolve_axes(std::uint32_t axes, std::size_t rank) {
+  const std::uint32_t all = TILEFLY_AXIS(rank) - 1;
+  if (axes == TILEFLY_ALL_AXES) return all;
+  if ((axes & ~(all | TILEFLY_LAST_AXIS)) != 0) {
+    fail(Status::invalid, "axes is {:#x}, which names an axis that arrays of rank {} do not have", axes,
+         rank);
+  }
+  return (axes & all) | ((axes & TILEFLY_LAST_AXIS) != 0 ? TILEFLY_AXIS(rank) / 2 : 0);
 }
 
 std::int64_t stride_of(const tilefly_array& array, std::size_t axis) {
@@ -114,6 +147,14 @@ std::int64_t stride_of(const tilefly_array& array, std::size_t axis) {
 
 bool is_empty(const tilefly_array& array) {
   return std::ranges::any_of(shape_of(array), [](std::int64_t length) { return length == 0; });
+}
+
+Layout layout_of(const tilefly_array& array) {
+  Layout layout{.type = type_of(array)};
+  for (std::size_t axis = 0; axis < shape_of(array).size(); ++axis) {
+    layout.dimensions.push_back({.length = array.shape[axis], .stride = stride_of(array, axis)});
+  }
+  return layout;
 }
 
 std::string shape_text(std::span<const std::int64_t> shape) {

@@ -11,14 +11,19 @@
 #include <string>
 
 #include "base/dtype.hpp"
+#include "problem/layout.hpp"
 
 namespace tilefly::api {
 
-enum class Routine : std::uint8_t { fft, ifft, r2r, ir2r, gemm, copy };
+enum class Routine : std::uint8_t { fft, ifft, r2r, ir2r, gemm, copy, convolve, correlate, stft, istft };
+
+/// More than any address space holds, and so far below 2^63 that no sum of sizes or offsets overflows.
+inline constexpr double max_array_bytes = 0x1p56;
 
 /// A call's arrays stand in slots: its inputs as tilefly_run takes them, and its output in the last.
 inline constexpr std::size_t slot_count = 5;
 inline constexpr std::size_t in_slot = 0;
+inline constexpr std::size_t filter_slot = 1;
 inline constexpr std::size_t alpha_slot = 0;
 inline constexpr std::size_t a_slot = 1;
 inline constexpr std::size_t b_slot = 2;
@@ -34,6 +39,14 @@ struct Arguments {
   std::uint32_t axes = 0;
   const std::int32_t* kinds = nullptr;
   std::int32_t norm = TILEFLY_NORM_BACKWARD;
+  std::int32_t mode = TILEFLY_MODE_FULL;
+
+  // Of a short-time transform. The window has no slot, because no run takes it.
+  std::optional<tilefly_array> window{};
+  std::int64_t hop = 0;
+  std::int64_t length = 0;
+  std::int64_t padding = 0;
+  std::int32_t spectrum = TILEFLY_SPECTRUM_COMPLEX;
 
   // Only for planning through the private API.
   std::optional<double> scale{};  ///< In place of the norm's factor.
@@ -42,9 +55,23 @@ struct Arguments {
 
   [[nodiscard]] const tilefly_array& output() const { return *arrays[out_slot]; }
   [[nodiscard]] bool in_place() const;
+  [[nodiscard]] bool has_fixed_filter() const;
 };
 
-constexpr bool is_transform(Routine routine) { return routine != Routine::gemm && routine != Routine::copy; }
+inline Arguments between(Routine routine, const tilefly_array* in, const tilefly_array* out) {
+  return {.routine = routine, .arrays = {in, nullptr, nullptr, nullptr, out}};
+}
+
+/// Of whole arrays, and so possibly in place.
+constexpr bool is_transform(Routine routine) { return routine <= Routine::ir2r; }
+
+constexpr bool is_convolution(Routine routine) {
+  return routine == Routine::convolve || routine == Routine::correlate;
+}
+
+constexpr bool is_short_time(Routine routine) {
+  return routine == Routine::stft || routine == Routine::istft;
+}
 
 constexpr bool is_scalar(Routine routine, std::size_t slot) {
   return routine == Routine::gemm && (slot == alpha_slot || slot == beta_slot);
@@ -56,6 +83,13 @@ const char* name_of(Routine routine, std::size_t slot);
 /// Checks each array by itself. Everything else in this folder relies on it.
 void check_arrays(const Arguments& arguments);
 
+/// Throws invalid unless `address` is aligned as the type's real part. `values` names them, if the type does
+/// not.
+void check_alignment(const char* name, const void* address, DType type, const char* values = nullptr);
+
+/// A set of axes with TILEFLY_LAST_AXIS and TILEFLY_ALL_AXES spelled out.
+std::uint32_t resolve_axes(std::uint32_t axes, std::size_t rank);
+
 inline std::span<const std::int64_t> shape_of(const tilefly_array& array) {
   return {array.shape, static_cast<std::size_t>(array.rank)};
 }
@@ -66,6 +100,7 @@ std::int64_t stride_of(const tilefly_array& array, std::size_t axis);
 inline DType type_of(const tilefly_array& array) { return static_cast<DType>(array.dtype); }
 inline bool has_flag(const tilefly_array& array, std::uint32_t flag) { return (array.flags & flag) != 0; }
 bool is_empty(const tilefly_array& array);
+Layout layout_of(const tilefly_array& array);
 
 /// Such as "128x64", "a vector of 3" or "a scalar".
 std::string shape_text(std::span<const std::int64_t> shape);

@@ -1,6 +1,9 @@
 libinternal_la_SOURCES += \
   src/api/arguments.cpp \
   src/api/arguments.hpp \
+  src/api/convolution_problem.cpp \
+  src/api/fixed_filter.cpp \
+  src/api/fixed_filter.hpp \
   src/api/guard.cpp \
   src/api/guard.hpp \
   src/api/memory.cpp \
@@ -23,8 +26,11 @@ libinternal_la_SOURCES += \
   src/api/residence.cpp \
   src/api/residence.hpp \
   src/api/run.cpp \
+  src/api/short_time_problem.cpp \
   src/api/solver_table.cpp \
   src/api/solver_table.hpp \
   src/api/transform_problems.cpp \
   src/api/views.cpp \
+  src/api/window.cpp \
+  src/api/window.hpp \
   src/api/wisdom.cpp

@@ -1,11 +1,13 @@
 // The one-call forms, which keep their plans out of sight. The key is the arguments as they were passed, so a
 // hit skips all that a miss has already checked.
 #include <algorithm>
+#include <bit>
 #include <set>
 #include <string_view>
 
 #include "api/plan.hpp"
 #include "api/problems.hpp"
+#include "api/window.hpp"
 #include "base/error.hpp"
 #include "base/fork_safe.hpp"
 #include "base/lru_cache.hpp"
@@ -27,6 +29,12 @@ class Key {
     add(target.place, target.accuracy, target.threads, target.max_workspace_bytes,
         residence.grounds == Grounds::gpu_is_faster);
     if (target.device != nullptr) add(target.device->ordinal(), target.device->generation());
+    if (is_convolution(arguments.routine)) add(arguments.mode);
+    if (is_short_time(arguments.routine)) {
+      add(arguments.hop, arguments.length, arguments.padding, arguments.spectrum);
+      window_ = window_values(arguments);
+      for (const double value : window_) hash_ = mixed(hash_, std::bit_cast<std::int64_t>(value));
+    }
     for (std::size_t slot = 0; slot < slot_count; ++slot) {
       const tilefly_array* array = arguments.arrays[slot];
       if (array == nullptr) continue;
@@ -39,15 +47,18 @@ class Key {
   }
 
   bool operator==(const Key& other) const {
-    return std::ranges::equal(words(), other.words()) && solver_ == other.solver_;
+    return std::ranges::equal(words(), other.words()) && solver_ == other.solver_ && window_ == other.window_;
   }
+
+  /// The cache holds the key twice, and the plan has the window too.
+  [[nodiscard]] std::size_t window_bytes() const { return 3 * window_.size() * sizeof(double); }
 
   struct Hash {
     std::size_t operator()(const Key& key) const { return key.hash_; }
   };
 
  private:
-  static constexpr std::size_t max_words = 12 + slot_count * (5 + 2 * TILEFLY_MAX_RANK) + TILEFLY_MAX_RANK;
+  static constexpr std::size_t max_words = 16 + slot_count * (5 + 2 * TILEFLY_MAX_RANK) + TILEFLY_MAX_RANK;
 
   template <class... Values>
   void add(Values... values) {
@@ -63,6 +74,7 @@ class Key {
   std::size_t count_ = 0;
   std::size_t hash_ = 0;
   std::string solver_;
+  std::vector<double> window_;
 };
 
 using SharedPlan = std::shared_ptr<const tilefly_plan>;
@@ -111,7 +123,7 @@ SharedPlan find_or_make_plan(const Arguments& arguments, const Options& options,
         "make a plan and capture tilefly_run");
   }
   SharedPlan plan = make_plan(arguments, options, residence);
-  plans.recent.insert(key, plan, bytes_of(*plan->root));
+  plans.recent.insert(key, plan, bytes_of(*plan->root) + key.window_bytes());
   return plan;
 }
 
@@ -120,6 +132,9 @@ SharedPlan find_or_make_plan(const Arguments& arguments, const Options& options,
 void plan_and_execute(const Arguments& arguments, const tilefly_options* options) {
   const Options checked = read_options(options);
   check_arrays(arguments);
+  if (arguments.has_fixed_filter()) {
+    fail(Status::invalid, "filter has TILEFLY_FIXED, which is only for planning; clear it, or make a plan");
+  }
   if (is_empty(arguments.output())) {
     problem_of(arguments);  // Only its checks are left to do.
     return;

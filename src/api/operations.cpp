@@ -6,6 +6,7 @@
 namespace {
 
 using tilefly::api::Arguments;
+using tilefly::api::between;
 using tilefly::api::Routine;
 
 tilefly_status call(const char* function, const Arguments& arguments, const tilefly_options* options) {
@@ -22,10 +23,6 @@ tilefly_status prepare(const char* function, tilefly_plan** plan, const Argument
   });
 }
 
-Arguments between(Routine routine, const tilefly_array* in, const tilefly_array* out) {
-  return {.routine = routine, .arrays = {in, nullptr, nullptr, nullptr, out}};
-}
-
 Arguments fourier(Routine routine, const tilefly_array* in, const tilefly_array* out, uint32_t axes,
                   int32_t norm) {
   Arguments arguments = between(routine, in, out);
@@ -39,6 +36,23 @@ Arguments real_to_real(Routine routine, const tilefly_array* in, const tilefly_a
   Arguments arguments = between(routine, in, out);
   arguments.kinds = kinds;
   arguments.norm = norm;
+  return arguments;
+}
+
+Arguments convolution(Routine routine, const tilefly_array* signal, const tilefly_array* filter,
+                      const tilefly_array* out, uint32_t axes, int32_t mode) {
+  return {.routine = routine, .arrays = {signal, filter, nullptr, nullptr, out}, .axes = axes, .mode = mode};
+}
+
+Arguments short_time(Routine routine, const tilefly_array* in, const tilefly_array* window,
+                     const tilefly_array* out, int64_t hop, int64_t length, int64_t padding,
+                     int32_t spectrum = TILEFLY_SPECTRUM_COMPLEX) {
+  Arguments arguments = between(routine, in, out);
+  if (window != nullptr) arguments.window = *window;
+  arguments.hop = hop;
+  arguments.length = length;
+  arguments.padding = padding;
+  arguments.spectrum = spectrum;
   return arguments;
 }
 
@@ -99,6 +113,58 @@ tilefly_status tilefly_plan_gemm(tilefly_plan** plan, const tilefly_array* alpha
 tilefly_status tilefly_matmul(const tilefly_array* a, const tilefly_array* b, const tilefly_array* c,
                               const tilefly_options* options) {
   return call(__func__, {.routine = Routine::gemm, .arrays = {nullptr, a, b, nullptr, c}}, options);
+}
+
+tilefly_status tilefly_convolve(const tilefly_array* signal, const tilefly_array* filter,
+                                const tilefly_array* out, uint32_t axes, int32_t mode,
+                                const tilefly_options* options) {
+  return call(__func__, convolution(Routine::convolve, signal, filter, out, axes, mode), options);
+}
+
+tilefly_status tilefly_plan_convolve(tilefly_plan** plan, const tilefly_array* signal,
+                                     const tilefly_array* filter, const tilefly_array* out, uint32_t axes,
+                                     int32_t mode, const tilefly_options* options) {
+  return prepare(__func__, plan, convolution(Routine::convolve, signal, filter, out, axes, mode), options);
+}
+
+tilefly_status tilefly_correlate(const tilefly_array* signal, const tilefly_array* filter,
+                                 const tilefly_array* out, uint32_t axes, int32_t mode,
+                                 const tilefly_options* options) {
+  return call(__func__, convolution(Routine::correlate, signal, filter, out, axes, mode), options);
+}
+
+tilefly_status tilefly_plan_correlate(tilefly_plan** plan, const tilefly_array* signal,
+                                      const tilefly_array* filter, const tilefly_array* out, uint32_t axes,
+                                      int32_t mode, const tilefly_options* options) {
+  return prepare(__func__, plan, convolution(Routine::correlate, signal, filter, out, axes, mode), options);
+}
+
+tilefly_status tilefly_stft(const tilefly_array* signal, const tilefly_array* window,
+                            const tilefly_array* spectra, int64_t hop, int64_t length, int64_t padding,
+                            int32_t spectrum, const tilefly_options* options) {
+  return call(__func__, short_time(Routine::stft, signal, window, spectra, hop, length, padding, spectrum),
+              options);
+}
+
+tilefly_status tilefly_plan_stft(tilefly_plan** plan, const tilefly_array* signal,
+                                 const tilefly_array* window, const tilefly_array* spectra, int64_t hop,
+                                 int64_t length, int64_t padding, int32_t spectrum,
+                                 const tilefly_options* options) {
+  return prepare(__func__, plan,
+                 short_time(Routine::stft, signal, window, spectra, hop, length, padding, spectrum), options);
+}
+
+tilefly_status tilefly_istft(const tilefly_array* spectra, const tilefly_array* window,
+                             const tilefly_array* signal, int64_t hop, int64_t length, int64_t padding,
+                             const tilefly_options* options) {
+  return call(__func__, short_time(Routine::istft, spectra, window, signal, hop, length, padding), options);
+}
+
+tilefly_status tilefly_plan_istft(tilefly_plan** plan, const tilefly_array* spectra,
+                                  const tilefly_array* window, const tilefly_array* signal, int64_t hop,
+                                  int64_t length, int64_t padding, const tilefly_options* options) {
+  return prepare(__func__, plan, short_time(Routine::istft, spectra, window, signal, hop, length, padding),
+                 options);
 }
 
 tilefly_status tilefly_copy(const tilefly_array* from, const tilefly_array* to,

@@ -42,11 +42,9 @@ Operand operand_in(std::size_t slot, const Arguments& arguments, const Request& 
   Operand operand;
   if (is_scalar(arguments.routine, slot)) {
     operand.layout.type = scalar_type(std::get<GemmProblem>(request.problem));
-  } else if (const tilefly_array* array = arguments.arrays[slot]; array != nullptr && !is_empty(*array)) {
-    operand.layout.type = type_of(*array);
-    for (std::size_t axis = 0; axis < shape_of(*array).size(); ++axis) {
-      operand.layout.dimensions.push_back({.length = array->shape[axis], .stride = stride_of(*array, axis)});
-    }
+  } else if (const tilefly_array* array = arguments.arrays[slot];
+             array != nullptr && !is_empty(*array) && !has_flag(*array, TILEFLY_FIXED)) {
+    operand.layout = layout_of(*array);
     operand.is_table = has_flag(*array, TILEFLY_POINTER_TABLE);
     if (operand.is_table) {
       operand.layout.type = sizeof(void*) == size_of(DType::f64) ? DType::f64 : DType::f32;
@@ -91,6 +89,23 @@ void complete(tilefly_plan& plan, Grounds grounds) {
            solver_names(*plan.root), decision.grounds);
 }
 
+std::int64_t filter_shift_of(const tilefly_plan& plan) {
+  if (plan.routine != Routine::correlate) return 0;
+  const auto& problem = std::get<ConvolutionProblem>(plan.request.problem);
+  std::int64_t elements = 0;
+  for (const FilterAxis& axis : problem.axes) elements -= (axis.taps - 1) * axis.filter_stride;
+  return in_bytes(elements, problem.filter_type);
+}
+
+void complete_with_filter(tilefly_plan& plan, Grounds grounds, const tilefly_array& filter,
+                          const Options& options) {
+  const Target& target = plan.request.target;
+  const Memory values = packed_copy(filter, target.place == Place::gpu ? target.device : nullptr, options);
+  complete(plan, grounds);
+  plan.prepared_filter = prepare_filter(*plan.root, target, values.get() + plan.filter_shift);
+  if (target.place == Place::staged) plan.filter_on_host = values;
+}
+
 Options planning_options(const Arguments& arguments, const tilefly_options* given) {
   const Options options = read_options(given);
   if (options.stream != nullptr) {
@@ -131,9 +146,14 @@ std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Option
   }
   check_addresses(*plan, addresses_of(arguments));
 
+  plan->filter_shift = filter_shift_of(*plan);
   plan->may_fall_back = residence.grounds == Grounds::gpu_is_faster;
   try {
-    complete(*plan, residence.grounds);
+    if (arguments.has_fixed_filter()) {
+      complete_with_filter(*plan, residence.grounds, *arguments.arrays[filter_slot], options);
+    } else {
+      complete(*plan, residence.grounds);
+    }
   } catch (const Error& error) {
     if (residence.target.place != Place::staged || !note_gpu_failure(error) || !plan->may_fall_back) throw;
     return make_plan(arguments, options, on_cpu(options, Grounds::gpu_failed));
@@ -154,11 +174,8 @@ void check_addresses(const tilefly_plan& plan, const Addresses& addresses) {
   for (std::size_t slot = 0; slot < slot_count; ++slot) {
     const Operand& operand = plan.operands[slot];
     if (operand.name == nullptr || addresses[slot] == nullptr) continue;
-    const std::size_t alignment = size_of(real_of(operand.layout.type));
-    if ((std::bit_cast<std::uintptr_t>(addresses[slot]) & (alignment - 1)) != 0) {
-      fail(Status::invalid, "{} is at {}; {} values must be aligned to {} bytes", operand.name,
-           addresses[slot], operand.is_table ? "pointer" : name_of(operand.layout.type), alignment);
-    }
+    check_alignment(operand.name, addresses[slot], operand.layout.type,
+                    operand.is_table ? "pointer" : nullptr);
     // A scalar that is read before the work starts may be anywhere.
     const bool is_read_early = is_scalar(plan.routine, slot) && !operand.on_device;
     if (slot == out_slot || addresses[out_slot] == nullptr || is_read_early ||

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "api/arguments.hpp"
+#include "api/fixed_filter.hpp"
 #include "api/options.hpp"
 #include "api/residence.hpp"
 #include "planner/planner.hpp"
@@ -16,7 +17,7 @@
 namespace tilefly::api {
 
 struct Operand {
-  const char* name = nullptr;  ///< Null in a slot that is unused, or whose array is empty.
+  const char* name = nullptr;  ///< Null in a slot that is unused, or whose array is empty or fixed.
   Layout layout{};
   Extent extent{};
   bool on_device = false;
@@ -39,8 +40,15 @@ struct tilefly_plan {
   /// The automatic back end chose the GPU. The program cannot know that, so it lends no workspace.
   bool may_fall_back = false;
 
+  /// In bytes from the caller's filter to the problem's, which in a correlation starts at the last tap.
+  std::int64_t filter_shift = 0;
+  tilefly::api::Memory prepared_filter{};  ///< What the root made of a fixed filter.
+  tilefly::api::Memory
+      filter_on_host{};  ///< A staged plan's fixed filter, from which the CPU can start over.
+
   /// What runs in place of a staged root in a forked child, or after the GPU has failed.
   mutable tilefly::PlanPointer root_on_cpu{};
+  mutable tilefly::api::Memory prepared_on_cpu{};
   mutable std::once_flag planned_on_cpu{};
 };
 

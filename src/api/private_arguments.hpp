@@ -11,6 +11,8 @@ inline Routine routine_of(const Call& call) {
     case Operation::fourier: return call.inverse ? Routine::ifft : Routine::fft;
     case Operation::real_to_real: return call.inverse ? Routine::ir2r : Routine::r2r;
     case Operation::product: return Routine::gemm;
+    case Operation::convolution: return call.inverse ? Routine::correlate : Routine::convolve;
+    case Operation::short_time: return call.inverse ? Routine::istft : Routine::stft;
     default: return Routine::copy;
   }
 }
@@ -21,6 +23,12 @@ inline Arguments arguments_of(const Call& call) {
                       .axes = call.axes,
                       .kinds = call.kinds.data(),
                       .norm = call.norm,
+                      .mode = call.mode,
+                      .window = tilefly_vector(call.window.data(), TILEFLY_F64, std::ssize(call.window)),
+                      .hop = call.hop,
+                      .length = call.length,
+                      .padding = call.padding,
+                      .spectrum = call.spectrum,
                       .scale = call.scale,
                       .hermitian_scratch_input = call.scratch_input};
   for (std::size_t slot = 0; slot < call.inputs.size(); ++slot)

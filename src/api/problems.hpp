@@ -13,6 +13,8 @@ std::optional<Problem> fourier_problem(const Arguments& arguments);
 std::optional<Problem> real_to_real_problem(const Arguments& arguments);
 std::optional<Problem> copy_problem(const Arguments& arguments);
 std::optional<Problem> product_problem(const Arguments& arguments);
+std::optional<Problem> convolution_problem(const Arguments& arguments);
+std::optional<Problem> short_time_problem(const Arguments& arguments);
 
 inline std::optional<Problem> problem_of(const Arguments& arguments) {
   switch (arguments.routine) {
@@ -21,6 +23,10 @@ inline std::optional<Problem> problem_of(const Arguments& arguments) {
     case Routine::r2r:
     case Routine::ir2r: return real_to_real_problem(arguments);
     case Routine::gemm: return product_problem(arguments);
+    case Routine::convolve:
+    case Routine::correlate: return convolution_problem(arguments);
+    case Routine::stft:
+    case Routine::istft: return short_time_problem(arguments);
     default: return copy_problem(arguments);
   }
 }

@@ -18,21 +18,13 @@ struct Location {
 };
 
 Location location_of(const char* name, const tilefly_array& array) {
-  const bool says_device = array.memory == TILEFLY_MEMORY_DEVICE;
   if (array.data == nullptr) {
     if (array.memory == TILEFLY_MEMORY_DETECT) {
       fail(Status::invalid, "{0}.data is NULL, so {0}.memory must say where it will be", name);
     }
-    return {.name = name, .on_device = says_device};
+    return {.name = name, .on_device = array.memory == TILEFLY_MEMORY_DEVICE};
   }
-  const std::optional<int> ordinal = gpu::device_of(array.data);
-  if (says_device && !ordinal) {
-    gpu::current_device();  // That there is no GPU would be the better explanation.
-    fail(Status::invalid, "{0}.memory is TILEFLY_MEMORY_DEVICE, but {0}.data is host memory", name);
-  }
-  if (array.memory == TILEFLY_MEMORY_HOST && ordinal) {
-    fail(Status::invalid, "{0}.memory is TILEFLY_MEMORY_HOST, but {0}.data is on GPU {1}", name, *ordinal);
-  }
+  const std::optional<int> ordinal = device_of(name, array);
   return {.name = name, .on_device = ordinal.has_value(), .ordinal = ordinal};
 }
 
@@ -40,7 +32,7 @@ BySlot<Location> locations_of(const Arguments& arguments) {
   BySlot<Location> locations{};
   for (std::size_t slot = 0; slot < slot_count; ++slot) {
     const tilefly_array* array = arguments.arrays[slot];
-    if (array == nullptr || is_empty(*array)) continue;
+    if (array == nullptr || is_empty(*array) || has_flag(*array, TILEFLY_FIXED)) continue;
     const bool follows_input =
         slot == out_slot && arguments.in_place() && array->memory == TILEFLY_MEMORY_DETECT;
     locations[slot] =
@@ -114,6 +106,18 @@ Residence for_host_arrays(const Arguments& arguments, const Options& options, in
 }
 
 }  // namespace
+
+std::optional<int> device_of(const char* name, const tilefly_array& array) {
+  const std::optional<int> ordinal = gpu::device_of(array.data);
+  if (array.memory == TILEFLY_MEMORY_DEVICE && !ordinal) {
+    gpu::current_device();  // That there is no GPU would be the better explanation.
+    fail(Status::invalid, "{0}.memory is TILEFLY_MEMORY_DEVICE, but {0}.data is host memory", name);
+  }
+  if (array.memory == TILEFLY_MEMORY_HOST && ordinal) {
+    fail(Status::invalid, "{0}.memory is TILEFLY_MEMORY_HOST, but {0}.data is on GPU {1}", name, *ordinal);
+  }
+  return ordinal;
+}
 
 Residence on_cpu(const Options& options, Grounds grounds) {
   return {.target = {.place = Place::cpu, .accuracy = options.accuracy, .threads = options.threads},

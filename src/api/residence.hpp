@@ -15,6 +15,10 @@ struct Residence {
   Grounds grounds = Grounds::device_arrays;
 };
 
+/// The ordinal of the GPU that holds an array's data, which is not null. Throws invalid if its `memory` is
+/// wrong.
+std::optional<int> device_of(const char* name, const tilefly_array& array);
+
 /// The same call's residence on the CPU, for host arrays.
 Residence on_cpu(const Options& options, Grounds grounds);
 

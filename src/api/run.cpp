@@ -64,6 +64,9 @@ const Plan& root_on_cpu(const tilefly_plan& plan) {
     const Target& staged = plan.request.target;
     const Target cpu{.place = Place::cpu, .accuracy = staged.accuracy, .threads = staged.threads};
     plan.root_on_cpu = decide(solver_table(), {.problem = plan.request.problem, .target = cpu}).plan;
+    if (!plan.filter_on_host) return;
+    plan.prepared_on_cpu =
+        prepare_filter(*plan.root_on_cpu, cpu, plan.filter_on_host.get() + plan.filter_shift);
   });
   return *plan.root_on_cpu;
 }
@@ -169,6 +172,11 @@ void execute(const tilefly_plan& plan, const Addresses& addresses, const tilefly
     fetch_scalar(scalars[slot], addresses[slot], operand.layout.type, place != Place::gpu, launch.stream);
     run.inputs[slot] = &scalars[slot];
   }
+  if (is_convolution(plan.routine)) {
+    const auto* const filter = static_cast<const std::byte*>(addresses[filter_slot]);
+    run.inputs[filter_slot] =
+        plan.root->preparation ? plan.prepared_filter.get() : filter + plan.filter_shift;
+  }
 
   if (place == Place::cpu) {
     run_on_cpu(*plan.root, run);
@@ -176,7 +184,9 @@ void execute(const tilefly_plan& plan, const Addresses& addresses, const tilefly
     run_on_gpu(plan, run);
   } else if (!run_staged(plan, run)) {
     run.workspace = nullptr;
-    run_on_cpu(root_on_cpu(plan), run);
+    const Plan& root = root_on_cpu(plan);
+    if (root.preparation) run.inputs[filter_slot] = plan.prepared_on_cpu.get();
+    run_on_cpu(root, run);
   }
 }
 

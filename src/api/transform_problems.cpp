@@ -71,16 +71,6 @@ FftProblem bare_transform(const Arguments& arguments, const Pair& arrays) {
   return {.kind = FftKind::real_to_real, .precision = precision, .in_place = arguments.in_place()};
 }
 
-std::uint32_t resolve_axes(std::uint32_t axes, std::size_t rank) {
-  const std::uint32_t all = TILEFLY_AXIS(rank) - 1;
-  if (axes == TILEFLY_ALL_AXES) return all;
-  if ((axes & ~(all | TILEFLY_LAST_AXIS)) != 0) {
-    fail(Status::invalid, "axes is {:#x}, which names an axis that arrays of rank {} do not have", axes,
-         rank);
-  }
-  return (axes & all) | ((axes & TILEFLY_LAST_AXIS) != 0 ? TILEFLY_AXIS(rank) / 2 : 0);
-}
-
 /// Nothing if no axis is transformed.
 std::optional<std::size_t> halved_axis(const Pair& arrays, std::uint32_t axes) {
   const bool real_input = !is_complex(type_of(arrays.in));

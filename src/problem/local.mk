@@ -3,6 +3,7 @@ libcommon_la_SOURCES += \
   src/problem/axis.hpp \
   src/problem/blas_shape.cpp \
   src/problem/blas_shape.hpp \
+  src/problem/convolution_mode.hpp \
   src/problem/convolution_problem.cpp \
   src/problem/convolution_problem.hpp \
   src/problem/copy_problem.hpp \
@@ -21,5 +22,7 @@ libcommon_la_SOURCES += \
   src/problem/text_call.hpp \
   src/problem/text_terms.cpp \
   src/problem/text_terms.hpp \
+  src/problem/text_windows.cpp \
+  src/problem/text_windows.hpp \
   src/problem/text_words.cpp \
   src/problem/text_words.hpp

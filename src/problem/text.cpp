@@ -5,8 +5,10 @@
 #include <numeric>
 
 #include "base/format.hpp"
+#include "problem/convolution_mode.hpp"
 #include "problem/problem.hpp"
 #include "problem/text_terms.hpp"
+#include "problem/text_windows.hpp"
 
 namespace tilefly {
 namespace {
@@ -214,15 +216,118 @@ std::string line_of(const GemmProblem& problem) {
 
 // ---- Convolutions and short-time transforms
 
-std::string line_of(const ConvolutionProblem& problem) {
-  return format("convolve {} {} filter={}", name_of(problem.signal_type),
-                join(column(problem.axes, &FilterAxis::signal_length), 'x'),
-                join(column(problem.axes, &FilterAxis::taps), 'x'));
+std::string dense_strides_key(std::string_view array, const Sizes& shape, const Sizes& strides) {
+  return strides_key(array, shape, strides, dense_strides(shape));
+}
+
+/// A loop is shown as the lengths that broadcast to it.
+struct ShownFilterAxes {
+  FilterAxes all;
+  Sizes convolved;  ///< Where the problem's convolved axes are in `all`.
+};
+
+ShownFilterAxes show_axes(const ConvolutionProblem& problem) {
+  ShownFilterAxes shown;
+  auto axis = problem.axes.begin();
+  const auto add_axes_from = [&](std::int64_t least_stride) {
+    for (; axis != problem.axes.end() && std::abs(axis->out_stride) >= least_stride; ++axis) {
+      shown.convolved.push_back(std::ssize(shown.all));
+      shown.all.push_back(*axis);
+    }
+  };
+  for (FilterAxis loop : problem.loops) {
+    add_axes_from(std::abs(loop.out_stride) + 1);
+    loop.taps = loop.filter_stride != 0 ? loop.length : 1;
+    loop.signal_length = loop.signal_stride != 0 || loop.filter_stride == 0 ? loop.length : 1;
+    shown.all.push_back(loop);
+  }
+  add_axes_from(0);
+  return shown;
+}
+
+bool is_correlation(const ConvolutionProblem& problem) {
+  const auto any = [&](auto predicate) { return std::ranges::any_of(problem.axes, predicate); };
+  if (problem.circular) return any([](const FilterAxis& axis) { return axis.offset != 0; });
+  return any([](const FilterAxis& axis) { return axis.filter_stride < 0; }) &&
+         !any([](const FilterAxis& axis) { return axis.filter_stride > 0; });
+}
+
+/// Only the inner steps of a plan keep a part that no mode does.
+std::string mode_keys(const ConvolutionProblem& problem) {
+  const auto is_in = [&](std::int32_t mode) {
+    return problem.circular == (mode == TILEFLY_MODE_CIRCULAR) &&
+           std::ranges::all_of(problem.axes, [mode](const FilterAxis& axis) {
+             const FilterAxis usual = axis_in_mode(mode, axis.signal_length, axis.taps);
+             return axis.length == usual.length && axis.offset == usual.offset;
+           });
+  };
+  if (is_in(TILEFLY_MODE_FULL)) return "";
+  for (const std::int32_t mode : {TILEFLY_MODE_SAME, TILEFLY_MODE_VALID, TILEFLY_MODE_CIRCULAR}) {
+    if (is_in(mode)) return format(" mode={}", mode_names.at(mode));
+  }
+  return format("{} offsets={} lengths={}", problem.circular ? " mode=circular" : "",
+                join(column(problem.axes, &FilterAxis::offset), ','),
+                join(column(problem.axes, &FilterAxis::length), ','));
+}
+
+std::string filter_key(const ConvolutionProblem& problem, const ShownFilterAxes& shown) {
+  if (filter_count(problem) > 1) return " filter=" + join(column(shown.all, &FilterAxis::taps), 'x');
+  const Sizes taps = column(problem.axes, &FilterAxis::taps);
+  const bool is_usual = problem.circular && taps == column(problem.axes, &FilterAxis::signal_length);
+  return is_usual ? "" : " filter=" + join(taps, 'x');
+}
+
+std::string line_of(const ConvolutionProblem& given) {
+  const bool correlates = is_correlation(given);
+  const ConvolutionProblem problem = correlates ? mirrored(given) : given;
+  const ShownFilterAxes shown = show_axes(problem);
+  const auto all = [&](std::int64_t FilterAxis::* field) { return column(shown.all, field); };
+
+  std::string text = format("{} {} {}", correlates ? "correlate" : "convolve", name_of(problem.signal_type),
+                            join(all(&FilterAxis::signal_length), 'x'));
+  if (shown.all.size() > 1) text += " axes=" + join(shown.convolved, ',');
+  text += filter_key(problem, shown) + mode_keys(problem);
+  if (problem.filter_type != problem.signal_type)
+    text += format(" filter_type={}", name_of(problem.filter_type));
+  if (!problem.fixed_filter) text += " fixed=no";
+  text += dense_strides_key("signal", all(&FilterAxis::signal_length), all(&FilterAxis::signal_stride));
+  text += dense_strides_key("filter", all(&FilterAxis::taps), all(&FilterAxis::filter_stride));
+  text += dense_strides_key("out", all(&FilterAxis::length), all(&FilterAxis::out_stride));
+  return text +
+         list_key("conjugate", {{"signal", problem.conjugate_signal}, {"filter", problem.conjugate_filter}});
+}
+
+std::string frame_keys(const StftProblem& problem) {
+  const std::int64_t frame = problem.window.length();
+  std::string text = format(" frame={} hop={}", frame, problem.hop);
+  if (problem.length != frame) text += format(" length={}", problem.length);
+  if (problem.padding != 0) text += format(" padding={}", problem.padding);
+  if (problem.frames != frames_that_fit(problem.samples, frame, problem.hop, problem.padding)) {
+    text += format(" frames={}", problem.frames);
+  }
+  const std::string_view window = name_of_window(problem.window.values());
+  return window == default_window_name ? text : format("{} window={}", text, window);
 }
 
 std::string line_of(const StftProblem& problem) {
-  return format("{} {} {} frame={} hop={}", problem.inverse ? "istft" : "stft", name_of(problem.signal_type),
-                problem.samples, problem.window.length(), problem.hop);
+  const auto after_loops = [&](std::int64_t Axis::* field, std::initializer_list<std::int64_t> last) {
+    Sizes sizes = column(problem.loops, field);
+    sizes.insert(sizes.end(), last);
+    return sizes;
+  };
+  const auto signal_side = problem.inverse ? &Axis::out_stride : &Axis::in_stride;
+  const auto spectra_side = problem.inverse ? &Axis::in_stride : &Axis::out_stride;
+  const Sizes shape = after_loops(&Axis::length, {problem.samples});
+  const char* const forward = problem.spectrum == Spectrum::power ? "spectrogram" : "stft";
+
+  std::string text =
+      format("{} {} {}", problem.inverse ? "istft" : forward, name_of(problem.signal_type), join(shape, 'x'));
+  text += frame_keys(problem);
+  if (problem.spectrum == Spectrum::magnitude) text += " spectrum=magnitude";
+  text += dense_strides_key("signal", shape, after_loops(signal_side, {problem.sample_stride}));
+  text += dense_strides_key("spectra", after_loops(&Axis::length, {problem.frames, bin_count(problem)}),
+                            after_loops(spectra_side, {problem.frame_stride, problem.bin_stride}));
+  return text + list_key("conjugate", {{"in", problem.conjugate_input}});
 }
 
 }  // namespace

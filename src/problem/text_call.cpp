@@ -4,6 +4,9 @@
 #include <limits>
 
 #include "base/error.hpp"
+#include "problem/convolution_mode.hpp"
+#include "problem/stft_problem.hpp"
+#include "problem/text_windows.hpp"
 #include "problem/text_words.hpp"
 
 namespace tilefly {
@@ -76,8 +79,9 @@ TransformName read_transform_name(const Word& word) {
   const std::optional<RealKind> real_kind = real_kind_named(forward);
   if (!real_kind && forward != "r2r") {
     word.refuse(
-        "gemm, copy, or one of fft, rfft, hfft, dct1 to dct4, dst1 to dst4, hartley, r2hc, hc2r and r2r, "
-        "with an i in front for its inverse");
+        "gemm, copy, convolve, correlate, spectrogram, or one of fft, rfft, hfft, stft, dct1 to dct4, dst1 "
+        "to "
+        "dst4, hartley, r2hc, hc2r and r2r, with an i in front for its inverse");
   }
   return {.kind = FftKind::real_to_real, .inverse = inverse, .real_kind = real_kind};
 }
@@ -216,6 +220,101 @@ Call read_product(Line& line) {
   return call;
 }
 
+// ---- Convolutions and short-time transforms
+
+tilefly_array dense_view(Keys& keys, std::string_view strides_key, DType type, const Sizes& shape) {
+  return view(type, shape, dense_strides(shape), keys.take(strides_key));
+}
+
+/// For a key that has no default.
+Word take_needed(Line& line, std::string_view key) {
+  const std::optional<Word> word = line.keys.take(key);
+  if (!word) fail(Status::invalid, "{0} needs the key {1}, as in {1}=64", line.operation.text, key);
+  return *word;
+}
+
+std::int64_t take_integer(Keys& keys, std::string_view key, std::int64_t least, std::int64_t usual) {
+  const std::optional<Word> word = keys.take(key);
+  return word ? word->integer(least, largest_size) : usual;
+}
+
+/// With as many axes as the signal.
+Sizes read_filter_shape(Line& line, const Sizes& signal, const Sizes& axes, bool is_circular) {
+  const std::optional<Word> word = is_circular ? line.keys.take("filter") : take_needed(line, "filter");
+  Sizes lengths = word ? read_shape(*word, TILEFLY_MAX_RANK) : Sizes{};
+  if (lengths.size() == signal.size()) return lengths;
+  if (word && lengths.size() != axes.size()) {
+    word->refuse(
+        format("a length for each of the {} convolved axes, or for all {}", axes.size(), signal.size()));
+  }
+  Sizes shape(signal.size(), 1);
+  for (std::size_t index = 0; index < axes.size(); ++index) {
+    shape[axes[index]] = word ? lengths[index] : signal[axes[index]];
+  }
+  return shape;
+}
+
+Call read_convolution(Line& line) {
+  Keys& keys = line.keys;
+  const Sizes signal = read_shape(line.shape, TILEFLY_MAX_RANK);
+  Sizes axes = read_axes(keys, std::ssize(signal));
+  std::ranges::sort(axes);
+  Call call{.operation = Operation::convolution, .inverse = line.operation.text == "correlate"};
+  for (const std::int64_t axis : axes) call.axes |= TILEFLY_AXIS(axis);
+  call.mode = keys.take_one_of("mode", {{mode_names[TILEFLY_MODE_FULL], TILEFLY_MODE_FULL},
+                                        {mode_names[TILEFLY_MODE_SAME], TILEFLY_MODE_SAME},
+                                        {mode_names[TILEFLY_MODE_VALID], TILEFLY_MODE_VALID},
+                                        {mode_names[TILEFLY_MODE_CIRCULAR], TILEFLY_MODE_CIRCULAR}});
+  const Sizes filter = read_filter_shape(line, signal, axes, call.mode == TILEFLY_MODE_CIRCULAR);
+  Sizes out;
+  for (int axis = 0; axis < std::ssize(signal); ++axis) {
+    out.push_back(call.transforms(axis) ? axis_in_mode(call.mode, signal[axis], filter[axis]).length
+                                        : std::max(signal[axis], filter[axis]));
+  }
+
+  const ConvolutionProblem types{.signal_type = read_type(line.type),
+                                 .filter_type = read_type(keys.take("filter_type").value_or(line.type))};
+  call.inputs = {dense_view(keys, "signal_strides", types.signal_type, signal),
+                 dense_view(keys, "filter_strides", types.filter_type, filter)};
+  call.output = dense_view(keys, "out_strides", output_type(types), out);
+  if (keys.take_one_of("fixed", {{"yes", 0}, {"no", 1}}) == 0) call.inputs[1].flags = TILEFLY_FIXED;
+  for (const auto input : take_list(keys, "conjugate", {{"signal", 0}, {"filter", 1}})) {
+    call.inputs[input].flags |= TILEFLY_CONJUGATE;
+  }
+  return call;
+}
+
+Call read_short_time(Line& line) {
+  Keys& keys = line.keys;
+  const Sizes signal = read_shape(line.shape, TILEFLY_MAX_RANK - 1);
+  Call call{.operation = Operation::short_time, .inverse = line.operation.text == "istft"};
+  const std::int64_t frame = take_needed(line, "frame").integer(1, max_window_length);
+  call.hop = take_needed(line, "hop").integer(1, largest_size);
+  call.length = take_integer(keys, "length", frame, frame);
+  call.padding = take_integer(keys, "padding", 0, 0);
+  call.window =
+      read_window(keys.take("window").value_or(Word{.name = "window", .text = default_window_name}), frame);
+  if (line.operation.text == "spectrogram") call.spectrum = TILEFLY_SPECTRUM_POWER;
+  if (const auto word = call.inverse ? std::nullopt : keys.take("spectrum")) {
+    call.spectrum = word->one_of({{"complex", TILEFLY_SPECTRUM_COMPLEX},
+                                  {"magnitude", TILEFLY_SPECTRUM_MAGNITUDE},
+                                  {"power", TILEFLY_SPECTRUM_POWER}});
+  }
+
+  const StftProblem sizes{.signal_type = read_type(line.type),
+                          .spectrum = static_cast<Spectrum>(call.spectrum),
+                          .length = call.length};
+  Sizes spectra = signal;
+  spectra.back() =
+      take_integer(keys, "frames", 1, frames_that_fit(signal.back(), frame, call.hop, call.padding));
+  spectra.push_back(bin_count(sizes));
+  call.inputs = {dense_view(keys, "signal_strides", sizes.signal_type, signal)};
+  call.output = dense_view(keys, "spectra_strides", spectrum_type(sizes), spectra);
+  if (call.inverse) std::swap(call.inputs[0], call.output);
+  call.inputs[0].flags = keys.take_one_of("conjugate", {{"in", TILEFLY_CONJUGATE}});
+  return call;
+}
+
 // ---- Keys that every operation has
 
 void read_options(Keys& keys, Call& call) {
@@ -245,8 +344,11 @@ void read_options(Keys& keys, Call& call) {
 }
 
 Call read_operation(Line& line) {
-  if (line.operation.text == "gemm") return read_product(line);
-  return line.operation.text == "copy" ? read_copy(line) : read_transform(line);
+  const std::string_view name = line.operation.text;
+  if (name == "gemm") return read_product(line);
+  if (name == "convolve" || name == "correlate") return read_convolution(line);
+  if (name == "stft" || name == "istft" || name == "spectrogram") return read_short_time(line);
+  return name == "copy" ? read_copy(line) : read_transform(line);
 }
 
 }  // namespace

@@ -17,6 +17,9 @@ namespace tilefly {
 /// Far above the longest line that to_text writes for a call.
 inline constexpr std::size_t max_problem_text_bytes = 4096;
 
+/// A plan keeps its window, and a one-call form reads it anew each time.
+inline constexpr std::int64_t max_window_length = std::int64_t{1} << 24;
+
 enum class Operation : std::uint8_t { fourier, real_to_real, product, copy, convolution, short_time };
 
 /// Views have no data. Their `memory` is TILEFLY_MEMORY_DETECT where the text leaves it open.

@@ -48,6 +48,11 @@ Sizes matrix_strides(const Sizes& shape, bool transposed) {
   return swap_last_two(dense_strides(swap_last_two(shape)));
 }
 
+std::int64_t frames_that_fit(std::int64_t samples, std::int64_t frame, std::int64_t hop,
+                             std::int64_t padding) {
+  return std::max<std::int64_t>(samples + 2 * padding - frame, 0) / hop + 1;
+}
+
 TransformLayout default_layout(FftKind kind, const Sizes& shape, std::size_t halved, bool in_place) {
   if (kind == FftKind::complex || kind == FftKind::real_to_real) {
     const Sizes strides = dense_strides(shape);

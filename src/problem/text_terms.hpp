@@ -34,6 +34,10 @@ Sizes dense_strides(const Sizes& shape);
 /// Those of a batch of column-major matrices; if `transposed`, each is stored as its transpose.
 Sizes matrix_strides(const Sizes& shape, bool transposed);
 
+/// How many whole frames a signal holds with `padding` at both ends; at least 1.
+std::int64_t frames_that_fit(std::int64_t samples, std::int64_t frame, std::int64_t hop,
+                             std::int64_t padding);
+
 /// Both arrays of a transform or a copy.
 struct TransformLayout {
   Sizes in_shape;

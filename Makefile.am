@@ -88,6 +88,7 @@ include src/kernels/copy/local.mk
 include src/kernels/fft/local.mk
 include src/kernels/gemm/local.mk
 include src/kernels/signal/local.mk
+include src/kernels/rival/local.mk
 include src/kernels/steps/local.mk
 include src/gpu/local.mk
 include src/planner/local.mk

@@ -21,6 +21,7 @@ libinternal_la_SOURCES += \
   src/api/private_arguments.hpp \
   src/api/private_machine.cpp \
   src/api/private_plans.cpp \
+  src/api/private_rival.cpp \
   src/api/problems.hpp \
   src/api/product_problem.cpp \
   src/api/residence.cpp \

@@ -8,12 +8,16 @@ libharness_la_SOURCES = \
   src/cli/harness/benchmark.hpp \
   src/cli/harness/case.cpp \
   src/cli/harness/case.hpp \
+  src/cli/harness/circular_rival.cpp \
+  src/cli/harness/circular_rival.hpp \
   src/cli/harness/data.cpp \
   src/cli/harness/data.hpp \
   src/cli/harness/fourier_sums.cpp \
   src/cli/harness/fourier_sums.hpp \
   src/cli/harness/generated_cases.cpp \
   src/cli/harness/generated_cases.hpp \
+  src/cli/harness/image.cpp \
+  src/cli/harness/image.hpp \
   src/cli/harness/jobs.cpp \
   src/cli/harness/jobs.hpp \
   src/cli/harness/library.cpp \
@@ -23,7 +27,9 @@ libharness_la_SOURCES = \
   src/cli/harness/planning.cpp \
   src/cli/harness/reference.cpp \
   src/cli/harness/reference.hpp \
+  src/cli/harness/reference_convolution.cpp \
   src/cli/harness/reference_product.cpp \
+  src/cli/harness/reference_short_time.cpp \
   src/cli/harness/reference_transform.cpp \
   src/cli/harness/table.cpp \
   src/cli/harness/table.hpp \

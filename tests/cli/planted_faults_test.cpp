@@ -53,6 +53,25 @@ TEST(PlantedFault, AWrongValue) {
   }
 }
 
+TEST(PlantedFault, InAConvolutionOrAShortTimeTransform) {
+  for (const char* const text :
+       {"convolve f32 3x200 filter=31 mode=same", "correlate c64 40x50 axes=0,1 mode=circular",
+        "stft f32 999 frame=64 hop=16", "spectrogram c64 999 frame=50 hop=20",
+        "istft f32 999 frame=64 hop=16 padding=32"}) {
+    SCOPED_TRACE(text);
+    EXPECT_EQ(fault_after(text, [](const Arrays&) {}), "");
+    EXPECT_TRUE(says(fault_after(text, [](const Arrays& arrays) { arrays.out[41] += 0.01F; }), "the error"));
+  }
+}
+
+TEST(PlantedFault, AReadBeyondTheSignal) {
+  constexpr const char* text = "stft f32 100 frame=16 hop=8 padding=8";
+  EXPECT_TRUE(
+      says(fault_after(text, [](const Arrays& arrays) { arrays.out[0] += 0 * arrays.in[-1]; }), "NaN"));
+  EXPECT_TRUE(
+      says(fault_after(text, [](const Arrays& arrays) { arrays.out[0] += 0 * arrays.in[100]; }), "NaN"));
+}
+
 TEST(PlantedFault, OneWrongBitOfACopy) {
   const auto nudge = [](const Arrays& arrays) { arrays.out[7] = std::nextafter(arrays.out[7], 2.0F); };
   EXPECT_TRUE(says(fault_after("copy f32 100", nudge), "at offset 7"));

@@ -82,9 +82,27 @@ TEST(Reference, ASampleIsPartOfTheWholeAndLargeEnough) {
   }
 }
 
+/// The whole of each of these is from Fourier sums, and a small sample from direct ones.
+TEST(Reference, BothSumsOfAConvolutionAgree) {
+  for (const char* const mode : {"full", "same", "valid", "circular"}) {
+    for (const char* const text :
+         {"convolve c128 2x9000 filter=300", "correlate c64 90x101 axes=0,1 filter=20x23",
+          "correlate f32 24x2x25x27 axes=0,2,3 filter=8x2x9x7"}) {
+      expect_a_fair_sample(Case(text).with("mode", mode));
+    }
+  }
+}
+
+TEST(Reference, ASampleOfSignalsIsPartOfTheWhole) {
+  const CaseChoices choices{.operations = {"convolve", "correlate", "stft", "istft", "spectrogram"}};
+  for (const Case& problem : random_cases(100, 4, 20000, choices)) expect_a_fair_sample(problem);
+}
+
 TEST(Reference, ASampleHasTheFirstAndTheLastOutput) {
   for (const char* const text :
-       {"fft c64 9x8192", "rfft f32 5x60x70 axes=1,2", "fft c64 99999x2", "gemm f32 90x80x7 batch=9"}) {
+       {"fft c64 9x8192", "rfft f32 5x60x70 axes=1,2", "fft c64 99999x2", "gemm f32 90x80x7 batch=9",
+        "convolve f32 9x300x400 axes=1,2 filter=5x4", "stft f32 9x99999 frame=100 hop=30",
+        "istft c64 9x99999 frame=100 hop=30 padding=50"}) {
     const Call call = Case(text).call();
     const Expected expected = expected_output(call, 0, {.work = 1});
     EXPECT_LT(std::ssize(expected.samples), 3 * least_sample) << text;

@@ -5,6 +5,7 @@
 
 #include "base/checked.hpp"
 #include "base/error.hpp"
+#include "cli/harness/circular_rival.hpp"
 #include "cli/harness/jobs.hpp"
 #include "cli/harness/table.hpp"
 #include "cli/harness/workbench.hpp"
@@ -138,6 +139,8 @@ class Referee {
     const std::vector<double> seconds = median_seconds(rivals, contest.call.output.memory);
     for (std::size_t index = 0; index < seconds.size(); ++index)
       contest.contenders[index].seconds = seconds[index];
+    // A rival's arrays may be as large as the problem's.
+    for (Contender& contender : contest.contenders) contender.run = {};
     std::ranges::sort(contest.contenders, {}, &Contender::seconds);
   }
 
@@ -196,25 +199,48 @@ class Referee {
         contender.run = [this, &plan] { arrays_.run(plan); };
       } else {
         staging_.lay_out(contender.problem.call(), tilefly_plan_workspace_bytes(&plan));
-        contender.run = [this, &plan, &contest] { run_staged(contest.call, plan); };
+        contender.run = staged(contest.call, [this, &plan] { staging_.run(plan); });
       }
     }
-    if (!has_cpu_vendor(contest.call, settings_)) return;
-    if (Work run = settings_.cpu_vendor(contest.call, arrays_.address(0), arrays_.output())) {
-      contest.contenders.push_back({.problem = Case(contest.text), .is_vendor = true, .run = std::move(run)});
-    }
+    Work rival = has_cpu_vendor(contest.call, settings_)
+                     ? settings_.cpu_vendor(contest.call, arrays_.address(0), arrays_.output())
+                     : circular_rival(contest.call);
+    if (rival)
+      contest.contenders.push_back(
+          {.problem = Case(contest.text), .is_vendor = true, .run = std::move(rival)});
+  }
+
+  /// Nothing to run if the call has no such rival.
+  Work circular_rival(const Call& call) {
+    std::optional<CircularRival> planned =
+        runs_on_gpu(call) ? CircularRival::plan(call, "cufft") : std::nullopt;
+    if (!planned) return {};
+    const auto on =
+        [rival = std::make_shared<const CircularRival>(std::move(*planned))](const Workbench& arrays) {
+          return [rival, &arrays] { rival->run(arrays.address(0), arrays.output()); };
+        };
+    if (call.output.memory == TILEFLY_MEMORY_DEVICE) return on(arrays_);
+    Call on_device = call;
+    on_device.set_memory(TILEFLY_MEMORY_DEVICE);
+    staging_.lay_out(on_device, 0);
+    return staged(call, on(staging_));
+  }
+
+  [[nodiscard]] Work staged(const Call& call, Work on_device) const {
+    return [this, &call, on_device = std::move(on_device)] { run_staged(call, on_device); };
   }
 
   /// As a program does it by hand: copy up, call, copy down.
-  void run_staged(const Call& call, const tilefly_plan& plan) const {
+  void run_staged(const Call& call, const Work& on_device) const {
     const std::size_t output = call.inputs.size();
     for (std::size_t operand = 0; operand < output + (call.beta == 0.0 ? 0 : 1); ++operand) {
+      if (operand < output && is_fixed(call.inputs[operand])) continue;
       const std::span<std::byte> from = arrays_.bytes(operand);
       const bool is_scalar = operand < output && call.inputs[operand].rank == 0;
       transfer(staging_.bytes(operand).data(), from.data(), from.size(),
                is_scalar ? TILEFLY_MEMORY_HOST : TILEFLY_MEMORY_DEVICE);
     }
-    staging_.run(plan);
+    on_device();
     const std::span<std::byte> to = arrays_.bytes(output);
     transfer(to.data(), staging_.bytes(output).data(), to.size(), TILEFLY_MEMORY_DEVICE);
   }

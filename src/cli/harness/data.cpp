@@ -68,6 +68,7 @@ RandomArray::RandomArray(const Call& call, std::size_t operand, int draw)
   if ((view_.flags & TILEFLY_POINTER_TABLE) != 0) {
     fail(Status::invalid, "there is no random data for a table of pointers; leave out the key tables");
   }
+  if (is_fixed(view_)) draw = 0;
   const auto place = static_cast<std::int64_t>(draw * (call.inputs.size() + 1) + operand);
   reals_ = {.type = real_of(type_of(view_)),
             .positive = call.positive_data,
@@ -98,6 +99,19 @@ int halved_axis(const Call& call) {
     if (call.transforms(axis) && in.shape[axis] <= 2) highest_short = axis;
   }
   return highest_short;
+}
+
+tilefly_array broadcast_input(const Call& call, std::size_t operand) {
+  const tilefly_array& given = call.inputs.at(operand);
+  tilefly_array input = given;
+  input.rank = call.output.rank;
+  for (int axis = 0; axis < input.rank; ++axis) {
+    const int own = axis - (input.rank - given.rank);
+    const std::int64_t length = own < 0 ? 1 : given.shape[own];
+    input.shape[axis] = call.transforms(axis) ? length : call.output.shape[axis];
+    input.stride[axis] = length == 1 ? 0 : given.stride[own];
+  }
+  return input;
 }
 
 void make_hermitian(const Call& call, void* input, std::int32_t memory) {

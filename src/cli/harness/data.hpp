@@ -31,7 +31,8 @@ struct RandomReals {
 /// One array of a call, filled from the start of its extent, gaps and all.
 class RandomArray {
  public:
-  /// `operand` counts as in Call::inputs, and one more is a product's c. Each `draw` is fresh data.
+  /// `operand` counts as in Call::inputs, and one more is a product's c. Each `draw` is fresh data, but for a
+  /// fixed filter, which plans keep.
   RandomArray(const Call& call, std::size_t operand, int draw);
 
   [[nodiscard]] const tilefly_array& view() const { return view_; }
@@ -52,6 +53,14 @@ class RandomArray {
 
 /// The axis that a real transform halves, by the rule in tilefly.h; -1 for any other call.
 int halved_axis(const Call& call);
+
+/// An input of a convolution with the output's rank, and with its lengths along the axes that broadcast.
+tilefly_array broadcast_input(const Call& call, std::size_t operand);
+
+/// Of each frame of a short-time transform, with its zeros.
+inline std::int64_t transform_length(const Call& call) {
+  return call.length != 0 ? call.length : std::ssize(call.window);
+}
 
 /// Makes a half spectrum Hermitian, by clearing the only parts that constrain each other: indices 0 and n/2
 /// of the halved axis. This is the data of a call with `scratch_input`.

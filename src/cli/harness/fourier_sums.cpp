@@ -3,8 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 namespace tilefly::harness {
+namespace {
+
+std::vector<std::int64_t> all_below(std::int64_t length) {
+  std::vector<std::int64_t> indices(length);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+}  // namespace
 
 Circle::Circle(std::int64_t order) {
   const auto root = [order](std::int64_t index) {
@@ -60,6 +70,8 @@ FourierSums::FourierSums(std::int64_t length, const std::vector<std::int64_t>& o
   for (const auto& [reversed, slot] : by_reversed_digits)
     wanted_.push_back({.index = outputs[slot], .slot = slot});
 }
+
+FourierSums::FourierSums(std::int64_t length) : FourierSums(length, all_below(length)) {}
 
 void FourierSums::operator()(const Value* x, Value* results) { descend(0, x, wanted_, results); }
 

@@ -31,6 +31,8 @@ class FourierSums {
  public:
   /// `outputs` are from 0 to length - 1.
   FourierSums(std::int64_t length, const std::vector<std::int64_t>& outputs);
+  /// All the outputs, in their order.
+  explicit FourierSums(std::int64_t length);
 
   /// Writes the outputs in the order in which they were given.
   void operator()(const Value* x, Value* results);

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <random>
 
+#include "base/checked.hpp"
 #include "base/factors.hpp"
 #include "base/format.hpp"
 #include "problem/text_terms.hpp"
@@ -14,6 +15,13 @@ namespace tilefly::harness {
 namespace {
 
 bool is_fft(std::string_view operation) { return operation == "fft" || operation == "ifft"; }
+
+bool is_convolution(std::string_view operation) {
+  return operation == "convolve" || operation == "correlate";
+}
+bool is_short_time(std::string_view operation) {
+  return operation.ends_with("stft") || operation == "spectrogram";
+}
 
 DType type_for(std::string_view operation, DType precision) {
   return is_fft(operation) ? complex_of(precision) : precision;
@@ -32,7 +40,10 @@ class Inventor {
   Case invent(const std::vector<std::string>& operations, const std::vector<DType>& precisions) {
     const std::string& operation = operations[below(std::ssize(operations))];
     const DType precision = precisions[below(std::ssize(precisions))];
-    Case problem = operation == "gemm" ? product(precision) : transform(operation, precision);
+    Case problem = operation == "gemm"         ? product(precision)
+                   : is_convolution(operation) ? convolution(operation, precision)
+                   : is_short_time(operation)  ? short_time(operation, precision)
+                                               : transform(operation, precision);
     return one_in(2) ? problem.with("threads", std::to_string(1 + below(3))) : problem;
   }
 
@@ -150,12 +161,103 @@ class Inventor {
     return plain.with("a_strides", a).with("b_strides", b).with("c_strides", c);
   }
 
+  std::string real_or_complex(DType precision) {
+    return std::string(name_of(one_in(2) ? complex_of(precision) : precision));
+  }
+
+  Case convolution(std::string_view operation, DType precision) {
+    const std::string mode = pick({"full", "same", "valid", "circular"});
+    const std::size_t convolved = one_in(2) ? 1 : 2 + below(2);
+    const std::size_t rank = convolved + below(one_in(5) ? 4 : 2);
+    // A long filter goes with a smaller signal, so that direct sums stay quick.
+    const bool is_long = one_in(3);
+    const bool covers_signal = is_long && one_in(2);
+    Sizes signal = shape(rank, std::pow(static_cast<double>(most_elements_), is_long ? 0.7 : 1));
+    Sizes axes = shuffled(rank);
+    if (!one_in(3)) std::ranges::sort(axes, std::greater{});
+    axes.resize(convolved);
+    Sizes filter(rank, 1);
+    for (std::int64_t axis = 0; axis < std::ssize(signal); ++axis) {
+      const std::int64_t length = signal[axis];
+      if (std::ranges::count(axes, axis) == 0) {
+        if (one_in(2)) continue;
+        filter[axis] = length;
+        if (one_in(2)) signal[axis] = 1;
+      } else if (covers_signal) {
+        filter[axis] = length + (mode == "circular" ? 0 : below(length + 1));
+      } else if (is_long) {
+        filter[axis] = 1 + below(mode == "full" || mode == "same" ? 2 * length : length);
+      } else {
+        filter[axis] = 1 + below(std::min(length, 2 + static_cast<std::int64_t>(std::sqrt(length))));
+      }
+    }
+    const std::string type = real_or_complex(precision);
+    std::string keys = one_in(4) ? " filter_type=" + real_or_complex(precision) : "";
+    if (one_in(2)) keys += " fixed=no";
+    if (one_in(6)) keys += " conjugate=" + pick({"signal", "filter", "signal,filter"});
+
+    const Case plain(format("{} {} {} axes={} filter={} mode={}{}", operation, type, join(signal, 'x'),
+                            join(axes, ','), join(filter, 'x'), mode, keys));
+    // If both repeated, a sum's terms would be equal, and its roundoff would not be random.
+    const bool signal_repeats = one_in(2);
+    const std::string of_signal = strides(plain.call().inputs[0], signal_repeats);
+    const std::string of_filter = strides(plain.call().inputs[1], !signal_repeats);
+    const std::string of_out = strides(plain.call().output, false);
+    return plain.with("signal_strides", of_signal)
+        .with("filter_strides", of_filter)
+        .with("out_strides", of_out);
+  }
+
+  Case short_time(std::string_view operation, DType precision) {
+    const bool inverse = operation == "istft";
+    // Overlap and zeros make the spectra several times as large as the signal.
+    const Sizes batch_and_frames = shape(2 + below(3), static_cast<double>(most_elements_) / 2);
+    const std::int64_t frame = batch_and_frames.front();
+    const std::string window = pick({"hann", "hamming", "blackman", "boxcar"});
+    // Under a window that falls to 0, every sample must be well within some frame to be recovered.
+    const bool is_tapered = inverse && (window == "hann" || window == "blackman");
+    const std::int64_t most_hop = is_tapered ? divide_up(frame, 2) : inverse ? frame : frame + frame / 4 + 1;
+    const std::int64_t hop = one_in(3) ? divide_up(frame, 2 + below(3)) : 1 + below(most_hop);
+    const std::int64_t padding = is_tapered || one_in(3) ? frame / 2 : one_in(2) ? below(2 * frame) : 0;
+    Sizes signal(batch_and_frames.begin() + 1, batch_and_frames.end());
+    signal.back() = (signal.back() - 1) * hop + 1 + below(frame);
+    if (padding == 0 && !one_in(8)) signal.back() += frame - 1;
+
+    std::string keys = format("frame={} hop={} padding={} window={}", frame, hop, padding, window);
+    if (one_in(3))
+      keys +=
+          format(" length={}", std::max(frame, length_near(static_cast<double>(frame + below(frame + 1)))));
+    if (inverse || one_in(4)) {
+      const std::int64_t reach = signal.back() + padding - (is_tapered ? frame / 2 + 1 : frame);
+      keys += format(" frames={}",
+                     divide_up(std::max<std::int64_t>(reach, 0), hop) + 1 + (one_in(3) ? below(4) : 0));
+    }
+    if (operation == "stft" && one_in(3)) keys += " spectrum=magnitude";
+    if (one_in(6)) keys += " conjugate=in";
+
+    const Case plain(format("{} {} {} {}", operation, real_or_complex(precision), join(signal, 'x'), keys));
+    const std::string in = strides(plain.call().inputs.front(), true);
+    const std::string out = strides(plain.call().output, false);
+    return plain.with("signal_strides", inverse ? out : in).with("spectra_strides", inverse ? in : out);
+  }
+
   std::mt19937_64 random_;
   std::int64_t most_elements_;
 };
 
 std::vector<std::string> operations_or(const CaseChoices& choices, const std::vector<std::string>& usual) {
   return choices.operations.empty() ? usual : choices.operations;
+}
+
+/// The shape and keys of a sweep's problem. The length is that of a filter or a frame, where there is one.
+std::string sweep_sizes(std::string_view operation, std::int64_t length, std::int64_t batch) {
+  if (operation == "gemm") return format("{0}x{0}x{0} batch={1}", length, batch);
+  // Several blocks or frames, and part of one more.
+  const std::int64_t samples = 9 * length + 1;
+  if (is_convolution(operation)) return format("{}x{} filter={}", batch, samples, length);
+  if (!is_short_time(operation)) return format("{}x{}", batch, length);
+  return format("{}x{} frame={} hop={} padding={} window=hamming", batch, samples, length,
+                divide_up(length, 3), length / 2);
 }
 
 }  // namespace
@@ -168,9 +270,8 @@ std::vector<Case> sweep_cases(std::int64_t first, std::int64_t last, std::int64_
     for (const std::string& operation : operations) {
       if (length == 1 && operation.ends_with("dct1")) continue;
       for (const DType precision : choices.precisions) {
-        const std::string shape = operation == "gemm" ? format("{0}x{0}x{0} batch={1}", length, batch)
-                                                      : format("{}x{}", batch, length);
-        cases.emplace_back(format("{} {} {}", operation, name_of(type_for(operation, precision)), shape));
+        cases.emplace_back(format("{} {} {}", operation, name_of(type_for(operation, precision)),
+                                  sweep_sizes(operation, length, batch)));
       }
     }
   }

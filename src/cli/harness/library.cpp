@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "cli/harness/image.hpp"
+#include "cli/harness/values.hpp"
 #include "problem/text_words.hpp"
 
 namespace tilefly::harness {
@@ -18,6 +20,17 @@ tilefly_status plan_publicly(tilefly_plan** plan, const Call& call) {
     case Operation::real_to_real:
       return (call.inverse ? tilefly_plan_ir2r : tilefly_plan_r2r)(plan, inputs, &call.output,
                                                                    call.kinds.data(), call.norm, &options);
+    case Operation::convolution:
+      return (call.inverse ? tilefly_plan_correlate : tilefly_plan_convolve)(
+          plan, inputs, inputs + 1, &call.output, call.axes, call.mode, &options);
+    case Operation::short_time: {
+      std::vector<double> values = call.window;
+      const tilefly_array window = tilefly_vector(values.data(), TILEFLY_F64, std::ssize(values));
+      return call.inverse ? tilefly_plan_istft(plan, inputs, &window, &call.output, call.hop, call.length,
+                                               call.padding, &options)
+                          : tilefly_plan_stft(plan, inputs, &window, &call.output, call.hop, call.length,
+                                              call.padding, call.spectrum, &options);
+    }
     default:
       return (call.inverse ? tilefly_plan_ifft : tilefly_plan_fft)(plan, inputs, &call.output, call.axes,
                                                                    call.norm, &options);
@@ -28,6 +41,16 @@ tilefly_status plan_publicly(tilefly_plan** plan, const Call& call) {
 std::string last_cause() {
   const std::string message = tilefly_last_error();
   return message.substr(message.find(": ") + 2);
+}
+
+OwnedPlan plan_as_given(const Call& call, const std::string& variant) {
+  // A copy has no public plan.
+  const bool is_public = call.operation != Operation::copy && !call.scale && !call.scratch_input;
+  tilefly_plan* plan = nullptr;
+  check(is_public && variant.empty()
+            ? plan_publicly(&plan, call)
+            : tilefly_private_plan(&plan, &call, variant.empty() ? nullptr : variant.c_str()));
+  return {plan, tilefly_plan_destroy};
 }
 
 }  // namespace
@@ -42,13 +65,16 @@ std::optional<std::string> why_no_gpu() {
 }
 
 OwnedPlan make_plan(const Call& call, const std::string& variant) {
-  // A copy has no public plan.
-  const bool is_public = call.operation != Operation::copy && !call.scale && !call.scratch_input;
-  tilefly_plan* plan = nullptr;
-  check(is_public && variant.empty()
-            ? plan_publicly(&plan, call)
-            : tilefly_private_plan(&plan, &call, variant.empty() ? nullptr : variant.c_str()));
-  return {plan, tilefly_plan_destroy};
+  if (!is_fixed(call.inputs.back()) || call.inputs.back().data != nullptr)
+    return plan_as_given(call, variant);
+  Call with_filter = call;
+  tilefly_array& filter = with_filter.inputs.back();
+  if (filter.memory == TILEFLY_MEMORY_DETECT) filter.memory = TILEFLY_MEMORY_HOST;
+  PlacedImage placed(input_image(call, call.inputs.size() - 1), filter.memory, 0);
+  filter.data = placed.data();
+  OwnedPlan plan = plan_as_given(with_filter, variant);
+  placed.write(blank_image({filter}, input_filler));
+  return plan;
 }
 
 std::vector<OfferReport> offers_for(const Call& call) {

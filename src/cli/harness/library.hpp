@@ -21,7 +21,8 @@ std::optional<std::string> why_no_gpu();
 
 using OwnedPlan = std::shared_ptr<tilefly_plan>;
 
-/// Through the public API wherever that can express the call. An empty `variant` leaves the choice open.
+/// Through the public API wherever that can express the call. An empty `variant` leaves the choice open. A
+/// fixed filter without data gets its random values, which turn to NaN once the plan is made.
 OwnedPlan make_plan(const Call& call, const std::string& variant = {});
 
 std::vector<OfferReport> offers_for(const Call& call);

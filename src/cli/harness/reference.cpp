@@ -2,22 +2,47 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <ranges>
 
 #include "base/checked.hpp"
 #include "base/settings.hpp"
+#include "cli/harness/data.hpp"
 
 namespace tilefly::harness {
 namespace {
 
 /// In single precision, at n = 4096, a good FFT has an error of 2.5 roundoffs and Bluestein's about 7; one
 /// that loses accuracy with its length, or uses a recurrence for its roots, has over 50.
+double transform_roundoffs(double length) { return 10 + 1.5 * std::log2(length); }
+
 double transform_bound(const Call& call) {
   if (call.axes == 0) return call.scale ? 2 * unit_roundoff(type_of(call.output)) : 0;
-  double roundoffs = 10;
+  double length = 1;
   for (int axis = 0; axis < call.output.rank; ++axis) {
-    if (call.transforms(axis)) roundoffs += 1.5 * std::log2(static_cast<double>(call.output.shape[axis]));
+    if (call.transforms(axis)) length *= static_cast<double>(call.output.shape[axis]);
   }
+  return transform_roundoffs(length) * unit_roundoff(type_of(call.output));
+}
+
+/// It has room for either method: the independent errors of three transforms, or those of a direct sum.
+double convolution_bound(const Call& call) {
+  const tilefly_array signal = broadcast_input(call, 0);
+  const tilefly_array filter = broadcast_input(call, 1);
+  double length = 1;
+  for (int axis = 0; axis < call.output.rank; ++axis) {
+    if (call.transforms(axis)) length *= static_cast<double>(signal.shape[axis] + filter.shape[axis] - 1);
+  }
+  const double roundoffs = std::max(std::numbers::sqrt3 * transform_roundoffs(length),
+                                    8 + std::sqrt(static_cast<double>(convolution_terms(call))));
+  return roundoffs * unit_roundoff(type_of(call.output));
+}
+
+/// Squaring doubles an error, and the inverse sums the frames that overlap.
+double short_time_bound(const Call& call) {
+  double roundoffs = transform_roundoffs(static_cast<double>(transform_length(call)));
+  if (call.spectrum == TILEFLY_SPECTRUM_POWER) roundoffs *= 2;
+  if (call.inverse) roundoffs += std::sqrt(static_cast<double>(divide_up(std::ssize(call.window), call.hop)));
   return roundoffs * unit_roundoff(type_of(call.output));
 }
 
@@ -38,18 +63,29 @@ double product_bound(const Call& call) {
   return input_error + (8 + 2 * std::sqrt(k)) * unit_roundoff(type);
 }
 
+struct Reference {
+  Expected (*expected)(const Call& call, int draw, const Sampling& sampling);
+  double (*bound)(const Call& call);
+};
+
+Reference reference_for(const Call& call) {
+  switch (call.operation) {
+    case Operation::product: return {.expected = expected_product, .bound = product_bound};
+    case Operation::convolution: return {.expected = expected_convolution, .bound = convolution_bound};
+    case Operation::short_time: return {.expected = expected_short_time, .bound = short_time_bound};
+    default: return {.expected = expected_transform, .bound = transform_bound};
+  }
+}
+
 }  // namespace
 
 Expected expected_output(const Call& call, int draw, const Sampling& sampling) {
-  Expected expected = call.operation == Operation::product ? expected_product(call, draw, sampling)
-                                                           : expected_transform(call, draw, sampling);
+  Expected expected = reference_for(call).expected(call, draw, sampling);
   std::ranges::sort(expected.samples, {}, &Sample::offset);
   return expected;
 }
 
-double error_bound(const Call& call) {
-  return call.operation == Operation::product ? product_bound(call) : transform_bound(call);
-}
+double error_bound(const Call& call) { return reference_for(call).bound(call); }
 
 void ErrorSum::add(Value got, Value wanted) {
   error_ += squared_magnitude(got + wanted * -1);

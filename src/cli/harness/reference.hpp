@@ -67,5 +67,10 @@ std::int64_t batch_offset(const tilefly_array& array, const std::vector<int>& ax
 
 Expected expected_transform(const Call& call, int draw, const Sampling& sampling);
 Expected expected_product(const Call& call, int draw, const Sampling& sampling);
+Expected expected_convolution(const Call& call, int draw, const Sampling& sampling);
+Expected expected_short_time(const Call& call, int draw, const Sampling& sampling);
+
+/// The most terms that an output of a convolution has.
+std::int64_t convolution_terms(const Call& call);
 
 }  // namespace tilefly::harness

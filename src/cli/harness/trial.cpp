@@ -5,63 +5,9 @@
 #include <cstring>
 
 #include "base/checked.hpp"
-#include "cli/harness/data.hpp"
 
 namespace tilefly::harness {
 namespace {
-
-using Image = Trial::Image;
-
-/// More than a tile or a vector overshoots by.
-constexpr std::int64_t guard_bytes = 4096;
-constexpr std::int64_t alignment = 256;
-
-// Repeated, each is NaN in every dtype. They differ, so that copying a gap to a gap is seen too.
-constexpr std::uint16_t input_filler = 0xFFF5;
-constexpr std::uint16_t output_filler = 0xFFFA;
-
-void paint(std::byte* to, std::size_t bytes, std::uint16_t filler) {
-  for (std::size_t done = 0; done + 1 < bytes; done += sizeof filler)
-    std::memcpy(to + done, &filler, sizeof filler);
-}
-
-std::int64_t element_bytes(const tilefly_array& array) {
-  return static_cast<std::int64_t>(size_of(type_of(array)));
-}
-
-/// Room for all of `arrays` at one address.
-Image blank_image(std::initializer_list<tilefly_array> arrays, std::uint16_t filler) {
-  std::int64_t before = 0;
-  std::int64_t after = 0;
-  for (const tilefly_array& array : arrays) {
-    const Extent extent = extent_of(array);
-    before = std::max(before, checked_multiply(extent.before, element_bytes(array)));
-    after = std::max(after, checked_multiply(extent.count - extent.before, element_bytes(array)));
-  }
-  const std::int64_t origin = round_up(before, alignment) + guard_bytes;
-  Image image{.bytes = std::vector<std::byte>(checked_add(origin + guard_bytes, after)),
-              .origin = static_cast<std::size_t>(origin)};
-  paint(image.bytes.data(), image.bytes.size(), filler);
-  return image;
-}
-
-std::byte* element(Image& image, const tilefly_array& array, std::int64_t offset) {
-  return image.bytes.data() + image.origin + offset * element_bytes(array);
-}
-
-void write_operand(const Call& call, std::size_t operand, Image& image) {
-  const RandomArray array(call, operand, 0);
-  if (array.view().rank == 0) {
-    store_scalar(call, operand, element(image, array.view(), 0));
-    return;
-  }
-  // A product must not read what it multiplies by 0.
-  if (call.operation == Operation::product && (operand < call.inputs.size() ? call.alpha : call.beta) == 0.0)
-    return;
-  for_each_offset(array.view(),
-                  [&](std::int64_t offset) { array.store(offset, element(image, array.view(), offset)); });
-  if (call.scratch_input) make_hermitian(call, element(image, array.view(), 0), TILEFLY_MEMORY_HOST);
-}
 
 /// Where `image` first differs from `before`, in bytes from its origin.
 std::optional<std::int64_t> first_change(const Image& image, const Image& before) {
@@ -69,29 +15,6 @@ std::optional<std::int64_t> first_change(const Image& image, const Image& before
   const auto changed = std::ranges::mismatch(image.bytes, before.bytes).in1;
   return changed - image.bytes.begin() - static_cast<std::int64_t>(image.origin);
 }
-
-/// A copy of an image in the memory where a plan runs.
-class PlacedImage {
- public:
-  PlacedImage(const Image& image, std::int32_t memory, std::size_t shift)
-      : image_(&image), memory_(memory), shift_(shift), room_(image.bytes.size() + shift, memory) {
-    transfer(room_.data() + shift_, image.bytes.data(), image.bytes.size(), memory_);
-  }
-
-  [[nodiscard]] std::byte* data() const { return room_.data() + shift_ + image_->origin; }
-
-  [[nodiscard]] Image read_back() const {
-    Image image{.bytes = std::vector<std::byte>(image_->bytes.size()), .origin = image_->origin};
-    transfer(image.bytes.data(), room_.data() + shift_, image.bytes.size(), memory_);
-    return image;
-  }
-
- private:
-  const Image* image_;
-  std::int32_t memory_;
-  std::size_t shift_;
-  Memory room_;
-};
 
 /// Where the bands around a workspace were written to.
 std::optional<std::int64_t> workspace_overrun(Image after, const Image& before, std::size_t bytes) {
@@ -107,8 +30,7 @@ Trial::Trial(Call call, const Sampling& sampling) : call_(std::move(call)) {
     write_operand(call_, 0, output_);
   } else {
     for (std::size_t operand = 0; operand < call_.inputs.size(); ++operand) {
-      inputs_.push_back(blank_image({call_.inputs[operand]}, input_filler));
-      write_operand(call_, operand, inputs_.back());
+      if (!is_fixed(call_.inputs[operand])) inputs_.push_back(input_image(call_, operand));
     }
     output_ = blank_image({call_.output}, output_filler);
     if (call_.operation == Operation::product) write_operand(call_, call_.inputs.size(), output_);
@@ -148,6 +70,7 @@ Verdict Trial::run_once(const Call& placed, std::size_t workspace_bytes, const R
     addresses.push_back(inputs.emplace_back(place(inputs_[operand], placed.inputs[operand])).data());
   }
   if (call_.in_place()) addresses.push_back(output.data());
+  addresses.resize(call_.inputs.size());  // A fixed filter's is null.
   const auto workspace_reals = static_cast<std::int64_t>(divide_up(workspace_bytes, sizeof(float)));
   const Image blank_workspace =
       blank_image({tilefly_vector(nullptr, TILEFLY_F32, workspace_reals)}, input_filler);

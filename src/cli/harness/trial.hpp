@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/harness/image.hpp"
 #include "cli/harness/library.hpp"
 #include "cli/harness/reference.hpp"
 
@@ -31,19 +32,13 @@ class Trial {
   [[nodiscard]] Verdict judge(const Call& placed, std::size_t workspace_bytes, const Runner& run) const;
   [[nodiscard]] Verdict judge(const Call& placed, const tilefly_plan& plan) const;
 
-  /// The bytes of an array and of all around it.
-  struct Image {
-    std::vector<std::byte> bytes;
-    std::size_t origin = 0;  ///< Where `data` points; a multiple of 256.
-  };
-
  private:
   Verdict run_once(const Call& placed, std::size_t workspace_bytes, const Runner& run, bool misaligned) const;
   [[nodiscard]] Verdict judge_output(Image output) const;
 
   Call call_;
   Expected expected_;
-  std::vector<Image> inputs_;  ///< None if in place.
+  std::vector<Image> inputs_;  ///< None if in place, and none for a fixed filter.
   Image output_;
 };
 

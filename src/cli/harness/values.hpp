@@ -22,9 +22,14 @@ struct Value {
   }
 };
 
+inline Value conjugate(Value value) { return {.re = value.re, .im = -value.im}; }
 inline long double squared_magnitude(Value value) { return value.re * value.re + value.im * value.im; }
 
 inline DType type_of(const tilefly_array& array) { return static_cast<DType>(array.dtype); }
+inline bool is_fixed(const tilefly_array& array) { return (array.flags & TILEFLY_FIXED) != 0; }
+inline std::int64_t element_bytes(const tilefly_array& array) {
+  return static_cast<std::int64_t>(size_of(type_of(array)));
+}
 inline int parts_of(DType type) { return is_complex(type) ? 2 : 1; }
 
 /// Half the distance from 1 to the next number.

@@ -1,4 +1,5 @@
 EXTRA_DIST += \
+  bench/beside_python.py \
   bench/calibration.txt \
   bench/density_matrix.m \
   bench/host.txt \

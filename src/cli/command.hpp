@@ -48,5 +48,7 @@ Command cache_command();
 Command exec_command();
 Command fft_command();
 Command matmul_command();
+Command convolve_command();
+Command spectrogram_command();
 
 }  // namespace tilefly::cli

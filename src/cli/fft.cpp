@@ -33,19 +33,12 @@ void check_flags(const Arguments& arguments) {
   }
 }
 
-/// In the order given. Negative ones count from the end, as in NumPy.
 Sizes read_axes(const Arguments& arguments, std::int64_t rank) {
   if (rank == 0 && (!arguments.axes.empty() || arguments.real)) {
     fail(Status::invalid, "{} holds a single number, and has no axis to transform", arguments.in);
   }
   if (arguments.axes.empty()) return rank == 0 ? Sizes{} : Sizes{rank - 1};
-  const Word word{.name = "--axes", .text = arguments.axes};
-  Sizes axes = word.integers(',', -rank, rank - 1);
-  for (std::int64_t& axis : axes) axis = (axis + rank) % rank;
-  if (std::ranges::any_of(axes, [&](std::int64_t axis) { return std::ranges::count(axes, axis) > 1; })) {
-    word.refuse("each axis once");
-  }
-  return axes;
+  return read_axis_list(arguments.axes, rank);
 }
 
 Sizes output_shape(const Arguments& arguments, Sizes shape, const Sizes& axes) {
@@ -136,7 +129,7 @@ int run(const Arguments& arguments) {
   const std::vector<std::int32_t> kinds = read_kinds(arguments.kinds, axes.size());
   const Sizes shape = output_shape(arguments, file.shape(), axes);
 
-  const DType real = file.needs_double() || file.is_integer() ? DType::f64 : DType::f32;
+  const DType real = precision_for({&file});
   const DType both = arguments.kinds.empty() || file.is_complex() ? complex_of(real) : real;
   const Array in = file.read_as(reads_real ? real : both);
   const Array out(arguments.real && arguments.inverse ? real : both, shape);

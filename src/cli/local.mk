@@ -64,6 +64,7 @@ tilefly_SOURCES = \
   src/cli/command.hpp \
   src/cli/compute.cpp \
   src/cli/compute.hpp \
+  src/cli/convolve.cpp \
   src/cli/exec.cpp \
   src/cli/explain.cpp \
   src/cli/fft.cpp \
@@ -76,8 +77,13 @@ tilefly_SOURCES = \
   src/cli/npy.hpp \
   src/cli/npy_header.cpp \
   src/cli/npy_header.hpp \
+  src/cli/picture.cpp \
+  src/cli/picture.hpp \
+  src/cli/png.cpp \
+  src/cli/png.hpp \
   src/cli/shared_options.cpp \
   src/cli/shared_options.hpp \
+  src/cli/spectrogram.cpp \
   src/cli/tune.cpp \
   src/cli/verify.cpp
 endif

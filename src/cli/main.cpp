@@ -69,9 +69,10 @@ int set_aside_command_line(const Command& program, std::span<char*> words) {
 int run(int argc, char** argv) {
   const Command program{
       .name = "tilefly",
-      .summary = "Fourier transforms and matrix products on NVIDIA GPUs, and on the CPU.",
-      .subcommands = {fft_command(), matmul_command(), exec_command(), info_command(), explain_command(),
-                      verify_command(), bench_command(), tune_command(), cache_command()}};
+      .summary = "Fourier transforms, convolutions and matrix products on NVIDIA GPUs, and on the CPU.",
+      .subcommands = {fft_command(), matmul_command(), convolve_command(), spectrogram_command(),
+                      exec_command(), info_command(), explain_command(), verify_command(), bench_command(),
+                      tune_command(), cache_command()}};
   CLI::App app(program.summary, program.name);
   app.set_version_flag("--version", std::string("tilefly ") + tilefly_version());
   const Command* chosen = &program;

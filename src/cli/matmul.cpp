@@ -99,9 +99,7 @@ int run(const Arguments& arguments) {
   NpyFile a_file(arguments.a);
   NpyFile b_file(arguments.b);
   const Shapes shapes = match(arguments, a_file.shape(), b_file.shape());
-  const bool is_double =
-      a_file.needs_double() || b_file.needs_double() || (a_file.is_integer() && b_file.is_integer());
-  const DType real = is_double ? DType::f64 : DType::f32;
+  const DType real = precision_for({&a_file, &b_file});
   const DType type = a_file.is_complex() || b_file.is_complex() ? complex_of(real) : real;
 
   const Array c(type, shapes.c);

@@ -119,6 +119,12 @@ Array NpyFile::read_as(DType type) {
   return array;
 }
 
+DType precision_for(std::initializer_list<const NpyFile*> files) {
+  const bool is_double =
+      std::ranges::any_of(files, &NpyFile::needs_double) || std::ranges::all_of(files, &NpyFile::is_integer);
+  return is_double ? DType::f64 : DType::f32;
+}
+
 void write_npy(const std::string& path, const Array& array) {
   const std::string_view elements(reinterpret_cast<const char*>(array.memory.data()), array.memory.size());
   replace_file(path, {npy_header_for(array.type, array.shape), elements});

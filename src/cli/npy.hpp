@@ -3,6 +3,7 @@
 
 #include <tilefly/tilefly.h>
 
+#include <initializer_list>
 #include <string>
 
 #include "cli/harness/library.hpp"
@@ -48,6 +49,9 @@ class NpyFile {
   NpyHeader header_;
   std::size_t bytes_ = 0;
 };
+
+/// The real type to compute in: NumPy's promotion, with at least f32, and f64 for integers alone.
+DType precision_for(std::initializer_list<const NpyFile*> files);
 
 /// `array` is row-major.
 void write_npy(const std::string& path, const Array& array);

@@ -9,7 +9,7 @@
 namespace tilefly::harness {
 namespace {
 
-Call circular(const char* text) { return Case(text).with("mode", "circular").at(Site::gpu).call(); }
+Call circular(const std::string& text) { return Case(text + " mode=circular").at(Site::gpu).call(); }
 
 void expect_right_results(const char* solver) {
   if (const auto reason = why_no_gpu()) GTEST_SKIP() << *reason;

@@ -8,6 +8,7 @@ from pathlib import Path
 from program import GPU, ProgramTest, needs_gpu
 
 SCOREBOARD = Path(__file__).resolve().parents[2] / "bench" / "scoreboard.txt"
+SIGNALS = ("--ops", "convolve,correlate,stft,istft,spectrogram")
 
 
 def tally(output):
@@ -37,6 +38,18 @@ class Verify(ProgramTest):
     def test_random_problems_on_the_gpu(self):
         count, elements = (40, 100_000) if GPU == "real" else (5, 300)
         self.assert_all_pass(3, "--on", "gpu,staged", "--random", count, "--max-elements", elements, gpu=True)
+
+    def test_signals_on_the_cpu(self):
+        self.assert_all_pass(10 * 40, "--on", "cpu", "--lengths", "1-40", *SIGNALS)
+        self.assert_all_pass(
+            400, "--on", "cpu", "--random", 400, "--max-elements", 5000, "--all-candidates", *SIGNALS
+        )
+
+    @needs_gpu
+    def test_signals_on_the_gpu(self):
+        count, elements = (40, 100_000) if GPU == "real" else (3, 300)
+        flags = ("--random", count, "--max-elements", elements, *SIGNALS)
+        self.assert_all_pass(count, "--on", "gpu,staged", *flags, gpu=True)
 
     def test_a_seed_means_the_same_problems(self):
         def problems(seed):
@@ -91,6 +104,8 @@ class Bench(ProgramTest):
                 "ifft c64 4096x1024",
                 "irfft f32 64x90x100 axes=1,2",
                 "fft c64 64x256 memory=host backend=gpu",
+                "convolve c64 4096x1024 mode=circular",
+                "convolve f32 9x90x100 axes=1,2 mode=circular memory=host backend=gpu",
             ]
         found = rows(self.succeed("bench", "--tsv", *problems, gpu=True))
         self.assertEqual(len(found), len(problems))
@@ -98,6 +113,20 @@ class Bench(ProgramTest):
             self.assertGreater(float(row["floor_ms"]), 0)
             for column in ["error", "vendor_error"] if GPU == "real" else ["error"]:
                 self.assertTrue(0 < float(row[column]) < 1e-6, row)
+
+    def test_signals_and_their_candidates(self):
+        # The first is so small that it is drawn again, while the plan keeps its filter.
+        problems = [
+            "convolve f32 50 filter=7",
+            "correlate c64 9x64 mode=circular",
+            "spectrogram f32 9999 frame=400 hop=160",
+        ]
+        for flags in [(), ("--candidates", 3)]:
+            found = rows(self.succeed("bench", "--tsv", *flags, *problems))
+            self.assertEqual({row["problem"] for row in found}, set(problems))
+            self.assertTrue(all(0 < float(row["error"]) < 1e-6 for row in found), found)
+        for command in ("explain", "tune"):
+            self.assertIn(problems[0], self.succeed(command, problems[0]))
 
     def test_a_wrong_result_fails(self):
         result = self.start("bench", "fft c64 64x64 scale=3e38")

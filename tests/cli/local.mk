@@ -9,14 +9,17 @@ tests_cli_harness_test_SOURCES = \
   tests/cli/text_test.cpp
 endif
 
-EXTRA_DIST += tests/cli/program.py
+EXTRA_DIST += tests/cli/program.py tests/cli/signals.py
 
 if HAVE_CLI11
 test_scripts += \
   tests/cli/commands_test.py \
+  tests/cli/convolve_test.py \
   tests/cli/exec_test.py \
   tests/cli/files_test.py \
   tests/cli/numpy_test.py \
+  tests/cli/scipy_test.py \
+  tests/cli/spectrogram_test.py \
   tests/cli/speech_test.py
 large_test_scripts += tests/cli/sanitize.sh tests/cli/verify_large.sh
 endif

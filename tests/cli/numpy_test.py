@@ -4,7 +4,7 @@ import itertools
 import unittest
 
 import numpy as np
-from program import ProgramTest, needs_gpu, random_array
+from program import ProgramTest, needs_gpu, random_array, widened
 
 try:
     import scipy.fft
@@ -14,10 +14,6 @@ except ImportError:
 NORMS = ("backward", "ortho", "forward")
 SINGLE = ("f2", "f4", "c8")
 DOUBLE = ("?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f8", "c16", np.longdouble, np.clongdouble)
-
-
-def widened(array):
-    return array.astype("c16" if array.dtype.kind == "c" else "f8")
 
 
 class Fft(ProgramTest):

@@ -29,6 +29,10 @@ def random_array(shape, dtype):
     return np.asarray(values).astype(dtype)
 
 
+def widened(array):
+    return array.astype("c16" if array.dtype.kind == "c" else "f8")
+
+
 def relative_error(got, wanted):
     return np.linalg.norm(np.ravel(got - wanted)) / max(np.linalg.norm(np.ravel(wanted)), 1e-300)
 

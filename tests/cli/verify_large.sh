@@ -11,9 +11,11 @@ verify() {
   esac
 }
 kinds=dct1,dct2,dct3,dct4,dst1,dst2,dst3,dst4,hartley,r2hc,hc2r
+signals=convolve,correlate,stft,istft,spectrogram
 
 verify --on cpu --lengths 1-10000
 verify --on cpu --lengths 1-512 --ops $kinds
+verify --on cpu --lengths 1-512 --ops $signals
 verify --on cpu --random 2000 --seed 2 --max-elements 200000
 if [ "${TILEFLY_TEST_GPU-}" = standin ]; then
   verify --on gpu --lengths 1-32 --precision single
@@ -21,6 +23,7 @@ if [ "${TILEFLY_TEST_GPU-}" = standin ]; then
 else
   verify --on gpu --lengths 1-512
   verify --on gpu --lengths 1-32 --ops $kinds
+  verify --on gpu --lengths 1-32 --ops $signals
   verify --on gpu,staged --random 1000 --seed 3
 fi
 exit $status

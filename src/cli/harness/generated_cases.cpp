@@ -281,9 +281,11 @@ std::vector<Case> sweep_cases(std::int64_t first, std::int64_t last, std::int64_
 std::vector<Case> random_cases(std::int64_t count, std::uint64_t seed, std::int64_t most_elements,
                                const CaseChoices& choices) {
   // Repeats make the common ones likelier.
-  const std::vector<std::string> operations =
-      operations_or(choices, {"fft", "fft", "fft", "ifft", "ifft", "rfft", "rfft", "irfft", "irfft", "hfft",
-                              "ihfft", "r2r", "r2r", "ir2r", "gemm", "gemm", "gemm", "copy"});
+  std::vector<std::string> usual{"fft",  "fft",   "fft", "ifft", "ifft", "rfft", "rfft", "irfft", "irfft",
+                                 "hfft", "ihfft", "r2r", "r2r",  "ir2r", "gemm", "gemm", "gemm",  "copy"};
+  if (choices.with_signals)
+    usual.insert(usual.end(), {"convolve", "convolve", "correlate", "stft", "spectrogram", "istft"});
+  const std::vector<std::string> operations = operations_or(choices, usual);
   Inventor inventor(seed, most_elements);
   std::vector<Case> cases;
   while (std::ssize(cases) < count) cases.push_back(inventor.invent(operations, choices.precisions));

@@ -13,6 +13,8 @@ namespace tilefly::harness {
 struct CaseChoices {
   std::vector<std::string> operations{};  ///< As in problem text. Empty for the usual ones.
   std::vector<DType> precisions{DType::f32, DType::f64};
+  /// Whether the usual random ones include convolutions and short-time transforms.
+  bool with_signals = false;
 };
 
 /// Each operation (usually fft, rfft and irfft) in each precision, on `batch` rows of every length.

@@ -24,8 +24,7 @@ tilefly_status plan_publicly(tilefly_plan** plan, const Call& call) {
       return (call.inverse ? tilefly_plan_correlate : tilefly_plan_convolve)(
           plan, inputs, inputs + 1, &call.output, call.axes, call.mode, &options);
     case Operation::short_time: {
-      std::vector<double> values = call.window;
-      const tilefly_array window = tilefly_vector(values.data(), TILEFLY_F64, std::ssize(values));
+      const tilefly_array window = window_of(call);
       return call.inverse ? tilefly_plan_istft(plan, inputs, &window, &call.output, call.hop, call.length,
                                                call.padding, &options)
                           : tilefly_plan_stft(plan, inputs, &window, &call.output, call.hop, call.length,

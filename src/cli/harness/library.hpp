@@ -19,6 +19,11 @@ void check(tilefly_status status);
 /// Nothing if a GPU can be used. Starts CUDA.
 std::optional<std::string> why_no_gpu();
 
+/// Points into `call`.
+inline tilefly_array window_of(const Call& call) {
+  return tilefly_vector(call.window.data(), TILEFLY_F64, std::ssize(call.window));
+}
+
 using OwnedPlan = std::shared_ptr<tilefly_plan>;
 
 /// Through the public API wherever that can express the call. An empty `variant` leaves the choice open. A

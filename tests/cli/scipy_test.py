@@ -1,0 +1,151 @@
+"""The shared library gives SciPy's results on random problems, in layouts that no file has."""
+
+import ctypes
+import unittest
+
+import numpy as np
+from program import BUILD, GPU, needs_gpu, relative_error, widened
+from signals import MODES, SPECTRA, convolved, needs_scipy, scipy, short_time, window_named
+
+LIBRARY = BUILD / ".libs" / "libtilefly.so.1"
+DTYPES = {"float32": 1, "float64": 2, "complex64": 3, "complex128": 4}
+BACKEND_CPU, BACKEND_GPU = 2, 3
+
+
+class View(ctypes.Structure):
+    _fields_ = (
+        ("data", ctypes.c_void_p),
+        *((name, ctypes.c_int32) for name in ("dtype", "rank", "memory", "flags")),
+        *((name, ctypes.c_int64 * 8) for name in ("shape", "stride")),
+    )
+
+
+class Options(ctypes.Structure):
+    _fields_ = (("size", ctypes.c_size_t), ("backend", ctypes.c_int32), ("effort", ctypes.c_int32))
+
+
+def as_argument(value):
+    if not isinstance(value, np.ndarray):
+        return value
+    strides = tuple(stride // value.itemsize for stride in value.strides)
+    return ctypes.byref(
+        View(value.ctypes.data, DTYPES[value.dtype.name], value.ndim, 0, 0, value.shape, strides)
+    )
+
+
+@needs_scipy
+@unittest.skipUnless(LIBRARY.exists(), "the library is not shared")
+class OnTheCpu(unittest.TestCase):
+    backend = BACKEND_CPU
+    rounds = 100
+
+    def setUp(self):
+        self.library = ctypes.CDLL(str(LIBRARY))
+        self.library.tilefly_last_error.restype = ctypes.c_char_p
+        self.random = np.random.default_rng(6)
+
+    def call(self, name, *arguments):
+        """Returns the message of a failure, or None."""
+        options = Options(ctypes.sizeof(Options), self.backend)
+        status = getattr(self.library, "tilefly_" + name)(*map(as_argument, arguments), ctypes.byref(options))
+        return self.library.tilefly_last_error().decode() if status else None
+
+    def pick(self, *choices):
+        return choices[self.random.integers(len(choices))]
+
+    def blank(self, shape, dtype):
+        """In C or Fortran order, with axes spaced or reversed, and NaN in and between the elements."""
+        steps = [self.pick(1, 1, 1, -1, 2, -3) for _ in shape]
+        room = np.full(np.abs(steps) * shape, np.nan, dtype, self.pick("C", "F"))
+        return room[tuple(slice(None, None, step) for step in steps)]
+
+    def noise(self, shape, dtype):
+        array = self.blank(shape, dtype)
+        array.real = self.random.uniform(-1, 1, shape)
+        if array.dtype.kind == "c":
+            array.imag = self.random.uniform(-1, 1, shape)
+        return array
+
+    def assert_close(self, got, wanted):
+        self.assertLess(relative_error(got, wanted), 16 * np.finfo(got.dtype).eps)
+
+    def convolution_shapes(self, mode):
+        count = self.pick(1, 2, 3)
+        signal, taps = self.random.integers(1, (300, 30, 10)[count - 1], (2, count))
+        if mode in ("valid", "circular"):
+            signal, taps = np.maximum(signal, taps), np.minimum(signal, taps)
+        if mode == "valid":
+            signal, taps = self.pick((signal, taps), (taps, signal))
+        batch, bank = self.pick(([3], [1]), ([1], [4]), ([3], [3]), ([2, 1], [1, 3]))
+        order = self.random.permutation(count + len(batch))
+        return np.r_[signal, batch][order], np.r_[taps, bank][order], np.flatnonzero(order < count).tolist()
+
+    def test_convolve_and_correlate(self):
+        for index in range(self.rounds):
+            mode, name = MODES[index % len(MODES)], self.pick("convolve", "correlate")
+            *shapes, axes = self.convolution_shapes(mode)
+            dtypes = self.pick(("f4", "c8"), ("f8", "c16"))
+            signal, taps = (self.noise(shape, self.pick(*dtypes)) for shape in shapes)
+            wanted = convolved(signal, taps, mode, axes, name == "correlate")
+            out = self.blank(wanted.shape, np.result_type(signal, taps))
+            with self.subTest(index, name=name, mode=mode, shapes=shapes, axes=axes):
+                axis_set = sum(1 << axis for axis in axes)
+                self.assertIsNone(self.call(name, signal, taps, out, axis_set, MODES.index(mode)))
+                self.assert_close(out, wanted)
+
+    def signal_for(self, frame):
+        batch = self.pick((), (3,), (2, 2))
+        return self.noise((*batch, frame + self.random.integers(300)), self.pick(*DTYPES))
+
+    def test_stft(self):
+        for index in range(self.rounds):
+            frame, hop, zeros, padding = self.random.integers([1, 1, 0, 0], 70).tolist()
+            sizes = hop, frame + self.pick(0, zeros), self.pick(0, padding)
+            signal, window = self.signal_for(frame), self.noise((frame,), self.pick("f4", "f8"))
+            spectrum = SPECTRA[index % len(SPECTRA)]
+            wanted = short_time(signal, window, *sizes, spectrum)
+            dtype = np.result_type(signal, "c8") if spectrum == "complex" else signal.real.dtype
+            out = self.blank(wanted.shape, dtype)
+            with self.subTest(index, signal=signal.shape, frame=frame, sizes=sizes, spectrum=spectrum):
+                self.assertIsNone(
+                    self.call(
+                        "stft", signal, window, out, *map(ctypes.c_int64, sizes), SPECTRA.index(spectrum)
+                    )
+                )
+                self.assert_close(out, wanted)
+
+    def test_istft_undoes_stft_and_fits_other_spectra_as_scipy_does(self):
+        for index in range(self.rounds):
+            frame = int(self.random.integers(6, 70))
+            hop, length = int(self.random.integers(1, frame // 3 + 1)), frame + self.pick(0, 1, 14)
+            window = window_named(self.pick("hann", "hamming", ("kaiser", 5)), frame)
+            sizes = [ctypes.c_int64(size) for size in (hop, length, frame // 2)]
+            signal = self.signal_for(frame)
+            shape = short_time(signal, window, hop, length, frame // 2).shape
+            spectra = self.blank(shape, np.result_type(signal, "c8"))
+            back = self.blank(signal.shape, signal.dtype)
+            with self.subTest(index, signal=signal.shape, frame=frame, hop=hop, length=length):
+                self.assertIsNone(self.call("stft", signal, window, spectra, *sizes, 0))
+                self.assertIsNone(self.call("istft", spectra, window, back, *sizes))
+                self.assert_close(back, signal)
+
+                spectra *= self.random.uniform(0, 1, shape)
+                _, wanted = scipy.signal.istft(
+                    widened(spectra) / window.sum(),
+                    window=window,
+                    nperseg=frame,
+                    noverlap=frame - hop,
+                    nfft=length,
+                    input_onesided=signal.dtype.kind != "c",
+                    time_axis=-2,
+                    freq_axis=-1,
+                )
+                self.assertIsNone(self.call("istft", spectra, window, back, *sizes))
+                self.assert_close(back[..., : wanted.shape[-1]], wanted)
+
+
+@needs_gpu
+class OnTheGpu(OnTheCpu):
+    backend = BACKEND_GPU
+    # The stand-in takes seconds to compile each kernel.
+    rounds = 24 if GPU == "real" else 2

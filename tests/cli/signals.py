@@ -1,0 +1,45 @@
+"""What SciPy and NumPy give for convolutions and short-time transforms, in double precision."""
+
+import unittest
+
+import numpy as np
+from program import widened
+
+try:
+    import scipy.signal
+except ImportError:
+    scipy = None
+
+needs_scipy = unittest.skipUnless(scipy, "SciPy is not installed")
+
+# In the order of their values in tilefly.h.
+MODES = ("full", "same", "valid", "circular")
+SPECTRA = ("complex", "magnitude", "power")
+
+
+def convolve_one(signal, taps, mode, correlates):
+    if mode != "circular":
+        return (scipy.signal.correlate if correlates else scipy.signal.convolve)(signal, taps, mode)
+    ends = [(0, length - 1) if correlates else (length - 1, 0) for length in taps.shape]
+    return convolve_one(np.pad(signal, ends, "wrap"), taps, "valid", correlates)
+
+
+def convolved(signal, taps, mode, axes=None, correlates=False):
+    """SciPy's result for each member of the batch. The two arrays have one rank."""
+    axes = range(signal.ndim) if axes is None else axes
+    last = range(-len(axes), 0)
+    core = "({}),({})->({})".format(*(",".join(f"{name}{axis}" for axis in axes) for name in "nmk"))
+    batched = np.vectorize(lambda x, h: convolve_one(x, h, mode, correlates), signature=core)
+    result = batched(np.moveaxis(widened(signal), axes, last), np.moveaxis(widened(taps), axes, last))
+    return np.moveaxis(result, last, axes)
+
+
+def short_time(signal, window, hop, length=None, padding=0, spectrum="complex"):
+    padded = np.pad(widened(signal), [(0, 0)] * (signal.ndim - 1) + [(padding, padding)])
+    frames = np.lib.stride_tricks.sliding_window_view(padded, len(window), axis=-1)[..., ::hop, :]
+    spectra = (np.fft.fft if signal.dtype.kind == "c" else np.fft.rfft)(frames * window, length)
+    return spectra if spectrum == "complex" else abs(spectra) ** SPECTRA.index(spectrum)
+
+
+def window_named(name, length):
+    return scipy.signal.get_window(name, length)

@@ -1,0 +1,145 @@
+"""`tilefly spectrogram` gives NumPy's values, and pictures that show them."""
+
+import itertools
+import struct
+import zlib
+
+import numpy as np
+from program import ProgramTest, needs_gpu, random_array
+from signals import SPECTRA, needs_scipy, scipy, short_time, window_named
+
+BRIGHTEST, NOT_FINITE = 254, 255
+
+
+@needs_scipy
+class Arrays(ProgramTest):
+    def spectrogram(self, signal, frame, hop, *flags, **options):
+        return self.compute("spectrogram", [signal], "--frame", frame, "--hop", hop, *flags, **options)
+
+    def test_the_default_is_scipys_but_for_its_scale(self):
+        signal = random_array(4000, "f4")
+        *_, spectra = scipy.signal.stft(
+            signal.astype("f8"), nperseg=400, noverlap=240, boundary=None, padded=False
+        )
+        self.assert_close(self.spectrogram(signal, 400, 160), abs(200 * spectra.T) ** 2, "f4")
+
+    def test_options(self):
+        framings = [
+            ("hann", 16, 4, 16, 8),
+            ("hamming", 15, 20, 21, 0),
+            ("blackman", 9, 1, 32, 30),
+            ("boxcar", 60, 7, 60, 6),
+        ]
+        for (name, frame, hop, length, padding), dtype, spectrum in itertools.product(
+            framings, ("f8", "c16"), SPECTRA
+        ):
+            signal = random_array(51, dtype)
+            flags = ("--window", name, "--length", length, "--padding", padding, "--spectrum", spectrum)
+            wanted = short_time(signal, window_named(name, frame), hop, length, padding, spectrum)
+            with self.subTest(flags, dtype=dtype):
+                self.assert_close(self.spectrogram(signal, frame, hop, *flags), wanted, wanted.dtype)
+
+    def test_batches_of_integers_with_a_window_from_a_file(self):
+        window = random_array(8, "f4")
+        for shape, order in [((2, 3, 40), "F"), ((2,) * 9 + (12,), "C"), ((0, 40), "C")]:
+            signal = np.asarray(random_array(shape, "i2"), order=order)
+            got = self.spectrogram(signal, 8, 3, "--window", self.save("window.npy", window))
+            self.assert_close(got, short_time(signal, window, 3, spectrum="power"), "f8")
+
+    @needs_gpu
+    def test_on_the_gpu(self):
+        signal = random_array((2, 500), "f4")
+        wanted = short_time(signal, window_named("hann", 64), 24, spectrum="power")
+        self.assert_close(self.spectrogram(signal, 64, 24, "--backend", "gpu", gpu=True), wanted, "f4")
+
+
+class Pictures(ProgramTest):
+    def picture(self, signal, frame, hop, *flags):
+        """The pixels' places in the palette, by frame and then by rising frequency."""
+        name = self.save("in.npy", signal)
+        self.succeed(
+            "spectrogram", name, "out.PNG", "--frame", frame, "--hop", hop, "--window", "boxcar", *flags
+        )
+        contents = (self.folder / "out.PNG").read_bytes()
+        self.assertEqual(contents[:8], b"\x89PNG\r\n\x1a\n")
+        chunks, start = {}, 8
+        while start < len(contents):
+            end = start + 8 + int.from_bytes(contents[start : start + 4], "big")
+            self.assertEqual(
+                zlib.crc32(contents[start + 4 : end]).to_bytes(4, "big"), contents[end : end + 4]
+            )
+            chunks[contents[start + 4 : start + 8]] = contents[start + 8 : end]
+            start = end + 4
+        self.assertEqual(list(chunks), [b"IHDR", b"PLTE", b"IDAT", b"IEND"])
+        width, height, *form = struct.unpack(">IIBBBBB", chunks[b"IHDR"])
+        self.assertEqual((form, len(chunks[b"PLTE"])), ([8, 3, 0, 0, 0], 3 * 256))
+        rows = np.frombuffer(zlib.decompress(chunks[b"IDAT"]), "u1").reshape(height, width + 1)
+        self.assertFalse(rows[:, 0].any())
+        return rows[::-1, 1:].T
+
+    def assert_shows(self, pixels, powers):
+        levels = BRIGHTEST * (1 + 10 * np.log10(np.maximum(powers / powers.max(), 1e-8)) / 80)
+        self.assertEqual(pixels.shape, powers.shape)
+        self.assertLess(abs(pixels - levels).max(), 0.6)
+
+    def test_decibels_below_the_peak(self):
+        for dtype, frame, padding in [("f4", 300, 0), ("c8", 64, 200), ("c16", 33, 5)]:
+            signal = (random_array((1, 5000), dtype) * np.logspace(0, -6, 5000)).astype(dtype)
+            powers = short_time(signal[0], np.ones(frame), 7, padding=padding, spectrum="power")
+            pixels = self.picture(signal, frame, 7, "--padding", padding)
+            self.assert_shows(pixels, np.fft.fftshift(powers, 1) if dtype[0] == "c" else powers)
+
+    def test_a_pixel_of_a_large_one_is_the_strongest_that_it_covers(self):
+        signal = random_array(3 * 4096 + 7, "f4")
+        powers = short_time(signal, np.ones(8), 1, spectrum="power")
+        self.assert_shows(self.picture(signal, 8, 1), powers.reshape(4096, 3, 5).max(1))
+        signal = random_array(8192, "c8")
+        self.assert_shows(
+            self.picture(signal, 8192, 1),
+            np.fft.fftshift(abs(np.fft.fft(signal)) ** 2).reshape(1, -1, 2).max(2),
+        )
+
+    def test_more_frames_than_are_computed_at_once(self):
+        signal = np.zeros(8 * 4096 * 2 - 2, "f4")
+        signal[[0, 40_000, -1]] = 1
+        lit = self.picture(signal, 2, 2, "--padding", 1, "--length", 2048).max(1)
+        self.assertEqual(list(np.flatnonzero(lit)), [0, 40_000 // 16, 4095])
+
+    def test_silence_and_what_is_not_finite(self):
+        signal = np.zeros(40)
+        self.assertFalse(self.picture(signal, 8, 8).any())
+        signal[[8, 16]] = 1, np.nan
+        self.assertEqual(list(self.picture(signal, 8, 8)[:, 0]), [0, BRIGHTEST, NOT_FINITE, 0, 0])
+
+
+class WrongRequests(ProgramTest):
+    def test_each_is_explained_and_keeps_the_old_output(self):
+        for name, shape in {"x": 99, "batch": (2, 99), "scalar": (), "empty": 0, "out": 3}.items():
+            self.save(f"{name}.npy", np.ones(shape))
+        (self.folder / "out.png").write_bytes(b"an older picture")
+        usual = "--frame 8 --hop 4"
+        for message, words in [
+            ("--frame is missing", "x.npy out.npy --hop 4"),
+            ("--hop is missing", "x.npy out.npy --frame 8"),
+            ("too short for a --frame of 100", "x.npy out.npy --frame 100 --hop 4"),
+            ("--length is 7", f"x.npy out.npy {usual} --length 7"),
+            ("--window has 'kaiser'", f"x.npy out.npy {usual} --window kaiser"),
+            ("a window is real, with the shape (8,)", f"x.npy out.npy {usual} --window x.npy"),
+            ("out.jpg has an unknown ending", f"x.npy out.jpg {usual}"),
+            ("a picture shows one signal", f"batch.npy out.png {usual}"),
+            ("leave out --spectrum", f"x.npy out.png {usual} --spectrum complex"),
+            ("a signal needs an axis", f"scalar.npy out.npy {usual}"),
+            ("a signal needs samples", f"empty.npy out.npy {usual} --padding 8"),
+            ("too large for any memory", f"x.npy out.npy {usual} --padding {2**60}"),
+        ]:
+            with self.subTest(words):
+                self.refuse(message, "spectrogram", *words.split())
+        for message, flags in [
+            ("--hop has '0'", "--frame 8 --hop 0"),
+            ("--frame has '0'", "--frame 0 --hop 4"),
+            ("--frame has '9999999999'", "--frame 9999999999 --hop 4 --padding 9999999999"),
+            ("--length has '9999999999'", f"{usual} --length 9999999999"),
+            ("--padding has '-1'", f"{usual} --padding -1"),
+        ]:
+            with self.subTest(flags):
+                self.refuse(message, "spectrogram", "x.npy", "out.png", *flags.split(), status=2)

@@ -298,6 +298,7 @@ TILEFLY_INLINE void overlap_add(const OverlapArguments& arguments, Int64 row, Wa
 }  // namespace tilefly::kernels::signal
 
 // STEP(name, Real, Arguments, function) for every step. The GPU and the CPU each have their own `sum_taps`.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types.
 #define TILEFLY_SIGNAL_STEPS_OF(STEP, real, complex, Real)                                           \
   STEP(gather_##real##_##real, Real, CutArguments, gather<Real, Real, Real>)                         \
   STEP(gather_##real##_##complex, Real, CutArguments, gather<Real, Real, Complex<Real>>)             \
@@ -311,6 +312,7 @@ TILEFLY_INLINE void overlap_add(const OverlapArguments& arguments, Int64 row, Wa
   STEP(sum_taps_##complex, Real, FilterArguments, sum_taps<Real, Complex<Real>>)                     \
   STEP(overlap_add_##real, Real, OverlapArguments, overlap_add<Real, Real>)                          \
   STEP(overlap_add_##complex, Real, OverlapArguments, overlap_add<Real, Complex<Real>>)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define TILEFLY_SIGNAL_STEPS(STEP)               \
   TILEFLY_SIGNAL_STEPS_OF(STEP, f32, c64, float) \

@@ -63,7 +63,7 @@ struct Alternate {
 /// by side, and have a sum for each part of the taps.
 template <int Count, class Real, class Value>
 void sum_vectors(const FilterArguments& arguments, const Operands<Value>& at, Int64 index) {
-  constexpr int parts = sizeof(Value) / sizeof(Real);
+  constexpr int parts = sizeof(Value) > sizeof(Real) ? 2 : 1;
   Vector<Real> sums[Count][parts] = {};
   for_each_tap(arguments, at.filter, [&](Value tap, Int64 distance) {
     const auto* const from = reinterpret_cast<const std::byte*>(at.segment + (index - distance));

@@ -115,6 +115,7 @@ include tests/host/local.mk
 include tests/gemm/local.mk
 include tests/cpu_fft/local.mk
 include tests/fft_pass/local.mk
+include tests/signal/local.mk
 include tests/cases/local.mk
 include tests/cli/local.mk
 include tests/compat/local.mk

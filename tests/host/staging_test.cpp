@@ -89,6 +89,29 @@ TEST_F(Staging, TilesInPlaceDoNotOverwriteInput) {
   EXPECT_THAT(verify_staged("fft c64 64x64 place=in out_strides=1,64", 16 << 10), HasSubstr("staged-"));
 }
 
+TEST_F(Staging, ALongSignalGoesInStretchesThatOverlap) {
+  for (const char* problem :
+       {"convolve f32 9001 filter=33 solver=sums",
+        "correlate c64 2x3000 filter=2x20 mode=same fixed=no solver=sums",
+        "convolve f32 1x7000 filter=3x9 mode=valid signal_strides=0,-2 solver=sums",
+        "convolve f64 200x31 filter=6x3 axes=0,1 solver=sums", "convolve f32 9000 filter=100",
+        "spectrogram f32 9000 frame=64 hop=24 padding=500", "stft f32 20000 frame=32 hop=75",
+        "istft f32 4800 frame=64 hop=24 padding=32"}) {
+    EXPECT_THAT(verify_staged(problem, 32 << 10), HasSubstr("tiles"));
+  }
+}
+
+TEST_F(Staging, EachTileOfABatchFindsItsFixedFilters) {
+  EXPECT_THAT(verify_staged("convolve f32 7x11x200 filter=7x11x5 solver=sums", 32 << 10), HasSubstr("tiles"));
+}
+
+TEST_F(Staging, ACircularConvolutionThatDoesNotFitIsUnwrapped) {
+  for (const char* problem : {"correlate f32 2x9001 filter=2x7 mode=circular",
+                              "convolve c64 150x30 filter=3x2 axes=0,1 mode=circular fixed=no"}) {
+    EXPECT_THAT(verify_staged(problem, 32 << 10), HasSubstr("staged-unwrapped"));
+  }
+}
+
 TEST_F(LargeStaging, RandomProblemsFitAnyLimit) {
   std::size_t limit = 0;
   for (const Case& problem : harness::random_cases(on_standin() ? 30 : 100, 8, 20000, {})) {
@@ -102,7 +125,8 @@ TEST_F(LargeStaging, ManyThreadsMoveManyPieces) {
   for (const char* problem :
        {"fft c64 20011x1024", "rfft f64 37x512x512 axes=1,2 place=in", "gemm f64 3001x5003x2000 beta=1",
         "gemm f32 5000x3000x4000 trans=tn", "gemm c64 100x90x200000", "fft c64 16777216",
-        "fft c128 200x200x200 axes=0,1,2"}) {
+        "convolve f32 40000000 filter=1001", "spectrogram f32 30000000 frame=400 hop=160",
+        "istft f32 16000000 frame=1024 hop=256 padding=512", "fft c128 200x200x200 axes=0,1,2"}) {
     verify_staged(problem, std::size_t{1} << 40);
     verify_staged(problem, 48 << 20);
   }

@@ -22,6 +22,8 @@ constexpr std::int64_t most_lanes = 16;
 
 /// With more parts than this, a short last one wastes little. Their size then no longer depends on the total.
 constexpr std::int64_t few_parts = 8;
+/// A cache hardly notices a part that is too large by the inverse of this.
+constexpr std::int64_t excess_ratio = 32;
 
 /// A smaller chunk is done before other threads have woken for each of its steps.
 constexpr std::size_t least_shared_bytes = 1 << 20;
@@ -128,7 +130,8 @@ Plan build(const Chunks& chunks, const std::vector<Choice>& choices, const Crew&
 }  // namespace
 
 std::int64_t part_size(std::int64_t total, std::int64_t most) {
-  const std::int64_t parts = divide_up(total, most);
+  // A power of two and one frame more is common, and should not halve the parts.
+  const std::int64_t parts = divide_up(total, most + most / excess_ratio);
   if (parts > few_parts) return most;
   const std::int64_t size = divide_up(total, parts);
   return parts > 1 && most % most_lanes == 0 ? round_up(size, most_lanes) : size;

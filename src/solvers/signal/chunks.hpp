@@ -12,7 +12,7 @@
 
 namespace tilefly::signal {
 
-/// The size of the equal parts that `total` goes in, with at most `most` in each.
+/// The size of the equal parts that `total` goes in, with little more than `most` in each.
 std::int64_t part_size(std::int64_t total, std::int64_t most);
 
 /// How many items of `item_bytes` a chunk may have. At least one.

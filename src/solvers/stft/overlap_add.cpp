@@ -25,10 +25,10 @@ class Boxes {
         frames(part_size(end_frame - first_frame, most)),
         inner(problem.loops),
         outer(problem.loops) {
-    most /= frames;
+    most = std::max<std::int64_t>(most / frames, 1);
     for (Axis& loop : inner | std::views::reverse) {
       const std::int64_t length = std::exchange(loop.length, part_size(loop.length, most));
-      most = loop.length == length ? most / length : 1;
+      most = loop.length == length ? std::max<std::int64_t>(most / length, 1) : 1;
     }
     for (std::size_t loop = 0; loop < outer.size(); ++loop)
       groups *= divide_up(outer[loop].length, inner[loop].length);

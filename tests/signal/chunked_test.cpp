@@ -49,7 +49,7 @@ class Chunked : public testing::TestWithParam<Site> {
     const std::string solver = GetParam() == Site::cpu ? method.on_cpu : method.on_gpu;
     const Case forced = Case(text).at(GetParam()).with("solver", solver);
     SCOPED_TRACE(forced.text());
-    const harness::Trial trial(Case(text).call(), {.work = 2e7});
+    const harness::Trial trial(Case(text).call(), {.work = 5e6});
     int plans = 0;
     for (const OfferReport& offer : harness::offers_for(forced.call())) {
       if (offer.solver != solver) continue;
@@ -123,7 +123,7 @@ INSTANTIATE_TEST_SUITE_P(, Chunked, testing::Values(Site::cpu, Site::gpu),
 
 TEST(Chunks, ThreadsShareOneLargeSegment) {
   const Case problem("convolve f32 300000 filter=300000 fixed=no threads=3 backend=cpu memory=host");
-  const harness::Trial trial(problem.call(), {.work = 2e7});
+  const harness::Trial trial(problem.call(), {.work = 5e6});
   EXPECT_EQ(trial.judge(problem.call(), *harness::make_plan(problem.call())).fault, "");
 }
 

@@ -8,4 +8,5 @@ dist_doc_DATA += \
   docs/performance.md \
   docs/products.md \
   docs/program.md \
+  docs/signals.md \
   docs/wisdom.md

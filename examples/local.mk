@@ -1,5 +1,5 @@
 ## tests/api/examples_test.sh runs these.
-check_PROGRAMS += examples/spectrum examples/similar_frames
+check_PROGRAMS += examples/spectrum examples/similar_frames examples/matched_filter examples/speech_front_end
 
 examples_spectrum_SOURCES = examples/spectrum.c
 examples_spectrum_LDADD = libtilefly.la -lm
@@ -7,8 +7,18 @@ examples_spectrum_LDFLAGS = $(test_ldflags)
 ## Linked as C++, which the static library needs.
 nodist_EXTRA_examples_spectrum_SOURCES = link-as.cpp
 
+examples_matched_filter_SOURCES = examples/matched_filter.c
+examples_matched_filter_LDADD = libtilefly.la -lm
+examples_matched_filter_LDFLAGS = $(test_ldflags)
+nodist_EXTRA_examples_matched_filter_SOURCES = link-as.cpp
+
 ## The oldest C++ that tilefly.hpp supports.
 examples_similar_frames_CXXFLAGS = -std=c++17 $(WARNING_FLAGS)
 examples_similar_frames_SOURCES = examples/similar_frames.cpp
 examples_similar_frames_LDADD = libtilefly.la
 examples_similar_frames_LDFLAGS = $(test_ldflags)
+
+examples_speech_front_end_CXXFLAGS = -std=c++17 $(WARNING_FLAGS)
+examples_speech_front_end_SOURCES = examples/speech_front_end.cpp
+examples_speech_front_end_LDADD = libtilefly.la
+examples_speech_front_end_LDFLAGS = $(test_ldflags)

@@ -1,9 +1,9 @@
-/* Tilefly: Fourier transforms and matrix products on NVIDIA GPUs, and on the CPU where there is none.
+/* Tilefly: Fourier transforms, convolutions and matrix products on NVIDIA GPUs, or on the CPU without one.
  *
- * This header is C99 and needs no CUDA header. Every function may be called from many threads at once,
- * keeps none of its arguments, and neither prints, aborts nor throws. Every operation comes in two forms:
- * one call that does the work, and a tilefly_plan_* call with the same arguments that prepares it for
- * tilefly_run. A flag or value that this release does not know is TILEFLY_INVALID. */
+ * This header is C99 and needs no CUDA header. Every function may be called from many threads at once, except
+ * on one streaming filter. None keeps a pointer to its arguments, prints, aborts or throws. Every operation
+ * comes in two forms: one call that does the work, and a tilefly_plan_* call with the same arguments that
+ * prepares it for tilefly_run. A flag or value that this release does not know is TILEFLY_INVALID. */
 #ifndef TILEFLY_TILEFLY_H
 #define TILEFLY_TILEFLY_H
 
@@ -74,8 +74,9 @@ enum {
   /* On a, b or c of a product: `data` points into a table of pointers, one to each matrix of the batch. The
    * strides of the batch axes count the table's entries, and those of a matrix its elements. */
   TILEFLY_POINTER_TABLE = 8,
-  /* On a convolution's filter, when planning: the plan reads it now, and keeps it transformed. It may be on
-   * the host or the device, wherever the signal is. Runs do not look at their pointer for it. */
+  /* On a convolution's filter, only when planning: the plan reads it now, and keeps it transformed. It may be
+   * on the host or the device, wherever the signal is; on the device it is read on the legacy default stream.
+   * Runs do not look at their pointer for it. */
   TILEFLY_FIXED = 16
 };
 
@@ -154,12 +155,14 @@ typedef struct tilefly_options {
 
 /* ==== Operations ======================================================================================
  *
- * A call's arrays are all on the host or all on one GPU; only scalars and tilefly_copy are exempt. Work on
- * device arrays is queued on the stream, and the call returns. Work on host arrays is complete on return.
+ * A call's arrays are all on the host or all on one GPU, except for scalars, windows, fixed filters and
+ * tilefly_copy. Work on device arrays is queued on the stream, and the call returns. Work on host arrays is
+ * complete on return.
  *
- * A transform whose two arrays have the same `data` is in place, and their layouts may differ. Otherwise no
- * input is written to. Views may interleave, as long as an output shares no element with itself or with an
- * input. Such sharing is TILEFLY_INVALID where it is cheap to see, and undefined where it is not.
+ * A transform whose two arrays have the same `data` is in place, and their layouts may differ; a short-time
+ * transform cannot be. Otherwise no input is written to. Views may interleave, as long as an output shares no
+ * element with itself or with an input. Such sharing is TILEFLY_INVALID where it is cheap to see, and
+ * undefined where it is not.
  *
  * A call whose output has no elements succeeds and touches nothing. */
 
@@ -242,10 +245,9 @@ tilefly_status tilefly_matmul(const tilefly_array* a, const tilefly_array* b, co
 /* Which part of a convolution the output holds, for n samples and m taps along an axis. The first three are
  * scipy.signal's. */
 enum {
-  TILEFLY_MODE_FULL = 0, /* All n + m - 1 values. */
-  TILEFLY_MODE_SAME = 1, /* The n values from index (m - 1) / 2 of those. */
-  TILEFLY_MODE_VALID =
-      2, /* The |n - m| + 1 that need no padding. One input covers the other along all axes. */
+  TILEFLY_MODE_FULL = 0,    /* All n + m - 1 values. */
+  TILEFLY_MODE_SAME = 1,    /* The n values from index (m - 1) / 2 of those. */
+  TILEFLY_MODE_VALID = 2,   /* The |n - m| + 1 that need no padding. One input covers the other. */
   TILEFLY_MODE_CIRCULAR = 3 /* n values, with the signal's index taken modulo n. It needs m <= n. */
 };
 
@@ -274,9 +276,9 @@ enum {
  * with zeros after it up to `length` values; a length of 0 stands for the window's. The signal is 0 beyond
  * its ends, and a padding of half the window centres frame t on sample t hop. Nothing is scaled.
  *
- * `spectra` has the signal's other axes, then as many frames as are wanted, then `length` bins, or length / 2
- * + 1 for a real signal. The window is a vector of F32 or F64 on the host, wherever the other arrays are. It
- * is read before the call returns, and a plan keeps it. */
+ * `spectra` has the signal's other axes, then as many frames as are wanted, then the bins: `length` of them,
+ * or length / 2 + 1 for a real signal. The window is a vector of at most 2^24 finite F32 or F64 values on the
+ * host, wherever the other arrays are. It is read before the call returns, and a plan keeps it. */
 tilefly_status tilefly_stft(const tilefly_array* signal, const tilefly_array* window,
                             const tilefly_array* spectra, int64_t hop, int64_t length, int64_t padding,
                             int32_t spectrum, const tilefly_options* options);
@@ -293,8 +295,8 @@ tilefly_status tilefly_istft(const tilefly_array* spectra, const tilefly_array* 
  * changes, so many threads and streams may run it at once. Every run gives the same bits for the same input
  * at the same alignment, unless it has to go on without its GPU.
  *
- * Planning reads and writes no array. An array's data may be NULL if its `memory` says where it will be. On
- * failure *plan is NULL. */
+ * Planning writes no array, and reads only a window or a filter with TILEFLY_FIXED. Any other array's data
+ * may be NULL if its `memory` says where it will be. On failure *plan is NULL. */
 typedef struct tilefly_plan tilefly_plan;
 
 tilefly_status tilefly_plan_fft(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
@@ -336,8 +338,8 @@ typedef struct tilefly_launch {
 
 /* Runs a plan on the data pointers in `inputs` and `outputs`, ordered as in the planning call: {in} and
  * {out} for a transform, short-time or not, {alpha, a, b, beta} and {c} for a product, {signal, filter} and
- * {out} for a convolution. Their alignment may change from run to
- * run. Memory of another kind or GPU than was planned, or the other aliasing, is TILEFLY_INVALID.
+ * {out} for a convolution. Their alignment may change from run to run. Memory of another kind or GPU than was
+ * planned, or the other aliasing, is TILEFLY_INVALID.
  *
  * On device arrays a run only queues work, so even the first can be captured in a CUDA graph. The one-call
  * forms can be captured once they have been called with the same layouts and options; before that they would
@@ -355,6 +357,38 @@ const char* tilefly_plan_describe(const tilefly_plan* plan);
 
 /* The plan may be NULL, and its runs may still be queued. Destroy graphs that captured it first. */
 void tilefly_plan_destroy(tilefly_plan* plan);
+
+/* ==== Streaming filters ===============================================================================
+ *
+ * A streaming filter convolves a signal that comes in chunks along its last axis. Each chunk gives as many
+ * values as it has samples. Those, followed by what tilefly_filter_flush gives, are what tilefly_convolve
+ * gives for the whole signal in TILEFLY_MODE_FULL, up to rounding.
+ *
+ * On device arrays the calls only queue work on `stream`, a cudaStream_t or NULL for the legacy default
+ * stream, and can be captured in a graph. Each must follow the one before, so use one thread and one stream
+ * at a time. TILEFLY_INVALID leaves the state as it was; after any other failure, reset it. */
+typedef struct tilefly_filter tilefly_filter;
+
+/* `signal` and `out` are the arrays of a usual chunk, as in a planning call. They fix the types, the memory
+ * and the other axes, which broadcast with the filter's as in tilefly_convolve. Chunks with their length and
+ * strides are the quickest. The filter is read as with TILEFLY_FIXED, and all planning happens here. On
+ * failure *state is NULL. */
+tilefly_status tilefly_filter_create(tilefly_filter** state, const tilefly_array* signal,
+                                     const tilefly_array* filter, const tilefly_array* out,
+                                     const tilefly_options* options);
+
+/* Filters the next chunk. The two arrays have any strides, and one last length, which may be 0. */
+tilefly_status tilefly_filter_apply(tilefly_filter* state, const tilefly_array* signal,
+                                    const tilefly_array* out, void* stream);
+
+/* Ends the signal: gives its last taps - 1 values for each channel, and resets. */
+tilefly_status tilefly_filter_flush(tilefly_filter* state, const tilefly_array* out, void* stream);
+
+/* Forgets the signal so far, so that the next chunk starts another. */
+tilefly_status tilefly_filter_reset(tilefly_filter* state, void* stream);
+
+/* The state may be NULL, and its work may still be queued. Destroy graphs that captured it first. */
+void tilefly_filter_destroy(tilefly_filter* state);
 
 /* ==== Wisdom ==========================================================================================
  *

@@ -103,6 +103,9 @@ class View {
   [[nodiscard]] View conjugated() const { return with_flags(array_.flags ^ TILEFLY_CONJUGATE); }
   [[nodiscard]] View centered() const { return with_flags(array_.flags | TILEFLY_CENTERED); }
 
+  /// For planning with a filter that the plan is to keep.
+  [[nodiscard]] View fixed() const { return with_flags(array_.flags | TILEFLY_FIXED); }
+
   // For planning with null data.
   [[nodiscard]] View in_place() const { return with_flags(array_.flags | TILEFLY_IN_PLACE); }
   [[nodiscard]] View in(Memory memory) const {
@@ -206,6 +209,26 @@ enum class Kind : std::int32_t {
 /// One for each axis of the arrays.
 using Kinds = std::vector<Kind>;
 
+enum class Mode : std::int32_t {
+  full = TILEFLY_MODE_FULL,
+  same = TILEFLY_MODE_SAME,
+  valid = TILEFLY_MODE_VALID,
+  circular = TILEFLY_MODE_CIRCULAR,
+};
+
+enum class Spectrum : std::int32_t {
+  complex = TILEFLY_SPECTRUM_COMPLEX,
+  magnitude = TILEFLY_SPECTRUM_MAGNITUDE,
+  power = TILEFLY_SPECTRUM_POWER,
+};
+
+/// Where the frames of a short-time transform lie, written as {hop} or {hop, length, padding}.
+struct Framing {
+  std::int64_t hop = 0;
+  std::int64_t length = 0;  ///< 0 for the window's.
+  std::int64_t padding = 0;
+};
+
 /// The type of alpha and beta in a product whose c has these elements.
 template <class Element>
 using Scalar = std::conditional_t<sizeof(Element) == sizeof(Half), float, Element>;
@@ -229,10 +252,14 @@ inline std::vector<std::int32_t> kinds_for(const Kinds& kinds, const tilefly_arr
   return values;
 }
 
-constexpr std::int32_t value(Norm norm) { return static_cast<std::int32_t>(norm); }
+template <class Choice>
+constexpr std::int32_t value(Choice choice) {
+  return static_cast<std::int32_t>(choice);
+}
 
 struct Release {
   void operator()(tilefly_plan* plan) const noexcept { tilefly_plan_destroy(plan); }
+  void operator()(tilefly_filter* state) const noexcept { tilefly_filter_destroy(state); }
   void operator()(void* memory) const noexcept { tilefly_free(memory); }
 };
 
@@ -282,6 +309,34 @@ template <class A, class B, class C>
 void gemm(Scalar<C> alpha, const View<A>& a, const View<B>& b, Scalar<C> beta, const View<C>& c,
           const Options& options = {}) {
   gemm(View<const Scalar<C>>(&alpha, {}), a, b, View<const Scalar<C>>(&beta, {}), c, options);
+}
+
+template <class Signal, class Filter, class Out>
+void convolve(const View<Signal>& signal, const View<Filter>& filter, const View<Out>& out,
+              Axes axes = last_axis, Mode mode = Mode::full, const Options& options = {}) {
+  check(tilefly_convolve(signal.get(), filter.get(), detail::output(out), axes.mask(), detail::value(mode),
+                         &options));
+}
+
+template <class Signal, class Filter, class Out>
+void correlate(const View<Signal>& signal, const View<Filter>& filter, const View<Out>& out,
+               Axes axes = last_axis, Mode mode = Mode::full, const Options& options = {}) {
+  check(tilefly_correlate(signal.get(), filter.get(), detail::output(out), axes.mask(), detail::value(mode),
+                          &options));
+}
+
+template <class In, class Window, class Out>
+void stft(const View<In>& signal, const View<Window>& window, const View<Out>& spectra,
+          const Framing& framing, Spectrum spectrum = Spectrum::complex, const Options& options = {}) {
+  check(tilefly_stft(signal.get(), window.get(), detail::output(spectra), framing.hop, framing.length,
+                     framing.padding, detail::value(spectrum), &options));
+}
+
+template <class In, class Window, class Out>
+void istft(const View<In>& spectra, const View<Window>& window, const View<Out>& signal,
+           const Framing& framing, const Options& options = {}) {
+  check(tilefly_istft(spectra.get(), window.get(), detail::output(signal), framing.hop, framing.length,
+                      framing.padding, &options));
 }
 
 template <class From, class To>
@@ -346,6 +401,21 @@ class ProductPlan : public Plan {
   }
 };
 
+template <class Signal, class Filter, class Out>
+class ConvolutionPlan : public Plan {
+ public:
+  using Plan::Plan;
+
+  void run(const Signal* signal, const Filter* filter, Out* out, const Launch& launch = {}) const {
+    run_on({signal, filter}, out, launch);
+  }
+
+  /// With a fixed filter.
+  void run(const Signal* signal, Out* out, const Launch& launch = {}) const {
+    run(signal, nullptr, out, launch);
+  }
+};
+
 template <class In, class Out>
 auto plan_fft(const View<In>& in, const View<Out>& out, Axes axes = last_axis, Norm norm = Norm::backward,
               const Options& options = {}) {
@@ -389,6 +459,69 @@ auto plan_gemm(const View<const Scalar<C>>& alpha, const View<A>& a, const View<
   return ProductPlan<std::remove_const_t<A>, C>(tilefly_plan_gemm, alpha.get(), a.get(), b.get(), beta.get(),
                                                 detail::output(c), &options);
 }
+
+template <class Signal, class Filter, class Out>
+auto plan_convolve(const View<Signal>& signal, const View<Filter>& filter, const View<Out>& out,
+                   Axes axes = last_axis, Mode mode = Mode::full, const Options& options = {}) {
+  return ConvolutionPlan<std::remove_const_t<Signal>, std::remove_const_t<Filter>, Out>(
+      tilefly_plan_convolve, signal.get(), filter.get(), detail::output(out), axes.mask(),
+      detail::value(mode), &options);
+}
+
+template <class Signal, class Filter, class Out>
+auto plan_correlate(const View<Signal>& signal, const View<Filter>& filter, const View<Out>& out,
+                    Axes axes = last_axis, Mode mode = Mode::full, const Options& options = {}) {
+  return ConvolutionPlan<std::remove_const_t<Signal>, std::remove_const_t<Filter>, Out>(
+      tilefly_plan_correlate, signal.get(), filter.get(), detail::output(out), axes.mask(),
+      detail::value(mode), &options);
+}
+
+template <class In, class Window, class Out>
+auto plan_stft(const View<In>& signal, const View<Window>& window, const View<Out>& spectra,
+               const Framing& framing, Spectrum spectrum = Spectrum::complex, const Options& options = {}) {
+  return TransformPlan<std::remove_const_t<In>, Out>(tilefly_plan_stft, signal.get(), window.get(),
+                                                     detail::output(spectra), framing.hop, framing.length,
+                                                     framing.padding, detail::value(spectrum), &options);
+}
+
+template <class In, class Window, class Out>
+auto plan_istft(const View<In>& spectra, const View<Window>& window, const View<Out>& signal,
+                const Framing& framing, const Options& options = {}) {
+  return TransformPlan<std::remove_const_t<In>, Out>(tilefly_plan_istft, spectra.get(), window.get(),
+                                                     detail::output(signal), framing.hop, framing.length,
+                                                     framing.padding, &options);
+}
+
+// ==== Streaming filters
+
+/// Owns a tilefly_filter. It can be moved, but not copied.
+class StreamingFilter {
+ public:
+  /// `signal` and `out` are the arrays of a usual chunk.
+  template <class Signal, class Filter, class Out>
+  StreamingFilter(const View<Signal>& signal, const View<Filter>& filter, const View<Out>& out,
+                  const Options& options = {}) {
+    tilefly_filter* state = nullptr;
+    check(tilefly_filter_create(&state, signal.get(), filter.get(), detail::output(out), &options));
+    state_.reset(state);
+  }
+
+  template <class Signal, class Out>
+  void apply(const View<Signal>& signal, const View<Out>& out, void* stream = nullptr) {
+    check(tilefly_filter_apply(get(), signal.get(), detail::output(out), stream));
+  }
+
+  template <class Out>
+  void flush(const View<Out>& out, void* stream = nullptr) {
+    check(tilefly_filter_flush(get(), detail::output(out), stream));
+  }
+
+  void reset(void* stream = nullptr) { check(tilefly_filter_reset(get(), stream)); }
+  [[nodiscard]] tilefly_filter* get() noexcept { return state_.get(); }
+
+ private:
+  std::unique_ptr<tilefly_filter, detail::Release> state_;
+};
 
 // ==== Wisdom
 

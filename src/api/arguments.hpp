@@ -62,6 +62,11 @@ inline Arguments between(Routine routine, const tilefly_array* in, const tilefly
   return {.routine = routine, .arrays = {in, nullptr, nullptr, nullptr, out}};
 }
 
+inline Arguments convolution(Routine routine, const tilefly_array* signal, const tilefly_array* filter,
+                             const tilefly_array* out, std::uint32_t axes, std::int32_t mode) {
+  return {.routine = routine, .arrays = {signal, filter, nullptr, nullptr, out}, .axes = axes, .mode = mode};
+}
+
 /// Of whole arrays, and so possibly in place.
 constexpr bool is_transform(Routine routine) { return routine <= Routine::ir2r; }
 

@@ -36,6 +36,17 @@ Memory allocate_on(const gpu::Device* device, std::size_t bytes) {
   return gpu::allocate(*device, bytes);
 }
 
+void run_and_wait(const gpu::Device* device, const std::function<void(gpu::Stream)>& work) {
+  if (device == nullptr) {
+    work(nullptr);
+    return;
+  }
+  const gpu::DeviceScope scope(*device);
+  const gpu::OwnedStream stream = gpu::create_stream(*device);
+  work(stream.get());
+  gpu::synchronize(stream.get());
+}
+
 tilefly_array packed_view(tilefly_array filter) {
   if (is_empty(filter)) return filter;
   const Layout layout = packed(layout_of(filter));
@@ -63,11 +74,10 @@ Memory prepare_filter(const Plan& root, const Target& target, const void* filter
   if (!root.preparation) fail(Status::internal, "{} cannot prepare a fixed filter", root.solver);
   Memory prepared = allocate_on(target.device, root.prepared_bytes);
   const Memory workspace = allocate_on(target.device, root.preparation->workspace_bytes);
-  const Run run{.inputs = {filter}, .output = prepared.get(), .workspace = workspace.get()};
-  std::optional<gpu::DeviceScope> scope;
-  if (target.device != nullptr) scope.emplace(*target.device);
-  root.preparation->run(run);
-  if (target.device != nullptr) gpu::synchronize(run.stream);
+  run_and_wait(target.device, [&](gpu::Stream stream) {
+    root.preparation->run(
+        {.inputs = {filter}, .output = prepared.get(), .workspace = workspace.get(), .stream = stream});
+  });
   return prepared;
 }
 

@@ -4,6 +4,7 @@
 #include <tilefly/tilefly.h>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 
 #include "api/options.hpp"
@@ -17,6 +18,10 @@ using Memory = std::shared_ptr<std::byte>;
 
 /// On the host if `device` is null.
 Memory allocate_on(const gpu::Device* device, std::size_t bytes);
+
+/// Completes work for `device`, or for the host if that is null, without waiting for the program's streams or
+/// disturbing a capture.
+void run_and_wait(const gpu::Device* device, const std::function<void(gpu::Stream)>& work);
 
 /// The layout in which a fixed filter is planned: without gaps, so that moving it costs no more than its
 /// values.

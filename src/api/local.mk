@@ -30,6 +30,8 @@ libinternal_la_SOURCES += \
   src/api/short_time_problem.cpp \
   src/api/solver_table.cpp \
   src/api/solver_table.hpp \
+  src/api/streaming_filter.cpp \
+  src/api/streaming_filter.hpp \
   src/api/transform_problems.cpp \
   src/api/views.cpp \
   src/api/window.cpp \

@@ -7,6 +7,7 @@ namespace {
 
 using tilefly::api::Arguments;
 using tilefly::api::between;
+using tilefly::api::convolution;
 using tilefly::api::Routine;
 
 tilefly_status call(const char* function, const Arguments& arguments, const tilefly_options* options) {
@@ -37,11 +38,6 @@ Arguments real_to_real(Routine routine, const tilefly_array* in, const tilefly_a
   arguments.kinds = kinds;
   arguments.norm = norm;
   return arguments;
-}
-
-Arguments convolution(Routine routine, const tilefly_array* signal, const tilefly_array* filter,
-                      const tilefly_array* out, uint32_t axes, int32_t mode) {
-  return {.routine = routine, .arrays = {signal, filter, nullptr, nullptr, out}, .axes = axes, .mode = mode};
 }
 
 Arguments short_time(Routine routine, const tilefly_array* in, const tilefly_array* window,

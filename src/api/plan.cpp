@@ -106,6 +106,8 @@ void complete_with_filter(tilefly_plan& plan, Grounds grounds, const tilefly_arr
   if (target.place == Place::staged) plan.filter_on_host = values;
 }
 
+}  // namespace
+
 Options planning_options(const Arguments& arguments, const tilefly_options* given) {
   const Options options = read_options(given);
   if (options.stream != nullptr) {
@@ -115,8 +117,6 @@ Options planning_options(const Arguments& arguments, const tilefly_options* give
   return options;
 }
 
-}  // namespace
-
 std::optional<Request> request_for(const Arguments& arguments, const tilefly_options* options) {
   const Options checked = planning_options(arguments, options);
   std::optional<Problem> problem = problem_of(arguments);
@@ -125,8 +125,11 @@ std::optional<Request> request_for(const Arguments& arguments, const tilefly_opt
 }
 
 std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const tilefly_options* options) {
-  const Options checked = planning_options(arguments, options);
-  if (problem_of(arguments)) return make_plan(arguments, checked, locate(arguments, checked, expected_runs));
+  return make_plan(arguments, planning_options(arguments, options));
+}
+
+std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Options& options) {
+  if (problem_of(arguments)) return make_plan(arguments, options, locate(arguments, options, expected_runs));
   auto plan = std::make_unique<tilefly_plan>();
   plan->description = "nothing: the output is empty\n";
   return plan;
@@ -141,9 +144,7 @@ std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Option
     plan->operands[slot] = operand_in(slot, arguments, plan->request);
     plan->operands[slot].on_device = residence.on_device[slot];
   }
-  if (const Operand& output = plan->operands[out_slot]; overlaps_itself(output.layout)) {
-    fail(Status::invalid, "{} overlaps itself: its strides give two elements one address", output.name);
-  }
+  check_distinct(plan->operands[out_slot]);
   check_addresses(*plan, addresses_of(arguments));
 
   plan->filter_shift = filter_shift_of(*plan);
@@ -183,6 +184,12 @@ void check_addresses(const tilefly_plan& plan, const Addresses& addresses) {
       continue;
     }
     check_apart(operand, addresses[slot], output, addresses[out_slot]);
+  }
+}
+
+void check_distinct(const Operand& output) {
+  if (overlaps_itself(output.layout)) {
+    fail(Status::invalid, "{} overlaps itself: its strides give two elements one address", output.name);
   }
 }
 

@@ -54,11 +54,17 @@ struct tilefly_plan {
 
 namespace tilefly::api {
 
+/// Checks a planning call's options, and each of its arrays by itself.
+Options planning_options(const Arguments& arguments, const tilefly_options* given);
+
 /// Checks a planning call's arguments, and says what the planner would be asked. Nothing for an empty output.
 std::optional<Request> request_for(const Arguments& arguments, const tilefly_options* options);
 
 /// A planning call, whole.
 std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const tilefly_options* options);
+
+/// The rest of it after planning_options.
+std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Options& options);
 
 /// The last step of that, for arguments that are checked and located.
 std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Options& options,
@@ -68,6 +74,12 @@ Addresses addresses_of(const Arguments& arguments);
 
 /// Checks the alignment of each address that is not null, and that the output overlaps no input.
 void check_addresses(const tilefly_plan& plan, const Addresses& addresses);
+
+/// Throws invalid unless `address` is on `device`, or on the host if that is null.
+void check_memory(const char* name, const void* address, const gpu::Device* device);
+
+/// Throws invalid if two of its elements are found to share memory.
+void check_distinct(const Operand& output);
 
 /// Throws invalid if the two arrays are found to share memory.
 void check_apart(const Operand& first, const void* first_address, const Operand& second,

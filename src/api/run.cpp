@@ -98,18 +98,6 @@ bool run_staged(const tilefly_plan& plan, Run run) {
   }
 }
 
-/// `device` is null for the host.
-void check_memory(const char* name, const void* address, const gpu::Device* device) {
-  const std::optional<int> found = gpu::device_of(address);
-  const std::optional<int> planned = device != nullptr ? std::optional(device->ordinal()) : std::nullopt;
-  if (found == planned) return;
-  if (device != nullptr) gpu::current_device();  // That there is no GPU would be the better explanation.
-  const auto place = [](std::optional<int> ordinal) {
-    return ordinal ? format("GPU {}", *ordinal) : "the host";
-  };
-  fail(Status::invalid, "{} is on {}, but the plan needs it on {}", name, place(found), place(planned));
-}
-
 Addresses checked_addresses(const tilefly_plan& plan, const void* const* inputs, void* const* outputs) {
   if (inputs == nullptr || outputs == nullptr) {
     fail(Status::invalid, "{} is NULL; pass an array of data pointers",
@@ -158,6 +146,17 @@ void check_workspace(const tilefly_plan& plan, const Addresses& addresses, const
 }
 
 }  // namespace
+
+void check_memory(const char* name, const void* address, const gpu::Device* device) {
+  const std::optional<int> found = gpu::device_of(address);
+  const std::optional<int> planned = device != nullptr ? std::optional(device->ordinal()) : std::nullopt;
+  if (found == planned) return;
+  if (device != nullptr) gpu::current_device();  // That there is no GPU would be the better explanation.
+  const auto place = [](std::optional<int> ordinal) {
+    return ordinal ? format("GPU {}", *ordinal) : "the host";
+  };
+  fail(Status::invalid, "{} is on {}, but the plan needs it on {}", name, place(found), place(planned));
+}
 
 void execute(const tilefly_plan& plan, const Addresses& addresses, const tilefly_launch& launch) {
   const Place place = plan.request.target.place;

@@ -1,5 +1,5 @@
 #!/bin/sh
-# The examples print what they should, the guide quotes them truly, and the library can be unloaded.
+# The examples print what they should, the manual quotes them truly, and the library can be unloaded.
 # shellcheck disable=SC2154
 set -u
 status=0
@@ -17,11 +17,16 @@ expect "the C example" "The tone is at 440 Hz." "$("$test_build_dir/examples/spe
 expect "the C++ example" "Frame 0 against each frame: 1.000 0.000 1.000 0.000" \
   "$("$test_build_dir/examples/similar_frames" 2>&1)"
 
-# shellcheck disable=SC2016  # Markdown's fences
-quoted=$(sed -n '/^```c\(pp\)\{0,1\}$/,/^```$/{/^```/d;/^$/d;s/^/  /;p;}' "$test_source_dir/docs/guide.md")
-strays=$(printf '%s\n' "$quoted" |
-  grep -vxF -f "$test_source_dir/examples/spectrum.c" -f "$test_source_dir/examples/similar_frames.cpp")
-expect "the guide's code is from the examples" "quotes;" "${quoted:+quotes};$strays"
+expect "the matched filter" "The chirp starts at sample 12345." "$("$test_build_dir/examples/matched_filter" 2>&1)"
+expect "the speech front end" "Frame 0 is loudest in band 10, and frame 97 in band 30." \
+  "$("$test_build_dir/examples/speech_front_end" 2>&1)"
+
+for page in guide signals; do
+  # shellcheck disable=SC2016  # Markdown's fences
+  quoted=$(sed -n '/^```c\(pp\)\{0,1\}$/,/^```$/{/^```/d;/^$/d;s/^/  /;p;}' "$test_source_dir/docs/$page.md")
+  strays=$(printf '%s\n' "$quoted" | grep -vxF "$(cat "$test_source_dir"/examples/*.c "$test_source_dir"/examples/*.cpp)")
+  expect "the code in $page.md is from the examples" "quotes;" "${quoted:+quotes};$strays"
+done
 
 library=$test_build_dir/.libs/libtilefly.so
 if [ -e "$library" ]; then

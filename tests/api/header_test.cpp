@@ -48,6 +48,48 @@ TEST(CppHeader, CentersAndConjugates) {
   expect_near(spectrum, {0, {0, -1}, 0});
 }
 
+TEST(CppHeader, ConvolvesInOneCallInAPlanAndInChunks) {
+  const Reals signal{1, 2, 3};
+  const Reals filter{1, 10};
+  Reals out(4);
+  tilefly::convolve(view(signal), view(filter), view(out));
+  expect_near(out, {1, 12, 23, 30});
+  tilefly::correlate(view(signal), view(filter), view(out, {2}), {0}, tilefly::Mode::valid);
+  expect_near(out, {21, 32});
+  tilefly::plan_convolve(view(signal), view(filter).fixed(), view(out, {3}), {0}, tilefly::Mode::circular)
+      .run(signal.data(), out.data());
+  expect_near(out, {31, 12, 23});
+  tilefly::plan_correlate(view(signal), view(filter), view(out))
+      .run(signal.data(), filter.data(), out.data());
+  expect_near(out, {10, 21, 32, 3});
+
+  tilefly::StreamingFilter streaming(view(signal), view(filter), view(out, {3}));
+  streaming.apply(view(signal), view(out, {3}));
+  streaming.reset();
+  streaming.apply(view(signal), view(out, {3}));
+  streaming.flush(tilefly::View(&out[3], {1}));
+  expect_near(out, {1, 12, 23, 30});
+}
+
+TEST(CppHeader, TransformsFramesThereAndBack) {
+  const Reals signal{1, 2, 3};
+  const Reals window{1, 1};
+  const tilefly::Framing framing{2, 0, 1};
+  Reals power(4);
+  tilefly::stft(view(signal), view(window), view(power, {2, 2}), framing, tilefly::Spectrum::power);
+  expect_near(power, {1, 1, 25, 1});
+
+  Complexes bins(4);
+  const auto spectra = view(bins, {2, 2});
+  tilefly::plan_stft(view(signal), view(window), spectra, framing).run(signal.data(), bins.data());
+  expect_near(bins, {1, -1, 5, -1});
+  Reals back(3);
+  tilefly::istft(spectra, view(window), view(back), framing);
+  expect_near(back, signal);
+  tilefly::plan_istft(spectra, view(window), view(back), framing).run(bins.data(), power.data());
+  expect_near(power, signal);
+}
+
 TEST(CppHeader, BatchesThroughTablesOfPointers) {
   const Reals left{1, 2, 3, 4};
   const Reals right{1, 10};

@@ -10,8 +10,12 @@ tests_api_api_test_LDFLAGS = $(test_ldflags)
 tests_api_api_test_SOURCES = \
   tests/api/arguments_test.cpp \
   tests/api/arrays.hpp \
+  tests/api/convolution_test.cpp \
   tests/api/copies_test.cpp \
   tests/api/header_test.cpp \
   tests/api/plans_test.cpp \
-  tests/api/process_test.cpp
+  tests/api/process_test.cpp \
+  tests/api/short_time_test.cpp \
+  tests/api/signals.hpp \
+  tests/api/streaming_test.cpp
 endif

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "api/arrays.hpp"
+#include "api/signals.hpp"
 #include "base/files.hpp"
 #include "base/settings.hpp"
 #include "gpu/support.hpp"
@@ -110,6 +110,21 @@ TEST(Process, AForkedChildComputesOnTheCpu) {
     void* data = nullptr;
     return job.succeeds(on_gpu()) && job.succeeds(plan) &&
            tilefly_malloc(&data, 4, TILEFLY_MEMORY_DEVICE, nullptr) == TILEFLY_NO_GPU;
+  }));
+}
+
+TEST(Process, AForkedChildStillHasAFixedFilter) {
+  SKIP_WITHOUT_GPU();
+  const std::vector<float> signal{1, 2, 3};
+  std::vector<float> out(4);
+  const OwnedPlan plan = convolution_plan(
+      view_of(signal.data(), TILEFLY_F32, {3}),
+      with_flags(view_of(Floats({1, 10}, TILEFLY_MEMORY_DEVICE).data(), TILEFLY_F32, {2}), TILEFLY_FIXED),
+      view_of(out.data(), TILEFLY_F32, {4}), on_gpu(), tilefly_plan_correlate);
+  EXPECT_TRUE(holds_in_forked_child([&] {
+    EXPECT_OK(run_fixed(plan, signal.data(), out.data()));
+    expect_near(out, {10, 21, 32, 3}, 1e-4);
+    return !testing::Test::HasFailure();
   }));
 }
 

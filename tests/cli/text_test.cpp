@@ -24,7 +24,7 @@ Problem problem_in(const std::string& text) {
 TEST(ProblemText, ALoggedLineIsReadAsTheSameProblem) {
   // Tiny problems have the lengths of 1 and 2 that make most special cases.
   for (const std::int64_t most_elements : {8, 200, 1'000'000}) {
-    for (const harness::Case& made : harness::random_cases(3000, 1, most_elements, {})) {
+    for (const harness::Case& made : harness::random_cases(3000, 1, most_elements, {.with_signals = true})) {
       const Problem problem = problem_in(made.text());
       const std::string logged = to_text(problem);
       ASSERT_TRUE(problem_in(logged) == problem) << made.text() << " is logged as " << logged;
@@ -34,14 +34,33 @@ TEST(ProblemText, ALoggedLineIsReadAsTheSameProblem) {
 
 TEST(ProblemText, UsualLinesAreWrittenAsTheyAreTyped) {
   for (const char* const text :
-       {"fft c64 1024", "ifft c128 7x180x90 axes=1,2", "fft c64 64x32 axes=0 norm=ortho",
-        "rfft f32 8x10x12 axes=1,2 place=in", "irfft f64 9x10 axes=1,0 norm=none input=scratch",
-        "hfft f32 9 norm=forward", "fft c64 640x368 axes=0,1 centered=in,out", "fft c64 8 conjugate=in",
-        "dct2 f32 5x8x8 axes=1,2 norm=ortho", "r2r f64 6x7 axes=0,1 kinds=dst1,hartley",
-        "fft c64 9 axes=none", "copy f16 4x5 in_strides=1,4", "copy c64 9 scale=0.1", "gemm f32 5x6x7",
-        "gemm c64 5x6x7 trans=ct batch=9", "gemm bf16 4x4x4 output=f32",
+       {"fft c64 1024",
+        "ifft c128 7x180x90 axes=1,2",
+        "fft c64 64x32 axes=0 norm=ortho",
+        "rfft f32 8x10x12 axes=1,2 place=in",
+        "irfft f64 9x10 axes=1,0 norm=none input=scratch",
+        "hfft f32 9 norm=forward",
+        "fft c64 640x368 axes=0,1 centered=in,out",
+        "fft c64 8 conjugate=in",
+        "dct2 f32 5x8x8 axes=1,2 norm=ortho",
+        "r2r f64 6x7 axes=0,1 kinds=dst1,hartley",
+        "fft c64 9 axes=none",
+        "copy f16 4x5 in_strides=1,4",
+        "copy c64 9 scale=0.1",
+        "gemm f32 5x6x7",
+        "gemm c64 5x6x7 trans=ct batch=9",
+        "gemm bf16 4x4x4 output=f32",
         "gemm f64 4x5x6 batch=7 a_strides=1,1,4 c_strides=1,1,4 tables=a,c",
-        "gemm f64 3x3x3 batch=2 b_strides=0,1,3 device_scalars=beta"}) {
+        "gemm f64 3x3x3 batch=2 b_strides=0,1,3 device_scalars=beta",
+        "convolve c64 64x256 axes=1 mode=circular",
+        "convolve f32 81x92 axes=0,1 filter=15x15 mode=same",
+        "correlate c64 1x99 axes=1 filter=8x12 mode=valid",
+        "correlate f64 3x8 axes=1 filter=4 mode=circular",
+        "convolve f32 9 filter=20 filter_type=c64 fixed=no filter_strides=2 conjugate=filter",
+        "convolve c64 9 filter=2 signal_strides=-1 out_strides=3 conjugate=signal",
+        "spectrogram f32 2x4800 frame=400 hop=160",
+        "stft c64 99 frame=8 hop=3 length=9 padding=4 frames=2 window=blackman spectrum=magnitude",
+        "istft f64 16 frame=4 hop=4 window=custom spectra_strides=1,4 conjugate=in"}) {
     EXPECT_EQ(to_text(problem_in(text)), text);
   }
 }
@@ -50,6 +69,28 @@ TEST(ProblemText, EqualWorkHasOneLine) {
   EXPECT_EQ(to_text(problem_in(" fft\tc64  2x1x3x8 threads=2 ")), "fft c64 6x8 axes=1");
   EXPECT_EQ(to_text(problem_in("idct2 f32 8")), "dct3 f32 8 norm=forward");
   EXPECT_EQ(to_text(problem_in("gemm f32 4x4x4 trans=cn batch=2x3")), "gemm f32 4x4x4 trans=tn batch=6");
+  EXPECT_EQ(to_text(problem_in("convolve f32 2x3x9 axes=1,2 filter=1x4 filter_strides=9,9,-5")),
+            "convolve f32 6x9 axes=1 filter=4");
+  EXPECT_EQ(to_text(problem_in("convolve f32 9 filter=4 fixed=no filter_strides=-1")),
+            "correlate f32 9 filter=4 fixed=no");
+}
+
+TEST(ProblemText, PartsThatNoModeKeepsHaveLinesOfTheirOwn) {
+  auto problem = std::get<ConvolutionProblem>(problem_in("convolve f32 9 filter=4 mode=same"));
+  problem.axes[0].offset = 2;
+  EXPECT_EQ(to_text(problem), "convolve f32 9 filter=4 offsets=2 lengths=9");
+}
+
+TEST(ProblemText, WindowsArePeriodic) {
+  const std::map<std::string, std::vector<double>> windows{{"hann", {0, 0.5, 1, 0.5}},
+                                                           {"hamming", {0.08, 0.54, 1, 0.54}},
+                                                           {"blackman", {0, 0.34, 1, 0.34}},
+                                                           {"boxcar", {1, 1, 1, 1}}};
+  for (const auto& [name, values] : windows) {
+    const Call call = parse_call("stft f32 9 frame=4 hop=1 window=" + name);
+    for (std::size_t index = 0; index < values.size(); ++index)
+      EXPECT_NEAR(call.window.at(index), values[index], 1e-15) << name;
+  }
 }
 
 TEST(ProblemText, ProductsAreColumnMajor) {
@@ -84,6 +125,14 @@ TEST(ProblemText, MistakesAreNamed) {
       {"gemm f32 8x8", "MxNxK"},
       {"gemm f32 8x8x8 trans=x", "two of the letters"},
       {"gemm f32 8x8x8 alpha=1,2", "re,im for a complex type"},
+      {"convolve f32 8", "convolve needs the key filter"},
+      {"convolve f32 8x8x8 axes=0,1 filter=3", "each of the 2 convolved axes, or for all 3"},
+      {"convolve f32 8 filter=3 mode=wrap", "full, same, valid, circular"},
+      {"stft f32 8 frame=4 hop=0", "hop has '0'"},
+      {"stft f32 8 frame=99999999999 hop=1", "from 1 to 16777216"},
+      {"stft f32 8 frame=4 hop=1 length=3", "a whole number from 4"},
+      {"stft f32 8 frame=4 hop=1 window=kaiser", "one of hann"},
+      {"istft f32 8 frame=4 hop=1 spectrum=power", "istft has no key 'spectrum'"},
       {"fft c64 \x1b[2J", "'\\x1b[2J'"},
       {"fft c64 " + std::string(5000, '1'), "the limit is 4096"},
   };

@@ -103,8 +103,7 @@ TEST_P(Chunked, TheInverseTakesAnyLayout) {
   for (const char* problem :
        {"istft f32 1 frame=1 hop=1 window=custom",
         "istft f64 2x40 frame=12 hop=5 length=15 padding=31 frames=20",
-        "istft c64 3x70 frame=16 hop=3 window=custom conjugate=in signal_strides=1,-3 "
-        "spectra_strides=-1,3,57",
+        "istft c64 3x70 frame=16 hop=3 padding=8 conjugate=in signal_strides=1,-3 spectra_strides=-1,3,57",
         "istft f32 22 frame=20 hop=1 window=custom", "istft f32 9 frame=12 hop=50 window=custom frames=1"}) {
     verify(overlap_add, problem);
   }
@@ -120,6 +119,19 @@ TEST_P(Chunked, FramesGoInChunks) {
 
 INSTANTIATE_TEST_SUITE_P(, Chunked, testing::Values(Site::cpu, Site::gpu),
                          [](const auto& site) { return std::string(name_of(site.param)); });
+
+// A chunk of these has 16 to 64 items, so the counts pass every way of balancing a few chunks.
+TEST(Chunks, AnyCountOfItemsStaysInTheWorkspace) {
+  for (int count = 2; count <= 140; ++count) {
+    for (const char* text :
+         {"convolve c128 {}x256 mode=circular", "convolve c128 1x256 filter={}x256 mode=circular",
+          "stft c128 {}x256 frame=256 hop=1", "istft c128 {}x256 frame=256 hop=1 window=custom"}) {
+      const Case problem = Case(format(fmt::runtime(text), count)).at(Site::cpu).with("threads", "1");
+      const harness::Trial trial(problem.call(), {.work = 1e4});
+      ASSERT_EQ(trial.judge(problem.call(), *harness::make_plan(problem.call())).fault, "") << problem.text();
+    }
+  }
+}
 
 TEST(Chunks, ThreadsShareOneLargeSegment) {
   const Case problem("convolve f32 300000 filter=300000 fixed=no threads=3 backend=cpu memory=host");

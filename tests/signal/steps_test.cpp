@@ -73,7 +73,8 @@ template <class Real>
 struct Triangles {
   Triangles() {
     using Limits = std::numeric_limits<Real>;
-    for (Real unit = Limits::denorm_min(); unit <= Limits::max() / 5; unit *= 2) {
+    for (int power = Limits::min_exponent - Limits::digits; power <= Limits::max_exponent - 3; ++power) {
+      const Real unit = std::ldexp(Real{1}, power);
       values.emplace_back(3 * unit, -4 * unit);
       magnitudes.push_back(5 * unit);
     }

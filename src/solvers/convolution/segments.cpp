@@ -206,7 +206,7 @@ ChunkShape chunk_shape_of(const Scheme& scheme, const Target& target) {
   const std::int64_t most = most_items(scheme.segment.bytes() * (is_in_place ? 1 : 2), target);
   const std::int64_t segments = part_size(scheme.segments, most);
   return {.segments = segments,
-          .results = part_size(segments * bank, most),
+          .results = bank == 1 ? segments : part_size(segments * bank, most),
           .results_start = is_in_place ? 0 : scheme.segment.buffer_bytes(segments)};
 }
 

@@ -13,6 +13,7 @@ _TILEFLY_SUMMARY_LINE([CUDA:], [test "$have_cuda" = yes],
   [$CUDA_VERSION in $CUDA_PREFIX], [no, building for the CPU only ($tilefly_why)])
 AS_IF([test "$have_cuda" = yes], [
   _TILEFLY_SUMMARY_LINE([nvcc:], [test -n "$NVCCFLAGS"], [$NVCC $NVCCFLAGS], [$NVCC])
+  _TILEFLY_SUMMARY_LINE([Kernel switches:], [test -n "$with_kernel_switches"], [$with_kernel_switches], [none])
   _TILEFLY_SUMMARY_LINE([Architectures:], [test "$tilefly_hopper" = yes],
     [$CUDA_ARCH_LIST, and the Hopper-only kernels as sm_90a], [$CUDA_ARCH_LIST])])
 _TILEFLY_SUMMARY_LINE([Shared library:], [test "$enable_shared" = yes], [yes], [no])

@@ -23,7 +23,7 @@ endif
 endif
 
 nvcc_command = $(NVCC) -std=c++20 -I$(srcdir)/src $(NVCC_CPPFLAGS) -fatbin -Xfatbin -compress-all \
-  -Wno-deprecated-gpu-targets $(NVCC_WARNING_FLAGS) $(NVCCFLAGS)
+  -Wno-deprecated-gpu-targets $(NVCC_WARNING_FLAGS) $(KERNEL_SWITCH_FLAGS) $(NVCCFLAGS)
 portable_command = $(nvcc_command) $(CUDA_ARCH)
 hopper_command = $(nvcc_command) -gencode arch=compute_90a,code=sm_90a
 embed_command = $(SHELL) $(srcdir)/build-aux/embed-kernels $(srcdir) '$(CUDA_ARCH_LIST)' $(embedded_files)
@@ -33,21 +33,29 @@ nvcc_verbose = $(nvcc_verbose_@AM_V@)
 nvcc_verbose_ = $(nvcc_verbose_@AM_DEFAULT_V@)
 nvcc_verbose_0 = @echo "  NVCC    " $@;
 
+## Sets the shell's arguments to the switches that differ by file. src/gpu/switched_source.cpp says why the split
+## product is exempt.
+choose_switches = case $@ in */gemm/split_*) set -- ;; *) set -- $(KERNEL_TUNING_FLAGS) ;; esac; \
+  if test -n '$(KERNEL_KEEP_FOLDER)'; then \
+    kept='$(KERNEL_KEEP_FOLDER)/$(@F)' && $(MKDIR_P) $$kept && set -- "$$@" --keep --keep-dir $$kept; \
+  fi
+chosen_switches = $(KERNEL_TUNING_FLAGS) $(KERNEL_KEEP_FOLDER)
+
 .cu.fatbin:
 	@$(MKDIR_P) $(@D)
-	$(nvcc_verbose)$(portable_command) -MD -MP -MF $@.d -MT $@ -o $@ $<
+	$(nvcc_verbose)$(choose_switches) && $(portable_command) "$$@" -MD -MP -MF $@.d -MT $@ -o $@ $<
 .cu.hopper-fatbin:
 	@$(MKDIR_P) $(@D)
-	$(nvcc_verbose)$(hopper_command) -MD -MP -MF $@.d -MT $@ -o $@ $<
+	$(nvcc_verbose)$(choose_switches) && $(hopper_command) "$$@" -MD -MP -MF $@.d -MT $@ -o $@ $<
 -include $(fatbin_depfiles)
 
 ## A stamp is rewritten only when its command changes, and then what depends on it is rebuilt.
 $(portable_fatbins): portable-kernels.stamp
 $(hopper_fatbins): hopper-kernels.stamp
 portable-kernels.stamp: always
-	@$(update_stamp) $@ $(portable_command)
+	@$(update_stamp) $@ $(portable_command) $(chosen_switches)
 hopper-kernels.stamp: always
-	@$(update_stamp) $@ $(hopper_command)
+	@$(update_stamp) $@ $(hopper_command) $(chosen_switches)
 embedded-files.stamp: always
 	@$(update_stamp) $@ $(embed_command)
 always:

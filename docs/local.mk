@@ -5,6 +5,7 @@ dist_doc_DATA += \
   docs/gemm-speed.svg \
   docs/guide.md \
   docs/host-data.md \
+  docs/kernel-switches.md \
   docs/performance.md \
   docs/products.md \
   docs/program.md \

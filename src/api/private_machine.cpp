@@ -15,6 +15,7 @@
 #include "gpu/kernel_cache.hpp"
 #include "gpu/libraries.hpp"
 #include "gpu/memory.hpp"
+#include "gpu/switches.hpp"
 #include "gpu/timer.hpp"
 #include "planner/wisdom.hpp"
 #include "solvers/fft/cpu/instruction_sets.hpp"
@@ -46,6 +47,9 @@ void add_gpu_facts(std::vector<Fact>& facts) {
   }
   facts.push_back({.name = "CUDA toolkit", .value = gpu::toolkit_version().value_or("none")});
   facts.push_back({.name = "CUDA driver", .value = gpu::driver_version().value_or("none")});
+  if (const std::string switches = gpu::code_switches_text(gpu::kernel_switches()); !switches.empty()) {
+    facts.push_back({.name = "switches", .value = switches});
+  }
   for (const gpu::LibraryReport& library : gpu::report_libraries()) {
     facts.push_back({.name = library.name,
                      .value = library.path.empty() ? "not opened: " + library.failure : library.path});

@@ -3,11 +3,14 @@
 #include <cuda.h>
 #include <nvrtc.h>
 
+#include <cstdio>
 #include <memory>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "gpu/kernel_cache.hpp"
 #include "gpu/libraries.hpp"
+#include "gpu/switched_source.hpp"
 
 namespace tilefly::gpu {
 namespace {
@@ -79,25 +82,76 @@ std::string read(const Program& program, decltype(Nvrtc::log_size) get_size, dec
   return bytes;
 }
 
-std::string compile(const Source& source) {
+/// Without the zero byte that ends it.
+std::string read_text(const Program& program, decltype(Nvrtc::log_size) get_size, decltype(Nvrtc::log) get) {
+  std::string text = read(program, get_size, get);
+  if (text.ends_with('\0')) text.pop_back();
+  return text;
+}
+
+void keep(const std::string& folder, std::string_view name, std::string_view contents) {
+  const std::string path = format("{}/{}", folder, name);
+  if (write_private_file(path, contents)) return;
+  fail(Status::invalid, "cannot write {}; give the kernel switch keep= a folder that you can write in", path);
+}
+
+/// All that it takes to compile the kernel again, under the names that its line information uses.
+void keep_source(const std::string& folder, const Source& source) {
+  keep(folder, "kernel.cu", source.text);
+  for (const EmbeddedSource& header : source.headers) keep(folder, header.path, {header.text, header.size});
+  std::string options;
+  for (const std::string& option : source.options) options += option + "\n";
+  keep(folder, "options.txt", options);
+}
+
+void ask_for_report(std::vector<const char*>& options) {
+  options.push_back("--ptxas-options=--verbose");
+  // From 12.9 NVRTC has a cache of its own, and then may not run ptxas at all.
+  int major = 0;
+  int minor = 0;
+  TILEFLY_FUNCTION(nvrtc().library, nvrtcVersion)(&major, &minor);
+  if (std::pair(major, minor) >= std::pair(12, 9)) options.push_back("--no-cache");
+}
+
+std::string compile(const Source& source, const KernelSwitches& switches, std::string_view key) {
   const Program program = create_program(source);
+  const bool keeps = !switches.keep_folder.empty();
+  const std::string folder = format("{}/{}", switches.keep_folder, key);
+  if (keeps) keep_source(folder, source);
+
   std::vector<const char*> options;
   options.reserve(source.options.size());
   for (const std::string& option : source.options) options.push_back(option.c_str());
+  if (switches.report) ask_for_report(options);
   const nvrtcResult result = nvrtc().compile(program.get(), static_cast<int>(options.size()), options.data());
+  const auto log = [&] { return read_text(program, nvrtc().log_size, nvrtc().log); };
   if (result != NVRTC_SUCCESS) {
-    fail(status_of(result), "NVRTC cannot compile a kernel ({}): {}", nvrtc().error_text(result),
-         read(program, nvrtc().log_size, nvrtc().log).c_str());
+    fail(status_of(result), "NVRTC cannot compile a kernel ({}): {}", nvrtc().error_text(result), log());
   }
-  return read(program, nvrtc().cubin_size, nvrtc().cubin);
+  // One write, so that threads do not mix their reports.
+  if (switches.report)
+    static_cast<void>(std::fputs(format("tilefly: kernel {}\n{}", key, log()).c_str(), stderr));
+
+  std::string cubin = read(program, nvrtc().cubin_size, nvrtc().cubin);
+  if (keeps) {
+    keep(folder, "kernel.ptx",
+         read_text(program, TILEFLY_FUNCTION(nvrtc().library, nvrtcGetPTXSize),
+                   TILEFLY_FUNCTION(nvrtc().library, nvrtcGetPTX)));
+    keep(folder, "kernel.cubin", cubin);
+  }
+  return cubin;
 }
 
 }  // namespace
 
-std::string machine_code(const Source& source) {
-  const std::string key = format("{}-{}", checksum_of(source), CUDA_VERSION);
-  if (std::optional<std::string> cached = find_cached_kernel(key)) return *std::move(cached);
-  std::string cubin = compile(source);
+std::string machine_code(const Source& source, const KernelSwitches& switches) {
+  const Source switched = with_switches(source, switches);
+  const std::string key = format("{}-{}", checksum_of(switched), CUDA_VERSION);
+  const bool must_compile = switches.report || !switches.keep_folder.empty();
+  if (std::optional<std::string> cached = must_compile ? std::nullopt : find_cached_kernel(key)) {
+    return *std::move(cached);
+  }
+  std::string cubin = compile(switched, switches, key);
   store_cached_kernel(key, cubin);
   return cubin;
 }

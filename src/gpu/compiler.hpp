@@ -4,11 +4,12 @@
 #include <string>
 
 #include "gpu/source.hpp"
+#include "gpu/switches.hpp"
 
 namespace tilefly::gpu {
 
 /// A cubin. NVRTC is not even opened if the cache has it. Throws unsupported if NVRTC is missing or does not
 /// know the architecture, and internal, with the compiler's log, if the source is wrong.
-std::string machine_code(const Source& source);
+std::string machine_code(const Source& source, const KernelSwitches& switches = kernel_switches());
 
 }  // namespace tilefly::gpu

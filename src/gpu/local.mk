@@ -11,6 +11,8 @@ libgpu_la_SOURCES = \
   src/gpu/kernel_cache.hpp \
   src/gpu/libraries.hpp \
   src/gpu/memory.hpp \
+  src/gpu/switches.cpp \
+  src/gpu/switches.hpp \
   src/gpu/timer.hpp \
   src/gpu/trace.cpp \
   src/gpu/trace.hpp
@@ -33,7 +35,9 @@ libgpu_la_SOURCES += \
   src/gpu/module.hpp \
   src/gpu/source.cpp \
   src/gpu/source.hpp \
-  src/gpu/stream.cpp
+  src/gpu/stream.cpp \
+  src/gpu/switched_source.cpp \
+  src/gpu/switched_source.hpp
 else
 libgpu_la_SOURCES += src/gpu/without_cuda.cpp
 endif

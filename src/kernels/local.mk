@@ -1,4 +1,5 @@
 kernel_headers += \
   src/kernels/common/complex.cuh \
   src/kernels/common/language.cuh \
-  src/kernels/common/primitives.cuh
+  src/kernels/common/primitives.cuh \
+  src/kernels/common/register_cap.cuh

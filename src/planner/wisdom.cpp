@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/fork_safe.hpp"
+#include "gpu/switches.hpp"
 #include "planner/wisdom_book.hpp"
 
 namespace tilefly {
@@ -21,6 +22,8 @@ std::string machine_text(const Target& target) {
     const gpu::DeviceProperties& device = target.device->properties();
     text = format("{} {} sm_{} multiprocessors={}", name_of(target.place), device.name, device.architecture,
                   device.multiprocessors);
+    const std::string switches = gpu::code_switches_text(gpu::kernel_switches());
+    if (!switches.empty()) text += " switches=" + switches;
   }
   text += format(" accuracy={}", accuracies.at(static_cast<std::size_t>(target.accuracy) - 1));
   if (target.max_workspace_bytes < least_unlimited_bytes) {

@@ -2,6 +2,7 @@ test_scripts += \
   tests/build/abi_test.sh \
   tests/build/cuda_macro_test.sh \
   tests/build/install_test.sh \
+  tests/build/kernel_switches_test.sh \
   tests/build/layering_test.sh
 
 large_test_scripts += \
@@ -15,5 +16,6 @@ EXTRA_DIST += \
   tests/build/check-release \
   tests/build/consumer.c \
   tests/build/describe-abi \
+  tests/build/kernel_project.sh \
   tests/build/macro.sh \
   tests/build/mock-nvcc

@@ -2,24 +2,7 @@
 # A changed header, flag or architecture rebuilds exactly what it touches. Our rules build three empty kernels.
 # shellcheck disable=SC2317  # cases are called through `check`
 . "${test_source_dir:?}/tests/build/cases.sh"
-[ -n "${NVCC-}" ] || skip "built without CUDA"
-need_programs autoreconf
-project=$scratch/project
-mkdir -p "$project/src/kernels" "$project/build-aux" "$project/out"
-cd "$project" || exit
-cp "$test_source_dir"/build-aux/kernels.mk "$test_source_dir"/build-aux/embed-kernels \
-  "$test_source_dir"/build-aux/update-stamp build-aux
-cat "$test_source_dir"/acinclude/tilefly_check_cuda.m4 "$test_source_dir"/acinclude/tilefly_kernels.m4 >acinclude.m4
-cat >configure.ac <<'END'
-AC_INIT([kernels], [1])
-AC_CONFIG_AUX_DIR([build-aux])
-AM_INIT_AUTOMAKE([foreign])
-AM_SILENT_RULES([yes])
-TILEFLY_CHECK_CUDA
-TILEFLY_CONFIGURE_KERNELS
-AC_CONFIG_FILES([Makefile])
-AC_OUTPUT
-END
+. "$test_source_dir/tests/build/kernel_project.sh"
 cat >Makefile.am <<'END'
 EXTRA_DIST =
 CLEANFILES =
@@ -59,4 +42,5 @@ check architectures_rebuild 80,90 'alone embedded_tables user'
 check rebuilds '' CXXFLAGS=-O0
 check rebuilds 'alone embedded_tables hopper user' NVCCFLAGS=-lineinfo
 check rebuilds '' NVCCFLAGS=-lineinfo
+check rebuilds 'alone embedded_tables hopper user' NVCCFLAGS=-lineinfo KERNEL_TUNING_FLAGS=--use_fast_math
 finish

@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "gpu/kernel_cache.hpp"
-#include "gpu/support.hpp"
+#include "gpu/real_nvrtc.hpp"
 #include "solvers/fft/pass/instance.hpp"
 #include "solvers/fft/pass/launch.hpp"
 #include "solvers/fft/pass/search.hpp"
@@ -21,26 +21,7 @@ namespace {
 using testing::HasSubstr;
 using testing::StartsWith;
 
-std::string nvrtc_soname() { return format("libnvrtc.so.{}", CUDA_VERSION / 1000); }
-
-gpu::Source source_with(const std::string& body, int architecture = 90) {
-  const gpu::KernelInstance instance = kernel_with_body(body);
-  return gpu::make_source(gpu::include_line(instance.header) + instance.text, architecture);
-}
-
 bool nvrtc_is_open() { return dlopen(nvrtc_soname().c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr; }
-
-/// A new process finds NVRTC only where configure did, or in the system's own folders.
-class RealNvrtc : public testing::Test {
- protected:
-  void SetUp() override {
-    if (toolkit_file(nvrtc_soname()).empty()) GTEST_SKIP() << "the toolkit has no NVRTC";
-  }
-
- private:
-  ScopedVariable library_path_{"LD_LIBRARY_PATH", ""};
-  ScopedVariable cache_{"TILEFLY_CACHE_DIR", scratch_folder()};
-};
 
 void compile_a_cubin() {
   EXPECT_THAT(gpu::machine_code(source_with("words[0] = 1;")), StartsWith("\177ELF"));
@@ -83,6 +64,17 @@ TEST_F(RealNvrtc, CompilesOurKernelsForOtherGpus) {
       for (const int architecture : {75, 80, 89, CUDA_VERSION >= 12080 ? 120 : 90}) {
         const std::string text = gpu::include_line(kernel.header) + kernel.text;
         EXPECT_THAT(gpu::machine_code(gpu::make_source(text, architecture)), StartsWith("\177ELF"));
+      }
+    }
+  });
+}
+
+TEST_F(RealNvrtc, CompilesOurKernelsUnderEverySwitch) {
+  EXPECT_IN_NEW_PROCESS([] {
+    for (const gpu::KernelInstance& kernel : typical_kernels()) {
+      const gpu::Source source = gpu::make_source(gpu::include_line(kernel.header) + kernel.text, 90);
+      for (const char* const list : {"debug", "line-info,max-registers=24,fast-math"}) {
+        EXPECT_THAT(gpu::machine_code(source, gpu::parse_switches(list)), StartsWith("\177ELF"));
       }
     }
   });

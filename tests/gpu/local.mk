@@ -10,6 +10,8 @@ tests_gpu_gpu_test_SOURCES += \
   tests/gpu/cufft_model.hpp \
   tests/gpu/device_test.cpp \
   tests/gpu/model_test.cpp \
+  tests/gpu/real_nvrtc.hpp \
+  tests/gpu/switches_test.cpp \
   tests/gpu/transforms_test.cpp
 endif
 tests_gpu_gpu_test_CPPFLAGS = $(cuda_cppflags)

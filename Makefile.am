@@ -86,6 +86,7 @@ include src/problem/local.mk
 include src/kernels/local.mk
 include src/kernels/copy/local.mk
 include src/kernels/fft/local.mk
+include src/kernels/direct/local.mk
 include src/kernels/gemm/local.mk
 include src/kernels/signal/local.mk
 include src/kernels/rival/local.mk
@@ -97,6 +98,7 @@ include src/solvers/host/local.mk
 include src/solvers/fft/local.mk
 include src/solvers/fft/cpu/local.mk
 include src/solvers/fft/pass/local.mk
+include src/solvers/convolution/fused/local.mk
 include src/solvers/gemm/local.mk
 include src/solvers/signal/local.mk
 include src/solvers/convolution/local.mk

@@ -31,6 +31,12 @@
   ROW(through_l2_solver) \
   ROW(launches_solver) \
   \
+  /* Convolutions and short-time transforms on our kernels */ \
+  ROW(direct_solver) \
+  ROW(overlap_save_solver) \
+  ROW(whole_array_solver) \
+  ROW(frames_solver) \
+  \
   /* Transforms on cuFFT, and through other transforms */ \
   ROW(cufft_solver) \
   ROW(repack_solver) \
@@ -43,6 +49,9 @@
   ROW(gpu_sums_solver) \
   ROW(cpu_segments_solver) \
   ROW(gpu_segments_solver) \
+  ROW(cpu_swapped_solver) \
+  ROW(gpu_swapped_solver) \
+  ROW(staged_swapped_solver) \
   ROW(cpu_gathered_frames_solver) \
   ROW(gpu_gathered_frames_solver) \
   ROW(cpu_overlap_add_solver) \

@@ -1,5 +1,6 @@
 kernel_headers += \
   src/kernels/common/complex.cuh \
   src/kernels/common/language.cuh \
+  src/kernels/common/modulus.cuh \
   src/kernels/common/primitives.cuh \
   src/kernels/common/register_cap.cuh

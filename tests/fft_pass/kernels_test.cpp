@@ -1,63 +1,16 @@
 // Each step, core and join of the FFT kernel, against the verifier's reference.
-#include <gtest/gtest.h>
-
-#include <algorithm>
 #include <deque>
 
-#include "base/format.hpp"
-#include "base/settings.hpp"
-#include "cli/harness/case.hpp"
-#include "cli/harness/jobs.hpp"
-#include "cli/harness/library.hpp"
-#include "cli/harness/trial.hpp"
 #include "cli/harness/workbench.hpp"
-#include "standin/test_gpu.hpp"
+#include "fft_pass/wanted.hpp"
 
 namespace tilefly::test {
 namespace {
 
 using namespace harness;
 
-struct Wanted {
-  std::string problem;
-  std::string solver = "pass";
-  std::string feature{};  ///< Text that the variant must hold.
-
-  [[nodiscard]] Case placed() const { return Case(problem).at(Site::gpu).with("solver", solver); }
-
-  [[nodiscard]] OwnedPlan plan() const {
-    for (const OfferReport& offer : offers_for(placed().call())) {
-      for (const CandidateReport& candidate : offer.candidates) {
-        if (offer.solver == solver && candidate.variant.find(feature) != std::string::npos) {
-          return make_plan(placed().call(), candidate.variant);
-        }
-      }
-    }
-    throw std::runtime_error(format("{} has no variant with \"{}\" for {}", solver, feature, problem));
-  }
-};
-
-class Kernels : public testing::Test {
+class Kernels : public Variants {
  protected:
-  void SetUp() override {
-    if (test_gpu() == TestGpu::none) GTEST_SKIP() << "there is no GPU";
-  }
-
-  static void verify(const std::vector<Wanted>& list) {
-    run_jobs(default_threads(), list.size(), [&](std::size_t index) {
-      const Case placed = list[index].placed();
-      const Trial trial(placed.call(), {.work = 2e6});
-      EXPECT_EQ(trial.judge(placed.call(), *list[index].plan()).fault, "") << placed.text();
-    });
-  }
-
-  static bool has_clusters() {
-    const auto is_cluster = [](const OfferReport& offer) {
-      return offer.solver == "cluster" && !offer.candidates.empty();
-    };
-    return std::ranges::any_of(offers_for(Case("fft c64 4096").at(Site::gpu).call()), is_cluster);
-  }
-
   /// Queues the plan on several streams before any has finished, each with its own output and workspace.
   static void expect_same_on_many_streams(const Wanted& wanted) {
     SCOPED_TRACE(wanted.problem);

@@ -5,17 +5,24 @@
 
 namespace tilefly::kernels {
 
+/// The kernel's own input and output for one of a launch's items.
+template <class Real, GridDimensions Items>
+TILEFLY_DEVICE_INLINE Ends ends_of(const FftArguments<Real>& arguments, unsigned item) {
+  const Location<Int64> place = locate<Items, Int64>(arguments.first_item + item);
+  return {arguments.in + place.in, arguments.out + place.out, spot_of<Items>(arguments.first_item + item)};
+}
+
 /// A cluster holds a whole item. The first pass stores straight into the blocks that make the second.
 template <class Real, FftShape Shape>
 TILEFLY_DEVICE_INLINE void join_in_cluster(const FftArguments<Real>& arguments) {
   constexpr auto blocks = static_cast<unsigned>(total_extent(Shape.passes[0].tiles));
-  const Location<Int64> item = locate<Shape.items, Int64>(block_index() / blocks);
+  const Ends item = ends_of<Real, Shape.items>(arguments, block_index() / blocks);
   const unsigned rank = block_index() % blocks;
-  run_pass<Real, Shape.threads, Shape.passes[0]>(arguments, {arguments.in + item.in, shared_memory()}, rank,
+  run_pass<Real, Shape.threads, Shape.passes[0]>(arguments, {item.source, shared_memory(), item.spot}, rank,
                                                  arguments.ragged_length[0]);
   arrive_cluster();
   wait_cluster();
-  run_pass<Real, Shape.threads, Shape.passes[1]>(arguments, {shared_memory(), arguments.out + item.out}, rank,
+  run_pass<Real, Shape.threads, Shape.passes[1]>(arguments, {shared_memory(), item.sink, item.spot}, rank,
                                                  arguments.ragged_length[1]);
 }
 
@@ -37,13 +44,13 @@ TILEFLY_DEVICE_INLINE void run_joined_tile(const FftArguments<Real>& arguments, 
                                            unsigned tile) {
   constexpr int last = Shape.pass_count - 1;
   constexpr bool has_ring = Shape.ring_pitch != 0;
-  const Location<Int64> place = locate<Shape.items, Int64>(item);
-  char* middle = arguments.out + place.out;
+  Ends ends = ends_of<Real, Shape.items>(arguments, item);
+  char* middle = ends.sink;
   if constexpr (has_ring) middle = arguments.ring + item % arguments.ring_slots * Shape.ring_pitch;
   unsigned* counters = arguments.counters + (item + Int64{1}) * counters_per_item;
 
-  Ends ends{Number == 0 ? arguments.in + place.in : middle,
-            Number == last ? arguments.out + place.out : middle};
+  if constexpr (Number > 0) ends.source = middle;
+  if constexpr (Number < last) ends.sink = middle;
   if constexpr (Number > 0) {
     constexpr unsigned awaited = tiles_of(Shape, Number - 1);
     if (thread_index() == 0) wait_for_counter(counters + Number - 1, awaited);
@@ -102,6 +109,11 @@ TILEFLY_DEVICE_INLINE void fft(const FftArguments<Real>& arguments) {
     join_in_cluster<Real, Shape>(arguments);
   } else if constexpr (Shape.join == Join::through_l2) {
     join_through_l2<Real, Shape>(arguments, draw_ticket(arguments.counters));
+  } else if constexpr (Shape.items.count > 0) {
+    constexpr unsigned tiles = tiles_of(Shape, 0);
+    run_pass<Real, Shape.threads, Shape.passes[0]>(
+        arguments, ends_of<Real, Shape.items>(arguments, block_index() / tiles), block_index() % tiles,
+        arguments.ragged_length[0]);
   } else {
     run_pass<Real, Shape.threads, Shape.passes[0]>(arguments, {arguments.in, arguments.out}, block_index(),
                                                    arguments.ragged_length[0]);

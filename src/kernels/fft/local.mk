@@ -1,5 +1,6 @@
 portable_kernels += src/kernels/fft/built_in_passes.cu
 kernel_headers += \
+  src/kernels/fft/bounds.cuh \
   src/kernels/fft/built_in_shapes.cuh \
   src/kernels/fft/butterfly.cuh \
   src/kernels/fft/constant_roots.cuh \

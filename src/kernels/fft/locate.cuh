@@ -44,6 +44,16 @@ TILEFLY_DEVICE_INLINE unsigned small_remainder(unsigned number) {
   return number - small_quotient<Divisor>(number) * Divisor;
 }
 
+/// Divides a number that has these digits.
+template <auto Digits, unsigned Divisor>
+TILEFLY_DEVICE_INLINE unsigned quotient_in(unsigned number) {
+  if constexpr (sizeof(Digits) < sizeof(GridDimensions)) {
+    return small_quotient<Divisor>(number);
+  } else {
+    return number / Divisor;
+  }
+}
+
 /// Sums digit times weight without taking remainders: each quotient adds what its digit's weight differs by
 /// from a plain carry, which for contiguous dimensions is nothing. Only the sum need fit, so the terms may
 /// wrap.
@@ -59,9 +69,7 @@ TILEFLY_DEVICE_INLINE Location<Offset> locate(unsigned number) {
       return static_cast<Offset>(static_cast<Wrapping>(sum) + number * static_cast<Wrapping>(weight));
     };
     constexpr auto extent = static_cast<unsigned>(digit.extent);
-    constexpr bool in_tile = sizeof(Digits) < sizeof(GridDimensions);
-    const Location<Offset> rest = locate<Digits, Offset, Index + 1>(
-        in_tile ? small_quotient<in_tile ? extent : 1>(number) : number / extent);
+    const Location<Offset> rest = locate<Digits, Offset, Index + 1>(quotient_in<Digits, extent>(number));
     return {add(rest.in, digit.in - inner.extent * inner.in),
             add(rest.out, digit.out - inner.extent * inner.out),
             add(rest.position, digit.position - inner.extent * inner.position),

@@ -11,8 +11,7 @@ TILEFLY_DEVICE_INLINE void run_stages(Tile<Real> tile) {
   constexpr Sweep sweep = Shape.sweeps[SweepNumber];
   Stage<Real, Threads, sweep, StageNumber>::run(tile);
   tile.gate = nullptr;
-  if (StageNumber + 1 == sweep.digit_count && sweep.core == Core::convolution)
-    tile.tables = tile.tables_again;
+  if (StageNumber + 1 == sweep.digit_count && convolves(sweep.core)) tile.tables = tile.tables_again;
   if constexpr (StageNumber + 1 < stage_count(sweep)) {
     sync_block();
     run_stages<Real, Threads, Shape, SweepNumber, StageNumber + 1>(tile);
@@ -26,6 +25,7 @@ TILEFLY_DEVICE_INLINE void run_stages(Tile<Real> tile) {
 struct Ends {
   const char* source;
   char* sink;
+  Spot spot{};
   const unsigned* gate = nullptr;
   unsigned gate_value = 0;
 };
@@ -44,18 +44,22 @@ TILEFLY_DEVICE_INLINE void run_pass(const FftArguments<Real>& arguments, Ends en
                         .ragged_limit = lines_left < most_lines ? static_cast<int>(lines_left) : most_lines,
                         .input_sign = arguments.input_sign,
                         .scale = arguments.scale,
+                        .filter = arguments.filter,
+                        .source_box = &arguments.source_box,
+                        .sink_box = &arguments.sink_box,
+                        .spot = spot_of<Shape.tiles>(tile_number, ends.spot),
                         .gate = ends.gate,
                         .gate_value = ends.gate_value};
 
   if constexpr (Shape.load.elements.count > 0) {
-    using Element = ElementOf<Real, Shape.sweeps[0].source.step>;
+    using Element = ElementOf<Real, Shape.sweeps[0].source>;
     TileCopy<Element, Threads, Shape.load.elements, Shape.load.space, Space::shared>::run(
         tile.source, shared_memory(), tile.ragged_limit);
     sync_block();
   }
   run_stages<Real, Threads, Shape>(tile);
   if constexpr (Shape.store.elements.count > 0) {
-    using Element = ElementOf<Real, Shape.sweeps[Shape.sweep_count - 1].sink.step>;
+    using Element = ElementOf<Real, Shape.sweeps[Shape.sweep_count - 1].sink>;
     sync_block();
     TileCopy<Element, Threads, Shape.store.elements, Space::shared, Shape.store.space>::run(
         shared_memory(), tile.sink, tile.ragged_limit);

@@ -9,13 +9,24 @@
 namespace tilefly::kernels {
 
 inline constexpr int max_passes = 3;
-inline constexpr int max_sweeps = 3;
+inline constexpr int max_swept_axes = 3;
+inline constexpr int max_sweeps = 2 * max_swept_axes - 1;  // A convolution sweeps all but one twice.
+inline constexpr int max_bounded_axes = 3;
 inline constexpr int max_stages = 4;
 
 inline constexpr int table_alignment = 128;  // A cache line.
 
 /// A twiddle table over this size crowds the data out of L1, so its stage multiplies some twiddles together.
 inline constexpr int most_twiddle_bytes = 12288;
+
+/// What a step of some index adds to the sums that only convolutions and short-time transforms need. They
+/// take an array in segments, which may overlap and may reach past its ends.
+struct Mark {
+  Int64 filter = 0;  ///< The offset in the filter's spectrum.
+  Int64 start = 0;   ///< Where the segment starts along `axis`.
+  int inside = 0;    ///< The index within the segment along `axis`.
+  int axis = 0;
+};
 
 /// One digit of a mixed-radix number (of a tile, a line, an element), and what a step of it adds to each of
 /// four sums.
@@ -25,6 +36,7 @@ struct Dimension {
   Int64 out = 0;       ///< The offset in what is written.
   Int64 position = 0;  ///< Of a line within a long axis that several passes share.
   Int64 ragged = 0;    ///< The index along the one loop that tiles may overhang.
+  Mark mark{};
 };
 
 /// The fastest digit is first. The last one takes all that is left of the number, whatever its extent.
@@ -63,6 +75,29 @@ enum class Step : unsigned char {
 /// What turns a transform into a convolution.
 enum class Wrap : unsigned char { none, chirp, permutation };
 
+/// What is stored of a complex value.
+enum class Modulus : unsigned char { none, magnitude, power };
+
+/// Which indices of a segment have an element in memory, along one axis.
+struct Edge {
+  bool checked = false;  ///< Only those within the array's Limits.
+  bool wraps = false;    ///< The same, once an index outside the period has been moved by one period.
+  int first = 0;         ///< If not 0: no index under this, and all from it on lie past the array's start.
+  int end = 0;           ///< If not 0: no index from this on.
+};
+
+/// The side of an Edge that is known only at run time.
+struct Limits {
+  Int64 shift = 0;  ///< The array's index for index 0 of the first segment.
+  Int64 length = 0;
+  Int64 period = 0;
+  Int64 stride = 0;
+};
+
+struct Box {
+  Limits along[max_bounded_axes]{};
+};
+
 /// One end of a sweep: its load step or its store step.
 struct Access {
   Space space = Space::device;
@@ -91,6 +126,12 @@ struct Access {
   Int64 step_table = 0;
   Int64 wrap_table = 0;
   Int64 twiddle_table = 0;
+  Int64 window_table = 0;
+
+  bool windowed = false;  ///< Element i is multiplied by entry i of a table of reals.
+  Modulus modulus = Modulus::none;
+  Mark mark{};  ///< Of the index along the line.
+  Edge edges[max_bounded_axes]{};
 };
 
 enum class Core : unsigned char {
@@ -98,6 +139,7 @@ enum class Core : unsigned char {
   from_real,    ///< The same, but the first stage keeps only radix / 2 + 1 of its results.
   to_real,      ///< from_real's flow graph, run backwards.
   convolution,  ///< complex, then the middle step (multiply by a table, conjugate), then complex backwards.
+  real_convolution,  ///< from_real, the middle step, to_real.
 };
 
 /// One factor of a sweep's length. Stages work in place, so between them the digits keep their own pitches.
@@ -113,6 +155,7 @@ struct Sweep {
   int digit_count = 0;
   Digit digits[max_stages]{};
   int line_pitch = 0;
+  bool given_filter = false;  ///< The middle step's table is the run's, and marks say where a line's part is.
   Int64 middle_table = 0;
   TileDimensions lines{};  ///< In elements of the source and the sink.
   Access source{};
@@ -141,7 +184,7 @@ struct FftShape {
   int pass_count = 0;
   Pass passes[max_passes]{};
 
-  // Joined passes work through the batch an item at a time.
+  // Joined passes work through the batch an item at a time. So does one that takes turns with other kernels.
   GridDimensions items{};  ///< In bytes.
   int chunks = 1;          ///< Passes take turns this many times an item.
   Int64 ring_pitch = 0;    ///< Bytes of workspace for an item between passes; 0 if it waits in the output.
@@ -158,6 +201,11 @@ struct FftArguments {
   Int64 ragged_length[max_passes];
   Real input_sign;      ///< Multiplies imaginary parts.
   Complex<Real> scale;  ///< Multiplies real and imaginary parts, each by its own.
+
+  const Complex<Real>* filter;
+  Box source_box;
+  Box sink_box;
+  unsigned first_item;  ///< Of this launch.
 
   // Join::through_l2 only.
   unsigned item_count;
@@ -183,8 +231,34 @@ TILEFLY_INLINE constexpr bool is_ragged(const Dimensions<Capacity>& dimensions) 
   return ragged;
 }
 
-TILEFLY_INLINE constexpr bool holds_complex(Step step) {
-  return step == Step::complex || step == Step::hermitian;
+/// Whether any digit from `first` on has a mark.
+template <int Capacity>
+TILEFLY_INLINE constexpr bool is_marked(const Dimensions<Capacity>& dimensions, int first = 0) {
+  bool marked = false;
+  for (int digit = first; digit < dimensions.count; ++digit) {
+    const Mark& mark = dimensions.at[digit].mark;
+    marked = marked || mark.filter != 0 || mark.start != 0 || mark.inside != 0;
+  }
+  return marked;
+}
+
+TILEFLY_INLINE constexpr bool is_bounded(const Access& access) {
+  bool bounded = false;
+  for (const Edge& edge : access.edges) bounded = bounded || edge.checked || edge.end > 0;
+  return bounded;
+}
+
+TILEFLY_INLINE constexpr bool holds_complex(const Access& access) {
+  return (access.step == Step::complex || access.step == Step::hermitian) && access.modulus == Modulus::none;
+}
+
+TILEFLY_INLINE constexpr bool convolves(Core core) {
+  return core == Core::convolution || core == Core::real_convolution;
+}
+
+/// Whether the first digit keeps only half of its values.
+TILEFLY_INLINE constexpr bool is_halved(Core core) {
+  return core != Core::complex && core != Core::convolution;
 }
 
 /// Whether the step multiplies each value by a factor from a table.

@@ -37,6 +37,7 @@ class Stage {
     Value values[radix];
     Value spare;
     unsigned number;
+    unsigned line_number;
     unsigned within;
     int index;
     bool inside;  // Lines that overhang the array read the tile's first line instead, and store nothing.
@@ -57,7 +58,7 @@ class Stage {
       for (int slot = 0; slot < held; ++slot)
         place(butterflies[slot], tile, thread + (round + slot) * Threads);
 
-      using Element = ElementOf<Real, Line.source.step>;
+      using Element = ElementOf<Real, Line.source>;
       by_alignment<Element, shape.first ? Line.source.space : Space::shared>(tile.source, [&](auto aligned) {
         for_each(butterflies, [&](Butterfly& one) { load<decltype(aligned)::value>(one, tile); });
       });
@@ -71,7 +72,7 @@ class Stage {
       } else if constexpr (shape.overwrites) {
         sync_block();
       }
-      using Result = ElementOf<Real, Line.sink.step>;
+      using Result = ElementOf<Real, Line.sink>;
       by_alignment<Result, shape.last ? Line.sink.space : Space::shared>(tile.sink, [&](auto aligned) {
         for_each(butterflies, [&](Butterfly& one) { store<decltype(aligned)::value>(one, tile); });
       });
@@ -109,6 +110,7 @@ class Stage {
     one.line = locate<Line.lines>(line);
     one.inside = !may_overhang || one.line.ragged < tile.ragged_limit;
     if (!one.inside) one.line = {0, 0, 0, 0};
+    one.line_number = one.inside ? line : 0;
     one.work_line = reinterpret_cast<Value*>(shared_memory()) + static_cast<int>(line) * Line.line_pitch;
     one.work = one.work_line + within.in;
   }
@@ -126,7 +128,7 @@ class Stage {
   TILEFLY_DEVICE_INLINE static void load(Butterfly& one, const Tile<Real>& tile) {
     if constexpr (shape.first) {
       using Reader = LineReader<Real, Line.source, Aligned>;
-      const Reader reader(tile, one.line.in);
+      const Reader reader(tile, one.line.in, spot_of<Line.lines>(one.line_number));
       TILEFLY_UNROLL
       for (int slot = 0; slot < loaded; ++slot) {
         one.values[slot] = reader.wrapped(index_of<Line.source, typename Reader::Integer>(one, tile, slot));
@@ -144,7 +146,7 @@ class Stage {
     if constexpr (shape.last) {
       if (!one.inside) return;
       using Writer = LineWriter<Real, Line.sink, Aligned>;
-      const Writer writer(tile, one.line.out);
+      const Writer writer(tile, one.line.out, spot_of<Line.lines>(one.line_number));
       TILEFLY_UNROLL
       for (int slot = 0; slot < stored; ++slot) {
         writer.wrapped(index_of<Line.sink, typename Writer::Integer>(one, tile, slot), one.values[slot]);
@@ -158,7 +160,7 @@ class Stage {
   }
 
   TILEFLY_DEVICE_INLINE static void transform(Butterfly& one, const Tile<Real>& tile) {
-    constexpr bool halved = shape.digit == 0 && (Line.core == Core::from_real || Line.core == Core::to_real);
+    constexpr bool halved = shape.digit == 0 && is_halved(Line.core);
     if constexpr (shape.first) twiddle_between_passes<Line.source>(one, tile);
     if constexpr (shape.forward) {
       if constexpr (halved) {
@@ -193,15 +195,22 @@ class Stage {
     }
   }
 
-  /// Multiplies by the filter's spectrum, which has a row for each position. The conjugate then makes the
-  /// stages that follow an inverse transform.
+  /// Multiplies by the filter's spectrum: the run's, or a table with a row for each position. The conjugate
+  /// then makes the stages that follow an inverse transform.
   TILEFLY_DEVICE_INLINE static void middle_step(Butterfly& one, const Tile<Real>& tile) {
-    const Value* filter =
-        tile.table(Line.middle_table) + (tile.position + one.line.position) * (radix * spacing) + one.index;
+    constexpr int length = radix * spacing;
+    constexpr Int64 stride = Line.given_filter ? Line.source.mark.filter : 1;
+    const Value* filter = Line.given_filter
+                              ? tile.filter + tile.spot.filter + spot_of<Line.lines>(one.line_number).filter
+                              : tile.table(Line.middle_table) + (tile.position + one.line.position) * length;
     const Value sum = one.values[0];
     TILEFLY_UNROLL
-    for (int slot = 0; slot < radix; ++slot) {
-      one.values[slot] = conjugate(one.values[slot] * load_constant(filter + slot * spacing));
+    for (int slot = 0; slot < kept; ++slot) {
+      const Index<int> index{slot * spacing, one.index, spacing};
+      // Of a real filter's spectrum, only the lower half is there.
+      const bool lower = !is_halved(Line.core) || index.at_most(length / 2);
+      const Value factor = load_constant(filter + (lower ? index.value() : length - index.value()) * stride);
+      one.values[slot] = conjugate(one.values[slot] * (lower ? factor : conjugate(factor)));
     }
     if (is_rader && one.within == 0) {
       const Value spare = load_aligned(one.work_line + spare_place);

@@ -29,13 +29,12 @@ struct StageShape {
 };
 
 TILEFLY_INLINE constexpr int stage_count(const Sweep& sweep) {
-  return sweep.core == Core::convolution ? 2 * sweep.digit_count - 1 : sweep.digit_count;
+  return convolves(sweep.core) ? 2 * sweep.digit_count - 1 : sweep.digit_count;
 }
 
 /// How many values of a digit the work area holds.
 TILEFLY_INLINE constexpr int kept_of(const Sweep& sweep, int digit) {
-  const bool halved = digit == 0 && (sweep.core == Core::from_real || sweep.core == Core::to_real);
-  return halved ? sweep.digits[0].radix / 2 + 1 : sweep.digits[digit].radix;
+  return digit == 0 && is_halved(sweep.core) ? sweep.digits[0].radix / 2 + 1 : sweep.digits[digit].radix;
 }
 
 TILEFLY_INLINE constexpr int radix_product(const Sweep& sweep, int from, int to) {
@@ -52,7 +51,7 @@ TILEFLY_INLINE constexpr StageShape stage_shape(const Sweep& sweep, int stage) {
   shape.radix = sweep.digits[shape.digit].radix;
   shape.kept = kept_of(sweep, shape.digit);
   shape.forward = sweep.core != Core::to_real && turn < count;
-  shape.backward = sweep.core == Core::to_real || (sweep.core == Core::convolution && turn >= count - 1);
+  shape.backward = sweep.core == Core::to_real || (convolves(sweep.core) && turn >= count - 1);
   shape.first = stage == 0;
   shape.last = stage == stage_count(sweep) - 1;
 

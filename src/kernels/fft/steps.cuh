@@ -1,6 +1,7 @@
 // The load and store steps: all that lies between a line in memory and a complex transform of length n.
 #pragma once
 
+#include "kernels/common/modulus.cuh"
 #include "kernels/fft/tile.cuh"
 
 namespace tilefly::kernels {
@@ -27,7 +28,7 @@ struct Index {
 /// What both ends of a sweep know about a line.
 template <class Real, Access End>
 struct LineEnd {
-  using Element = ElementOf<Real, End.step>;
+  using Element = ElementOf<Real, End>;
   using Integer = OffsetFor<2 * End.length*(magnitude(End.stride) + 1)>;
   using Value = Complex<Real>;
 
@@ -71,7 +72,8 @@ class LineReader : LineEnd<Real, End> {
  public:
   using typename Base::Integer;
 
-  TILEFLY_DEVICE_INLINE LineReader(const Tile<Real>& tile, Int64 offset) : tile_(tile) {
+  TILEFLY_DEVICE_INLINE LineReader(const Tile<Real>& tile, Int64 offset, const Spot& line)
+      : tile_(tile), bounds_(*tile.source_box, tile.spot, line) {
     const char* start = in_device_memory(End.space) ? tile.source : shared_memory();
     data_ = reinterpret_cast<const Element*>(start) + offset;
   }
@@ -95,9 +97,9 @@ class LineReader : LineEnd<Real, End> {
     const Integer mirrored = lower ? i : n - i;
     const bool lone = Base::is_own_mirror(index);
     if constexpr (End.step == Step::complex) {
-      return get(Base::rotate(index));
+      return sample(index);
     } else if constexpr (End.step == Step::real) {
-      return {get(Base::rotate(index)), 0};
+      return {sample(index), 0};
     } else if constexpr (End.step == Step::hermitian) {
       const Value value = get(mirrored);
       return {value.re, lone ? 0 : signed_by(lower, value.im)};
@@ -131,13 +133,30 @@ class LineReader : LineEnd<Real, End> {
     return load_constant(tile_.table(End.step_table) + index);
   }
 
-  [[nodiscard]] TILEFLY_DEVICE_INLINE Element get(Integer index) const {
-    Element value = load_element<End.space, Aligned>(data_ + index * Base::stride);
-    if constexpr (End.outermost && holds_complex(End.step)) value.im *= tile_.input_sign;
+  [[nodiscard]] TILEFLY_DEVICE_INLINE Element get(Integer index, Wrapped place = {true, 0}) const {
+    Element value{};
+    if (place.exists) value = load_element<End.space, Aligned>(data_ + place.detour + index * Base::stride);
+    if constexpr (End.outermost && holds_complex(End)) value.im *= tile_.input_sign;
+    return value;
+  }
+
+  /// Only the two plain steps have edges and windows.
+  [[nodiscard]] TILEFLY_DEVICE_INLINE Element sample(Index<Integer> index) const {
+    Element value =
+        get(Base::rotate(index), bounds_.find(static_cast<int>(index.base), static_cast<int>(index.offset)));
+    if constexpr (End.windowed) {
+      const Real weight = load_constant(tile_.template table<Real>(End.window_table) + index.value());
+      if constexpr (holds_complex(End)) {
+        value = scaled(value, weight);
+      } else {
+        value *= weight;
+      }
+    }
     return value;
   }
 
   const Tile<Real>& tile_;
+  BoundsOf<End> bounds_;
   const Element* data_;
 };
 
@@ -151,7 +170,8 @@ class LineWriter : LineEnd<Real, End> {
  public:
   using typename Base::Integer;
 
-  TILEFLY_DEVICE_INLINE LineWriter(const Tile<Real>& tile, Int64 offset) : tile_(tile) {
+  TILEFLY_DEVICE_INLINE LineWriter(const Tile<Real>& tile, Int64 offset, const Spot& line)
+      : tile_(tile), bounds_(*tile.sink_box, tile.spot, line) {
     char* start = End.space == Space::shared ? shared_memory() : tile.sink;
     data_ = reinterpret_cast<Element*>(start) + offset;
   }
@@ -171,9 +191,9 @@ class LineWriter : LineEnd<Real, End> {
   /// Takes the complex transform's output.
   TILEFLY_DEVICE_INLINE void output(Index<Integer> index, Value value) const {
     if constexpr (End.step == Step::complex) {
-      put(Base::rotate(index), value);
+      put(Base::rotate(index), reduced(value), exists(index));
     } else if constexpr (End.step == Step::real) {
-      put(Base::rotate(index), value.re);
+      put(Base::rotate(index), value.re, exists(index));
     } else if constexpr (End.step == Step::folded) {
       put(Base::fold(index), Base::fold_sign(index, value.re));
     } else if constexpr (End.step == Step::quarter_wave) {
@@ -196,7 +216,7 @@ class LineWriter : LineEnd<Real, End> {
  private:
   TILEFLY_DEVICE_INLINE void put_spectrum(Integer k, Value value, bool lone) const {
     if constexpr (End.step == Step::hermitian) {
-      put(k, {value.re, lone ? 0 : value.im});
+      put(k, reduced({value.re, lone ? 0 : value.im}));
     } else if constexpr (End.step == Step::halfcomplex) {
       put(k, value.re);
       if (!lone) put(n - k, value.im);
@@ -220,10 +240,24 @@ class LineWriter : LineEnd<Real, End> {
     return load_constant(tile_.table(End.step_table) + index);
   }
 
-  TILEFLY_DEVICE_INLINE void put(Integer index, Element value) const {
-    if constexpr (End.outermost && holds_complex(End.step)) {
+  TILEFLY_DEVICE_INLINE static Element reduced(Value value) {
+    if constexpr (End.modulus == Modulus::power) {
+      return power_of(value);
+    } else if constexpr (End.modulus == Modulus::magnitude) {
+      return modulus_of(value, [](Real power) { return square_root(power); });
+    } else {
+      return value;
+    }
+  }
+
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool exists(Index<Integer> index) const {
+    return bounds_.find(static_cast<int>(index.base), static_cast<int>(index.offset)).exists;
+  }
+
+  TILEFLY_DEVICE_INLINE void put(Integer index, Element value, bool is_wanted = true) const {
+    if constexpr (End.outermost && holds_complex(End)) {
       value = {value.re * tile_.scale.re, value.im * tile_.scale.im};
-    } else if constexpr (End.outermost) {
+    } else if constexpr (End.outermost && End.modulus == Modulus::none) {
       value *= tile_.scale.re;
     }
     if constexpr (End.space == Space::cluster) {
@@ -232,12 +266,13 @@ class LineWriter : LineEnd<Real, End> {
       Element* address = data_ + static_cast<Integer>(small_remainder<width>(place)) * Base::stride;
       store_element<End.space, true>(
           in_cluster_block(address, static_cast<int>(small_quotient<width>(place))), value);
-    } else {
+    } else if (is_wanted) {
       store_element<End.space, Aligned>(data_ + index * Base::stride, value);
     }
   }
 
   const Tile<Real>& tile_;
+  BoundsOf<End> bounds_;
   Element* data_;
 };
 

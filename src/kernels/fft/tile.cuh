@@ -1,7 +1,7 @@
 // What one block works on, and its accesses to memory.
 #pragma once
 
-#include "kernels/fft/locate.cuh"
+#include "kernels/fft/bounds.cuh"
 #include "kernels/fft/streaming.cuh"
 
 namespace tilefly::kernels {
@@ -17,6 +17,11 @@ struct Tile {
   Real input_sign;
   Complex<Real> scale;
 
+  const Complex<Real>* filter;
+  const Box* source_box;
+  const Box* sink_box;
+  Spot spot;
+
   /// If not null, the sink is still in use until this counter reaches gate_value.
   const unsigned* gate;
   unsigned gate_value;
@@ -27,8 +32,8 @@ struct Tile {
   }
 };
 
-template <class Real, Step Kind>
-using ElementOf = Conditional<holds_complex(Kind), Complex<Real>, Real>;
+template <class Real, Access End>
+using ElementOf = Conditional<holds_complex(End), Complex<Real>, Real>;
 
 template <class Element>
 inline constexpr bool is_pair = sizeof(Element) != alignof(Element);

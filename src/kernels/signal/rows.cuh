@@ -6,7 +6,7 @@
 //   root(value)                            the square root
 #pragma once
 
-#include "kernels/common/complex.cuh"
+#include "kernels/common/modulus.cuh"
 #include "kernels/signal/arguments.cuh"
 
 namespace tilefly::kernels::signal {
@@ -179,21 +179,14 @@ struct Same {
 struct Power {
   template <class Walk, class Real>
   TILEFLY_INLINE static Real of(Complex<Real> value) {
-    return value.re * value.re + value.im * value.im;
+    return power_of(value);
   }
 };
 
-/// A value whose square would leave the type's range is first scaled by a power of two.
 struct Magnitude {
   template <class Walk, class Real>
   TILEFLY_INLINE static Real of(Complex<Real> value) {
-    constexpr bool is_single = sizeof(Real) == sizeof(float);
-    constexpr auto limit = static_cast<Real>(is_single ? 0x1p100 : 0x1p800);
-    constexpr auto factor = static_cast<Real>(is_single ? 0x1p90 : 0x1p600);
-    const Real power = Power::of<Walk>(value);
-    const Real scale = power > limit ? 1 / factor : power < 1 / limit ? factor : 1;
-    const Real undo = power > limit ? factor : power < 1 / limit ? 1 / factor : 1;
-    return Walk::root(Power::of<Walk>(scaled(value, scale))) * undo;
+    return modulus_of(value, [](Real power) { return Walk::root(power); });
   }
 };
 

@@ -51,7 +51,7 @@ Plan build(const Instance& instance, const pass::Design& design, const FftProble
                             .block = {.threads = design.threads},
                             .ragged_lengths = {element_count(problem.loops)}};
   kernels::Pass& shape = blueprint.shape.passes[0];
-  blueprint.tables.add(shape, 0);
+  blueprint.tables.add(shape, *design.passes.front()->tiling.task);
   const int shared_bytes = shape.sweeps[0].line_pitch * instance.pass.lines * instance.pass.value_bytes;
   blueprint.block.shared_bytes = static_cast<std::size_t>(shared_bytes);
   const gpu::Kernel kernel = gpu::built_in_kernel(device, "built_in_passes", instance.name, blueprint.block);

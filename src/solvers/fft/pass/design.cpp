@@ -30,6 +30,8 @@ constexpr double cached_share = 0.27;
 constexpr double ring_slack = 1.2;
 /// More would not stay in L2, and is workspace that cuFFT might not ask for.
 constexpr std::size_t most_joined_workspace = std::size_t{32} << 20;
+/// Each item of a launch has its counters. This many keep the GPU busy for a millisecond.
+constexpr std::int64_t most_counted_items = 16384;
 
 /// What a thread needs so as not to spill: its values, and a share for twiddles and addresses.
 int registers_of(const Design& design) {
@@ -104,7 +106,7 @@ bool evaluate(Design& design, const gpu::DeviceProperties& device) {
   design.resident_blocks = resident_blocks_of(design, device);
   if (design.resident_blocks == 0) return false;
   if (design.join == Join::through_l2) schedule(design, device);
-  if (block_count(design) > std::numeric_limits<int>::max() ||
+  if (block_count(design, item_count(design)) > std::numeric_limits<int>::max() ||
       workspace_bytes(design) > most_joined_workspace) {
     return false;
   }
@@ -128,14 +130,17 @@ std::int64_t carved_out_bytes(const Design& design, const gpu::DeviceProperties&
                     step * step;
 }
 
-std::int64_t item_count(const Design& design) {
-  return design.route ? element_count(design.route->items) : 1;
+std::int64_t item_count(const Design& design) { return design.route ? step_count(design.route->items) : 1; }
+
+std::int64_t items_per_launch(const Design& design) {
+  return design.join == Join::through_l2 ? std::min(item_count(design), most_counted_items)
+                                         : item_count(design);
 }
 
-std::int64_t block_count(const Design& design) {
-  if (design.join != Join::through_l2) return item_count(design) * design.passes.front()->work.tiles;
+std::int64_t block_count(const Design& design, std::int64_t items) {
+  if (design.join != Join::through_l2) return items * design.passes.front()->work.tiles;
   const std::int64_t drain = (std::ssize(design.passes) - 1) * design.schedule.lag;
-  return (item_count(design) * design.schedule.chunks + drain) * blocks_per_turn(design);
+  return (items * design.schedule.chunks + drain) * blocks_per_turn(design);
 }
 
 std::int64_t ring_pitch(const Design& design) {
@@ -145,7 +150,7 @@ std::int64_t ring_pitch(const Design& design) {
 std::int64_t counter_bytes(const Design& design) {
   if (design.join != Join::through_l2) return 0;
   constexpr std::int64_t per_item = kernels::counters_per_item * sizeof(unsigned);
-  return round_up((item_count(design) + 1) * per_item, workspace_alignment);
+  return round_up((items_per_launch(design) + 1) * per_item, workspace_alignment);
 }
 
 std::size_t workspace_bytes(const Design& design) {
@@ -155,7 +160,7 @@ std::size_t workspace_bytes(const Design& design) {
 std::string describe(const Design& design) {
   std::string text;
   for (const auto& pass : design.passes) text += (text.empty() ? "" : " | ") + describe(pass->tiling);
-  if (design.route)
+  if (design.join != Join::none)
     text = format("{}{}: {}", design.route->name, ring_pitch(design) > 0 ? " in a ring" : "", text);
   return format("{}, {} threads", text, design.threads);
 }

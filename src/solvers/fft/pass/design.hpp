@@ -27,7 +27,7 @@ struct Design {
   kernels::Join join = kernels::Join::none;
   std::vector<std::shared_ptr<const PassDesign>> passes{};
   int threads = 0;
-  std::shared_ptr<const Route> route{};  ///< Of joined passes.
+  std::shared_ptr<const Route> route{};  ///< If it works through items, as joined passes do.
 
   // From `evaluate`.
   int resident_blocks = 0;  ///< On one multiprocessor.
@@ -45,7 +45,10 @@ std::int64_t shared_bytes_each(int blocks, const gpu::DeviceProperties& device);
 std::int64_t carved_out_bytes(const Design& design, const gpu::DeviceProperties& device);
 
 std::int64_t item_count(const Design& design);
-std::int64_t block_count(const Design& design);
+std::int64_t items_per_launch(const Design& design);
+
+/// In a launch of this many items.
+std::int64_t block_count(const Design& design, std::int64_t items);
 
 /// Between items in the ring, and so a whole number of cache lines; 0 if there is no ring.
 std::int64_t ring_pitch(const Design& design);

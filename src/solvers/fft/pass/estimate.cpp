@@ -80,8 +80,10 @@ void add_traffic(Demand& demand, const PassDesign& pass, const Coefficients& fit
   const double out_bytes =
       out.bytes * (1 + (fit.store_run_bytes + (out.aligned ? 0 : fit.split_store_bytes)) / out.run_bytes) +
       out.partial_sectors * fit.partial_sector_bytes;
-  (pass.tiling.source.outermost ? demand.outer_bytes : demand.middle_bytes) += tiles * in_bytes;
-  (pass.tiling.sink.outermost ? demand.outer_bytes : demand.middle_bytes) += tiles * out_bytes;
+  (pass.tiling.source.outermost ? demand.outer_bytes : demand.middle_bytes) +=
+      tiles * in_bytes * pass.tiling.task->source.fresh_share;
+  (pass.tiling.sink.outermost ? demand.outer_bytes : demand.middle_bytes) +=
+      tiles * out_bytes * pass.tiling.task->sink.fresh_share;
 }
 
 Demand demand_of(const Design& design, const gpu::DeviceProperties& device, const Coefficients& fit) {
@@ -102,6 +104,7 @@ Demand demand_of(const Design& design, const gpu::DeviceProperties& device, cons
   if (design.join == Join::cluster) latency += fit.cluster_latency;
   if (design.join == Join::through_l2)
     latency += fit.flag_latency + (ring_pitch(design) > 0 ? fit.ring_latency : 0);
+  if (design.route && is_joined_convolution(*design.route)) latency += fit.turning_latency;
   demand.waiting += demand.blocks * latency;
   return demand;
 }
@@ -170,7 +173,8 @@ double estimate_seconds(const Design& design, const gpu::DeviceProperties& devic
                         fit.l2_overlap * l2 + fit.memory_overlap * memory);
   const double starved = memory * (1 + (design.join == Join::none ? starvation(design, device, fit) : 0));
   const double cycles =
-      smooth_maximum({starved, issue, l1, l2, alone / concurrency(design, demand, waves, fit)});
+      smooth_maximum({starved, issue, l1, l2, alone / concurrency(design, demand, waves, fit)}) +
+      (design.route && is_joined_convolution(*design.route) ? fit.turning_cycles : 0);
   // The first blocks start, and the last ones finish, with little beside them.
   double ramps = fit.ramp_share * (1 - 1 / std::ceil(waves / design.resident_blocks));
   double seconds = fit.base_seconds;

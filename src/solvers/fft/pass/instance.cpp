@@ -34,7 +34,12 @@ std::string text_of(Wrap wrap) {
 }
 
 std::string text_of(Core core) {
-  return enumerator("Core", core, std::array{"complex", "from_real", "to_real", "convolution"});
+  return enumerator("Core", core,
+                    std::array{"complex", "from_real", "to_real", "convolution", "real_convolution"});
+}
+
+std::string text_of(Modulus modulus) {
+  return enumerator("Modulus", modulus, std::array{"none", "magnitude", "power"});
 }
 
 std::string text_of(Join join) {
@@ -79,6 +84,24 @@ std::string list(const Element* elements, int count, std::string (*print)(const 
   return "{" + text + "}";
 }
 
+std::string text_of(const Mark& mark) {
+  return Initialiser(mark)
+      .field("filter", &Mark::filter)
+      .field("start", &Mark::start)
+      .field("inside", &Mark::inside)
+      .field("axis", &Mark::axis)
+      .text();
+}
+
+std::string text_of(const Edge& edge) {
+  return Initialiser(edge)
+      .field("checked", &Edge::checked)
+      .field("wraps", &Edge::wraps)
+      .field("first", &Edge::first)
+      .field("end", &Edge::end)
+      .text();
+}
+
 std::string text_of(const Dimension& dimension) {
   return Initialiser(dimension)
       .field("extent", &Dimension::extent)
@@ -86,6 +109,7 @@ std::string text_of(const Dimension& dimension) {
       .field("out", &Dimension::out)
       .field("position", &Dimension::position)
       .field("ragged", &Dimension::ragged)
+      .nested("mark", text_of(dimension.mark))
       .text();
 }
 
@@ -116,6 +140,11 @@ std::string text_of(const Access& access) {
       .field("step_table", &Access::step_table)
       .field("wrap_table", &Access::wrap_table)
       .field("twiddle_table", &Access::twiddle_table)
+      .field("window_table", &Access::window_table)
+      .field("windowed", &Access::windowed)
+      .field("modulus", &Access::modulus)
+      .nested("mark", text_of(access.mark))
+      .nested("edges", list(access.edges, is_bounded(access) ? max_bounded_axes : 0, text_of))
       .text();
 }
 
@@ -134,6 +163,7 @@ std::string text_of(const Sweep& sweep) {
       .field("digit_count", &Sweep::digit_count)
       .nested("digits", list(sweep.digits, sweep.digit_count, text_of))
       .field("line_pitch", &Sweep::line_pitch)
+      .field("given_filter", &Sweep::given_filter)
       .field("middle_table", &Sweep::middle_table)
       .nested("lines", text_of(sweep.lines))
       .nested("source", text_of(sweep.source))
@@ -170,7 +200,46 @@ std::string text_of(const FftShape& shape) {
       .text();
 }
 
+std::string text_of(const DirectAxis& axis) {
+  return Initialiser(axis)
+      .field("taps", &DirectAxis::taps)
+      .field("signal", &DirectAxis::signal)
+      .field("filter", &DirectAxis::filter)
+      .field("out", &DirectAxis::out)
+      .text();
+}
+
+std::string text_of(const DirectShape& shape) {
+  return Initialiser(shape)
+      .field("threads", &DirectShape::threads)
+      .field("results", &DirectShape::results)
+      .field("slide", &DirectShape::slide)
+      .field("spacing", &DirectShape::spacing)
+      .field("wraps", &DirectShape::wraps)
+      .field("conjugate_signal", &DirectShape::conjugate_signal)
+      .field("conjugate_filter", &DirectShape::conjugate_filter)
+      .nested("axes", list(shape.axes, max_bounded_axes, text_of))
+      .nested("places", text_of(shape.places))
+      .text();
+}
+
+std::string text_of(DType type) {
+  const std::string real = is_double(type) ? "double" : "float";
+  return is_complex(type) ? format("Complex<{}>", real) : real;
+}
+
 }  // namespace
+
+gpu::KernelInstance kernel_instance(const DirectShape& shape, DType signal, DType filter) {
+  constexpr std::string_view name = "tilefly_direct_kernel";
+  constexpr int least_blocks = 4;
+  const std::string text = format(
+      "using namespace tilefly::kernels;\n"
+      "constexpr DirectShape shape{};\n"
+      "TILEFLY_KERNEL({}, DirectArguments, {}, {}) {{ Direct<{}, {}, shape>::run(arguments); }}\n",
+      text_of(shape), name, shape.threads, least_blocks, text_of(signal), text_of(filter));
+  return {.header = "kernels/direct/direct.cuh", .text = text, .name = std::string(name)};
+}
 
 gpu::KernelInstance kernel_instance(const FftShape& shape, DType precision, int least_blocks) {
   constexpr std::string_view name = "tilefly_fft_kernel";
@@ -178,7 +247,7 @@ gpu::KernelInstance kernel_instance(const FftShape& shape, DType precision, int 
       "using namespace tilefly::kernels;\n"
       "constexpr FftShape shape{0};\n"
       "TILEFLY_KERNEL({1}, FftArguments<{2}>, {3}, {4}) {{ fft<{2}, shape>(arguments); }}\n",
-      text_of(shape), name, is_double(precision) ? "double" : "float", shape.threads, least_blocks);
+      text_of(shape), name, text_of(precision), shape.threads, least_blocks);
   return {.header = "kernels/fft/fft.cuh", .text = text, .name = std::string(name)};
 }
 

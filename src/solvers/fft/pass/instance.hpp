@@ -3,11 +3,14 @@
 
 #include "base/dtype.hpp"
 #include "gpu/kernel.hpp"
-#include "kernels/fft/shape.cuh"
+#include "kernels/direct/shape.cuh"
 
 namespace tilefly::pass {
 
 /// The compiler holds each thread to the registers that let `least_blocks` share a multiprocessor.
 gpu::KernelInstance kernel_instance(const kernels::FftShape& shape, DType precision, int least_blocks);
+
+/// The direct convolution, whose constants are made of the same parts.
+gpu::KernelInstance kernel_instance(const kernels::DirectShape& shape, DType signal, DType filter);
 
 }  // namespace tilefly::pass

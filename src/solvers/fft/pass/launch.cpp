@@ -29,7 +29,8 @@ Tiling with_cache_hints(const PassDesign& pass, const Design& design, const gpu:
   const double bytes = pass.work.in.bytes * static_cast<double>(pass.work.tiles * item_count(design));
   if (2 * bytes <= static_cast<double>(device.l2_bytes)) return tiling;
   const bool joined = design.join == Join::through_l2;
-  if (tiling.source.outermost && (joined || pass.work.in.run_bytes < cache_line_bytes)) {
+  if (tiling.source.outermost && !is_bounded(tiling.task->axes.front().source) &&
+      (joined || pass.work.in.run_bytes < cache_line_bytes)) {
     tiling.source.space = kernels::Space::streamed;
   }
   if (tiling.sink.outermost && joined) tiling.sink.space = kernels::Space::streamed;
@@ -38,42 +39,77 @@ Tiling with_cache_hints(const PassDesign& pass, const Design& design, const gpu:
 
 kernels::GridDimensions item_dimensions(const Route& route) {
   const DType precision = route.passes.front().precision;
-  const std::int64_t in_bytes = element_bytes(precision, route.passes.front().axes.front().source.step);
-  const std::int64_t out_bytes = element_bytes(precision, route.passes.back().axes.back().sink.step);
+  const std::int64_t in_bytes = element_bytes(precision, route.passes.front().axes.front().source);
+  const std::int64_t out_bytes = element_bytes(precision, route.passes.back().axes.back().sink);
   kernels::GridDimensions items;
-  for (const Axis& loop : std::views::reverse(route.items)) {
-    items.at[items.count++] = {
-        .extent = loop.length, .in = loop.in_stride * in_bytes, .out = loop.out_stride * out_bytes};
+  for (const Loop& loop : std::views::reverse(route.items)) {
+    items.at[items.count++] = {.extent = loop.length,
+                               .in = loop.in_stride * in_bytes,
+                               .out = loop.out_stride * out_bytes,
+                               .mark = loop.mark};
   }
   forget_batch_size(items);
   return items;
 }
 
+/// From the array's first element to index 0 of its first segment, which may lie outside it.
+std::int64_t shift_bytes(const kernels::Box& box, std::int64_t element_size) {
+  std::int64_t elements = 0;
+  for (const kernels::Limits& limits : box.along) elements += limits.shift * limits.stride;
+  return elements * element_size;
+}
+
 template <class Real>
-std::function<void(const Run&)> launcher(const Design& design, const Blueprint& blueprint,
-                                         const gpu::Kernel& kernel, Factors factors, gpu::Buffer tables) {
+Launch launcher(const Design& design, const Blueprint& blueprint, const gpu::Kernel& kernel, Factors factors,
+                gpu::Buffer tables) {
+  const PassTask& first = *design.passes.front()->tiling.task;
+  const PassTask& last = *design.passes.back()->tiling.task;
   const auto scale = static_cast<Real>(factors.scale);
   kernels::FftArguments<Real> fixed{};
   fixed.tables = fixed.tables_again = reinterpret_cast<const char*>(tables.get());
   std::ranges::copy(blueprint.ragged_lengths, std::begin(fixed.ragged_length));
   fixed.input_sign = factors.conjugate_input ? -1 : 1;
   fixed.scale = {scale, factors.conjugate_output ? -scale : scale};
-  fixed.item_count = static_cast<unsigned>(item_count(design));
+  fixed.source_box = first.source.box;
+  fixed.sink_box = last.sink.box;
   fixed.lag = static_cast<unsigned>(design.schedule.lag);
   fixed.ring_slots = static_cast<unsigned>(design.schedule.ring_slots);
 
-  return [fixed, kernel, tables = std::move(tables), blocks = block_count(design),
-          counters = static_cast<std::size_t>(counter_bytes(design))](const Run& run) {
+  return [fixed, kernel, tables = std::move(tables), idle_blocks = block_count(design, 0),
+          item_blocks = block_count(design, 1) - block_count(design, 0),
+          in_shift = shift_bytes(first.source.box, element_bytes(first.precision, first.axes.front().source)),
+          out_shift = shift_bytes(last.sink.box, element_bytes(last.precision, last.axes.back().sink)),
+          counters = static_cast<std::size_t>(counter_bytes(design))](const Run& run, Items items) {
     kernels::FftArguments<Real> arguments = fixed;
-    arguments.in = static_cast<const char*>(run.inputs[0]);
-    arguments.out = static_cast<char*>(run.output);
+    arguments.in = static_cast<const char*>(run.inputs[0]) + in_shift;
+    arguments.out = static_cast<char*>(run.output) + out_shift;
+    arguments.filter = static_cast<const kernels::Complex<Real>*>(run.inputs[1]);
+    arguments.first_item = static_cast<unsigned>(items.first);
+    arguments.item_count = static_cast<unsigned>(items.count);
     if (counters > 0) {
       gpu::fill_bytes(run.workspace, 0, counters, run.stream);
       arguments.counters = reinterpret_cast<unsigned*>(run.workspace);
       arguments.ring = reinterpret_cast<char*>(run.workspace + counters);
     }
-    kernel.launch(blocks, arguments, run.stream);
+    kernel.launch(idle_blocks + items.count * item_blocks, arguments, run.stream);
   };
+}
+
+Launcher launcher_of(const Design& design, const Blueprint& blueprint, const gpu::Kernel& kernel,
+                     Factors factors, const gpu::Device& device) {
+  const std::span<const std::byte> bytes = blueprint.tables.bytes();
+  gpu::Buffer tables = bytes.empty() ? nullptr : gpu::upload_table(device, bytes);
+  const auto make = is_double(precision_of(design)) ? launcher<double> : launcher<float>;
+  return {.launch = make(design, blueprint, kernel, factors, std::move(tables)), .table_bytes = bytes.size()};
+}
+
+Plan plan_of(const Design& design, Launcher launcher) {
+  const auto run = [launch = std::move(launcher.launch), items = item_count(design),
+                    most = items_per_launch(design)](const Run& given) {
+    for (std::int64_t first = 0; first < items; first += most)
+      launch(given, {.first = first, .count = std::min(most, items - first)});
+  };
+  return {.run = run, .workspace_bytes = workspace_bytes(design), .table_bytes = launcher.table_bytes};
 }
 
 }  // namespace
@@ -100,13 +136,13 @@ Blueprint blueprint_of(const Design& design, const gpu::DeviceProperties& device
     const std::int64_t room =
         std::clamp(shared_bytes_each(design.resident_blocks, carved), plain, plain + plain / 6 + least_room);
     TiledPass tiled = lay_out(with_cache_hints(*pass, design, device), room);
-    blueprint.tables.add(tiled.shape, pass->tiling.task->chirp_length);
+    blueprint.tables.add(tiled.shape, *pass->tiling.task);
     shape.passes[shape.pass_count++] = tiled.shape;
     blueprint.block.shared_bytes =
         std::max(blueprint.block.shared_bytes, static_cast<std::size_t>(tiled.shared_bytes));
     blueprint.ragged_lengths.push_back(tiled.ragged_length);
   }
-  if (design.join == Join::none) {
+  if (!design.route || (design.join == Join::none && design.route->items.empty())) {
     forget_batch_size(shape.passes[0].tiles);
     return blueprint;
   }
@@ -120,20 +156,26 @@ Blueprint blueprint_of(const Design& design, const gpu::DeviceProperties& device
 
 Plan launch_plan(const Design& design, const Blueprint& blueprint, const gpu::Kernel& kernel, Factors factors,
                  const gpu::Device& device) {
-  const std::span<const std::byte> bytes = blueprint.tables.bytes();
-  gpu::Buffer tables = bytes.empty() ? nullptr : gpu::upload_table(device, bytes);
-  const auto make = is_double(precision_of(design)) ? launcher<double> : launcher<float>;
-  return {.run = make(design, blueprint, kernel, factors, std::move(tables)),
-          .workspace_bytes = workspace_bytes(design),
-          .table_bytes = bytes.size()};
+  return plan_of(design, launcher_of(design, blueprint, kernel, factors, device));
 }
 
-Plan build_plan(const Design& design, Factors factors, const gpu::Device& device) {
+Launcher build_launcher(const Design& design, Factors factors, const gpu::Device& device) {
   const Blueprint blueprint = blueprint_of(design, device.properties());
   const gpu::KernelInstance instance =
       kernel_instance(blueprint.shape, precision_of(design), design.resident_blocks);
-  return launch_plan(design, blueprint, gpu::compiled_kernel(device, instance, blueprint.block), factors,
+  return launcher_of(design, blueprint, gpu::compiled_kernel(device, instance, blueprint.block), factors,
                      device);
+}
+
+Plan build_plan(const Design& design, Factors factors, const gpu::Device& device) {
+  return plan_of(design, build_launcher(design, factors, device));
+}
+
+Candidate candidate_of(const Design& design, Factors factors, const gpu::Device& device) {
+  return {.variant = describe(design),
+          .seconds = design.seconds,
+          .workspace_bytes = workspace_bytes(design),
+          .build = [design, factors, &device] { return build_plan(design, factors, device); }};
 }
 
 std::optional<Offer> decline_if_beaten(Bound bound, const FftProblem& problem, const Target& target,
@@ -149,14 +191,8 @@ Offer offer_designs(std::vector<Design> designs, const FftProblem& problem, cons
   if (designs.empty()) return decline("{}", reason);
   keep_best(designs);
   Offer offer;
-  for (const Design& design : designs) {
-    offer.candidates.push_back({.variant = describe(design),
-                                .seconds = design.seconds,
-                                .workspace_bytes = workspace_bytes(design),
-                                .build = [design, factors = factors_of(problem), device = target.device] {
-                                  return build_plan(design, factors, *device);
-                                }});
-  }
+  for (const Design& design : designs)
+    offer.candidates.push_back(candidate_of(design, factors_of(problem), *target.device));
   return offer;
 }
 

@@ -33,8 +33,24 @@ Blueprint blueprint_of(const Design& design, const gpu::DeviceProperties& device
 Plan launch_plan(const Design& design, const Blueprint& blueprint, const gpu::Kernel& kernel, Factors factors,
                  const gpu::Device& device);
 
-/// Compiles the design's kernel, unless a cache has it.
+struct Items {
+  std::int64_t first;
+  std::int64_t count;
+};
+
+/// Queues the kernel for some of its route's items. The run's second input is a convolution's filter.
+using Launch = std::function<void(const Run&, Items)>;
+
+struct Launcher {
+  Launch launch{};
+  std::size_t table_bytes = 0;
+};
+
+/// These compile the design's kernel, unless a cache has it.
+Launcher build_launcher(const Design& design, Factors factors, const gpu::Device& device);
 Plan build_plan(const Design& design, Factors factors, const gpu::Device& device);
+
+Candidate candidate_of(const Design& design, Factors factors, const gpu::Device& device);
 
 /// What no design of some kind undercuts, in trips to memory or in launches.
 struct Bound {

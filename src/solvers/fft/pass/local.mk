@@ -1,4 +1,8 @@
 libinternal_la_SOURCES += \
+  src/solvers/fft/pass/apart.cpp \
+  src/solvers/fft/pass/apart.hpp \
+  src/solvers/fft/pass/candidates.cpp \
+  src/solvers/fft/pass/candidates.hpp \
   src/solvers/fft/pass/cluster_search.cpp \
   src/solvers/fft/pass/design.cpp \
   src/solvers/fft/pass/design.hpp \
@@ -17,6 +21,8 @@ libinternal_la_SOURCES += \
   src/solvers/fft/pass/route.hpp \
   src/solvers/fft/pass/search.cpp \
   src/solvers/fft/pass/search.hpp \
+  src/solvers/fft/pass/splits.cpp \
+  src/solvers/fft/pass/splits.hpp \
   src/solvers/fft/pass/tables.cpp \
   src/solvers/fft/pass/tables.hpp \
   src/solvers/fft/pass/tiling.cpp \

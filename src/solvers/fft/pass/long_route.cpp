@@ -1,13 +1,13 @@
 // A long axis as several passes. With n = n0 n1 ..., the input's index has factor 0 as its slowest digit and
 // the output's as its fastest. Pass i sweeps factor i, after twiddles by the digits that are already done.
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "base/checked.hpp"
 #include "base/factors.hpp"
 #include "solvers/fft/pass/method.hpp"
 #include "solvers/fft/pass/route.hpp"
+#include "solvers/fft/pass/splits.hpp"
 
 namespace tilefly::pass {
 namespace {
@@ -15,68 +15,14 @@ namespace {
 using kernels::Access;
 using kernels::Core;
 using kernels::Step;
-using Factors = std::vector<std::int64_t>;
 
-/// Shorter transforms are always best in one block.
-constexpr std::int64_t shortest_length = 2048;
-/// A factor's lines must fit a block at least four abreast.
-constexpr std::int64_t longest_factor = 4096;
-constexpr std::int64_t shortest_factor = 8;
-/// Up to here two passes always beat three.
-constexpr std::int64_t longest_in_two_passes = std::int64_t{1} << 21;
 /// Chirps and the cosine transforms' steps need tables as long as the axis.
 constexpr std::int64_t longest_tabled_length = std::int64_t{1} << 22;
-/// Lopsided splits never win, so only this many are tried.
-constexpr std::size_t splits_tried = 4;
-
-/// The splits of `length` into `parts` factors that are most even, or that have more whole sectors.
-std::vector<Factors> splits_of(std::int64_t length, int parts) {
-  std::vector<std::int64_t> usable = divisors(length);
-  std::erase_if(usable,
-                [](std::int64_t factor) { return factor < shortest_factor || factor > longest_factor; });
-  std::vector<std::pair<double, Factors>> found;
-  const auto consider = [&](Factors factors) {
-    if (!std::ranges::binary_search(usable, factors.back())) return;
-    const auto [least, most] = std::ranges::minmax(factors);
-    const auto ragged = std::ranges::count_if(factors, [](std::int64_t factor) { return factor % 4 != 0; });
-    const double unevenness = std::log2(static_cast<double>(most) / static_cast<double>(least));
-    found.emplace_back(unevenness + static_cast<double>(ragged), std::move(factors));
-  };
-  for (const std::int64_t first : usable) {
-    if (parts == 2) {
-      consider({first, length / first});
-      continue;
-    }
-    for (const std::int64_t second : usable) {
-      if (length / first % second == 0) consider({first, second, length / first / second});
-    }
-  }
-  std::ranges::sort(found);
-  std::vector<Factors> splits;
-  for (auto& entry : found) {
-    if (splits.size() < splits_tried) splits.push_back(std::move(entry.second));
-  }
-  return splits;
-}
-
-SweptAxis reversed(SweptAxis axis) {
-  std::swap(axis.source, axis.sink);
-  std::swap(axis.in_extent, axis.out_extent);
-  if (axis.core == Core::from_real) {
-    axis.core = Core::to_real;
-  } else if (axis.core == Core::to_real) {
-    axis.core = Core::from_real;
-  }
-  return axis;
-}
 
 /// The transform's matrix is symmetric, so its flow graph run backwards computes it too.
 void reverse_passes(std::vector<PassTask>& passes) {
   std::ranges::reverse(passes);
-  for (PassTask& task : passes) {
-    task.axes.front() = reversed(task.axes.front());
-    for (Loop& loop : task.loops) std::swap(loop.in_stride, loop.out_stride);
-  }
+  for (PassTask& task : passes) task = reversed(std::move(task));
 }
 
 /// One factor of the axis, and its weight in the input's index, in the output's, and between passes.
@@ -99,7 +45,7 @@ struct Division {
 };
 
 /// With Middle::output, the item waits at the addresses of `whole.source`, which the reversed route writes.
-Division divide(DType precision, const SweptAxis& whole, const Factors& factors, const Axes& inner,
+Division divide(DType precision, const SweptAxis& whole, const Split& factors, const Axes& inner,
                 Middle middle) {
   Division division{precision, whole, {}, inner, std::vector<std::int64_t>(inner.size()), 0};
   std::int64_t stride = 1;
@@ -121,8 +67,7 @@ Division divide(DType precision, const SweptAxis& whole, const Factors& factors,
   }
   if (middle == Middle::workspace) {
     const Part& slowest = division.parts.front();
-    division.middle_bytes =
-        checked_multiply(slowest.kept * slowest.middle_stride, element_bytes(precision, Step::complex));
+    division.middle_bytes = checked_multiply(slowest.kept * slowest.middle_stride, value_bytes(precision));
   }
   return division;
 }
@@ -169,12 +114,6 @@ PassTask pass_over(const Division& division, std::size_t number) {
   return task;
 }
 
-std::string name_of(const Factors& factors) {
-  std::string name;
-  for (const std::int64_t factor : factors) name += format("{}{}", name.empty() ? "" : "*", factor);
-  return name;
-}
-
 Axes mirrored(Axes loops) {
   for (Axis& loop : loops) std::swap(loop.in_stride, loop.out_stride);
   return loops;
@@ -182,13 +121,14 @@ Axes mirrored(Axes loops) {
 
 /// Run backwards, a route transposes in its first pass and is in place from there on. So that form serves
 /// complex data too, which can then wait in the output.
-Route factor_route(DType precision, const SweptAxis& whole, const Factors& factors, const PartedLoops& loops,
+Route factor_route(DType precision, const SweptAxis& whole, const Split& factors, const PartedLoops& loops,
                    Middle middle) {
   const bool backwards = whole.core != Core::from_real;
   const Division division = backwards
                                 ? divide(precision, reversed(whole), factors, mirrored(loops.inner), middle)
                                 : divide(precision, whole, factors, loops.inner, middle);
-  Route route{.name = name_of(factors), .items = loops.items, .middle_bytes = division.middle_bytes};
+  Route route{
+      .name = name_of(factors), .items = loops_of(loops.items), .middle_bytes = division.middle_bytes};
   for (std::size_t number = 0; number < factors.size(); ++number) {
     route.passes.push_back(pass_over(division, number));
   }
@@ -197,7 +137,7 @@ Route factor_route(DType precision, const SweptAxis& whole, const Factors& facto
 }
 
 /// Bluestein's convolution: columns, then rows there and back, then columns again.
-Route chirp_route(DType precision, SweptAxis whole, const Factors& factors, const PartedLoops& loops) {
+Route chirp_route(DType precision, SweptAxis whole, const Split& factors, const PartedLoops& loops) {
   whole.core = Core::complex;
   whole.source.wrap = whole.sink.wrap = kernels::Wrap::chirp;
   const Division there = divide(precision, whole, factors, loops.inner, Middle::workspace);
@@ -212,12 +152,12 @@ Route chirp_route(DType precision, SweptAxis whole, const Factors& factors, cons
   std::vector<PassTask> passes{pass_over(back, 0)};
   reverse_passes(passes);
   passes.insert(passes.begin(), {pass_over(there, 0), rows});
-  return {"chirp " + name_of(factors), std::move(passes), loops.items, there.middle_bytes};
+  return {"chirp " + name_of(factors), std::move(passes), loops_of(loops.items), there.middle_bytes};
 }
 
 /// Makes the route's items further loops of its passes.
 void fold_items(Route& route) {
-  const std::int64_t element = element_bytes(route.passes.front().precision, Step::complex);
+  const std::int64_t element = value_bytes(route.passes.front().precision);
   std::int64_t dense_stride = route.middle_bytes / element;
   for (auto item = route.items.rbegin(); item != route.items.rend(); ++item) {
     const std::int64_t middle = route.middle_bytes == 0 ? item->out_stride : dense_stride;
@@ -237,7 +177,7 @@ void fold_items(Route& route) {
 std::vector<Route> long_routes(const FftProblem& problem, Middle middle) {
   if (problem.axes.size() != 1) return {};
   const SweptAxis whole = swept_axis(problem, 0);
-  if (whole.length < shortest_length) return {};
+  if (whole.length < shortest_split_length) return {};
   const bool smooth = largest_prime_factor(whole.length) <= largest_direct_prime;
   const bool tabled = !smooth || has_factors(whole.source.step) || has_factors(whole.sink.step);
   if (tabled && whole.length > longest_tabled_length) return {};
@@ -250,16 +190,13 @@ std::vector<Route> long_routes(const FftProblem& problem, Middle middle) {
   std::vector<Route> routes;
   if (!smooth) {
     for (const std::int64_t padded : chirp_lengths(whole.length, problem.precision)) {
-      const std::vector<Factors> splits = splits_of(padded, 2);
+      const std::vector<Split> splits = splits_of(padded, 2);
       if (!splits.empty()) routes.push_back(chirp_route(problem.precision, whole, splits.front(), loops));
     }
     return routes;
   }
-  for (const int parts : {2, 3}) {
-    if (parts == 3 && whole.length <= longest_in_two_passes && !routes.empty()) break;
-    for (const Factors& factors : splits_of(whole.length, parts)) {
-      routes.push_back(factor_route(problem.precision, whole, factors, loops, middle));
-    }
+  for (const Split& factors : splits_of(whole.length)) {
+    routes.push_back(factor_route(problem.precision, whole, factors, loops, middle));
   }
   return routes;
 }

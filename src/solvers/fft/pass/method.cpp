@@ -98,10 +98,10 @@ void add(std::vector<Method>& methods, Core core, Wrap wrap, const Factoring& fa
 /// The methods for one axis under one cap on the radix.
 std::vector<Method> methods_under(const SweptAxis& axis, int cap, const std::vector<std::int64_t>& padded) {
   std::vector<Method> methods;
-  if (axis.core == Core::from_real || axis.core == Core::to_real) {
+  if (is_halved(axis.core)) {
     add(methods, axis.core, Wrap::none, factor_real(axis.length, cap));
   } else if (axis.length == 1) {
-    methods.push_back({.radices = {1}});
+    methods.push_back({.core = axis.core, .radices = {1}});
   } else {
     add(methods, axis.core, Wrap::none, factor(axis.length, cap));
     if (!methods.empty()) {
@@ -150,12 +150,15 @@ std::vector<std::vector<Method>> methods_for(const PassTask& task) {
 }
 
 std::vector<std::int64_t> chirp_lengths(std::int64_t length, DType precision) {
+  return padded_lengths(2 * length - 2, precision);  // The chirp is even, so its two ends may share a place.
+}
+
+std::vector<std::int64_t> padded_lengths(std::int64_t length, DType precision) {
   constexpr std::size_t kept = 2;
   constexpr std::int64_t most_padding_percent = 125;
   const int cap = is_double(precision) ? double_caps[2] : single_caps[2];
-  // The chirp is even, so its two ends may share a place. Multiples of 16 keep every stage's runs whole.
-  constexpr std::int64_t unit = 16;
-  const std::int64_t least = (2 * length - 2 + unit - 1) / unit;
+  constexpr std::int64_t unit = 16;  // Keeps every stage's runs whole.
+  const std::int64_t least = (length + unit - 1) / unit;
   std::vector<std::pair<double, std::int64_t>> costs;
   for (std::int64_t units = next_smooth(least, 7);
        costs.empty() || units * 100 <= least * most_padding_percent; units = next_smooth(units + 1, 7)) {

@@ -25,7 +25,10 @@ struct Method {
 /// axis is too long for any block.
 std::vector<std::vector<Method>> methods_for(const PassTask& task);
 
-/// The cheapest lengths to which Bluestein's convolution for `length` can be padded.
+/// The lengths from `length` up that are cheapest to transform.
+std::vector<std::int64_t> padded_lengths(std::int64_t length, DType precision);
+
+/// Those to which Bluestein's convolution for `length` can be padded.
 std::vector<std::int64_t> chirp_lengths(std::int64_t length, DType precision);
 
 /// Arithmetic instructions in a complex butterfly, and in one with real values on one side.

@@ -69,10 +69,6 @@ std::vector<SweptAxis> swept_axes(const FftProblem& problem, const std::vector<s
   return axes;
 }
 
-Loop loop_of(const Axis& axis) {
-  return {.length = axis.length, .in_stride = axis.in_stride, .out_stride = axis.out_stride};
-}
-
 /// Replaces the strides, which are the output's, by compact ones in the same order. Returns the room they
 /// take.
 std::int64_t make_dense(Axes& dimensions) {
@@ -91,7 +87,7 @@ std::int64_t make_dense(Axes& dimensions) {
 Route split_route(const FftProblem& problem, const std::vector<SweptAxis>& axes, std::size_t split,
                   Middle middle) {
   const PartedLoops loops = part_loops(problem);
-  Route route{.name = format("axes {}+{}", split, axes.size() - split), .items = loops.items};
+  Route route{.name = format("axes {}+{}", split, axes.size() - split), .items = loops_of(loops.items)};
 
   Axes between;
   for (std::size_t index = 0; index < axes.size(); ++index) {
@@ -100,7 +96,7 @@ Route split_route(const FftProblem& problem, const std::vector<SweptAxis>& axes,
   }
   between.insert(between.end(), loops.inner.begin(), loops.inner.end());
   if (middle == Middle::workspace) {
-    route.middle_bytes = make_dense(between) * element_bytes(problem.precision, axes[split].source.step);
+    route.middle_bytes = make_dense(between) * element_bytes(problem.precision, axes[split].source);
   }
 
   PassTask first{.precision = problem.precision};
@@ -134,8 +130,43 @@ std::int64_t row_pitch(std::int64_t length) {
   return length < least_padded ? length : round_up(length, 8);
 }
 
-std::int64_t element_bytes(DType precision, Step step) {
-  return static_cast<std::int64_t>(size_of(kernels::holds_complex(step) ? complex_of(precision) : precision));
+std::int64_t value_bytes(DType precision) { return in_bytes(1, complex_of(precision)); }
+
+std::int64_t element_bytes(DType precision, const kernels::Access& end) {
+  return holds_complex(end) ? value_bytes(precision) : in_bytes(1, precision);
+}
+
+Loops loops_of(const Axes& axes) {
+  Loops loops;
+  for (const Axis& axis : axes) {
+    loops.push_back({.length = axis.length, .in_stride = axis.in_stride, .out_stride = axis.out_stride});
+  }
+  return loops;
+}
+
+std::int64_t step_count(const Loops& loops) {
+  std::int64_t count = 1;
+  for (const Loop& loop : loops) count = checked_multiply(count, loop.length);
+  return count;
+}
+
+SweptAxis reversed(SweptAxis axis) {
+  std::swap(axis.source, axis.sink);
+  std::swap(axis.in_extent, axis.out_extent);
+  if (axis.core == Core::from_real) {
+    axis.core = Core::to_real;
+  } else if (axis.core == Core::to_real) {
+    axis.core = Core::from_real;
+  }
+  return axis;
+}
+
+PassTask reversed(PassTask task) {
+  std::ranges::reverse(task.axes);
+  for (SweptAxis& axis : task.axes) axis = reversed(axis);
+  for (Loop& loop : task.loops) std::swap(loop.in_stride, loop.out_stride);
+  std::swap(task.source, task.sink);
+  return task;
 }
 
 SweptAxis swept_axis(const FftProblem& problem, std::size_t axis) {
@@ -203,16 +234,15 @@ bool is_safe_in_place(const FftProblem& problem, const std::vector<std::size_t>&
 
 std::optional<PassTask> whole_task(const FftProblem& problem) {
   std::vector<std::size_t> order = sweep_order(problem);
-  if (order.empty() || order.size() > kernels::max_sweeps || !is_safe_in_place(problem, order)) {
+  if (order.empty() || order.size() > kernels::max_swept_axes || !is_safe_in_place(problem, order)) {
     return std::nullopt;
   }
   // A sweep along a slow axis coalesces however short it is, so the fastest axis goes between the others.
   const bool any_order = problem.kind == FftKind::complex || problem.kind == FftKind::real_to_real;
   if (any_order && order.size() == 3) std::ranges::rotate(order, order.begin() + 2);
 
-  PassTask task{.precision = problem.precision, .axes = swept_axes(problem, order)};
-  std::ranges::transform(problem.loops, std::back_inserter(task.loops), loop_of);
-  return task;
+  return PassTask{
+      .precision = problem.precision, .axes = swept_axes(problem, order), .loops = loops_of(problem.loops)};
 }
 
 PartedLoops part_loops(const FftProblem& problem) {
@@ -232,7 +262,7 @@ std::vector<Route> axis_routes(const FftProblem& problem, Middle middle) {
 
   std::vector<Route> routes;
   for (std::size_t split = 1; split < order.size(); ++split) {
-    if (std::max(split, order.size() - split) > kernels::max_sweeps) continue;
+    if (std::max(split, order.size() - split) > kernels::max_swept_axes) continue;
     const std::vector<std::size_t> first(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(split));
     if (middle == Middle::workspace || is_safe_in_place(problem, first)) {
       routes.push_back(split_route(problem, axes, split, middle));

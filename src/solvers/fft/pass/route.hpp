@@ -8,6 +8,7 @@
 
 #include "kernels/fft/shape.cuh"
 #include "problem/fft_problem.hpp"
+#include "problem/stft_problem.hpp"
 
 namespace tilefly::pass {
 
@@ -26,22 +27,52 @@ struct Loop {
   std::int64_t in_stride = 0;
   std::int64_t out_stride = 0;
   std::int64_t position = 0;  ///< Not 0 for the other factors of a long axis.
+  kernels::Mark mark{};
+};
+
+using Loops = std::vector<Loop>;
+
+/// How a pass meets an array that it takes in segments.
+struct Segments {
+  kernels::Box box{};
+  /// Of the elements in its tiles, the share that cost a trip to memory: the rest are padding, or in two
+  /// tiles.
+  double fresh_share = 1;
 };
 
 struct PassTask {
   DType precision = DType::f32;
   std::vector<SweptAxis> axes{};  ///< In the order of their sweeps.
-  std::vector<Loop> loops{};
+  Loops loops{};
   std::int64_t chirp_length = 0;  ///< The n of a Bluestein transform that spans several passes.
+  Window window{};                ///< For a source that is windowed.
+  Segments source{};
+  Segments sink{};
+
+  /// The sweeps take the tile's axes in turn, convolve along the last, and take the others again in reverse.
+  bool turns_back = false;
+
+  /// How many axes a tile has, besides its loops.
+  [[nodiscard]] std::size_t rank() const { return turns_back ? axes.size() / 2 + 1 : axes.size(); }
+  [[nodiscard]] std::size_t axis_of(std::size_t sweep) const {
+    return sweep < rank() ? sweep : axes.size() - 1 - sweep;
+  }
+  [[nodiscard]] const SweptAxis& last_sweep_of(std::size_t axis) const {
+    return axes[turns_back ? axes.size() - 1 - axis : axis];
+  }
 };
 
 /// Passes over one item, to be repeated for every item.
 struct Route {
   std::string name;
   std::vector<PassTask> passes{};
-  Axes items{};
+  Loops items{};                  ///< The fastest is last.
   std::int64_t middle_bytes = 0;  ///< Workspace for one item between passes; 0 if it waits in the output.
 };
+
+inline bool is_joined_convolution(const Route& route) {
+  return route.passes.size() == 3 && route.passes[1].turns_back;
+}
 
 /// Where an item waits between passes.
 enum class Middle : std::uint8_t { output, workspace };
@@ -49,7 +80,16 @@ enum class Middle : std::uint8_t { output, workspace };
 /// The pitch, in complex values, for a row of `length` between passes. A long one is padded to whole sectors.
 std::int64_t row_pitch(std::int64_t length);
 
-std::int64_t element_bytes(DType precision, kernels::Step step);
+/// The size of a complex value, and of what one end of a sweep finds in memory.
+std::int64_t value_bytes(DType precision);
+std::int64_t element_bytes(DType precision, const kernels::Access& end);
+
+Loops loops_of(const Axes& axes);
+std::int64_t step_count(const Loops& loops);
+
+/// The same sweep with its flow graph run backwards.
+SweptAxis reversed(SweptAxis axis);
+PassTask reversed(PassTask task);
 
 /// `problem.axes[axis]` as one sweep.
 SweptAxis swept_axis(const FftProblem& problem, std::size_t axis);

@@ -29,10 +29,9 @@ bool is_wasteful(const Traffic& traffic, bool is_sink) {
 PassDesigns tilings_of(const PassTask& unsorted, PassEnd source, PassEnd sink, std::int64_t items,
                        const gpu::DeviceProperties& device) {
   const auto task = std::make_shared<const PassTask>(with_sorted_loops(unsorted));
-  std::int64_t line_bytes = element_bytes(task->precision, task->axes.front().source.step);
-  for (const SweptAxis& axis : task->axes) line_bytes *= axis.in_extent;
-  std::int64_t all_lines = items;
-  for (const Loop& loop : task->loops) all_lines *= loop.length;
+  std::int64_t line_bytes = element_bytes(task->precision, task->axes.front().source);
+  for (std::size_t axis = 0; axis < task->rank(); ++axis) line_bytes *= task->axes[axis].in_extent;
+  const std::int64_t all_lines = items * step_count(task->loops);
   std::int64_t least_lines = 1;
   while (least_lines * line_bytes < least_tile_bytes && all_lines / least_lines > device.multiprocessors) {
     least_lines *= 2;
@@ -59,9 +58,10 @@ PassDesigns tilings_of(const PassTask& unsorted, PassEnd source, PassEnd sink, s
   return designs;
 }
 
-std::vector<Design> designs_alone(const PassDesigns& tilings, const gpu::DeviceProperties& device) {
+std::vector<Design> designs_alone(const PassDesigns& tilings, const std::shared_ptr<const Route>& route,
+                                  const gpu::DeviceProperties& device) {
   std::vector<Design> designs;
-  for (const auto& tiling : tilings) add_block_sizes(designs, {.passes = {tiling}}, device);
+  for (const auto& tiling : tilings) add_block_sizes(designs, {.passes = {tiling}, .route = route}, device);
   return designs;
 }
 
@@ -77,11 +77,12 @@ void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperti
   if (!add()) return;
   const Workload& direct = designs.back()->work;
   const PassTask& task = *tiling.task;
-  // A part of a long axis has no natural order of its own to copy.
+  // A part of a long axis has no natural order of its own to copy, and a copy knows no edges.
+  const auto can_copy = [](const kernels::Access& end) { return end.index_step == 1 && !is_bounded(end); };
   const bool stage_source = in_device_memory(tiling.source.space) && is_wasteful(direct.in, false) &&
-                            task.axes.front().source.index_step == 1;
-  const bool stage_sink = in_device_memory(tiling.sink.space) && is_wasteful(direct.out, true) &&
-                          task.axes.back().sink.index_step == 1;
+                            can_copy(task.axes.front().source);
+  const bool stage_sink =
+      in_device_memory(tiling.sink.space) && is_wasteful(direct.out, true) && can_copy(task.axes.back().sink);
   for (const auto& [source, sink] : {std::pair{true, false}, std::pair{false, true}, std::pair{true, true}}) {
     tiling.source.staged = source;
     tiling.sink.staged = sink;
@@ -121,8 +122,7 @@ void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::Dev
 PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const Route>& route,
                       const gpu::DeviceProperties& device, std::size_t count) {
   if (tilings.size() <= count) return tilings;
-  std::vector<Design> designs;
-  for (const auto& tiling : tilings) add_block_sizes(designs, {.passes = {tiling}, .route = route}, device);
+  std::vector<Design> designs = designs_alone(tilings, route, device);
   std::ranges::stable_sort(designs, {}, &Design::seconds);
   PassDesigns best;
   for (const Design& design : designs) {
@@ -140,9 +140,19 @@ void keep_best(std::vector<Design>& designs, Breadth breadth) {
 
 std::vector<Design> single_designs(const PassTask& task, const gpu::DeviceProperties& device,
                                    Breadth breadth) {
-  std::vector<Design> designs = designs_alone(tilings_of(task, {}, {}, 1, device), device);
+  std::vector<Design> designs = designs_alone(tilings_of(task, {}, {}, 1, device), nullptr, device);
   keep_best(designs, breadth);
   return designs;
+}
+
+std::optional<Design> best_over_items(const PassTask& task, Loops items,
+                                      const gpu::DeviceProperties& device) {
+  const auto route =
+      std::make_shared<const Route>(Route{.name = {}, .passes = {task}, .items = std::move(items)});
+  const std::vector<Design> designs =
+      designs_alone(tilings_of(task, {}, {}, step_count(route->items), device), route, device);
+  if (designs.empty()) return std::nullopt;
+  return std::ranges::min(designs, {}, &Design::seconds);
 }
 
 std::vector<Design> through_l2_designs(Route route, const gpu::DeviceProperties& device, Breadth breadth) {
@@ -152,7 +162,7 @@ std::vector<Design> through_l2_designs(Route route, const gpu::DeviceProperties&
     const PassEnd joined{.space = Space::joined, .outermost = false};
     const PassEnd source = &task == &shared->passes.front() ? PassEnd{} : joined;
     const PassEnd sink = &task == &shared->passes.back() ? PassEnd{} : joined;
-    const PassDesigns tilings = tilings_of(task, source, sink, element_count(shared->items), device);
+    const PassDesigns tilings = tilings_of(task, source, sink, step_count(shared->items), device);
     std::vector<PassDesigns> longer;
     for (const auto& tiling :
          shortlist(tilings, shared, device, breadth.joined_tilings * 2 / shared->passes.size())) {

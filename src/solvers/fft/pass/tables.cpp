@@ -97,7 +97,7 @@ std::int64_t once(std::map<Key, std::int64_t>& offsets, const Key& key, Make mak
 
 }  // namespace
 
-void Tables::add(kernels::Pass& pass, std::int64_t chirp_length) {
+void Tables::add(kernels::Pass& pass, const PassTask& task) {
   for (kernels::Sweep& sweep : std::span(pass.sweeps, static_cast<std::size_t>(pass.sweep_count))) {
     for (int digit = 0; digit + 1 < sweep.digit_count; ++digit) {
       sweep.digits[digit].table = stage_twiddles(sweep.digits[digit].radix, kept_of(sweep, digit),
@@ -105,7 +105,8 @@ void Tables::add(kernels::Pass& pass, std::int64_t chirp_length) {
     }
     add(sweep.source, true);
     add(sweep.sink, false);
-    if (sweep.core == kernels::Core::convolution) sweep.middle_table = filter(sweep, chirp_length);
+    if (sweep.source.windowed) sweep.source.window_table = weights(task.window, sweep.source.length);
+    if (convolves(sweep.core) && !sweep.given_filter) sweep.middle_table = filter(sweep, task.chirp_length);
   }
 }
 
@@ -176,6 +177,14 @@ std::int64_t Tables::step_factors(const kernels::Access& access, bool is_source)
   const std::int64_t count =
       access.step == Step::cosine && !is_source ? access.length / 2 + 1 : access.length;
   return append_cached(name, count, [&] { return step_entries(access, is_source); });
+}
+
+std::int64_t Tables::weights(const Window& window, std::int64_t length) {
+  const auto weight = [&](std::int64_t index) {
+    return index < window.length() ? window.values()[static_cast<std::size_t>(index)] : 0;
+  };
+  return append(divide_up(length, 2),
+                [&](std::int64_t pair) { return Root(weight(2 * pair), weight(2 * pair + 1)); });
 }
 
 std::int64_t Tables::permutation(std::int64_t prime, bool is_source) {

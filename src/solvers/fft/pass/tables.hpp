@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "base/dtype.hpp"
-#include "kernels/fft/shape.cuh"
+#include "solvers/fft/pass/route.hpp"
 
 namespace tilefly::pass {
 
@@ -20,8 +20,8 @@ class Tables {
  public:
   explicit Tables(DType precision) : precision_(precision) {}
 
-  /// Adds what the pass needs, and writes the offsets into it. `chirp_length` is its task's.
-  void add(kernels::Pass& pass, std::int64_t chirp_length);
+  /// Adds what the pass needs, and writes the offsets into it.
+  void add(kernels::Pass& pass, const PassTask& task);
 
   [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
 
@@ -37,6 +37,7 @@ class Tables {
   std::int64_t step_factors(const kernels::Access& access, bool is_source);
   std::int64_t permutation(std::int64_t prime, bool is_source);
   std::int64_t filter(const kernels::Sweep& sweep, std::int64_t chirp_length);
+  std::int64_t weights(const Window& window, std::int64_t length);
   void add(kernels::Access& access, bool is_source);
 
   DType precision_;

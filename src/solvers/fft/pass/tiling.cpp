@@ -39,15 +39,33 @@ void append(kernels::Dimensions<Capacity>& dimensions, const kernels::Dimension&
   dimensions.at[dimensions.count++] = dimension;
 }
 
+kernels::Mark times(kernels::Mark mark, std::int64_t steps) {
+  mark.filter *= steps;
+  mark.start *= steps;
+  mark.inside = static_cast<int>(mark.inside * steps);
+  return mark;
+}
+
+bool continues(const Loop& outer, const Loop& inner) {
+  const kernels::Mark next = times(inner.mark, inner.length);
+  return outer.in_stride == inner.in_stride * inner.length &&
+         outer.out_stride == inner.out_stride * inner.length &&
+         outer.position == inner.position * inner.length && outer.mark.filter == next.filter &&
+         outer.mark.start == next.start && outer.mark.inside == next.inside && outer.mark.axis == next.axis;
+}
+
 /// Builds a pass's constants. A tile's dimensions are the swept axes, then the tiled loops. Boundary b is the
 /// tile before sweep b, or after the last.
 class PassBuilder {
  public:
   PassBuilder(const Tiling& tiling, std::int64_t padded_bytes)
       : tiling_(tiling), task_(*tiling.task), sweeps_(task_.axes.size()), padded_bytes_(padded_bytes) {
-    for (const SweptAxis& axis : task_.axes) {
-      tile_.push_back({.in = axis.source.stride * axis.source.index_step,
-                       .out = axis.sink.stride * axis.sink.index_step});
+    for (std::size_t axis = 0; axis < task_.rank(); ++axis) {
+      const Access& source = task_.axes[axis].source;
+      const Access& sink = task_.last_sweep_of(axis).sink;
+      tile_.push_back({.in = source.stride * source.index_step,
+                       .out = sink.stride * sink.index_step,
+                       .mark = source.mark});
     }
     divide_loops();
     order_ = sorted_by(tile_.size(),
@@ -79,25 +97,31 @@ class PassBuilder {
       const bool is_batch = index + 1 == task_.loops.size() && width < loop.length;
       const bool ragged = width > 1 && (is_batch || loop.length % width != 0);
       if (ragged) pass_.ragged_length = loop.length;
-      if (width > 1) tile_.push_back({width, loop.in_stride, loop.out_stride, loop.position, ragged ? 1 : 0});
+      if (width > 1)
+        tile_.push_back({width, loop.in_stride, loop.out_stride, loop.position, ragged ? 1 : 0, loop.mark});
       if (width == loop.length) continue;
       append(pass_.shape.tiles, addressed({.extent = divide_up(loop.length, width),
                                            .in = width * loop.in_stride * in_bytes,
                                            .out = width * loop.out_stride * bytes_at(sweeps_),
                                            .position = width * loop.position,
-                                           .ragged = ragged ? width : 0}));
+                                           .ragged = ragged ? width : 0,
+                                           .mark = times(loop.mark, width)}));
     }
     pass_.tiles = total_extent(pass_.shape.tiles);
   }
 
   [[nodiscard]] std::int64_t bytes_at(std::size_t boundary) const {
     const Access& access = boundary < sweeps_ ? task_.axes[boundary].source : task_.axes.back().sink;
-    return element_bytes(task_.precision, access.step);
+    return element_bytes(task_.precision, access);
   }
 
   [[nodiscard]] std::int64_t extent_at(std::size_t boundary, std::size_t dimension) const {
-    if (dimension >= sweeps_) return tile_[dimension].extent;
-    return dimension < boundary ? task_.axes[dimension].out_extent : task_.axes[dimension].in_extent;
+    if (dimension >= task_.rank()) return tile_[dimension].extent;
+    std::int64_t extent = task_.axes[dimension].in_extent;
+    for (std::size_t sweep = dimension; sweep < boundary; ++sweep) {
+      if (task_.axis_of(sweep) == dimension) extent = task_.axes[sweep].out_extent;
+    }
+    return extent;
   }
 
   [[nodiscard]] std::int64_t elements_at(std::size_t boundary) const {
@@ -109,7 +133,7 @@ class PassBuilder {
 
   [[nodiscard]] Order lines_of(std::size_t sweep) const {
     Order lines = order_;
-    std::erase(lines, sweep);
+    std::erase(lines, task_.axis_of(sweep));
     return lines;
   }
 
@@ -118,7 +142,10 @@ class PassBuilder {
     const SweptAxis& axis = task_.axes[number];
     const Method& method = tiling_.methods[number];
     Sweep& sweep = pass_.shape.sweeps[number];
-    sweep = {.core = method.core, .source = axis.source, .sink = axis.sink};
+    sweep = {.core = method.core,
+             .given_filter = task_.turns_back && convolves(axis.core),
+             .source = axis.source,
+             .sink = axis.sink};
     for (const int radix : method.radices) sweep.digits[sweep.digit_count++].radix = radix;
     if (method.wrap != kernels::Wrap::none) sweep.source.wrap = sweep.sink.wrap = method.wrap;
     if (method.core == Core::from_real) sweep.sink.period = method.radices.front();
@@ -131,7 +158,8 @@ class PassBuilder {
     for (const std::size_t dimension : lines_of(number)) {
       append(sweep.lines, {.extent = extent_at(number, dimension),
                            .position = tile_[dimension].position,
-                           .ragged = tile_[dimension].ragged});
+                           .ragged = tile_[dimension].ragged,
+                           .mark = tile_[dimension].mark});
     }
   }
 
@@ -139,7 +167,7 @@ class PassBuilder {
   [[nodiscard]] int interleave_of(std::size_t sweep, const Numbers& strides) const {
     std::int64_t lines = 1;
     for (const std::size_t dimension : lines_of(sweep)) {
-      if (std::abs(strides[dimension]) >= std::abs(strides[sweep])) break;
+      if (std::abs(strides[dimension]) >= std::abs(strides[task_.axis_of(sweep)])) break;
       lines *= extent_at(sweep, dimension);
     }
     return static_cast<int>(lines);
@@ -150,7 +178,7 @@ class PassBuilder {
     Sweep& sweep = pass_.shape.sweeps[number];
     Access& access = is_source ? sweep.source : sweep.sink;
     access.space = space;
-    access.stride = strides[number] / access.index_step;
+    access.stride = strides[task_.axis_of(number)] / access.index_step;
     access.interleave = interleave_of(number, strides);
     if (space == Space::cluster) access.cluster_width = tiling_.cluster_width;
     int digit = 0;
@@ -210,14 +238,15 @@ class PassBuilder {
     const Sweep& sweep = pass_.shape.sweeps[number];
     const kernels::StageShape stage = stage_shape(sweep, is_source ? 0 : stage_count(sweep) - 1);
     const std::int64_t skip = skip_of((is_source ? sweep.source : sweep.sink).step, is_source);
+    const std::int64_t own = rank[task_.axis_of(number)];
     Spread along;
     for (int digit = 0; digit < stage.others.count; ++digit) {
       const kernels::Dimension& other = stage.others.at[digit];
-      along.push_back({static_cast<std::size_t>(rank[number]), other.extent, other.position * skip});
+      along.push_back({static_cast<std::size_t>(own), other.extent, other.position * skip});
     }
     Spread spread;
     for (const std::size_t dimension : lines_of(number)) {
-      if (rank[dimension] > rank[number]) {
+      if (rank[dimension] > own) {
         spread.insert(spread.end(), along.begin(), along.end());
         along.clear();
       }
@@ -269,9 +298,7 @@ class PassBuilder {
     return pitches;
   }
 
-  [[nodiscard]] std::int64_t work_bytes() const {
-    return element_bytes(task_.precision, kernels::Step::complex);
-  }
+  [[nodiscard]] std::int64_t work_bytes() const { return value_bytes(task_.precision); }
 
   const Tiling& tiling_;
   const PassTask& task_;
@@ -287,15 +314,11 @@ class PassBuilder {
 PassTask with_sorted_loops(PassTask task) {
   std::ranges::stable_sort(task.loops, {},
                            [](const Loop& loop) { return nearness(loop.in_stride, loop.out_stride); });
-  std::vector<Loop> merged;
+  Loops merged;
   for (const Loop& loop : task.loops) {
     if (loop.length == 1) continue;
-    const auto continues = [&](const Loop& inner) {
-      return loop.in_stride == inner.in_stride * inner.length &&
-             loop.out_stride == inner.out_stride * inner.length &&
-             loop.position == inner.position * inner.length;
-    };
-    if (const auto inner = std::ranges::find_if(merged, continues); inner != merged.end()) {
+    const auto precedes = [&](const Loop& inner) { return continues(loop, inner); };
+    if (const auto inner = std::ranges::find_if(merged, precedes); inner != merged.end()) {
       inner->length *= loop.length;
     } else {
       merged.push_back(loop);

@@ -28,6 +28,10 @@ constexpr double complex_product = 4;
 constexpr double butterfly_addressing = 24;
 constexpr double element_addressing = 4;
 constexpr double root_lookup = 10;
+constexpr double line_bounding = 12;
+constexpr double element_bounding = 3;
+constexpr double element_wrapping = 14;
+constexpr double magnitude_taking = 18;
 
 /// Padding cannot free every stage of conflicts unless the radices are powers of two.
 constexpr double mixed_radix_conflicts = 1.4;
@@ -44,10 +48,11 @@ bool takes_pairs(Step step) {
 Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
   const PassTask& task = *tiling.task;
   const Access& end = is_source ? task.axes.front().source : task.axes.back().sink;
-  const auto size = static_cast<double>(element_bytes(task.precision, end.step));
+  const auto size = static_cast<double>(element_bytes(task.precision, end));
   std::vector<std::pair<std::int64_t, std::int64_t>> dimensions;  // Stride, and extent within the tile.
   double elements = 1;
-  for (const SweptAxis& axis : task.axes) {
+  for (std::size_t number = 0; number < task.rank(); ++number) {
+    const SweptAxis& axis = is_source ? task.axes[number] : task.last_sweep_of(number);
     const Access& access = is_source ? axis.source : axis.sink;
     std::int64_t extent = is_source ? axis.in_extent : axis.out_extent;
     const bool spectrum_of_reals = access.index_step > 1 && access.step == Step::hermitian;
@@ -99,6 +104,16 @@ double run_of(const Sweep& sweep, const StageShape& stage, bool is_source) {
   return static_cast<double>(run);
 }
 
+/// How many of a tile's lines have a part of the filter to themselves.
+double filtered_lines(const Sweep& sweep) {
+  double lines = 1;
+  for (const kernels::Dimension& line :
+       std::span(sweep.lines.at, static_cast<std::size_t>(sweep.lines.count))) {
+    if (line.mark.filter != 0) lines *= static_cast<double>(line.extent);
+  }
+  return lines;
+}
+
 class WorkloadCounter {
  public:
   explicit WorkloadCounter(const Tiling& tiling) : precision_(tiling.task->precision) {
@@ -108,20 +123,21 @@ class WorkloadCounter {
     work_.in = traffic_of(tiling, true, pass.tiles);
     work_.out = traffic_of(tiling, false, pass.tiles);
     const std::span sweeps(pass.shape.sweeps, static_cast<std::size_t>(pass.shape.sweep_count));
-    add_copy(pass.shape.load, sweeps.front().source.step, work_.in);
+    add_copy(pass.shape.load, sweeps.front().source, work_.in);
     for (const Sweep& sweep : sweeps) {
       for (int stage = 0; stage < stage_count(sweep); ++stage) add_stage(sweep, stage_shape(sweep, stage));
     }
-    add_copy(pass.shape.store, sweeps.back().sink.step, work_.out);
+    add_copy(pass.shape.store, sweeps.back().sink, work_.out);
   }
 
   Workload take() && { return std::move(work_); }
 
  private:
-  [[nodiscard]] double size_of(Step step) const {
-    return static_cast<double>(element_bytes(precision_, step));
+  [[nodiscard]] double size_of(const Access& end) const {
+    return static_cast<double>(element_bytes(precision_, end));
   }
-  [[nodiscard]] double wavefronts_of(Step step) const { return size_of(step) * warp / line_bytes; }
+  [[nodiscard]] double value_size() const { return static_cast<double>(value_bytes(precision_)); }
+  static double wavefronts_of(double size) { return size * warp / line_bytes; }
 
   /// Counts `requests` accesses of a warp to device memory, each in runs of `lanes` places `pitch` bytes
   /// apart.
@@ -137,16 +153,16 @@ class WorkloadCounter {
     work.wavefronts += runs * (whole && run <= line_bytes ? 1 : 0.5 + reach / line_bytes);
   }
 
-  void add_copy(const kernels::Staging& staging, Step step, Traffic& traffic) {
+  void add_copy(const kernels::Staging& staging, const Access& end, Traffic& traffic) {
     if (staging.elements.count == 0) return;
     StageWork work{.butterflies = static_cast<int>(total_extent(staging.elements)),
                    .instructions = 2 + element_addressing,
-                   .wavefronts = wavefronts_of(step),
-                   .value_bytes = static_cast<int>(size_of(step)),
+                   .wavefronts = wavefronts_of(size_of(end)),
+                   .value_bytes = static_cast<int>(size_of(end)),
                    .is_copy = true,
                    .overwrites = true,
                    .loads_device_memory = &traffic == &work_.in};
-    add_requests(work, traffic, 1, std::min(traffic.run_bytes / size_of(step), warp), size_of(step),
+    add_requests(work, traffic, 1, std::min(traffic.run_bytes / size_of(end), warp), size_of(end),
                  traffic.aligned);
     work_.stages.push_back(work);
   }
@@ -154,13 +170,28 @@ class WorkloadCounter {
   void add_products(StageWork& work, double products, double table_loads) const {
     work.arithmetic += products * complex_product;
     work.instructions += table_loads;
-    work.wavefronts += table_loads * wavefronts_of(Step::complex);
+    work.wavefronts += table_loads * wavefronts_of(value_size());
   }
 
   /// Multiplies each butterfly's values by a table that is as long as the line.
   void add_line_factors(StageWork& work, const StageShape& stage, double values) {
     add_products(work, values, values);
-    work_.table_bytes += values * stage.per_line * size_of(Step::complex);
+    work_.table_bytes += values * stage.per_line * value_size();
+  }
+
+  /// What convolutions and short-time transforms add to a load or a store.
+  void add_signal_steps(StageWork& work, const Access& access, const StageShape& stage, double values) {
+    if (is_bounded(access)) {
+      const bool wraps = access.edges[access.mark.axis].wraps;
+      work.instructions += line_bounding + values * (wraps ? element_wrapping : element_bounding);
+    }
+    if (access.windowed) {
+      const double size = value_size() / 2;
+      work.instructions += values * (1 + size_of(access) / size);
+      work.wavefronts += values * wavefronts_of(size);
+      work_.table_bytes += values * stage.per_line * size;
+    }
+    if (access.modulus == kernels::Modulus::magnitude) work.instructions += values * magnitude_taking;
   }
 
   void add_end(StageWork& work, const Sweep& sweep, const StageShape& stage, bool is_source) {
@@ -169,8 +200,7 @@ class WorkloadCounter {
     if (access.twiddle_order != 0) {
       add_products(work, 2 * values, 0);
       const double held_roots = std::sqrt(values) + 1;
-      work.spare_registers =
-          std::max(work.spare_registers, static_cast<int>(held_roots * size_of(Step::complex) / 4));
+      work.spare_registers = std::max(work.spare_registers, static_cast<int>(held_roots * value_size() / 4));
       work.instructions += 2 * std::sqrt(values) * root_lookup;
       // Where neighbouring threads have different positions, each root comes from a cache line of its own.
       const bool scattered = access.interleave > 1 && sweep.lines.at[0].position != 0;
@@ -181,6 +211,7 @@ class WorkloadCounter {
       add_line_factors(work, stage, values);
     }
     if (has_factors(access.step)) add_line_factors(work, stage, values);
+    add_signal_steps(work, access, stage, values);
     const double requests = takes_pairs(access.step) ? 2 * values : values;
     const bool plain = access.step == Step::complex || access.step == Step::real;
     work.instructions += requests * (plain && access.wrap == Wrap::none ? 2 : 1 + element_addressing);
@@ -188,7 +219,7 @@ class WorkloadCounter {
     const double skip = skip_of(access.step, is_source);
     if (access.space != kernels::Space::shared) {
       Traffic& traffic = is_source ? work_.in : work_.out;
-      const double pitch = size_of(access.step) * (access.interleave > 1 ? 1 : skip);
+      const double pitch = size_of(access) * (access.interleave > 1 ? 1 : skip);
       const double run = run_of(sweep, stage, is_source);
       // A mirrored run ends where it should begin.
       const bool mirrors =
@@ -196,13 +227,14 @@ class WorkloadCounter {
       const bool aligned = traffic.aligned && !mirrors && std::fmod(run * pitch, sector_bytes) == 0;
       const double before = traffic.partial_sectors;
       add_requests(work, traffic, requests, std::min(run, warp), pitch, aligned);
-      if (pitch > size_of(access.step)) {
+      if (pitch > size_of(access)) {
         traffic.partial_sectors = before + requests * pitch / sector_bytes * work.butterflies;
       }
       work.loads_device_memory = work.loads_device_memory || is_source;
     } else {
       const bool scattered = access.wrap == Wrap::permutation && access.interleave == 1;
-      work.wavefronts += requests * wavefronts_of(access.step) * (scattered ? permutation_conflicts : skip);
+      work.wavefronts +=
+          requests * wavefronts_of(size_of(access)) * (scattered ? permutation_conflicts : skip);
     }
   }
 
@@ -214,7 +246,7 @@ class WorkloadCounter {
     StageWork work{.butterflies = stage.butterflies,
                    .instructions = butterfly_addressing,
                    .arithmetic = butterfly,
-                   .value_bytes = held * static_cast<int>(size_of(Step::complex)),
+                   .value_bytes = held * static_cast<int>(value_size()),
                    .overwrites = stage.overwrites};
     if (halved && stage.forward) work.spare_registers = work.value_bytes / 16;
     // A prime's butterfly holds its sums and differences while it makes its results.
@@ -222,7 +254,10 @@ class WorkloadCounter {
       work.spare_registers = work.value_bytes / 8;
     if (stage.forward && stage.backward) {
       work.arithmetic += butterfly;
-      add_line_factors(work, stage, stage.radix);
+      if (sweep.given_filter) work.spare_registers = std::max(work.spare_registers, work.value_bytes / 16);
+      add_line_factors(work, stage, stage.kept);
+      if (sweep.given_filter)
+        work_.table_bytes += stage.kept * (filtered_lines(sweep) - 1) * stage.per_line * value_size();
     }
     if (stage.columns > 1) {
       const double twiddles = stage.kept - 1;
@@ -230,12 +265,12 @@ class WorkloadCounter {
       const double distinct =
           std::min(1.0, std::min<double>(stage.columns, warp / stage.interleave) / warp + 0.25);
       add_products(work, 2 * twiddles - loads, loads * distinct);
-      if (stage.forward || sweep.core != kernels::Core::convolution) {
-        work_.table_bytes += loads * stage.columns * size_of(Step::complex);
+      if (stage.forward || !convolves(sweep.core)) {
+        work_.table_bytes += loads * stage.columns * value_size();
       }
     }
     const bool regular = std::has_single_bit(static_cast<unsigned>(stage.per_line * stage.kept));
-    const double exchange = wavefronts_of(Step::complex) * (regular ? 1 : mixed_radix_conflicts);
+    const double exchange = wavefronts_of(value_size()) * (regular ? 1 : mixed_radix_conflicts);
     for (const bool is_source : {true, false}) {
       if (is_source ? stage.first : stage.last) {
         add_end(work, sweep, stage, is_source);

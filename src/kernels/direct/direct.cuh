@@ -1,0 +1,132 @@
+// Convolution by its definition, for short filters. Neighbouring threads make neighbouring outputs, so they
+// share their samples through L1 and need no barrier.
+#pragma once
+
+#include "kernels/direct/shape.cuh"
+#include "kernels/fft/tile.cuh"
+
+namespace tilefly::kernels {
+
+template <class Signal, class Filter, DirectShape Shape>
+class Direct {
+  using Result = Conditional<is_pair<Filter>, Filter, Signal>;
+
+  static constexpr int window = sliding_taps(Shape);
+  static constexpr int loaded = Shape.results + window - 1;
+  static constexpr DirectAxis slide = Shape.axes[Shape.slide];
+
+  /// Where a thread's samples and taps start in one turn.
+  struct Turn {
+    const Signal* samples;
+    const Filter* taps;
+    Int64 first;  ///< The first sample's index along `slide`.
+    bool exists;
+  };
+
+ public:
+  TILEFLY_DEVICE_INLINE static void run(const DirectArguments& arguments) {
+    const unsigned number = block_index() * Shape.threads + thread_index();
+    if (number >= arguments.place_count) return;
+    const Location<Int64> place = locate<Shape.places, Int64>(number);
+    const Spot spot = spot_of<Shape.places>(number);
+    const Turn start{reinterpret_cast<const Signal*>(arguments.signal) + place.in,
+                     reinterpret_cast<const Filter*>(arguments.filter) + spot.filter, 0, true};
+
+    Result sums[Shape.results]{};
+    by_alignment<Signal, Space::device>(arguments.signal, [&](auto aligned) {
+      const auto take = [&](int turn) {
+        add_turn<decltype(aligned)::value>(sums, moved(start, turn, spot, arguments.signal_box),
+                                           arguments.signal_box.along[Shape.slide]);
+      };
+      constexpr int turns = turns_of(Shape);
+      constexpr int most_unrolled_products = 512;
+      if constexpr (decltype(aligned)::value && turns * window * Shape.results <= most_unrolled_products) {
+        TILEFLY_UNROLL
+        for (int turn = 0; turn < turns; ++turn) take(turn);
+      } else {
+        TILEFLY_KEEP_LOOP
+        for (int turn = 0; turn < turns; ++turn) take(turn);
+      }
+    });
+
+    Result* out = reinterpret_cast<Result*>(arguments.out) + place.out;
+    const int left = clamped_index(arguments.lengths[Shape.slide] - spot.along[Shape.slide]);
+    by_alignment<Result, Space::device>(arguments.out, [&](auto aligned) {
+      TILEFLY_UNROLL
+      for (int result = 0; result < Shape.results; ++result) {
+        if (result * Shape.spacing < left) {
+          store_element<Space::device, decltype(aligned)::value>(out + result * Shape.spacing * slide.out,
+                                                                 sums[result]);
+        }
+      }
+    });
+  }
+
+ private:
+  /// A turn's digits are its taps along each axis, counted from the filter's end.
+  template <int Axis = max_bounded_axes - 1>
+  TILEFLY_DEVICE_INLINE static Turn moved(Turn turn, int number, const Spot& spot, const Box& box) {
+    constexpr DirectAxis axis = Shape.axes[Axis];
+    constexpr int steps = Axis == Shape.slide ? axis.taps / window : axis.taps;
+    const int step = number % steps;
+    const Int64 index = box.along[Axis].shift + spot.along[Axis] + step;
+    turn.samples += (box.along[Axis].shift + step) * axis.signal;
+    turn.taps += (axis.taps - 1 - step) * axis.filter;
+    if constexpr (Axis == Shape.slide) {
+      turn.first = index;
+    } else if constexpr (Shape.wraps && axis.taps > 1) {
+      turn.samples += wrap_round(index, box.along[Axis]).detour;
+    } else if constexpr (axis.taps > 1) {
+      turn.exists = turn.exists && static_cast<Uint64>(index) < static_cast<Uint64>(box.along[Axis].length);
+    }
+    if constexpr (Axis > 0) return moved<Axis - 1>(turn, number / steps, spot, box);
+    return turn;
+  }
+
+  template <bool Aligned>
+  TILEFLY_DEVICE_INLINE static void add_turn(Result (&sums)[Shape.results], const Turn& turn,
+                                             const Limits& limits) {
+    const int low = clamped_index(-turn.first);
+    const int high = clamped_index(limits.length - turn.first);
+    const unsigned span = turn.exists && high > low ? static_cast<unsigned>(high - low) : 0;
+    Signal samples[loaded]{};
+    TILEFLY_UNROLL
+    for (int slot = 0; slot < loaded; ++slot) {
+      const int step = slot * Shape.spacing;
+      const Wrapped place = Shape.wraps ? wrap_round(turn.first + step, limits)
+                                        : Wrapped{static_cast<unsigned>(step - low) < span, 0};
+      if (place.exists)
+        samples[slot] =
+            load_element<Space::device, Aligned>(turn.samples + place.detour + step * slide.signal);
+    }
+    TILEFLY_UNROLL
+    for (int step = 0; step < window; ++step) {
+      const Filter tap = conjugate_if<Shape.conjugate_filter>(*(turn.taps - step * slide.filter));
+      TILEFLY_UNROLL
+      for (int result = 0; result < Shape.results; ++result) {
+        add_product(sums[result], conjugate_if<Shape.conjugate_signal>(samples[result + step]), tap);
+      }
+    }
+  }
+
+  template <bool Conjugate, class Value>
+  TILEFLY_DEVICE_INLINE static Value conjugate_if(Value value) {
+    if constexpr (Conjugate) return conjugate(value);
+    return value;
+  }
+
+  /// In an order that makes every product a fused one.
+  TILEFLY_DEVICE_INLINE static void add_product(Result& sum, Signal sample, Filter tap) {
+    if constexpr (is_pair<Signal> && is_pair<Filter>) {
+      sum = sum + scaled(sample, tap.re) + scaled(times_i(sample), tap.im);
+    } else if constexpr (is_pair<Signal>) {
+      sum = sum + scaled(sample, tap);
+    } else if constexpr (is_pair<Filter>) {
+      sum = sum + scaled(tap, sample);
+    } else {
+      sum += sample * tap;
+    }
+  }
+};
+
+}  // namespace tilefly::kernels

@@ -1,0 +1,121 @@
+// Segments of an array that reach past its ends. What lies outside reads as zero or wraps round, and is not
+// stored, so padding exists only in registers.
+#pragma once
+
+#include "kernels/fft/locate.cuh"
+
+namespace tilefly::kernels {
+
+/// The sums of the marks of a number's digits.
+struct Spot {
+  Int64 filter = 0;
+  Int64 along[max_bounded_axes]{};  ///< The index in the array, before Limits::shift.
+  int inside[max_bounded_axes]{};   ///< The index in the segment.
+};
+
+/// `spot`, moved on by `number`.
+template <auto Digits, int Index = 0>
+TILEFLY_DEVICE_INLINE Spot spot_of(unsigned number, Spot spot = {}) {
+  if constexpr (!is_marked(Digits, Index)) {
+    return spot;
+  } else {
+    constexpr Mark mark = Digits.at[Index].mark;
+    constexpr auto extent = static_cast<unsigned>(Digits.at[Index].extent);
+    const unsigned rest = Index + 1 == Digits.count ? 0 : quotient_in<Digits, extent>(number);
+    const unsigned digit = number - rest * extent;
+    spot.filter += digit * mark.filter;
+    spot.along[mark.axis] += digit * (mark.start + mark.inside);
+    spot.inside[mark.axis] += static_cast<int>(digit) * mark.inside;
+    return spot_of<Digits, Index + 1>(rest, spot);
+  }
+}
+
+/// Indices within a tile are far under this range's end, so they can be compared with the result in 32 bits.
+TILEFLY_DEVICE_INLINE int clamped_index(Int64 index) {
+  constexpr Int64 most = 1 << 30;
+  return static_cast<int>(index < 0 ? 0 : (index < most ? index : most));
+}
+
+/// An index along one axis of an array, and whether there is an element for it.
+struct Wrapped {
+  bool exists;
+  Int64 detour;  ///< To add to its offset, in elements.
+};
+
+TILEFLY_DEVICE_INLINE Wrapped wrap_round(Int64 index, const Limits& limits) {
+  Int64 turn = index < 0 ? limits.period : 0;
+  if (index >= limits.period) turn = -limits.period;
+  return {static_cast<Uint64>(index + turn) < static_cast<Uint64>(limits.length), turn * limits.stride};
+}
+
+/// Which elements of one line exist.
+template <Access End>
+class LineBounds {
+ public:
+  TILEFLY_DEVICE_INLINE LineBounds(const Box& box, const Spot& tile, const Spot& line)
+      : limits_(box.along[own]), start_(limits_.shift + tile.along[own] + line.along[own]) {
+    add<0>(box, tile, line);
+  }
+
+  /// For the index base + offset. A butterfly's values share the offset, and their bases are constants, so
+  /// each costs two comparisons and no register.
+  [[nodiscard]] TILEFLY_DEVICE_INLINE Wrapped find(int base, int offset) const {
+    base *= End.mark.inside;
+    offset *= End.mark.inside;
+    if constexpr (own_edge.wraps) {
+      const Wrapped wrapped = wrap_round(start_ + offset + base, limits_);
+      return {others_exist_ && wrapped.exists, detour_ + wrapped.detour};
+    } else if constexpr (own_edge.checked) {
+      const int end = others_exist_ ? high_ - offset : 0;
+      return {base >= low_ - offset && base < end, detour_};
+    } else {
+      return {others_exist_ && (own_edge.end == 0 || base + offset < own_edge.end), detour_};
+    }
+  }
+
+ private:
+  static constexpr int own = End.mark.axis;
+  static constexpr Edge own_edge = End.edges[own];
+
+  template <int Axis>
+  TILEFLY_DEVICE_INLINE void add(const Box& box, const Spot& tile, const Spot& line) {
+    constexpr Edge edge = End.edges[Axis];
+    const Int64 corner = box.along[Axis].shift + tile.along[Axis];
+    if constexpr (edge.wraps && Axis != own) {
+      const Wrapped wrapped = wrap_round(corner + line.along[Axis], box.along[Axis]);
+      others_exist_ = others_exist_ && wrapped.exists;
+      detour_ += wrapped.detour;
+    } else if constexpr (edge.checked && !edge.wraps) {
+      const auto along = static_cast<int>(line.along[Axis]);
+      const int inside = tile.inside[Axis] + line.inside[Axis];
+      const int low = edge.first > 0 ? edge.first - inside : clamped_index(-corner) - along;
+      int high = clamped_index(box.along[Axis].length - corner) - along;
+      if (edge.end > 0 && edge.end - inside < high) high = edge.end - inside;
+      if constexpr (Axis == own) {
+        low_ = low;
+        high_ = high;
+      } else {
+        others_exist_ = others_exist_ && low <= 0 && high > 0;
+      }
+    }
+    if constexpr (Axis + 1 < max_bounded_axes) add<Axis + 1>(box, tile, line);
+  }
+
+  Limits limits_;
+  Int64 start_;
+  Int64 detour_ = 0;
+  int low_ = 0;
+  int high_ = 0;
+  bool others_exist_ = true;
+};
+
+/// Stands in where every element exists, which spares the compiler the class above.
+struct NoBounds {
+  TILEFLY_DEVICE_INLINE NoBounds(const Box& /*box*/, const Spot& /*tile*/, const Spot& /*line*/) {}
+  TILEFLY_DEVICE_INLINE static Wrapped find(int /*base*/, int /*offset*/) { return {true, 0}; }
+};
+
+template <Access End>
+using BoundsOf = Conditional<is_bounded(End), LineBounds<End>, NoBounds>;
+
+}  // namespace tilefly::kernels

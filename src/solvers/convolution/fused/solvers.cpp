@@ -1,0 +1,80 @@
+// Convolution within the FFT kernel. The load step pads a segment, the middle step multiplies its spectrum by
+// the filter's, and the store step keeps the results that did not wrap round.
+#include "base/error.hpp"
+#include "planner/solver.hpp"
+#include "solvers/convolution/fused/routes.hpp"
+#include "solvers/convolution/two_phases.hpp"
+#include "solvers/fft/pass/apart.hpp"
+#include "solvers/fft/pass/candidates.hpp"
+#include "solvers/gpu_cost.hpp"
+
+namespace tilefly::fused {
+namespace {
+
+/// The way there takes about this share of a convolution's time.
+constexpr double forward_share = 0.6;
+
+/// Its kernels are searched for only when it is built.
+Candidate preparation(const Routes& routes, const ConvolutionProblem& problem, double seconds_per_box,
+                      const Target& target) {
+  return {.variant = {},
+          .seconds = forward_share * seconds_per_box * static_cast<double>(filter_count(problem)) +
+                     launch_seconds * static_cast<double>(routes.filter.passes.size()),
+          .build = [route = routes.filter, conjugate = problem.conjugate_filter, target] {
+            const std::optional<Candidate> launches =
+                pass::launches_apart(route, {.conjugate_input = conjugate}, target);
+            if (!launches) fail(Status::unsupported, "the filter's transform fits no block");
+            return launches->build();
+          }};
+}
+
+void add_candidates(Offer& offer, const ConvolutionProblem& problem, const Scheme& scheme,
+                    const Target& target) {
+  const std::optional<Routes> routes = routes_of(problem, scheme);
+  if (!routes) return;
+  pass::Factors factors{.conjugate_input = problem.conjugate_signal, .conjugate_output = true};
+  auto boxes = static_cast<double>(element_count(problem.loops));
+  for (const Cut& cut : scheme.cuts) {
+    factors.scale /= static_cast<double>(cut.length);
+    boxes *= static_cast<double>(cut.segments);
+  }
+  for (Candidate& apply : pass::candidates_for(routes->signal, factors, target)) {
+    Candidate prepare = preparation(*routes, problem, apply.seconds / boxes, target);
+    offer.candidates.push_back(candidate_of(
+        {.prepare = std::move(prepare), .prepared_bytes = routes->spectrum_bytes, .apply = std::move(apply)},
+        problem, target));
+  }
+}
+
+template <Extent Cutting>
+Offer offer(const ConvolutionProblem& problem, const Target& target, Planner& planner) {
+  const gpu::DeviceProperties& device = target.device->properties();
+  Offer offer = decline("{}", Cutting == Extent::whole ? "the padded array divides into no passes"
+                                                       : "one segment would hold all of the signal");
+  for (const Cuts& cuts : likely_cuts(problem, Cutting, device)) {
+    for (const Scheme& scheme : schemes_of(cuts, output_type(problem), device)) {
+      // A box that fits no block makes a trip and a half at best.
+      constexpr double least_trips = 1.5;
+      auto values = static_cast<double>(element_count(problem.loops));
+      for (const Cut& cut : cuts) values *= static_cast<double>(cut.length * cut.segments);
+      const double least = memory_seconds(
+          *target.device, 2 * least_trips * values * static_cast<double>(size_of(output_type(problem))));
+      if (scheme.group_ends.size() > 1 && least > planner.time_to_beat()) continue;
+      add_candidates(offer, problem, scheme, target);
+    }
+  }
+  pass::keep_best(offer);
+  return offer;
+}
+
+}  // namespace
+}  // namespace tilefly::fused
+
+namespace tilefly {
+
+extern const Solver overlap_save_solver =
+    make_solver<ConvolutionProblem, fused::offer<fused::Extent::segments>>("overlap-save", Place::gpu);
+extern const Solver whole_array_solver =
+    make_solver<ConvolutionProblem, fused::offer<fused::Extent::whole>>("whole-array", Place::gpu);
+
+}  // namespace tilefly

@@ -1,0 +1,40 @@
+#include "solvers/fft/pass/candidates.hpp"
+
+#include <algorithm>
+
+#include "solvers/fft/pass/apart.hpp"
+#include "solvers/fft/pass/search.hpp"
+
+namespace tilefly::pass {
+
+std::vector<Candidate> candidates_for(const Route& route, Factors factors, const Target& target) {
+  const gpu::DeviceProperties& device = target.device->properties();
+  std::vector<Candidate> candidates;
+  const auto add = [&](const std::vector<Design>& designs, const std::string& prefix) {
+    for (const Design& design : designs) {
+      candidates.emplace_back(candidate_of(design, factors, *target.device)).variant.insert(0, prefix);
+    }
+  };
+  if (route.passes.size() == 1) {
+    add(single_designs(route.passes.front(), device), route.name + ": ");
+    return candidates;
+  }
+  if (device.has_clusters) add(cluster_designs(route, device), "cluster of ");
+  if (route.passes.size() <= kernels::max_passes)
+    add(through_l2_designs(route, device, {.joined_tilings = 6}), "joined ");
+  if (std::optional<Candidate> launches = launches_apart(route, factors, target))
+    candidates.push_back(std::move(*launches));
+  return candidates;
+}
+
+void keep_best(Offer& offer) {
+  constexpr std::size_t kept = 24;
+  std::vector<Candidate>& candidates = offer.candidates;
+  if (candidates.size() <= kept) return;
+  std::ranges::stable_sort(candidates, {}, &Candidate::seconds);
+  const auto leanest = std::ranges::min_element(candidates, {}, &Candidate::workspace_bytes);
+  if (const auto last = candidates.begin() + kept - 1; leanest > last) std::iter_swap(leanest, last);
+  candidates.erase(candidates.begin() + kept, candidates.end());
+}
+
+}  // namespace tilefly::pass

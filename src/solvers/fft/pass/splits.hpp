@@ -1,0 +1,26 @@
+// Splitting a long axis into factors that each fit a block.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tilefly::pass {
+
+using Split = std::vector<std::int64_t>;
+
+/// Shorter transforms are always best in one block.
+inline constexpr std::int64_t shortest_split_length = 2048;
+/// A factor's lines must fit a block at least four abreast.
+inline constexpr std::int64_t longest_factor = 4096;
+
+/// The few splits of `length` into 2 or 3 `parts` that are most even, or that have more whole sectors.
+std::vector<Split> splits_of(std::int64_t length, int parts);
+
+/// Those into two parts and, where three might be better or two do not do, those into three.
+std::vector<Split> splits_of(std::int64_t length);
+
+/// Such as "256*256".
+std::string name_of(const Split& factors);
+
+}  // namespace tilefly::pass

@@ -1,0 +1,87 @@
+// A short-time transform within the FFT kernel. Frames are a loop whose stride is the hop, so they are read
+// where they lie. The load step applies the window and the padding, and the store step takes the magnitude or
+// power.
+#include <algorithm>
+
+#include "solvers/fft/pass/candidates.hpp"
+
+namespace tilefly {
+namespace {
+
+/// The kernel counts within a tile of frames in 32 bits.
+constexpr std::int64_t longest_hop = 1 << 16;
+constexpr std::int64_t longest_transform = 1 << 29;
+
+FftProblem one_frame(const StftProblem& problem) {
+  return {
+      .kind = is_complex(problem.signal_type) ? FftKind::complex : FftKind::real_to_complex,
+      .precision = real_of(problem.signal_type),
+      .axes = {
+          {.length = problem.length, .in_stride = problem.sample_stride, .out_stride = problem.bin_stride}}};
+}
+
+bool overhangs(const StftProblem& problem) {
+  return problem.padding > 0 ||
+         (problem.frames - 1) * problem.hop + problem.window.length() - problem.padding > problem.samples;
+}
+
+pass::Loops loops_of(const StftProblem& problem) {
+  pass::Loops loops = pass::loops_of(problem.loops);
+  if (problem.frames > 1) {
+    loops.push_back({.length = problem.frames,
+                     .in_stride = problem.hop * problem.sample_stride,
+                     .out_stride = problem.frame_stride,
+                     .mark = {.start = overhangs(problem) ? problem.hop : 0}});
+  }
+  return loops;
+}
+
+void add_steps(pass::Route& route, const StftProblem& problem) {
+  const std::int64_t frame = problem.window.length();
+  pass::PassTask& first = route.passes.front();
+  first.window = problem.window;
+  first.source.box.along[0] = {
+      .shift = -problem.padding, .length = problem.samples, .stride = problem.sample_stride};
+  first.source.fresh_share =
+      static_cast<double>(std::min(problem.hop, frame)) / static_cast<double>(problem.length);
+  kernels::Access& source = first.axes.front().source;
+  source.windowed = true;
+  source.mark.inside = 1;
+  source.edges[0] = {.checked = overhangs(problem),
+                     .end = frame < problem.length ? static_cast<int>(frame) : 0};
+
+  kernels::Access& sink = route.passes.back().axes.back().sink;
+  if (problem.spectrum == Spectrum::magnitude) sink.modulus = kernels::Modulus::magnitude;
+  if (problem.spectrum == Spectrum::power) sink.modulus = kernels::Modulus::power;
+}
+
+Offer offer(const StftProblem& problem, const Target& target, Planner& /*planner*/) {
+  if (problem.inverse) return decline("it takes the forward transform");
+  if (problem.length > longest_transform ||
+      (overhangs(problem) && problem.hop > std::max(longest_hop, problem.length))) {
+    return decline("the frames are too long or too far apart");
+  }
+  std::vector<pass::Route> routes = pass::long_routes(one_frame(problem), pass::Middle::workspace);
+  for (pass::Route& route : routes) route.items = loops_of(problem);
+  pass::PassTask whole = pass::whole_task(one_frame(problem)).value();
+  whole.loops = loops_of(problem);
+  routes.insert(routes.begin(), {.name = "whole", .passes = {std::move(whole)}});
+
+  // A frame this small is always best in one block.
+  const auto small_bytes = static_cast<std::int64_t>(target.device->properties().shared_bytes_per_block / 3);
+  Offer offer = decline("a frame divides into no passes");
+  for (pass::Route& route : routes) {
+    add_steps(route, problem);
+    std::ranges::move(pass::candidates_for(route, {.conjugate_input = problem.conjugate_input}, target),
+                      std::back_inserter(offer.candidates));
+    if (!offer.candidates.empty() && in_bytes(problem.length, problem.signal_type) <= small_bytes) break;
+  }
+  pass::keep_best(offer);
+  return offer;
+}
+
+}  // namespace
+
+extern const Solver frames_solver = make_solver<StftProblem, offer>("frames", Place::gpu);
+
+}  // namespace tilefly

@@ -38,13 +38,16 @@ if BUILD_SHARED
 AM_LIBTOOLFLAGS = --tag=disable-static
 endif
 
+## The installed libraries share a version, and a package, since they call each other's private functions.
+library_ldflags = -version-info 1:0:0 $(PREFIX_MAP_LDFLAGS)
+
 lib_LTLIBRARIES = libtilefly.la
 libtilefly_la_SOURCES =
 ## This file does not exist. Naming it makes Automake link with the C++ compiler.
 nodist_EXTRA_libtilefly_la_SOURCES = link-as.cpp
 libtilefly_la_LIBADD = libinternal.la
 libtilefly_la_LIBTOOLFLAGS =
-libtilefly_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/src/libtilefly.map
+libtilefly_la_LDFLAGS = $(library_ldflags) -Wl,--version-script=$(srcdir)/src/libtilefly.map
 EXTRA_libtilefly_la_DEPENDENCIES = src/libtilefly.map
 
 noinst_LTLIBRARIES = libcommon.la libinternal.la
@@ -75,6 +78,7 @@ check_LTLIBRARIES =
 check_SCRIPTS =
 check_DATA =
 CLEANFILES =
+MAINTAINERCLEANFILES =
 EXTRA_DIST = README bootstrap build-aux/install-packages quickstart src/libtilefly.map
 
 include build-aux/kernels.mk
@@ -127,6 +131,25 @@ include tests/build/local.mk
 include bench/local.mk
 include examples/local.mk
 include docs/local.mk
+include packaging/local.mk
+
+## Libtool sets no run path for a folder that the loader knows, such as /usr/local/lib, but the loader sees a new
+## library there only once its cache is renewed.
+LDCONFIG = /sbin/ldconfig
+install-exec-hook:
+	@if test -z '$(DESTDIR)' && $(LDCONFIG) -vNX 2>/dev/null | grep -q '^$(libdir):'; then \
+	  $(LDCONFIG) || echo "Run ldconfig as root, or programs will not find the libraries in $(libdir)." >&2; \
+	fi
+
+installcheck-local:
+	CC='$(CC)' CFLAGS='$(CFLAGS)' $(SHELL) $(srcdir)/tests/build/check-installed '$(DESTDIR)' '$(libdir)' \
+	  $(installed_program)
+
+## Folders that bear our name go too, unless another's file is in them.
+uninstall-hook:
+	for folder in '$(pkgincludedir)' '$(pkgdatadir)' '$(docdir)' '$(libdir)/cmake/Tilefly'; do \
+	  test ! -d "$(DESTDIR)$$folder" || find "$(DESTDIR)$$folder" -type d -empty -delete || exit; \
+	done
 
 ## Automake tracks the host code's headers, but not its flags.
 $(libcommon_la_OBJECTS) $(libgpu_la_OBJECTS) $(libinternal_la_OBJECTS) $(libbaseline_la_OBJECTS) \

@@ -26,6 +26,9 @@ struct Option {
   Words choices{};
   std::int64_t least = 1;
   std::int64_t most = std::numeric_limits<std::int64_t>::max();
+
+  [[nodiscard]] bool is_flag() const { return name.starts_with('-'); }
+  [[nodiscard]] bool takes_value() const { return !std::holds_alternative<bool*>(value); }
 };
 
 struct Command {

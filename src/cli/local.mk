@@ -54,7 +54,13 @@ src/cli/harness/commit.h: always
 	fi
 
 if HAVE_CLI11
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = src/cli/shell/tilefly
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_zshcompletion_DATA = src/cli/shell/_tilefly
+
 bin_PROGRAMS += tilefly
+installed_program = '$(bindir)'/`echo tilefly | $(SED) '$(transform)'`
 tilefly_LDADD = $(harness_ldadd)
 tilefly_SOURCES = \
   src/cli/bench.cpp \
@@ -62,6 +68,8 @@ tilefly_SOURCES = \
   src/cli/call_report.cpp \
   src/cli/call_report.hpp \
   src/cli/command.hpp \
+  src/cli/completion.cpp \
+  src/cli/completion.hpp \
   src/cli/compute.cpp \
   src/cli/compute.hpp \
   src/cli/convolve.cpp \
@@ -72,6 +80,8 @@ tilefly_SOURCES = \
   src/cli/file.hpp \
   src/cli/info.cpp \
   src/cli/main.cpp \
+  src/cli/manual.cpp \
+  src/cli/manual.hpp \
   src/cli/matmul.cpp \
   src/cli/npy.cpp \
   src/cli/npy.hpp \

@@ -7,7 +7,9 @@
 #include <span>
 
 #include "cli/command.hpp"
+#include "cli/completion.hpp"
 #include "cli/harness/jobs.hpp"
+#include "cli/manual.hpp"
 #include "problem/text_words.hpp"
 
 namespace tilefly::cli {
@@ -17,8 +19,6 @@ namespace {
 struct Declare {
   CLI::App& app;
   const Option& option;
-
-  [[nodiscard]] bool is_flag() const { return option.name.starts_with('-'); }
 
   CLI::Option* operator()(bool* value) const { return app.add_flag(option.name, *value, option.help); }
 
@@ -31,12 +31,12 @@ struct Declare {
   }
 
   CLI::Option* operator()(std::string* value) const {
-    return app.add_option(option.name, *value, option.help)->required(!is_flag());
+    return app.add_option(option.name, *value, option.help)->required(!option.is_flag());
   }
 
   CLI::Option* operator()(Words* value) const {
     CLI::Option* const added = app.add_option(option.name, *value, option.help);
-    return is_flag() ? added->delimiter(',')->allow_extra_args(false) : added;
+    return option.is_flag() ? added->delimiter(',')->allow_extra_args(false) : added;
   }
 };
 
@@ -66,6 +66,19 @@ int set_aside_command_line(const Command& program, std::span<char*> words) {
   return static_cast<int>(ours_end - words.begin());
 }
 
+/// The build and the shells' completion ask about the commands, with flags that are not for users.
+bool describes_itself(const Command& program, const Words& words) {
+  if (words.size() < 2) return false;
+  if (words[1] == "--private-manual") {
+    harness::print(manual_of_commands(program));
+  } else if (words[1] == "--private-complete") {
+    harness::print(completions(program, std::span(words).subspan(2)));
+  } else {
+    return false;
+  }
+  return true;
+}
+
 int run(int argc, char** argv) {
   const Command program{
       .name = "tilefly",
@@ -73,6 +86,7 @@ int run(int argc, char** argv) {
       .subcommands = {fft_command(), matmul_command(), convolve_command(), spectrogram_command(),
                       exec_command(), info_command(), explain_command(), verify_command(), bench_command(),
                       tune_command(), cache_command()}};
+  if (describes_itself(program, {argv, argv + argc})) return 0;
   CLI::App app(program.summary, program.name);
   app.set_version_flag("--version", std::string("tilefly ") + tilefly_version());
   const Command* chosen = &program;

@@ -3,7 +3,8 @@ test_scripts += \
   tests/build/cuda_macro_test.sh \
   tests/build/install_test.sh \
   tests/build/kernel_switches_test.sh \
-  tests/build/layering_test.sh
+  tests/build/layering_test.sh \
+  tests/build/packaging_test.sh
 
 large_test_scripts += \
   tests/build/real_toolkits_test.sh \
@@ -13,9 +14,12 @@ EXTRA_DIST += \
   tests/build/abi-layouts.txt \
   tests/build/abi-symbols.txt \
   tests/build/cases.sh \
+  tests/build/check-installed \
+  tests/build/check-packages \
   tests/build/check-release \
   tests/build/consumer.c \
   tests/build/describe-abi \
   tests/build/kernel_project.sh \
   tests/build/macro.sh \
-  tests/build/mock-nvcc
+  tests/build/mock-nvcc \
+  tests/build/stray-paths

@@ -14,9 +14,11 @@ EXTRA_DIST += tests/cli/program.py tests/cli/signals.py
 if HAVE_CLI11
 test_scripts += \
   tests/cli/commands_test.py \
+  tests/cli/completion_test.py \
   tests/cli/convolve_test.py \
   tests/cli/exec_test.py \
   tests/cli/files_test.py \
+  tests/cli/manual_test.py \
   tests/cli/numpy_test.py \
   tests/cli/scipy_test.py \
   tests/cli/spectrogram_test.py \

@@ -1,6 +1,7 @@
 """What the tests of the `tilefly` program share."""
 
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -93,3 +94,11 @@ class ProgramTest(unittest.TestCase):
     def assert_close(self, got, wanted, dtype):
         self.assertEqual((got.dtype, got.shape), (np.dtype(dtype), np.shape(wanted)))
         self.assertLess(relative_error(got, wanted), 8 * np.finfo(dtype).eps)
+
+    def commands(self, *path):
+        """Each command's words, with the flags that its --help lists."""
+        text = self.succeed(*path, "--help")
+        options, _, subcommands = re.sub("(?i)^subcommands:", "\0", text, flags=re.M).partition("\0")
+        yield path, set(re.findall(r"^ {2,10}(?:-\w, *)?(--[\w-]+)", options, re.M))
+        for name in re.findall(r"^  (\w[\w-]*)", subcommands, re.M):
+            yield from self.commands(*path, name)

@@ -31,7 +31,7 @@ libtilefly_blas_la_SOURCES =
 nodist_EXTRA_libtilefly_blas_la_SOURCES = link-as.cpp
 libtilefly_blas_la_LIBADD = libcompat_blas.la libcompat.la libtilefly.la
 libtilefly_blas_la_LIBTOOLFLAGS =
-libtilefly_blas_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/src/compat/blas/libtilefly-blas.map
+libtilefly_blas_la_LDFLAGS = $(library_ldflags) -Wl,--version-script=$(srcdir)/src/compat/blas/libtilefly-blas.map
 EXTRA_libtilefly_blas_la_DEPENDENCIES = src/compat/blas/libtilefly-blas.map
 EXTRA_DIST += src/compat/blas/libtilefly-blas.map
 

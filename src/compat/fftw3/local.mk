@@ -37,7 +37,7 @@ libtilefly_fftw3_la_SOURCES =
 nodist_EXTRA_libtilefly_fftw3_la_SOURCES = link-as.cpp
 libtilefly_fftw3_la_LIBADD = libcompat_fftw3.la libcompat.la libtilefly.la
 libtilefly_fftw3_la_LIBTOOLFLAGS =
-libtilefly_fftw3_la_LDFLAGS = -version-info 1:0:0 -Wl,--version-script=$(srcdir)/src/compat/fftw3/exports.map
+libtilefly_fftw3_la_LDFLAGS = $(library_ldflags) -Wl,--version-script=$(srcdir)/src/compat/fftw3/exports.map
 EXTRA_libtilefly_fftw3_la_DEPENDENCIES = src/compat/fftw3/exports.map
 
 pkgconfig_DATA += tilefly-fftw3.pc

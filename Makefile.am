@@ -60,6 +60,8 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = tilefly.pc
 aclocaldir = $(datadir)/aclocal
 dist_aclocal_DATA = acinclude/tilefly_check_cuda.m4
+nvcc_rulesdir = $(pkgdatadir)
+dist_nvcc_rules_DATA = build-aux/tilefly-nvcc.am
 dist_doc_DATA = README.md COPYING docs/install.md
 
 bin_PROGRAMS =
@@ -128,8 +130,11 @@ include tests/compat/local.mk
 include tests/compat/blas/local.mk
 include tests/compat/fftw3/local.mk
 include tests/build/local.mk
+include tests/consumers/local.mk
 include bench/local.mk
+include cmake/local.mk
 include examples/local.mk
+include examples/consumers/local.mk
 include docs/local.mk
 include packaging/local.mk
 

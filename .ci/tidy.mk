@@ -4,6 +4,8 @@ includes = -Isrc -I$(build)/src -Iinclude -Itests $(cuda_cppflags)
 cxx_flags = -std=c++20 $(includes)
 cuda_flags = $(cxx_flags) -x cuda --cuda-gpu-arch=sm_90a --cuda-device-only -nocudalib -Wno-unknown-cuda-version \
   --cuda-path=$(cuda) -isystem $(cuda)/include/cccl
+# Clang cannot tell the version of every toolkit, and without one expects <<<>>> to work as it did before CUDA 9.2.
+cuda_flags += -Xclang -target-sdk-version=12.0
 
 common_headers = algorithm array atomic bit cmath cstdint cstdio cstdlib cstring functional limits map memory mutex \
   numeric optional span stdexcept string string_view utility variant vector

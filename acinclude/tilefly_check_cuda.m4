@@ -19,6 +19,7 @@
 #   NVCC_CPPFLAGS      -I flags, for nvcc or the host compiler
 #   NVCC_LDFLAGS       -L flags
 #   NVCC_LIBS          cuFFT, cuBLAS and cudart
+#   CUDART_LIBS        cudart alone
 #   CUDA_PREFIX        the toolkit's root
 #   CUDA_VERSION       such as 13.0
 #   CUDA_ARCH          nvcc's flags: machine code for each architecture, and PTX for the newest
@@ -27,7 +28,7 @@
 #
 # Copyright (c) 2026, The Tilefly authors. SPDX-License-Identifier: BSD-3-Clause
 
-#serial 1
+#serial 2
 
 AC_DEFUN([TILEFLY_CHECK_CUDA], [
 AC_REQUIRE([AC_PROG_CC])
@@ -37,11 +38,12 @@ tilefly_cuda_headers="cuda.h cuda_runtime.h cufft.h cublas_v2.h $3"
 have_cuda=no
 AS_IF([test "x$with_cuda" != xno], [tilefly_cuda_search])
 AS_IF([test "$have_cuda" = yes], [$1], [
-  NVCC= NVCC_CPPFLAGS= NVCC_LDFLAGS= NVCC_LIBS=
+  NVCC= NVCC_CPPFLAGS= NVCC_LDFLAGS= NVCC_LIBS= CUDART_LIBS=
   CUDA_PREFIX= CUDA_VERSION= CUDA_ARCH= CUDA_ARCH_LIST= CUDA_LIBRARY_PATH=
   $2])
 m4_foreach_w([tilefly_variable],
-  [NVCC_CPPFLAGS NVCC_LDFLAGS NVCC_LIBS CUDA_PREFIX CUDA_VERSION CUDA_ARCH CUDA_ARCH_LIST CUDA_LIBRARY_PATH],
+  [NVCC_CPPFLAGS NVCC_LDFLAGS NVCC_LIBS CUDART_LIBS CUDA_PREFIX CUDA_VERSION CUDA_ARCH CUDA_ARCH_LIST
+   CUDA_LIBRARY_PATH],
   [AC_SUBST(tilefly_variable)])
 ])
 
@@ -227,7 +229,7 @@ tilefly_cuda_find_library () {
   return 1
 }
 
-# Sets NVCC_LDFLAGS, NVCC_LIBS and CUDA_LIBRARY_PATH, which also leads to NVRTC if the toolkit has it.
+# Sets NVCC_LDFLAGS, NVCC_LIBS, CUDART_LIBS and CUDA_LIBRARY_PATH, which also leads to NVRTC if the toolkit has it.
 # A missing library is an error here, since the linker might quietly take another toolkit's.
 tilefly_cuda_find_libraries () {
   tilefly_found= tilefly_missing= NVCC_LIBS= NVCC_LDFLAGS=
@@ -237,6 +239,7 @@ tilefly_cuda_find_libraries () {
     tilefly_found="$tilefly_found $tilefly_folder"
     NVCC_LIBS="$NVCC_LIBS${NVCC_LIBS:+ }$tilefly_flag"
   done
+  CUDART_LIBS=$tilefly_flag
   tilefly_cuda_find_library nvrtc
   tilefly_found=`tilefly_cuda_folders $tilefly_found $tilefly_folder`
   CUDA_LIBRARY_PATH=`AS_ECHO(["$tilefly_found"]) | tr ' ' :`

@@ -7,6 +7,7 @@ dist_doc_DATA += \
   docs/host-data.md \
   docs/kernel-switches.md \
   docs/packaging.md \
+  docs/linking.md \
   docs/performance.md \
   docs/products.md \
   docs/program.md \

@@ -1,1 +1,5 @@
-pkginclude_HEADERS += include/tilefly/tilefly.h include/tilefly/tilefly.hpp
+pkginclude_HEADERS += \
+  include/tilefly/from_dlpack.h \
+  include/tilefly/tilefly.f90 \
+  include/tilefly/tilefly.h \
+  include/tilefly/tilefly.hpp

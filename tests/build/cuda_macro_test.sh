@@ -64,6 +64,7 @@ installer_layout() {
   expect NVCC_CPPFLAGS "-I$PWD/cuda/$target/include"
   expect NVCC_LDFLAGS "-L$PWD/cuda/$target/lib"
   expect NVCC_LIBS '-lcufft -lcublas -lcudart'
+  expect CUDART_LIBS -lcudart
   expect CUDA_ARCH_LIST 'sm_75 sm_80 sm_90 sm_100 sm_110 sm_120 compute_120'
 }
 
@@ -112,6 +113,7 @@ wheel_layout() {
   configure --with-cuda=nvidia/cu13
   expect NVCC_LDFLAGS "-L$PWD/nvidia/cu13/lib"
   expect NVCC_LIBS '-l:libcufft.so.13 -l:libcublas.so.13 -l:libcudart.so.13'
+  expect CUDART_LIBS -l:libcudart.so.13
 }
 
 links_to_nvcc_are_followed() {

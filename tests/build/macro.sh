@@ -10,7 +10,7 @@ cat >"$scratch/project/configure.ac" <<'END'
 AC_INIT([user], [1])
 TILEFLY_CHECK_CUDA([outcome=found], [outcome=absent], [$more_headers])
 for name in outcome NVCC NVCC_CPPFLAGS NVCC_LDFLAGS NVCC_LIBS CUDA_PREFIX CUDA_VERSION CUDA_ARCH CUDA_ARCH_LIST \
-    CUDA_LIBRARY_PATH; do
+    CUDA_LIBRARY_PATH CUDART_LIBS; do
   eval "echo \"$name=\$$name\""
 done >results
 AC_OUTPUT

@@ -1,0 +1,13 @@
+AC_INIT([power], [1])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([-Wall -Werror foreign])
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+LT_INIT
+
+PKG_CHECK_MODULES([TILEFLY], [tilefly])
+TILEFLY_CHECK_CUDA([], [AC_MSG_ERROR([this needs CUDA])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,1349 @@
+! Tilefly for Fortran 2018. Compile this file with the program, since each compiler has its own .mod format.
+!
+!   tilefly     subroutines for Fortran's arrays and sections, with optional arguments
+!   tilefly_c   tilefly.h as it is: row-major, counting from 0, and returning statuses
+!
+! tilefly.h gives the meaning of each call. The other two modules here are only parts of these.
+
+module tilefly_types
+  use, intrinsic :: iso_c_binding, only: c_int32_t, c_int64_t, c_null_ptr, c_ptr, c_size_t, c_sizeof
+  implicit none
+  private :: c_int32_t, c_int64_t, c_null_ptr, c_ptr, c_size_t, c_sizeof
+
+  integer(c_int32_t), parameter :: TILEFLY_VERSION_NUMBER = 100
+  integer(c_int32_t), parameter :: TILEFLY_MAX_RANK = 8
+  integer(c_int32_t), parameter :: TILEFLY_LAST_AXIS = ibset(0_c_int32_t, 31)
+  integer(c_int32_t), parameter :: TILEFLY_ALL_AXES = not(0_c_int32_t)
+
+  enum, bind(c)
+    enumerator :: TILEFLY_OK = 0, TILEFLY_INVALID = 1, TILEFLY_UNSUPPORTED = 2, TILEFLY_NO_MEMORY = 3, &
+        TILEFLY_NO_GPU = 4, TILEFLY_DEVICE_ERROR = 5, TILEFLY_INTERNAL = 6
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_F32 = 1, TILEFLY_F64 = 2, TILEFLY_C64 = 3, TILEFLY_C128 = 4, TILEFLY_F16 = 5, &
+        TILEFLY_BF16 = 6
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_MEMORY_DETECT = 0, TILEFLY_MEMORY_HOST = 1, TILEFLY_MEMORY_DEVICE = 2
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_CONJUGATE = 1, TILEFLY_IN_PLACE = 2, TILEFLY_CENTERED = 4, &
+        TILEFLY_POINTER_TABLE = 8, TILEFLY_FIXED = 16
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_BACKEND_AUTO = 1, TILEFLY_BACKEND_CPU = 2, TILEFLY_BACKEND_GPU = 3
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_EFFORT_ESTIMATE = 1, TILEFLY_EFFORT_MEASURE = 2
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_ACCURACY_FULL = 1, TILEFLY_ACCURACY_IEEE = 2, TILEFLY_ACCURACY_FAST = 3
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_NORM_BACKWARD = 0, TILEFLY_NORM_ORTHO = 1, TILEFLY_NORM_FORWARD = 2, &
+        TILEFLY_NORM_NONE = 3
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_KIND_NONE = 0, TILEFLY_KIND_DCT1 = 1, TILEFLY_KIND_DCT2 = 2, &
+        TILEFLY_KIND_DCT3 = 3, TILEFLY_KIND_DCT4 = 4, TILEFLY_KIND_DST1 = 5, TILEFLY_KIND_DST2 = 6, &
+        TILEFLY_KIND_DST3 = 7, TILEFLY_KIND_DST4 = 8, TILEFLY_KIND_HARTLEY = 9, &
+        TILEFLY_KIND_TO_HALFCOMPLEX = 10, TILEFLY_KIND_FROM_HALFCOMPLEX = 11
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_MODE_FULL = 0, TILEFLY_MODE_SAME = 1, TILEFLY_MODE_VALID = 2, &
+        TILEFLY_MODE_CIRCULAR = 3
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_SPECTRUM_COMPLEX = 0, TILEFLY_SPECTRUM_MAGNITUDE = 1, TILEFLY_SPECTRUM_POWER = 2
+  end enum
+
+  type, bind(c) :: tilefly_array
+    type(c_ptr) :: data = c_null_ptr
+    integer(c_int32_t) :: dtype = 0, rank = 0, memory = TILEFLY_MEMORY_DETECT, flags = 0
+    integer(c_int64_t) :: shape(TILEFLY_MAX_RANK) = 0, stride(TILEFLY_MAX_RANK) = 0
+  end type
+
+  ! A type cannot ask for its own size, so these two add up their members'.
+  integer(c_size_t), parameter, private :: word_bytes = c_sizeof(0_c_size_t)
+
+  type, bind(c) :: tilefly_options
+    integer(c_size_t) :: size = 4 * word_bytes + 6 * c_sizeof(0_c_int32_t)
+    integer(c_int32_t) :: backend = 0, effort = 0, accuracy = 0, threads = 0, device = 0, reserved = 0
+    integer(c_size_t) :: max_device_bytes = 0
+    type(c_ptr) :: solver = c_null_ptr, stream = c_null_ptr
+  end type
+
+  type, bind(c) :: tilefly_launch
+    integer(c_size_t) :: size = 4 * word_bytes
+    type(c_ptr) :: stream = c_null_ptr, workspace = c_null_ptr
+    integer(c_size_t) :: workspace_bytes = 0
+  end type
+
+contains
+
+  elemental integer(c_int32_t) function TILEFLY_DEVICE(ordinal)
+    integer, intent(in) :: ordinal
+    TILEFLY_DEVICE = ordinal + 1
+  end function
+
+  elemental integer(c_int32_t) function TILEFLY_AXIS(i)
+    integer, intent(in) :: i
+    TILEFLY_AXIS = ibset(0_c_int32_t, i)
+  end function
+end module
+
+! An absent argument is C's NULL. Plans, filters, streams and returned strings are of type(c_ptr).
+module tilefly_c
+  use, intrinsic :: iso_c_binding, only: c_char, c_int32_t, c_int64_t, c_ptr, c_size_t
+  use tilefly_types
+  implicit none
+  private :: c_char, c_int32_t, c_int64_t, c_ptr, c_size_t
+
+  interface
+    type(c_ptr) function tilefly_last_error() bind(c)
+      import
+    end function
+
+    type(c_ptr) function tilefly_version() bind(c)
+      import
+    end function
+
+    type(tilefly_array) function tilefly_scalar(data, dtype) bind(c)
+      import
+      type(c_ptr), value :: data
+      integer(c_int32_t), value :: dtype
+    end function
+
+    type(tilefly_array) function tilefly_vector(data, dtype, length) bind(c)
+      import
+      type(c_ptr), value :: data
+      integer(c_int32_t), value :: dtype
+      integer(c_int64_t), value :: length
+    end function
+
+    type(tilefly_array) function tilefly_matrix(data, dtype, rows, columns) bind(c)
+      import
+      type(c_ptr), value :: data
+      integer(c_int32_t), value :: dtype
+      integer(c_int64_t), value :: rows, columns
+    end function
+
+    type(tilefly_array) function tilefly_dense(data, dtype, rank, shape) bind(c)
+      import
+      type(c_ptr), value :: data
+      integer(c_int32_t), value :: dtype, rank
+      integer(c_int64_t), intent(in) :: shape(*)
+    end function
+
+    type(tilefly_array) function tilefly_transpose(array) bind(c)
+      import
+      type(tilefly_array), value :: array
+    end function
+
+    integer(c_int32_t) function tilefly_fft(in, out, axes, norm, options) bind(c)
+      import
+      type(tilefly_array), intent(in) :: in, out
+      integer(c_int32_t), value :: axes, norm
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_ifft(in, out, axes, norm, options) bind(c)
+      import
+      type(tilefly_array), intent(in) :: in, out
+      integer(c_int32_t), value :: axes, norm
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_r2r(in, out, kinds, norm, options) bind(c)
+      import
+      type(tilefly_array), intent(in) :: in, out
+      integer(c_int32_t), intent(in) :: kinds(*)
+      integer(c_int32_t), value :: norm
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_ir2r(in, out, kinds, norm, options) bind(c)
+      import
+      type(tilefly_array), intent(in) :: in, out
+      integer(c_int32_t), intent(in) :: kinds(*)
+      integer(c_int32_t), value :: norm
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int64_t) function tilefly_next_fast_size(length) bind(c)
+      import
+      integer(c_int64_t), value :: length
+    end function
+
+    integer(c_int32_t) function tilefly_gemm(alpha, a, b, beta, c, options) bind(c)
+      import
+      type(tilefly_array), intent(in), optional :: alpha, beta
+      type(tilefly_array), intent(in) :: a, b, c
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_matmul(a, b, c, options) bind(c)
+      import
+      type(tilefly_array), intent(in) :: a, b, c
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_convolve(signal, filter, out, axes, mode, options) bind(c)
+      import
+      type(tilefly_array), intent(in) :: signal, filter, out
+      integer(c_int32_t), value :: axes, mode
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_correlate(signal, filter, out, axes, mode, options) bind(c)
+      import
+      type(tilefly_array), intent(in) :: signal, filter, out
+      integer(c_int32_t), value :: axes, mode
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_stft(signal, window, spectra, hop, length, padding, spectrum, &
+        options) bind(c)
+      import
+      type(tilefly_array), intent(in) :: signal, window, spectra
+      integer(c_int64_t), value :: hop, length, padding
+      integer(c_int32_t), value :: spectrum
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_istft(spectra, window, signal, hop, length, padding, options) &
+        bind(c)
+      import
+      type(tilefly_array), intent(in) :: spectra, window, signal
+      integer(c_int64_t), value :: hop, length, padding
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_plan_fft(plan, in, out, axes, norm, options) bind(c)
+      import
+      type(c_ptr), intent(out) :: plan
+      type(tilefly_array), intent(in) :: in, out
+      integer(c_int32_t), value :: axes, norm
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_plan_ifft(plan, in, out, axes, norm, options) bind(c)
+      import
+      type(c_ptr), intent(out) :: plan
+      type(tilefly_array), intent(in) :: in, out
+      integer(c_int32_t), value :: axes, norm
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_plan_r2r(plan, in, out, kinds, norm, options) bind(c)
+      import
+      type(c_ptr), intent(out) :: plan
+      type(tilefly_array), intent(in) :: in, out
+      integer(c_int32_t), intent(in) :: kinds(*)
+      integer(c_int32_t), value :: norm
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_plan_ir2r(plan, in, out, kinds, norm, options) bind(c)
+      import
+      type(c_ptr), intent(out) :: plan
+      type(tilefly_array), intent(in) :: in, out
+      integer(c_int32_t), intent(in) :: kinds(*)
+      integer(c_int32_t), value :: norm
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_plan_gemm(plan, alpha, a, b, beta, c, options) bind(c)
+      import
+      type(c_ptr), intent(out) :: plan
+      type(tilefly_array), intent(in), optional :: alpha, beta
+      type(tilefly_array), intent(in) :: a, b, c
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_plan_convolve(plan, signal, filter, out, axes, mode, options) &
+        bind(c)
+      import
+      type(c_ptr), intent(out) :: plan
+      type(tilefly_array), intent(in) :: signal, filter, out
+      integer(c_int32_t), value :: axes, mode
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_plan_correlate(plan, signal, filter, out, axes, mode, options) &
+        bind(c)
+      import
+      type(c_ptr), intent(out) :: plan
+      type(tilefly_array), intent(in) :: signal, filter, out
+      integer(c_int32_t), value :: axes, mode
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_plan_stft(plan, signal, window, spectra, hop, length, padding, &
+        spectrum, options) bind(c)
+      import
+      type(c_ptr), intent(out) :: plan
+      type(tilefly_array), intent(in) :: signal, window, spectra
+      integer(c_int64_t), value :: hop, length, padding
+      integer(c_int32_t), value :: spectrum
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_plan_istft(plan, spectra, window, signal, hop, length, padding, &
+        options) bind(c)
+      import
+      type(c_ptr), intent(out) :: plan
+      type(tilefly_array), intent(in) :: spectra, window, signal
+      integer(c_int64_t), value :: hop, length, padding
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_run(plan, inputs, outputs, launch) bind(c)
+      import
+      type(c_ptr), value :: plan
+      type(c_ptr), intent(in) :: inputs(*), outputs(*)
+      type(tilefly_launch), intent(in), optional :: launch
+    end function
+
+    integer(c_int32_t) function tilefly_run_generated(bundle, bundle_bytes, inputs, outputs, stream) bind(c)
+      import
+      type(c_ptr), value :: bundle, stream
+      integer(c_size_t), value :: bundle_bytes
+      type(c_ptr), intent(in) :: inputs(*), outputs(*)
+    end function
+
+    integer(c_size_t) function tilefly_plan_workspace_bytes(plan) bind(c)
+      import
+      type(c_ptr), value :: plan
+    end function
+
+    type(c_ptr) function tilefly_plan_describe(plan) bind(c)
+      import
+      type(c_ptr), value :: plan
+    end function
+
+    subroutine tilefly_plan_destroy(plan) bind(c)
+      import
+      type(c_ptr), value :: plan
+    end subroutine
+
+    integer(c_int32_t) function tilefly_filter_create(state, signal, filter, out, options) bind(c)
+      import
+      type(c_ptr), intent(out) :: state
+      type(tilefly_array), intent(in) :: signal, filter, out
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_filter_apply(state, signal, out, stream) bind(c)
+      import
+      type(c_ptr), value :: state, stream
+      type(tilefly_array), intent(in) :: signal, out
+    end function
+
+    integer(c_int32_t) function tilefly_filter_flush(state, out, stream) bind(c)
+      import
+      type(c_ptr), value :: state, stream
+      type(tilefly_array), intent(in) :: out
+    end function
+
+    integer(c_int32_t) function tilefly_filter_reset(state, stream) bind(c)
+      import
+      type(c_ptr), value :: state, stream
+    end function
+
+    subroutine tilefly_filter_destroy(state) bind(c)
+      import
+      type(c_ptr), value :: state
+    end subroutine
+
+    integer(c_int32_t) function tilefly_export_wisdom(text) bind(c)
+      import
+      type(c_ptr), intent(out) :: text
+    end function
+
+    integer(c_int32_t) function tilefly_import_wisdom(text) bind(c)
+      import
+      character(kind=c_char), intent(in) :: text(*)
+    end function
+
+    subroutine tilefly_forget_wisdom() bind(c)
+    end subroutine
+
+    integer(c_int32_t) function tilefly_malloc(data, bytes, memory, options) bind(c)
+      import
+      type(c_ptr), intent(out) :: data
+      integer(c_size_t), value :: bytes
+      integer(c_int32_t), value :: memory
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    subroutine tilefly_free(data) bind(c)
+      import
+      type(c_ptr), value :: data
+    end subroutine
+
+    integer(c_int32_t) function tilefly_copy(from, to, options) bind(c)
+      import
+      type(tilefly_array), intent(in) :: from, to
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_wait(options) bind(c)
+      import
+      type(tilefly_options), intent(in), optional :: options
+    end function
+  end interface
+end module
+
+! A view has an array's dimensions in reverse, so where tilefly.h speaks of the last axis, this module means the
+! first dimension. Batches follow: a(rows, columns, batch), signal(samples, channels), spectra(bins, frames).
+!
+! As with ALLOCATE, a failure sets `stat` and `errmsg`, or stops the program if `stat` is absent.
+module tilefly_wrappers
+  use, intrinsic :: iso_c_binding
+  use, intrinsic :: iso_fortran_env, only: compiler_version
+  use tilefly_types
+  implicit none
+  private
+  public :: tilefly_plan, tilefly_filter, tilefly_view, tilefly_transpose, tilefly_fft, tilefly_plan_fft, &
+      tilefly_ifft, tilefly_plan_ifft, tilefly_r2r, tilefly_plan_r2r, tilefly_ir2r, tilefly_plan_ir2r, &
+      tilefly_gemm, tilefly_plan_gemm, tilefly_matmul, tilefly_convolve, tilefly_plan_convolve, &
+      tilefly_correlate, tilefly_plan_correlate, tilefly_stft, tilefly_plan_stft, tilefly_istft, &
+      tilefly_plan_istft, tilefly_next_fast_size, tilefly_run, tilefly_plan_workspace_bytes, &
+      tilefly_plan_describe, tilefly_plan_destroy, tilefly_filter_create, tilefly_filter_apply, &
+      tilefly_filter_flush, tilefly_filter_reset, tilefly_filter_destroy, tilefly_export_wisdom, &
+      tilefly_import_wisdom, tilefly_forget_wisdom, tilefly_malloc, tilefly_free, tilefly_copy, &
+      tilefly_wait, tilefly_version, tilefly_last_error
+
+  !> It remembers its arrays' layouts, so that tilefly_run can refuse others.
+  type :: tilefly_plan
+    private
+    type(c_ptr) :: handle = c_null_ptr
+    type(tilefly_array), allocatable :: arrays(:)
+    logical :: is_product = .false.
+  end type
+
+  type :: tilefly_filter
+    private
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+
+  !> tilefly_view(x [, flags]) views an array or section in place. It must have the TARGET or POINTER attribute,
+  !> which tells the compiler that a later call may read or write it.
+  !> tilefly_view(data, dtype, shape [, flags]) views contiguous memory at a type(c_ptr), as on a GPU.
+  interface tilefly_view
+    module procedure view_f32, view_f64, view_c64, view_c128, view_at
+  end interface
+
+  ! The names are generic because gfortran confuses a procedure with the C function of the same name.
+  interface tilefly_transpose; procedure transpose_wrapper; end interface
+  interface tilefly_fft; procedure fft_wrapper; end interface
+  interface tilefly_plan_fft; procedure plan_fft_wrapper; end interface
+  interface tilefly_ifft; procedure ifft_wrapper; end interface
+  interface tilefly_plan_ifft; procedure plan_ifft_wrapper; end interface
+  interface tilefly_r2r; procedure r2r_wrapper; end interface
+  interface tilefly_plan_r2r; procedure plan_r2r_wrapper; end interface
+  interface tilefly_ir2r; procedure ir2r_wrapper; end interface
+  interface tilefly_plan_ir2r; procedure plan_ir2r_wrapper; end interface
+  interface tilefly_gemm; procedure gemm_wrapper; end interface
+  interface tilefly_plan_gemm; procedure plan_gemm_wrapper; end interface
+  interface tilefly_matmul; procedure matmul_wrapper; end interface
+  interface tilefly_convolve; procedure convolve_wrapper; end interface
+  interface tilefly_plan_convolve; procedure plan_convolve_wrapper; end interface
+  interface tilefly_correlate; procedure correlate_wrapper; end interface
+  interface tilefly_plan_correlate; procedure plan_correlate_wrapper; end interface
+  interface tilefly_stft; procedure stft_wrapper; end interface
+  interface tilefly_plan_stft; procedure plan_stft_wrapper; end interface
+  interface tilefly_istft; procedure istft_wrapper; end interface
+  interface tilefly_plan_istft; procedure plan_istft_wrapper; end interface
+  interface tilefly_next_fast_size; procedure next_fast_size_wrapper; end interface
+  interface tilefly_run; procedure run_wrapper; end interface
+  interface tilefly_plan_workspace_bytes; procedure plan_workspace_bytes_wrapper; end interface
+  interface tilefly_plan_describe; procedure plan_describe_wrapper; end interface
+  interface tilefly_plan_destroy; procedure plan_destroy_wrapper; end interface
+  interface tilefly_filter_create; procedure filter_create_wrapper; end interface
+  interface tilefly_filter_apply; procedure filter_apply_wrapper; end interface
+  interface tilefly_filter_flush; procedure filter_flush_wrapper; end interface
+  interface tilefly_filter_reset; procedure filter_reset_wrapper; end interface
+  interface tilefly_filter_destroy; procedure filter_destroy_wrapper; end interface
+  interface tilefly_export_wisdom; procedure export_wisdom_wrapper; end interface
+  interface tilefly_import_wisdom; procedure import_wisdom_wrapper; end interface
+  interface tilefly_forget_wisdom; procedure forget_wisdom_wrapper; end interface
+  interface tilefly_malloc; procedure malloc_wrapper; end interface
+  interface tilefly_free; procedure free_wrapper; end interface
+  interface tilefly_copy; procedure copy_wrapper; end interface
+  interface tilefly_wait; procedure wait_wrapper; end interface
+  interface tilefly_version; procedure version_wrapper; end interface
+  interface tilefly_last_error; procedure last_error_wrapper; end interface
+
+  !> alpha or beta, in both precisions. `view` has no value for one that is absent, and so passes as absent.
+  type :: factor
+    complex(c_float_complex) :: single
+    complex(c_double_complex) :: double
+    type(tilefly_array), allocatable :: view
+  end type
+
+  integer, parameter :: element_bytes(TILEFLY_F32:TILEFLY_BF16) = [4, 8, 8, 16, 2, 2]
+
+  ! gfortran rounds down a stride that is no whole number of elements, as that of a complex component may be.
+  ! What it then passes on to C gives that away, in the first dimension's stride in bytes: the last word here.
+  logical, parameter :: is_gfortran = index(compiler_version(), 'GCC') == 1
+  integer, parameter :: descriptor_words = 5 + 8 / c_intptr_t
+  interface
+    subroutine read_descriptor(words, array, bytes) bind(c, name='memcpy')
+      import
+      integer(c_intptr_t), intent(out) :: words(*)
+      type(*), intent(in) :: array(..)
+      integer(c_size_t), value :: bytes
+    end subroutine
+  end interface
+
+contains
+
+  ! ==== Views
+
+  ! These four are BIND(C) because otherwise gfortran 12 misplaces a section such as points%x or z%im.
+  type(tilefly_array) function view_f32(x, flags) result(view) bind(c, name='')
+    real(c_float), pointer, intent(in) :: x(..)
+    integer(c_int32_t), intent(in), optional :: flags
+    integer(c_int64_t) :: i(TILEFLY_MAX_RANK)
+    integer :: dim
+    if (.not. associated(x)) return
+    view = view_of_shape(TILEFLY_F32, shape(x, c_int64_t), flags)
+    do dim = 0, last_probe(view)
+      i = probe_index(view, lbound(x, kind=c_int64_t), dim)
+      select rank (x)
+      rank (0); call locate(view, dim, c_loc(x))
+      rank (1); call locate(view, dim, c_loc(x(i(1))))
+      rank (2); call locate(view, dim, c_loc(x(i(1), i(2))))
+      rank (3); call locate(view, dim, c_loc(x(i(1), i(2), i(3))))
+      rank (4); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4))))
+      rank (5); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5))))
+      rank (6); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5), i(6))))
+      rank (7); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7))))
+      rank (8); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8))))
+      end select
+    end do
+  end function
+
+  type(tilefly_array) function view_f64(x, flags) result(view) bind(c, name='')
+    real(c_double), pointer, intent(in) :: x(..)
+    integer(c_int32_t), intent(in), optional :: flags
+    integer(c_int64_t) :: i(TILEFLY_MAX_RANK)
+    integer :: dim
+    if (.not. associated(x)) return
+    view = view_of_shape(TILEFLY_F64, shape(x, c_int64_t), flags)
+    do dim = 0, last_probe(view)
+      i = probe_index(view, lbound(x, kind=c_int64_t), dim)
+      select rank (x)
+      rank (0); call locate(view, dim, c_loc(x))
+      rank (1); call locate(view, dim, c_loc(x(i(1))))
+      rank (2); call locate(view, dim, c_loc(x(i(1), i(2))))
+      rank (3); call locate(view, dim, c_loc(x(i(1), i(2), i(3))))
+      rank (4); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4))))
+      rank (5); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5))))
+      rank (6); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5), i(6))))
+      rank (7); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7))))
+      rank (8); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8))))
+      end select
+    end do
+  end function
+
+  type(tilefly_array) function view_c64(x, flags) result(view) bind(c, name='')
+    complex(c_float_complex), pointer, intent(in) :: x(..)
+    integer(c_int32_t), intent(in), optional :: flags
+    integer(c_int64_t) :: i(TILEFLY_MAX_RANK)
+    integer(c_intptr_t) :: descriptor(descriptor_words)
+    integer :: dim
+    if (.not. associated(x)) return
+    view = view_of_shape(TILEFLY_C64, shape(x, c_int64_t), flags)
+    do dim = 0, last_probe(view)
+      i = probe_index(view, lbound(x, kind=c_int64_t), dim)
+      select rank (x)
+      rank (0); call locate(view, dim, c_loc(x))
+      rank (1); call locate(view, dim, c_loc(x(i(1))))
+      rank (2); call locate(view, dim, c_loc(x(i(1), i(2))))
+      rank (3); call locate(view, dim, c_loc(x(i(1), i(2), i(3))))
+      rank (4); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4))))
+      rank (5); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5))))
+      rank (6); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5), i(6))))
+      rank (7); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7))))
+      rank (8); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8))))
+      end select
+    end do
+    if (is_gfortran .and. size(x, kind=c_int64_t) > 1) then
+      call read_descriptor(descriptor, x, c_sizeof(descriptor))
+      call check_spacing(view, descriptor)
+    end if
+  end function
+
+  type(tilefly_array) function view_c128(x, flags) result(view) bind(c, name='')
+    complex(c_double_complex), pointer, intent(in) :: x(..)
+    integer(c_int32_t), intent(in), optional :: flags
+    integer(c_int64_t) :: i(TILEFLY_MAX_RANK)
+    integer(c_intptr_t) :: descriptor(descriptor_words)
+    integer :: dim
+    if (.not. associated(x)) return
+    view = view_of_shape(TILEFLY_C128, shape(x, c_int64_t), flags)
+    do dim = 0, last_probe(view)
+      i = probe_index(view, lbound(x, kind=c_int64_t), dim)
+      select rank (x)
+      rank (0); call locate(view, dim, c_loc(x))
+      rank (1); call locate(view, dim, c_loc(x(i(1))))
+      rank (2); call locate(view, dim, c_loc(x(i(1), i(2))))
+      rank (3); call locate(view, dim, c_loc(x(i(1), i(2), i(3))))
+      rank (4); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4))))
+      rank (5); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5))))
+      rank (6); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5), i(6))))
+      rank (7); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7))))
+      rank (8); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8))))
+      end select
+    end do
+    if (is_gfortran .and. size(x, kind=c_int64_t) > 1) then
+      call read_descriptor(descriptor, x, c_sizeof(descriptor))
+      call check_spacing(view, descriptor)
+    end if
+  end function
+
+  type(tilefly_array) function view_at(data, dtype, shape, flags) result(view)
+    type(c_ptr), intent(in) :: data
+    integer(c_int32_t), intent(in) :: dtype
+    integer, intent(in) :: shape(:)
+    integer(c_int32_t), intent(in), optional :: flags
+    view = view_of_shape(dtype, int(shape, c_int64_t), flags)
+    view%data = data
+  end function
+
+  type(tilefly_array) function view_of_shape(dtype, extents, flags) result(view)
+    use tilefly_c, only: tilefly_dense
+    integer(c_int32_t), intent(in) :: dtype
+    integer(c_int64_t), intent(in) :: extents(:)
+    integer(c_int32_t), intent(in), optional :: flags
+    view = tilefly_dense(c_null_ptr, dtype, size(extents, kind=c_int32_t), [extents(size(extents):1:-1)])
+    view%flags = given(flags)
+    ! An empty array has no address to detect that from.
+    if (any(extents == 0)) view%memory = TILEFLY_MEMORY_HOST
+  end function
+
+  ! Fortran does not reveal strides. They are found from the address of the first element (probe 0), and that
+  ! of its neighbour along each dimension.
+  integer function last_probe(view)
+    type(tilefly_array), intent(in) :: view
+    last_probe = -1
+    if (view%rank > TILEFLY_MAX_RANK) return
+    if (all(view%shape(:view%rank) > 0)) last_probe = view%rank
+  end function
+
+  function probe_index(view, lower, dim) result(index)
+    type(tilefly_array), intent(in) :: view
+    integer(c_int64_t), intent(in) :: lower(:)
+    integer, intent(in) :: dim
+    integer(c_int64_t) :: index(TILEFLY_MAX_RANK)
+    index = 0
+    index(:size(lower)) = lower
+    if (dim == 0) return
+    if (view%shape(view%rank + 1 - dim) > 1) index(dim) = index(dim) + 1
+  end function
+
+  subroutine locate(view, dim, address)
+    type(tilefly_array), intent(inout) :: view
+    integer, intent(in) :: dim
+    type(c_ptr), intent(in) :: address
+    integer(c_intptr_t) :: bytes
+    if (dim == 0) view%data = address
+    if (dim == 0 .or. view%dtype == 0) return
+    bytes = transfer(address, bytes) - transfer(view%data, bytes)
+    view%stride(view%rank + 1 - dim) = bytes / element_bytes(view%dtype)
+    ! A component of a derived type may lie a fractional number of elements apart. Such a view is refused.
+    if (mod(bytes, int(element_bytes(view%dtype), c_intptr_t)) /= 0) view%dtype = 0
+  end subroutine
+
+  subroutine check_spacing(view, descriptor)
+    type(tilefly_array), intent(inout) :: view
+    integer(c_intptr_t), intent(in) :: descriptor(descriptor_words)
+    if (view%dtype == 0 .or. view%rank > TILEFLY_MAX_RANK) return
+    associate (spacing => descriptor(descriptor_words), bytes => int(element_bytes(view%dtype), c_intptr_t))
+      if (mod(spacing, bytes) /= 0) view%dtype = 0
+      if (view%shape(view%rank) > 1 .and. spacing /= view%stride(view%rank) * bytes) view%dtype = 0
+    end associate
+  end subroutine
+
+  !> The same memory with the first two dimensions exchanged.
+  type(tilefly_array) function transpose_wrapper(array)
+    use tilefly_c, only: c_function => tilefly_transpose
+    type(tilefly_array), intent(in) :: array
+    transpose_wrapper = c_function(array)
+  end function
+
+  ! ==== Operations, each followed by its planning form. `dims` defaults to [1], and other integers to C's 0.
+
+  subroutine fft_wrapper(in, out, dims, norm, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_fft
+    type(tilefly_array), intent(in) :: in, out
+    integer, intent(in), optional :: dims(:)
+    integer(c_int32_t), intent(in), optional :: norm
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: axes
+    if (.not. found_axes(dims, out, axes, stat, errmsg)) return
+    call finish(c_function(in, out, axes, given(norm), options), stat, errmsg)
+  end subroutine
+
+  subroutine plan_fft_wrapper(plan, in, out, dims, norm, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_plan_fft
+    type(tilefly_plan), intent(out) :: plan
+    type(tilefly_array), intent(in) :: in, out
+    integer, intent(in), optional :: dims(:)
+    integer(c_int32_t), intent(in), optional :: norm
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: axes
+    if (.not. found_axes(dims, out, axes, stat, errmsg)) return
+    plan%arrays = [in, out]
+    call finish(c_function(plan%handle, in, out, axes, given(norm), options), stat, errmsg)
+  end subroutine
+
+  subroutine ifft_wrapper(in, out, dims, norm, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_ifft
+    type(tilefly_array), intent(in) :: in, out
+    integer, intent(in), optional :: dims(:)
+    integer(c_int32_t), intent(in), optional :: norm
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: axes
+    if (.not. found_axes(dims, out, axes, stat, errmsg)) return
+    call finish(c_function(in, out, axes, given(norm), options), stat, errmsg)
+  end subroutine
+
+  subroutine plan_ifft_wrapper(plan, in, out, dims, norm, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_plan_ifft
+    type(tilefly_plan), intent(out) :: plan
+    type(tilefly_array), intent(in) :: in, out
+    integer, intent(in), optional :: dims(:)
+    integer(c_int32_t), intent(in), optional :: norm
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: axes
+    if (.not. found_axes(dims, out, axes, stat, errmsg)) return
+    plan%arrays = [in, out]
+    call finish(c_function(plan%handle, in, out, axes, given(norm), options), stat, errmsg)
+  end subroutine
+
+  subroutine r2r_wrapper(in, out, kinds, norm, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_r2r
+    type(tilefly_array), intent(in) :: in, out
+    integer(c_int32_t), intent(in) :: kinds(:)
+    integer(c_int32_t), intent(in), optional :: norm
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (.not. has_all_kinds(kinds, in, stat, errmsg)) return
+    call finish(c_function(in, out, [kinds(size(kinds):1:-1)], given(norm), options), stat, errmsg)
+  end subroutine
+
+  subroutine plan_r2r_wrapper(plan, in, out, kinds, norm, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_plan_r2r
+    type(tilefly_plan), intent(out) :: plan
+    type(tilefly_array), intent(in) :: in, out
+    integer(c_int32_t), intent(in) :: kinds(:)
+    integer(c_int32_t), intent(in), optional :: norm
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (.not. has_all_kinds(kinds, in, stat, errmsg)) return
+    plan%arrays = [in, out]
+    call finish(c_function(plan%handle, in, out, [kinds(size(kinds):1:-1)], given(norm), options), stat, &
+        errmsg)
+  end subroutine
+
+  subroutine ir2r_wrapper(in, out, kinds, norm, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_ir2r
+    type(tilefly_array), intent(in) :: in, out
+    integer(c_int32_t), intent(in) :: kinds(:)
+    integer(c_int32_t), intent(in), optional :: norm
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (.not. has_all_kinds(kinds, in, stat, errmsg)) return
+    call finish(c_function(in, out, [kinds(size(kinds):1:-1)], given(norm), options), stat, errmsg)
+  end subroutine
+
+  subroutine plan_ir2r_wrapper(plan, in, out, kinds, norm, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_plan_ir2r
+    type(tilefly_plan), intent(out) :: plan
+    type(tilefly_array), intent(in) :: in, out
+    integer(c_int32_t), intent(in) :: kinds(:)
+    integer(c_int32_t), intent(in), optional :: norm
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (.not. has_all_kinds(kinds, in, stat, errmsg)) return
+    plan%arrays = [in, out]
+    call finish(c_function(plan%handle, in, out, [kinds(size(kinds):1:-1)], given(norm), options), stat, &
+        errmsg)
+  end subroutine
+
+  !> c = alpha a b + beta c. alpha and beta are numbers of any type, and default to 1 and 0.
+  subroutine gemm_wrapper(a, b, c, alpha, beta, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_gemm
+    type(tilefly_array), intent(in) :: a, b, c
+    class(*), intent(in), optional :: alpha, beta
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(factor), target :: first, second
+    call convert(alpha, a, first)
+    call convert(beta, a, second)
+    call finish(c_function(first%view, tilefly_transpose(a), tilefly_transpose(b), second%view, &
+        product_view(a, b, c), options), stat, errmsg)
+  end subroutine
+
+  subroutine plan_gemm_wrapper(plan, a, b, c, alpha, beta, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_plan_gemm
+    type(tilefly_plan), intent(out) :: plan
+    type(tilefly_array), intent(in) :: a, b, c
+    class(*), intent(in), optional :: alpha, beta
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(factor), target :: first, second
+    call convert(alpha, a, first)
+    call convert(beta, a, second)
+    plan%arrays = [a, b, c]
+    plan%is_product = .true.
+    call finish(c_function(plan%handle, first%view, tilefly_transpose(a), tilefly_transpose(b), second%view, &
+        product_view(a, b, c), options), stat, errmsg)
+  end subroutine
+
+  subroutine matmul_wrapper(a, b, c, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_matmul
+    type(tilefly_array), intent(in) :: a, b, c
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(c_function(tilefly_transpose(a), tilefly_transpose(b), product_view(a, b, c), options), &
+        stat, errmsg)
+  end subroutine
+
+  subroutine convolve_wrapper(signal, filter, out, dims, mode, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_convolve
+    type(tilefly_array), intent(in) :: signal, filter, out
+    integer, intent(in), optional :: dims(:)
+    integer(c_int32_t), intent(in), optional :: mode
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: axes
+    if (.not. found_axes(dims, out, axes, stat, errmsg)) return
+    call finish(c_function(signal, filter, out, axes, given(mode), options), stat, errmsg)
+  end subroutine
+
+  subroutine plan_convolve_wrapper(plan, signal, filter, out, dims, mode, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_plan_convolve
+    type(tilefly_plan), intent(out) :: plan
+    type(tilefly_array), intent(in) :: signal, filter, out
+    integer, intent(in), optional :: dims(:)
+    integer(c_int32_t), intent(in), optional :: mode
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: axes
+    if (.not. found_axes(dims, out, axes, stat, errmsg)) return
+    plan%arrays = convolution_arrays(signal, filter, out)
+    call finish(c_function(plan%handle, signal, filter, out, axes, given(mode), options), stat, errmsg)
+  end subroutine
+
+  subroutine correlate_wrapper(signal, filter, out, dims, mode, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_correlate
+    type(tilefly_array), intent(in) :: signal, filter, out
+    integer, intent(in), optional :: dims(:)
+    integer(c_int32_t), intent(in), optional :: mode
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: axes
+    if (.not. found_axes(dims, out, axes, stat, errmsg)) return
+    call finish(c_function(signal, filter, out, axes, given(mode), options), stat, errmsg)
+  end subroutine
+
+  subroutine plan_correlate_wrapper(plan, signal, filter, out, dims, mode, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_plan_correlate
+    type(tilefly_plan), intent(out) :: plan
+    type(tilefly_array), intent(in) :: signal, filter, out
+    integer, intent(in), optional :: dims(:)
+    integer(c_int32_t), intent(in), optional :: mode
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: axes
+    if (.not. found_axes(dims, out, axes, stat, errmsg)) return
+    plan%arrays = convolution_arrays(signal, filter, out)
+    call finish(c_function(plan%handle, signal, filter, out, axes, given(mode), options), stat, errmsg)
+  end subroutine
+
+  subroutine stft_wrapper(signal, window, spectra, hop, length, padding, spectrum, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_stft
+    type(tilefly_array), intent(in) :: signal, window, spectra
+    integer, intent(in) :: hop
+    integer, intent(in), optional :: length, padding
+    integer(c_int32_t), intent(in), optional :: spectrum
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(c_function(signal, window, spectra, wide(hop), wide(length), wide(padding), given(spectrum), &
+        options), stat, errmsg)
+  end subroutine
+
+  subroutine plan_stft_wrapper(plan, signal, window, spectra, hop, length, padding, spectrum, options, stat, &
+      errmsg)
+    use tilefly_c, only: c_function => tilefly_plan_stft
+    type(tilefly_plan), intent(out) :: plan
+    type(tilefly_array), intent(in) :: signal, window, spectra
+    integer, intent(in) :: hop
+    integer, intent(in), optional :: length, padding
+    integer(c_int32_t), intent(in), optional :: spectrum
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    plan%arrays = [signal, spectra]
+    call finish(c_function(plan%handle, signal, window, spectra, wide(hop), wide(length), wide(padding), &
+        given(spectrum), options), stat, errmsg)
+  end subroutine
+
+  subroutine istft_wrapper(spectra, window, signal, hop, length, padding, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_istft
+    type(tilefly_array), intent(in) :: spectra, window, signal
+    integer, intent(in) :: hop
+    integer, intent(in), optional :: length, padding
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(c_function(spectra, window, signal, wide(hop), wide(length), wide(padding), options), stat, &
+        errmsg)
+  end subroutine
+
+  subroutine plan_istft_wrapper(plan, spectra, window, signal, hop, length, padding, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_plan_istft
+    type(tilefly_plan), intent(out) :: plan
+    type(tilefly_array), intent(in) :: spectra, window, signal
+    integer, intent(in) :: hop
+    integer, intent(in), optional :: length, padding
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    plan%arrays = [spectra, signal]
+    call finish(c_function(plan%handle, spectra, window, signal, wide(hop), wide(length), wide(padding), &
+        options), stat, errmsg)
+  end subroutine
+
+  !> -1 if the result is too large for a default integer.
+  integer function next_fast_size_wrapper(length)
+    use tilefly_c, only: c_function => tilefly_next_fast_size
+    integer, intent(in) :: length
+    integer(c_int64_t) :: fast
+    fast = c_function(wide(length))
+    next_fast_size_wrapper = int(merge(fast, -1_c_int64_t, fast <= huge(length)))
+  end function
+
+  ! ==== Plans
+
+  !> Takes the arrays of the planning call, in order and laid out alike, but for a window or a fixed filter.
+  subroutine run_wrapper(plan, x, y, z, alpha, beta, launch, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_run
+    type(tilefly_plan), intent(in) :: plan
+    type(tilefly_array), intent(in) :: x, y
+    type(tilefly_array), intent(in), optional :: z
+    class(*), intent(in), optional :: alpha, beta
+    type(tilefly_launch), intent(in), optional :: launch
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(factor), target :: first, second
+    type(c_ptr) :: inputs(4), output
+    if (.not. fits_plan(plan, x, y, z, present(alpha) .or. present(beta), stat, errmsg)) return
+    inputs = [x%data, y%data, c_null_ptr, c_null_ptr]
+    output = y%data
+    if (present(z)) output = z%data
+    if (plan%is_product) then
+      if (.not. factor_fits(alpha, x, first, stat, errmsg)) return
+      if (.not. factor_fits(beta, x, second, stat, errmsg)) return
+      inputs = [c_null_ptr, x%data, y%data, c_null_ptr]
+      if (present(alpha)) inputs(1) = first%view%data
+      if (present(beta)) inputs(4) = second%view%data
+    end if
+    call finish(c_function(plan%handle, inputs, [output], launch), stat, errmsg)
+  end subroutine
+
+  integer(c_size_t) function plan_workspace_bytes_wrapper(plan)
+    use tilefly_c, only: c_function => tilefly_plan_workspace_bytes
+    type(tilefly_plan), intent(in) :: plan
+    plan_workspace_bytes_wrapper = c_function(plan%handle)
+  end function
+
+  function plan_describe_wrapper(plan) result(text)
+    use tilefly_c, only: c_function => tilefly_plan_describe
+    type(tilefly_plan), intent(in) :: plan
+    character(:), allocatable :: text
+    call read_string(c_function(plan%handle), text)
+  end function
+
+  subroutine plan_destroy_wrapper(plan)
+    use tilefly_c, only: c_function => tilefly_plan_destroy
+    type(tilefly_plan), intent(inout) :: plan
+    call c_function(plan%handle)
+    plan = tilefly_plan()
+  end subroutine
+
+  ! ==== Streaming filters
+
+  subroutine filter_create_wrapper(state, signal, filter, out, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_filter_create
+    type(tilefly_filter), intent(out) :: state
+    type(tilefly_array), intent(in) :: signal, filter, out
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(c_function(state%handle, signal, filter, out, options), stat, errmsg)
+  end subroutine
+
+  subroutine filter_apply_wrapper(state, signal, out, stream, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_filter_apply
+    type(tilefly_filter), intent(inout) :: state
+    type(tilefly_array), intent(in) :: signal, out
+    type(c_ptr), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(c_function(state%handle, signal, out, given_stream(stream)), stat, errmsg)
+  end subroutine
+
+  subroutine filter_flush_wrapper(state, out, stream, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_filter_flush
+    type(tilefly_filter), intent(inout) :: state
+    type(tilefly_array), intent(in) :: out
+    type(c_ptr), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(c_function(state%handle, out, given_stream(stream)), stat, errmsg)
+  end subroutine
+
+  subroutine filter_reset_wrapper(state, stream, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_filter_reset
+    type(tilefly_filter), intent(inout) :: state
+    type(c_ptr), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(c_function(state%handle, given_stream(stream)), stat, errmsg)
+  end subroutine
+
+  subroutine filter_destroy_wrapper(state)
+    use tilefly_c, only: c_function => tilefly_filter_destroy
+    type(tilefly_filter), intent(inout) :: state
+    call c_function(state%handle)
+    state = tilefly_filter()
+  end subroutine
+
+  ! ==== Wisdom
+
+  subroutine export_wisdom_wrapper(text, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_export_wisdom, release => tilefly_free
+    character(:), allocatable, intent(out) :: text
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: string
+    call finish(c_function(string), stat, errmsg)
+    if (.not. c_associated(string)) return
+    call read_string(string, text)
+    call release(string)
+  end subroutine
+
+  subroutine import_wisdom_wrapper(text, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_import_wisdom
+    character(*), intent(in) :: text
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(c_function(text // c_null_char), stat, errmsg)
+  end subroutine
+
+  subroutine forget_wisdom_wrapper()
+    use tilefly_c, only: c_function => tilefly_forget_wisdom
+    call c_function()
+  end subroutine
+
+  ! ==== Memory
+
+  !> Makes `array` a view of new, contiguous TILEFLY_MEMORY_HOST or TILEFLY_MEMORY_DEVICE.
+  subroutine malloc_wrapper(array, dtype, shape, memory, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_malloc
+    type(tilefly_array), intent(out) :: array
+    integer(c_int32_t), intent(in) :: dtype, memory
+    integer, intent(in) :: shape(:)
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(c_double), parameter :: most_bytes = 2.0_c_double**(digits(0_c_size_t) - 1)
+    integer(c_size_t) :: bytes
+    if (dtype < lbound(element_bytes, 1) .or. dtype > ubound(element_bytes, 1)) then
+      call refuse('tilefly_malloc: dtype is ' // listed([int(dtype, c_int64_t)]) // &
+          '; give one such as TILEFLY_F32', stat, errmsg)
+    else if (any(shape < 0) .or. product(real(shape, c_double)) * element_bytes(dtype) > most_bytes) then
+      call refuse('tilefly_malloc: shape is ' // listed(int(shape, c_int64_t)) // &
+          '; give extents from 0 up that fit in memory', stat, errmsg)
+    else
+      array = view_at(c_null_ptr, dtype, shape)
+      array%memory = memory
+      bytes = product(int(shape, c_size_t)) * element_bytes(dtype)
+      call finish(c_function(array%data, bytes, memory, options), stat, errmsg)
+    end if
+  end subroutine
+
+  subroutine free_wrapper(array)
+    use tilefly_c, only: c_function => tilefly_free
+    type(tilefly_array), intent(inout) :: array
+    call c_function(array%data)
+    array = tilefly_array()
+  end subroutine
+
+  subroutine copy_wrapper(from, to, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_copy
+    type(tilefly_array), intent(in) :: from, to
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(c_function(from, to, options), stat, errmsg)
+  end subroutine
+
+  subroutine wait_wrapper(options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_wait
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(c_function(options), stat, errmsg)
+  end subroutine
+
+  ! ==== Statuses
+
+  function version_wrapper() result(text)
+    use tilefly_c, only: c_function => tilefly_version
+    character(:), allocatable :: text
+    call read_string(c_function(), text)
+  end function
+
+  function last_error_wrapper() result(text)
+    use tilefly_c, only: c_function => tilefly_last_error
+    character(:), allocatable :: text
+    call read_string(c_function(), text)
+  end function
+
+  subroutine finish(status, stat, errmsg)
+    use tilefly_c, only: last_error => tilefly_last_error
+    integer(c_int32_t), intent(in) :: status
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: message
+    if (status /= TILEFLY_OK) then
+      call read_string(last_error(), message)
+      call refuse(message, stat, errmsg)
+    end if
+    if (present(stat)) stat = status
+  end subroutine
+
+  subroutine refuse(message, stat, errmsg)
+    character(*), intent(in) :: message
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (.not. present(stat)) error stop message
+    stat = TILEFLY_INVALID
+    if (present(errmsg)) errmsg = message
+  end subroutine
+
+  ! ==== From Fortran's arguments to C's
+
+  integer(c_int32_t) function given(number)
+    integer(c_int32_t), intent(in), optional :: number
+    given = 0
+    if (present(number)) given = number
+  end function
+
+  integer(c_int64_t) function wide(number)
+    integer, intent(in), optional :: number
+    wide = 0
+    if (present(number)) wide = number
+  end function
+
+  type(c_ptr) function given_stream(stream)
+    type(c_ptr), intent(in), optional :: stream
+    given_stream = c_null_ptr
+    if (present(stream)) given_stream = stream
+  end function
+
+  logical function found_axes(dims, array, axes, stat, errmsg)
+    integer, intent(in), optional :: dims(:)
+    type(tilefly_array), intent(in) :: array
+    integer(c_int32_t), intent(out) :: axes
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    found_axes = .true.
+    axes = TILEFLY_LAST_AXIS
+    if (.not. present(dims) .or. array%rank > TILEFLY_MAX_RANK) return
+    found_axes = all(dims >= 1 .and. dims <= array%rank)
+    if (found_axes) then
+      axes = iany(TILEFLY_AXIS(array%rank - dims))
+    else
+      call refuse('tilefly: dims is ' // listed(int(dims, c_int64_t)) // &
+          '; each must be from 1 to the rank, ' // listed([int(array%rank, c_int64_t)]), stat, errmsg)
+    end if
+  end function
+
+  logical function has_all_kinds(kinds, array, stat, errmsg)
+    integer(c_int32_t), intent(in) :: kinds(:)
+    type(tilefly_array), intent(in) :: array
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    has_all_kinds = size(kinds) == array%rank
+    if (has_all_kinds) return
+    call refuse('tilefly: kinds has size ' // listed([size(kinds, kind=c_int64_t)]) // &
+        '; give one kind for each dimension, ' // listed([int(array%rank, c_int64_t)]) // ' in all', &
+        stat, errmsg)
+  end function
+
+  !> A product with a vector has no matrix in c to put in C's order.
+  type(tilefly_array) function product_view(a, b, c)
+    type(tilefly_array), intent(in) :: a, b, c
+    product_view = c
+    if (a%rank > 1 .and. b%rank > 1) product_view = tilefly_transpose(c)
+  end function
+
+  function convolution_arrays(signal, filter, out) result(arrays)
+    type(tilefly_array), intent(in) :: signal, filter, out
+    type(tilefly_array), allocatable :: arrays(:)
+    arrays = pack([signal, filter, out], [.true., iand(filter%flags, TILEFLY_FIXED) == 0, .true.])
+  end function
+
+  !> Gives the number the dtype that `matrix` needs. If it cannot have that, the library refuses its view.
+  subroutine convert(number, matrix, converted)
+    class(*), intent(in), optional :: number
+    type(tilefly_array), intent(in) :: matrix
+    type(factor), intent(out), target :: converted
+    integer(c_int32_t) :: dtype
+    if (.not. present(number)) return
+    dtype = factor_dtype(matrix)
+    converted%double = 0
+    select type (number)
+    type is (integer); converted%double = number
+    type is (real(c_float)); converted%double = number
+    type is (real(c_double)); converted%double = number
+    type is (complex(c_float_complex)); converted%double = number
+    type is (complex(c_double_complex)); converted%double = number
+    class default; dtype = 0
+    end select
+    if (abs(aimag(converted%double)) > 0 .and. dtype /= TILEFLY_C64) dtype = TILEFLY_C128
+    if (dtype == TILEFLY_F64 .or. dtype == TILEFLY_C128) then
+      converted%view = tilefly_array(data=c_loc(converted%double), dtype=dtype, memory=TILEFLY_MEMORY_HOST)
+    else
+      converted%single = cmplx(converted%double, kind=c_float_complex)
+      converted%view = tilefly_array(data=c_loc(converted%single), dtype=dtype, memory=TILEFLY_MEMORY_HOST)
+    end if
+  end subroutine
+
+  integer(c_int32_t) function factor_dtype(matrix)
+    type(tilefly_array), intent(in) :: matrix
+    factor_dtype = matrix%dtype
+    if (matrix%dtype == TILEFLY_F16 .or. matrix%dtype == TILEFLY_BF16) factor_dtype = TILEFLY_F32
+  end function
+
+  ! A run hands the library only addresses, so what they point to is checked here.
+  logical function factor_fits(number, matrix, converted, stat, errmsg)
+    class(*), intent(in), optional :: number
+    type(tilefly_array), intent(in) :: matrix
+    type(factor), intent(out), target :: converted
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call convert(number, matrix, converted)
+    factor_fits = .true.
+    if (present(number)) factor_fits = converted%view%dtype == factor_dtype(matrix)
+    if (factor_fits) return
+    call refuse('tilefly_run: alpha and beta must be numbers, and real if the matrices are', stat, errmsg)
+  end function
+
+  logical function fits_plan(plan, x, y, z, has_factors, stat, errmsg)
+    type(tilefly_plan), intent(in) :: plan
+    type(tilefly_array), intent(in) :: x, y
+    type(tilefly_array), intent(in), optional :: z
+    logical, intent(in) :: has_factors
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(tilefly_array) :: arrays(3)
+    integer :: i
+    fits_plan = .false.
+    arrays(:2) = [x, y]
+    if (present(z)) arrays(3) = z
+    if (.not. c_associated(plan%handle)) then
+      call refuse('tilefly_run: plan was not made, or was destroyed; make it with tilefly_plan_*', stat, errmsg)
+    else if (size(plan%arrays) /= merge(3, 2, present(z))) then
+      call refuse('tilefly_run: this plan takes ' // listed([size(plan%arrays, kind=c_int64_t)]) // ' arrays', &
+          stat, errmsg)
+    else if (has_factors .and. .not. plan%is_product) then
+      call refuse('tilefly_run: this plan is no product; leave out alpha and beta', stat, errmsg)
+    else
+      do i = 1, size(plan%arrays)
+        if (same_layout(arrays(i), plan%arrays(i))) cycle
+        call refuse('tilefly_run: ' // 'xyz'(i:i) // ' has ' // layout_text(arrays(i)) // &
+            ', but the plan is for ' // layout_text(plan%arrays(i)) // '; make another plan', stat, errmsg)
+        return
+      end do
+      fits_plan = .true.
+    end if
+  end function
+
+  logical function same_layout(array, planned)
+    type(tilefly_array), intent(in) :: array, planned
+    associate (n => planned%rank)
+      same_layout = array%dtype == planned%dtype .and. array%rank == n .and. &
+          all(array%shape(:n) == planned%shape(:n)) .and. &
+          all(array%stride(:n) == planned%stride(:n) .or. planned%shape(:n) == 1)
+    end associate
+  end function
+
+  ! ==== Text
+
+  function layout_text(array) result(text)
+    type(tilefly_array), intent(in) :: array
+    character(:), allocatable :: text
+    associate (n => min(array%rank, TILEFLY_MAX_RANK))
+      text = 'dtype ' // listed([int(array%dtype, c_int64_t)]) // ', shape (' // &
+          listed(array%shape(n:1:-1)) // ') and strides (' // listed(array%stride(n:1:-1)) // ')'
+    end associate
+  end function
+
+  function listed(numbers) result(text)
+    integer(c_int64_t), intent(in) :: numbers(:)
+    character(:), allocatable :: text
+    character(len(', -9223372036854775808') * (size(numbers) + 1)) :: line
+    write (line, '(*(i0, :, ", "))') numbers
+    text = trim(line)
+  end function
+
+  subroutine read_string(string, text)
+    type(c_ptr), intent(in) :: string
+    character(:), allocatable, intent(out) :: text
+    character(kind=c_char), pointer :: letters(:)
+    interface
+      integer(c_size_t) function strlen(string) bind(c)
+        import
+        type(c_ptr), value :: string
+      end function
+    end interface
+    call c_f_pointer(string, letters, [strlen(string)])
+    allocate (character(size(letters)) :: text)
+    text = transfer(letters, text)
+  end subroutine
+end module
+
+module tilefly
+  use tilefly_types
+  use tilefly_wrappers
+  implicit none
+end module

@@ -114,6 +114,7 @@ include src/compat/local.mk
 include src/compat/blas/local.mk
 include src/compat/fftw3/local.mk
 include src/cli/local.mk
+include src/cli/generate/local.mk
 include tests/support/local.mk
 include tests/standin/local.mk
 include tests/unit/local.mk
@@ -126,6 +127,7 @@ include tests/fft_pass/local.mk
 include tests/signal/local.mk
 include tests/cases/local.mk
 include tests/cli/local.mk
+include tests/generate/local.mk
 include tests/compat/local.mk
 include tests/compat/blas/local.mk
 include tests/compat/fftw3/local.mk

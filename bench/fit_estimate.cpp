@@ -14,9 +14,9 @@
 #include "api/private_arguments.hpp"
 #include "api/problems.hpp"
 #include "base/format.hpp"
+#include "gpu/reference_gpus.hpp"
 #include "solvers/fft/pass/estimate.hpp"
 #include "solvers/fft/pass/search.hpp"
-#include "support/reference_gpus.hpp"
 
 namespace tilefly::pass {
 namespace {
@@ -67,16 +67,19 @@ Designs designs_of(const std::string& text) {
   const auto add = [&](const std::string& prefix, const std::vector<Design>& designs) {
     for (const Design& design : designs) found.emplace(prefix + describe(design), design);
   };
-  if (const auto task = whole_task(problem)) add("pass ", single_designs(*task, test::h100(), breadth));
+  if (const auto task = whole_task(problem))
+    add("pass ", single_designs(*task, gpu::reference_gpu(90), breadth));
   for (const Middle middle : {Middle::output, Middle::workspace}) {
     for (const Route& route : joined_routes(problem, middle)) {
-      add("through-l2 ", through_l2_designs(route, test::h100(), breadth));
-      if (middle == Middle::workspace) add("cluster ", cluster_designs(route, test::h100(), breadth));
+      add("through-l2 ", through_l2_designs(route, gpu::reference_gpu(90), breadth));
+      if (middle == Middle::workspace)
+        add("cluster ", cluster_designs(route, gpu::reference_gpu(90), breadth));
     }
   }
   for (const Route& route : separate_routes(problem)) {
     for (std::size_t number = 0; number < route.passes.size(); ++number) {
-      add(format("{} {} ", route.name, number), single_designs(route.passes[number], test::h100(), breadth));
+      add(format("{} {} ", route.name, number),
+          single_designs(route.passes[number], gpu::reference_gpu(90), breadth));
     }
   }
   return found;
@@ -118,7 +121,8 @@ Timings read_timings() {
 
 double estimate(const Timing& timing, const Coefficients& fit) {
   double seconds = 0;
-  for (const Design& design : timing.launches) seconds += estimate_seconds(design, test::h100(), fit);
+  for (const Design& design : timing.launches)
+    seconds += estimate_seconds(design, gpu::reference_gpu(90), fit);
   return seconds;
 }
 

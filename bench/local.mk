@@ -18,7 +18,7 @@ bench_accuracy_study_LDFLAGS = -no-install
 ## Built on request.
 EXTRA_PROGRAMS = bench/fit_estimate
 CLEANFILES += bench/fit_estimate
-bench_fit_estimate_SOURCES = bench/fit_estimate.cpp tests/support/reference_gpus.hpp
+bench_fit_estimate_SOURCES = bench/fit_estimate.cpp
 bench_fit_estimate_LDADD = libinternal.la
 bench_fit_estimate_LDFLAGS = -no-install
 

@@ -1,7 +1,7 @@
 ## For CMake's find_package(Tilefly).
 cmakedir = $(libdir)/cmake/Tilefly
 nodist_cmake_DATA = cmake/TileflyConfig.cmake cmake/TileflyConfigVersion.cmake
-dist_cmake_DATA =
+dist_cmake_DATA = cmake/TileflyGenerate.cmake
 EXTRA_DIST += cmake/TileflyConfig.cmake.in cmake/TileflyConfigVersion.cmake.in
 CLEANFILES += $(nodist_cmake_DATA)
 

@@ -3,6 +3,7 @@ dist_doc_DATA += \
   docs/architecture.md \
   docs/fft-speed.svg \
   docs/gemm-speed.svg \
+  docs/generate.md \
   docs/guide.md \
   docs/host-data.md \
   docs/kernel-switches.md \

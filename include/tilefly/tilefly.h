@@ -358,6 +358,12 @@ const char* tilefly_plan_describe(const tilefly_plan* plan);
 /* The plan may be NULL, and its runs may still be queued. Destroy graphs that captured it first. */
 void tilefly_plan_destroy(tilefly_plan* plan);
 
+/* For the functions that `tilefly generate` writes: runs the problem in their `bundle` on pointers as
+ * tilefly_run takes them. The first call for a GPU, or for host arrays, makes a plan that lasts until exit.
+ * It never compiles or measures. Later releases run every bundle that this one writes. */
+tilefly_status tilefly_run_generated(const void* bundle, size_t bundle_bytes, const void* const* inputs,
+                                     void* const* outputs, void* stream);
+
 /* ==== Streaming filters ===============================================================================
  *
  * A streaming filter convolves a signal that comes in chunks along its last axis. Each chunk gives as many

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "base/dtype.hpp"
+#include "planner/script.hpp"
 #include "problem/layout.hpp"
 
 namespace tilefly::api {
@@ -52,6 +53,7 @@ struct Arguments {
   std::optional<double> scale{};  ///< In place of the norm's factor.
   bool hermitian_scratch_input = false;
   const char* variant = nullptr;  ///< Of the solver that the options force.
+  const Script* script = nullptr;
 
   [[nodiscard]] const tilefly_array& output() const { return *arrays[out_slot]; }
   [[nodiscard]] bool in_place() const;

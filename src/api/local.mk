@@ -4,6 +4,14 @@ libinternal_la_SOURCES += \
   src/api/convolution_problem.cpp \
   src/api/fixed_filter.cpp \
   src/api/fixed_filter.hpp \
+  src/api/generated_bundle.cpp \
+  src/api/generated_bundle.hpp \
+  src/api/generated_call.cpp \
+  src/api/generated_call.hpp \
+  src/api/generated_detour.cpp \
+  src/api/generated_detour.hpp \
+  src/api/generated_run.cpp \
+  src/api/generated_run.hpp \
   src/api/guard.cpp \
   src/api/guard.hpp \
   src/api/memory.cpp \
@@ -19,6 +27,8 @@ libinternal_la_SOURCES += \
   src/api/plan.hpp \
   src/api/private.hpp \
   src/api/private_arguments.hpp \
+  src/api/private_generate.cpp \
+  src/api/private_generate.hpp \
   src/api/private_machine.cpp \
   src/api/private_plans.cpp \
   src/api/private_rival.cpp \

@@ -16,20 +16,6 @@ namespace {
 /// A plan keeps its place, so that every run gives the same bits. Whoever makes one means to run it often.
 constexpr int expected_runs = 16;
 
-Request request_from(Problem problem, const Arguments& arguments, const Options& options,
-                     const Residence& residence) {
-  if (auto* product = std::get_if<GemmProblem>(&problem)) {
-    product->alpha.on_device = residence.on_device[alpha_slot];
-    product->beta.on_device = residence.on_device[beta_slot];
-  }
-  Request request{.problem = std::move(problem),
-                  .target = residence.target,
-                  .effort = options.effort,
-                  .solver = std::string(options.solver)};
-  if (arguments.variant != nullptr) request.variant = arguments.variant;
-  return request;
-}
-
 /// How many of the last axes of a product's array belong to one matrix or vector.
 std::size_t matrix_axes(std::size_t slot, const Arguments& arguments) {
   const std::size_t rows = arguments.arrays[a_slot]->rank > 1 ? 1 : 0;
@@ -72,6 +58,7 @@ Decision decide_for(const tilefly_plan& plan) {
 
 std::string place_text(const Target& target) {
   if (target.device == nullptr) return "the CPU";
+  if (target.device->is_imagined()) return format("an imagined {}", target.device->properties().name);
   return format("GPU {} ({})", target.device->ordinal(), target.device->properties().name);
 }
 
@@ -86,7 +73,7 @@ void complete(tilefly_plan& plan, Grounds grounds) {
   plan.root = decision.plan;
   plan.description = describe(*plan.root);
   log_line("{}: on {}, because {}; by {} ({})", plan.root->problem, place_text(target), text_of(grounds),
-           solver_names(*plan.root), decision.grounds);
+           solver_names(*plan.root), plan.request.script.empty() ? decision.grounds : "as recorded");
 }
 
 std::int64_t filter_shift_of(const tilefly_plan& plan) {
@@ -107,6 +94,21 @@ void complete_with_filter(tilefly_plan& plan, Grounds grounds, const tilefly_arr
 }
 
 }  // namespace
+
+Request request_from(Problem problem, const Arguments& arguments, const Options& options,
+                     const Residence& residence) {
+  if (auto* product = std::get_if<GemmProblem>(&problem)) {
+    product->alpha.on_device = residence.on_device[alpha_slot];
+    product->beta.on_device = residence.on_device[beta_slot];
+  }
+  Request request{.problem = std::move(problem),
+                  .target = residence.target,
+                  .effort = options.effort,
+                  .solver = std::string(options.solver)};
+  if (arguments.variant != nullptr) request.variant = arguments.variant;
+  if (arguments.script != nullptr) request.script = *arguments.script;
+  return request;
+}
 
 Options planning_options(const Arguments& arguments, const tilefly_options* given) {
   const Options options = read_options(given);

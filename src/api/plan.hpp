@@ -60,6 +60,10 @@ Options planning_options(const Arguments& arguments, const tilefly_options* give
 /// Checks a planning call's arguments, and says what the planner would be asked. Nothing for an empty output.
 std::optional<Request> request_for(const Arguments& arguments, const tilefly_options* options);
 
+/// The same for arguments that are checked and located.
+Request request_from(Problem problem, const Arguments& arguments, const Options& options,
+                     const Residence& residence);
+
 /// A planning call, whole.
 std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const tilefly_options* options);
 
@@ -84,6 +88,9 @@ void check_distinct(const Operand& output);
 /// Throws invalid if the two arrays are found to share memory.
 void check_apart(const Operand& first, const void* first_address, const Operand& second,
                  const void* second_address);
+
+/// Checks the pointers that tilefly_run is given, and puts them in their slots.
+Addresses checked_addresses(const tilefly_plan& plan, const void* const* inputs, void* const* outputs);
 
 /// Runs a plan whose output is not empty, on checked addresses.
 void execute(const tilefly_plan& plan, const Addresses& addresses, const tilefly_launch& launch);

@@ -66,14 +66,6 @@ const gpu::Device& device_holding(const BySlot<Location>& locations, Options opt
   return options.open_device();
 }
 
-Target gpu_target(Place place, const gpu::Device& device, const Options& options) {
-  return {.place = place,
-          .device = &device,
-          .accuracy = options.accuracy,
-          .threads = options.threads,
-          .max_workspace_bytes = options.max_device_bytes};
-}
-
 /// Says at a glance that most small calls are small, so that a cached plan's problem is not built again. With
 /// fewer elements than this in every array, no call has least_operations_for_gpu.
 bool is_plainly_small(const Arguments& arguments) {
@@ -106,6 +98,14 @@ Residence for_host_arrays(const Arguments& arguments, const Options& options, in
 }
 
 }  // namespace
+
+Target gpu_target(Place place, const gpu::Device& device, const Options& options) {
+  return {.place = place,
+          .device = &device,
+          .accuracy = options.accuracy,
+          .threads = options.threads,
+          .max_workspace_bytes = options.max_device_bytes};
+}
 
 std::optional<int> device_of(const char* name, const tilefly_array& array) {
   const std::optional<int> ordinal = gpu::device_of(array.data);

@@ -19,6 +19,8 @@ struct Residence {
 /// wrong.
 std::optional<int> device_of(const char* name, const tilefly_array& array);
 
+Target gpu_target(Place place, const gpu::Device& device, const Options& options);
+
 /// The same call's residence on the CPU, for host arrays.
 Residence on_cpu(const Options& options, Grounds grounds);
 

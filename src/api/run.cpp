@@ -98,30 +98,6 @@ bool run_staged(const tilefly_plan& plan, Run run) {
   }
 }
 
-Addresses checked_addresses(const tilefly_plan& plan, const void* const* inputs, void* const* outputs) {
-  if (inputs == nullptr || outputs == nullptr) {
-    fail(Status::invalid, "{} is NULL; pass an array of data pointers",
-         inputs == nullptr ? "inputs" : "outputs");
-  }
-  const Target& target = plan.request.target;
-  Addresses addresses{};
-  for (std::size_t slot = 0; slot < slot_count; ++slot) {
-    const Operand& operand = plan.operands[slot];
-    if (operand.name == nullptr) continue;
-    addresses[slot] = slot == out_slot ? outputs[0] : inputs[slot];
-    if (is_scalar(plan.routine, slot) && (addresses[slot] == nullptr || target.place != Place::gpu)) continue;
-    if (addresses[slot] == nullptr) fail(Status::invalid, "the pointer for {} is NULL", operand.name);
-    check_memory(operand.name, addresses[slot], operand.on_device ? target.device : nullptr);
-  }
-  const bool in_place = is_in_place(plan.request.problem);
-  if (is_transform(plan.routine) && in_place != (addresses[in_slot] == addresses[out_slot])) {
-    fail(Status::invalid, "in and out are {}, but the plan is {}; make another for this",
-         in_place ? "different" : "the same", in_place ? "in place" : "not in place");
-  }
-  check_addresses(plan, addresses);
-  return addresses;
-}
-
 void check_workspace(const tilefly_plan& plan, const Addresses& addresses, const tilefly_launch& launch) {
   if (launch.workspace == nullptr || plan.may_fall_back || falls_to_cpu(plan)) return;
   const std::size_t bytes = plan.root->workspace_bytes;
@@ -146,6 +122,30 @@ void check_workspace(const tilefly_plan& plan, const Addresses& addresses, const
 }
 
 }  // namespace
+
+Addresses checked_addresses(const tilefly_plan& plan, const void* const* inputs, void* const* outputs) {
+  if (inputs == nullptr || outputs == nullptr) {
+    fail(Status::invalid, "{} is NULL; pass an array of data pointers",
+         inputs == nullptr ? "inputs" : "outputs");
+  }
+  const Target& target = plan.request.target;
+  Addresses addresses{};
+  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+    const Operand& operand = plan.operands[slot];
+    if (operand.name == nullptr) continue;
+    addresses[slot] = slot == out_slot ? outputs[0] : inputs[slot];
+    if (is_scalar(plan.routine, slot) && (addresses[slot] == nullptr || target.place != Place::gpu)) continue;
+    if (addresses[slot] == nullptr) fail(Status::invalid, "the pointer for {} is NULL", operand.name);
+    check_memory(operand.name, addresses[slot], operand.on_device ? target.device : nullptr);
+  }
+  const bool in_place = is_in_place(plan.request.problem);
+  if (is_transform(plan.routine) && in_place != (addresses[in_slot] == addresses[out_slot])) {
+    fail(Status::invalid, "in and out are {}, but the plan is {}; make another for this",
+         in_place ? "different" : "the same", in_place ? "in place" : "not in place");
+  }
+  check_addresses(plan, addresses);
+  return addresses;
+}
 
 void check_memory(const char* name, const void* address, const gpu::Device* device) {
   const std::optional<int> found = gpu::device_of(address);

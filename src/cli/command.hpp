@@ -50,6 +50,7 @@ Command tune_command();
 Command cache_command();
 Command exec_command();
 Command fft_command();
+Command generate_command();
 Command matmul_command();
 Command convolve_command();
 Command spectrogram_command();

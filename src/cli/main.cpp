@@ -85,7 +85,7 @@ int run(int argc, char** argv) {
       .summary = "Fourier transforms, convolutions and matrix products on NVIDIA GPUs, and on the CPU.",
       .subcommands = {fft_command(), matmul_command(), convolve_command(), spectrogram_command(),
                       exec_command(), info_command(), explain_command(), verify_command(), bench_command(),
-                      tune_command(), cache_command()}};
+                      tune_command(), generate_command(), cache_command()}};
   if (describes_itself(program, {argv, argv + argc})) return 0;
   CLI::App app(program.summary, program.name);
   app.set_version_flag("--version", std::string("tilefly ") + tilefly_version());

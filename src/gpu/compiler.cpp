@@ -113,8 +113,15 @@ void ask_for_report(std::vector<const char*>& options) {
   if (std::pair(major, minor) >= std::pair(12, 9)) options.push_back("--no-cache");
 }
 
-std::string compile(const Source& source, const KernelSwitches& switches, std::string_view key) {
-  const Program program = create_program(source);
+std::string cubin_of(const Program& program) { return read(program, nvrtc().cubin_size, nvrtc().cubin); }
+
+std::string ptx_of(const Program& program) {
+  return read_text(program, TILEFLY_FUNCTION(nvrtc().library, nvrtcGetPTXSize),
+                   TILEFLY_FUNCTION(nvrtc().library, nvrtcGetPTX));
+}
+
+Program compile(const Source& source, const KernelSwitches& switches, std::string_view key) {
+  Program program = create_program(source);
   const bool keeps = !switches.keep_folder.empty();
   const std::string folder = format("{}/{}", switches.keep_folder, key);
   if (keeps) keep_source(folder, source);
@@ -132,14 +139,11 @@ std::string compile(const Source& source, const KernelSwitches& switches, std::s
   if (switches.report)
     static_cast<void>(std::fputs(format("tilefly: kernel {}\n{}", key, log()).c_str(), stderr));
 
-  std::string cubin = read(program, nvrtc().cubin_size, nvrtc().cubin);
   if (keeps) {
-    keep(folder, "kernel.ptx",
-         read_text(program, TILEFLY_FUNCTION(nvrtc().library, nvrtcGetPTXSize),
-                   TILEFLY_FUNCTION(nvrtc().library, nvrtcGetPTX)));
-    keep(folder, "kernel.cubin", cubin);
+    keep(folder, "kernel.ptx", ptx_of(program));
+    keep(folder, "kernel.cubin", cubin_of(program));
   }
-  return cubin;
+  return program;
 }
 
 }  // namespace
@@ -151,9 +155,14 @@ std::string machine_code(const Source& source, const KernelSwitches& switches) {
   if (std::optional<std::string> cached = must_compile ? std::nullopt : find_cached_kernel(key)) {
     return *std::move(cached);
   }
-  std::string cubin = compile(switched, switches, key);
+  std::string cubin = cubin_of(compile(switched, switches, key));
   store_cached_kernel(key, cubin);
   return cubin;
+}
+
+std::string portable_code(const Source& source) {
+  // The report and the kept files come with the cubin.
+  return ptx_of(compile(with_switches(source, kernel_switches()), {}, ""));
 }
 
 }  // namespace tilefly::gpu

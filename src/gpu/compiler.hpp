@@ -12,4 +12,7 @@ namespace tilefly::gpu {
 /// know the architecture, and internal, with the compiler's log, if the source is wrong.
 std::string machine_code(const Source& source, const KernelSwitches& switches = kernel_switches());
 
+/// The PTX that the cubin is made from. It is not cached.
+std::string portable_code(const Source& source);
+
 }  // namespace tilefly::gpu

@@ -61,10 +61,12 @@ PrimaryContext::State PrimaryContext::retain() {
 }
 
 std::uint64_t Device::generation() const {
+  if (is_imagined()) return 0;
   return is_forked() ? ~std::uint64_t{0} : context_of(*this).state().id;
 }
 
 DeviceScope::DeviceScope(const Device& device) {
+  if (device.is_imagined()) return;
   CUcontext wanted = context_of(device).state().handle;
   CUcontext current = nullptr;
   check(driver().cuCtxGetCurrent(&current), "find the current context");

@@ -107,7 +107,7 @@ cublasStatus_t queue_product(cublasHandle_t handle, const CublasCall& call) {
 
 }  // namespace
 
-Cublas::Cublas(const Device& device) : handle_(shared_handle(device)) {}
+Cublas::Cublas(const Device& device) : handle_(device.is_imagined() ? nullptr : shared_handle(device)) {}
 
 void Cublas::multiply(const CublasCall& call, std::span<std::byte> workspace, Stream stream) const {
   auto* const handle = static_cast<cublasHandle_t>(handle_->owner.get());

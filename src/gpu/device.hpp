@@ -29,10 +29,19 @@ struct DeviceProperties {
   bool has_clusters = false;
 };
 
-/// A GPU with its primary context. Devices live until exit.
+struct Shelf;
+
+/// A GPU with its primary context. Those that are opened live until exit. One with a shelf stands for the GPU
+/// of its ordinal, and shows solvers the properties that the shelf's kernels were planned for.
 class Device {
  public:
-  Device(int ordinal, DeviceProperties properties) : ordinal_(ordinal), properties_(std::move(properties)) {}
+  /// The ordinal of a device that is not there, and has a shelf. Plans can be built on it, but not run.
+  static constexpr int imagined = -1;
+
+  Device(int ordinal, DeviceProperties properties, Shelf* shelf = nullptr)
+      : ordinal_(ordinal), properties_(std::move(properties)), shelf_(shelf) {}
+  [[nodiscard]] bool is_imagined() const { return ordinal_ == imagined; }
+  [[nodiscard]] Shelf* shelf() const { return shelf_; }
   [[nodiscard]] int ordinal() const { return ordinal_; }
   [[nodiscard]] const DeviceProperties& properties() const { return properties_; }
 
@@ -42,6 +51,7 @@ class Device {
  private:
   int ordinal_;
   DeviceProperties properties_;
+  Shelf* shelf_;
 };
 
 /// Why no GPU can be used (built without CUDA, no driver, a stub, no device, a forked child), or nothing if

@@ -34,9 +34,12 @@ CUlaunchConfig configure(const BlockShape& shape, std::int64_t blocks, Stream st
 /// Refuses a shape that the device cannot run now, while the planner can still choose another.
 Kernel checked(const LoadedKernel& loaded, BlockShape shape) {
   const DeviceProperties& properties = loaded->device->properties();
-  int max_threads = 0;
-  check(driver().cuFuncGetAttribute(&max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, loaded->function),
+  int max_threads = shape.threads;
+  if (!loaded->device->is_imagined()) {
+    check(
+        driver().cuFuncGetAttribute(&max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, loaded->function),
         "read a kernel's properties");
+  }
   Kernel kernel(loaded, shape);
   if (shape.threads > max_threads || shape.shared_bytes > properties.shared_bytes_per_block ||
       (shape.cluster_blocks > 1 && !properties.has_clusters) || kernel.resident_blocks() == 0) {
@@ -50,6 +53,7 @@ Kernel checked(const LoadedKernel& loaded, BlockShape shape) {
 }  // namespace
 
 int Kernel::resident_blocks() const {
+  if (loaded_->device->is_imagined()) return loaded_->device->properties().multiprocessors;
   int count = 0;
   if (shape_.cluster_blocks == 1) {
     check(driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(&count, loaded_->function, shape_.threads,

@@ -11,6 +11,9 @@ libgpu_la_SOURCES = \
   src/gpu/kernel_cache.hpp \
   src/gpu/libraries.hpp \
   src/gpu/memory.hpp \
+  src/gpu/reference_gpus.cpp \
+  src/gpu/reference_gpus.hpp \
+  src/gpu/shelf.hpp \
   src/gpu/switches.cpp \
   src/gpu/switches.hpp \
   src/gpu/timer.hpp \
@@ -33,6 +36,7 @@ libgpu_la_SOURCES += \
   src/gpu/memory.cpp \
   src/gpu/module.cpp \
   src/gpu/module.hpp \
+  src/gpu/shelf.cpp \
   src/gpu/source.cpp \
   src/gpu/source.hpp \
   src/gpu/stream.cpp \

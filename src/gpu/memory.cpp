@@ -86,6 +86,7 @@ Buffer allocate_pinned(const Device& device, std::size_t bytes) {
 }
 
 Buffer upload_table(const Device& device, std::span<const std::byte> bytes) {
+  if (device.is_imagined()) return nullptr;
   const OutsideCapture outside;
   Buffer table = allocate(device, bytes.size());
   const OwnedStream stream = create_stream(device);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/fork_safe.hpp"
 #include "base/lru_cache.hpp"
 #include "gpu/compiler.hpp"
@@ -69,12 +70,30 @@ LoadedKernel load_function(const Device& device, Module module, std::string_view
   return std::make_shared<const Kernel::Loaded>(std::move(loaded));
 }
 
-LoadedKernel load_fatbin(const Device& device, const EmbeddedFatbin& fatbin, std::string_view name) {
+LoadedKernel load_image(const Device& device, std::string_view label, std::span<const std::byte> image,
+                        std::string_view name) {
   const OutsideCapture outside;
-  const std::string key = key_of(device, fatbin.path);
+  const std::string key = key_of(device, label);
   std::optional<Module> module = immortal<Modules>().find(key);
-  if (!module) module = load_module(device, key, {fatbin.image, fatbin.size});
+  if (!module) module = load_module(device, key, image);
   return load_function(device, *module, name);
+}
+
+LoadedKernel load_fatbin(const Device& device, const EmbeddedFatbin& fatbin, std::string_view name) {
+  return load_image(device, fatbin.path, {fatbin.image, fatbin.size}, name);
+}
+
+/// A shelf has its own copy, since the library that it meets may have been built for other architectures.
+LoadedKernel load_shelved_or_fatbin(const Device& device, const EmbeddedFatbin& fatbin,
+                                    std::string_view name) {
+  const std::string text = format("#define TILEFLY_WANTS_{} TILEFLY_WANTED\n{}{}", name,
+                                  include_line("kernels/common/one_kernel.cuh"), include_line(fatbin.path));
+  try {
+    return take_from_shelf(device, text, name);
+  } catch (const Error& error) {
+    if (error.status() != Status::unsupported || fatbin.image == nullptr) throw;
+  }
+  return load_fatbin(open_device(device.ordinal()), fatbin, name);
 }
 
 }  // namespace
@@ -86,6 +105,7 @@ LoadedKernel load_built_in(const Device& device, std::string_view file, std::str
   if (fatbin->hopper_only != 0 && device.properties().architecture != 90) {
     fail(Status::unsupported, "the kernel {} needs a GPU of compute capability 9.0", name);
   }
+  if (device.shelf() != nullptr) return load_shelved_or_fatbin(device, *fatbin, name);
   try {
     if (fatbin->image != nullptr) return load_fatbin(device, *fatbin, name);
   } catch (const Error& error) {
@@ -95,6 +115,7 @@ LoadedKernel load_built_in(const Device& device, std::string_view file, std::str
 }
 
 LoadedKernel load_compiled(const Device& device, const std::string& text, std::string_view name) {
+  if (device.shelf() != nullptr) return take_from_shelf(device, text, name);
   const OutsideCapture outside;
   const std::string key = key_of(device, text);
   std::optional<Module> module = immortal<Modules>().find(key);
@@ -103,6 +124,10 @@ LoadedKernel load_compiled(const Device& device, const std::string& text, std::s
     module = load_module(device, key, std::as_bytes(std::span(cubin)));
   }
   return load_function(device, *module, name);
+}
+
+LoadedKernel load_cubin(const Device& device, const std::string& cubin, std::string_view name) {
+  return load_image(device, checksum(cubin), std::as_bytes(std::span(cubin)), name);
 }
 
 void forget_loaded_kernels() { immortal<Modules>().clear(); }

@@ -22,5 +22,9 @@ using LoadedKernel = std::shared_ptr<const Kernel::Loaded>;
 
 LoadedKernel load_built_in(const Device& device, std::string_view file, std::string_view name);
 LoadedKernel load_compiled(const Device& device, const std::string& text, std::string_view name);
+LoadedKernel load_cubin(const Device& device, const std::string& cubin, std::string_view name);
+
+/// Throws unsupported unless the device's shelf has code for this very text that its GPU can load.
+LoadedKernel take_from_shelf(const Device& device, const std::string& text, std::string_view name);
 
 }  // namespace tilefly::gpu

@@ -6,6 +6,7 @@
 #include "gpu/kernel.hpp"
 #include "gpu/libraries.hpp"
 #include "gpu/memory.hpp"
+#include "gpu/shelf.hpp"
 #include "gpu/timer.hpp"
 
 // NOLINTBEGIN(readability-convert-member-functions-to-static, performance-*): the headers fix the signatures.
@@ -56,6 +57,7 @@ int Kernel::resident_blocks() const { refuse(); }
 void Kernel::launch_bytes(std::int64_t, std::span<const std::byte>, Stream) const { refuse(); }
 Kernel built_in_kernel(const Device&, std::string_view, std::string_view, BlockShape) { refuse(); }
 Kernel compiled_kernel(const Device&, const KernelInstance&, BlockShape) { refuse(); }
+OrderedCode compile_order(const Shelf::Order&, int, bool) { refuse(); }
 void forget_loaded_kernels() {}
 
 Cublas::Cublas(const Device&) { refuse(); }

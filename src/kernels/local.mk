@@ -2,5 +2,6 @@ kernel_headers += \
   src/kernels/common/complex.cuh \
   src/kernels/common/language.cuh \
   src/kernels/common/modulus.cuh \
+  src/kernels/common/one_kernel.cuh \
   src/kernels/common/primitives.cuh \
   src/kernels/common/register_cap.cuh

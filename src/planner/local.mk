@@ -9,6 +9,7 @@ libinternal_la_SOURCES += \
   src/planner/planner.hpp \
   src/planner/ranking.cpp \
   src/planner/ranking.hpp \
+  src/planner/script.hpp \
   src/planner/side_by_side.hpp \
   src/planner/solver.hpp \
   src/planner/wisdom.cpp \

@@ -55,6 +55,7 @@ class Search final : public Planner {
  public:
   Search(Solvers solvers, const Request& request)
       : solvers_(solvers),
+        script_(request.script),
         root_{.problem = canonical_problem(request.problem),
               .target = request.target,
               .solver = request.solver,
@@ -131,7 +132,9 @@ class Search final : public Planner {
     for (const Solver* solver : solvers_) {
       if (solver->place != question.target.place || !solver->takes(question.problem) || !wanted(*solver))
         continue;
+      const Solver* const outer_asker = std::exchange(asker_, solver);
       Offer offer = solver->offer(question.problem, question.target, *this);
+      asker_ = outer_asker;
       answers.push_back(
           {.solver = solver, .offer = sifted(std::move(offer), question.target, question.variant)});
       for (const Candidate& candidate : answers.back().offer.candidates) {
@@ -141,7 +144,33 @@ class Search final : public Planner {
     best_so_far_ = outer_best;
   }
 
+  /// A problem that the script lacks belongs to a variant that was not chosen. Only the solver that asks may
+  /// answer it, since one that calls itself can pass through problems that leave no step.
+  std::vector<Answer> scripted_answers_to(const Question& question) {
+    Script steps = script_;
+    std::erase_if(steps,
+                  [text = to_text(question.problem)](const auto& step) { return step.problem != text; });
+    std::vector<Answer> answers;
+    ask(question, answers, [&](const Solver& solver) {
+      if (!question.solver.empty() && solver.name != question.solver) return false;
+      return steps.empty() ? &solver == asker_
+                           : std::ranges::count(steps, solver.name, &ScriptStep::solver) > 0;
+    });
+    if (steps.empty()) return answers;
+    for (Answer& answer : answers) {
+      const auto is_unscripted = [&](const Candidate& candidate) {
+        return std::ranges::none_of(steps, [&](const ScriptStep& step) {
+          return step.solver == answer.solver->name && step.variant == candidate.variant;
+        });
+      };
+      if (std::erase_if(answer.offer.candidates, is_unscripted) > 0)
+        answer.offer.reason = "the variant that was recorded is not on offer";
+    }
+    return answers;
+  }
+
   std::vector<Answer> answers_to(const Question& question) {
+    if (!script_.empty() && question.target.place == Place::gpu) return scripted_answers_to(question);
     std::vector<Answer> answers;
     if (!question.solver.empty()) {
       ask(question, answers, [&](const Solver& solver) { return solver.name == question.solver; });
@@ -177,6 +206,8 @@ class Search final : public Planner {
   }
 
   Solvers solvers_;
+  const Solver* asker_ = nullptr;  ///< The solver that is making its offer.
+  Script script_;
   Question root_;
   std::optional<Question> on_device_;  ///< What the request asks of staged data's work on the device.
   RankingPointer device_ranking_;

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "planner/script.hpp"
 #include "planner/solver.hpp"
 
 namespace tilefly {
@@ -24,6 +25,7 @@ struct Request {
   Effort effort = Effort::estimate;
   std::string solver{};                  ///< If not empty, the only one to ask at the root.
   std::optional<std::string> variant{};  ///< The only candidate of `solver` to take.
+  Script script{};                       ///< If not empty, the only solvers and variants for work on the GPU.
 };
 
 struct Decision {

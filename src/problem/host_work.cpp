@@ -101,6 +101,8 @@ std::string_view text_of(Grounds grounds) {
     case Grounds::device_arrays: return "the arrays are there";
     case Grounds::host_tables: return "a table of pointers is on the host";
     case Grounds::solver_was_named: return "a solver was named, and the back end is not gpu";
+    case Grounds::no_code: return "no code for this GPU was compiled ahead of time";
+    case Grounds::host_arrays:
     case Grounds::copy: return "the arrays are on the host";
     case Grounds::crossing_copy: return "one array is there";
   }

@@ -54,6 +54,8 @@ enum class Grounds : std::uint8_t {
   solver_was_named,
   copy,
   crossing_copy,
+  host_arrays,
+  no_code,
 };
 
 /// Words that follow "because".

@@ -18,6 +18,7 @@ test_scripts += \
   tests/cli/convolve_test.py \
   tests/cli/exec_test.py \
   tests/cli/files_test.py \
+  tests/cli/generate_test.py \
   tests/cli/manual_test.py \
   tests/cli/numpy_test.py \
   tests/cli/scipy_test.py \

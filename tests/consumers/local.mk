@@ -2,6 +2,7 @@ test_scripts += \
   tests/consumers/autotools_test.sh \
   tests/consumers/cmake_test.sh \
   tests/consumers/fortran_test.sh \
+  tests/consumers/generate_test.sh \
   tests/consumers/pkg_config_test.sh
 
 EXTRA_DIST += \

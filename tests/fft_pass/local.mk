@@ -6,6 +6,5 @@ tests_fft_pass_fft_pass_test_SOURCES = \
   tests/fft_pass/kernels_test.cpp \
   tests/fft_pass/search_test.cpp \
   tests/fft_pass/signals_test.cpp \
-  tests/fft_pass/wanted.hpp \
-  tests/support/reference_gpus.hpp
+  tests/fft_pass/wanted.hpp
 endif

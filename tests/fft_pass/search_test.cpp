@@ -9,12 +9,12 @@
 #include "api/solver_table.hpp"
 #include "base/checked.hpp"
 #include "cli/harness/generated_cases.hpp"
+#include "gpu/reference_gpus.hpp"
 #include "kernels/fft/stage_shape.cuh"
 #include "planner/planner.hpp"
 #include "solvers/fft/pass/instance.hpp"
 #include "solvers/fft/pass/launch.hpp"
 #include "solvers/fft/pass/search.hpp"
-#include "support/reference_gpus.hpp"
 
 namespace tilefly::pass {
 namespace {
@@ -69,7 +69,7 @@ void expect_runnable(const Design& design, const gpu::DeviceProperties& device) 
 
 /// The solver and variant that an H100 would be given.
 std::string choice_for(const std::string& text) {
-  const gpu::Device device(0, test::h100());
+  const gpu::Device device(0, gpu::reference_gpu(90));
   std::string choice;
   double least = INFINITY;
   for (const auto& [solver, offer] :
@@ -95,7 +95,7 @@ TEST(Search, EveryDesignCanRun) {
   std::size_t count = 0;
   for (const std::string& text : problems) {
     SCOPED_TRACE(text);
-    for (const gpu::DeviceProperties* device : {&test::h100(), &test::t4()}) {
+    for (const gpu::DeviceProperties* device : {&gpu::reference_gpu(90), &gpu::reference_gpu(75)}) {
       const std::vector<Design> designs = all_designs(problem_of(text), *device);
       for (const Design& design : designs) expect_runnable(design, *device);
       count += designs.size();
@@ -107,9 +107,9 @@ TEST(Search, EveryDesignCanRun) {
 TEST(Search, PaddingStaysWithinTheBlocksShare) {
   for (const char* const text :
        {"fft c64 999x20000", "rfft f32 999x48000", "fft c128 999x24x24x24 axes=1,2,3"}) {
-    for (const Design& design : all_designs(problem_of(text), test::h100())) {
-      EXPECT_LE(blueprint_of(design, test::h100()).block.shared_bytes,
-                shared_bytes_each(design.resident_blocks, test::h100()))
+    for (const Design& design : all_designs(problem_of(text), gpu::reference_gpu(90))) {
+      EXPECT_LE(blueprint_of(design, gpu::reference_gpu(90)).block.shared_bytes,
+                shared_bytes_each(design.resident_blocks, gpu::reference_gpu(90)))
           << text << ": " << describe(design);
     }
   }
@@ -126,8 +126,10 @@ TEST(Search, ShortLengthsGetOurOwnKernels) {
 
 TEST(Search, OneKernelServesEveryBatchSize) {
   const auto shape_for = [](const char* text) {
-    const Design design = single_designs(whole_task(problem_of(text)).value(), test::h100()).at(0);
-    return kernel_instance(blueprint_of(design, test::h100()).shape, DType::f32, design.resident_blocks).text;
+    const Design design = single_designs(whole_task(problem_of(text)).value(), gpu::reference_gpu(90)).at(0);
+    return kernel_instance(blueprint_of(design, gpu::reference_gpu(90)).shape, DType::f32,
+                           design.resident_blocks)
+        .text;
   };
   EXPECT_EQ(shape_for("fft c64 200000x360"), shape_for("fft c64 200001x360"));
 }

@@ -9,11 +9,11 @@
 
 #include "gpu/kernel_cache.hpp"
 #include "gpu/real_nvrtc.hpp"
+#include "gpu/reference_gpus.hpp"
 #include "solvers/fft/pass/instance.hpp"
 #include "solvers/fft/pass/launch.hpp"
 #include "solvers/fft/pass/search.hpp"
 #include "solvers/gemm/fitted/search.hpp"
-#include "support/reference_gpus.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -48,13 +48,16 @@ std::vector<gpu::KernelInstance> typical_kernels() {
                              .axes = {{.length = 48000, .in_stride = 1, .out_stride = 1}},
                              .loops = {{.length = 1000, .in_stride = 48000, .out_stride = 48000}}};
   const pass::Design joined =
-      pass::through_l2_designs(pass::joined_routes(transform, pass::Middle::output).at(0), t4()).at(0);
+      pass::through_l2_designs(pass::joined_routes(transform, pass::Middle::output).at(0),
+                               gpu::reference_gpu(75))
+          .at(0);
   const MatrixLayout dense{.row_stride = 1, .column_stride = 5};
   const fitted::Work work(
       arranged({.m = 5, .n = 5, .k = 5, .a = dense, .b = dense, .c = dense, .batch = {{9999, 25, 25, 25}}}));
-  const gpu::Device device(0, t4());
+  const gpu::Device device(0, gpu::reference_gpu(75));
   return {
-      pass::kernel_instance(pass::blueprint_of(joined, t4()).shape, DType::f32, joined.resident_blocks),
+      pass::kernel_instance(pass::blueprint_of(joined, gpu::reference_gpu(75)).shape, DType::f32,
+                            joined.resident_blocks),
       fitted::instance_of(work, fitted::best_designs(work, {.place = Place::gpu, .device = &device}).at(0))};
 }
 

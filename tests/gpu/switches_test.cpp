@@ -11,9 +11,9 @@
 #include "gpu/compiler.hpp"
 #include "gpu/kernel_cache.hpp"
 #include "gpu/real_nvrtc.hpp"
+#include "gpu/reference_gpus.hpp"
 #include "gpu/switched_source.hpp"
 #include "planner/wisdom.hpp"
-#include "support/reference_gpus.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -122,7 +122,7 @@ TEST(Switches, KeepTheirMeasurementsApart) {
   const ScopedVariable cache("TILEFLY_CACHE_DIR", scratch_folder());
   const ScopedVariable variable("TILEFLY_KERNEL_SWITCHES", "none,report,debug");
   EXPECT_IN_NEW_PROCESS([] {
-    const gpu::Device device(0, t4());
+    const gpu::Device device(0, gpu::reference_gpu(75));
     const FftProblem problem{.precision = DType::f32,
                              .axes = {{.length = 8, .in_stride = 1, .out_stride = 1}}};
     remember(problem, {.place = Place::gpu, .device = &device}, {.solver = "pass", .variant = ""});

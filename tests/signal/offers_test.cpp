@@ -5,10 +5,10 @@
 #include <string_view>
 
 #include "api/solver_table.hpp"
+#include "gpu/reference_gpus.hpp"
 #include "planner/planner.hpp"
 #include "problem/host_work.hpp"
 #include "solvers/host/pipeline.hpp"
-#include "support/reference_gpus.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -45,7 +45,7 @@ Candidate best_of(std::string_view solver, const Problem& problem, const Target&
 }
 
 TEST(Offers, WorkspaceDoesNotGrowWithTheSignal) {
-  const gpu::Device device(0, h100());
+  const gpu::Device device(0, gpu::reference_gpu(90));
   const Target cpu{.threads = 4};
   const Target gpu{.place = Place::gpu, .device = &device};
   const auto expect_same = [&](std::string_view on_cpu, std::string_view on_gpu, const auto& problem_of) {

@@ -16,6 +16,18 @@ namespace tilefly::standin {
 namespace {
 
 CUctx_st describe(int ordinal, int architecture) {
+  if (architecture == 86) {
+    // It runs an A100's code, with fewer multiprocessors and less shared memory.
+    CUctx_st smaller = describe(ordinal, 80);
+    smaller.name = "Stand-in for an A10";
+    smaller.attributes[CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = 6;
+    smaller.attributes[CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = 72;
+    smaller.attributes[CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR] = 1536;
+    smaller.attributes[CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = 99 << 10;
+    smaller.attributes[CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] = 100 << 10;
+    smaller.attributes[CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE] = 6 << 20;
+    return smaller;
+  }
   const bool hopper = architecture == 90;
   require(hopper || architecture == 80, CUDA_ERROR_INVALID_DEVICE);
   return {.ordinal = ordinal,

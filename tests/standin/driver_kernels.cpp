@@ -37,14 +37,19 @@ constexpr int largest_cluster = 16;
 constexpr std::size_t max_argument_bytes = 4096;
 
 int attribute(CUdevice_attribute which) { return current_context().attributes.at(which); }
-int architecture() { return 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR); }
+int architecture() {
+  return 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+bool runs_machine_code_for(int built) { return built <= architecture() && built / 10 == architecture() / 10; }
 
 /// Whether the portable fatbins hold machine code for this device, or PTX that is no newer.
 bool has_portable_code() {
   std::istringstream list(gpu::embedded_architectures());
   for (std::string word; list >> word;) {
     const int built = std::stoi(word.substr(word.find('_') + 1));
-    if (word.starts_with("sm_") ? built == architecture() : built <= architecture()) return true;
+    if (word.starts_with("sm_") ? runs_machine_code_for(built) : built <= architecture()) return true;
   }
   return false;
 }
@@ -60,7 +65,7 @@ bool starts_with(const void* image, std::span<const std::byte> opening) {
 CUmod_st module_of(const void* image) {
   if (starts_with(image, std::as_bytes(std::span(image_opening)))) {
     const std::string rest = static_cast<const char*>(image) + image_opening.size();
-    require(std::stoi(rest) == architecture(), CUDA_ERROR_NO_BINARY_FOR_GPU);
+    require(runs_machine_code_for(std::stoi(rest)), CUDA_ERROR_NO_BINARY_FOR_GPU);
     return {.architecture = rest.substr(0, rest.find('\n')), .text = rest.substr(rest.find('\n') + 1)};
   }
   const std::span<const gpu::EmbeddedFatbin> fatbins = gpu::embedded_fatbins();

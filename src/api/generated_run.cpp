@@ -1,0 +1,132 @@
+// The run time of generated functions. For device arrays it takes the first of these that it can build: the
+// plan that was recorded, a fresh one from code that needs no compiler, and a detour over the CPU.
+#include "api/generated_run.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <ranges>
+#include <tuple>
+
+#include "api/generated_bundle.hpp"
+#include "api/generated_call.hpp"
+#include "api/generated_detour.hpp"
+#include "api/guard.hpp"
+#include "base/error.hpp"
+#include "base/fork_safe.hpp"
+#include "base/log.hpp"
+#include "gpu/memory.hpp"
+#include "gpu/reference_gpus.hpp"
+
+namespace tilefly::api {
+namespace {
+
+/// Machine code runs on later GPUs of its major architecture too.
+std::optional<int> architecture_for(const gpu::DeviceProperties& found, const Bundle& bundle) {
+  for (const int built : std::views::reverse(std::views::keys(bundle.code))) {
+    const bool is_known =
+        std::ranges::count(gpu::reference_gpus(), built, &gpu::DeviceProperties::architecture) > 0;
+    if (is_known && built <= found.architecture && built / 10 == found.architecture / 10) return built;
+  }
+  return std::nullopt;
+}
+
+/// False if this library or this GPU cannot build such a plan.
+bool try_plan(Prepared& prepared, const GeneratedCall& generated, const Script& script) {
+  try {
+    prepared.plan = generated.plan_on(prepared.device.value(), script);
+    return true;
+  } catch (const Error& error) {
+    // Memory that is short today may be free for the next call, but the text's own limit will stay.
+    const bool is_limit =
+        error.status() == Status::no_memory && generated.call().options.max_device_bytes != 0;
+    if (error.status() != Status::unsupported && !is_limit) throw;
+    std::string reasons = error.what();
+    std::ranges::replace(reasons, '\n', ';');
+    log_line("{}: {}", script.empty() ? "no fresh plan" : "the recorded plan cannot be used", reasons);
+    return false;
+  }
+}
+
+void prepare_on_gpu(Prepared& prepared, Bundle& bundle, const GeneratedCall& generated, int ordinal) {
+  const gpu::DeviceProperties& found = gpu::open_device(ordinal).properties();
+  if (const std::optional<int> architecture = architecture_for(found, bundle)) {
+    Bundle::Code& code = bundle.code.at(*architecture);
+    prepared.shelf.cubins = std::move(code.cubins);
+    // Solvers must see what they saw then, to ask for the same kernels. No result depends on the number of
+    // multiprocessors being true, and each kernel is held against the real limits as it is loaded.
+    gpu::DeviceProperties assumed = gpu::reference_gpu(*architecture);
+    assumed.name = found.name;
+    assumed.memory_bytes = std::min(assumed.memory_bytes, found.memory_bytes);
+    prepared.device.emplace(ordinal, assumed, &prepared.shelf);
+    if (!code.script.empty() && try_plan(prepared, generated, code.script)) return;
+  } else {
+    log_line("{}: nothing was generated for architecture {}", bundle.problem, found.architecture);
+  }
+  prepared.device.emplace(ordinal, found, &prepared.shelf);
+  if (!try_plan(prepared, generated, {})) prepared.plan = plan_detour(generated, *prepared.device);
+}
+
+/// A graph may have captured any of them, so none is dropped unless its GPU is reset. A program has only so
+/// many generated functions.
+class Plans {
+ public:
+  std::shared_ptr<const Prepared> find_or_prepare(std::string_view bundle, std::optional<int> ordinal) {
+    // Not the bundle's address, which another may have once its library is unloaded.
+    Key key{{}, bundle.size(), ordinal};
+    bundle.copy(std::get<0>(key).data(), bundle_heading_bytes);
+    const std::shared_ptr<const Prepared> known = find(key);
+    if (known && known->is_current()) return known;
+
+    // Planning takes other locks, so threads that come first together each plan, and one plan is kept.
+    const std::shared_ptr<const Prepared> made = prepare_generated(bundle, ordinal);
+    const std::scoped_lock lock(mutex_);
+    std::shared_ptr<const Prepared>& kept = plans_[key];
+    if (kept == known) kept = made;
+    return kept;
+  }
+
+ private:
+  using Key = std::tuple<std::array<char, bundle_heading_bytes>, std::size_t, std::optional<int>>;
+
+  std::shared_ptr<const Prepared> find(const Key& key) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = plans_.find(key);
+    return found == plans_.end() ? nullptr : found->second;
+  }
+
+  ForkSafeMutex mutex_;
+  std::map<Key, std::shared_ptr<const Prepared>> plans_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Prepared> prepare_generated(std::string_view bytes, std::optional<int> ordinal) {
+  Bundle bundle = read_bundle(bytes);
+  const GeneratedCall generated(bundle.problem);
+  const auto prepared = std::make_shared<Prepared>();
+  if (ordinal) {
+    prepare_on_gpu(*prepared, bundle, generated, *ordinal);
+    prepared->shelf.cubins.clear();
+  } else {
+    prepared->plan = generated.plan_on_cpu(Grounds::host_arrays);
+  }
+  return prepared;
+}
+
+}  // namespace tilefly::api
+
+tilefly_status tilefly_run_generated(const void* bundle, size_t bundle_bytes, const void* const* inputs,
+                                     void* const* outputs, void* stream) {
+  using namespace tilefly;
+  return api::guarded(__func__, [&] {
+    if (bundle == nullptr)
+      fail(Status::invalid, "bundle is NULL; call the function that tilefly generate wrote");
+    const std::optional<int> ordinal =
+        outputs == nullptr || outputs[0] == nullptr ? std::nullopt : gpu::device_of(outputs[0]);
+    const auto prepared =
+        immortal<api::Plans>().find_or_prepare({static_cast<const char*>(bundle), bundle_bytes}, ordinal);
+    api::execute(*prepared->plan, api::checked_addresses(*prepared->plan, inputs, outputs),
+                 {.size = 0, .stream = stream, .workspace = nullptr, .workspace_bytes = 0});
+  });
+}

@@ -1,0 +1,13 @@
+# A rule for GNU make: libNAME.a and NAME.h from NAME.problem, a file that holds one problem.
+#
+#   TILEFLY_ARCH = 80,90
+#   include $(shell pkg-config --variable=generate_rule tilefly)
+
+TILEFLY ?= tilefly
+
+# The last flags of `tilefly generate`, such as --runner.
+TILEFLY_GENERATE_FLAGS ?=
+
+lib%.a %.h: %.problem
+	$(if $(TILEFLY_ARCH),,$(error set TILEFLY_ARCH to a list such as 80,90))
+	$(TILEFLY) generate --suite '$<' --name '$(*F)' --arch '$(TILEFLY_ARCH)' -o '$(*D)' $(TILEFLY_GENERATE_FLAGS)

@@ -1,0 +1,32 @@
+// The C compiler and the archiver, at work in a folder of their own. CC and AR name them, with any flags.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "cli/command.hpp"
+#include "cli/generate/folder.hpp"
+
+namespace tilefly::cli {
+
+class Workshop {
+ public:
+  /// It has Tilefly's header, so nothing need be installed.
+  Workshop();
+
+  void add(const std::string& name, std::string_view contents) const;
+
+  /// The bytes of a static library of `stem`.c.
+  [[nodiscard]] std::string library(const std::string& stem) const;
+
+  /// The bytes of a program of `stem`.c, the library that was made last, and the libtilefly in use.
+  [[nodiscard]] std::string program(const std::string& stem) const;
+
+ private:
+  [[nodiscard]] std::string path_of(const std::string& name) const;
+  void compile(const Words& arguments) const;
+
+  ScratchFolder folder_;
+};
+
+}  // namespace tilefly::cli

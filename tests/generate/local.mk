@@ -1,0 +1,10 @@
+EXTRA_DIST += tests/generate/caller.c.in tests/generate/format-1.bundle
+
+if HAVE_GTEST
+test_programs += tests/generate/generate_test
+tests_generate_generate_test_LDADD = libharness.la $(internal_test_ldadd)
+tests_generate_generate_test_LDFLAGS = $(test_ldflags)
+tests_generate_generate_test_SOURCES = \
+  tests/generate/bundle_test.cpp \
+  tests/generate/run_test.cpp
+endif

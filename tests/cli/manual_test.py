@@ -19,7 +19,7 @@ class ManualTest(ProgramTest):
     def test_every_command_has_a_subsection_with_just_its_flags(self):
         plain = re.sub(r"\\f[BIR]", "", PAGE.read_text()).replace("\\-", "-")
         documented = {
-            tuple(name.split()): set(re.findall(r"^\.TP\n(--\S+)", body, re.M)) | {"--help"}
+            tuple(name.split()): set(re.findall(r"^\.TP\n(-\S+)", body, re.M)) | {"--help"}
             for name, body in re.findall(r"^\.SS tilefly((?: [a-z][\w-]*)+)(.*?)(?=^\.S)", plain, re.M | re.S)
         }
         self.assertIn("--axes", documented["fft",])

@@ -99,6 +99,6 @@ class ProgramTest(unittest.TestCase):
         """Each command's words, with the flags that its --help lists."""
         text = self.succeed(*path, "--help")
         options, _, subcommands = re.sub("(?i)^subcommands:", "\0", text, flags=re.M).partition("\0")
-        yield path, set(re.findall(r"^ {2,10}(?:-\w, *)?(--[\w-]+)", options, re.M))
+        yield path, set(re.findall(r"^ {2,10}(?:-\w, *)?(--?\w[\w-]*)", options, re.M))
         for name in re.findall(r"^  (\w[\w-]*)", subcommands, re.M):
             yield from self.commands(*path, name)

@@ -94,6 +94,8 @@ std::string opening_comment(const Function& function) {
                 function.problem);
 }
 
+std::string include_line(const Function& function) { return format("#include \"{}.h\"", function.name); }
+
 std::string header_text(const Function& function) {
   const bool has_complex = std::ranges::any_of(function.parameters(), is_complex, type_of);
   return format(R"({0}#ifndef TILEFLY_GENERATED_{1}
@@ -119,7 +121,7 @@ std::string source_text(const Function& function) {
   std::string inputs;
   for (std::size_t slot = 0; slot < function.generated.inputs.size(); ++slot)
     inputs += (slot == 0 ? "" : ", ") + parameters[slot].name;
-  return format(R"({0}#include "{1}.h"
+  return format(R"({0}{1}
 
 static const unsigned char tilefly_bundle[] = {{{2}
 }};
@@ -130,7 +132,7 @@ static const unsigned char tilefly_bundle[] = {{{2}
   return tilefly_run_generated(tilefly_bundle, sizeof tilefly_bundle, inputs, outputs, stream);
 }}
 )",
-                opening_comment(function), function.name, byte_lines(function.generated.bundle),
+                opening_comment(function), include_line(function), byte_lines(function.generated.bundle),
                 declaration(function, Language::c), inputs, parameters.back().name);
 }
 

@@ -34,6 +34,9 @@ std::string_view real_type_in_c(const ParameterReport& parameter);
 /// The comment that opens a C file.
 std::string opening_comment(const Function& function);
 
+/// Of its header, without the newline.
+std::string include_line(const Function& function);
+
 std::string header_text(const Function& function);
 std::string source_text(const Function& function);
 

@@ -98,7 +98,7 @@ std::string runner_text(const Function& function) {
 #include <string.h>
 #include <time.h>
 
-#include "{1}.h"
+{7}
 
 static tilefly_status tilefly_call(void* const* tilefly_arrays) {{ return {1}({2}NULL); }}
 {3}
@@ -107,7 +107,7 @@ static tilefly_status tilefly_call(void* const* tilefly_arrays) {{ return {1}({2
 {5}  }};
 {6})",
                 opening_comment(function), function.name, arguments, helpers, function.problem, arrays,
-                timing);
+                timing, include_line(function));
 }
 
 }  // namespace tilefly::cli

@@ -67,9 +67,9 @@ def median_ms(
 
 def time_oaconvolve(cupy: Any, problem: Problem) -> float:
     def noise(shape: list[int]) -> Any:
-        values = cupy.random.uniform(-1, 1, shape)
+        values = cupy.random.uniform(-1, 1, tuple(shape))
         if problem.dtype.startswith("complex"):
-            values = values + 1j * cupy.random.uniform(-1, 1, shape)
+            values = values + 1j * cupy.random.uniform(-1, 1, tuple(shape))
         return values.astype(problem.dtype)
 
     problem.allow_only("axes", "filter", "mode")
@@ -81,7 +81,7 @@ def time_oaconvolve(cupy: Any, problem: Problem) -> float:
     try:
         signal, taps = noise(problem.shape), noise([lengths.get(axis, 1) for axis in range(rank)])
         return median_ms(
-            lambda: oaconvolve(signal, taps, mode=mode, axes=axes),
+            lambda: oaconvolve(signal, taps, mode=mode, axes=tuple(axes)),
             cupy.cuda.Event,
             cupy.cuda.get_elapsed_time,
         )

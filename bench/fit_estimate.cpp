@@ -15,6 +15,7 @@
 #include "api/problems.hpp"
 #include "base/format.hpp"
 #include "gpu/reference_gpus.hpp"
+#include "solvers/convolution/fused/routes.hpp"
 #include "solvers/fft/pass/estimate.hpp"
 #include "solvers/fft/pass/search.hpp"
 
@@ -58,11 +59,23 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
   return parts;
 }
 
+/// Only those with joined passes, which have coefficients of their own.
+Designs designs_of(const ConvolutionProblem& problem) {
+  Designs found;
+  for (const fused::Cuts& cuts : likely_cuts(problem, fused::Extent::whole, gpu::reference_gpu(90))) {
+    for (const fused::Scheme& scheme : schemes_of(cuts, output_type(problem), gpu::reference_gpu(90))) {
+      const std::optional<fused::Routes> routes = routes_of(problem, scheme);
+      if (!routes || !is_joined_convolution(routes->signal)) continue;
+      for (const Design& design : through_l2_designs(routes->signal, gpu::reference_gpu(90), breadth)) {
+        found.emplace("whole-array joined " + describe(design), design);
+      }
+    }
+  }
+  return found;
+}
+
 /// The key of a separate launch starts with its route's name and its number.
-Designs designs_of(const std::string& text) {
-  const Call call = parse_call(text);
-  const FftProblem problem =
-      canonical(std::get<FftProblem>(api::problem_of(api::arguments_of(call)).value()));
+Designs designs_of(const FftProblem& problem) {
   Designs found;
   const auto add = [&](const std::string& prefix, const std::vector<Design>& designs) {
     for (const Design& design : designs) found.emplace(prefix + describe(design), design);
@@ -83,6 +96,15 @@ Designs designs_of(const std::string& text) {
     }
   }
   return found;
+}
+
+Designs designs_of(const std::string& text) {
+  const Call call = parse_call(text);
+  const Problem problem = api::problem_of(api::arguments_of(call)).value();
+  if (const auto* convolution = std::get_if<ConvolutionProblem>(&problem))
+    return designs_of(canonical(*convolution));
+  const auto* transform = std::get_if<FftProblem>(&problem);
+  return transform != nullptr ? designs_of(canonical(*transform)) : Designs{};
 }
 
 std::vector<std::string> keys_of(const std::string& solver, const std::string& variant) {

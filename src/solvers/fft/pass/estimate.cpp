@@ -154,6 +154,15 @@ double starvation(const Design& design, const gpu::DeviceProperties& device, con
   return (in_batches ? fit.batch_cost : 0) + (has_least_l1 ? fit.least_l1_cost : 0);
 }
 
+/// A block's cycles in a joined convolution, from those that it would take in a transform.
+double with_turning(double cycles, const Design& design, const Coefficients& fit) {
+  constexpr int wide_bytes = 256;
+  if (design.join != Join::through_l2 || !is_joined_convolution(*design.route)) return cycles;
+  const std::vector<StageWork>& stages = design.passes[1]->work.stages;
+  const bool is_wide = stages[stages.size() / 2].value_bytes >= wide_bytes;
+  return fit.turning_cycles + cycles * (1 + (is_wide ? fit.wide_turn_cost : 0));
+}
+
 }  // namespace
 
 double estimate_seconds(const Design& design, const gpu::DeviceProperties& device, const Coefficients& fit) {
@@ -172,9 +181,8 @@ double estimate_seconds(const Design& design, const gpu::DeviceProperties& devic
                        (demand.waiting / demand.blocks + fit.compute_overlap * std::max(issue, l1) +
                         fit.l2_overlap * l2 + fit.memory_overlap * memory);
   const double starved = memory * (1 + (design.join == Join::none ? starvation(design, device, fit) : 0));
-  const double cycles =
-      smooth_maximum({starved, issue, l1, l2, alone / concurrency(design, demand, waves, fit)}) +
-      (design.route && is_joined_convolution(*design.route) ? fit.turning_cycles : 0);
+  const double cycles = with_turning(
+      smooth_maximum({starved, issue, l1, l2, alone / concurrency(design, demand, waves, fit)}), design, fit);
   // The first blocks start, and the last ones finish, with little beside them.
   double ramps = fit.ramp_share * (1 - 1 / std::ceil(waves / design.resident_blocks));
   double seconds = fit.base_seconds;

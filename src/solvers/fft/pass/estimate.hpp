@@ -36,8 +36,9 @@
   ROW(table_byte_cycles, 0.00171)     /* For what is lost of them. */ \
   ROW(flag_latency, 534)              /* To draw a ticket, wait for a counter and signal one. */ \
   ROW(ring_latency, 2960)             /* To wait for a slot of the ring, and free one. */ \
-  ROW(turning_latency, 1000)          /* More in a convolution, whose three passes differ in length. */ \
-  ROW(turning_cycles, 250)            /* And what its blocks cannot hide of that. */ \
+  ROW(turning_latency, 1360)          /* More in a convolution, whose three passes differ in length. */ \
+  ROW(turning_cycles, 220)            /* And what its blocks cannot hide of that. */ \
+  ROW(wide_turn_cost, 0.146)          /* If its middle step has no registers left to load the filter ahead. */ \
   ROW(imbalance_cost, 0.0643)         /* For each doubling by which a pass's tiles outweigh the next's. */ \
   ROW(joined_cost, 1.33)              /* Data that passes through L2 twice slows the stream to device memory. */ \
   ROW(cluster_latency, 4640)          /* For a cluster's two barriers. */ \

@@ -36,6 +36,7 @@
   ROW(overlap_save_solver) \
   ROW(whole_array_solver) \
   ROW(frames_solver) \
+  ROW(added_frames_solver) \
   \
   /* Transforms on cuFFT, and through other transforms */ \
   ROW(cufft_solver) \

@@ -81,5 +81,12 @@ TEST_F(Signals, Frames) {
     verify({{"spectrogram f32 2x90000 frame=65536 hop=20000 padding=9", "frames", "cluster"}});
 }
 
+TEST_F(Signals, AddedFrames) {
+  verify({{"istft f32 3x3000 frame=400 hop=160 padding=200", "added-frames"},
+          {"istft c64 900 frame=50 length=64 hop=7 padding=49 conjugate=in", "added-frames"},
+          {"istft f64 2x670 frame=97 hop=97 frames=8 window=boxcar signal_strides=1,-2", "added-frames"},
+          {"istft f32 40 frame=6 hop=1 window=hamming spectra_strides=1,40", "added-frames"}});
+}
+
 }  // namespace
 }  // namespace tilefly::test

@@ -33,6 +33,9 @@ TILEFLY_INLINE constexpr Complex<Real> scaled(Complex<Real> value, Factor factor
   return {value.re * factor, value.im * factor};
 }
 
+TILEFLY_INLINE constexpr float scaled(float value, float factor) { return value * factor; }
+TILEFLY_INLINE constexpr double scaled(double value, double factor) { return value * factor; }
+
 template <class Real>
 TILEFLY_INLINE constexpr Complex<Real> conjugate(Complex<Real> value) {
   return {value.re, -value.im};

@@ -6,6 +6,7 @@ kernel_headers += \
   src/kernels/fft/constant_roots.cuh \
   src/kernels/fft/fft.cuh \
   src/kernels/fft/locate.cuh \
+  src/kernels/fft/overlap_add.cuh \
   src/kernels/fft/pass.cuh \
   src/kernels/fft/real_butterfly.cuh \
   src/kernels/fft/shape.cuh \

@@ -1,6 +1,7 @@
 // One pass over one tile: an optional copy in, the sweeps, an optional copy out.
 #pragma once
 
+#include "kernels/fft/overlap_add.cuh"
 #include "kernels/fft/stage.cuh"
 #include "kernels/fft/tile_copy.cuh"
 
@@ -61,8 +62,12 @@ TILEFLY_DEVICE_INLINE void run_pass(const FftArguments<Real>& arguments, Ends en
   if constexpr (Shape.store.elements.count > 0) {
     using Element = ElementOf<Real, Shape.sweeps[Shape.sweep_count - 1].sink>;
     sync_block();
-    TileCopy<Element, Threads, Shape.store.elements, Space::shared, Shape.store.space>::run(
-        shared_memory(), tile.sink, tile.ragged_limit);
+    if constexpr (Shape.overlap.count > 0) {
+      overlap_add<Element, Threads, Shape.overlap>(tile);
+    } else {
+      TileCopy<Element, Threads, Shape.store.elements, Space::shared, Shape.store.space>::run(
+          shared_memory(), tile.sink, tile.ragged_limit);
+    }
   }
 }
 

@@ -168,12 +168,27 @@ struct Staging {
   TileDimensions elements{};  ///< None if there is no copy.
 };
 
+/// Takes the place of the copy out, where a tile's lines are frames that are to be windowed and added.
+struct Overlap {
+  int count = 0;  ///< Of frames; 0 if there is no such step.
+  int length = 0;
+  int hop = 0;
+  int frame_pitch = 0;  ///< In shared memory.
+  int index_pitch = 0;
+  Int64 window_table = 0;
+};
+
+TILEFLY_INLINE constexpr int overlapping_frames(const Overlap& overlap) {
+  return (overlap.length - 1) / overlap.hop + 1;
+}
+
 struct Pass {
   GridDimensions tiles{};  ///< In bytes.
   Staging load{};
   int sweep_count = 0;
   Sweep sweeps[max_sweeps]{};
   Staging store{};
+  Overlap overlap{};
 };
 
 enum class Join : unsigned char { none, cluster, through_l2 };

@@ -101,7 +101,7 @@ class LineReader : LineEnd<Real, End> {
     } else if constexpr (End.step == Step::real) {
       return {sample(index), 0};
     } else if constexpr (End.step == Step::hermitian) {
-      const Value value = get(mirrored);
+      const Value value = get(mirrored, bounds_.find(0, 0));
       return {value.re, lone ? 0 : signed_by(lower, value.im)};
     } else if constexpr (End.step == Step::halfcomplex) {
       // Conjugated, since this kind is defined with the inverse sign.
@@ -140,18 +140,12 @@ class LineReader : LineEnd<Real, End> {
     return value;
   }
 
-  /// Only the two plain steps have edges and windows.
+  /// Only the two plain steps have windows, and edges along the line.
   [[nodiscard]] TILEFLY_DEVICE_INLINE Element sample(Index<Integer> index) const {
-    Element value =
+    const Element value =
         get(Base::rotate(index), bounds_.find(static_cast<int>(index.base), static_cast<int>(index.offset)));
-    if constexpr (End.windowed) {
-      const Real weight = load_constant(tile_.template table<Real>(End.window_table) + index.value());
-      if constexpr (holds_complex(End)) {
-        value = scaled(value, weight);
-      } else {
-        value *= weight;
-      }
-    }
+    if constexpr (End.windowed)
+      return scaled(value, load_constant(tile_.template table<Real>(End.window_table) + index.value()));
     return value;
   }
 

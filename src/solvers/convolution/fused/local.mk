@@ -7,4 +7,5 @@ libinternal_la_SOURCES += \
   src/solvers/convolution/fused/schemes.cpp \
   src/solvers/convolution/fused/schemes.hpp \
   src/solvers/convolution/fused/solvers.cpp \
-  src/solvers/stft/fused.cpp
+  src/solvers/stft/fused.cpp \
+  src/solvers/stft/fused_inverse.cpp

@@ -178,6 +178,17 @@ std::string text_of(const Staging& staging) {
       .text();
 }
 
+std::string text_of(const Overlap& overlap) {
+  return Initialiser(overlap)
+      .field("count", &Overlap::count)
+      .field("length", &Overlap::length)
+      .field("hop", &Overlap::hop)
+      .field("frame_pitch", &Overlap::frame_pitch)
+      .field("index_pitch", &Overlap::index_pitch)
+      .field("window_table", &Overlap::window_table)
+      .text();
+}
+
 std::string text_of(const Pass& pass) {
   return Initialiser(pass)
       .nested("tiles", text_of(pass.tiles))
@@ -185,6 +196,7 @@ std::string text_of(const Pass& pass) {
       .field("sweep_count", &Pass::sweep_count)
       .nested("sweeps", list(pass.sweeps, pass.sweep_count, text_of))
       .nested("store", text_of(pass.store))
+      .nested("overlap", text_of(pass.overlap))
       .text();
 }
 

@@ -45,7 +45,9 @@ struct PassTask {
   std::vector<SweptAxis> axes{};  ///< In the order of their sweeps.
   Loops loops{};
   std::int64_t chirp_length = 0;  ///< The n of a Bluestein transform that spans several passes.
-  Window window{};                ///< For a source that is windowed.
+  Window window{};                ///< For a source that is windowed, or frames that are added.
+  std::int64_t added_hop =
+      0;  ///< If not 0, the first loop is over such frames. A tile has them all, and stages them out.
   Segments source{};
   Segments sink{};
 

@@ -25,6 +25,13 @@ bool is_wasteful(const Traffic& traffic, bool is_sink) {
   return sectors * sector_bytes > wasteful_sectors * traffic.bytes && traffic.run_bytes >= 2 * sector_bytes;
 }
 
+bool add_if_it_fits(PassDesigns& designs, const Tiling& tiling, const gpu::DeviceProperties& device) {
+  Workload work = workload_of(tiling);
+  if (work.shared_bytes > shared_bytes_each(1, device)) return false;
+  designs.push_back(std::make_shared<const PassDesign>(PassDesign{tiling, std::move(work)}));
+  return true;
+}
+
 /// Every tiling of a task that is worth an estimate.
 PassDesigns tilings_of(const PassTask& unsorted, PassEnd source, PassEnd sink, std::int64_t items,
                        const gpu::DeviceProperties& device) {
@@ -68,13 +75,7 @@ std::vector<Design> designs_alone(const PassDesigns& tilings, const std::shared_
 }  // namespace
 
 void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperties& device) {
-  const auto add = [&] {
-    Workload work = workload_of(tiling);
-    if (work.shared_bytes > shared_bytes_each(1, device)) return false;
-    designs.push_back(std::make_shared<const PassDesign>(PassDesign{tiling, std::move(work)}));
-    return true;
-  };
-  if (!add()) return;
+  if (!add_if_it_fits(designs, tiling, device)) return;
   const Workload& direct = designs.back()->work;
   const PassTask& task = *tiling.task;
   // A part of a long axis has no natural order of its own to copy, and a copy knows no edges.
@@ -86,7 +87,7 @@ void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperti
   for (const auto& [source, sink] : {std::pair{true, false}, std::pair{false, true}, std::pair{true, true}}) {
     tiling.source.staged = source;
     tiling.sink.staged = sink;
-    if ((stage_source || !source) && (stage_sink || !sink)) add();
+    if ((stage_source || !source) && (stage_sink || !sink)) add_if_it_fits(designs, tiling, device);
   }
 }
 
@@ -143,6 +144,15 @@ std::vector<Design> single_designs(const PassTask& task, const gpu::DeviceProper
   std::vector<Design> designs = designs_alone(tilings_of(task, {}, {}, 1, device), nullptr, device);
   keep_best(designs, breadth);
   return designs;
+}
+
+std::vector<Design> designs_with(Tiling tiling, const gpu::DeviceProperties& device) {
+  PassDesigns tilings;
+  for (std::vector<Method>& methods : methods_for(*tiling.task)) {
+    tiling.methods = std::move(methods);
+    add_if_it_fits(tilings, tiling, device);
+  }
+  return designs_alone(tilings, nullptr, device);
 }
 
 std::optional<Design> best_over_items(const PassTask& task, Loops items,

@@ -34,6 +34,9 @@ void keep_best(std::vector<Design>& designs, Breadth breadth = {});
 std::vector<Design> single_designs(const PassTask& task, const gpu::DeviceProperties& device,
                                    Breadth breadth = {});
 
+/// The same for a tiling that lacks only its methods.
+std::vector<Design> designs_with(Tiling tiling, const gpu::DeviceProperties& device);
+
 /// The same for a kernel that repeats the task for each item, and can be launched for some of them.
 std::optional<Design> best_over_items(const PassTask& task, Loops items, const gpu::DeviceProperties& device);
 

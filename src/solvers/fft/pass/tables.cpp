@@ -98,6 +98,7 @@ std::int64_t once(std::map<Key, std::int64_t>& offsets, const Key& key, Make mak
 }  // namespace
 
 void Tables::add(kernels::Pass& pass, const PassTask& task) {
+  if (pass.overlap.count > 0) pass.overlap.window_table = weights(task.window, pass.overlap.length);
   for (kernels::Sweep& sweep : std::span(pass.sweeps, static_cast<std::size_t>(pass.sweep_count))) {
     for (int digit = 0; digit + 1 < sweep.digit_count; ++digit) {
       sweep.digits[digit].table = stage_twiddles(sweep.digits[digit].radix, kept_of(sweep, digit),

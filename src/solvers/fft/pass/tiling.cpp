@@ -208,6 +208,13 @@ class PassBuilder {
     if (!first && !last) return;
     kernels::Staging& staging = first ? pass_.shape.load : pass_.shape.store;
     staging.space = end.space;
+    if (last && task_.added_hop != 0) {
+      pass_.shape.overlap = {.count = static_cast<int>(tile_[1].extent),
+                             .length = static_cast<int>(task_.window.length()),
+                             .hop = static_cast<int>(task_.added_hop),
+                             .frame_pitch = static_cast<int>(pitches[1]),
+                             .index_pitch = static_cast<int>(pitches[0])};
+    }
     for (const std::size_t index : order) {
       append(staging.elements, {.extent = extent_at(boundary, index),
                                 .in = first ? strides[index] : pitches[index],

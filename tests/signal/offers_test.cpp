@@ -1,4 +1,4 @@
-// What the chunked solvers offer for signals too long to run, and what the planner makes of it.
+// What the solvers offer for signals too long to run, and what the planner makes of it.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -16,13 +16,14 @@ namespace {
 constexpr std::int64_t long_signal = std::int64_t{1} << 28;
 constexpr std::int64_t vast_signal = std::int64_t{1} << 40;
 
-Problem filtering(std::int64_t samples, std::int64_t taps) {
+Problem filtering(std::int64_t samples, std::int64_t taps, bool is_fixed = false) {
   return ConvolutionProblem{.axes = {{.length = samples + taps - 1,
                                       .signal_stride = 1,
                                       .filter_stride = 1,
                                       .out_stride = 1,
                                       .signal_length = samples,
-                                      .taps = taps}}};
+                                      .taps = taps}},
+                            .fixed_filter = is_fixed};
 }
 
 Problem framing(std::int64_t samples, bool inverse) {
@@ -38,10 +39,14 @@ Problem framing(std::int64_t samples, bool inverse) {
                      .bin_stride = 1};
 }
 
-Candidate best_of(std::string_view solver, const Problem& problem, const Target& target) {
+std::vector<Candidate> candidates_of(std::string_view solver, const Problem& problem, const Target& target) {
   const std::vector<Answer> answers = explain(solver_table(), {.problem = problem, .target = target});
   const auto index = std::ranges::find(answers, solver, [](const Answer& one) { return one.solver->name; });
-  return answers.at(index - answers.begin()).offer.candidates.at(0);
+  return answers.at(index - answers.begin()).offer.candidates;
+}
+
+Candidate best_of(std::string_view solver, const Problem& problem, const Target& target) {
+  return candidates_of(solver, problem, target).at(0);
 }
 
 TEST(Offers, WorkspaceDoesNotGrowWithTheSignal) {
@@ -59,6 +64,40 @@ TEST(Offers, WorkspaceDoesNotGrowWithTheSignal) {
   expect_same("cpu-segments", "segments", [](std::int64_t samples) { return filtering(samples, 300); });
   expect_same("cpu-frames", "gathered-frames", [](std::int64_t samples) { return framing(samples, false); });
   expect_same("cpu-overlap-add", "overlap-add", [](std::int64_t samples) { return framing(samples, true); });
+}
+
+TEST(Offers, FusedWorkspaceIsBoundedWhateverTheSignal) {
+  const gpu::Device device(0, h100());
+  const Target gpu{.place = Place::gpu, .device = &device};
+  for (const std::int64_t samples : {long_signal, long_signal << 6}) {
+    EXPECT_EQ(best_of("overlap-save", filtering(samples, 513, true), gpu).workspace_bytes, 0U);
+    EXPECT_LE(best_of("overlap-save", filtering(samples, 100000, true), gpu).workspace_bytes, 256U << 20);
+    EXPECT_EQ(best_of("frames", framing(samples, false), gpu).workspace_bytes, 0U);
+  }
+}
+
+/// Frames of one sample make the tiles with the most frames.
+TEST(Offers, ATileOfFramesSpansNoMoreThanTheKernelCounts) {
+  const gpu::Device device(0, h100());
+  std::int64_t widest = 0;
+  for (std::int64_t hop = 1 << 13; hop <= 1 << 17; hop *= 2) {
+    for (std::int64_t frames = 1 << 16; frames <= 1 << 28; frames *= 2) {
+      const StftProblem problem{.spectrum = Spectrum::power,
+                                .window = Window({1.0}),
+                                .hop = hop,
+                                .padding = 1,
+                                .samples = frames * hop,
+                                .sample_stride = 1,
+                                .frames = frames,
+                                .frame_stride = 1};
+      for (const Candidate& one :
+           candidates_of("frames", problem, {.place = Place::gpu, .device = &device})) {
+        const std::int64_t in_tile = std::stoll(one.variant.substr(one.variant.find(" by ") + 4));
+        widest = std::max(widest, in_tile * hop);
+      }
+    }
+  }
+  EXPECT_EQ(widest, 1 << 30);
 }
 
 TEST(Offers, SumsWinOnlyForShortFilters) {

@@ -8,8 +8,8 @@
 namespace tilefly {
 namespace {
 
-/// The kernel counts within a tile of frames in 32 bits.
-constexpr std::int64_t longest_hop = 1 << 16;
+/// A tile may have 2^15 frames, and the kernel finds the signal's ends only within 2^30 samples of its start.
+constexpr std::int64_t longest_hop = 1 << 15;
 constexpr std::int64_t longest_transform = 1 << 29;
 
 FftProblem one_frame(const StftProblem& problem) {

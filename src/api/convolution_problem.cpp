@@ -82,7 +82,9 @@ FilterAxis broadcast_axis(const Arguments& arguments, std::int64_t signals, std:
   return {.length = signals == 1 ? filters : signals};
 }
 
-void check_cover(const Arguments& arguments, const FilterAxes& axes) {
+/// As in fftconvolve, a length of 1 only broadcasts.
+void check_cover(const Arguments& arguments, FilterAxes axes) {
+  std::erase_if(axes, [](const FilterAxis& axis) { return std::min(axis.signal_length, axis.taps) == 1; });
   const auto signal_covers = [](const FilterAxis& axis) { return axis.signal_length >= axis.taps; };
   const auto filter_covers = [](const FilterAxis& axis) { return axis.signal_length <= axis.taps; };
   if (!std::ranges::all_of(axes, signal_covers) && !std::ranges::all_of(axes, filter_covers)) {

@@ -11,6 +11,10 @@
 namespace tilefly::cli {
 namespace {
 
+/// Sound is often saved with its channels last, and its filter as a vector.
+constexpr std::string_view rank_advice =
+    ". Shapes line up at their last axes, so save a filter for the first of two with the shape (taps, 1)";
+
 struct Arguments {
   std::string signal;
   std::string filter;
@@ -60,8 +64,10 @@ Shapes match(const Arguments& arguments, std::int32_t mode, const Sizes& signal,
     const std::int64_t samples = shapes.signal[axis];
     const std::int64_t taps = shapes.filter[axis];
     if (std::ranges::count(chosen, axis) == 0) {
-      if (samples != taps && samples != 1 && taps != 1)
-        refuse("along an axis that is not convolved, their lengths must be equal, or 1");
+      if (samples != taps && samples != 1 && taps != 1) {
+        refuse(format("along an axis that is not convolved, their lengths must be equal, or 1{}",
+                      signal.size() == filter.size() ? "" : rank_advice));
+      }
       shapes.out.push_back(samples == 1 ? taps : samples);
       continue;
     }
@@ -70,6 +76,7 @@ Shapes match(const Arguments& arguments, std::int32_t mode, const Sizes& signal,
     shapes.out.push_back(axis_in_mode(mode, samples, taps).length);
     if (taps == 1) continue;
     shapes.axes.push_back(axis);
+    if (mode == TILEFLY_MODE_VALID && samples == 1) continue;
     signal_is_longer = signal_is_longer || samples > taps;
     filter_is_longer = filter_is_longer || taps > samples;
   }

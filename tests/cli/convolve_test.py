@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 from program import ProgramTest, needs_gpu, random_array
-from signals import MODES, convolved, needs_scipy
+from signals import MODES, convolved, needs_scipy, scipy
 
 
 def random_taps(shape, dtype):
@@ -35,6 +35,11 @@ class Convolve(ProgramTest):
             signal, taps = random_array(left, "c16"), random_taps(right, "c16")
             wanted = convolved(signal, taps, mode, correlates=correlates)
             self.check(signal, taps, wanted, "c16", "--mode", mode, *["--correlate"] * correlates)
+
+    def test_valid_lets_lengths_of_one_broadcast(self):
+        for left, right in itertools.permutations([(1, 9), (4, 3), (9, 1)], 2):
+            signal, taps = random_array(left, "f8"), random_taps(right, "f8")
+            self.check(signal, taps, scipy.signal.fftconvolve(signal, taps, "valid"), "f8", "--mode", "valid")
 
     def test_banks_and_batches_in_either_order(self):
         for order in "CF":
@@ -75,6 +80,7 @@ class WrongRequests(ProgramTest):
             ((9,), (0,), "x.npy has the shape (9,) and h.npy has (0,); the filter is empty"),
             ((2, 0), (3,), "the signal is empty"),
             ((4, 9), (3, 2), "must be equal, or 1", "--axes", "1"),
+            ((9, 2), (3,), "with the shape (taps, 1)", "--axes", "0"),
             ((4, 9), (5, 2), "--mode valid needs one of them", "--mode", "valid"),
             ((4,), (5,), "no longer than the signal", "--mode", "circular"),
             ((3,) * 4, (2,) * 4, "choose them with --axes"),

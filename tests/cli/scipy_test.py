@@ -1,6 +1,7 @@
 """The shared library gives SciPy's results on random problems, in layouts that no file has."""
 
 import ctypes
+import itertools
 import unittest
 
 import numpy as np
@@ -92,6 +93,18 @@ class OnTheCpu(unittest.TestCase):
                 axis_set = sum(1 << axis for axis in axes)
                 self.assertIsNone(self.call(name, signal, taps, out, axis_set, MODES.index(mode)))
                 self.assert_close(out, wanted)
+
+    def test_valid_takes_the_shapes_that_fftconvolve_takes(self):
+        pairs = itertools.product(itertools.product((1, 2, 4), repeat=2), repeat=2)
+        for shapes in itertools.islice(pairs, self.rounds):
+            signal, taps = (self.noise(shape, "f8") for shape in shapes)
+            out = self.blank(tuple(abs(np.subtract(*shapes)) + 1), "f8")
+            with self.subTest(shapes):
+                error = self.call("convolve", signal, taps, out, 0b11, MODES.index("valid"))
+                if error is None:
+                    self.assert_close(out, scipy.signal.fftconvolve(signal, taps, "valid"))
+                else:
+                    self.assertRaises(ValueError, scipy.signal.fftconvolve, signal, taps, "valid")
 
     def signal_for(self, frame):
         batch = self.pick((), (3,), (2, 2))

@@ -80,10 +80,13 @@ Sizes spectra_shape(const Arguments& arguments, const NpyFile& file) {
     fail(Status::invalid, "{} has the shape {}; a signal needs samples", arguments.in, shape_text(shape));
   const std::int64_t padded = checked_add(samples, checked_add(arguments.padding, arguments.padding));
   if (padded < arguments.frame) {
+    // Sound is often saved with its channels last.
+    const bool has_longer_axis = std::ranges::max(shape) > samples;
     fail(Status::invalid,
-         "{} has the shape {}, and its last axis is too short for a --frame of {}; shorten that, or give "
-         "--padding",
-         arguments.in, shape_text(shape), arguments.frame);
+         "{} has the shape {}, and its last axis is too short for a --frame of {}; {}shorten the frame, or "
+         "give --padding",
+         arguments.in, shape_text(shape), arguments.frame,
+         has_longer_axis ? "transpose it so that time is last, " : "");
   }
   const std::int64_t length = std::max(arguments.length, arguments.frame);
   shape.back() = frames_that_fit(samples, arguments.frame, arguments.hop, arguments.padding);

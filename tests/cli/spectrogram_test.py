@@ -114,7 +114,8 @@ class Pictures(ProgramTest):
 
 class WrongRequests(ProgramTest):
     def test_each_is_explained_and_keeps_the_old_output(self):
-        for name, shape in {"x": 99, "batch": (2, 99), "scalar": (), "empty": 0, "out": 3}.items():
+        shapes = {"x": 99, "batch": (2, 99), "stereo": (99, 2), "scalar": (), "empty": 0, "out": 3}
+        for name, shape in shapes.items():
             self.save(f"{name}.npy", np.ones(shape))
         (self.folder / "out.png").write_bytes(b"an older picture")
         usual = "--frame 8 --hop 4"
@@ -122,6 +123,7 @@ class WrongRequests(ProgramTest):
             ("--frame is missing", "x.npy out.npy --hop 4"),
             ("--hop is missing", "x.npy out.npy --frame 8"),
             ("too short for a --frame of 100", "x.npy out.npy --frame 100 --hop 4"),
+            ("transpose it so that time is last", f"stereo.npy out.npy {usual}"),
             ("--length is 7", f"x.npy out.npy {usual} --length 7"),
             ("--window has 'kaiser'", f"x.npy out.npy {usual} --window kaiser"),
             ("a window is real, with the shape (8,)", f"x.npy out.npy {usual} --window x.npy"),

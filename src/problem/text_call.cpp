@@ -79,9 +79,8 @@ TransformName read_transform_name(const Word& word) {
   const std::optional<RealKind> real_kind = real_kind_named(forward);
   if (!real_kind && forward != "r2r") {
     word.refuse(
-        "gemm, copy, convolve, correlate, spectrogram, or one of fft, rfft, hfft, stft, dct1 to dct4, dst1 "
-        "to "
-        "dst4, hartley, r2hc, hc2r and r2r, with an i in front for its inverse");
+        "gemm, copy, convolve, correlate, spectrogram, or one of fft, rfft, hfft, stft, dct1 to dct4, "
+        "dst1 to dst4, hartley, r2hc, hc2r and r2r, with an i in front for its inverse");
   }
   return {.kind = FftKind::real_to_real, .inverse = inverse, .real_kind = real_kind};
 }

@@ -55,6 +55,7 @@ std::vector<Cut> whole_cuts(const FilterAxis& axis, const ConvolutionProblem& pr
   std::vector<std::int64_t> lengths{next_smooth(least, 7)};
   if (least >= least_chosen_length) lengths = pass::padded_lengths(least, real_of(problem.signal_type));
   std::vector<Cut> cuts;
+  cuts.reserve(lengths.size());
   for (const std::int64_t length : lengths) cuts.push_back({.length = length, .skip = skip});
   return cuts;
 }

@@ -130,6 +130,17 @@ TEST(Switches, KeepTheirMeasurementsApart) {
   });
 }
 
+TEST_F(OnGpu, KernelsRunUnderEverySwitchThatChangesCode) {
+  for (const char* const list : {"debug", "line-info,max-registers=24,fast-math"}) {
+    const ScopedVariable variable("TILEFLY_KERNEL_SWITCHES", list);
+    EXPECT_IN_NEW_PROCESS([] {
+      const gpu::Kernel kernel =
+          gpu::compiled_kernel(device(), kernel_with_body("words[thread] = thread + 1;"), {.threads = 2});
+      EXPECT_THAT(run_on_words(device(), kernel, 1, 2), testing::ElementsAre(1, 2));
+    });
+  }
+}
+
 TEST_F(RealNvrtc, AddsDebugAndLineInformation) {
   EXPECT_IN_NEW_PROCESS([] {
     const auto cubin = [](const char* list) {

@@ -26,7 +26,10 @@ TILEFLY_INLINE constexpr int capped_registers(int threads, int least_blocks) {
 
 }  // namespace tilefly::kernels
 
+// The tests' model of a GPU has no registers.
+#ifdef __CUDACC__
 #undef TILEFLY_KERNEL
 #define TILEFLY_KERNEL(name, Arguments, threads, least_blocks)                                        \
   extern "C" __global__ void __maxnreg__(::tilefly::kernels::capped_registers(threads, least_blocks)) \
       name(const Arguments arguments)
+#endif

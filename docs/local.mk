@@ -1,5 +1,6 @@
 dist_doc_DATA += \
   docs/accuracy.md \
+  docs/adding-a-solver.md \
   docs/architecture.md \
   docs/fft-speed.svg \
   docs/gemm-speed.svg \
@@ -12,6 +13,7 @@ dist_doc_DATA += \
   docs/performance.md \
   docs/products.md \
   docs/program.md \
+  docs/reference.md \
   docs/signals.md \
   docs/wisdom.md
 

@@ -1,5 +1,6 @@
 ## tests/api/examples_test.sh runs these.
-check_PROGRAMS += examples/spectrum examples/similar_frames examples/matched_filter examples/speech_front_end
+check_PROGRAMS += examples/spectrum examples/similar_frames examples/matched_filter examples/speech_front_end \
+  examples/frames examples/pointer_table
 
 examples_spectrum_SOURCES = examples/spectrum.c
 examples_spectrum_LDADD = libtilefly.la -lm
@@ -11,6 +12,16 @@ examples_matched_filter_SOURCES = examples/matched_filter.c
 examples_matched_filter_LDADD = libtilefly.la -lm
 examples_matched_filter_LDFLAGS = $(test_ldflags)
 nodist_EXTRA_examples_matched_filter_SOURCES = link-as.cpp
+
+examples_frames_SOURCES = examples/frames.c
+examples_frames_LDADD = libtilefly.la
+examples_frames_LDFLAGS = $(test_ldflags)
+nodist_EXTRA_examples_frames_SOURCES = link-as.cpp
+
+examples_pointer_table_SOURCES = examples/pointer_table.c
+examples_pointer_table_LDADD = libtilefly.la
+examples_pointer_table_LDFLAGS = $(test_ldflags)
+nodist_EXTRA_examples_pointer_table_SOURCES = link-as.cpp
 
 ## The oldest C++ that tilefly.hpp supports.
 examples_similar_frames_CXXFLAGS = -std=c++17 $(WARNING_FLAGS)

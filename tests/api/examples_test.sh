@@ -21,12 +21,20 @@ expect "the matched filter" "The chirp starts at sample 12345." "$("$test_build_
 expect "the speech front end" "Frame 0 is loudest in band 10, and frame 97 in band 30." \
   "$("$test_build_dir/examples/speech_front_end" 2>&1)"
 
-for page in guide signals; do
+expect "a batch of frames" "The last frame sums to 399600." "$("$test_build_dir/examples/frames" 2>&1)"
+expect "a table of pointers" "The rows sum to 6, 15, 1 and 2." "$("$test_build_dir/examples/pointer_table" 2>&1)"
+
+compiled=$(cd "$test_source_dir" && sed 's/^ *//' examples/*.c examples/*.cpp src/solvers/convolution/swapped.cpp)
+for page in README docs/guide docs/signals docs/products docs/adding-a-solver; do
   # shellcheck disable=SC2016  # Markdown's fences
-  quoted=$(sed -n '/^```c\(pp\)\{0,1\}$/,/^```$/{/^```/d;/^$/d;s/^/  /;p;}' "$test_source_dir/docs/$page.md")
-  strays=$(printf '%s\n' "$quoted" | grep -vxF "$(cat "$test_source_dir"/examples/*.c "$test_source_dir"/examples/*.cpp)")
-  expect "the code in $page.md is from the examples" "quotes;" "${quoted:+quotes};$strays"
+  quoted=$(sed -n '/^```c\(pp\)\{0,1\}$/,/^```$/{/^```/d;/^$/d;s/^ *//;p;}' "$test_source_dir/$page.md")
+  strays=$(printf '%s\n' "$quoted" | grep -vxF "$compiled")
+  expect "the code in $page.md is compiled" "quotes;" "${quoted:+quotes};$strays"
 done
+
+unlisted=$(sed -n 's/^\(tilefly_[a-z0-9_]*\)@.*/\1/p' "$test_source_dir/tests/build/abi-symbols.txt" |
+  while read -r name; do grep -qw "$name" "$test_source_dir/docs/reference.md" || echo "$name"; done)
+expect "the reference lists every function" "" "$unlisted"
 
 library=$test_build_dir/.libs/libtilefly.so
 if [ -e "$library" ]; then

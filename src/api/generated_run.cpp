@@ -75,7 +75,7 @@ class Plans {
     // Not the bundle's address, which another may have once its library is unloaded.
     Key key{{}, bundle.size(), ordinal};
     bundle.copy(std::get<0>(key).data(), bundle_heading_bytes);
-    const std::shared_ptr<const Prepared> known = find(key);
+    std::shared_ptr<const Prepared> known = find(key);
     if (known && known->is_current()) return known;
 
     // Planning takes other locks, so threads that come first together each plan, and one plan is kept.

@@ -1,6 +1,8 @@
 // What the solvers offer for signals too long to run, and what the planner makes of it.
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include <algorithm>
 #include <string_view>
 
@@ -73,6 +75,27 @@ TEST(Offers, FusedWorkspaceIsBoundedWhateverTheSignal) {
     EXPECT_EQ(best_of("overlap-save", filtering(samples, 513, true), gpu).workspace_bytes, 0U);
     EXPECT_LE(best_of("overlap-save", filtering(samples, 100000, true), gpu).workspace_bytes, 256U << 20);
     EXPECT_EQ(best_of("frames", framing(samples, false), gpu).workspace_bytes, 0U);
+  }
+}
+
+TEST(Offers, AVolumeThatFillsTheGpuIsNotTakenWhole) {
+  const gpu::Device device(0, gpu::reference_gpu(90));
+  const Target gpu{.place = Place::gpu, .device = &device};
+  for (const std::int64_t side : {1600, 2048}) {
+    ConvolutionProblem problem{.fixed_filter = true};
+    for (const int power : {2, 1, 0}) {
+      const auto stride = static_cast<std::int64_t>(std::pow(side, power));
+      problem.axes.push_back({.length = side,
+                              .signal_stride = stride,
+                              .filter_stride = 1000 * power + 1,
+                              .out_stride = stride,
+                              .signal_length = side,
+                              .taps = 31,
+                              .offset = 15});
+    }
+    const Candidate cut = best_of("overlap-save", problem, gpu);
+    EXPECT_LT(cut.workspace_bytes, device.properties().memory_bytes / 8);
+    EXPECT_LT(cut.seconds, best_of("whole-array", problem, gpu).seconds);
   }
 }
 

@@ -1,5 +1,7 @@
 // Convolution within the FFT kernel. The load step pads a segment, the middle step multiplies its spectrum by
 // the filter's, and the store step keeps the results that did not wrap round.
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "planner/solver.hpp"
 #include "solvers/convolution/fused/routes.hpp"
@@ -13,6 +15,10 @@ namespace {
 
 /// The way there takes about this share of a convolution's time.
 constexpr double forward_share = 0.6;
+
+/// The user's arrays need the GPU's memory more, so a method that takes over this share counts as slower for
+/// it.
+constexpr double fair_memory_share = 0.125;
 
 /// Its kernels are searched for only when it is built.
 Candidate preparation(const Routes& routes, const ConvolutionProblem& problem, double seconds_per_box,
@@ -39,6 +45,9 @@ void add_candidates(Offer& offer, const ConvolutionProblem& problem, const Schem
     boxes *= static_cast<double>(cut.segments);
   }
   for (Candidate& apply : pass::candidates_for(routes->signal, factors, target)) {
+    const double share = static_cast<double>(apply.workspace_bytes + routes->spectrum_bytes) /
+                         static_cast<double>(target.device->properties().memory_bytes);
+    apply.seconds *= std::max(share / fair_memory_share, 1.0);
     Candidate prepare = preparation(*routes, problem, apply.seconds / boxes, target);
     offer.candidates.push_back(candidate_of(
         {.prepare = std::move(prepare), .prepared_bytes = routes->spectrum_bytes, .apply = std::move(apply)},

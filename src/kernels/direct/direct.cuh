@@ -65,7 +65,7 @@ class Direct {
  private:
   /// A turn's digits are its taps along each axis, counted from the filter's end.
   template <int Axis = max_bounded_axes - 1>
-  TILEFLY_DEVICE_INLINE static Turn moved(Turn turn, int number, const Spot& spot, const Box& box) {
+  TILEFLY_DEVICE_INLINE static Turn moved(Turn turn, int number, const Spot& spot, const ArrayLimits& box) {
     constexpr DirectAxis axis = Shape.axes[Axis];
     constexpr int steps = Axis == Shape.slide ? axis.taps / window : axis.taps;
     const int step = number % steps;

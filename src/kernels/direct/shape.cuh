@@ -30,7 +30,7 @@ struct DirectArguments {
   const char* signal;
   const char* filter;
   char* out;
-  Box signal_box;  ///< Its shift is the index of the first sample that output 0 needs.
+  ArrayLimits signal_box;  ///< Its shift is the index of the first sample that output 0 needs.
   Int64 lengths[max_bounded_axes];
   unsigned place_count;
 };

@@ -52,7 +52,7 @@ TILEFLY_DEVICE_INLINE Wrapped wrap_round(Int64 index, const Limits& limits) {
 template <Access End>
 class LineBounds {
  public:
-  TILEFLY_DEVICE_INLINE LineBounds(const Box& box, const Spot& tile, const Spot& line)
+  TILEFLY_DEVICE_INLINE LineBounds(const ArrayLimits& box, const Spot& tile, const Spot& line)
       : limits_(box.along[own]), start_(limits_.shift + tile.along[own] + line.along[own]) {
     add<0>(box, tile, line);
   }
@@ -78,7 +78,7 @@ class LineBounds {
   static constexpr Edge own_edge = End.edges[own];
 
   template <int Axis>
-  TILEFLY_DEVICE_INLINE void add(const Box& box, const Spot& tile, const Spot& line) {
+  TILEFLY_DEVICE_INLINE void add(const ArrayLimits& box, const Spot& tile, const Spot& line) {
     constexpr Edge edge = End.edges[Axis];
     const Int64 corner = box.along[Axis].shift + tile.along[Axis];
     if constexpr (edge.wraps && Axis != own) {
@@ -111,7 +111,7 @@ class LineBounds {
 
 /// Stands in where every element exists, which spares the compiler the class above.
 struct NoBounds {
-  TILEFLY_DEVICE_INLINE NoBounds(const Box& /*box*/, const Spot& /*tile*/, const Spot& /*line*/) {}
+  TILEFLY_DEVICE_INLINE NoBounds(const ArrayLimits& /*box*/, const Spot& /*tile*/, const Spot& /*line*/) {}
   TILEFLY_DEVICE_INLINE static Wrapped find(int /*base*/, int /*offset*/) { return {true, 0}; }
 };
 

@@ -94,7 +94,7 @@ struct Limits {
   Int64 stride = 0;
 };
 
-struct Box {
+struct ArrayLimits {
   Limits along[max_bounded_axes]{};
 };
 
@@ -218,8 +218,8 @@ struct FftArguments {
   Complex<Real> scale;  ///< Multiplies real and imaginary parts, each by its own.
 
   const Complex<Real>* filter;
-  Box source_box;
-  Box sink_box;
+  ArrayLimits source_box;
+  ArrayLimits sink_box;
   unsigned first_item;  ///< Of this launch.
 
   // Join::through_l2 only.

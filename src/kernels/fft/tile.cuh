@@ -18,8 +18,8 @@ struct Tile {
   Complex<Real> scale;
 
   const Complex<Real>* filter;
-  const Box* source_box;
-  const Box* sink_box;
+  const ArrayLimits* source_box;
+  const ArrayLimits* sink_box;
   Spot spot;
 
   /// If not null, the sink is still in use until this counter reaches gate_value.

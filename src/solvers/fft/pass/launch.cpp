@@ -53,7 +53,7 @@ kernels::GridDimensions item_dimensions(const Route& route) {
 }
 
 /// From the array's first element to index 0 of its first segment, which may lie outside it.
-std::int64_t shift_bytes(const kernels::Box& box, std::int64_t element_size) {
+std::int64_t shift_bytes(const kernels::ArrayLimits& box, std::int64_t element_size) {
   std::int64_t elements = 0;
   for (const kernels::Limits& limits : box.along) elements += limits.shift * limits.stride;
   return elements * element_size;

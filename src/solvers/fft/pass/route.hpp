@@ -34,7 +34,7 @@ using Loops = std::vector<Loop>;
 
 /// How a pass meets an array that it takes in segments.
 struct Segments {
-  kernels::Box box{};
+  kernels::ArrayLimits box{};
   /// Of the elements in its tiles, the share that cost a trip to memory: the rest are padding, or in two
   /// tiles.
   double fresh_share = 1;

@@ -40,8 +40,6 @@ requirements:
         - cuda-nvtx-dev
         - libcublas-dev
         - libcufft-dev
-  run:
-    - libblas
   # Only their headers are used.
   ignore_run_exports:
     from_package: [fmt, xxhash, cuda-cudart-dev, cuda-nvtx-dev]

@@ -79,7 +79,7 @@ tilefly_status tilefly_private_find_gpu() {
 bool tilefly_private_is_forked() { return gpu::is_forked(); }
 
 int tilefly_private_device_of(const void* address) {
-  int ordinal = -1;
+  int ordinal = 0;  // The driver fails to place only what the host cannot read.
   api::guarded(__func__, [&] { ordinal = gpu::device_of(address).value_or(-1); });
   return ordinal;
 }

@@ -1,12 +1,18 @@
 #include "base/files.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <thread>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -18,6 +24,14 @@ namespace {
 
 /// Far above any kernel or wisdom. A larger file is damaged, and is not worth the memory to find that out.
 constexpr off_t max_file_bytes = off_t{256} << 20;
+
+/// A turn takes milliseconds. A process that holds the lock for this long has been stopped, and is passed.
+constexpr std::chrono::seconds longest_wait_for_lock{5};
+constexpr std::chrono::milliseconds time_between_tries{1};
+
+/// What a draft's name adds to its file's. The mark keeps a user's own copy from passing for one.
+constexpr std::string_view draft_mark = ".draft-";
+constexpr std::string_view draft_letters = "XXXXXX";
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
@@ -36,6 +50,34 @@ void make_folders_above(const std::string& path) {
 
 bool is_private(const struct stat& status) {
   return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+/// Writing past the limit would end the process with a signal.
+bool is_within_size_limit(std::size_t bytes) {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes <= limit.rlim_cur;
+}
+
+/// The lock is held until the file is closed. Null if it cannot be had.
+File lock_file(const std::string& path) {
+  make_folders_above(path);
+  File file = adopt(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR), "r");
+  const auto deadline = std::chrono::steady_clock::now() + longest_wait_for_lock;
+  while (file && flock(fileno(file.get()), LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK || std::chrono::steady_clock::now() > deadline) file.reset();
+    std::this_thread::sleep_for(time_between_tries);
+  }
+  return file;
+}
+
+void remove_drafts_of(const std::string& path) {
+  const std::string folder = path.substr(0, path.rfind('/') + 1);
+  const std::string start = path + std::string(draft_mark);
+  for (const std::string& name : names_in_folder(folder)) {
+    const std::string other = folder + name;
+    if (other.starts_with(start) && other.size() == start.size() + draft_letters.size())
+      unlink(other.c_str());
+  }
 }
 
 std::string first_line(std::string_view label, std::string_view contents) {
@@ -58,8 +100,9 @@ std::string checksum(std::string_view bytes) {
 }
 
 bool write_private_file(const std::string& path, std::string_view contents) {
+  if (!is_within_size_limit(contents.size())) return false;
   make_folders_above(path);
-  std::string temporary = path + ".XXXXXX";
+  std::string temporary = format("{}{}{}", path, draft_mark, draft_letters);
   const File file = adopt(mkostemp(temporary.data(), O_CLOEXEC), "w");
   if (!file) return false;
   const bool written = std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size() &&
@@ -77,6 +120,21 @@ std::optional<std::string> read_private_file(const std::string& path) {
   std::string contents(static_cast<std::size_t>(status.st_size), '\0');
   if (std::fread(contents.data(), 1, contents.size(), file.get()) != contents.size()) return std::nullopt;
   return contents;
+}
+
+bool update_private_file(const std::string& path, const std::function<std::string()>& make_contents) {
+  const File lock = lock_file(path + ".lock");
+  if (lock) remove_drafts_of(path);
+  return write_private_file(path, make_contents());
+}
+
+// The standard library's directory_iterator ends the program if memory runs out.
+std::vector<std::string> names_in_folder(const std::string& folder) {
+  std::vector<std::string> names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
+  if (!listing) return names;
+  while (const dirent* const entry = readdir(listing.get())) names.emplace_back(entry->d_name);
+  return names;
 }
 
 bool write_checked_file(const std::string& path, std::string_view label, std::string_view contents) {

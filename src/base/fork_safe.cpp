@@ -20,6 +20,14 @@ ForkSafeMutex::ForkSafeMutex() {
   all.newest = this;
 }
 
+ForkSafeMutex::~ForkSafeMutex() {
+  auto& all = immortal<Mutexes>();
+  const std::scoped_lock lock(all.list_mutex);
+  ForkSafeMutex** link = &all.newest;
+  while (*link != this) link = &(*link)->older_;
+  *link = older_;
+}
+
 void ForkSafeMutex::lock_all() {
   auto& all = immortal<Mutexes>();
   all.list_mutex.lock();

@@ -1,7 +1,10 @@
 // State that the whole process shares.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <mutex>
+#include <new>
 
 namespace tilefly {
 
@@ -10,6 +13,10 @@ namespace tilefly {
 class ForkSafeMutex : public std::mutex {
  public:
   ForkSafeMutex();
+  /// For when the rest of its object could not be made.
+  ~ForkSafeMutex();
+  ForkSafeMutex(const ForkSafeMutex&) = delete;
+  ForkSafeMutex& operator=(const ForkSafeMutex&) = delete;
 
  private:
   static void lock_all();
@@ -22,7 +29,9 @@ class ForkSafeMutex : public std::mutex {
 /// and thread-local destructors.
 template <class State>
 State& immortal() {
-  static auto* const state = new State();
+  // Not on the heap, so that releasing something never needs memory.
+  alignas(State) static std::array<std::byte, sizeof(State)> room;
+  static auto* const state = new (room.data()) State();
   return *state;
 }
 

@@ -13,6 +13,8 @@
 #include <thread>
 #include <vector>
 
+#include "base/fork_safe.hpp"
+
 namespace tilefly {
 namespace {
 
@@ -146,10 +148,7 @@ class PoolOwner {
   PoolOwner(PoolOwner&&) = delete;
   PoolOwner& operator=(PoolOwner&&) = delete;
 
-  static Pool& pool() {
-    static auto* const only = new Pool();
-    return *only;
-  }
+  static Pool& pool() { return immortal<Pool>(); }
 
  private:
   /// A forked child has none of the threads, so the old contents can be neither used nor destroyed.

@@ -17,7 +17,7 @@ bool is_alive(PrimaryContext::State state) {
   return state.handle != nullptr && driver().cuCtxGetId(state.handle, &id) == CUDA_SUCCESS && id == state.id;
 }
 
-CUmemoryPool create_pool(CUdevice device, std::size_t memory_bytes) {
+CUmemoryPool create_pool(CUdevice device) {
   int supported = 0;
   check(driver().cuDeviceGetAttribute(&supported, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, device),
         "ask whether the GPU has memory pools");
@@ -28,10 +28,13 @@ CUmemoryPool create_pool(CUdevice device, std::size_t memory_bytes) {
   properties.location.id = device;
   CUmemoryPool pool = nullptr;
   check(driver().cuMemPoolCreate(&pool, &properties), "make a memory pool");
+  return pool;
+}
+
+void set_size(CUmemoryPool pool, std::size_t memory_bytes) {
   cuuint64_t kept_bytes = std::min(max_kept_bytes, memory_bytes / kept_share_of_memory);
   check(driver().cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept_bytes),
         "set the memory pool's size");
-  return pool;
 }
 
 void pop_context() {
@@ -54,7 +57,10 @@ PrimaryContext::State PrimaryContext::retain() {
   check(driver().cuDevicePrimaryCtxRetain(&handle, device_), "open the GPU's context");
   unsigned long long id = 0;
   check(driver().cuCtxGetId(handle, &id), "identify the GPU's context");
-  if (handle_ == nullptr) pool_ = create_pool(device_, memory_bytes_);
+  if (handle_ == nullptr) {
+    if (pool_ == nullptr) pool_ = create_pool(device_);
+    if (pool_ != nullptr) set_size(pool_, memory_bytes_);
+  }
   id_ = id;
   handle_ = handle;
   return {.handle = handle, .id = id};
@@ -80,7 +86,14 @@ DeviceScope::~DeviceScope() {
 }
 
 std::shared_ptr<void> own(const Device& device, void* handle, std::function<void(void*)> release) {
-  return {handle, [state = context_of(device).state(), release = std::move(release)](void* owned) {
+  PrimaryContext::State state{};
+  try {
+    state = context_of(device).state();
+  } catch (...) {
+    release(handle);
+    throw;
+  }
+  return {handle, [state, release = std::move(release)](void* owned) {
             if (is_forked() || is_exiting() || !is_alive(state)) return;
             if (driver().cuCtxPushCurrent(state.handle) != CUDA_SUCCESS) return;
             const OutsideCapture outside;

@@ -57,8 +57,10 @@ inline void check(CUresult result, const char* action) {
 /// capture. Ours are never meant to be part of it, which this tells the driver.
 class OutsideCapture {
  public:
-  OutsideCapture() { driver().cuThreadExchangeStreamCaptureMode(&mode_); }
-  ~OutsideCapture() { driver().cuThreadExchangeStreamCaptureMode(&mode_); }
+  OutsideCapture() = default;
+  ~OutsideCapture() {
+    if (is_exchanged_) driver().cuThreadExchangeStreamCaptureMode(&mode_);
+  }
   OutsideCapture(const OutsideCapture&) = delete;
   OutsideCapture& operator=(const OutsideCapture&) = delete;
   OutsideCapture(OutsideCapture&&) = delete;
@@ -66,6 +68,7 @@ class OutsideCapture {
 
  private:
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+  bool is_exchanged_ = driver().cuThreadExchangeStreamCaptureMode(&mode_) == CUDA_SUCCESS;
 };
 
 }  // namespace tilefly::gpu

@@ -63,13 +63,13 @@ std::vector<CachedKernel> list_cached_kernels() {
   const std::optional<std::string> folder = kernel_cache_folder();
   if (!folder) return {};
   std::multimap<std::pair<time_t, long>, CachedKernel, std::greater<>> by_use;
-  std::error_code error;
-  for (std::filesystem::directory_iterator file(*folder, error); file != end(file); file.increment(error)) {
+  for (const std::string& name : names_in_folder(*folder)) {
+    const std::string path = format("{}/{}", *folder, name);
     struct stat status{};
     // Another process may remove a file at any moment.
-    if (!is_entry(file->path()) || stat(file->path().c_str(), &status) != 0) continue;
+    if (!is_entry(name) || stat(path.c_str(), &status) != 0) continue;
     by_use.insert({{status.st_mtim.tv_sec, status.st_mtim.tv_nsec},
-                   {.path = file->path(), .bytes = static_cast<std::size_t>(status.st_size)}});
+                   {.path = path, .bytes = static_cast<std::size_t>(status.st_size)}});
   }
   std::vector<CachedKernel> kernels;
   kernels.reserve(by_use.size());

@@ -38,6 +38,7 @@ SharedLibrary search(Library library, const std::string& soname) {
     // The driver comes with the kernel's module. One among the toolkit's files could only be a stub.
     if (library == Library::driver) throw;
     std::istringstream folders(TILEFLY_CUDA_LIBRARY_PATH);
+    folders.exceptions(std::ios::badbit);  // Else a passing lack of memory would lose the library for good.
     for (std::string folder; std::getline(folders, folder, ':');) {
       if (const auto found = SharedLibrary::try_open(format("{}/{}", folder, soname))) return *found;
     }

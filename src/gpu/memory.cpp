@@ -1,7 +1,11 @@
 #include "gpu/memory.hpp"
 
+#include <sys/uio.h>
+#include <unistd.h>
+
 #include <array>
 #include <bit>
+#include <cerrno>
 
 #include "base/error.hpp"
 #include "gpu/context.hpp"
@@ -32,6 +36,13 @@ const Driver* usable_driver() {
   }
 }
 
+bool host_can_read(const void* address) {
+  std::byte copy{};
+  const iovec to{.iov_base = &copy, .iov_len = 1};
+  const iovec from{.iov_base = const_cast<void*>(address), .iov_len = 1};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1 || errno != EFAULT;
+}
+
 }  // namespace
 
 std::optional<int> device_of(const void* address) {
@@ -47,6 +58,9 @@ std::optional<int> device_of(const void* address) {
   // This fails if no one has started CUDA, and then there is no device memory.
   const CUresult result = functions->cuPointerGetAttributes(attributes.size(), attributes.data(),
                                                             values.data(), address_of(address));
+  // If the GPU has broken instead, work on host memory must go on, but the CPU would crash on any other.
+  if (result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_INITIALIZED && !host_can_read(address))
+    fail_with(result, "find which GPU holds an array");
   if (result != CUDA_SUCCESS || (type != CU_MEMORYTYPE_DEVICE && managed == 0)) return std::nullopt;
   return ordinal;
 }

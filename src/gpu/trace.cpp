@@ -5,7 +5,12 @@
 
 namespace tilefly::gpu {
 
-TraceRange::TraceRange(const char* name) { nvtxRangePushA(name); }
+TraceRange::TraceRange(const char* name) {
+  // NVTX would start itself, but with plain reads and writes that race on a first call from several threads.
+  [[maybe_unused]] static const bool is_started = (nvtxInitialize(nullptr), true);
+  nvtxRangePushA(name);
+}
+
 TraceRange::~TraceRange() { nvtxRangePop(); }
 
 }  // namespace tilefly::gpu

@@ -43,9 +43,11 @@ struct Store {
   static void add_to_file(std::string_view lines) {
     const std::optional<std::string> path = wisdom_path();
     if (!path) return;
-    WisdomBook stored = read_file();
-    stored.read(lines);
-    write_private_file(*path, stored.text());
+    update_private_file(*path, [&] {
+      WisdomBook stored = read_file();
+      stored.read(lines);
+      return stored.text();
+    });
   }
 
   ForkSafeMutex mutex;

@@ -76,16 +76,18 @@ bool WisdomBook::read_line(std::string_view line) {
   std::string key = key_of(line);
   if (const auto older = ages_.find(key); older != ages_.end()) remove(older->second);
   while (bytes_ + line.size() + 1 > max_wisdom_bytes) remove(lines_.begin()->first);
-  lines_.emplace(next_age_, line);
+  // If memory runs out, the line is in both maps or in neither.
+  decltype(lines_) added{{next_age_, std::string(line)}};
   ages_.emplace(std::move(key), next_age_++);
+  lines_.merge(added);
   bytes_ += line.size() + 1;
   return true;
 }
 
 void WisdomBook::remove(std::uint64_t age) {
   const auto line = lines_.find(age);
-  bytes_ -= line->second.size() + 1;
   ages_.erase(key_of(line->second));
+  bytes_ -= line->second.size() + 1;
   lines_.erase(line);
 }
 

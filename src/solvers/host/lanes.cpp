@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -40,9 +41,10 @@ class IdleLanes {
 
 /// Null if the cap is reached, or the system will pin no more.
 gpu::Buffer pin(const gpu::Device& device) {
+  auto empty = std::make_unique<gpu::Buffer>();
   const bool has_room = (pinned += lane_bytes) <= most_pinned_bytes;
   // It is counted until the last owner has gone, whatever happens below.
-  const auto owner = std::shared_ptr<gpu::Buffer>(new gpu::Buffer(), [](const gpu::Buffer* buffer) {
+  const auto owner = std::shared_ptr<gpu::Buffer>(empty.release(), [](const gpu::Buffer* buffer) {
     delete buffer;
     pinned -= lane_bytes;
   });

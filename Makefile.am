@@ -128,6 +128,8 @@ include tests/signal/local.mk
 include tests/cases/local.mk
 include tests/cli/local.mk
 include tests/generate/local.mk
+include tests/faults/local.mk
+include tests/fuzz/local.mk
 include tests/compat/local.mk
 include tests/compat/blas/local.mk
 include tests/compat/fftw3/local.mk

@@ -46,4 +46,4 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --without-cuda
 endif
 
 clean-local:
-	rm -rf test-bundle test-cache test-scratch.* _release
+	rm -rf test-bundle test-cache test-scratch.* _release _threads _fuzz

@@ -17,6 +17,9 @@
 #define SKIP_WITHOUT_GPU() \
   if (tilefly::test::test_gpu() == tilefly::test::TestGpu::none) GTEST_SKIP() << "no GPU and no stand-in"
 
+#define SKIP_WITHOUT_STANDIN() \
+  if (!tilefly::test::on_standin()) GTEST_SKIP() << "only the stand-in fails on request"
+
 namespace tilefly::test {
 
 inline testing::AssertionResult refused(tilefly_status status, const char* words,

@@ -123,9 +123,6 @@ void earn_the_gpu() { EXPECT_EQ(weighed(square_product(1e5)), Grounds::gpu_is_fa
   GTEST_FLAG_SET(death_test_style, "threadsafe"); \
   EXPECT_EXIT(run_and_exit(__VA_ARGS__), testing::ExitedWithCode(0), pattern)
 
-#define SKIP_WITHOUT_STANDIN() \
-  if (!on_standin()) GTEST_SKIP() << "only the stand-in fails on request"
-
 TEST(Placement, WorkMovesToTheGpuOnceItHasEarnedTheStart) {
   SKIP_WITHOUT_GPU();
   EXPECT_LOG("on the CPU, because the work so far would not repay.*on GPU 0.*because the GPU is faster", [] {

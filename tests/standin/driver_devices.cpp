@@ -54,6 +54,7 @@ struct Machine {
   std::recursive_mutex mutex;
   std::deque<CUctx_st> devices;
   unsigned long long last_context_id = 0;
+  Census tally;
 };
 
 std::atomic<pid_t> started_in = 0;
@@ -81,18 +82,26 @@ void find_devices() {
   require(!devices.empty(), CUDA_ERROR_NO_DEVICE);
 }
 
+CUresult result_of(const Visit& visit) {
+  return visit.result(CUDA_ERROR_OUT_OF_MEMORY, CUDA_ERROR_ILLEGAL_ADDRESS);
+}
+
 }  // namespace
 
-CUresult call(const std::function<void()>& body) {
+CUresult run_call(const std::function<void()>& body, Purpose purpose, const char* function) {
   if (started_in != getpid()) return CUDA_ERROR_NOT_INITIALIZED;
+  const Visit visit(function);
+  if (visit.fails() && purpose != Purpose::release) return result_of(visit);
   const std::scoped_lock lock(immortal<Machine>().mutex);
   try {
     body();
   } catch (const CUresult& result) {
     return result;
   }
-  return CUDA_SUCCESS;
+  return result_of(visit);
 }
+
+Census& tally() { return immortal<Machine>().tally; }
 
 CUctx_st& current_context() {
   require(top_context() != nullptr, CUDA_ERROR_INVALID_CONTEXT);
@@ -104,6 +113,19 @@ CUctx_st& current_context() {
 
 using namespace tilefly::standin;
 
+void tilefly_standin_count(Census* census) {
+  const std::scoped_lock lock(tilefly::immortal<Machine>().mutex);
+  *census = tally();
+  census->pushed_contexts = static_cast<long>(context_depth);
+  count_memory(*census);
+  count_streams(*census);
+}
+
+bool tilefly_standin_is_on_device(const void* address) {
+  const std::scoped_lock lock(tilefly::immortal<Machine>().mutex);
+  return is_device_memory(address);
+}
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 CUresult cuInit(unsigned) {
   pid_t none = 0;
@@ -113,7 +135,7 @@ CUresult cuInit(unsigned) {
 
 CUresult cuDriverGetVersion(int* version) {
   *version = CUDA_VERSION;
-  return CUDA_SUCCESS;
+  return result_of(Visit());
 }
 
 CUresult cuGetErrorName(CUresult, const char**) { return CUDA_ERROR_INVALID_VALUE; }
@@ -149,6 +171,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
 CUresult cuDevicePrimaryCtxReset(CUdevice device) {
   return call([&] {
     free_memory_of(device_at(device).id);
+    destroy_streams_of(device_at(device).id);
     device_at(device).id = 0;
   });
 }
@@ -173,7 +196,7 @@ CUresult cuCtxPushCurrent(CUcontext context) {
 }
 
 CUresult cuCtxPopCurrent(CUcontext* context) {
-  return call([&] {
+  return call_to_release([&] {
     require(context_depth > 0, CUDA_ERROR_INVALID_CONTEXT);
     *context = context_stack[--context_depth];
   });

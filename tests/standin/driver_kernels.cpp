@@ -136,13 +136,15 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   return call([&] {
     forbid_during_capture();
     *module = new CUmod_st(module_of(image));
+    ++tally().modules;
   });
 }
 
 CUresult cuModuleUnload(CUmodule module) {
-  return call([&] {
+  return call_to_release([&] {
     forbid_during_capture();
     delete module;
+    --tally().modules;
   });
 }
 

@@ -75,6 +75,19 @@ void free_memory_of(unsigned long long context_id) {
                 [&](const auto& entry) { return entry.second.context_id == context_id; });
 }
 
+bool is_device_memory(const void* address) {
+  const Allocation* const allocation = find(std::bit_cast<CUdeviceptr>(address));
+  return allocation != nullptr && allocation->type == CU_MEMORYTYPE_DEVICE;
+}
+
+void count_memory(Census& census) {
+  for (const auto& [address, allocation] : immortal<Allocations>()) {
+    const bool is_pinned = allocation.type == CU_MEMORYTYPE_HOST;
+    ++(is_pinned ? census.pinned_buffers : census.device_buffers);
+    if (!is_pinned) census.device_bytes += allocation.memory->size();
+  }
+}
+
 }  // namespace tilefly::standin
 
 using namespace tilefly::standin;
@@ -88,7 +101,7 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
 }
 
 CUresult cuMemFree(CUdeviceptr address) {
-  return call([&] {
+  return call_to_release([&] {
     forbid_during_capture();
     release(address);
   });
@@ -107,6 +120,7 @@ CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps*) {
   return call([&] {
     forbid_during_capture();
     *pool = &tilefly::immortal<CUmemPoolHandle_st>();
+    ++tally().pools;
   });
 }
 
@@ -123,7 +137,7 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPoo
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
-  return call([&] {
+  return call_to_release([&] {
     if (!is_captured(stream)) forbid_during_capture();
     // A graph keeps the memory, and finds it spoilt again at each launch.
     enqueue(stream, [memory = release(address)] { std::memset(memory->data(), 0xff, memory->size()); });

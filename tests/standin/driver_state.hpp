@@ -10,6 +10,8 @@
 #include <functional>
 #include <map>
 
+#include "standin/observer.hpp"
+
 // NOLINTBEGIN(readability-identifier-naming): the names that cuda.h gives its handles.
 
 /// A device and its primary context in one.
@@ -30,8 +32,23 @@ inline void require(bool condition, CUresult result) {
     throw result;  // NOLINT(bugprone-std-exception-baseclass, misc-throw-by-value-catch-by-reference)
 }
 
-/// Runs the body of a driver function, one at a time, if CUDA has been started in this very process.
-CUresult call(const std::function<void()>& body);
+enum class Purpose { work, release };
+
+/// Runs the body of a driver function, one at a time, if CUDA has been started in this very process. A
+/// release that is made to fail still takes place, as when CUDA reports an earlier fault through it.
+CUresult run_call(const std::function<void()>& body, Purpose purpose, const char* function);
+
+/// Passes the body by reference, so that nothing is allocated before the observer has heard of the call.
+template <class Body>
+CUresult call(const Body& body, Purpose purpose = Purpose::work,
+              const char* function = __builtin_FUNCTION()) {
+  return run_call(std::cref(body), purpose, function);
+}
+
+template <class Body>
+CUresult call_to_release(const Body& body, const char* function = __builtin_FUNCTION()) {
+  return call(body, Purpose::release, function);
+}
 
 /// The thread's, which must exist and not have been reset.
 CUctx_st& current_context();
@@ -44,7 +61,15 @@ void enqueue(CUstream stream, const std::function<void()>& work);
 
 bool is_captured(CUstream stream);
 
-/// What a reset does to a context's memory.
+/// What a reset does to a context's memory and streams.
 void free_memory_of(unsigned long long context_id);
+void destroy_streams_of(unsigned long long context_id);
+
+/// Events, modules and pools are counted here as they come and go, and the others on request.
+Census& tally();
+void count_memory(Census& census);
+void count_streams(Census& census);
+
+bool is_device_memory(const void* address);
 
 }  // namespace tilefly::standin

@@ -78,6 +78,16 @@ void enqueue(CUstream stream, const std::function<void()>& work) {
   work();
 }
 
+void destroy_streams_of(unsigned long long context_id) {
+  std::erase_if(immortal<Streams>(),
+                [&](const auto& entry) { return entry.first->context_id == context_id; });
+}
+
+void count_streams(Census& census) {
+  census.streams = std::ssize(immortal<Streams>());
+  census.has_relaxed_capture_mode = capture_mode == CU_STREAM_CAPTURE_MODE_RELAXED;
+}
+
 }  // namespace tilefly::standin
 
 using namespace tilefly::standin;
@@ -92,7 +102,8 @@ CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
 }
 
 CUresult cuStreamDestroy(CUstream stream) {
-  return call([&] { require(tilefly::immortal<Streams>().erase(stream) == 1, CUDA_ERROR_INVALID_HANDLE); });
+  return call_to_release(
+      [&] { require(tilefly::immortal<Streams>().erase(stream) == 1, CUDA_ERROR_INVALID_HANDLE); });
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
@@ -111,7 +122,8 @@ CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
 }
 
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
-  return call([&] { std::swap(*mode, capture_mode); });
+  return call([&] { std::swap(*mode, capture_mode); },
+              *mode == CU_STREAM_CAPTURE_MODE_RELAXED ? Purpose::work : Purpose::release);
 }
 
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode) {
@@ -149,11 +161,15 @@ CUresult cuEventCreate(CUevent* event, unsigned) {
   return call([&] {
     current_context();
     *event = new CUevent_st;
+    ++tally().events;
   });
 }
 
 CUresult cuEventDestroy(CUevent event) {
-  return call([&] { delete event; });
+  return call_to_release([&] {
+    delete event;
+    --tally().events;
+  });
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {

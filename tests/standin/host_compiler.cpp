@@ -8,11 +8,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <set>
 #include <sstream>
 #include <vector>
 
 #include "base/files.hpp"
+#include "base/fork_safe.hpp"
 #include "base/format.hpp"
 
 namespace tilefly::standin {
@@ -63,10 +65,8 @@ bool run_program(std::vector<std::string> words) {
 /// Kernels call the functions of machine.hpp, but this library was opened with its symbols kept local.
 void share_own_symbols() { dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL); }
 
-}  // namespace
-
-const KernelEntry* build_kernel(const std::string& text, const std::string& name,
-                                const std::string& architecture) {
+const KernelEntry* compile_and_open(const std::string& text, const std::string& name,
+                                    const std::string& architecture) {
   const std::string script = "tests/standin/compile-kernel";
   const std::string source = format(
       "#define TILEFLY_HOST_MODEL\n#define TILEFLY_WANTED_KERNEL \"{}\"\n#define __CUDA_ARCH__ {}0\n{}"
@@ -86,6 +86,17 @@ const KernelEntry* build_kernel(const std::string& text, const std::string& name
   void* const handle = dlopen(library.c_str(), RTLD_NOW);
   if (handle == nullptr) give_up(dlerror());
   return static_cast<const KernelEntry*>(dlsym(handle, name.c_str()));
+}
+
+}  // namespace
+
+const KernelEntry* build_kernel(const std::string& text, const std::string& name,
+                                const std::string& architecture) {
+  // Reading every header again would be most of the time of a test that loads one kernel thousands of times.
+  const KernelEntry*& entry =
+      immortal<std::map<std::string, const KernelEntry*>>()[format("{} {} {}", name, architecture, text)];
+  if (entry == nullptr) entry = compile_and_open(text, name, architecture);
+  return entry;
 }
 
 }  // namespace tilefly::standin

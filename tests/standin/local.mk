@@ -30,9 +30,12 @@ tests_standin_libcuda_la_SOURCES = \
   tests/standin/host_compiler.cpp \
   tests/standin/host_compiler.hpp \
   tests/standin/machine.hpp \
+  tests/standin/observer.hpp \
   tests/standin/poisoned_memory.hpp
 nodist_tests_standin_libcuda_la_SOURCES = src/gpu/embedded_tables.S
 tests_standin_libcuda_la_CPPFLAGS = $(cuda_cppflags)
+## ThreadSanitizer cannot follow fibres. It still sees the driver's locks and copies.
+tests_standin_libcuda_la_CXXFLAGS = $(AM_CXXFLAGS) -fno-sanitize=thread
 tests_standin_libcuda_la_LIBADD = libcommon.la $(BOOST_CONTEXT_LIBS)
 tests_standin_libcuda_la_LDFLAGS = $(test_module_ldflags) -version-info 1
 tests_standin_nvrtc_la_SOURCES = tests/standin/image.hpp tests/standin/nvrtc.cpp

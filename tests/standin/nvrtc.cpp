@@ -9,11 +9,22 @@
 #include <string>
 
 #include "standin/image.hpp"
+#include "standin/observer.hpp"
 
 struct _nvrtcProgram {
   std::string text;
   std::string image;
 };
+
+using tilefly::standin::Visit;
+
+namespace {
+
+nvrtcResult result_of(const Visit& visit) {
+  return visit.result(NVRTC_ERROR_OUT_OF_MEMORY, NVRTC_ERROR_BUILTIN_OPERATION_FAILURE);
+}
+
+}  // namespace
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 nvrtcResult nvrtcVersion(int* major, int* minor) {
@@ -22,11 +33,15 @@ nvrtcResult nvrtcVersion(int* major, int* minor) {
   return NVRTC_SUCCESS;
 }
 
-const char* nvrtcGetErrorString(nvrtcResult) { return "no architecture among the options"; }
+const char* nvrtcGetErrorString(nvrtcResult result) {
+  return result == NVRTC_ERROR_INVALID_OPTION ? "no architecture among the options" : "an injected fault";
+}
 
 // The headers are read from the source tree instead, so that reports can name their files.
 nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* text, const char*, int, const char* const*,
                                const char* const*) {
+  const Visit visit;
+  if (visit.fails()) return result_of(visit);
   *program = new _nvrtcProgram{.text = text, .image = {}};
   return NVRTC_SUCCESS;
 }
@@ -37,6 +52,8 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
 }
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* const* options) {
+  const Visit visit;
+  if (visit.fails()) return result_of(visit);
   constexpr std::string_view key = "--gpu-architecture=sm_";
   for (const std::string_view option : std::span(options, count)) {
     if (!option.starts_with(key)) continue;
@@ -59,10 +76,12 @@ nvrtcResult nvrtcGetProgramLog(nvrtcProgram, char* log) {
 
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) {
   *size = program->image.size();
-  return NVRTC_SUCCESS;
+  return result_of(Visit());
 }
 
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin) {
+  const Visit visit;
+  if (visit.fails()) return result_of(visit);
   program->image.copy(cubin, program->image.size());
   return NVRTC_SUCCESS;
 }

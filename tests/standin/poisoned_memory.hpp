@@ -6,9 +6,9 @@
 #include <memory>
 #include <new>
 
-// NOLINTBEGIN(readability-identifier-naming): AddressSanitizer's names.
-extern "C" void __asan_poison_memory_region(const volatile void* start, std::size_t bytes);
-extern "C" void __asan_unpoison_memory_region(const volatile void* start, std::size_t bytes);
+// NOLINTBEGIN(readability-identifier-naming): AddressSanitizer's names. It is absent under ThreadSanitizer.
+extern "C" [[gnu::weak]] void __asan_poison_memory_region(const volatile void* start, std::size_t bytes);
+extern "C" [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* start, std::size_t bytes);
 // NOLINTEND(readability-identifier-naming)
 
 namespace tilefly::standin {
@@ -28,8 +28,12 @@ class PoisonedMemory {
   [[nodiscard]] std::size_t size() const { return bytes_; }
 
   /// Any access by a kernel is a fault from the one call until the other.
-  void forbid() const { __asan_poison_memory_region(data(), bytes_); }
-  void allow() const { __asan_unpoison_memory_region(data(), bytes_); }
+  void forbid() const {
+    if (__asan_poison_memory_region != nullptr) __asan_poison_memory_region(data(), bytes_);
+  }
+  void allow() const {
+    if (__asan_unpoison_memory_region != nullptr) __asan_unpoison_memory_region(data(), bytes_);
+  }
 
  private:
   static constexpr std::size_t alignment = 256;

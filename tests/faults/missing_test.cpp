@@ -1,0 +1,132 @@
+// Parts of CUDA that are missing or cannot answer, as a user of the public calls meets them.
+#include <dlfcn.h>
+#include <gmock/gmock.h>
+#include <sys/mman.h>
+
+#include <filesystem>
+
+#include "api/arrays.hpp"
+#include "base/shared_library.hpp"
+#include "faults/injector.hpp"
+#include "faults/use.hpp"
+#include "gpu/support.hpp"
+
+namespace tilefly::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+auto has_status(int status, const char* words) {
+  return AllOf(StartsWith(format("status {}:", status)), HasSubstr(words));
+}
+
+/// A library that has none of CUDA's functions.
+std::string other_library() {
+  Dl_info other{};
+  dladdr(dlsym(RTLD_DEFAULT, "gnu_get_libc_version"), &other);
+  return other.dli_fname;
+}
+
+/// A value for LD_LIBRARY_PATH under which these libraries of CUDA 12 and 13 cannot be used.
+std::string path_without(std::initializer_list<const char*> stems) {
+  std::string path;
+  for (const char* stem : stems) {
+    for (const int major : {11, 12, 13})
+      path = library_path_with(format("{}.so.{}", stem, major), other_library());
+  }
+  return path;
+}
+
+void expect_solved(std::initializer_list<const char*> problems) {
+  for (const char* problem : problems) {
+    for (const Form form : {Form::one_call, Form::planned})
+      EXPECT_EQ(Use(problem).fault(form), "") << problem;
+  }
+}
+
+class Without : public testing::Test {
+  ScopedVariable cache_{"TILEFLY_CACHE_DIR", scratch_folder()};
+};
+
+TEST_F(Without, CufftAndCublasOurKernelsDoTheWork) {
+  SKIP_WITHOUT_GPU();
+  const ScopedVariable path("LD_LIBRARY_PATH", path_without({"libcufft", "libcublas"}));
+  EXPECT_IN_NEW_PROCESS([] {
+    expect_solved({"fft c64 2x16 memory=device", "gemm f32 8x8x8 memory=device"});
+    EXPECT_THAT(Use("fft c64 2x16 memory=device solver=cufft").fault(Form::planned),
+                has_status(TILEFLY_UNSUPPORTED, "cuFFT is not available"));
+  });
+}
+
+TEST_F(Without, NvrtcCufftDoesTheWork) {
+  if (test_gpu() != TestGpu::real) GTEST_SKIP() << "cuFFT needs a real GPU";
+  const ScopedVariable path("LD_LIBRARY_PATH", path_without({"libnvrtc"}));
+  EXPECT_IN_NEW_PROCESS([] {
+    expect_solved({"fft c64 3x1009 memory=device", "rfft f32 5x360 memory=device",
+                   "dct2 f64 6x10 axes=0,1 memory=device", "fft c64 4x100 memory=host backend=gpu"});
+  });
+}
+
+TEST_F(Without, AnyLibraryTheBuiltInKernelsAreLeft) {
+  SKIP_WITHOUT_GPU();
+  const ScopedVariable path("LD_LIBRARY_PATH", path_without({"libnvrtc", "libcufft", "libcublas"}));
+  EXPECT_IN_NEW_PROCESS([] {
+    EXPECT_THAT(Use("fft c64 2x15 memory=device").fault(Form::one_call),
+                AllOf(has_status(TILEFLY_UNSUPPORTED, "NVRTC is not available"),
+                      HasSubstr("cuFFT is not available")));
+    expect_solved({"fft c64 2x64 memory=device", "fft c64 2x64 memory=device effort=measure",
+                   "gemm f32 8x8x8 batch=40 memory=device", "fft c64 2x64 memory=host backend=gpu"});
+  });
+}
+
+void expect_only_the_cpu(const char* reason) {
+  // A program that links CUDA's runtime may have opened the driver already.
+  const SharedLibrary by_the_program("libcuda.so.1");
+  expect_solved({"fft c64 2x16 memory=host"});
+  const HostWork worth_a_gpu{.is_product = true, .type = DType::f64, .operations = 1e15};
+  Grounds grounds{};
+  EXPECT_OK(tilefly_private_weigh(&worth_a_gpu, 1, &grounds));
+  EXPECT_EQ(grounds, Grounds::no_gpu);
+  for (const char* problem : {"fft c64 2x16 memory=host backend=gpu", "gemm f32 8x8x8 memory=device"}) {
+    EXPECT_THAT(Use(problem).fault(Form::planned), has_status(TILEFLY_NO_GPU, reason));
+  }
+  EXPECT_OK(tilefly_wait(nullptr));
+  expect_solved({"gemm f32 8x8x8 memory=host"});
+}
+
+TEST_F(Without, ADriverBehindTheStubTheCpuIsLeft) {
+  const std::string stub = toolkit_file("stubs/libcuda.so");
+  if (stub.empty()) GTEST_SKIP() << "the toolkit has no stub";
+  const ScopedVariable path("LD_LIBRARY_PATH", library_path_with("libcuda.so.1", stub));
+  EXPECT_IN_NEW_PROCESS([] { expect_only_the_cpu("stub, not a driver"); });
+}
+
+TEST_F(Without, TheDriversFunctionsTheCpuIsLeft) {
+  SKIP_WITHOUT_GPU();
+  const ScopedVariable path("LD_LIBRARY_PATH", library_path_with("libcuda.so.1", other_library()));
+  EXPECT_IN_NEW_PROCESS([] { expect_only_the_cpu("has no cuInit"); });
+}
+
+TEST_F(Without, AnAnswerFromTheDriverDeviceMemoryIsNotTakenForTheHosts) {
+  SKIP_WITHOUT_STANDIN();
+  EXPECT_IN_NEW_PROCESS([] {
+    const ProgramStream starts_cuda;
+    // This is what real device memory is to the host.
+    auto* const closed =
+        static_cast<float*>(mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    std::vector<float> open(32);
+    set_fault({.kind = Fault::Kind::driver, .lasts = true});
+    resume_fault();
+    const auto transform = [](float* data) {
+      return fft(view_of(data, TILEFLY_C64, {8}), view_of(data + 16, TILEFLY_C64, {8}));
+    };
+    EXPECT_TRUE(refused(transform(closed), "which GPU", TILEFLY_DEVICE_ERROR));
+    EXPECT_OK(transform(open.data()));
+    pause_fault();
+  });
+}
+
+}  // namespace
+}  // namespace tilefly::test

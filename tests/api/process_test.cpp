@@ -43,7 +43,7 @@ struct Job {
 /// The child leaves by exit, so that the library's destructors run there too.
 bool holds_in_forked_child(const std::function<bool()>& condition) {
   static_cast<void>(std::fflush(nullptr));
-  const pid_t child = fork();
+  const pid_t child = fork_at_rest();
   if (child == 0) std::exit(condition() ? 0 : 1);
   int status = -1;
   return waitpid(child, &status, 0) == child && status == 0;

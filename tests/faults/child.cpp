@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "standin/test_gpu.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -24,7 +25,7 @@ namespace {
 Child::Child(const std::function<std::string()>& work) {
   std::array<int, 2> ends{};
   static_cast<void>(std::fflush(nullptr));
-  if (pipe2(ends.data(), O_CLOEXEC) == 0) id_ = fork();
+  if (pipe2(ends.data(), O_CLOEXEC) == 0) id_ = fork_at_rest();
   if (id_ < 0) fail(Status::internal, "cannot start a process");
   if (id_ == 0) work_and_exit(work, ends[1]);
   close(ends[1]);

@@ -87,15 +87,11 @@ void expect_level_memory(int rounds, long calls_in_a_round) {
   for (int round = 0; round < rounds; ++round) {
     summer.make_calls(calls_in_a_round);
     ASSERT_LT(heap_bytes(), full + (full - empty) / 4) << "in round " << round;
-    if (round % 10 == 0) {
-      tilefly_forget_wisdom();
-      std::printf("round %d %zu\n", round, heap_bytes());
-      std::fflush(stdout);
-    }
   }
   EXPECT_EQ(forget_and_find_leak(held, 1), "");
   EXPECT_LT(heap_bytes(), empty + allowed_growth);
-  std::printf("full %zu empty %zu end %zu\n", full, empty, heap_bytes());
+  std::printf("The heap held %zu bytes with a full cache, %zu without, and %zu at the end\n", full, empty,
+              heap_bytes());
 }
 
 class Growth : public testing::Test {
@@ -120,7 +116,6 @@ TEST_F(LargeGrowth, PlansWithLongTablesStayUnderTheCap) {
   const std::size_t cached = full - heap_bytes();
   EXPECT_GT(cached, most_cached_bytes / 2);
   EXPECT_LT(cached, most_cached_bytes);
-  std::printf("cached %zu rest %zu\n", cached, heap_bytes());
 }
 
 }  // namespace

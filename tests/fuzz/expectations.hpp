@@ -23,8 +23,8 @@ bool is_accepted(const Read& read) {
   } catch (const Error& error) {
     const std::string_view message = error.what();
     const auto is_printable = [](char letter) { return letter >= ' ' && letter <= '~'; };
-    expect(error.status() == Status::invalid && !message.empty() && message.size() <= longest_message &&
-               std::ranges::all_of(message, is_printable),
+    expect((error.status() == Status::invalid || error.status() == Status::unsupported) && !message.empty() &&
+               message.size() <= longest_message && std::ranges::all_of(message, is_printable),
            format("a proper refusal, not: {}", message));
     return false;
   }

@@ -1,6 +1,10 @@
 #include "standin/test_gpu.hpp"
 
+#include <unistd.h>
+
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include "base/error.hpp"
 #include "base/shared_library.hpp"
@@ -17,6 +21,18 @@ template <class... Arguments>
 void call_driver(const char* name, Arguments... arguments) {
   const int result = try_driver(name, arguments...);
   if (result != 0) fail(Status::device_error, "{} returned {}", name, result);
+}
+
+bool another_thread_is_awake() {
+  for (const std::filesystem::directory_entry& entry :
+       std::filesystem::directory_iterator("/proc/self/task")) {
+    const std::filesystem::path& thread = entry.path();
+    std::string status;
+    std::getline(std::ifstream(thread / "stat"), status);
+    if (thread.filename() != std::to_string(gettid()) && status.find(") R ") != std::string::npos)
+      return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -62,5 +78,10 @@ std::function<void()> ProgramStream::capture(const std::function<void()>& queue_
 }
 
 void reset_device(int ordinal) { call_driver("cuDevicePrimaryCtxReset_v2", ordinal); }
+
+pid_t fork_at_rest() {
+  while (on_standin() && another_thread_is_awake()) usleep(1000);
+  return fork();
+}
 
 }  // namespace tilefly::test

@@ -1,6 +1,8 @@
 // The GPU that a test runs on, and what a CUDA program might do round the library. It needs no CUDA headers.
 #pragma once
 
+#include <sys/types.h>
+
 #include <functional>
 #include <memory>
 #include <string>
@@ -34,5 +36,9 @@ class ProgramStream {
 
 /// What cudaDeviceReset does.
 void reset_device(int ordinal = 0);
+
+/// `fork`, once the other threads are asleep. The stand-in brings AddressSanitizer, whose locks a child would
+/// otherwise inherit from a thread that is just starting.
+pid_t fork_at_rest();
 
 }  // namespace tilefly::test

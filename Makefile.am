@@ -151,8 +151,8 @@ install-exec-hook:
 	fi
 
 installcheck-local:
-	CC='$(CC)' CFLAGS='$(CFLAGS)' $(SHELL) $(srcdir)/tests/build/check-installed '$(DESTDIR)' '$(libdir)' \
-	  $(installed_program)
+	CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' $(SHELL) $(srcdir)/tests/build/check-installed \
+	  '$(DESTDIR)' '$(libdir)' $(installed_program)
 
 ## Folders that bear our name go too, unless another's file is in them.
 uninstall-hook:

@@ -52,7 +52,11 @@ macro_is_installed() {
 
 make_here() { "${MAKE:-make}" -s -C "$test_build_dir" "$@"; }
 
-installcheck_passes() { make_here installcheck DESTDIR="$root"; }
+installcheck_passes_with_the_builders_flags() {
+  need_programs pkg-config
+  make_here installcheck DESTDIR="$root" LDFLAGS="-Wl,-Map=$PWD/map"
+  expect_text map tilefly
+}
 
 installcheck_notices_a_missing_library() {
   cp -RP "$root" broken
@@ -133,7 +137,7 @@ check c99_program_links_the_shared_library
 check c99_program_links_the_static_library
 check toolkit_off_the_loaders_path_is_found
 check macro_is_installed
-check installcheck_passes
+check installcheck_passes_with_the_builders_flags
 check installcheck_notices_a_missing_library
 check no_build_path_stub_folder_or_needless_run_path
 check stray_paths_are_seen

@@ -25,8 +25,8 @@ class ManualTest(ProgramTest):
         self.assertIn("--axes", documented["fft",])
         self.assertEqual(documented, {path: flags for path, flags in self.commands() if path})
 
-    def test_it_has_every_variable_of_the_guide(self):
-        table = (SOURCE / "docs/guide.md").read_text().partition("| Variable |")[2].partition("\n\n")[0]
+    def test_it_has_every_variable_of_the_reference(self):
+        table = (SOURCE / "docs/reference.md").read_text().partition("| Variable |")[2].partition("\n\n")[0]
         variables = set(re.findall(r"\| `(TILEFLY_\w+)` \|", table))
         self.assertIn("TILEFLY_BACKEND", variables)
         self.assertEqual(variables - set(re.findall(r"^\.B (\w+)$", PAGE.read_text(), re.M)), set())

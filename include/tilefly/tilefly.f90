@@ -432,7 +432,17 @@ module tilefly_wrappers
   !> which tells the compiler that a later call may read or write it.
   !> tilefly_view(data, dtype, shape [, flags]) views contiguous memory at a type(c_ptr), as on a GPU.
   interface tilefly_view
-    module procedure view_f32, view_f64, view_c64, view_c128, view_at
+    module procedure view_f32, view_f64, view_at
+    type(tilefly_array) function pass_c64(x, flags) bind(c, name='tilefly_detail_view_c64')
+      import
+      complex(c_float_complex), pointer, intent(in) :: x(..)
+      integer(c_int32_t), intent(in), optional :: flags
+    end function
+    type(tilefly_array) function pass_c128(x, flags) bind(c, name='tilefly_detail_view_c128')
+      import
+      complex(c_double_complex), pointer, intent(in) :: x(..)
+      integer(c_int32_t), intent(in), optional :: flags
+    end function
   end interface
 
   ! The names are generic because gfortran confuses a procedure with the C function of the same name.
@@ -485,17 +495,18 @@ module tilefly_wrappers
 
   integer, parameter :: element_bytes(TILEFLY_F32:TILEFLY_BF16) = [4, 8, 8, 16, 2, 2]
 
-  ! gfortran rounds down a stride that is no whole number of elements, as that of a complex component may be.
-  ! What it then passes on to C gives that away, in the first dimension's stride in bytes: the last word here.
+  ! gfortran rounds down a stride that is no whole number of elements, as that of a complex component may be,
+  ! when a procedure takes an array from its C descriptor. So complex arrays are passed to functions that take
+  ! the descriptor's address, as C's would. Only gfortran's is read: a head, then three words a dimension.
   logical, parameter :: is_gfortran = index(compiler_version(), 'GCC') == 1
-  integer, parameter :: descriptor_words = 5 + 8 / c_intptr_t
-  interface
-    subroutine read_descriptor(words, array, bytes) bind(c, name='memcpy')
+  integer, parameter :: head_words = 2 + 8 / c_intptr_t
+
+  abstract interface
+    type(tilefly_array) function view_by_address(descriptor, flags) bind(c)
       import
-      integer(c_intptr_t), intent(out) :: words(*)
-      type(*), intent(in) :: array(..)
-      integer(c_size_t), value :: bytes
-    end subroutine
+      type(c_ptr), value :: descriptor
+      integer(c_int32_t), intent(in), optional :: flags
+    end function
   end interface
 
 contains
@@ -553,7 +564,6 @@ contains
     complex(c_float_complex), pointer, intent(in) :: x(..)
     integer(c_int32_t), intent(in), optional :: flags
     integer(c_int64_t) :: i(TILEFLY_MAX_RANK)
-    integer(c_intptr_t) :: descriptor(descriptor_words)
     integer :: dim
     if (.not. associated(x)) return
     view = view_of_shape(TILEFLY_C64, shape(x, c_int64_t), flags)
@@ -571,17 +581,12 @@ contains
       rank (8); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8))))
       end select
     end do
-    if (is_gfortran .and. size(x, kind=c_int64_t) > 1) then
-      call read_descriptor(descriptor, x, c_sizeof(descriptor))
-      call check_spacing(view, descriptor)
-    end if
   end function
 
   type(tilefly_array) function view_c128(x, flags) result(view) bind(c, name='')
     complex(c_double_complex), pointer, intent(in) :: x(..)
     integer(c_int32_t), intent(in), optional :: flags
     integer(c_int64_t) :: i(TILEFLY_MAX_RANK)
-    integer(c_intptr_t) :: descriptor(descriptor_words)
     integer :: dim
     if (.not. associated(x)) return
     view = view_of_shape(TILEFLY_C128, shape(x, c_int64_t), flags)
@@ -599,10 +604,41 @@ contains
       rank (8); call locate(view, dim, c_loc(x(i(1), i(2), i(3), i(4), i(5), i(6), i(7), i(8))))
       end select
     end do
-    if (is_gfortran .and. size(x, kind=c_int64_t) > 1) then
-      call read_descriptor(descriptor, x, c_sizeof(descriptor))
-      call check_spacing(view, descriptor)
-    end if
+  end function
+
+  type(tilefly_array) function take_c64(descriptor, flags) bind(c, name='tilefly_detail_view_c64')
+    type(c_ptr), value :: descriptor
+    integer(c_int32_t), intent(in), optional :: flags
+    type(c_funptr) :: viewer
+    viewer = c_funloc(view_c64)
+    take_c64 = view_described(descriptor, flags, TILEFLY_C64, viewer)
+  end function
+
+  type(tilefly_array) function take_c128(descriptor, flags) bind(c, name='tilefly_detail_view_c128')
+    type(c_ptr), value :: descriptor
+    integer(c_int32_t), intent(in), optional :: flags
+    type(c_funptr) :: viewer
+    viewer = c_funloc(view_c128)
+    take_c128 = view_described(descriptor, flags, TILEFLY_C128, viewer)
+  end function
+
+  type(tilefly_array) function view_described(descriptor, flags, dtype, viewer) result(view)
+    type(c_ptr), intent(in) :: descriptor
+    integer(c_int32_t), intent(in), optional :: flags
+    integer(c_int32_t), intent(in) :: dtype
+    type(c_funptr), intent(in) :: viewer
+    procedure(view_by_address), pointer :: view_of
+    integer(c_intptr_t), pointer :: words(:)
+    integer :: dim
+    call c_f_procpointer(viewer, view_of)
+    view = view_of(descriptor, flags)
+    if (.not. (is_gfortran .and. c_associated(view%data))) return
+    call c_f_pointer(descriptor, words, [head_words + 3 * view%rank])
+    view%dtype = dtype
+    view%data = transfer(words(1), view%data)
+    do dim = 1, view%rank
+      if (view%shape(view%rank + 1 - dim) > 1) call set_stride(view, dim, words(head_words + 3 * dim))
+    end do
   end function
 
   type(tilefly_array) function view_at(data, dtype, shape, flags) result(view)
@@ -649,23 +685,18 @@ contains
     type(tilefly_array), intent(inout) :: view
     integer, intent(in) :: dim
     type(c_ptr), intent(in) :: address
-    integer(c_intptr_t) :: bytes
     if (dim == 0) view%data = address
-    if (dim == 0 .or. view%dtype == 0) return
-    bytes = transfer(address, bytes) - transfer(view%data, bytes)
+    if (dim > 0) call set_stride(view, dim, transfer(address, 0_c_intptr_t) - transfer(view%data, 0_c_intptr_t))
+  end subroutine
+
+  subroutine set_stride(view, dim, bytes)
+    type(tilefly_array), intent(inout) :: view
+    integer, intent(in) :: dim
+    integer(c_intptr_t), intent(in) :: bytes
+    if (view%dtype == 0) return
     view%stride(view%rank + 1 - dim) = bytes / element_bytes(view%dtype)
     ! A component of a derived type may lie a fractional number of elements apart. Such a view is refused.
     if (mod(bytes, int(element_bytes(view%dtype), c_intptr_t)) /= 0) view%dtype = 0
-  end subroutine
-
-  subroutine check_spacing(view, descriptor)
-    type(tilefly_array), intent(inout) :: view
-    integer(c_intptr_t), intent(in) :: descriptor(descriptor_words)
-    if (view%dtype == 0 .or. view%rank > TILEFLY_MAX_RANK) return
-    associate (spacing => descriptor(descriptor_words), bytes => int(element_bytes(view%dtype), c_intptr_t))
-      if (mod(spacing, bytes) /= 0) view%dtype = 0
-      if (view%shape(view%rank) > 1 .and. spacing /= view%stride(view%rank) * bytes) view%dtype = 0
-    end associate
   end subroutine
 
   !> The same memory with the first two dimensions exchanged.

@@ -13,6 +13,7 @@ program arrays
   call test_convolutions()
   call test_short_time()
   call test_refusals()
+  call test_complex_components()
   call test_memory_and_wisdom()
 
 contains
@@ -203,6 +204,49 @@ contains
     call tilefly_plan_destroy(plan)
     call tilefly_istft(tilefly_view(spectra), tilefly_view(window), tilefly_view(x), 2, 6, 1)
     call expect(all(abs(back - x) < 1e-12), 'an inverse of frames')
+  end subroutine
+
+  ! Records of one and a half elements. A view is right if all its strides are whole, and else is refused.
+  subroutine test_complex_components()
+    type narrow
+      real(c_float) :: time
+      complex(c_float) :: value
+    end type
+    type wide
+      real(c_double) :: time
+      complex(c_double) :: value
+    end type
+    type(narrow), target :: singles(5, 5, 5)
+    type(wide), target :: doubles(5, 5, 5)
+    integer, parameter :: steps(*) = [1, 2, -1, -2, 3]
+    integer :: i, j, k, step(3), last(3)
+    logical :: is_whole
+    singles = reshape([(narrow(-1, cmplx(i, -i, c_float)), i=1, size(singles))], shape(singles))
+    doubles = reshape([(wide(-1, cmplx(i, -i, c_double)), i=1, size(doubles))], shape(doubles))
+    do i = 1, size(steps)
+      do j = 1, size(steps)
+        do k = 1, size(steps)
+          step = steps([i, j, k])
+          last = merge(5, 1, step > 0)
+          ! A step of 3 leaves one element, whose stride does not count.
+          is_whole = all(abs(step) > 1)
+          block
+            complex(c_float), target :: single(1 + 2 / abs(step(1)), 1 + 2 / abs(step(2)), 1 + 2 / abs(step(3)))
+            complex(c_double), target :: double(size(single, 1), size(single, 2), size(single, 3))
+            call tilefly_copy(tilefly_view(singles(3:last(1):step(1), 3:last(2):step(2), 3:last(3):step(3))%value), &
+                tilefly_view(single), stat=stat, errmsg=message)
+            call expect(stat == merge(TILEFLY_OK, TILEFLY_INVALID, is_whole), 'the status for a single component')
+            call tilefly_copy(tilefly_view(doubles(3:last(1):step(1), 3:last(2):step(2), 3:last(3):step(3))%value), &
+                tilefly_view(double), stat=stat, errmsg=message)
+            call expect(stat == merge(TILEFLY_OK, TILEFLY_INVALID, is_whole), 'the status for a double component')
+            if (is_whole) then
+              call expect(all(abs(single - singles(3:last(1):step(1), 3:last(2):step(2), 3:last(3):step(3))%value) &
+                  < 0.5) .and. all(abs(double - single) < 0.5), 'a component of several dimensions')
+            end if
+          end block
+        end do
+      end do
+    end do
   end subroutine
 
   subroutine test_refusals()

@@ -95,12 +95,22 @@ typedef struct tilefly_array {
   int64_t stride[TILEFLY_MAX_RANK];
 } tilefly_array;
 
+/* Otherwise GCC takes a const pointer for an input, and warns of an output that is not yet initialised. */
+#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__)
+#define TILEFLY_DATA_UNREAD __attribute__((__access__(__none__, 1)))
+#else
+#define TILEFLY_DATA_UNREAD
+#endif
+
 /* Contiguous, row-major views of rank 0, 1, 2 and any rank, with TILEFLY_MEMORY_DETECT and no flags. From
  * bad arguments they make a view that every operation refuses. */
-tilefly_array tilefly_scalar(const void* data, int32_t dtype);
-tilefly_array tilefly_vector(const void* data, int32_t dtype, int64_t length);
-tilefly_array tilefly_matrix(const void* data, int32_t dtype, int64_t rows, int64_t columns);
-tilefly_array tilefly_dense(const void* data, int32_t dtype, int32_t rank, const int64_t* shape);
+tilefly_array tilefly_scalar(const void* data, int32_t dtype) TILEFLY_DATA_UNREAD;
+tilefly_array tilefly_vector(const void* data, int32_t dtype, int64_t length) TILEFLY_DATA_UNREAD;
+tilefly_array tilefly_matrix(const void* data, int32_t dtype, int64_t rows,
+                             int64_t columns) TILEFLY_DATA_UNREAD;
+tilefly_array tilefly_dense(const void* data, int32_t dtype, int32_t rank,
+                            const int64_t* shape) TILEFLY_DATA_UNREAD;
+#undef TILEFLY_DATA_UNREAD
 
 /* The same memory with the last two axes exchanged. A scalar or vector is returned as it is. */
 tilefly_array tilefly_transpose(tilefly_array array);

@@ -17,7 +17,7 @@ functions() { ${CC:-cc} -E -P "$header" | grep -o 'tilefly_[a-z0-9_]*(' | tr -d 
 
 # Every name in capitals, with an argument for those that take one.
 constants() {
-  ${CC:-cc} -E -P -dD "$header" |
+  ${CC:-cc} -E -P -dD "$header" | grep -v TILEFLY_DATA_UNREAD |
     sed -n -e 's/^#define \(TILEFLY_[A-Z0-9_]*\)(.*/\1(3)/p' -e 's/^#define \(TILEFLY_[A-Z0-9_]*\) [^ ].*/\1/p' \
       -e 's/^ *\(TILEFLY_[A-Z0-9_]*\) =.*/\1/p'
 }
@@ -52,7 +52,7 @@ every_function_has_a_wrapper() {
 # Reduces C declarations to what the ABI sees of them: names, order, and each value's kind.
 declarations() {
   ${CC:-cc} -E -P -x c - | tr -s ' \n' ' ' | tr ';' '\n' | sed -n '/tilefly_[a-z0-9_]* *(/p' | sed -E '
-    s/^.*(\}|visibility [a-z]*(\(default\))?) //; s/ *\( *(void)? *\)/()/; s/ \(/(/; s/^ //
+    s/ __attribute__.*//; s/^.*(\}|visibility [a-z]*(\(default\))?) //; s/ *\( *(void)? *\)/()/; s/ \(/(/; s/^ //
     s/(const )?[a-z0-9_]+ ?\*( ?const)? ?\*? ?/pointer /g
     s/\<(u?int32_t|tilefly_status)\>/int/g; s/\<(int64_t|size_t)\>/long/g' | sort -u
 }

@@ -21,6 +21,27 @@ c_and_cxx_link_the_static_library() {
   ./product
 }
 
+# GCC warns only of the first call in a function, and only when it optimises.
+# shellcheck disable=SC2046,SC2086  # lists of flags
+outputs_need_not_be_initialised() {
+  for call in 'scalar(out, TILEFLY_F32' 'vector(out, TILEFLY_F32, 4' 'matrix(out, TILEFLY_F32, 2, 2' \
+    'dense(out, TILEFLY_F32, 0, NULL'; do
+    cat >view.c <<END
+#include <tilefly/tilefly.h>
+#ifdef TILEFLY_DATA_UNREAD
+#error the header leaves a macro of its own
+#endif
+float copied(const tilefly_array* in) {
+  float out[4];
+  const tilefly_array view = tilefly_$call);
+  return tilefly_copy(in, &view, NULL) == TILEFLY_OK ? out[0] : 0;
+}
+END
+    ${CC:-cc} $CFLAGS -O2 -std=c99 -pedantic -c view.c $(pkg-config --cflags tilefly)
+    ${CXX:-c++} $CXXFLAGS -O2 -x c++ -c view.c $(pkg-config --cflags tilefly)
+  done
+}
+
 need_dlpack() { ${CC:-cc} -E -include dlpack/dlpack.h - </dev/null >/dev/null || skip "needs DLPack's header"; }
 
 # shellcheck disable=SC2046,SC2086  # lists of flags
@@ -65,6 +86,7 @@ manual_quotes_the_examples() {
 check manual_quotes_the_examples
 check c_and_cxx_link_the_shared_library
 check c_and_cxx_link_the_static_library
+check outputs_need_not_be_initialised
 check dlpack_tensors_convert_or_are_refused
 check python_passes_tensors numpy numpy
 check python_passes_tensors cupy cupy run_on_real_gpu

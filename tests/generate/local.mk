@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/generate/caller.c.in tests/generate/format-1.bundle
+EXTRA_DIST += tests/generate/caller.c.in tests/generate/format-1.bundle tests/generate/format-1.problems
 
 if HAVE_GTEST
 test_programs += tests/generate/generate_test
@@ -9,5 +9,6 @@ tests_generate_generate_test_SOURCES = \
   src/cli/generate/folder.cpp \
   tests/generate/bundle_test.cpp \
   tests/generate/folder_test.cpp \
+  tests/generate/meaning_test.cpp \
   tests/generate/run_test.cpp
 endif

@@ -30,14 +30,15 @@ make_rule_follows_the_problem() {
 }
 
 make_rule_runs_once_for_both_files_in_any_folder() {
-  mkdir sub
-  echo 'dct2 f32 8' >sub/cosines.problem
+  sub="it's&\"\`odd\`"
+  mkdir "$sub"
+  echo 'dct2 f32 8' >"$sub/cosines.problem"
   set -- "${MAKE:-make}" -j2 -f "$(pkg-config --variable=generate_rule tilefly)" TILEFLY="$root$test_bindir/tilefly"
-  if "$@" sub/cosines.h 2>messages; then fail "it ran without architectures"; fi
+  if "$@" "$sub/cosines.h" 2>messages; then fail "it ran without architectures"; fi
   expect_text messages 'set TILEFLY_ARCH'
-  "$@" TILEFLY_ARCH=90 TILEFLY_GENERATE_FLAGS='--emit plan' sub/libcosines.a sub/cosines.h >commands
+  "$@" TILEFLY_ARCH=90 TILEFLY_GENERATE_FLAGS='--emit plan' "$sub/libcosines.a" "$sub/cosines.h" >commands
   expect_equal "$(grep -c ' generate ' commands)" 1
-  expect_text sub/cosines.plan.txt 'cosines: dct2 f32 8'
+  expect_text "$sub/cosines.plan.txt" 'cosines: dct2 f32 8'
 }
 
 cmake_function_follows_its_arguments() {

@@ -8,6 +8,9 @@ TILEFLY ?= tilefly
 # The last flags of `tilefly generate`, such as --runner.
 TILEFLY_GENERATE_FLAGS ?=
 
+tilefly_quoted = '$(subst ','\'',$(1))'
+
 lib%.a %.h: %.problem
 	$(if $(TILEFLY_ARCH),,$(error set TILEFLY_ARCH to a list such as 80,90))
-	$(TILEFLY) generate --suite '$<' --name '$(*F)' --arch '$(TILEFLY_ARCH)' -o '$(*D)' $(TILEFLY_GENERATE_FLAGS)
+	$(TILEFLY) generate --suite $(call tilefly_quoted,$<) --name $(call tilefly_quoted,$(*F)) \
+	  --arch $(call tilefly_quoted,$(TILEFLY_ARCH)) -o $(call tilefly_quoted,$(*D)) $(TILEFLY_GENERATE_FLAGS)

@@ -13,6 +13,7 @@
 #include "gpu/libraries.hpp"
 #include "gpu/reference_gpus.hpp"
 #include "gpu/shelf.hpp"
+#include "problem/text_windows.hpp"
 
 namespace tilefly::api {
 namespace {
@@ -29,6 +30,15 @@ void refuse_what_runs_decide(const Call& call) {
   if (call.alpha != 1.0 || call.beta != 0.0) {
     fail(Status::invalid, "the problem has alpha= or beta=, but the function takes those; leave them out");
   }
+}
+
+/// A log calls any window of the caller's so, and the text reads that back as one that is only as costly.
+void refuse_unknown_window(const Call& call) {
+  if (name_of_window(call.window) != custom_window_name) return;
+  fail(Status::invalid,
+       "the problem has window={}, but a function cannot take a window; name one such as {}, or call "
+       "tilefly_plan_stft",
+       custom_window_name, default_window_name);
 }
 
 /// cuFFT cannot plan ahead of time, so it gets only what none of our kernels takes.
@@ -62,6 +72,7 @@ class Generator {
  public:
   explicit Generator(const std::string& problem) : call_(problem), bundle_{.problem = problem} {
     refuse_what_runs_decide(call_.call());
+    refuse_unknown_window(call_.call());
   }
 
   void plan_for(const gpu::DeviceProperties& reference) {

@@ -38,7 +38,7 @@ constexpr auto windows = std::to_array<CosineWindow>({
     {.name = "hamming", .constant = 0.54, .first = 0.46},
     {.name = "blackman", .constant = 0.42, .first = 0.5, .second = 0.08},
     {.name = "boxcar", .constant = 1},
-    {.name = "custom", .constant = 0.75, .first = 0.25},
+    {.name = custom_window_name, .constant = 0.75, .first = 0.25},
 });
 
 }  // namespace

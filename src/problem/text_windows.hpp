@@ -10,6 +10,7 @@
 namespace tilefly {
 
 inline constexpr std::string_view default_window_name = "hann";
+inline constexpr std::string_view custom_window_name = "custom";
 
 /// Throws invalid for a name that is not known.
 std::vector<double> read_window(const Word& name, std::int64_t length);

@@ -150,6 +150,8 @@ class Files(GenerateTest):
             "spectrogram c64 64 frame=8 hop=4": "const C*, float*",
         }.items():
             self.quickly(problem=problem, name="signal_in")
+            header = (self.folder / "out/signal_in.h").read_text()
+            self.assertEqual("may be overwritten" in header, "scratch" in problem)
             use = f'#include "signal_in.h"\ntilefly_status (*pointer)({parameters}, void*) = signal_in;\n'
             (self.folder / "use.c").write_text(use)
             for compiler, language, spelling in ((C, "c", "{} _Complex"), (CXX, "c++", "std::complex<{}>")):
@@ -217,7 +219,7 @@ class Refusals(GenerateTest):
             "is a keyword": ["int", "restrict", "class", "xor", "co_await"],
             "is reserved": ["_x", "_Bool", "a__b", "size_t"],
             "own prefix": ["tilefly", "tilefly_fft", "TILEFLY_OK", "Tilefly2"],
-            "is taken": ["main", "read", "gamma", "NULL", "std", "m", "stdint"],
+            "is taken": ["main", "read", "gamma", "NULL", "std", "m", "stdint", "limits", "pthread", "gcc_s"],
             "over 200": ["x" * 201],
         }.items():
             for name in names:
@@ -226,6 +228,15 @@ class Refusals(GenerateTest):
         self.refuse("add --name", "generate", PROBLEM, "--arch", "90")
         for name in ("x" * 200, "stream", "inputs", "out"):
             self.assertIn(f"lib{name}.a", self.quickly(name=name))
+
+    def test_names_whose_header_would_hide_one_that_generated_code_needs(self):
+        self.quickly()
+        needed = self.tool(*CXX, *STRICT, "-M", "-x", "c++", "out/spectrum.h").stdout.split()
+        names = {path.stem for path in map(Path, needed) if path.match("usr/include/*.h")}
+        self.assertIn("math", names)
+        for name in filter(str.isidentifier, names):
+            with self.subTest(name):
+                self.refuse_to_generate("--name", name=name)
 
     def test_architectures(self):
         self.refuse("add a list such as --arch 80,90", "generate", PROBLEM, "--name", "spectrum")
@@ -243,6 +254,8 @@ class Refusals(GenerateTest):
             "fft c64 8 backend=gpu": "wherever its arrays are",
             "fft c64 8 effort=measure": "uses no GPU",
             "fft c64 2x8 out_strides=1,1": "overlaps itself",
+            "stft f32 64 frame=8 hop=4 window=custom": "cannot take a window",
+            "istft f32 64 frame=8 hop=4 window=custom": "cannot take a window",
             "gemm f32 2x2x2 beta=1": "the function takes those",
         }.items():
             self.refuse_to_generate(message, problem=problem)

@@ -57,6 +57,7 @@ std::string description(const Function& function) {
   for (const ParameterReport& input : function.generated.inputs) text += layout_line(input);
   text += layout_line(function.generated.output);
   if (function.in_place()) text += " *\n * Both are at `data`.\n";
+  if (function.writes_input) text += " *\n * The input may be overwritten.\n";
   return text + " */\n";
 }
 

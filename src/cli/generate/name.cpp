@@ -27,10 +27,16 @@ constexpr std::string_view keywords =
     "static_cast struct switch template this thread_local throw true try typedef typeid typename typeof "
     "typeof_unqual union unsigned using virtual void volatile while xor xor_eq";
 
-/// Macros and the like that a caller is sure to have, and libraries and headers that ours would hide.
-constexpr std::string_view taken_names =
-    "I NULL assert c complex errno features linux m main math offsetof std stddef stdint stdio stdlib string "
-    "unix";
+/// Macros and the like that a caller is sure to have.
+constexpr std::string_view taken_names = "EOF I NULL linux main offsetof std unix";
+
+/// With -I and -L for their folder, our files would hide these: the headers of C, those that the standard
+/// headers include, and the libraries that compilers link.
+constexpr std::string_view system_files =
+    "alloca assert c complex ctype dl endian errno features fenv float gcc gcc_eh gcc_s inttypes iso646 "
+    "libintl limits locale m math pthread rt sched setjmp signal stdalign stdarg stdatomic stdbit stdbool "
+    "stdckdint stddef stdint stdio stdlib stdnoreturn string strings tgmath threads time uchar unistd wchar "
+    "wctype";
 
 bool is_among(std::string_view name, std::string_view words) {
   return std::ranges::count(split_words(words), name) > 0;
@@ -55,7 +61,8 @@ void check_function_name(const std::string& name) {
   if (strncasecmp(name.c_str(), prefix.data(), prefix.size()) == 0)
     refuse("starts with Tilefly's own prefix");
   // A function named read or gamma would replace the C library's without a word from the linker.
-  if (is_among(name, taken_names) || dlsym(RTLD_DEFAULT, name.c_str()) != nullptr) {
+  if (is_among(name, taken_names) || is_among(name, system_files) ||
+      dlsym(RTLD_DEFAULT, name.c_str()) != nullptr) {
     refuse("is taken by the language or its library");
   }
 }

@@ -66,8 +66,9 @@ std::string contents_of(const std::string& path) {
 
 fs::path library_in_use() {
   Dl_info library{};
-  dladdr(tilefly_version(), &library);
-  const fs::path path = fs::absolute(library.dli_fname);
+  // It fails in a program that is linked all statically.
+  const fs::path path =
+      dladdr(tilefly_version(), &library) != 0 ? fs::absolute(library.dli_fname) : fs::path();
   if (!path.filename().string().starts_with("libtilefly.so")) {
     fail(Status::unsupported, "--runner needs a build of Tilefly with shared libraries; leave it out");
   }

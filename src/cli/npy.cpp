@@ -107,8 +107,8 @@ Array NpyFile::read_as(DType type) {
   Array array(type, header_.shape, header_.fortran_order);
   const bool is_ready = !header_.swapped && !is_integer() && is_complex() == tilefly::is_complex(type) &&
                         header_.size == size_of(type);
-  std::vector<std::byte> chunk(is_ready ? 0 : chunk_elements * header_.size);
   const std::size_t elements = bytes_ / header_.size;
+  std::vector<std::byte> chunk(is_ready ? 0 : std::min(chunk_elements, elements) * header_.size);
   for (std::size_t done = 0; done < elements; done += chunk_elements) {
     const std::size_t count = std::min(chunk_elements, elements - done);
     std::byte* const to = array.memory.data() + done * size_of(type);

@@ -34,7 +34,8 @@ class ManualTest(ProgramTest):
     @unittest.skipUnless(shutil.which("groff"), "needs groff")
     def test_groff_sets_it_without_a_warning(self):
         command = ["groff", "-man", "-ww", "-Tutf8", "-P-cbou", "-rLL=200n", PAGE]
-        result = subprocess.run(command, capture_output=True, text=True, check=True)
+        plain = {**os.environ, "LD_PRELOAD": ""}  # The stand-in's sanitizer stops troff.
+        result = subprocess.run(command, capture_output=True, text=True, check=True, env=plain)
         self.assertEqual(result.stderr, "")
         self.assertIn("Tilefly " + self.succeed("--version").split()[1], result.stdout)
         self.assertIn("Such as 'fft c64 4096x1024 axes=1'", result.stdout)

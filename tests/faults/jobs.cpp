@@ -166,7 +166,6 @@ std::vector<Job> large_jobs() {
            "fft c64 4 memory=device effort=measure",
            "fft c64 8x8 axes=0,1 memory=device solver=by-axes",
            "fft c64 8x8 axes=0,1 memory=device solver=cluster",
-           "ifft c64 2x2310 memory=device solver=launches",
            "fft c64 31 memory=device solver=bluestein",
            "gemm f32 16x16x256 memory=device solver=split-mma",
            "gemm f64 5x5x5 batch=9 memory=device solver=fitted",

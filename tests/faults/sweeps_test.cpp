@@ -100,7 +100,7 @@ TEST_P(LargeSweep, EachAllocationAndEachDriverCall) {
 
 INSTANTIATE_TEST_SUITE_P(, Sweep, testing::ValuesIn(quick_jobs()));
 // Its search allocates too often for each allocation to be failed.
-INSTANTIATE_TEST_SUITE_P(Large, Sweep,
+INSTANTIATE_TEST_SUITE_P(LargeSearch, Sweep,
                          testing::Values(job_for("ifft c64 2x2310 memory=device solver=launches",
                                                  Form::planned)));
 INSTANTIATE_TEST_SUITE_P(, LargeSweep, testing::ValuesIn(large_jobs()));

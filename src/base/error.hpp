@@ -42,7 +42,7 @@ class LateError : public Error {
 template <class... Arguments>
 [[noreturn]] void fail(Status status, fmt::format_string<const Arguments&...> pattern,
                        const Arguments&... arguments) {
-  throw Error(status, format_arguments(pattern, fmt::make_format_args(arguments...)));
+  throw Error(status, format_arguments(pattern_text(pattern), fmt::make_format_args(arguments...)));
 }
 
 }  // namespace tilefly

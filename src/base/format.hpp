@@ -9,11 +9,21 @@ namespace tilefly {
 
 std::string format_arguments(fmt::string_view pattern, fmt::format_args arguments);
 
+/// fmt 9 has only the conversion, which fmt 12 deprecates.
+template <class Pattern>
+fmt::string_view pattern_text(const Pattern& pattern) {
+#if FMT_VERSION >= 100000
+  return pattern.get();
+#else
+  return pattern;
+#endif
+}
+
 struct Format {
   template <class... Arguments>
   std::string operator()(fmt::format_string<const Arguments&...> pattern,
                          const Arguments&... arguments) const {
-    return format_arguments(pattern, fmt::make_format_args(arguments...));
+    return format_arguments(pattern_text(pattern), fmt::make_format_args(arguments...));
   }
 };
 

@@ -14,7 +14,7 @@ template <class... Arguments>
 void log_line(fmt::format_string<const Arguments&...> pattern, const Arguments&... arguments) {
   if (!log_enabled()) return;
   const std::string line =
-      "tilefly: " + format_arguments(pattern, fmt::make_format_args(arguments...)) + "\n";
+      "tilefly: " + format_arguments(pattern_text(pattern), fmt::make_format_args(arguments...)) + "\n";
   static_cast<void>(std::fputs(line.c_str(), stderr));
 }
 

@@ -64,7 +64,8 @@ inline Offer offer_one(Candidate candidate) { return {.candidates = {std::move(c
 
 template <class... Arguments>
 Offer decline(fmt::format_string<const Arguments&...> pattern, const Arguments&... arguments) {
-  return {.candidates = {}, .reason = format_arguments(pattern, fmt::make_format_args(arguments...))};
+  return {.candidates = {},
+          .reason = format_arguments(pattern_text(pattern), fmt::make_format_args(arguments...))};
 }
 
 /// The planner's choice for a child problem. `build` falls back to the next best as the planner would, so a

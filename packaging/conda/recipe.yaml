@@ -30,7 +30,8 @@ requirements:
   host:
     - cli11
     - fmt
-    - libblas
+    # Only this build has the soname that every BLAS of conda-forge answers to.
+    - libblas * *netlib
     - xxhash
     - if: cuda_compiler_version != "None"
       then:

@@ -10,6 +10,7 @@
 #include "problem/layout.hpp"
 #include "solvers/convolution/two_phases.hpp"
 #include "solvers/copy/copies.hpp"
+#include "solvers/fft/pass/estimate.hpp"
 #include "solvers/fft/pass/instance.hpp"
 #include "solvers/gpu_cost.hpp"
 
@@ -79,7 +80,7 @@ Design design_of(const ConvolutionProblem& problem, int results, bool may_share)
     places.at[places.count++] = digit;
     design.place_count *= digit.extent;
   }
-  if (places.count > 0) places.at[places.count - 1].extent = 1;  // Never read, so one kernel serves any.
+  pass::forget_batch_size(places);
   return design;
 }
 
@@ -119,11 +120,10 @@ double seconds_of(const Design& design, const ConvolutionProblem& problem, const
   const double memory =
       memory_seconds(device, static_cast<double>(extent_of(packed(layouts.front())).bytes() +
                                                  extent_of(packed(layouts.back())).bytes()));
-  double sum = std::pow(memory * properties.clock_hertz, 4);
-  for (const double cycles : {std::max(instructions, slow_products) * issue_cycles, wavefronts})
-    sum += std::pow(warps * cycles, 4);
-  return launch_seconds +
-         (std::pow(sum, 0.25) + load_latency_cycles + 2 * instructions) / properties.clock_hertz;
+  const double cycles = pass::smooth_maximum({memory * properties.clock_hertz,
+                                              warps * std::max(instructions, slow_products) * issue_cycles,
+                                              warps * wavefronts});
+  return launch_seconds + (cycles + load_latency_cycles + 2 * instructions) / properties.clock_hertz;
 }
 
 Plan build(const Design& design, const ConvolutionProblem& problem, const gpu::Device& device) {

@@ -34,12 +34,6 @@ struct Demand {
 
 double square(double value) { return value * value; }
 
-double smooth_maximum(std::initializer_list<double> values) {
-  double sum = 0;
-  for (const double value : values) sum += square(square(value));
-  return std::sqrt(std::sqrt(sum));
-}
-
 /// The share of a working set that does not survive in a cache which keeps half of one of `half_bytes`.
 double lost_share(double bytes, double half_bytes) { return 1 - 1 / (1 + square(bytes / half_bytes)); }
 
@@ -164,6 +158,12 @@ double with_turning(double cycles, const Design& design, const Coefficients& fit
 }
 
 }  // namespace
+
+double smooth_maximum(std::initializer_list<double> values) {
+  double sum = 0;
+  for (const double value : values) sum += square(square(value));
+  return std::sqrt(std::sqrt(sum));
+}
 
 double estimate_seconds(const Design& design, const gpu::DeviceProperties& device, const Coefficients& fit) {
   const Demand demand = demand_of(design, device, fit);

@@ -1,6 +1,8 @@
 // The cost model of the FFT kernel.
 #pragma once
 
+#include <initializer_list>
+
 #include "solvers/fft/pass/design.hpp"
 
 // One row a coefficient. bench/fit_estimate fits them to timings on an H100. Times are in cycles.
@@ -60,6 +62,9 @@ struct Coefficients {
   TILEFLY_COEFFICIENTS(TILEFLY_MEMBER)
 #undef TILEFLY_MEMBER
 };
+
+/// The time for demands that mostly overlap: the fourth root of the sum of their fourth powers.
+double smooth_maximum(std::initializer_list<double> values);
 
 /// For a design whose occupancy and schedule are known.
 double estimate_seconds(const Design& design, const gpu::DeviceProperties& device,

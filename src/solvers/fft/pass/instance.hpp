@@ -7,6 +7,11 @@
 
 namespace tilefly::pass {
 
+/// A kernel never reads the last extent. Leaving it out lets one kernel serve every batch size.
+inline void forget_batch_size(kernels::GridDimensions& dimensions) {
+  if (dimensions.count > 0) dimensions.at[dimensions.count - 1].extent = 1;
+}
+
 /// The compiler holds each thread to the registers that let `least_blocks` share a multiprocessor.
 gpu::KernelInstance kernel_instance(const kernels::FftShape& shape, DType precision, int least_blocks);
 

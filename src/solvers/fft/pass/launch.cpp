@@ -16,11 +16,6 @@ using kernels::Join;
 
 DType precision_of(const Design& design) { return design.passes.front()->tiling.task->precision; }
 
-/// The kernel never reads the last extent. Leaving it out lets one kernel serve every batch size.
-void forget_batch_size(kernels::GridDimensions& dimensions) {
-  if (dimensions.count > 0) dimensions.at[dimensions.count - 1].extent = 1;
-}
-
 /// Hints pay where the data cannot stay in L2 anyway, and either passes are joined there or tiles share
 /// lines.
 Tiling with_cache_hints(const PassDesign& pass, const Design& design, const gpu::DeviceProperties& device) {

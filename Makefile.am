@@ -89,6 +89,7 @@ include build-aux/tests.mk
 include include/tilefly/local.mk
 include src/base/local.mk
 include src/problem/local.mk
+include src/problem/graph/local.mk
 include src/kernels/local.mk
 include src/kernels/copy/local.mk
 include src/kernels/fft/local.mk
@@ -97,6 +98,7 @@ include src/kernels/gemm/local.mk
 include src/kernels/signal/local.mk
 include src/kernels/rival/local.mk
 include src/kernels/steps/local.mk
+include src/kernels/graph/local.mk
 include src/gpu/local.mk
 include src/planner/local.mk
 include src/solvers/copy/local.mk
@@ -109,6 +111,7 @@ include src/solvers/gemm/local.mk
 include src/solvers/signal/local.mk
 include src/solvers/convolution/local.mk
 include src/solvers/stft/local.mk
+include src/solvers/graph/local.mk
 include src/api/local.mk
 include src/compat/local.mk
 include src/compat/blas/local.mk
@@ -125,6 +128,7 @@ include tests/gemm/local.mk
 include tests/cpu_fft/local.mk
 include tests/fft_pass/local.mk
 include tests/signal/local.mk
+include tests/graph/local.mk
 include tests/cases/local.mk
 include tests/cli/local.mk
 include tests/generate/local.mk

@@ -32,7 +32,8 @@ enum {
   TILEFLY_NO_MEMORY = 3,    /* Host or device memory ran out, or max_device_bytes is too small. */
   TILEFLY_NO_GPU = 4,       /* The call needs a GPU, and this process can use none. */
   TILEFLY_DEVICE_ERROR = 5, /* The driver or one of NVIDIA's libraries failed. */
-  TILEFLY_INTERNAL = 6      /* A fault in Tilefly; please report it. */
+  TILEFLY_INTERNAL = 6,     /* A fault in Tilefly; please report it. */
+  TILEFLY_OUT_OF_RANGE = 7  /* An expression that checks its indices met a bad one. */
 };
 
 /* The function and the cause of the calling thread's latest failure, such as
@@ -52,7 +53,11 @@ enum {
   TILEFLY_C64 = 3,  /* Two F32. */
   TILEFLY_C128 = 4, /* Two F64. */
   TILEFLY_F16 = 5,  /* IEEE half precision; for products and copies. */
-  TILEFLY_BF16 = 6  /* bfloat16; for products and copies. */
+  TILEFLY_BF16 = 6, /* bfloat16; for products and copies. */
+  /* For expressions and copies. */
+  TILEFLY_I32 = 7,
+  TILEFLY_I64 = 8,
+  TILEFLY_BOOL = 9 /* One byte. Any value but 0 is true, and Tilefly writes 1. */
 };
 
 /* Where an array lives. Pinned memory is host memory, and managed memory is device memory. */

@@ -8,11 +8,13 @@
 namespace tilefly {
 
 /// The values are those of tilefly_array::dtype.
-enum class DType : std::int32_t { f32 = 1, f64 = 2, c64 = 3, c128 = 4, f16 = 5, bf16 = 6 };
+enum class DType : std::int32_t { f32 = 1, f64, c64, c128, f16, bf16, i32, i64, boolean };
 
 constexpr bool is_complex(DType type) { return type == DType::c64 || type == DType::c128; }
 constexpr bool is_double(DType type) { return type == DType::f64 || type == DType::c128; }
 constexpr bool is_half(DType type) { return type == DType::f16 || type == DType::bf16; }
+constexpr bool is_integer(DType type) { return type == DType::i32 || type == DType::i64; }
+constexpr bool is_exact(DType type) { return is_integer(type) || type == DType::boolean; }
 
 constexpr DType real_of(DType type) {
   if (!is_complex(type)) return type;
@@ -22,7 +24,9 @@ constexpr DType real_of(DType type) {
 constexpr DType complex_of(DType type) { return is_double(type) ? DType::c128 : DType::c64; }
 
 constexpr std::size_t size_of(DType type) {
+  if (type == DType::boolean) return 1;
   if (is_half(type)) return 2;
+  if (type == DType::i64) return 8;
   return std::size_t{is_double(type) ? 8U : 4U} * (is_complex(type) ? 2U : 1U);
 }
 
@@ -48,6 +52,9 @@ constexpr std::string_view name_of(DType type) {
     case DType::c128: return "c128";
     case DType::f16: return "f16";
     case DType::bf16: return "bf16";
+    case DType::i32: return "i32";
+    case DType::i64: return "i64";
+    case DType::boolean: return "bool";
   }
   return "unknown";
 }

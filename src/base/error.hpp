@@ -17,11 +17,12 @@ enum class Status : std::int32_t {
   no_gpu = 4,
   device_error = 5,
   internal = 6,
+  out_of_range = 7,
 };
 
 /// Whether the same call would fail in the same way anywhere else.
 constexpr bool is_fault_of_call(Status status) {
-  return status == Status::invalid || status == Status::internal;
+  return status == Status::invalid || status == Status::internal || status == Status::out_of_range;
 }
 
 class Error : public std::runtime_error {

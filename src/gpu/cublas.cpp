@@ -69,7 +69,7 @@ cudaDataType type_of(DType type) {
     case DType::c64: return CUDA_C_32F;
     case DType::c128: return CUDA_C_64F;
     case DType::f16: return CUDA_R_16F;
-    case DType::bf16: break;
+    default: break;
   }
   return CUDA_R_16BF;
 }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct Run {
   std::byte* workspace = nullptr;  ///< Plan::workspace_bytes, on the GPU if the plan computes there.
   gpu::Stream stream = nullptr;
   bool* wrote_to_host = nullptr;  ///< If not null, a staged plan sets it once it has touched the output.
+  std::span<void* const>
+      arrays{};  ///< Of a graph, by number. Its plan takes these in place of the first two.
 };
 
 /// Workspace starts at a multiple of this, and a plan that lends a part to a child keeps it so.

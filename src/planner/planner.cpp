@@ -278,6 +278,18 @@ Decision decide(Solvers solvers, const Request& request) {
   }
 }
 
+std::optional<Choice> FreePlanner::choose(const Problem& problem, const Target& target,
+                                          std::string_view only_solver) {
+  const Request request{
+      .problem = problem, .target = target, .effort = effort_, .solver = std::string(only_solver)};
+  const RankingPointer ranking = Search(solvers_, request).rank_root();
+  if (ranking->empty()) return std::nullopt;
+  return Choice{.seconds = ranking->best().seconds,
+                .workspace_bytes = ranking->best().workspace_bytes,
+                .build = [solvers = solvers_, request] { return decide(solvers, request).plan; },
+                .solver = ranking->best_solver()};
+}
+
 std::vector<Answer> explain(Solvers solvers, const Request& request) {
   std::vector<Answer> answers =
       Search(solvers, {.problem = request.problem, .target = request.target}).all_answers();

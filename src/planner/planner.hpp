@@ -37,6 +37,18 @@ struct Decision {
 /// on workspace, else unsupported. A target with a device needs a DeviceScope.
 Decision decide(Solvers solvers, const Request& request);
 
+/// For a caller that weighs problems of its own making, as a solver does its children.
+class FreePlanner final : public Planner {
+ public:
+  FreePlanner(Solvers solvers, Effort effort) : solvers_(solvers), effort_(effort) {}
+  std::optional<Choice> choose(const Problem& problem, const Target& target,
+                               std::string_view only_solver = {}) override;
+
+ private:
+  Solvers solvers_;
+  Effort effort_;
+};
+
 /// One solver's offer, with the quickest candidate first and none that needs too much workspace.
 struct Answer {
   const Solver* solver;

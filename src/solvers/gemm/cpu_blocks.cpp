@@ -28,7 +28,7 @@ void with_element_type(DType type, const Visit& visit) {
     case DType::c64: return visit(Tag<kernels::Complex<float>>{});
     case DType::c128: return visit(Tag<kernels::Complex<double>>{});
     case DType::f16: return visit(Tag<kernels::Float16>{});
-    case DType::bf16: return visit(Tag<kernels::BFloat16>{});
+    default: return visit(Tag<kernels::BFloat16>{});
   }
 }
 

@@ -1,0 +1,2 @@
+kernel_headers += \
+  src/kernels/graph/bindings.cuh

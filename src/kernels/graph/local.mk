@@ -1,2 +1,9 @@
 kernel_headers += \
-  src/kernels/graph/bindings.cuh
+  src/kernels/graph/bindings.cuh \
+  src/kernels/graph/combine.cuh \
+  src/kernels/graph/complex_operations.cuh \
+  src/kernels/graph/integer_operations.cuh \
+  src/kernels/graph/mathematics.cuh \
+  src/kernels/graph/operations.cuh \
+  src/kernels/graph/real_operations.cuh \
+  src/kernels/graph/values.cuh

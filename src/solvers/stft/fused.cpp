@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "solvers/fft/pass/candidates.hpp"
+#include "solvers/stft/one_frame.hpp"
 
 namespace tilefly {
 namespace {
@@ -11,14 +12,6 @@ namespace {
 /// A tile may have 2^15 frames, and the kernel finds the signal's ends only within 2^30 samples of its start.
 constexpr std::int64_t longest_hop = 1 << 15;
 constexpr std::int64_t longest_transform = 1 << 29;
-
-FftProblem one_frame(const StftProblem& problem) {
-  return {
-      .kind = is_complex(problem.signal_type) ? FftKind::complex : FftKind::real_to_complex,
-      .precision = real_of(problem.signal_type),
-      .axes = {
-          {.length = problem.length, .in_stride = problem.sample_stride, .out_stride = problem.bin_stride}}};
-}
 
 bool overhangs(const StftProblem& problem) {
   return problem.padding > 0 ||
@@ -61,20 +54,27 @@ Offer offer(const StftProblem& problem, const Target& target, Planner& /*planner
       (overhangs(problem) && problem.hop > std::max(longest_hop, problem.length))) {
     return decline("the frames are too long or too far apart");
   }
-  std::vector<pass::Route> routes = pass::long_routes(one_frame(problem), pass::Middle::workspace);
-  for (pass::Route& route : routes) route.items = loops_of(problem);
-  pass::PassTask whole = pass::whole_task(one_frame(problem)).value();
-  whole.loops = loops_of(problem);
-  routes.insert(routes.begin(), {.name = "whole", .passes = {std::move(whole)}});
-
-  // A frame this small is always best in one block.
-  const auto small_bytes = static_cast<std::int64_t>(target.device->properties().shared_bytes_per_block / 3);
   Offer offer = decline("a frame divides into no passes");
-  for (pass::Route& route : routes) {
+  const auto add_candidates = [&](pass::Route route) {
     add_steps(route, problem);
     std::ranges::move(pass::candidates_for(route, {.conjugate_input = problem.conjugate_input}, target),
                       std::back_inserter(offer.candidates));
-    if (!offer.candidates.empty() && in_bytes(problem.length, problem.signal_type) <= small_bytes) break;
+  };
+  // A frame this small is always best in one block.
+  const auto small_bytes = static_cast<std::int64_t>(target.device->properties().shared_bytes_per_block / 3);
+  const auto has_enough = [&] {
+    return !offer.candidates.empty() && in_bytes(problem.length, problem.signal_type) <= small_bytes;
+  };
+
+  pass::PassTask whole = pass::whole_task(one_frame(problem)).value();
+  whole.loops = loops_of(problem);
+  add_candidates({.name = "whole", .passes = {std::move(whole)}});
+  if (!has_enough()) {
+    for (pass::Route& route : pass::long_routes(one_frame(problem), pass::Middle::workspace)) {
+      route.items = loops_of(problem);
+      add_candidates(std::move(route));
+      if (has_enough()) break;
+    }
   }
   pass::keep_best(offer);
   return offer;

@@ -6,6 +6,7 @@
 #include "base/checked.hpp"
 #include "solvers/fft/pass/candidates.hpp"
 #include "solvers/fft/pass/search.hpp"
+#include "solvers/stft/one_frame.hpp"
 
 namespace tilefly {
 namespace {
@@ -14,14 +15,6 @@ namespace {
 constexpr std::int64_t most_overlapping_frames = 16;
 /// More frames in a tile would save little of what tiles compute twice.
 constexpr std::int64_t most_frames_in_tile = 128;
-
-FftProblem one_frame(const StftProblem& problem) {
-  return {
-      .kind = is_complex(problem.signal_type) ? FftKind::complex : FftKind::complex_to_real,
-      .precision = real_of(problem.signal_type),
-      .axes = {
-          {.length = problem.length, .in_stride = problem.bin_stride, .out_stride = problem.sample_stride}}};
-}
 
 /// With a peak of 1, so that the squares of its values stay in range.
 std::pair<Window, double> normalised(const Window& window) {

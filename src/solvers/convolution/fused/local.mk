@@ -8,4 +8,5 @@ libinternal_la_SOURCES += \
   src/solvers/convolution/fused/schemes.hpp \
   src/solvers/convolution/fused/solvers.cpp \
   src/solvers/stft/fused.cpp \
-  src/solvers/stft/fused_inverse.cpp
+  src/solvers/stft/fused_inverse.cpp \
+  src/solvers/stft/one_frame.hpp

@@ -55,20 +55,26 @@ void add_candidates(Offer& offer, const ConvolutionProblem& problem, const Schem
   }
 }
 
+/// A box that fits no block makes a trip and a half at best.
+double least_seconds_in_passes(const ConvolutionProblem& problem, const Cuts& cuts,
+                               const gpu::Device& device) {
+  constexpr double least_trips = 1.5;
+  auto values = static_cast<double>(element_count(problem.loops));
+  for (const Cut& cut : cuts) values *= static_cast<double>(cut.length * cut.segments);
+  return memory_seconds(device,
+                        2 * least_trips * values * static_cast<double>(size_of(output_type(problem))));
+}
+
 template <Extent Cutting>
 Offer offer(const ConvolutionProblem& problem, const Target& target, Planner& planner) {
   const gpu::DeviceProperties& device = target.device->properties();
   Offer offer = decline("{}", Cutting == Extent::whole ? "the padded array divides into no passes"
                                                        : "one segment would hold all of the signal");
   for (const Cuts& cuts : likely_cuts(problem, Cutting, device)) {
+    const bool needs_one_block =
+        least_seconds_in_passes(problem, cuts, *target.device) > planner.time_to_beat();
     for (const Scheme& scheme : schemes_of(cuts, output_type(problem), device)) {
-      // A box that fits no block makes a trip and a half at best.
-      constexpr double least_trips = 1.5;
-      auto values = static_cast<double>(element_count(problem.loops));
-      for (const Cut& cut : cuts) values *= static_cast<double>(cut.length * cut.segments);
-      const double least = memory_seconds(
-          *target.device, 2 * least_trips * values * static_cast<double>(size_of(output_type(problem))));
-      if (scheme.group_ends.size() > 1 && least > planner.time_to_beat()) continue;
+      if (needs_one_block && scheme.group_ends.size() > 1) continue;
       add_candidates(offer, problem, scheme, target);
     }
   }

@@ -6,6 +6,13 @@
 #include "solvers/fft/pass/search.hpp"
 
 namespace tilefly::pass {
+namespace {
+
+/// A convolution joins three passes, and each gets two thirds of this count, rounded down. So it is the least
+/// that tries four tilings of each, where the default tries three.
+constexpr Breadth joined_breadth{.joined_tilings = 6};
+
+}  // namespace
 
 std::vector<Candidate> candidates_for(const Route& route, Factors factors, const Target& target) {
   const gpu::DeviceProperties& device = target.device->properties();
@@ -21,7 +28,7 @@ std::vector<Candidate> candidates_for(const Route& route, Factors factors, const
   }
   if (device.has_clusters) add(cluster_designs(route, device), "cluster of ");
   if (route.passes.size() <= kernels::max_passes)
-    add(through_l2_designs(route, device, {.joined_tilings = 6}), "joined ");
+    add(through_l2_designs(route, device, joined_breadth), "joined ");
   if (std::optional<Candidate> launches = launches_apart(route, factors, target))
     candidates.push_back(std::move(*launches));
   return candidates;

@@ -16,7 +16,7 @@ all: $(files)
 
 $(filter %.c,$(files)):
 	clang-tidy-22 --quiet $@ -- -std=c99 $(includes)
-$(filter %.cu,$(files)):
+$(filter %.cu %.cuh,$(files)):
 	clang-tidy-22 --quiet $@ -- $(cuda_flags)
 $(filter %_test.cpp,$(files)): $(build)/tidy/test.pch
 $(filter-out %_test.cpp,$(filter %.cpp,$(files))): $(build)/tidy/common.pch

@@ -56,14 +56,16 @@ tilefly_options options_for(Route route) {
   return options;
 }
 
-Verdict after_failure(const char* routine, Verdict failed, tilefly_status status, Route stay) {
-  if (failed.route != Route::gpu || failed.grounds == Grounds::device_arrays ||
-      !tilefly_private_can_retry()) {
+Attempt attempt_of(tilefly_status status) {
+  return {.status = status, .can_retry = status != TILEFLY_OK && tilefly_private_can_retry()};
+}
+
+Verdict after_failure(const char* routine, Verdict failed, Attempt attempt, Route stay) {
+  if (failed.route != Route::gpu || failed.grounds == Grounds::device_arrays || !attempt.can_retry)
     give_up(routine, tilefly_last_error());
-  }
   log_line("{}: going on without the GPU after {}", routine, tilefly_last_error());
   return {.route = is_forced() ? Route::cpu : stay,
-          .grounds = status == TILEFLY_NO_GPU ? Grounds::no_gpu : Grounds::gpu_failed};
+          .grounds = attempt.status == TILEFLY_NO_GPU ? Grounds::no_gpu : Grounds::gpu_failed};
 }
 
 void give_up(const char* routine, std::string_view cause) {

@@ -36,23 +36,31 @@ Verdict route_for_part(const HostWork& part, Route stay);
 /// For Tilefly's calls on Route::cpu or Route::gpu.
 tilefly_options options_for(Route route);
 
-/// Where to try again after one of Tilefly's calls has failed with `status`. Does not return if there is no
+struct Attempt {
+  tilefly_status status = TILEFLY_OK;
+  bool can_retry = false;  ///< After a failure: the input is whole, and another place may do better.
+};
+
+/// For the call of Tilefly's that this thread has just made on the program's own arrays.
+Attempt attempt_of(tilefly_status status);
+
+/// Where to try again after an attempt has failed. Does not return if there is no
 /// such place, or if the call has already overwritten what it needs.
-Verdict after_failure(const char* routine, Verdict failed, tilefly_status status, Route stay);
+Verdict after_failure(const char* routine, Verdict failed, Attempt attempt, Route stay);
 
 /// Says on stderr why `routine` cannot give a result, and aborts: returning would hand the program wrong
 /// data.
 [[noreturn]] void give_up(const char* routine, std::string_view cause);
 
 /// Does a call's work where `verdict` says, or else where it can, and returns where that was.
-/// `compute(options)` makes one call of Tilefly's and returns its status.
+/// `compute(options)` has Tilefly do it, and returns that Attempt.
 template <class Compute, class PassOn>
 Verdict carry_out(const char* routine, Verdict verdict, Route stay, const Compute& compute,
                   const PassOn& pass_on) {
   while (verdict.route != Route::passed_on) {
-    const tilefly_status status = compute(options_for(verdict.route));
-    if (status == TILEFLY_OK) return verdict;
-    verdict = after_failure(routine, verdict, status, stay);
+    const Attempt attempt = compute(options_for(verdict.route));
+    if (attempt.status == TILEFLY_OK) return verdict;
+    verdict = after_failure(routine, verdict, attempt, stay);
   }
   pass_on();
   return verdict;

@@ -55,11 +55,11 @@ template <class Value>
 void Dispatcher::multiply(const Product<Value>& product, Verdict placed) {
   if (verdict_.route != Route::gpu) placed = verdict_;
   bool was_refused = false;
-  const auto compute = [&](const tilefly_options& options) -> tilefly_status {
+  const auto compute = [&](const tilefly_options& options) {
     const tilefly_status status = call_tilefly(product, options);
     // Programs get away with matrices that overlap or are misaligned, which is no reason to end them here.
     was_refused = status == TILEFLY_INVALID && stay_ == Route::passed_on;
-    return was_refused ? TILEFLY_OK : status;
+    return compat::attempt_of(was_refused ? TILEFLY_OK : status);
   };
   Verdict done = compat::carry_out(routine_, placed, stay_, compute, [&] { pass_on(product); });
   if (was_refused) {

@@ -69,14 +69,16 @@ const Repacked& Methods::repacked() const {
   return *repacked_;
 }
 
-tilefly_status Methods::compute(const Arrays& arrays, tilefly_options options, int device) const {
-  if (is_empty(transform_)) return TILEFLY_OK;
+compat::Attempt Methods::compute(const Arrays& arrays, tilefly_options options, int device) const {
+  if (is_empty(transform_)) return {};
   if (options.backend == TILEFLY_BACKEND_CPU) options.threads = threads_;
   if (device != host) options.device = TILEFLY_DEVICE(device);
   // A refusal touches no output. Its cause is overlap, or one array on the host and one on a GPU.
-  tilefly_status status = direct_ ? direct_->run(arrays.in, arrays.out, options) : TILEFLY_INVALID;
-  if (status == TILEFLY_INVALID) status = repacked().run(arrays, options);
-  return status == TILEFLY_OK && device != host ? tilefly_wait(&options) : status;
+  const tilefly_status status = direct_ ? direct_->run(arrays.in, arrays.out, options) : TILEFLY_INVALID;
+  const compat::Attempt attempt =
+      status == TILEFLY_INVALID ? repacked().run(arrays, options) : compat::attempt_of(status);
+  return attempt.status == TILEFLY_OK && device != host ? compat::Attempt{.status = tilefly_wait(&options)}
+                                                        : attempt;
 }
 
 Verdict Methods::execute(const char* routine, const Arrays& arrays, int device) const {

@@ -35,7 +35,7 @@ class Methods {
 
  private:
   [[nodiscard]] const Repacked& repacked() const;
-  [[nodiscard]] tilefly_status compute(const Arrays& arrays, tilefly_options options, int device) const;
+  [[nodiscard]] compat::Attempt compute(const Arrays& arrays, tilefly_options options, int device) const;
 
   Transform transform_;
   int threads_;

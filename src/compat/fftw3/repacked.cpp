@@ -129,8 +129,8 @@ void Repacked::add_steps(const Transform& dense) {
   }
 }
 
-tilefly_status Repacked::run_in(std::byte* dense, const Arrays& arrays,
-                                const tilefly_options& options) const {
+compat::Attempt Repacked::run_in(std::byte* dense, const Arrays& arrays,
+                                 const tilefly_options& options) const {
   tilefly_status status = TILEFLY_OK;
   const auto then_copy = [&](const Copy& part, void* from, void* to) {
     if (status != TILEFLY_OK) return;
@@ -141,17 +141,20 @@ tilefly_status Repacked::run_in(std::byte* dense, const Arrays& arrays,
   for (const Direct& step : steps_) {
     if (status == TILEFLY_OK) status = step.run(dense, dense, options);
   }
+  // So far only the dense array has been written to, however late the failure came.
+  if (status != TILEFLY_OK) return {.status = status, .can_retry = true};
   then_copy(scatter_, dense, arrays.out);
   if (scatter_.has_two_parts) then_copy(scatter_, dense + size_of(scatter_.type), arrays.out_imaginary);
-  return status;
+  return {.status = status};
 }
 
-tilefly_status Repacked::run(const Arrays& arrays, const tilefly_options& options) const {
+compat::Attempt Repacked::run(const Arrays& arrays, const tilefly_options& options) const {
   if (options.device == 0) return run_in(BorrowedHostMemory(bytes_).data(), arrays, options);
   void* memory = nullptr;
   const tilefly_status status = tilefly_malloc(&memory, bytes_, TILEFLY_MEMORY_DEVICE, &options);
   const std::unique_ptr<void, decltype(&tilefly_free)> owner(memory, tilefly_free);
-  return status == TILEFLY_OK ? run_in(static_cast<std::byte*>(memory), arrays, options) : status;
+  return status == TILEFLY_OK ? run_in(static_cast<std::byte*>(memory), arrays, options)
+                              : compat::Attempt{.status = status};
 }
 
 }  // namespace tilefly::fftw

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "compat/fftw3/direct.hpp"
+#include "compat/route.hpp"
 
 namespace tilefly::fftw {
 
@@ -17,7 +18,7 @@ class Repacked {
   static void check_size(Transform transform);
 
   /// The dense array is on the GPU that options.device names, and otherwise on the host. Throws no_memory.
-  tilefly_status run(const Arrays& arrays, const tilefly_options& options) const;
+  compat::Attempt run(const Arrays& arrays, const tilefly_options& options) const;
 
  private:
   /// Between one of the program's arrays and the dense one.
@@ -28,7 +29,7 @@ class Repacked {
   };
 
   void add_steps(const Transform& dense);
-  tilefly_status run_in(std::byte* dense, const Arrays& arrays, const tilefly_options& options) const;
+  compat::Attempt run_in(std::byte* dense, const Arrays& arrays, const tilefly_options& options) const;
 
   std::size_t bytes_ = 0;
   Copy gather_;

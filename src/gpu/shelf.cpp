@@ -48,12 +48,15 @@ LoadedKernel take_from_shelf(const Device& device, const std::string& text, std:
   if (cubin == shelf.cubins.end()) {
     fail(Status::unsupported, "the kernel {} was not compiled ahead of time in its present form", name);
   }
-  try {
-    return load_cubin(open_device(device.ordinal()), cubin->second, name);
-  } catch (const Error& error) {
-    if (error.status() != Status::device_error) throw;
-    // It may be from a toolkit that is newer than the driver.
-    throw Error(Status::unsupported, error.what());
+  // It may be from a toolkit that is newer than the driver, which then refuses it each time. A fault that
+  // passes must not look like that, since the plan that takes this one's place stays for good.
+  for (bool has_failed = false;; has_failed = true) {
+    try {
+      return load_cubin(open_device(device.ordinal()), cubin->second, name);
+    } catch (const Error& error) {
+      if (error.status() != Status::device_error) throw;
+      if (has_failed) throw Error(Status::unsupported, error.what());
+    }
   }
 }
 

@@ -7,6 +7,7 @@
 #include <map>
 #include <ranges>
 #include <tuple>
+#include <utility>
 
 #include "api/generated_bundle.hpp"
 #include "api/generated_call.hpp"
@@ -86,6 +87,13 @@ class Plans {
     return kept;
   }
 
+  std::vector<std::shared_ptr<const Prepared>> take_all() {
+    const std::scoped_lock lock(mutex_);
+    std::vector<std::shared_ptr<const Prepared>> taken;
+    for (auto& [key, plan] : std::exchange(plans_, {})) taken.push_back(std::move(plan));
+    return taken;
+  }
+
  private:
   using Key = std::tuple<std::array<char, bundle_heading_bytes>, std::size_t, std::optional<int>>;
 
@@ -113,6 +121,8 @@ std::shared_ptr<const Prepared> prepare_generated(std::string_view bytes, std::o
   }
   return prepared;
 }
+
+std::vector<std::shared_ptr<const Prepared>> take_generated_plans() { return immortal<Plans>().take_all(); }
 
 }  // namespace tilefly::api
 

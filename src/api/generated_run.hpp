@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "api/plan.hpp"
 #include "gpu/shelf.hpp"
@@ -21,5 +22,9 @@ struct Prepared {
 
 /// For arrays on the GPU `ordinal`, or on the host without one.
 std::shared_ptr<const Prepared> prepare_generated(std::string_view bytes, std::optional<int> ordinal);
+
+/// Takes away the plans that calls have kept, so that the next calls make them again. For tests: a graph may
+/// have captured any of them.
+std::vector<std::shared_ptr<const Prepared>> take_generated_plans();
 
 }  // namespace tilefly::api

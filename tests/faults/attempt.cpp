@@ -1,5 +1,7 @@
 #include "faults/attempt.hpp"
 
+#include <gtest/gtest.h>
+
 #include <algorithm>
 
 #include "api/plan.hpp"
@@ -14,8 +16,9 @@ namespace {
 bool suits_the_fault(tilefly_status status) {
   const std::string_view function = struck_function();
   if (function.empty()) return false;
-  if (!function.starts_with("cu") && !function.starts_with("nvrtc")) return status == TILEFLY_NO_MEMORY;
-  return status != TILEFLY_INVALID && status != TILEFLY_INTERNAL;
+  if (status == TILEFLY_NO_GPU) return has_failed_to_start() || may_have_failed_to_list_gpus();
+  if (fault_kind() != Fault::Kind::driver) return status == TILEFLY_NO_MEMORY;
+  return status == TILEFLY_DEVICE_ERROR || (status == TILEFLY_UNSUPPORTED && function.starts_with("nvrtc"));
 }
 
 bool succeeds(const Step& step) {
@@ -42,6 +45,22 @@ void call_under_fault(const Step& step) {
 
 void call_until_failure(const Step& step) {
   if (!succeeds(step)) fail(Status::device_error, "{}", gave_up);
+}
+
+void fail_each_call(Fault::Kind kind, bool lasts, const std::function<std::string(const Fault&)>& attempt) {
+  for (Fault fault{.kind = kind, .lasts = lasts};; ++fault.index) {
+    const std::string wrong = attempt(fault);
+    if (wrong == never_struck && fault.index > 0) return;
+    ASSERT_EQ(wrong, "") << "after " << fault;
+  }
+}
+
+bool has_failed_to_start() {
+  return struck_function() == "cuInit" || struck_function() == "cuDriverGetVersion";
+}
+
+bool may_have_failed_to_list_gpus() {
+  return struck_function().starts_with("cuDeviceGet") || struck_function().starts_with("cuDeviceTotalMem");
 }
 
 bool release_may_have_been_refused() {

@@ -16,6 +16,16 @@ void call_under_fault(const Step& step);
 void call_until_failure(const Step& step);
 inline constexpr std::string_view gave_up = "gave up";
 
+/// Fails each call in turn. `attempt` says what was wrong, or else `never_struck`, which ends the turns.
+void fail_each_call(Fault::Kind kind, bool lasts, const std::function<std::string(const Fault&)>& attempt);
+inline constexpr std::string_view never_struck = "the job ended before the fault";
+
+/// CUDA starts once or never, and then the CPU is left.
+bool has_failed_to_start();
+
+/// Where the driver cannot describe its GPUs, a call finds none.
+bool may_have_failed_to_list_gpus();
+
 /// To release something the library must enter its context. If the driver refuses that, the one thing stays.
 bool release_may_have_been_refused();
 

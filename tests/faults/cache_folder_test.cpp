@@ -160,6 +160,12 @@ constexpr auto damages = std::to_array<Damage>({
                const std::string& old) { write_private_file(path, old.substr(0, old.size() / 2)); }},
     {"zeros", [](const fs::path& path,
                  const std::string& old) { write_private_file(path, std::string(old.size(), 0)); }},
+    {"one bit",
+     [](const fs::path& path, const std::string& old) {
+       std::string changed = old;
+       if (!changed.empty()) changed[changed.size() / 2] ^= 1;
+       write_private_file(path, changed);
+     }},
     {"huge",
      [](const fs::path& path, const std::string& old) {
        write_private_file(path, old);

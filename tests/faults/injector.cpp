@@ -12,7 +12,6 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
-#include <limits>
 #include <mutex>
 #include <new>
 #include <set>
@@ -28,6 +27,7 @@ using Kind = Fault::Kind;
 Fault current;
 std::atomic<bool> is_active = false;
 std::atomic<long> count = 0;
+std::atomic<long> launches = 0;
 std::atomic<const char*> struck = nullptr;
 
 /// Above 0 within the stand-in and within this file, whose own allocations never fail.
@@ -108,10 +108,14 @@ void pause_fault() { is_active = false; }
 
 std::string_view struck_function() { return struck != nullptr ? struck.load() : ""; }
 
+Fault::Kind fault_kind() { return current.kind; }
+
+long launch_count() { return launches; }
+
 std::vector<long> allocations_from_new_places(int frames, const std::function<void()>& work) {
   constexpr int own_frames = 3;
   Survey made{.frames = own_frames + frames};
-  set_fault({.kind = Kind::host_memory, .index = std::numeric_limits<long>::max()});
+  set_fault({.kind = Kind::host_memory, .index = Fault::never});
   survey = &made;
   work();
   survey = nullptr;
@@ -142,6 +146,7 @@ using tilefly::standin::Injected;
 
 Injected tilefly_standin_enter(const char* function) {
   ++shelter;
+  if (std::string_view(function).starts_with("cuLaunch")) ++launches;
   if (!is_active || current.kind == Kind::host_memory ||
       !fails_now(function, std::strstr(function, "Alloc") != nullptr)) {
     return Injected::nothing;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <limits>
 #include <ostream>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,8 @@ struct Fault {
     driver,         ///< Any call says that the GPU has failed.
   };
 
+  static constexpr long never = std::numeric_limits<long>::max();
+
   Kind kind = Kind::host_memory;
   long index = 0;  ///< How many allocations or calls go well first, on all threads together.
   bool lasts = false;
@@ -32,6 +35,11 @@ void pause_fault();
 
 /// The function that failed first since `set_fault`, or nothing.
 std::string_view struck_function();
+
+Fault::Kind fault_kind();
+
+/// How many kernels the stand-in has been asked to launch in this process.
+long launch_count();
 
 /// The index of each allocation in `work` whose innermost `frames` callers no earlier one had. Only those
 /// between `resume_fault` and `pause_fault` count.

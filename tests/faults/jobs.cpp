@@ -7,6 +7,9 @@
 #include <utility>
 
 #include "api/arrays.hpp"
+#include "api/generated_bundle.hpp"
+#include "api/generated_run.hpp"
+#include "api/private_generate.hpp"
 #include "base/files.hpp"
 #include "planner/wisdom_book.hpp"
 
@@ -90,6 +93,42 @@ std::string import_and_export(const Caller& caller) {
   return stored.ends_with(both) ? "" : "the stored wisdom is " + stored;
 }
 
+/// The ways in which a generated function gets its plan.
+enum class Route { host, recorded, afresh, detour };
+
+Route route_of(const api::Prepared& prepared) {
+  if (!prepared.device) return Route::host;
+  if (prepared.plan->root->solver == "detour") return Route::detour;
+  return prepared.plan->request.script.empty() ? Route::afresh : Route::recorded;
+}
+
+std::string bundle_for(const std::string& problem, Route route) {
+  if (route != Route::recorded) return api::write_bundle({.problem = problem});
+  const GenerateRequest request{.problem = problem,
+                                .architectures = {gpu::open_device(0).properties().architecture}};
+  Generated generated;
+  harness::check(tilefly_private_generate(&request, &generated));
+  return generated.bundle;
+}
+
+/// The plan stays for good, so a fault that passes must not leave the function on a slower route.
+Job generated_job(const std::string& problem, Route route) {
+  static constexpr std::array names{"on the host", "as recorded", "afresh", "on the detour"};
+  const std::string placed = problem + (route == Route::host ? " memory=host" : " memory=device");
+  const auto made = std::make_shared<std::optional<std::pair<Use, std::string>>>();
+  return {.name = format("{}, generated and run {}", problem, names.at(static_cast<std::size_t>(route))),
+          .uses_gpu = route != Route::host,
+          .run = [=](const Caller& caller) {
+            if (!*made) made->emplace(placed, bundle_for(problem, route));
+            const auto& [use, bundle] = **made;
+            std::string fault = use.fault(bundle, caller);
+            const auto kept = api::take_generated_plans();
+            if (fault.empty() && (kept.size() != 1 || route_of(*kept.front()) != route))
+              fault = "it has kept another plan";
+            return fault;
+          }};
+}
+
 std::vector<Job> in_both_forms(std::initializer_list<const char*> problems) {
   std::vector<Job> jobs;
   for (const char* problem : problems) {
@@ -146,6 +185,10 @@ std::vector<Job> quick_jobs() {
   jobs.push_back(job_for("gemm f32 8x8x8 memory=host backend=gpu solver=plain", Form::one_call));
   jobs.push_back(job_for("istft f32 40 frame=8 hop=4 window=hamming backend=cpu", Form::one_call));
   jobs.push_back(job_for("convolve f32 2x40 filter=5 memory=device solver=sums", Form::planned));
+  jobs.push_back(generated_job("fft c64 3x34", Route::host));
+  jobs.push_back(generated_job("fft c64 2x16 solver=pass", Route::recorded));
+  jobs.push_back(generated_job("fft c64 2x64", Route::afresh));
+  jobs.push_back(generated_job("fft c64 3", Route::detour));
   jobs.push_back(filter_job(TILEFLY_MEMORY_HOST));
   jobs.push_back(wisdom_job());
   jobs.push_back({.name = "memory", .uses_gpu = true, .run = [](const Caller& caller) {

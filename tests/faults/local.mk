@@ -22,6 +22,17 @@ tests_faults_faults_test_SOURCES = \
   tests/faults/use.cpp \
   tests/faults/use.hpp
 
+## A program of its own, since its BLAS functions would replace those of the BLAS that the library opens.
+test_programs += tests/faults/drop_ins_test
+tests_faults_drop_ins_test_LDADD = libcompat_fftw3.la libcompat_blas.la libcompat.la $(tests_faults_faults_test_LDADD)
+tests_faults_drop_ins_test_LDFLAGS = $(tests_faults_faults_test_LDFLAGS)
+tests_faults_drop_ins_test_SOURCES = \
+  tests/faults/attempt.cpp \
+  tests/faults/child.cpp \
+  tests/faults/drop_ins_test.cpp \
+  tests/faults/injector.cpp \
+  tests/faults/use.cpp
+
 ## A program of its own, since ThreadSanitizer replaces operator new as the injector does.
 tests_faults_threads_test_LDADD = libharness.la $(internal_test_ldadd)
 tests_faults_threads_test_LDFLAGS = $(test_ldflags)

@@ -19,7 +19,6 @@ namespace {
 using Kind = Fault::Kind;
 
 constexpr const char* staged_problem = "fft c64 2x16 memory=host backend=gpu solver=pass threads=1";
-constexpr std::string_view never_struck = "the job ended before the fault";
 
 /// A process's first job has the fault. It must then fork and exit as usual.
 std::string start_with(const Job& job, const Fault& fault) {
@@ -27,8 +26,7 @@ std::string start_with(const Job& job, const Fault& fault) {
     set_fault(fault);
     std::string wrong = job.run(call_under_fault);
     const std::string_view function = struck_function();
-    if (function == "cuInit" || function == "cuDriverGetVersion") {
-      // CUDA starts once or never, and then the CPU is left.
+    if (has_failed_to_start()) {
       const bool has_no_gpu = wrong.starts_with(format("status {}:", int{TILEFLY_NO_GPU}));
       wrong = has_no_gpu ? Use("fft c64 8 memory=host").fault(Form::one_call) : "a GPU was found";
     }
@@ -53,15 +51,6 @@ void fail_each_place_that_allocates(const Job& job) {
         << job.name << ", at allocation " << index;
   }
   EXPECT_GT(index, 0) << indices.str();
-}
-
-/// `attempt` says what was wrong, or that the fault never struck.
-void fail_each_call(Kind kind, bool lasts, const std::function<std::string(const Fault&)>& attempt) {
-  for (Fault fault{.kind = kind, .lasts = lasts};; ++fault.index) {
-    const std::string wrong = attempt(fault);
-    if (wrong == never_struck && fault.index > 0) return;
-    ASSERT_EQ(wrong, "") << "after " << fault;
-  }
 }
 
 class FirstCall : public testing::Test {

@@ -1,7 +1,10 @@
 // Fails each allocation and each driver call of a job in turn.
+#include <gtest/gtest-spi.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "api/arrays.hpp"
 #include "faults/attempt.hpp"
@@ -85,7 +88,8 @@ TEST_P(Sweep, EachPlaceThatAllocatesAndEachDriverCall) {
   ASSERT_FALSE(indices.empty());
   for (const long index : indices) {
     for (const bool lasts : {false, true}) {
-      if (!HasFailure()) survives({.kind = Kind::host_memory, .index = index, .lasts = lasts});
+      ASSERT_TRUE(survives({.kind = Kind::host_memory, .index = index, .lasts = lasts}))
+          << "at allocation " << index << ", unless that was never reached";
     }
   }
   if (GetParam().uses_gpu) fail_each_driver_call();
@@ -98,6 +102,43 @@ TEST_P(LargeSweep, EachAllocationAndEachDriverCall) {
   if (GetParam().uses_gpu) fail_each_driver_call();
 }
 
+/// The sweep must notice each of these. A job's name is the complaint that it is to draw.
+using SweepOfAFlaw = Sweep;
+
+std::vector<void*> leaked;
+
+TEST_P(SweepOfAFlaw, Fails) {
+  EXPECT_NONFATAL_FAILURE(survives({.kind = Kind::host_memory}), GetParam().name);
+  std::ranges::for_each(std::exchange(leaked, {}), tilefly_free);
+}
+
+/// Its one call allocates, and answers a failure with `flaw`.
+Job flawed_job(const char* complaint, const Step& flaw, bool uses_gpu = false) {
+  const auto step = [flaw] {
+    void* memory = nullptr;
+    if (tilefly_malloc(&memory, 1, TILEFLY_MEMORY_HOST, nullptr) != TILEFLY_OK) return flaw();
+    tilefly_free(memory);
+    return tilefly_status{TILEFLY_OK};
+  };
+  return {.name = complaint, .uses_gpu = uses_gpu, .run = [=](const Caller& caller) {
+            if (uses_gpu) gpu::open_device(0);
+            return fault_in([&] {
+              caller(step);
+              return "";
+            });
+          }};
+}
+
+template <std::int32_t Memory>
+tilefly_status leak() {
+  return tilefly_malloc(&leaked.emplace_back(), 1024, Memory, nullptr);
+}
+
+INSTANTIATE_TEST_SUITE_P(, SweepOfAFlaw,
+                         testing::Values(flawed_job("the call gave status",
+                                                    [] { return TILEFLY_DEVICE_ERROR; }),
+                                         flawed_job("host memory leaks", leak<TILEFLY_MEMORY_HOST>),
+                                         flawed_job("1 device buffers", leak<TILEFLY_MEMORY_DEVICE>, true)));
 INSTANTIATE_TEST_SUITE_P(, Sweep, testing::ValuesIn(quick_jobs()));
 // Its search allocates too often for each allocation to be failed.
 INSTANTIATE_TEST_SUITE_P(LargeSearch, Sweep,

@@ -70,16 +70,27 @@ void call_once(const Step& step) { harness::check(step()); }
 
 Use::Use(const std::string& problem) : case_(problem), trial_(case_.call(), {}) {}
 
-std::string Use::fault(Form form, const Caller& caller) const {
+std::string Use::fault_of(const Performer& performer, const Caller& caller) const {
   bool is_first = true;
   return fault_in([&] {
     return trial_
         .judge(call(), 0,
                [&](const void* const* inputs, void* const* outputs, const tilefly_launch&) {
-                 perform(call(), form, inputs, outputs, std::exchange(is_first, false) ? caller : call_once);
+                 performer(inputs, outputs, std::exchange(is_first, false) ? caller : call_once);
                })
         .fault;
   });
+}
+
+std::string Use::fault(Form form, const Caller& caller) const {
+  return fault_of(std::bind_front(perform, call(), form), caller);
+}
+
+std::string Use::fault(std::string_view bundle, const Caller& caller) const {
+  const auto run = [&](const void* const* inputs, void* const* outputs, const Caller& current) {
+    current([&] { return tilefly_run_generated(bundle.data(), bundle.size(), inputs, outputs, nullptr); });
+  };
+  return fault_of(run, caller);
 }
 
 std::string Use::fault(const tilefly_plan& plan) const {

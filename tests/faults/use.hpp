@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 
 #include "cli/harness/case.hpp"
 #include "cli/harness/trial.hpp"
@@ -37,7 +38,14 @@ class Use {
   /// The same for a plan that others may be running too.
   [[nodiscard]] std::string fault(const tilefly_plan& plan) const;
 
+  /// The same through a function that was generated for the problem.
+  [[nodiscard]] std::string fault(std::string_view bundle, const Caller& caller) const;
+
  private:
+  using Performer = std::function<void(const void* const* inputs, void* const* outputs, const Caller&)>;
+
+  [[nodiscard]] std::string fault_of(const Performer& performer, const Caller& caller) const;
+
   harness::Case case_;
   harness::Trial trial_;
 };

@@ -9,6 +9,7 @@ tests_fuzz_replay_test_SOURCES = \
   src/cli/npy.cpp \
   src/cli/npy_header.cpp \
   tests/fuzz/expectations.hpp \
+  tests/fuzz/limits_test.cpp \
   tests/fuzz/npy.cpp \
   tests/fuzz/problem.cpp \
   tests/fuzz/reader.hpp \

@@ -10,6 +10,9 @@
 namespace tilefly::staging {
 namespace {
 
+/// Of four arrays.
+constexpr std::size_t first_output = 2;
+
 /// Keeps its own count of what is finished, and checks each job against that when it starts.
 class Witness {
  public:
@@ -19,14 +22,14 @@ class Witness {
   void start(const Job& job) {
     const std::scoped_lock lock(mutex_);
     const auto tile = static_cast<std::size_t>(job.tile);
-    if (tile >= depth_ && job.kind == Job::Kind::upload && job.array != product_output) {
+    if (tile >= depth_ && job.kind == Job::Kind::upload && job.array < first_output) {
       // Kernels run in order, so a later tile's end says as much.
       EXPECT_GT(std::count(stage_.begin() + static_cast<std::ptrdiff_t>(tile - depth_), stage_.end(), 2), 0);
     } else {
       for (std::size_t older = 0; older + depth_ <= tile; ++older) EXPECT_TRUE(is_done(older));
     }
     if (job.kind == Job::Kind::launch) {
-      EXPECT_EQ(left_[tile].uploads, Traffic{}.uploads);
+      for (const ArrayTraffic& array : left_[tile]) EXPECT_EQ(array.uploads, 0);
       EXPECT_TRUE(tile == 0 || stage_[tile - 1] >= 1);
     }
     const int stage = job.kind == Job::Kind::download ? 2 : job.kind == Job::Kind::await ? 1 : 0;
@@ -37,16 +40,17 @@ class Witness {
     const std::scoped_lock lock(mutex_);
     const auto tile = static_cast<std::size_t>(job.tile);
     if (job.kind == Job::Kind::upload) {
-      --left_[tile].uploads[job.array];
+      --left_[tile][job.array].uploads;
     } else if (job.kind == Job::Kind::download) {
-      --left_[tile].downloads;
+      --left_[tile][job.array].downloads;
     } else {
       ++stage_[tile];
     }
   }
 
   [[nodiscard]] bool is_done(std::size_t tile) const {
-    return stage_[tile] == 2 && left_[tile].downloads == 0;
+    return stage_[tile] == 2 &&
+           std::ranges::all_of(left_[tile], [](ArrayTraffic array) { return array.downloads == 0; });
   }
 
  private:
@@ -62,10 +66,13 @@ TEST(Agenda, EveryJobFollowsWhatItNeedsOnAnyNumberOfThreads) {
   for (int trial = 0; trial < 100; ++trial) {
     std::vector<Traffic> tiles(1 + below(12));
     for (Traffic& tile : tiles)
-      tile = {.uploads = {below(3) * below(12), below(3), below(2)}, .downloads = below(3) * below(6)};
+      tile = {{.uploads = below(3) * below(12)},
+              {.uploads = below(3)},
+              {.uploads = below(2), .downloads = below(3) * below(6)},
+              {.downloads = below(3)}};
     const std::int64_t depth = 1 + below(full_depth);
     Witness witness(tiles, depth);
-    Agenda agenda(std::ssize(tiles), depth, [&](std::int64_t tile) { return tiles[tile]; });
+    Agenda agenda(std::ssize(tiles), depth, first_output, [&](std::int64_t tile) { return tiles[tile]; });
     const auto work = [&](unsigned seed) {
       std::minstd_rand delays(seed);
       while (const std::optional<Job> job = agenda.take()) {
@@ -82,9 +89,11 @@ TEST(Agenda, EveryJobFollowsWhatItNeedsOnAnyNumberOfThreads) {
   }
 }
 
+Traffic one_piece_each_way(std::int64_t /*tile*/) { return {{.uploads = 1}, {.downloads = 1}}; }
+
 TEST(Agenda, UploadsAndKernelsGoOnDuringADownload) {
   using enum Job::Kind;
-  Agenda agenda(4, full_depth, [](std::int64_t) { return Traffic{.uploads = {1}, .downloads = 1}; });
+  Agenda agenda(4, full_depth, 1, one_piece_each_way);
   const std::vector<std::pair<Job::Kind, std::int64_t>> order{{upload, 0}, {launch, 0},   {upload, 1},
                                                               {launch, 1}, {upload, 2},   {launch, 2},
                                                               {await, 0},  {download, 0}, {upload, 3}};
@@ -96,7 +105,7 @@ TEST(Agenda, UploadsAndKernelsGoOnDuringADownload) {
 }
 
 TEST(Agenda, AbandoningReleasesThoseWhoWait) {
-  Agenda agenda(2, 1, [](std::int64_t) { return Traffic{.uploads = {1}, .downloads = 1}; });
+  Agenda agenda(2, 1, 1, one_piece_each_way);
   ASSERT_TRUE(agenda.take());
   const std::jthread waiting([&] { EXPECT_FALSE(agenda.take()); });
   agenda.abandon();

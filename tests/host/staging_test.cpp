@@ -10,7 +10,7 @@
 #include "cli/harness/trial.hpp"
 #include "gpu/support.hpp"
 #include "solvers/host/lanes.hpp"
-#include "solvers/host/pipeline.hpp"
+#include "solvers/host/tiled_problem.hpp"
 
 namespace tilefly::test {
 namespace {

@@ -10,7 +10,7 @@
 #include "gpu/reference_gpus.hpp"
 #include "planner/planner.hpp"
 #include "problem/host_work.hpp"
-#include "solvers/host/pipeline.hpp"
+#include "solvers/host/tiled_problem.hpp"
 
 namespace tilefly::test {
 namespace {

@@ -7,8 +7,9 @@
 
 namespace tilefly::staging {
 
-Agenda::Agenda(std::int64_t tiles, std::int64_t depth, std::function<Traffic(std::int64_t)> traffic_of)
-    : tiles_(tiles), depth_(depth), traffic_of_(std::move(traffic_of)) {}
+Agenda::Agenda(std::int64_t tiles, std::int64_t depth, std::size_t first_output,
+               std::function<Traffic(std::int64_t)> traffic_of)
+    : tiles_(tiles), depth_(depth), first_output_(first_output), traffic_of_(std::move(traffic_of)) {}
 
 Agenda::Progress& Agenda::progress_of(std::int64_t tile) {
   return under_way_[static_cast<std::size_t>(tile - retired_)];
@@ -17,13 +18,14 @@ Agenda::Progress& Agenda::progress_of(std::int64_t tile) {
 std::vector<Job> Agenda::rising_jobs(std::int64_t tile) {
   std::vector<Job> jobs;
   if (tile >= tiles_) return jobs;
-  const Traffic traffic = traffic_of_(tile);
-  for (std::size_t array = 0; array < most_arrays; ++array) {
-    for (std::int64_t piece = 0; piece < traffic.uploads[array]; ++piece) {
+  Progress& progress = under_way_.emplace_back(Progress{.traffic = traffic_of_(tile)});
+  for (std::size_t array = 0; array < progress.traffic.size(); ++array) {
+    for (std::int64_t piece = 0; piece < progress.traffic[array].uploads; ++piece) {
       jobs.push_back({.kind = Job::Kind::upload, .tile = tile, .array = array, .piece = piece});
     }
+    progress.downloads += progress.traffic[array].downloads;
   }
-  under_way_.push_back({.uploads = std::ssize(jobs), .downloads = traffic.downloads});
+  progress.uploads = std::ssize(jobs);
   jobs.push_back({.kind = Job::Kind::launch, .tile = tile});
   return jobs;
 }
@@ -31,8 +33,11 @@ std::vector<Job> Agenda::rising_jobs(std::int64_t tile) {
 std::vector<Job> Agenda::falling_jobs(std::int64_t tile) {
   if (tile < 0) return {};
   std::vector<Job> jobs{{.kind = Job::Kind::await, .tile = tile}};
-  for (std::int64_t piece = 0; piece < progress_of(tile).downloads; ++piece) {
-    jobs.push_back({.kind = Job::Kind::download, .tile = tile, .piece = piece});
+  const Traffic& traffic = progress_of(tile).traffic;
+  for (std::size_t array = first_output_; array < traffic.size(); ++array) {
+    for (std::int64_t piece = 0; piece < traffic[array].downloads; ++piece) {
+      jobs.push_back({.kind = Job::Kind::download, .tile = tile, .array = array, .piece = piece});
+    }
   }
   return jobs;
 }
@@ -62,7 +67,7 @@ bool Agenda::is_ready(const Job& job) {
   const bool has_room = job.tile < retired_ + depth_;
   switch (job.kind) {
     // Inputs must not wait for downloads, or the threads would all go up and down in step.
-    case Job::Kind::upload: return job.array == product_output ? has_room : job.tile < computed_ + depth_;
+    case Job::Kind::upload: return job.array >= first_output_ ? has_room : job.tile < computed_ + depth_;
     case Job::Kind::launch: return has_room && launched_ == job.tile && progress_of(job.tile).uploads == 0;
     case Job::Kind::await: return launched_ > job.tile;
     case Job::Kind::download: return progress_of(job.tile).is_computed;

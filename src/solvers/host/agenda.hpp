@@ -5,8 +5,8 @@
 // the device is used again `depth` tiles later.
 #pragma once
 
-#include <array>
 #include <condition_variable>
+#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -14,34 +14,33 @@
 #include <optional>
 #include <vector>
 
-#include "solvers/host/tiling.hpp"
-
 namespace tilefly::staging {
 
 /// One tile is uploaded while the one before is computed, and the one before that downloaded.
 inline constexpr std::int64_t full_depth = 3;
-
-/// The only output that is ever uploaded.
-inline constexpr std::size_t product_output = most_arrays - 1;
 
 struct Job {
   enum class Kind : std::uint8_t { upload, launch, await, download };
 
   Kind kind = Kind::upload;
   std::int64_t tile = 0;
-  std::size_t array = 0;   ///< Of an upload.
-  std::int64_t piece = 0;  ///< Of an upload or a download.
+  std::size_t array = 0;  ///< Of an upload or a download.
+  std::int64_t piece = 0;
 };
 
-/// How many pieces a tile sends each way.
-struct Traffic {
-  std::array<std::int64_t, most_arrays> uploads{};
+/// How many pieces of an array a tile sends each way.
+struct ArrayTraffic {
+  std::int64_t uploads = 0;
   std::int64_t downloads = 0;
 };
 
+/// By array: the inputs, then the outputs.
+using Traffic = std::vector<ArrayTraffic>;
+
 class Agenda {
  public:
-  Agenda(std::int64_t tiles, std::int64_t depth, std::function<Traffic(std::int64_t tile)> traffic_of);
+  Agenda(std::int64_t tiles, std::int64_t depth, std::size_t first_output,
+         std::function<Traffic(std::int64_t tile)> traffic_of);
 
   /// Waits until the next job can be done. Nothing if none is left, or the run was abandoned.
   std::optional<Job> take();
@@ -53,6 +52,7 @@ class Agenda {
  private:
   /// What is left of a tile that is under way.
   struct Progress {
+    Traffic traffic;
     std::int64_t uploads = 0;
     std::int64_t downloads = 0;
     bool is_computed = false;
@@ -67,6 +67,7 @@ class Agenda {
 
   std::int64_t tiles_;
   std::int64_t depth_;
+  std::size_t first_output_;
   std::function<Traffic(std::int64_t)> traffic_of_;
 
   std::mutex mutex_;

@@ -3,6 +3,8 @@ libinternal_la_SOURCES += \
   src/solvers/host/agenda.hpp \
   src/solvers/host/crossing.cpp \
   src/solvers/host/crossing.hpp \
+  src/solvers/host/flow.cpp \
+  src/solvers/host/flow.hpp \
   src/solvers/host/four_step.cpp \
   src/solvers/host/lanes.cpp \
   src/solvers/host/lanes.hpp \
@@ -16,6 +18,8 @@ libinternal_la_SOURCES += \
   src/solvers/host/slide.cpp \
   src/solvers/host/slide.hpp \
   src/solvers/host/staging.cpp \
+  src/solvers/host/tiled_problem.cpp \
+  src/solvers/host/tiled_problem.hpp \
   src/solvers/host/tiling.cpp \
   src/solvers/host/tiling.hpp \
   src/solvers/host/transfer.cpp \

@@ -1,16 +1,13 @@
 #include "solvers/host/pipeline.hpp"
 
 #include <algorithm>
-#include <complex>
 #include <optional>
 
-#include "base/checked.hpp"
 #include "base/threads.hpp"
 #include "gpu/timer.hpp"
 #include "solvers/host/agenda.hpp"
 #include "solvers/host/crossing.hpp"
 #include "solvers/host/link.hpp"
-#include "solvers/host/prepared_filters.hpp"
 
 namespace tilefly::staging {
 namespace {
@@ -18,48 +15,19 @@ namespace {
 /// Waking another thread pays for no less.
 constexpr std::size_t least_bytes_per_mover = std::size_t{512} << 10;
 
-/// The places on the device that an array's parts take in turn.
-struct Ring {
-  std::size_t start = 0;  ///< In the workspace.
-  std::size_t part_bytes = 0;
-  std::int64_t period = 1;  ///< Tiles in a row that share a part.
-  std::int64_t places = 1;
-
-  [[nodiscard]] std::size_t offset_of(std::int64_t tile) const {
-    return start + static_cast<std::size_t>(tile / period % places) * part_bytes;
-  }
-  [[nodiscard]] std::size_t end() const { return start + static_cast<std::size_t>(places) * part_bytes; }
-};
-
-std::vector<Ring> rings_of(const Tiling& tiling, std::int64_t depth) {
-  std::vector<Ring> rings;
-  for (const std::size_t part_bytes : tiling.part_bytes()) {
-    const std::int64_t period = tiling.period_of(rings.size());
-    // So many parts can be met by `depth` tiles in a row.
-    const std::int64_t at_once = 1 + divide_up(depth - 1, period);
-    rings.push_back({.start = rings.empty() ? 0 : rings.back().end(),
-                     .part_bytes = part_bytes,
-                     .period = period,
-                     .places = std::min(at_once, tiling.tile_count() / period)});
-  }
-  return rings;
-}
-
-/// What all tiles of one shape share.
-struct Shape {
+/// A TileShape, with the way of each part.
+struct Route {
   PlanPointer child;
-  std::vector<std::optional<Crossing>> uploads{};  ///< Nothing for an empty array.
-  std::optional<Crossing> download{};
+  std::vector<std::optional<Crossing>> uploads{};    ///< Nothing for an empty array.
+  std::vector<std::optional<Crossing>> downloads{};  ///< Nothing for an input.
 };
 
 struct Pipeline {
-  Tiling tiling;
-  std::int64_t depth;
+  std::shared_ptr<const TiledWork> work;
+  Flow flow;
   const gpu::Device* device;
   std::vector<Ring> rings;
-  std::vector<Extent> extents{};  ///< Of the whole arrays.
-  std::vector<Shape> shapes{};
-  std::optional<PreparedFilters> filters{};
+  std::vector<Route> routes{};
   int movers = 1;
 };
 
@@ -69,18 +37,20 @@ class Passage {
   Passage(const Pipeline& pipeline, const Run& run)
       : pipeline_(pipeline),
         run_(run),
-        first_input_(first_input_of(pipeline.tiling.whole())),
-        output_(pipeline.rings.size() - 1),
+        arrays_(pipeline.rings.size()),
         kernels_(*pipeline.device),
-        agenda_(pipeline.tiling.tile_count(), pipeline.depth,
+        agenda_(pipeline.flow.tiles, pipeline.flow.depth, pipeline.flow.first_output,
                 [this](std::int64_t tile) { return traffic_of(tile); }) {
-    for (std::size_t array = 0; array <= output_; ++array) {
-      const Extent extent = pipeline.extents[array];
-      is_read_[array] = extent.bytes() > 0 && is_read(array);
-      is_pinned_[array] =
-          extent.bytes() > 0 && gpu::is_pinned(host_array(array) + extent.begin, extent.bytes());
+    const TiledWork& work = *pipeline.work;
+    for (std::size_t array = 0; array < arrays_.size(); ++array) {
+      const Extent extent = work.extent(array);
+      if (extent.bytes() == 0) continue;
+      auto* const data = static_cast<std::byte*>(const_cast<void*>(work.host_array(run, array)));
+      arrays_[array] = {.data = data,
+                        .is_read = work.is_read(run, array),
+                        .is_pinned = gpu::is_pinned(data + extent.begin, extent.bytes())};
     }
-    const std::int64_t under_way = std::min(pipeline.depth, pipeline.tiling.tile_count());
+    const std::int64_t under_way = std::min(pipeline.flow.depth, pipeline.flow.tiles);
     for (std::int64_t tile = 0; tile < under_way; ++tile) computed_.emplace_back(*pipeline.device);
   }
 
@@ -103,28 +73,27 @@ class Passage {
   void wait_for_kernels() const { gpu::synchronize(kernels_.stream()); }
 
  private:
-  [[nodiscard]] std::byte* host_array(std::size_t array) const {
-    return static_cast<std::byte*>(array == output_ ? run_.output
-                                                    : const_cast<void*>(run_.inputs[first_input_ + array]));
-  }
+  struct HostArray {
+    std::byte* data = nullptr;
+    bool is_read = false;
+    bool is_pinned = false;
+  };
 
-  [[nodiscard]] bool is_read(std::size_t array) const {
-    const auto* const product = std::get_if<GemmProblem>(&pipeline_.tiling.whole());
-    if (product == nullptr) return array != output_;
-    const void* const factor = array == output_ ? run_.inputs.back() : run_.inputs.front();
-    return factor == nullptr ? array != output_ : !is_zero_at(factor, scalar_type(*product));
+  [[nodiscard]] const Route& route_of(std::int64_t tile) const {
+    return pipeline_.routes[pipeline_.work->shape_of(tile)];
   }
 
   [[nodiscard]] Traffic traffic_of(std::int64_t tile) const {
-    const Shape& shape = pipeline_.shapes[pipeline_.tiling.tile(tile).shape];
-    Traffic traffic;
-    for (std::size_t array = 0; array <= output_; ++array) {
-      if (is_read_[array] && tile % pipeline_.rings[array].period == 0) {
-        traffic.uploads[array] = shape.uploads[array].value().piece_count();
-      }
+    const Route& route = route_of(tile);
+    Traffic traffic(arrays_.size());
+    for (std::size_t array = 0; array < arrays_.size(); ++array) {
+      const std::int64_t period = pipeline_.flow.arrays[array].period;
+      if (arrays_[array].is_read && tile % period == 0)
+        traffic[array].uploads = route.uploads[array].value().piece_count();
+      if (const std::optional<Crossing>& download = route.downloads[array];
+          download && (tile + 1) % period == 0)
+        traffic[array].downloads = download->piece_count();
     }
-    if ((tile + 1) % pipeline_.rings[output_].period == 0)
-      traffic.downloads = shape.download.value().piece_count();
     return traffic;
   }
 
@@ -132,105 +101,74 @@ class Passage {
     return run_.workspace + pipeline_.rings[array].offset_of(tile);
   }
 
-  void launch(std::int64_t index, const Tiling::Tile& tile) {
-    static constexpr std::complex<float> single_one = 1;
-    static constexpr std::complex<double> double_one = 1;
-    Run device{.inputs = run_.inputs,
-               .output = twin(output_, index),
-               .workspace = run_.workspace + pipeline_.rings.back().end(),
-               .stream = kernels_.stream()};
-    for (std::size_t array = 0; array < output_; ++array)
-      device.inputs[first_input_ + array] = twin(array, index);
-    if (pipeline_.filters)
-      device.inputs[filter_array] =
-          static_cast<const std::byte*>(run_.inputs[filter_array]) + pipeline_.filters->start_for(tile);
-    if (tile.continues_sum) {
-      const bool has_doubles = is_double(std::get<GemmProblem>(pipeline_.tiling.whole()).output_type);
-      device.inputs.back() = has_doubles ? static_cast<const void*>(&double_one) : &single_one;
-    }
-    pipeline_.shapes[tile.shape].child->run(device);
+  void launch(std::int64_t tile) {
+    std::vector<void*> parts(arrays_.size());
+    for (std::size_t array = 0; array < parts.size(); ++array) parts[array] = twin(array, tile);
+    pipeline_.work->launch(*route_of(tile).child, tile, run_,
+                           {.workspace = run_.workspace + pipeline_.rings.back().end(),
+                            .stream = kernels_.stream(),
+                            .arrays = parts});
+  }
+
+  void move(const std::optional<Crossing>& crossing, const Job& job, const BorrowedLane& lane) const {
+    const HostArray& array = arrays_[job.array];
+    const Ends ends{.host = array.data + pipeline_.work->offset_of(job.tile, job.array),
+                    .device = twin(job.array, job.tile),
+                    .host_is_pinned = array.is_pinned,
+                    .wrote_to_host = run_.wrote_to_host};
+    crossing.value().move(job.piece, ends, lane);
   }
 
   void perform(const Job& job, const BorrowedLane& lane) {
-    const Tiling::Tile tile = pipeline_.tiling.tile(job.tile);
-    const Shape& shape = pipeline_.shapes[tile.shape];
-    gpu::Event& computed = computed_[static_cast<std::size_t>(job.tile % pipeline_.depth)];
-    const auto ends_of = [&](std::size_t array) {
-      return Ends{.host = host_array(array) + tile.offsets[array],
-                  .device = twin(array, job.tile),
-                  .host_is_pinned = is_pinned_[array],
-                  .wrote_to_host = run_.wrote_to_host};
-    };
+    gpu::Event& computed = computed_[static_cast<std::size_t>(job.tile % pipeline_.flow.depth)];
     switch (job.kind) {
-      case Job::Kind::upload:
-        shape.uploads[job.array].value().move(job.piece, ends_of(job.array), lane);
-        break;
+      case Job::Kind::upload: move(route_of(job.tile).uploads[job.array], job, lane); break;
       case Job::Kind::launch:
-        launch(job.tile, tile);
+        launch(job.tile);
         computed.record(kernels_.stream());
         break;
       case Job::Kind::await: computed.wait(); break;
-      case Job::Kind::download: shape.download.value().move(job.piece, ends_of(output_), lane); break;
+      case Job::Kind::download: move(route_of(job.tile).downloads[job.array], job, lane); break;
     }
   }
 
   const Pipeline& pipeline_;
   const Run& run_;
-  std::size_t first_input_;
-  std::size_t output_;
-  std::array<bool, most_arrays> is_read_{};
-  std::array<bool, most_arrays> is_pinned_{};
+  std::vector<HostArray> arrays_;
   std::vector<gpu::Event> computed_;
   BorrowedLane kernels_;  ///< For its stream. The run's own may mean another one on each thread.
   Agenda agenda_;
 };
 
-Shape shape_of(const Problem& problem, PlanPointer child, int movers) {
-  Shape shape{.child = std::move(child)};
-  const std::vector<Layout> layouts = layouts_of(problem);
-  for (const Layout& layout : layouts) {
-    std::optional<Crossing>& upload = shape.uploads.emplace_back();
-    if (extent_of(layout).bytes() > 0) upload.emplace(layout, Direction::to_device, movers);
+Route route_of(const TileShape& shape, const Pipeline& pipeline) {
+  Route route{.child = shape.child};
+  for (std::size_t array = 0; array < shape.layouts.size(); ++array) {
+    const Layout& layout = shape.layouts[array];
+    std::optional<Crossing>& upload = route.uploads.emplace_back();
+    std::optional<Crossing>& download = route.downloads.emplace_back();
+    if (pipeline.work->extent(array).bytes() == 0) continue;
+    upload.emplace(layout, Direction::to_device, pipeline.movers);
+    if (array >= pipeline.flow.first_output) download.emplace(layout, Direction::to_host, pipeline.movers);
   }
-  shape.download.emplace(layouts.back(), Direction::to_host, movers);
-  return shape;
+  return route;
 }
 
 }  // namespace
 
-std::size_t ring_bytes(const Tiling& tiling, std::int64_t depth) {
-  return rings_of(tiling, depth).back().end();
-}
-
-Problem on_device(const Problem& shape) {
-  std::vector<Layout> layouts = layouts_of(shape);
-  for (Layout& layout : layouts) layout = packed(layout);
-  Problem problem = with_layouts(shape, layouts);
-  if (auto* transform = std::get_if<FftProblem>(&problem)) transform->in_place = false;
-  return problem;
-}
-
-Plan plan_pipeline(const Tiling& tiling, std::int64_t depth, std::vector<PlanPointer> children,
-                   const Target& target) {
+Plan plan_pipeline(std::shared_ptr<const TiledWork> work, const Flow& flow,
+                   const std::vector<TileShape>& shapes, const Target& target) {
   const auto pipeline = std::make_shared<Pipeline>(
-      Pipeline{.tiling = tiling, .depth = depth, .device = target.device, .rings = rings_of(tiling, depth)});
-  for (const Layout& layout : layouts_of(tiling.whole())) pipeline->extents.push_back(extent_of(layout));
+      Pipeline{.work = std::move(work), .flow = flow, .device = target.device, .rings = rings_of(flow)});
   const std::size_t rings = pipeline->rings.back().end();
   const auto threads = static_cast<std::size_t>(std::min(target.threads, most_movers));
   pipeline->movers = static_cast<int>(std::clamp<std::size_t>(rings / least_bytes_per_mover, 1, threads));
 
   Plan plan;
-  for (std::size_t index = 0; index < children.size(); ++index) {
-    pipeline->shapes.push_back(shape_of(tiling.shape(index), children[index], pipeline->movers));
-    plan.workspace_bytes = std::max(plan.workspace_bytes, rings + children[index]->workspace_bytes);
+  for (const TileShape& shape : shapes) {
+    pipeline->routes.push_back(route_of(shape, *pipeline));
+    plan.workspace_bytes = std::max(plan.workspace_bytes, rings + shape.child->workspace_bytes);
+    plan.children.push_back(shape.child);
   }
-  if (has_fixed_filter(tiling.whole())) {
-    const PreparedFilters& filters = pipeline->filters.emplace(tiling, children);
-    pipeline->extents[filter_array] = {};
-    plan.preparation = std::make_shared<const Plan>(filters.preparation(tiling, *target.device));
-    plan.prepared_bytes = filters.bytes();
-  }
-  plan.children = std::move(children);
   plan.run = [pipeline](const Run& run) {
     // The lanes' streams are not ordered after this one, which may still be using the workspace or the
     // arrays.

@@ -5,45 +5,15 @@
 #include "planner/side_by_side.hpp"
 #include "solvers/host/agenda.hpp"
 #include "solvers/host/link.hpp"
-#include "solvers/host/pipeline.hpp"
+#include "solvers/host/tiled_problem.hpp"
 
 namespace tilefly::staging {
 namespace {
 
-/// Tiles of a product that fill this much hide the link behind their arithmetic, so more would be wasted.
-constexpr std::size_t ample_bytes = std::size_t{4} << 30;
-
-/// What a lane's copy and its wait cost, however few the bytes.
-constexpr double piece_seconds = 10e-6;
-
-/// The bytes that cross in a run whose output is not read.
-struct Volume {
-  double up = 0;
-  double down = 0;
-};
-
-Volume volume_of(const Tiling& tiling) {
-  const std::vector<std::size_t> parts = tiling.part_bytes();
-  Volume volume;
-  for (std::size_t array = 0; array < parts.size(); ++array) {
-    const std::int64_t crossings = tiling.tile_count() / tiling.period_of(array);
-    (array + 1 < parts.size() ? volume.up : volume.down) +=
-        static_cast<double>(crossings) * static_cast<double>(parts[array]);
-  }
-  return volume;
-}
-
 /// One for each shape, or nothing if no solver takes one of them in `room`.
 std::optional<std::vector<Choice>> choose_children(const Tiling& tiling, const Target& target,
                                                    std::size_t room, Planner& planner) {
-  const Volume volume = volume_of(tiling);
-  const double hidden = link_seconds(volume.up, volume.down, most_movers, target.device) /
-                        static_cast<double>(tiling.tile_count());
-  const Target gpu{.place = Place::gpu,
-                   .device = target.device,
-                   .accuracy = target.accuracy,
-                   .max_workspace_bytes = room,
-                   .hidden_seconds = round_trip_seconds + hidden};
+  const Target gpu = tile_target(flow_of(tiling, 1), target, room);
   std::vector<Choice> choices;
   for (std::size_t shape = 0; shape < tiling.shape_count(); ++shape) {
     std::optional<Choice> choice = planner.choose(on_device(tiling.shape(shape)), gpu);
@@ -53,31 +23,19 @@ std::optional<std::vector<Choice>> choose_children(const Tiling& tiling, const T
   return choices;
 }
 
-double estimate(const Tiling& tiling, std::int64_t depth, double tile_seconds, const Target& target) {
-  const auto tiles = static_cast<double>(tiling.tile_count());
-  const Volume volume = volume_of(tiling);
-  const double up = link_seconds(volume.up, 0, target.threads, target.device);
-  const double down = link_seconds(0, volume.down, target.threads, target.device);
-  const double in_turn = up + tiles * tile_seconds + down;
-  const double at_once =
-      std::max(link_seconds(volume.up, volume.down, target.threads, target.device), tiles * tile_seconds);
-  return round_trip_seconds + 2 * tiles * piece_seconds +
-         (depth == 1 ? in_turn : at_once + (in_turn - at_once) / tiles);
-}
-
 Candidate candidate_for(const Tiling& tiling, std::int64_t depth, const std::vector<Choice>& choices,
                         const Target& target) {
   const auto build = [=] {
     std::vector<PlanPointer> children(choices.size());
     build_side_by_side(choices.size(), target,
                        [&](std::size_t shape) { children[shape] = choices[shape].build(); });
-    return plan_pipeline(tiling, depth, std::move(children), target);
+    return plan_tiles(tiling, depth, children, target);
   };
-  const std::int64_t tiles = tiling.tile_count();
-  return {.variant = tiles == 1 ? "" : format("{} tiles, {} at a time", tiles, std::min(depth, tiles)),
-          .seconds = estimate(tiling, depth, choices.front().seconds, target),
-          .workspace_bytes = ring_bytes(tiling, depth) +
-                             std::ranges::max(choices, {}, &Choice::workspace_bytes).workspace_bytes,
+  const Flow flow = flow_of(tiling, depth);
+  return {.variant = variant_of(flow),
+          .seconds = estimate(flow, choices.front().seconds, target),
+          .workspace_bytes =
+              ring_bytes(flow) + std::ranges::max(choices, {}, &Choice::workspace_bytes).workspace_bytes,
           .build = build};
 }
 

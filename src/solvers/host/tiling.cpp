@@ -6,14 +6,10 @@
 #include <utility>
 
 #include "base/checked.hpp"
-#include "planner/plan.hpp"
+#include "solvers/host/flow.hpp"
 
 namespace tilefly::staging {
 namespace {
-
-/// What a tile moves, up and down together. It gives every mover a piece, and takes about a millisecond,
-/// which is all that the first upload and the last download then add.
-constexpr std::size_t quick_tile_bytes = std::size_t{64} << 20;
 
 /// Shorter runs waste the host's cache lines and prefetches.
 constexpr std::int64_t least_quick_run_bytes = 2048;

@@ -37,7 +37,8 @@ TILEFLY_DEVICE_INLINE void run_pass(const FftArguments<Real>& arguments, Ends en
   constexpr int most_lines = 1 << 30;
   const Location<Int64> place = locate<Shape.tiles, Int64>(tile_number);
   const Int64 lines_left = ragged_length - place.ragged;
-  const Tile<Real> tile{.source = ends.source + place.in,
+  const Tile<Real> tile{.arguments = &arguments,
+                        .source = ends.source + place.in,
                         .sink = ends.sink + place.out,
                         .tables = arguments.tables,
                         .tables_again = arguments.tables_again,
@@ -54,8 +55,7 @@ TILEFLY_DEVICE_INLINE void run_pass(const FftArguments<Real>& arguments, Ends en
 
   if constexpr (Shape.load.elements.count > 0) {
     using Element = ElementOf<Real, Shape.sweeps[0].source>;
-    TileCopy<Element, Threads, Shape.load.elements, Shape.load.space, Space::shared>::run(
-        tile.source, shared_memory(), tile.ragged_limit);
+    TileCopy<Element, Threads, Shape.load.elements, Shape.load.space, Space::shared>::run(tile);
     sync_block();
   }
   run_stages<Real, Threads, Shape>(tile);
@@ -65,8 +65,7 @@ TILEFLY_DEVICE_INLINE void run_pass(const FftArguments<Real>& arguments, Ends en
     if constexpr (Shape.overlap.count > 0) {
       overlap_add<Element, Threads, Shape.overlap>(tile);
     } else {
-      TileCopy<Element, Threads, Shape.store.elements, Space::shared, Shape.store.space>::run(
-          shared_memory(), tile.sink, tile.ragged_limit);
+      TileCopy<Element, Threads, Shape.store.elements, Space::shared, Shape.store.space>::run(tile);
     }
   }
 }

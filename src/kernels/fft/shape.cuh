@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernels/common/complex.cuh"
+#include "kernels/graph/bindings.cuh"
 
 namespace tilefly::kernels {
 
@@ -51,10 +52,11 @@ using GridDimensions = Dimensions<10>;  // Seven loops, and the other parts of a
 
 enum class Space : unsigned char {
   device,
-  streamed,  ///< Device memory that no cache need keep.
-  joined,    ///< Device memory that other blocks of the same launch write.
-  shared,    ///< The block's shared memory, with each line in its natural order.
-  cluster,   ///< The same, in the blocks of the cluster that need it next.
+  streamed,    ///< Device memory that no cache need keep.
+  joined,      ///< Device memory that other blocks of the same launch write.
+  shared,      ///< The block's shared memory, with each line in its natural order.
+  cluster,     ///< The same, in the blocks of the cluster that need it next.
+  expression,  ///< No memory: a generated function takes the element's offset, and gives or takes its value.
 };
 
 /// How the values in memory relate to those of the complex transform. steps.cuh has the formulas.
@@ -156,6 +158,7 @@ struct Sweep {
   Digit digits[max_stages]{};
   int line_pitch = 0;
   bool given_filter = false;  ///< The middle step's table is the run's, and marks say where a line's part is.
+  bool fused_middle = false;  ///< A generated function takes the place of that table, and gets its offsets.
   Int64 middle_table = 0;
   TileDimensions lines{};  ///< In elements of the source and the sink.
   Access source{};
@@ -228,6 +231,11 @@ struct FftArguments {
   unsigned ring_slots;  ///< Items that the ring holds.
   char* ring;
   unsigned* counters;  ///< Zeroed; counters_per_item for the tickets, and as many for each item.
+};
+
+template <class Real>
+struct FusedArguments : FftArguments<Real> {
+  Bindings bindings;
 };
 
 inline constexpr int counters_per_item = 8;  // A sector each, so that waiting on one item slows no other.

@@ -59,9 +59,10 @@ class Stage {
         place(butterflies[slot], tile, thread + (round + slot) * Threads);
 
       using Element = ElementOf<Real, Line.source>;
-      by_alignment<Element, shape.first ? Line.source.space : Space::shared>(tile.source, [&](auto aligned) {
-        for_each(butterflies, [&](Butterfly& one) { load<decltype(aligned)::value>(one, tile); });
-      });
+      by_alignment_at<Element, shape.first ? Line.source.space : Space::shared, true>(
+          tile, [&](auto aligned) {
+            for_each(butterflies, [&](Butterfly& one) { load<decltype(aligned)::value>(one, tile); });
+          });
       if constexpr (to_cluster) arrive_cluster();
       if constexpr (shape.first) wait_at_gate(tile);
 
@@ -73,7 +74,7 @@ class Stage {
         sync_block();
       }
       using Result = ElementOf<Real, Line.sink>;
-      by_alignment<Result, shape.last ? Line.sink.space : Space::shared>(tile.sink, [&](auto aligned) {
+      by_alignment_at<Result, shape.last ? Line.sink.space : Space::shared, false>(tile, [&](auto aligned) {
         for_each(butterflies, [&](Butterfly& one) { store<decltype(aligned)::value>(one, tile); });
       });
     }
@@ -175,7 +176,13 @@ class Stage {
       twiddle_stage<kept, columns, digit.factored>(
           one.values, tile.table(digit.table) + small_remainder<columns>(one.within));
     }
-    if constexpr (shape.forward && shape.backward) middle_step(one, tile);
+    if constexpr (shape.forward && shape.backward && Line.fused_middle) {
+      using Middle = typename Fused<Real>::Middle;
+      by_alignment_in<Middle>(
+          tile.bindings(), [&](auto aligned) { apply_middle<Middle, decltype(aligned)::value>(one, tile); });
+    } else if constexpr (shape.forward && shape.backward) {
+      middle_step(one, tile);
+    }
     if constexpr (shape.backward) {
       if constexpr (halved) {
         butterfly_to_real(one.values);
@@ -216,6 +223,24 @@ class Stage {
       const Value spare = load_aligned(one.work_line + spare_place);
       one.values[0] = one.values[0] + conjugate(spare);
       store_aligned(one.work_line + spare_place, spare + sum);
+    }
+  }
+
+  /// The same with an expression's function, which knows only the lower half of a real line's spectrum.
+  template <class Middle, bool Aligned>
+  TILEFLY_DEVICE_INLINE static void apply_middle(Butterfly& one, const Tile<Real>& tile) {
+    constexpr int length = radix * spacing;
+    const Int64 line = tile.spot.filter + spot_of<Line.lines>(one.line_number).filter;
+    TILEFLY_UNROLL
+    for (int slot = 0; slot < kept; ++slot) {
+      const Index<int> index{slot * spacing, one.index, spacing};
+      const bool lower = !is_halved(Line.core) || index.at_most(length / 2);
+      const Int64 place = line + (lower ? index.value() : length - index.value()) * Line.source.mark.filter;
+      Value value = Middle::template apply<Aligned>(tile.bindings(),
+                                                    lower ? one.values[slot] : conjugate(one.values[slot]),
+                                                    static_cast<typename Middle::Index>(place));
+      if (is_halved(Line.core) && (index.is(0) || (length % 2 == 0 && index.is(length / 2)))) value.im = 0;
+      one.values[slot] = lower ? conjugate(value) : value;
     }
   }
 };

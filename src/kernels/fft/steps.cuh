@@ -73,10 +73,9 @@ class LineReader : LineEnd<Real, End> {
   using typename Base::Integer;
 
   TILEFLY_DEVICE_INLINE LineReader(const Tile<Real>& tile, Int64 offset, const Spot& line)
-      : tile_(tile), bounds_(*tile.source_box, tile.spot, line) {
-    const char* start = in_device_memory(End.space) ? tile.source : shared_memory();
-    data_ = reinterpret_cast<const Element*>(start) + offset;
-  }
+      : tile_(tile),
+        bounds_(*tile.source_box, tile.spot, line),
+        data_(tile.template source_start<Element, End.space>() + offset) {}
 
   /// The value that the sweep's stages start from.
   [[nodiscard]] TILEFLY_DEVICE_INLINE Value wrapped(Index<Integer> index) const {
@@ -135,7 +134,8 @@ class LineReader : LineEnd<Real, End> {
 
   [[nodiscard]] TILEFLY_DEVICE_INLINE Element get(Integer index, Wrapped place = {true, 0}) const {
     Element value{};
-    if (place.exists) value = load_element<End.space, Aligned>(data_ + place.detour + index * Base::stride);
+    if (place.exists)
+      value = load_from<End.space, Aligned>(tile_, data_ + place.detour + index * Base::stride);
     if constexpr (End.outermost && holds_complex(End)) value.im *= tile_.input_sign;
     return value;
   }
@@ -151,7 +151,7 @@ class LineReader : LineEnd<Real, End> {
 
   const Tile<Real>& tile_;
   BoundsOf<End> bounds_;
-  const Element* data_;
+  Address<const Element, End.space> data_;
 };
 
 template <class Real, Access End, bool Aligned>
@@ -165,10 +165,9 @@ class LineWriter : LineEnd<Real, End> {
   using typename Base::Integer;
 
   TILEFLY_DEVICE_INLINE LineWriter(const Tile<Real>& tile, Int64 offset, const Spot& line)
-      : tile_(tile), bounds_(*tile.sink_box, tile.spot, line) {
-    char* start = End.space == Space::shared ? shared_memory() : tile.sink;
-    data_ = reinterpret_cast<Element*>(start) + offset;
-  }
+      : tile_(tile),
+        bounds_(*tile.sink_box, tile.spot, line),
+        data_(tile.template sink_start<Element, End.space>() + offset) {}
 
   /// Takes what the sweep's stages end with. After a convolution that is the conjugate of its result.
   TILEFLY_DEVICE_INLINE void wrapped(Index<Integer> index, Value value) const {
@@ -261,13 +260,13 @@ class LineWriter : LineEnd<Real, End> {
       store_element<End.space, true>(
           in_cluster_block(address, static_cast<int>(small_quotient<width>(place))), value);
     } else if (is_wanted) {
-      store_element<End.space, Aligned>(data_ + index * Base::stride, value);
+      store_to<End.space, Aligned>(tile_, data_ + index * Base::stride, value);
     }
   }
 
   const Tile<Real>& tile_;
   BoundsOf<End> bounds_;
-  Element* data_;
+  Address<Element, End.space> data_;
 };
 
 }  // namespace tilefly::kernels

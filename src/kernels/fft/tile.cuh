@@ -6,8 +6,16 @@
 
 namespace tilefly::kernels {
 
+/// Generated text defines this for a kernel that has an expression's functions: Load, Middle or Store.
+template <class Real>
+struct Fused;
+
+template <class Element, Space Where>
+using Address = Conditional<Where == Space::expression, Int64, Element*>;
+
 template <class Real>
 struct Tile {
+  const FftArguments<Real>* arguments;
   const char* source;
   char* sink;
   const char* tables;
@@ -30,6 +38,31 @@ struct Tile {
   [[nodiscard]] TILEFLY_DEVICE_INLINE const Entry* table(Int64 offset) const {
     return reinterpret_cast<const Entry*>(tables + offset);
   }
+
+  [[nodiscard]] TILEFLY_DEVICE_INLINE const Bindings& bindings() const {
+    return static_cast<const FusedArguments<Real>*>(arguments)->bindings;
+  }
+
+  template <class Element, Space Where>
+  [[nodiscard]] TILEFLY_DEVICE_INLINE Address<const Element, Where> source_start() const {
+    if constexpr (Where == Space::expression) {
+      return (source - arguments->in) >> shift_of(sizeof(Element));
+    } else {
+      return reinterpret_cast<const Element*>(in_device_memory(Where) ? source : shared_memory());
+    }
+  }
+
+  template <class Element, Space Where>
+  [[nodiscard]] TILEFLY_DEVICE_INLINE Address<Element, Where> sink_start() const {
+    if constexpr (Where == Space::expression) {
+      return (sink - arguments->out) >> shift_of(sizeof(Element));
+    } else {
+      return reinterpret_cast<Element*>(Where == Space::shared ? shared_memory() : sink);
+    }
+  }
+
+ private:
+  TILEFLY_INLINE static constexpr int shift_of(int bytes) { return bytes == 4 ? 2 : (bytes == 8 ? 3 : 4); }
 };
 
 template <class Real, Access End>
@@ -49,6 +82,22 @@ TILEFLY_DEVICE_INLINE void by_alignment(const char* address, Work work) {
     }
   }
   work(Constant<1>{});
+}
+
+/// The same for the arrays of a generated function.
+template <class Function, class Work>
+TILEFLY_DEVICE_INLINE void by_alignment_in(const Bindings& bindings, Work work) {
+  Function::is_aligned(bindings) ? work(Constant<1>{}) : work(Constant<0>{});
+}
+
+template <class Element, Space Where, bool IsSource, class Real, class Work>
+TILEFLY_DEVICE_INLINE void by_alignment_at(const Tile<Real>& tile, Work work) {
+  if constexpr (Where == Space::expression) {
+    by_alignment_in<Conditional<IsSource, typename Fused<Real>::Load, typename Fused<Real>::Store>>(
+        tile.bindings(), work);
+  } else {
+    by_alignment<Element, Where>(IsSource ? tile.source : tile.sink, work);
+  }
 }
 
 template <Space Where, bool Aligned, class Element>
@@ -74,6 +123,27 @@ TILEFLY_DEVICE_INLINE void store_element(Element* address, Element value) {
     store_aligned(address, value);
   } else {
     *address = value;
+  }
+}
+
+// The same at either end of a pass, where a function may stand in for memory.
+template <Space Where, bool Aligned, class Real, class Place>
+TILEFLY_DEVICE_INLINE auto load_from(const Tile<Real>& tile, Place place) {
+  if constexpr (Where == Space::expression) {
+    using Load = typename Fused<Real>::Load;
+    return Load::template load<Aligned>(tile.bindings(), static_cast<typename Load::Index>(place));
+  } else {
+    return load_element<Where, Aligned>(place);
+  }
+}
+
+template <Space Where, bool Aligned, class Real, class Place, class Element>
+TILEFLY_DEVICE_INLINE void store_to(const Tile<Real>& tile, Place place, Element value) {
+  if constexpr (Where == Space::expression) {
+    using Store = typename Fused<Real>::Store;
+    Store::template store<Aligned>(tile.bindings(), value, static_cast<typename Store::Index>(place));
+  } else {
+    store_element<Where, Aligned>(place, value);
   }
 }
 

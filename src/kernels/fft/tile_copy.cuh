@@ -17,14 +17,16 @@ class TileCopy {
   static constexpr bool has_holes = is_ragged(Elements) && !ends_early;
 
   struct Place {
-    const Element* from;
-    Element* to;
+    Address<const Element, From> from;
+    Address<Element, To> to;
     bool in_tile;
     bool in_array;
   };
 
  public:
-  TILEFLY_DEVICE_INLINE static void run(const char* from, char* to, int ragged_limit) {
+  template <class Real>
+  TILEFLY_DEVICE_INLINE static void run(const Tile<Real>& tile) {
+    const int ragged_limit = tile.ragged_limit;
     const int thread = fresh_thread_index(Threads);
     const int left = (ends_early && ragged_limit < slices ? ragged_limit * slice : count) - thread;
     const auto place_of = [&](int round) {
@@ -33,36 +35,36 @@ class TileCopy {
       const auto whole = locate<Elements>(static_cast<unsigned>(first - first % slice));
       const auto rest = locate<Elements>(static_cast<unsigned>(first % slice + thread));
       const bool in_tile = first + Threads <= count || first + thread < count;
-      return Place{reinterpret_cast<const Element*>(from) + whole.in + rest.in,
-                   reinterpret_cast<Element*>(to) + whole.out + rest.out, in_tile,
+      return Place{tile.template source_start<Element, From>() + whole.in + rest.in,
+                   tile.template sink_start<Element, To>() + whole.out + rest.out, in_tile,
                    ends_early ? first < left : in_tile && (!has_holes || rest.ragged < ragged_limit)};
     };
     constexpr bool loads = To == Space::shared;
-    by_alignment<Element, loads ? From : To>(loads ? from : to, [&](auto aligned) {
+    by_alignment_at<Element, loads ? From : To, loads>(tile, [&](auto aligned) {
       // Misaligned arrays are too rare to be worth the code of a whole batch.
       constexpr int batch = decltype(aligned)::value ? rounds : 1;
       TILEFLY_KEEP_LOOP
       for (int round = 0; round < rounds; round += batch)
-        move<batch, decltype(aligned)::value>(place_of, round);
+        move<batch, decltype(aligned)::value>(tile, place_of, round);
     });
   }
 
  private:
   /// Shared memory has room for the lines that overhang the array, so that side need not tell them apart.
-  template <int Batch, bool Aligned, class PlaceOf>
-  TILEFLY_DEVICE_INLINE static void move(PlaceOf place_of, int round) {
+  template <int Batch, bool Aligned, class Real, class PlaceOf>
+  TILEFLY_DEVICE_INLINE static void move(const Tile<Real>& tile, PlaceOf place_of, int round) {
     Element values[Batch]{};
     TILEFLY_UNROLL
     for (int slot = 0; slot < Batch; ++slot) {
       const Place place = place_of(round + slot);
       if (From == Space::shared ? place.in_tile : place.in_array)
-        values[slot] = load_element<From, Aligned>(place.from);
+        values[slot] = load_from<From, Aligned>(tile, place.from);
     }
     TILEFLY_UNROLL
     for (int slot = 0; slot < Batch; ++slot) {
       const Place place = place_of(round + slot);
       if (To == Space::shared ? place.in_tile : place.in_array)
-        store_element<To, Aligned>(place.to, values[slot]);
+        store_to<To, Aligned>(tile, place.to, values[slot]);
     }
   }
 };

@@ -14,9 +14,4 @@ struct Bindings {
   Uint64 words[binding_words];
 };
 
-/// The arguments of a kernel that needs only its functions.
-struct MapArguments {
-  Bindings bindings;
-};
-
 }  // namespace tilefly::kernels

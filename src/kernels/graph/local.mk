@@ -1,8 +1,11 @@
 kernel_headers += \
+  src/kernels/graph/access.cuh \
   src/kernels/graph/bindings.cuh \
   src/kernels/graph/combine.cuh \
   src/kernels/graph/complex_operations.cuh \
   src/kernels/graph/integer_operations.cuh \
+  src/kernels/graph/map.cuh \
+  src/kernels/graph/map_shape.cuh \
   src/kernels/graph/mathematics.cuh \
   src/kernels/graph/operations.cuh \
   src/kernels/graph/real_operations.cuh \

@@ -1,11 +1,12 @@
 // A transform along several axes, as two along fewer. The first writes the output and the second works there;
 // only a complex-to-real transform, whose output is too small for that, needs a buffer, unless it is in
 // place.
+#include "solvers/fft/by_axes.hpp"
+
 #include <algorithm>
 
 #include "problem/layout.hpp"
 #include "solvers/fft/pass/route.hpp"
-#include "solvers/fft/sequence.hpp"
 
 namespace tilefly {
 namespace {
@@ -86,12 +87,8 @@ Sequence to_real(const FftProblem& problem, std::size_t split) {
 }
 
 Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
-  const std::size_t count = problem.axes.size();
   Offer offer = decline("it needs two or more axes");
-  for (std::size_t fast = 1; fast < count && fast <= most_fast_axes; ++fast) {
-    Sequence sequence =
-        (problem.kind == FftKind::complex_to_real ? to_real : through_output)(problem, count - fast);
-    sequence.variant = format("{} slow and {} fast", count - fast, fast);
+  for (const Sequence& sequence : sequences_by_axes(problem)) {
     Offer one = offer_sequence(sequence, target, planner);
     std::ranges::move(one.candidates, std::back_inserter(offer.candidates));
     offer.reason = std::move(one.reason);
@@ -100,6 +97,17 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
 }
 
 }  // namespace
+
+std::vector<Sequence> sequences_by_axes(const FftProblem& problem) {
+  const std::size_t count = problem.axes.size();
+  std::vector<Sequence> sequences;
+  for (std::size_t fast = 1; fast < count && fast <= most_fast_axes; ++fast) {
+    sequences.push_back(
+        (problem.kind == FftKind::complex_to_real ? to_real : through_output)(problem, count - fast));
+    sequences.back().variant = format("{} slow and {} fast", count - fast, fast);
+  }
+  return sequences;
+}
 
 extern const Solver by_axes_solver = make_solver<FftProblem, offer>("by-axes", Place::gpu);
 extern const Solver staged_by_axes_solver =

@@ -2,6 +2,7 @@ libinternal_la_SOURCES += \
   src/solvers/fft/bluestein.cpp \
   src/solvers/fft/built_in_pass.cpp \
   src/solvers/fft/by_axes.cpp \
+  src/solvers/fft/by_axes.hpp \
   src/solvers/fft/cluster.cpp \
   src/solvers/fft/cufft.cpp \
   src/solvers/fft/cufft_cost.cpp \

@@ -43,7 +43,8 @@ void run_steps(const std::vector<BuiltStep>& steps, const Run& run, Room room) {
                     .output = writable(step.to),
                     .workspace = run.workspace + room.in_workspace,
                     .stream = run.stream,
-                    .wrote_to_host = wrote_to_host});
+                    .wrote_to_host = wrote_to_host,
+                    .arrays = run.arrays});
     if (wrote_to_host != nullptr) *wrote_to_host = true;
   }
 }
@@ -90,10 +91,12 @@ Offer offer_sequence(const Sequence& sequence, const Target& target, Planner& pl
   std::vector<ChosenStep> chosen;
   for (const Step& step : sequence.steps) {
     const auto* const problem = std::get_if<Problem>(&step.work);
+    const auto* const own = std::get_if<OwnWork>(&step.work);
     const std::optional<Choice> choice =
-        problem != nullptr ? choose(*problem, rest, planner) : choice_of(std::get<OwnWork>(step.work));
+        problem != nullptr ? choose(*problem, rest, planner)
+                           : (own != nullptr ? choice_of(*own) : std::get<Choice>(step.work));
     if (!choice) return decline("no solver takes its step {}", to_text(*problem));
-    chosen.push_back({.choice = *choice, .is_child = problem != nullptr, .from = step.from, .to = step.to});
+    chosen.push_back({.choice = *choice, .is_child = own == nullptr, .from = step.from, .to = step.to});
     candidate.seconds += choice->seconds;
     candidate.workspace_bytes = std::max(candidate.workspace_bytes, buffer_bytes + choice->workspace_bytes);
   }

@@ -21,7 +21,8 @@ struct OwnWork {
 };
 
 struct Step {
-  std::variant<Problem, OwnWork> work;  ///< A problem goes to the planner.
+  std::variant<Problem, Choice, OwnWork>
+      work;  ///< A problem goes to the planner. A choice is a child that needs none.
   Array from;
   Array to;
 };

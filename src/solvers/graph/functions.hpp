@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "kernels/graph/bindings.cuh"
 #include "planner/plan.hpp"
 #include "solvers/graph/fusion.hpp"
+#include "solvers/graph/words.hpp"
 
 namespace tilefly::graph {
 
@@ -32,21 +34,25 @@ std::string_view device_type(DType type);
 ///     using Value = ...;  // The node's type.
 ///     using Index = ...;  // `unsigned` if the node has under 2^31 elements, else Uint64.
 ///
-/// and the static function that is shown below. A kernel calls it only for elements that exist.
+/// and the static function that is shown below. A kernel calls it only for elements that exist. It is a
+/// template on `bool Aligned = false`, which may be set where `is_aligned(bindings)`, to move complex values
+/// whole.
 class Functions {
  public:
   explicit Functions(const Fusion& fusion) : fusion_(&fusion) {}
 
-  /// `Value load(const Bindings&, Index digits...)` gives an element of the node.
-  void add_load(std::string_view name, NodeId node, const Digits& digits);
+  /// `Value load(const Bindings&, Index digits...)` gives an element of the node. One that is placed in the
+  /// array `destination` is computed, not read.
+  void add_load(std::string_view name, NodeId node, const Digits& digits,
+                std::optional<std::size_t> destination = std::nullopt);
 
   /// `void store(const Bindings&, Value, Index digits...)` takes an element of the step's core, and stores
   /// the step's result.
   void add_store(std::string_view name, const Step& step, const Digits& digits);
 
-  /// `Value apply(const Bindings&, Value, Index digits...)` takes an element of `from`, divided by `scale`,
-  /// and gives that of `to`, which has the same type and shape.
-  void add_middle(std::string_view name, NodeId from, NodeId to, double scale, const Digits& digits);
+  /// `Value apply(const Bindings&, Value, Index digits...)` takes an element of the transform `from` as the
+  /// FFT kernel has it, and gives that of `to`, which has the same type and shape.
+  void add_middle(std::string_view name, NodeId from, NodeId to, const Digits& digits);
 
   /// A load and a store for a dense array of this node's type and shape, at the run's first input or at its
   /// output. They take flat digits.
@@ -60,12 +66,13 @@ class Functions {
   /// Of the largest array that the loads read: how many elements of it a step along each of the loaded
   /// node's axes moves by. Dense strides if they read none. A kernel lays neighbouring threads along the
   /// least.
-  [[nodiscard]] static Strides memory_strides(const Fusion& fusion, NodeId node);
+  [[nodiscard]] static Strides memory_strides(const Fusion& fusion, NodeId node,
+                                              std::optional<std::size_t> destination = std::nullopt);
 
  private:
   const Fusion* fusion_;
   std::string text_;
-  std::vector<Binder> words_;
+  Words words_;
 };
 
 }  // namespace tilefly::graph

@@ -1,7 +1,16 @@
 libinternal_la_SOURCES += \
+  src/solvers/graph/body.cpp \
+  src/solvers/graph/body.hpp \
+  src/solvers/graph/compile.cpp \
+  src/solvers/graph/evaluator.cpp \
+  src/solvers/graph/evaluator.hpp \
+  src/solvers/graph/functions.cpp \
   src/solvers/graph/functions.hpp \
+  src/solvers/graph/fusion.cpp \
   src/solvers/graph/fusion.hpp \
   src/solvers/graph/graph_plan.hpp \
+  src/solvers/graph/hooked.cpp \
+  src/solvers/graph/hooked.hpp \
   src/solvers/graph/interpreter.cpp \
   src/solvers/graph/interpreter_elementwise.cpp \
   src/solvers/graph/interpreter_folds.cpp \
@@ -13,6 +22,12 @@ libinternal_la_SOURCES += \
   src/solvers/graph/interpreter_shift.cpp \
   src/solvers/graph/interpreter_steps.hpp \
   src/solvers/graph/interpreter_values.hpp \
+  src/solvers/graph/map.cpp \
+  src/solvers/graph/map.hpp \
+  src/solvers/graph/round_trip.cpp \
   src/solvers/graph/steps.hpp \
+  src/solvers/graph/transform.cpp \
+  src/solvers/graph/words.cpp \
+  src/solvers/graph/words.hpp \
   src/solvers/graph/workspace.cpp \
   src/solvers/graph/workspace.hpp

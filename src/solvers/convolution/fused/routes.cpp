@@ -91,7 +91,7 @@ bool is_in_bank(const Dimension& loop) { return loop.filter != 0; }
 
 class RouteBuilder {
  public:
-  RouteBuilder(const ConvolutionProblem& problem, const Scheme& scheme)
+  RouteBuilder(const ConvolutionProblem& problem, const Scheme& scheme, Demands demands)
       : problem_(problem), scheme_(scheme), is_real_(!is_complex(output_type(problem))) {
     for (const Part& part : scheme.parts) {
       const FilterAxis& axis = problem.axes[part.axis];
@@ -102,7 +102,8 @@ class RouteBuilder {
                         .out = part.weight * axis.out_stride});
     }
     add_loops();
-    lay_out();
+    lay_out(demands.spares_output);
+    if (demands.given_spectrum) follow_given_spectrum();
   }
 
   [[nodiscard]] bool has_countable_dimensions() const {
@@ -138,7 +139,7 @@ class RouteBuilder {
   }
 
   /// Both the spectrum and the data between passes follow the output's order.
-  void lay_out() {
+  void lay_out(bool spares_output) {
     std::vector<Dimension*> item;
     for (Dimension& part : parts_) item.push_back(&part);
     std::ranges::sort(item, std::greater{},
@@ -153,10 +154,18 @@ class RouteBuilder {
     }
     const std::int64_t size = pass::value_bytes(problem_.signal_type);
     spectrum_bytes_ = static_cast<std::size_t>(checked_multiply(pack(spectrum, &Dimension::spectrum), size));
-    if (is_real_ || !std::ranges::all_of(scheme_.cuts, &Cut::is_period)) {
+    if (is_real_ || spares_output || !std::ranges::all_of(scheme_.cuts, &Cut::is_period)) {
       middle_bytes_ = checked_multiply(pack(item, &Dimension::middle), size);
     } else {
       for (Dimension* dimension : item) dimension->middle = dimension->out;
+    }
+  }
+
+  /// A long axis's first factor is the fastest digit of its frequency.
+  void follow_given_spectrum() {
+    for (Dimension& one : parts_) one.spectrum = one.part.done * problem_.axes[one.part.axis].filter_stride;
+    for (Dimensions* loops : {&inner_, &outer_}) {
+      for (Dimension& loop : *loops) loop.spectrum = loop.filter;
     }
   }
 
@@ -300,8 +309,8 @@ class RouteBuilder {
 
 }  // namespace
 
-std::optional<Routes> routes_of(const ConvolutionProblem& problem, const Scheme& scheme) {
-  const RouteBuilder builder(problem, scheme);
+std::optional<Routes> routes_of(const ConvolutionProblem& problem, const Scheme& scheme, Demands demands) {
+  const RouteBuilder builder(problem, scheme, demands);
   if (!builder.has_countable_dimensions()) return std::nullopt;
   return builder.routes();
 }

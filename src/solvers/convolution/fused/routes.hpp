@@ -17,7 +17,16 @@ struct Routes {
   pass::Route signal;
 };
 
+/// How a kernel's hooks change its routes.
+struct Demands {
+  /// The problem's filter strides are those of the spectrum itself, with its frequencies in their natural
+  /// order.
+  bool given_spectrum = false;
+  bool spares_output = false;  ///< Nothing may wait in the output between passes.
+};
+
 /// Nothing if the kernel cannot count so many dimensions.
-std::optional<Routes> routes_of(const ConvolutionProblem& problem, const Scheme& scheme);
+std::optional<Routes> routes_of(const ConvolutionProblem& problem, const Scheme& scheme,
+                                Demands demands = {});
 
 }  // namespace tilefly::fused

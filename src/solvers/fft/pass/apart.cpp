@@ -50,18 +50,23 @@ void run_turns(const std::vector<Launcher>& launchers, Turns turns, const Run& r
     for (const Launcher& one : launchers) {
       one.launch({.inputs = {&one == &launchers.front() ? run.inputs[0] : middle, run.inputs[1]},
                   .output = &one == &launchers.back() ? run.output : middle,
-                  .stream = run.stream},
+                  .stream = run.stream,
+                  .arrays = run.arrays},
                  {.first = first, .count = std::min(turns.per_turn, turns.items - first)});
     }
   }
 }
 
-Plan build(const std::vector<Design>& designs, Factors factors, Turns turns, const Target& target) {
+Plan build(const std::vector<Design>& designs, const Factors& factors, Turns turns, const Target& target) {
   Plan plan{.run = {}, .workspace_bytes = turns.workspace_bytes()};
   std::vector<Launcher> launchers(designs.size());
   build_side_by_side(designs.size(), target, [&](std::size_t index) {
     Factors own = index + 1 == designs.size() ? factors : Factors{};
     own.conjugate_input = index == 0 && factors.conjugate_input;
+    own.hooks = factors.hooks;
+    own.hooks.load = own.hooks.load && index == 0;
+    own.hooks.middle = own.hooks.middle && designs[index].passes.front()->tiling.task->turns_back;
+    own.hooks.store = own.hooks.store && index + 1 == designs.size();
     launchers[index] = build_launcher(designs[index], own, *target.device);
   });
   for (const Launcher& launcher : launchers) plan.table_bytes += launcher.table_bytes;
@@ -71,7 +76,7 @@ Plan build(const std::vector<Design>& designs, Factors factors, Turns turns, con
 
 }  // namespace
 
-std::optional<Candidate> launches_apart(const Route& route, Factors factors, const Target& target) {
+std::optional<Candidate> launches_apart(const Route& route, const Factors& factors, const Target& target) {
   const Turns turns = turns_of(route, target);
   const auto further_turns = static_cast<double>(divide_up(turns.items, turns.per_turn) - 1);
   Candidate candidate{.variant = route.name + ":", .workspace_bytes = turns.workspace_bytes(), .build = {}};

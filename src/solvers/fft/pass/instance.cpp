@@ -20,7 +20,8 @@ std::string enumerator(std::string_view type, Enum value, const std::array<const
 }
 
 std::string text_of(Space space) {
-  return enumerator("Space", space, std::array{"device", "streamed", "joined", "shared", "cluster"});
+  return enumerator("Space", space,
+                    std::array{"device", "streamed", "joined", "shared", "cluster", "expression"});
 }
 
 std::string text_of(Step step) {
@@ -164,6 +165,7 @@ std::string text_of(const Sweep& sweep) {
       .nested("digits", list(sweep.digits, sweep.digit_count, text_of))
       .field("line_pitch", &Sweep::line_pitch)
       .field("given_filter", &Sweep::given_filter)
+      .field("fused_middle", &Sweep::fused_middle)
       .field("middle_table", &Sweep::middle_table)
       .nested("lines", text_of(sweep.lines))
       .nested("source", text_of(sweep.source))
@@ -253,13 +255,22 @@ gpu::KernelInstance kernel_instance(const DirectShape& shape, DType signal, DTyp
   return {.header = "kernels/direct/direct.cuh", .text = text, .name = std::string(name)};
 }
 
-gpu::KernelInstance kernel_instance(const FftShape& shape, DType precision, int least_blocks) {
+gpu::KernelInstance kernel_instance(const FftShape& shape, DType precision, int least_blocks,
+                                    const std::string& functions) {
   constexpr std::string_view name = "tilefly_fft_kernel";
-  const std::string text = format(
-      "using namespace tilefly::kernels;\n"
+  std::string text = "using namespace tilefly::kernels;\n";
+  if (!functions.empty()) {
+    text += format(
+        "struct Load;\nstruct Middle;\nstruct Store;\n{}"
+        "template <> struct tilefly::kernels::Fused<{}> {{ using Load = ::Load; using Middle = ::Middle; "
+        "using Store = ::Store; }};\n",
+        functions, text_of(precision));
+  }
+  text += format(
       "constexpr FftShape shape{0};\n"
-      "TILEFLY_KERNEL({1}, FftArguments<{2}>, {3}, {4}) {{ fft<{2}, shape>(arguments); }}\n",
-      text_of(shape), name, text_of(precision), shape.threads, least_blocks);
+      "TILEFLY_KERNEL({1}, {5}<{2}>, {3}, {4}) {{ fft<{2}, shape>(arguments); }}\n",
+      text_of(shape), name, text_of(precision), shape.threads, least_blocks,
+      functions.empty() ? "FftArguments" : "FusedArguments");
   return {.header = "kernels/fft/fft.cuh", .text = text, .name = std::string(name)};
 }
 

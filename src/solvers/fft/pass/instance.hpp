@@ -12,8 +12,10 @@ inline void forget_batch_size(kernels::GridDimensions& dimensions) {
   if (dimensions.count > 0) dimensions.at[dimensions.count - 1].extent = 1;
 }
 
-/// The compiler holds each thread to the registers that let `least_blocks` share a multiprocessor.
-gpu::KernelInstance kernel_instance(const kernels::FftShape& shape, DType precision, int least_blocks);
+/// The compiler holds each thread to the registers that let `least_blocks` share a multiprocessor. A shape
+/// with an expression in it needs the text of its `functions`.
+gpu::KernelInstance kernel_instance(const kernels::FftShape& shape, DType precision, int least_blocks,
+                                    const std::string& functions = {});
 
 /// The direct convolution, whose constants are made of the same parts.
 gpu::KernelInstance kernel_instance(const kernels::DirectShape& shape, DType signal, DType filter);

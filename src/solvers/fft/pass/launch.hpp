@@ -10,11 +10,24 @@
 
 namespace tilefly::pass {
 
+/// An expression's functions, and the steps that they take over. Each is given the offset that the element
+/// would have in the input, the filter's spectrum or the output. A run's pointer for that is not followed.
+struct Hooks {
+  bool load = false;
+  bool middle = false;
+  bool store = false;
+  std::string text{};  ///< Defines Load, Middle and Store, as far as they are used.
+  std::function<void(const Run&, kernels::Bindings&)> bind{};
+
+  [[nodiscard]] bool any() const { return load || middle || store; }
+};
+
 /// What a kernel does to values on their way in and out.
 struct Factors {
   bool conjugate_input = false;
   bool conjugate_output = false;
   double scale = 1;
+  Hooks hooks{};
 };
 
 Factors factors_of(const FftProblem& problem);
@@ -30,8 +43,8 @@ struct Blueprint {
 Blueprint blueprint_of(const Design& design, const gpu::DeviceProperties& device);
 
 /// A plan that runs `kernel`, which must be an instance of the blueprint's shape.
-Plan launch_plan(const Design& design, const Blueprint& blueprint, const gpu::Kernel& kernel, Factors factors,
-                 const gpu::Device& device);
+Plan launch_plan(const Design& design, const Blueprint& blueprint, const gpu::Kernel& kernel,
+                 const Factors& factors, const gpu::Device& device);
 
 struct Items {
   std::int64_t first;
@@ -47,10 +60,10 @@ struct Launcher {
 };
 
 /// These compile the design's kernel, unless a cache has it.
-Launcher build_launcher(const Design& design, Factors factors, const gpu::Device& device);
-Plan build_plan(const Design& design, Factors factors, const gpu::Device& device);
+Launcher build_launcher(const Design& design, const Factors& factors, const gpu::Device& device);
+Plan build_plan(const Design& design, const Factors& factors, const gpu::Device& device);
 
-Candidate candidate_of(const Design& design, Factors factors, const gpu::Device& device);
+Candidate candidate_of(const Design& design, const Factors& factors, const gpu::Device& device);
 
 /// What no design of some kind undercuts, in trips to memory or in launches.
 struct Bound {

@@ -2,6 +2,9 @@ EXTRA_DIST += \
   bench/beside_python.py \
   bench/calibration.txt \
   bench/density_matrix.m \
+  bench/expression_jobs.py \
+  bench/expressions.py \
+  bench/graphs.py \
   bench/host.txt \
   bench/plot.py \
   bench/results/cpu.tsv \

@@ -5,7 +5,8 @@ EXTRA_DIST += \
   tests/standin/hopper_model.hpp \
   tests/standin/primitives_model.hpp \
   tests/standin/tensor_core_model.hpp \
-  tests/standin/with-gpu
+  tests/standin/with-gpu \
+  tests/standin/words_model.hpp
 
 if HAVE_GTEST
 libsupport_la_SOURCES += tests/standin/test_gpu.cpp tests/standin/test_gpu.hpp

@@ -39,8 +39,10 @@ Plan plan_step(const Fusion& fusion, const Step& step, const Context& context) {
   if (!step.core) return plan_map(fusion, step, context);
   const Node& core = fusion.node(*step.core);
   if (core.is<Transform>()) return plan_transform(fusion, step, context);
-  if (core.is<Reduce, ReduceSegments, Scan, Scatter>())
-    fail(Status::unsupported, "no kernel takes this node");
+  if (core.is<Reduce>()) return plan_reduce(fusion, step, context);
+  if (core.is<ReduceSegments>()) return plan_segments(fusion, step, context);
+  if (core.is<Scan>()) return plan_scan(fusion, step, context);
+  if (core.is<Scatter>()) return plan_scatter(fusion, step, context);
   return plan_child(fusion, step, context);
 }
 

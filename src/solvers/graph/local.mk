@@ -22,9 +22,18 @@ libinternal_la_SOURCES += \
   src/solvers/graph/interpreter_shift.cpp \
   src/solvers/graph/interpreter_steps.hpp \
   src/solvers/graph/interpreter_values.hpp \
+  src/solvers/graph/launches.cpp \
+  src/solvers/graph/launches.hpp \
+  src/solvers/graph/lines.cpp \
+  src/solvers/graph/lines.hpp \
   src/solvers/graph/map.cpp \
   src/solvers/graph/map.hpp \
+  src/solvers/graph/reduce.cpp \
+  src/solvers/graph/reduce.hpp \
   src/solvers/graph/round_trip.cpp \
+  src/solvers/graph/scan.cpp \
+  src/solvers/graph/scatter.cpp \
+  src/solvers/graph/segments.cpp \
   src/solvers/graph/steps.hpp \
   src/solvers/graph/transform.cpp \
   src/solvers/graph/words.cpp \

@@ -139,8 +139,10 @@ Graph graph_of(const Combining& combining) {
   } else if (const auto* segments = std::get_if<ReduceSegments>(&node.action)) {
     node.shape[segments->axis] = combining.operands[1].shape[0] - 1;
   }
-  graph.outputs.push_back({.node = graph.nodes.size(), .strides = dense_strides(node.shape)});
   graph.nodes.push_back(node);
+  graph.nodes.insert(graph.nodes.end(), combining.later.begin(), combining.later.end());
+  graph.outputs.push_back(
+      {.node = graph.nodes.size() - 1, .strides = dense_strides(graph.nodes.back().shape)});
   return graph;
 }
 

@@ -23,6 +23,7 @@ struct Operand {
 struct Combining {
   graph::Action action;
   std::vector<Operand> operands;
+  std::vector<graph::Node> later{};  ///< They are numbered after it, and the last is then the result.
 };
 
 struct Outcome {
@@ -42,7 +43,6 @@ Combining segments(DType type, const graph::Shape& shape, const graph::ReduceSeg
                    const Parts& offsets);
 Combining scatter(DType type, const graph::Shape& shape, const graph::Scatter& action, std::int64_t entries);
 
-/// A graph of the node alone.
 graph::Graph graph_of(const Combining& combining);
 
 /// Runs it twice, the second time from a capture, and expects the same bits. The workspace and the output

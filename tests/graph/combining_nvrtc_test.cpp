@@ -46,7 +46,15 @@ TEST_F(LargeRealNvrtc, CompilesCombiningForTheOldestGpuAndOtherTypes) {
         all.push_back(scatter(type, {9}, {.combine = combine}, 9));
       }
     }
-    expect_cubins(all, gpu::reference_gpus().front().architecture);
+    // These have 64-bit indices.
+    const Operand huge{.shape = {std::int64_t{1} << 33}, .strides = {0}};
+    const Operand indices{.type = i32, .shape = huge.shape, .strides = {0}};
+    all.insert(all.end(), {{.action = graph::Reduce{.axes = 1, .combine = argmin}, .operands = {huge}},
+                           {.action = graph::Scan{}, .operands = {huge}},
+                           {.action = graph::ReduceSegments{}, .operands = {huge, vector_of(i32, {0, 1})}},
+                           {.action = graph::Scatter{}, .operands = {huge, indices, huge}},
+                           {.action = graph::Scatter{.combine = last}, .operands = {huge, indices, huge}}});
+    expect_cubins(all, 75);
   });
 }
 

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 #include <random>
+#include <utility>
 
 #include "gpu/support.hpp"
 #include "graph/combining_cases.hpp"
@@ -67,6 +68,25 @@ TEST_F(Combinings, ScanColumnsThroughThreeLevels) {
 
 TEST_F(Combinings, ScanLongRows) {
   expect_as_interpreted(scan(f32, {2, 20001}, {.axis = 1, .is_exclusive = true}), "3 tiles");
+}
+
+TEST_F(Combinings, ScanOneRowThroughTwoLevelsIntoAStoreThatReads) {
+  const Shape shape{140'001};
+  Combining less_own = scan(f64, shape, {});
+  less_own.later = {{.action = Apply{Operation::subtract}, .type = f64, .shape = shape, .operands = {1, 0}}};
+  expect_as_interpreted(less_own, "35 tiles");
+}
+
+TEST_F(Combinings, ReduceWithTheAxesInAnyOrderOfMemory) {
+  Combining turned = reduction(f64, {5, 6, 7, 40}, 0b0010, minimum);
+  turned.operands[0].strides = {40, 1400, 200, 1};
+  expect_as_interpreted(turned);
+}
+
+TEST_F(Combinings, ReduceShortSegmentsWithoutSummaries) {
+  Parts offsets;
+  for (int root = 0; root < 50; ++root) offsets.push_back(root * root);
+  expect_as_interpreted(segments(i64, {2000}, {.combine = minimum}, offsets), "2 levels");
 }
 
 TEST_F(Combinings, ReduceSegmentsOfAnyLengthAndOrder) {
@@ -247,6 +267,18 @@ TEST_F(LargeCombinings, CountPastFourBillionElements) {
             (Parts{0x1p32 + 2, rows * 1001 - 0x1p32 - 9}));
   EXPECT_EQ(run_on_gpu({.action = Scatter{}, .operands = {vector_of(i64, {5, 0}), ones, ones}}).parts,
             (Parts{5, rows * 1001}));
+}
+
+TEST_F(LargeCombinings, ScanPastTwoBillionElements) {
+  constexpr std::int64_t length = (std::int64_t{1} << 31) + 5;
+  if (on_standin() || std::cmp_less(device().properties().memory_bytes, 2 * in_bytes(length, i32))) {
+    GTEST_SKIP() << "it needs a real GPU with 16 GiB";
+  }
+  const Operand ones{.type = i32, .shape = {length}, .parts = {1}, .strides = {0}};
+  const Node samples{
+      .action = Slice{.start = 2, .step = 1 << 30}, .type = i32, .shape = {3}, .operands = {1}};
+  EXPECT_EQ(run_on_gpu({.action = Scan{}, .operands = {ones}, .later = {samples}}).parts,
+            (Parts{3, 0x1p30 + 3, 3 - 0x1p31}));
 }
 
 }  // namespace

@@ -55,6 +55,7 @@ std::size_t bytes_in(const Node& node) {
 Parts interpreted(const Combining& combining) {
   const Graph graph = graph_of(combining);
   std::vector<Bytes> buffers;
+  buffers.reserve(combining.operands.size() + 1);
   for (const Operand& operand : combining.operands) buffers.push_back(bytes_of(operand));
   buffers.emplace_back(bytes_in(graph.nodes.back()));
   std::vector<void*> arrays;
@@ -153,6 +154,7 @@ Outcome run_on_gpu(const Combining& combining) {
   const ProgramStream stream;
   const std::size_t output_bytes = bytes_in(graph.nodes.back());
   std::vector<gpu::Buffer> buffers;
+  buffers.reserve(combining.operands.size() + 1);
   for (const Operand& operand : combining.operands)
     buffers.push_back(gpu::upload_table(device, bytes_of(operand)));
   buffers.push_back(gpu::allocate(device, output_bytes));

@@ -15,6 +15,7 @@ TILEFLY_DEVICE_INLINE Uint64 atomic_add(Uint64* address, Uint64 value) { return 
 TILEFLY_DEVICE_INLINE Uint64 atomic_max(Uint64* address, Uint64 value) { return atomicMax(address, value); }
 
 // A word of device memory that one block writes while others watch it. Nothing else is ordered with it.
+// NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes it
 TILEFLY_DEVICE_INLINE void post_word(Uint64* address, Uint64 word) {
 #if __CUDA_ARCH__ >= 700
   asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(address), "l"(word));

@@ -53,14 +53,13 @@ struct LoadedValues {
   }
 };
 
-template <class Load, class CombineType>
+template <class Load, class CombineType, class Index>
 struct LoadedContenders {
-  using State = Contender<typename Load::Value, typename Load::Index>;
+  using State = Contender<typename Load::Value, Index>;
   using Combine = CombineType;
 
-  template <class Index>
   static TILEFLY_DEVICE_INLINE State get(const StepArguments& arguments, Index line, Index place) {
-    return {Load::load(arguments.bindings, line, place), static_cast<typename Load::Index>(place)};
+    return {Load::load(arguments.bindings, line, place), place};
   }
 };
 

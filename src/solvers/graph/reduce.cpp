@@ -119,7 +119,8 @@ Plan plan_reduce(const Fusion& fusion, const Step& step, const Context& context)
   Launches launches(context);
   Functions functions(fusion);
   functions.add_load("Load", operand, digits);
-  std::string source = format("{}<Load, {}>", finds_place ? "LoadedContenders" : "LoadedValues", combine);
+  std::string source = finds_place ? format("LoadedContenders<Load, {}, {}>", combine, index)
+                                   : format("LoadedValues<Load, {}>", combine);
   std::string variant;
   while (true) {
     const ReduceTiling tiling = tile(lines, type, launches.properties());

@@ -79,7 +79,7 @@ std::vector<Way> ways_of(const ConvolutionProblem& problem, const std::vector<Di
     if (loop.filter_stride != 0) filter_values = checked_multiply(filter_values, loop.length);
   }
   for (std::size_t span = 0; span < divisions.size(); ++span) {
-    const FilterAxis& axis = problem.axes.rbegin()[static_cast<std::ptrdiff_t>(span)];
+    const FilterAxis& axis = problem.axes[problem.axes.size() - 1 - span];
     Loop loop{.length = divide_up(axis.length, divisions[span].step)};
     loop.shifts[span] = divisions[span].step;
     ways.push_back({.signal = loop,
@@ -94,7 +94,7 @@ std::vector<Way> ways_of(const ConvolutionProblem& problem, const std::vector<Di
 void describe_spans(Scheme& scheme, const ConvolutionProblem& problem,
                     const std::vector<Division>& divisions) {
   for (std::size_t span = 0; span < divisions.size(); ++span) {
-    const FilterAxis& axis = problem.axes.rbegin()[static_cast<std::ptrdiff_t>(span)];
+    const FilterAxis& axis = problem.axes[problem.axes.size() - 1 - span];
     const UsedTaps taps = used_taps(axis, problem.circular);
     const auto [start, step, skip] = divisions[span];
     const std::int64_t size = scheme.segment.sizes()[span];

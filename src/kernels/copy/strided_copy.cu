@@ -195,6 +195,7 @@ constexpr int least_blocks = 3;
     copy_transposing<Element>(arguments);                                         \
   }
 
+TILEFLY_COPY_KERNELS(bool, unsigned char)
 TILEFLY_COPY_KERNELS(f16, unsigned short)
 TILEFLY_COPY_KERNELS(f32, float)
 TILEFLY_COPY_KERNELS(f64, double)

@@ -74,8 +74,13 @@ TileMover mover_for(const CopyProblem& problem) {
     case DType::f64: return bits ? move_bits<8> : move_scaled<double, 1>;
     case DType::c64: return bits ? move_bits<8> : move_scaled<float, 2>;
     case DType::c128: return bits ? move_bits<16> : move_scaled<double, 2>;
-    default: return move_bits<2>;
+    case DType::f16:
+    case DType::bf16: return move_bits<2>;
+    case DType::i32: return move_bits<4>;
+    case DType::i64: return move_bits<8>;
+    case DType::boolean: break;
   }
+  return move_bits<1>;
 }
 
 /// A part of the copy that has no origins, as a list of tiles.

@@ -101,11 +101,17 @@ const char* variant_of(const CopyProblem& problem) {
   return transposes(problem.axes) ? "transposing" : "straight";
 }
 
+/// Types that are never scaled share the kernel of another of their size, which keeps every bit.
+DType moved_as(DType type) {
+  if (is_half(type)) return DType::f16;
+  if (type == DType::i32) return DType::f32;
+  return type == DType::i64 ? DType::f64 : type;
+}
+
 gpu::Kernel kernel_for(const CopyProblem& problem, const CopyArguments& arguments,
                        const gpu::Device& device) {
   const std::size_t tile_elements = block_elements + (std::size_t{1} << arguments.output_side_bits);
-  const std::string name =
-      format("copy_{}_{}", variant_of(problem), name_of(is_half(problem.type) ? DType::f16 : problem.type));
+  const std::string name = format("copy_{}_{}", variant_of(problem), name_of(moved_as(problem.type)));
   return gpu::built_in_kernel(
       device, "strided_copy", name,
       {.threads = kernels::copy::threads,

@@ -61,13 +61,22 @@ void check_size(const char* name, const tilefly_array& array) {
   }
 }
 
+void refuse_exact(const char* name, const tilefly_array& array) {
+  if (!is_exact(type_of(array))) return;
+  fail(Status::invalid, "{} is {}, which only expressions and copies take; use a floating-point dtype", name,
+       name_of(type_of(array)));
+}
+
+}  // namespace
+
 void check_array(const char* name, const tilefly_array& array, std::uint32_t allowed_flags) {
   if (array.rank < 0 || array.rank > TILEFLY_MAX_RANK) {
     fail(Status::invalid, "{}.rank is {}; it must be from 0 to {}, and a view's maker needs valid arguments",
          name, array.rank, TILEFLY_MAX_RANK);
   }
-  if (array.dtype < TILEFLY_F32 || array.dtype > TILEFLY_BF16) {
-    fail(Status::invalid, "{}.dtype is {}; use TILEFLY_F32, F64, C64, C128, F16 or BF16", name, array.dtype);
+  if (array.dtype < TILEFLY_F32 || array.dtype > TILEFLY_BOOL) {
+    fail(Status::invalid, "{}.dtype is {}; use TILEFLY_F32, F64, C64, C128, F16, BF16, I32, I64 or BOOL",
+         name, array.dtype);
   }
   if (array.memory < TILEFLY_MEMORY_DETECT || array.memory > TILEFLY_MEMORY_DEVICE) {
     fail(Status::invalid, "{}.memory is {}; use a TILEFLY_MEMORY_* value", name, array.memory);
@@ -75,8 +84,6 @@ void check_array(const char* name, const tilefly_array& array, std::uint32_t all
   check_flags(name, array.flags, allowed_flags);
   check_size(name, array);
 }
-
-}  // namespace
 
 bool Arguments::in_place() const {
   if (!is_transform(routine)) return false;
@@ -106,6 +113,7 @@ void check_arrays(const Arguments& arguments) {
     const char* name = name_of(arguments.routine, slot);
     if (const tilefly_array* array = arguments.arrays[slot]) {
       check_array(name, *array, flags_for(arguments, slot));
+      if (arguments.routine != Routine::copy) refuse_exact(name, *array);
     } else if (name != nullptr && !is_scalar(arguments.routine, slot)) {
       fail(Status::invalid, "{} is NULL; pass the address of a tilefly_array", name);
     }
@@ -116,6 +124,7 @@ void check_arrays(const Arguments& arguments) {
   if (is_short_time(arguments.routine)) {
     if (!arguments.window) fail(Status::invalid, "window is NULL; pass the address of a tilefly_array");
     check_array("window", *arguments.window, TILEFLY_CONJUGATE);
+    refuse_exact("window", *arguments.window);
   }
   const bool needs_kinds = arguments.routine == Routine::r2r || arguments.routine == Routine::ir2r;
   if (needs_kinds && arguments.kinds == nullptr && arguments.output().rank > 0) {
@@ -129,16 +138,6 @@ void check_alignment(const char* name, const void* address, DType type, const ch
     fail(Status::invalid, "{} is at {}; {} values must be aligned to {} bytes", name, address,
          values != nullptr ? values : name_of(type), alignment);
   }
-}
-
-std::uint32_t resolve_axes(std::uint32_t axes, std::size_t rank) {
-  const std::uint32_t all = TILEFLY_AXIS(rank) - 1;
-  if (axes == TILEFLY_ALL_AXES) return all;
-  if ((axes & ~(all | TILEFLY_LAST_AXIS)) != 0) {
-    fail(Status::invalid, "axes is {:#x}, which names an axis that arrays of rank {} do not have", axes,
-         rank);
-  }
-  return (axes & all) | ((axes & TILEFLY_LAST_AXIS) != 0 ? TILEFLY_AXIS(rank) / 2 : 0);
 }
 
 std::int64_t stride_of(const tilefly_array& array, std::size_t axis) {
@@ -155,14 +154,6 @@ Layout layout_of(const tilefly_array& array) {
     layout.dimensions.push_back({.length = array.shape[axis], .stride = stride_of(array, axis)});
   }
   return layout;
-}
-
-std::string shape_text(std::span<const std::int64_t> shape) {
-  if (shape.empty()) return "a scalar";
-  if (shape.size() == 1) return format("a vector of {}", shape.front());
-  std::string text;
-  for (const std::int64_t length : shape) text += format("{}{}", text.empty() ? "" : "x", length);
-  return text;
 }
 
 }  // namespace tilefly::api

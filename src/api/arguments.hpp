@@ -12,14 +12,24 @@
 
 #include "base/dtype.hpp"
 #include "planner/script.hpp"
+#include "problem/conventions.hpp"
 #include "problem/layout.hpp"
 
 namespace tilefly::api {
 
-enum class Routine : std::uint8_t { fft, ifft, r2r, ir2r, gemm, copy, convolve, correlate, stft, istft };
-
-/// More than any address space holds, and so far below 2^63 that no sum of sizes or offsets overflows.
-inline constexpr double max_array_bytes = 0x1p56;
+enum class Routine : std::uint8_t {
+  fft,
+  ifft,
+  r2r,
+  ir2r,
+  gemm,
+  copy,
+  convolve,
+  correlate,
+  stft,
+  istft,
+  graph
+};
 
 /// A call's arrays stand in slots: its inputs as tilefly_run takes them, and its output in the last.
 inline constexpr std::size_t slot_count = 5;
@@ -87,15 +97,15 @@ constexpr bool is_scalar(Routine routine, std::size_t slot) {
 /// As in tilefly.h; null for a slot that the routine does not use.
 const char* name_of(Routine routine, std::size_t slot);
 
+/// Checks an array of any dtype by itself.
+void check_array(const char* name, const tilefly_array& array, std::uint32_t allowed_flags);
+
 /// Checks each array by itself. Everything else in this folder relies on it.
 void check_arrays(const Arguments& arguments);
 
 /// Throws invalid unless `address` is aligned as the type's real part. `values` names them, if the type does
 /// not.
 void check_alignment(const char* name, const void* address, DType type, const char* values = nullptr);
-
-/// A set of axes with TILEFLY_LAST_AXIS and TILEFLY_ALL_AXES spelled out.
-std::uint32_t resolve_axes(std::uint32_t axes, std::size_t rank);
 
 inline std::span<const std::int64_t> shape_of(const tilefly_array& array) {
   return {array.shape, static_cast<std::size_t>(array.rank)};
@@ -109,8 +119,7 @@ inline bool has_flag(const tilefly_array& array, std::uint32_t flag) { return (a
 bool is_empty(const tilefly_array& array);
 Layout layout_of(const tilefly_array& array);
 
-/// Such as "128x64", "a vector of 3" or "a scalar".
-std::string shape_text(std::span<const std::int64_t> shape);
+using tilefly::shape_text;
 inline std::string shape_text(const tilefly_array& array) { return shape_text(shape_of(array)); }
 
 }  // namespace tilefly::api

@@ -12,6 +12,11 @@ libinternal_la_SOURCES += \
   src/api/generated_detour.hpp \
   src/api/generated_run.cpp \
   src/api/generated_run.hpp \
+  src/api/graph.cpp \
+  src/api/graph.hpp \
+  src/api/graph_plan.cpp \
+  src/api/graph_print.cpp \
+  src/api/graph_run.cpp \
   src/api/guard.cpp \
   src/api/guard.hpp \
   src/api/memory.cpp \

@@ -13,9 +13,6 @@
 namespace tilefly::api {
 namespace {
 
-/// A plan keeps its place, so that every run gives the same bits. Whoever makes one means to run it often.
-constexpr int expected_runs = 16;
-
 /// How many of the last axes of a product's array belong to one matrix or vector.
 std::size_t matrix_axes(std::size_t slot, const Arguments& arguments) {
   const std::size_t rows = arguments.arrays[a_slot]->rank > 1 ? 1 : 0;
@@ -54,12 +51,6 @@ Decision decide_for(const tilefly_plan& plan) {
   transfer.solver = direction == Direction::to_device ? "upload" : "download";
   transfer.problem = to_text(request.problem);
   return {.plan = std::make_shared<const Plan>(std::move(transfer)), .grounds = "the only way"};
-}
-
-std::string place_text(const Target& target) {
-  if (target.device == nullptr) return "the CPU";
-  if (target.device->is_imagined()) return format("an imagined {}", target.device->properties().name);
-  return format("GPU {} ({})", target.device->ordinal(), target.device->properties().name);
 }
 
 void complete(tilefly_plan& plan, Grounds grounds) {
@@ -110,11 +101,22 @@ Request request_from(Problem problem, const Arguments& arguments, const Options&
   return request;
 }
 
-Options planning_options(const Arguments& arguments, const tilefly_options* given) {
+std::string place_text(const Target& target) {
+  if (target.device == nullptr) return "the CPU";
+  if (target.device->is_imagined()) return format("an imagined {}", target.device->properties().name);
+  return format("GPU {} ({})", target.device->ordinal(), target.device->properties().name);
+}
+
+Options planning_options(const tilefly_options* given) {
   const Options options = read_options(given);
   if (options.stream != nullptr) {
     fail(Status::invalid, "options.stream is set, but a plan has no stream; pass it to tilefly_run instead");
   }
+  return options;
+}
+
+Options planning_options(const Arguments& arguments, const tilefly_options* given) {
+  const Options options = planning_options(given);
   check_arrays(arguments);
   return options;
 }

@@ -26,6 +26,8 @@ struct Operand {
 
 using Addresses = BySlot<const void*>;
 
+struct PlannedGraph;
+
 }  // namespace tilefly::api
 
 struct tilefly_plan {
@@ -36,6 +38,9 @@ struct tilefly_plan {
   tilefly::PlanPointer root{};   ///< Null if the output is empty.
   std::uint64_t generation = 0;  ///< The device's.
   std::string description{};
+
+  /// Of a graph's plan, which has this in place of operands and of the request's problem.
+  std::shared_ptr<const tilefly::api::PlannedGraph> graph{};
 
   /// The automatic back end chose the GPU. The program cannot know that, so it lends no workspace.
   bool may_fall_back = false;
@@ -53,6 +58,14 @@ struct tilefly_plan {
 };
 
 namespace tilefly::api {
+
+/// A plan keeps its place, so that every run gives the same bits. Whoever makes one means to run it often.
+inline constexpr int expected_runs = 16;
+
+/// For the log: "the CPU", or the GPU's number and name.
+std::string place_text(const Target& target);
+
+Options planning_options(const tilefly_options* given);
 
 /// Checks a planning call's options, and each of its arrays by itself.
 Options planning_options(const Arguments& arguments, const tilefly_options* given);
@@ -94,6 +107,19 @@ Addresses checked_addresses(const tilefly_plan& plan, const void* const* inputs,
 
 /// Runs a plan whose output is not empty, on checked addresses.
 void execute(const tilefly_plan& plan, const Addresses& addresses, const tilefly_launch& launch);
+
+/// Checks the workspace that a caller lends. Nothing if the run will not use it.
+std::optional<Operand> checked_workspace(const tilefly_plan& plan, const tilefly_launch& launch);
+
+/// Runs the root where it was planned to, or on the CPU if staging has become impossible.
+void run_root(const tilefly_plan& plan, Run run);
+
+/// tilefly_run for a graph's plan that has a root.
+void run_graph(const tilefly_plan& plan, const void* const* inputs, void* const* outputs,
+               const tilefly_launch& launch);
+
+/// What runs in place of a graph's staged root.
+PlanPointer graph_on_cpu(const PlannedGraph& planned, const Target& cpu);
 
 /// A one-call form, whole.
 void plan_and_execute(const Arguments& arguments, const tilefly_options* options);

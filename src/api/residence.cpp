@@ -11,23 +11,6 @@
 namespace tilefly::api {
 namespace {
 
-struct Location {
-  const char* name = nullptr;  ///< Null if the array has no memory of its own.
-  bool on_device = false;
-  std::optional<int> ordinal{};  ///< Unknown while the data is NULL.
-};
-
-Location location_of(const char* name, const tilefly_array& array) {
-  if (array.data == nullptr) {
-    if (array.memory == TILEFLY_MEMORY_DETECT) {
-      fail(Status::invalid, "{0}.data is NULL, so {0}.memory must say where it will be", name);
-    }
-    return {.name = name, .on_device = array.memory == TILEFLY_MEMORY_DEVICE};
-  }
-  const std::optional<int> ordinal = device_of(name, array);
-  return {.name = name, .on_device = ordinal.has_value(), .ordinal = ordinal};
-}
-
 BySlot<Location> locations_of(const Arguments& arguments) {
   BySlot<Location> locations{};
   for (std::size_t slot = 0; slot < slot_count; ++slot) {
@@ -42,28 +25,10 @@ BySlot<Location> locations_of(const Arguments& arguments) {
 }
 
 void check_unmixed(Routine routine, const BySlot<Location>& locations) {
-  const Location& output = locations[out_slot];
   for (std::size_t slot = 0; slot < out_slot; ++slot) {
-    const Location& input = locations[slot];
-    if (input.name == nullptr || is_scalar(routine, slot) || input.on_device == output.on_device) continue;
-    const auto side = [](const Location& array) { return array.on_device ? "a GPU" : "the host"; };
-    fail(Status::invalid, "{} is on {} but {} is on {}; move one with tilefly_copy", input.name, side(input),
-         output.name, side(output));
+    if (locations[slot].name == nullptr || is_scalar(routine, slot)) continue;
+    check_same_side(locations[slot], locations[out_slot]);
   }
-}
-
-const gpu::Device& device_holding(const BySlot<Location>& locations, Options options) {
-  const char* witness = "options.device";
-  for (const Location& array : locations) {
-    if (!array.ordinal || array.ordinal == options.device) continue;
-    if (options.device) {
-      fail(Status::invalid, "different devices: {} is on GPU {}, but {} has GPU {}; a call uses one",
-           array.name, *array.ordinal, witness, *options.device);
-    }
-    options.device = array.ordinal;
-    witness = array.name;
-  }
-  return options.open_device();
 }
 
 /// Says at a glance that most small calls are small, so that a cached plan's problem is not built again. With
@@ -90,14 +55,39 @@ Grounds grounds_for_host_arrays(const Arguments& arguments, const Options& optio
   return weigh(work_of(problem_of(arguments).value()), options, runs);
 }
 
-Residence for_host_arrays(const Arguments& arguments, const Options& options, int runs) {
-  const Grounds grounds = grounds_for_host_arrays(arguments, options, runs);
-  if (grounds != Grounds::gpu_was_asked_for && grounds != Grounds::gpu_is_faster)
-    return on_cpu(options, grounds);
-  return {.target = gpu_target(Place::staged, options.open_device(), options), .grounds = grounds};
+}  // namespace
+
+Location location_of(const char* name, const tilefly_array& array) {
+  if (array.data == nullptr) {
+    if (array.memory == TILEFLY_MEMORY_DETECT) {
+      fail(Status::invalid, "{0}.data is NULL, so {0}.memory must say where it will be", name);
+    }
+    return {.name = name, .on_device = array.memory == TILEFLY_MEMORY_DEVICE};
+  }
+  const std::optional<int> ordinal = device_of(name, array);
+  return {.name = name, .on_device = ordinal.has_value(), .ordinal = ordinal};
 }
 
-}  // namespace
+void check_same_side(const Location& input, const Location& output) {
+  if (input.on_device == output.on_device) return;
+  const auto side = [](const Location& array) { return array.on_device ? "a GPU" : "the host"; };
+  fail(Status::invalid, "{} is on {} but {} is on {}; move one with tilefly_copy", input.name, side(input),
+       output.name, side(output));
+}
+
+const gpu::Device& device_holding(std::span<const Location> locations, Options options) {
+  const char* witness = "options.device";
+  for (const Location& array : locations) {
+    if (!array.ordinal || array.ordinal == options.device) continue;
+    if (options.device) {
+      fail(Status::invalid, "different devices: {} is on GPU {}, but {} has GPU {}; a call uses one",
+           array.name, *array.ordinal, witness, *options.device);
+    }
+    options.device = array.ordinal;
+    witness = array.name;
+  }
+  return options.open_device();
+}
 
 Target gpu_target(Place place, const gpu::Device& device, const Options& options) {
   return {.place = place,
@@ -124,13 +114,21 @@ Residence on_cpu(const Options& options, Grounds grounds) {
           .grounds = grounds};
 }
 
+Residence for_host_arrays(Grounds grounds, const Options& options) {
+  if (grounds != Grounds::gpu_was_asked_for && grounds != Grounds::gpu_is_faster)
+    return on_cpu(options, grounds);
+  return {.target = gpu_target(Place::staged, options.open_device(), options), .grounds = grounds};
+}
+
 Residence locate(const Arguments& arguments, const Options& options, int runs) {
   const BySlot<Location> locations = locations_of(arguments);
   const bool crosses =
       arguments.routine == Routine::copy && locations[in_slot].on_device != locations[out_slot].on_device;
   if (!crosses) {
     check_unmixed(arguments.routine, locations);
-    if (!locations[out_slot].on_device) return for_host_arrays(arguments, options, runs);
+    if (!locations[out_slot].on_device) {
+      return for_host_arrays(grounds_for_host_arrays(arguments, options, runs), options);
+    }
   }
   Residence residence{
       .target = gpu_target(crosses ? Place::staged : Place::gpu, device_holding(locations, options), options),

@@ -63,7 +63,9 @@ const Plan& root_on_cpu(const tilefly_plan& plan) {
   std::call_once(plan.planned_on_cpu, [&] {
     const Target& staged = plan.request.target;
     const Target cpu{.place = Place::cpu, .accuracy = staged.accuracy, .threads = staged.threads};
-    plan.root_on_cpu = decide(solver_table(), {.problem = plan.request.problem, .target = cpu}).plan;
+    plan.root_on_cpu = plan.graph
+                           ? graph_on_cpu(*plan.graph, cpu)
+                           : decide(solver_table(), {.problem = plan.request.problem, .target = cpu}).plan;
     if (!plan.filter_on_host) return;
     plan.prepared_on_cpu =
         prepare_filter(*plan.root_on_cpu, cpu, plan.filter_on_host.get() + plan.filter_shift);
@@ -99,7 +101,18 @@ bool run_staged(const tilefly_plan& plan, Run run) {
 }
 
 void check_workspace(const tilefly_plan& plan, const Addresses& addresses, const tilefly_launch& launch) {
-  if (launch.workspace == nullptr || plan.may_fall_back || falls_to_cpu(plan)) return;
+  const std::optional<Operand> workspace = checked_workspace(plan, launch);
+  if (!workspace) return;
+  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+    if (addresses[slot] != nullptr)
+      check_apart(plan.operands[slot], addresses[slot], *workspace, launch.workspace);
+  }
+}
+
+}  // namespace
+
+std::optional<Operand> checked_workspace(const tilefly_plan& plan, const tilefly_launch& launch) {
+  if (launch.workspace == nullptr || plan.may_fall_back || falls_to_cpu(plan)) return std::nullopt;
   const std::size_t bytes = plan.root->workspace_bytes;
   if (std::bit_cast<std::uintptr_t>(launch.workspace) % workspace_alignment != 0) {
     fail(Status::invalid, "launch.workspace is at {}; align it to {} bytes", launch.workspace,
@@ -109,19 +122,13 @@ void check_workspace(const tilefly_plan& plan, const Addresses& addresses, const
     fail(Status::invalid, "launch.workspace_bytes is {}, but the plan needs {}", launch.workspace_bytes,
          bytes);
   }
-  if (bytes == 0) return;
+  if (bytes == 0) return std::nullopt;
   check_memory("launch.workspace", launch.workspace, plan.request.target.device);
   const auto words = static_cast<std::int64_t>(bytes / size_of(DType::f32));
-  const Operand workspace{.name = "launch.workspace",
-                          .layout = {.type = DType::f32, .dimensions = {{.length = words, .stride = 1}}},
-                          .extent = {.begin = 0, .end = static_cast<std::int64_t>(bytes)}};
-  for (std::size_t slot = 0; slot < slot_count; ++slot) {
-    if (addresses[slot] != nullptr)
-      check_apart(plan.operands[slot], addresses[slot], workspace, launch.workspace);
-  }
+  return Operand{.name = "launch.workspace",
+                 .layout = {.type = DType::f32, .dimensions = {{.length = words, .stride = 1}}},
+                 .extent = {.begin = 0, .end = static_cast<std::int64_t>(bytes)}};
 }
-
-}  // namespace
 
 Addresses checked_addresses(const tilefly_plan& plan, const void* const* inputs, void* const* outputs) {
   if (inputs == nullptr || outputs == nullptr) {
@@ -176,7 +183,11 @@ void execute(const tilefly_plan& plan, const Addresses& addresses, const tilefly
     run.inputs[filter_slot] =
         plan.root->preparation ? plan.prepared_filter.get() : filter + plan.filter_shift;
   }
+  run_root(plan, run);
+}
 
+void run_root(const tilefly_plan& plan, Run run) {
+  const Place place = plan.request.target.place;
   if (place == Place::cpu) {
     run_on_cpu(*plan.root, run);
   } else if (place == Place::gpu) {
@@ -198,6 +209,10 @@ tilefly_status tilefly_run(const tilefly_plan* plan, const void* const* inputs, 
     if (plan == nullptr) fail(Status::invalid, "plan is NULL; did planning fail?");
     const tilefly_launch given = api::read_launch(launch);
     if (!plan->root) return;
+    if (plan->graph) {
+      api::run_graph(*plan, inputs, outputs, given);
+      return;
+    }
     const api::Addresses addresses = api::checked_addresses(*plan, inputs, outputs);
     api::check_workspace(*plan, addresses, given);
     api::execute(*plan, addresses, given);

@@ -1,6 +1,5 @@
 // The problems that read one array and write another.
 #include <algorithm>
-#include <cmath>
 
 #include "api/problems.hpp"
 #include "base/error.hpp"
@@ -51,18 +50,12 @@ bool is_inverse(const Arguments& arguments) {
   return arguments.routine == Routine::ifft || arguments.routine == Routine::ir2r;
 }
 
-/// `period` is what the unscaled transform, there and back, multiplies by.
 double scale_for(const Arguments& arguments, double period) {
-  const std::int32_t norm = arguments.norm;
-  if (arguments.scale) return *arguments.scale;
-  if (norm == TILEFLY_NORM_ORTHO) return static_cast<double>(1 / std::sqrt(static_cast<long double>(period)));
-  return norm == (is_inverse(arguments) ? TILEFLY_NORM_BACKWARD : TILEFLY_NORM_FORWARD) ? 1 / period : 1;
+  return arguments.scale.value_or(tilefly::scale_for(arguments.norm, is_inverse(arguments), period));
 }
 
 FftProblem bare_transform(const Arguments& arguments, const Pair& arrays) {
-  if (arguments.norm < TILEFLY_NORM_BACKWARD || arguments.norm > TILEFLY_NORM_NONE) {
-    fail(Status::invalid, "norm is {}; use a TILEFLY_NORM_* value", arguments.norm);
-  }
+  check_norm(arguments.norm);
   const DType precision = real_of(type_of(arrays.in));
   if (precision != real_of(type_of(arrays.out))) arrays.refuse_types("their precisions must be equal");
   if (is_half(precision)) {
@@ -116,18 +109,6 @@ Axis transformed_axis(const Pair& arrays, std::size_t index, bool is_halved) {
   return axis;
 }
 
-RealKind real_kind(const Arguments& arguments, std::size_t axis) {
-  const std::int32_t kind = arguments.kinds[axis];
-  if (kind < TILEFLY_KIND_DCT1 || kind > TILEFLY_KIND_FROM_HALFCOMPLEX) {
-    fail(Status::invalid, "kinds[{}] is {}; use a TILEFLY_KIND_* value", axis, kind);
-  }
-  if (kind == TILEFLY_KIND_DCT1 && arguments.output().shape[axis] == 1) {
-    fail(Status::invalid, "kinds[{}] is TILEFLY_KIND_DCT1 on an axis of length 1; a DCT-I needs at least 2",
-         axis);
-  }
-  return is_inverse(arguments) ? inverse_of(static_cast<RealKind>(kind)) : static_cast<RealKind>(kind);
-}
-
 }  // namespace
 
 std::optional<Problem> fourier_problem(const Arguments& arguments) {
@@ -166,7 +147,9 @@ std::optional<Problem> real_to_real_problem(const Arguments& arguments) {
   for (std::size_t index = 0; index < arrays.rank(); ++index) {
     const bool transformed = arguments.kinds[index] != TILEFLY_KIND_NONE;
     (transformed ? problem.axes : problem.loops).push_back(arrays.axis(index));
-    if (transformed) problem.real_kinds.push_back(real_kind(arguments, index));
+    if (!transformed) continue;
+    problem.real_kinds.push_back(
+        real_kind_of(arguments.kinds[index], index, arrays.out.shape[index], is_inverse(arguments)));
   }
   if (is_empty(arrays.out)) return std::nullopt;
 

@@ -14,6 +14,7 @@ libcommon_la_SOURCES += \
   src/base/host_memory.hpp \
   src/base/log.hpp \
   src/base/lru_cache.hpp \
+  src/base/markup.hpp \
   src/base/roots.cpp \
   src/base/roots.hpp \
   src/base/settings.cpp \

@@ -3,6 +3,8 @@ libcommon_la_SOURCES += \
   src/problem/axis.hpp \
   src/problem/blas_shape.cpp \
   src/problem/blas_shape.hpp \
+  src/problem/conventions.cpp \
+  src/problem/conventions.hpp \
   src/problem/convolution_mode.hpp \
   src/problem/convolution_problem.cpp \
   src/problem/convolution_problem.hpp \

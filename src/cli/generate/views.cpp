@@ -1,23 +1,10 @@
 // A generated function's plans, for people to read.
 #include "base/format.hpp"
+#include "base/markup.hpp"
 #include "cli/generate/function.hpp"
 
 namespace tilefly::cli {
 namespace {
-
-std::string escaped(std::string_view text) {
-  std::string html;
-  for (const char letter : text) {
-    switch (letter) {
-      case '&': html += "&amp;"; break;
-      case '<': html += "&lt;"; break;
-      case '>': html += "&gt;"; break;
-      case '"': html += "&quot;"; break;
-      default: html += letter;
-    }
-  }
-  return html;
-}
 
 std::string title_of(const CodeReport& code) {
   return format("sm_{}, planned for: {}", code.architecture, code.gpu);
@@ -54,13 +41,15 @@ pre {{ background: #f4f4f4; padding: 1em; overflow-x: auto; }}
 <h2>Header</h2>
 <pre>{3}</pre>
 )",
-                            generated_mark, escaped(function.name), escaped(function.problem),
-                            escaped(header_text(function)));
+                            generated_mark, escaped_for_html(function.name),
+                            escaped_for_html(function.problem), escaped_for_html(header_text(function)));
   for (const CodeReport& code : function.generated.code) {
-    html += format("<h2>{}</h2>\n<pre>{}</pre>\n", escaped(title_of(code)), escaped(code.plan));
+    html +=
+        format("<h2>{}</h2>\n<pre>{}</pre>\n", escaped_for_html(title_of(code)), escaped_for_html(code.plan));
     for (std::size_t index = 0; index < code.kernels.size(); ++index) {
       html += format("<details><summary>{}</summary><pre>{}</pre></details>\n",
-                     escaped(title_of(code.kernels[index], index)), escaped(code.kernels[index].instance));
+                     escaped_for_html(title_of(code.kernels[index], index)),
+                     escaped_for_html(code.kernels[index].instance));
     }
   }
   return html + "</html>\n";

@@ -2,6 +2,8 @@ libinternal_la_SOURCES += \
   src/solvers/graph/body.cpp \
   src/solvers/graph/body.hpp \
   src/solvers/graph/compile.cpp \
+  src/solvers/graph/cut.cpp \
+  src/solvers/graph/cut.hpp \
   src/solvers/graph/evaluator.cpp \
   src/solvers/graph/evaluator.hpp \
   src/solvers/graph/functions.cpp \
@@ -30,11 +32,18 @@ libinternal_la_SOURCES += \
   src/solvers/graph/map.hpp \
   src/solvers/graph/reduce.cpp \
   src/solvers/graph/reduce.hpp \
+  src/solvers/graph/part.cpp \
+  src/solvers/graph/part.hpp \
   src/solvers/graph/round_trip.cpp \
   src/solvers/graph/scan.cpp \
   src/solvers/graph/scatter.cpp \
   src/solvers/graph/segments.cpp \
+  src/solvers/graph/stage.cpp \
   src/solvers/graph/steps.hpp \
+  src/solvers/graph/tile_choice.cpp \
+  src/solvers/graph/tile_choice.hpp \
+  src/solvers/graph/tiles.cpp \
+  src/solvers/graph/tiles.hpp \
   src/solvers/graph/transform.cpp \
   src/solvers/graph/words.cpp \
   src/solvers/graph/words.hpp \

@@ -9,7 +9,7 @@ tests_cli_harness_test_SOURCES = \
   tests/cli/text_test.cpp
 endif
 
-EXTRA_DIST += tests/cli/program.py tests/cli/signals.py
+EXTRA_DIST += tests/cli/c_interface.py tests/cli/program.py tests/cli/signals.py
 
 if HAVE_CLI11
 test_scripts += \

@@ -1,15 +1,10 @@
 """`tilefly fft` and `tilefly matmul` give NumPy's and SciPy's results."""
 
 import itertools
-import unittest
 
 import numpy as np
 from program import ProgramTest, needs_gpu, random_array, widened
-
-try:
-    import scipy.fft
-except ImportError:
-    scipy = None
+from signals import needs_scipy, scipy, scipy_transform
 
 NORMS = ("backward", "ortho", "forward")
 SINGLE = ("f2", "f4", "c8")
@@ -113,20 +108,7 @@ class Fft(ProgramTest):
         self.assert_close(self.fft(x, "--backend", "gpu", gpu=True), np.fft.fft(x), "c8")
 
 
-def scipy_transform(x, kind, axis, norm, inverse):
-    name, number = kind[:3], int(kind[3])
-    transform = getattr(scipy.fft, "i" * inverse + name)
-    if norm != "ortho" or kind not in ("dst2", "dst3"):
-        return transform(x, number, axis=axis, norm=norm)
-    # Older SciPy weights the wrong end of these two. Its manual, and orthogonality, name the last.
-    weights = np.ones(x.shape)
-    np.moveaxis(weights, axis, 0)[-1] = np.sqrt(2)
-    if (kind == "dst2") != inverse:
-        return transform(x, number, axis=axis, norm=norm, orthogonalize=False) / weights
-    return transform(x * weights, number, axis=axis, norm=norm, orthogonalize=False)
-
-
-@unittest.skipUnless(scipy, "SciPy is not installed")
+@needs_scipy
 class CosineAndSine(ProgramTest):
     def test_every_type_and_norm(self):
         x = random_array((6, 7), "f8")

@@ -18,8 +18,8 @@ GPU = os.environ.get("TILEFLY_TEST_GPU", "none")  # real, standin or none
 needs_gpu = unittest.skipIf(GPU == "none", "there is no GPU and no stand-in")
 
 
-def random_array(shape, dtype):
-    generator = np.random.default_rng(7)
+def random_array(shape, dtype, generator=None):
+    generator = generator or np.random.default_rng(7)
     dtype = np.dtype(dtype)
     if dtype.kind in "biu":
         low, high = {"b": (0, 2), "i": (-100, 100), "u": (0, 100)}[dtype.kind]

@@ -5,49 +5,28 @@ import itertools
 import unittest
 
 import numpy as np
-from program import BUILD, GPU, needs_gpu, relative_error, widened
+from c_interface import CONSTANTS, load_library, needs_library, options_with, view_of
+from program import GPU, needs_gpu, relative_error, widened
 from signals import MODES, SPECTRA, convolved, needs_scipy, scipy, short_time, window_named
-
-LIBRARY = BUILD / ".libs" / "libtilefly.so.1"
-DTYPES = {"float32": 1, "float64": 2, "complex64": 3, "complex128": 4}
-BACKEND_CPU, BACKEND_GPU = 2, 3
-
-
-class View(ctypes.Structure):
-    _fields_ = (
-        ("data", ctypes.c_void_p),
-        *((name, ctypes.c_int32) for name in ("dtype", "rank", "memory", "flags")),
-        *((name, ctypes.c_int64 * 8) for name in ("shape", "stride")),
-    )
-
-
-class Options(ctypes.Structure):
-    _fields_ = (("size", ctypes.c_size_t), ("backend", ctypes.c_int32), ("effort", ctypes.c_int32))
 
 
 def as_argument(value):
-    if not isinstance(value, np.ndarray):
-        return value
-    strides = tuple(stride // value.itemsize for stride in value.strides)
-    return ctypes.byref(
-        View(value.ctypes.data, DTYPES[value.dtype.name], value.ndim, 0, 0, value.shape, strides)
-    )
+    return ctypes.byref(view_of(value)) if isinstance(value, np.ndarray) else value
 
 
 @needs_scipy
-@unittest.skipUnless(LIBRARY.exists(), "the library is not shared")
+@needs_library
 class OnTheCpu(unittest.TestCase):
-    backend = BACKEND_CPU
+    backend = CONSTANTS["BACKEND_CPU"]
     rounds = 100
 
     def setUp(self):
-        self.library = ctypes.CDLL(str(LIBRARY))
-        self.library.tilefly_last_error.restype = ctypes.c_char_p
+        self.library = load_library()
         self.random = np.random.default_rng(6)
 
     def call(self, name, *arguments):
         """Returns the message of a failure, or None."""
-        options = Options(ctypes.sizeof(Options), self.backend)
+        options = options_with(backend=self.backend)
         status = getattr(self.library, "tilefly_" + name)(*map(as_argument, arguments), ctypes.byref(options))
         return self.library.tilefly_last_error().decode() if status else None
 
@@ -108,7 +87,7 @@ class OnTheCpu(unittest.TestCase):
 
     def signal_for(self, frame):
         batch = self.pick((), (3,), (2, 2))
-        return self.noise((*batch, frame + self.random.integers(300)), self.pick(*DTYPES))
+        return self.noise((*batch, frame + self.random.integers(300)), self.pick("f4", "f8", "c8", "c16"))
 
     def test_stft(self):
         for index in range(self.rounds):
@@ -159,6 +138,6 @@ class OnTheCpu(unittest.TestCase):
 
 @needs_gpu
 class OnTheGpu(OnTheCpu):
-    backend = BACKEND_GPU
+    backend = CONSTANTS["BACKEND_GPU"]
     # The stand-in takes seconds to compile each kernel.
     rounds = 24 if GPU == "real" else 2

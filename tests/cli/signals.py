@@ -1,4 +1,4 @@
-"""What SciPy and NumPy give for convolutions and short-time transforms, in double precision."""
+"""What SciPy and NumPy give for real and short-time transforms and convolutions, in double precision."""
 
 import unittest
 
@@ -6,6 +6,7 @@ import numpy as np
 from program import widened
 
 try:
+    import scipy.fft
     import scipy.signal
 except ImportError:
     scipy = None
@@ -15,6 +16,19 @@ needs_scipy = unittest.skipUnless(scipy, "SciPy is not installed")
 # In the order of their values in tilefly.h.
 MODES = ("full", "same", "valid", "circular")
 SPECTRA = ("complex", "magnitude", "power")
+
+
+def scipy_transform(x, kind, axis, norm, inverse):
+    name, number = kind[:3], int(kind[3])
+    transform = getattr(scipy.fft, "i" * inverse + name)
+    if norm != "ortho" or kind not in ("dst2", "dst3"):
+        return transform(x, number, axis=axis, norm=norm)
+    # Older SciPy weights the wrong end of these two. Its manual, and orthogonality, name the last.
+    weights = np.ones(x.shape)
+    np.moveaxis(weights, axis, 0)[-1] = np.sqrt(2)
+    if (kind == "dst2") != inverse:
+        return transform(x, number, axis=axis, norm=norm, orthogonalize=False) / weights
+    return transform(x * weights, number, axis=axis, norm=norm, orthogonalize=False)
 
 
 def convolve_one(signal, taps, mode, correlates):

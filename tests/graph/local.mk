@@ -12,3 +12,13 @@ if HAVE_CUDA
 tests_graph_graph_test_SOURCES += tests/graph/combining_nvrtc_test.cpp
 endif
 endif
+
+test_scripts += tests/graph/back_ends_test.py tests/graph/numpy_test.py
+large_test_scripts += tests/graph/back_ends_test.py
+EXTRA_DIST += \
+  tests/graph/agreement.py \
+  tests/graph/conditioning.py \
+  tests/graph/edge_values.py \
+  tests/graph/meaning.py \
+  tests/graph/random_graphs.py \
+  tests/graph/running.py

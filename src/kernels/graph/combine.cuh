@@ -4,8 +4,7 @@
 
 #include "kernels/graph/operations.cuh"
 
-namespace tilefly::kernels {
-inline namespace combiners {  // The matrix kernels have a Product too.
+namespace tilefly::kernels::inline combiners {  // The matrix kernels have a Product too.
 
 struct Sum {
   template <class Value>
@@ -51,5 +50,4 @@ struct Maximum {
   }
 };
 
-}  // namespace combiners
-}  // namespace tilefly::kernels
+}  // namespace tilefly::kernels::inline combiners

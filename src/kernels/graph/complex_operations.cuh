@@ -144,7 +144,7 @@ template <class Real>
 TILEFLY_INLINE Complex<Real> exp(Complex<Real> z) {
   const Real radius = exp(z.re);
   const Complex<Real> point = detail::on_unit_circle(z.im);
-  if (radius > 0 && is_finite(radius)) return scaled(point, radius);
+  if (is_finite(z.re) && is_finite(radius)) return scaled(point, radius);
   return {detail::times(point.re, radius), detail::times(point.im, radius)};
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "problem/graph/placement.hpp"
+#include "problem/layout.hpp"
 #include "solvers/graph/graph_plan.hpp"
 #include "solvers/graph/interpreter_steps.hpp"
 #include "solvers/graph/workspace.hpp"
@@ -25,6 +26,7 @@ struct Location {
 struct Instruction {
   PlanPointer plan;
   std::vector<Location> operands{};
+  std::size_t first_input = 0;  ///< Where the plan takes them.
   Location result{};
   Location scratch{};
 };
@@ -38,7 +40,7 @@ void execute(const std::vector<Instruction>& instructions, std::size_t array_cou
   };
   for (const Instruction& instruction : instructions) {
     Run step{.output = address(instruction.result), .workspace = address(instruction.scratch)};
-    std::ranges::transform(instruction.operands, step.inputs.begin(), address);
+    std::ranges::transform(instruction.operands, &step.inputs.at(instruction.first_input), address);
     instruction.plan->run(step);
   }
 }
@@ -146,7 +148,7 @@ class Translation {
       if constexpr (requires { interpreter::plan_node(action, task); }) {
         return std::make_shared<Plan>(interpreter::plan_node(action, task));
       } else {
-        return plan_child(id, task, instruction.operands.back());
+        return plan_child(id, task, instruction);
       }
     };
     instruction.plan = std::visit(plan, node.action);
@@ -154,12 +156,13 @@ class Translation {
   }
 
   /// A correlation's filter is moved to where the plan wants it.
-  PlanPointer plan_child(NodeId id, const Task& task, Location& filter) {
+  PlanPointer plan_child(NodeId id, const Task& task, Instruction& instruction) {
     std::vector<Strides> strides(task.operands.size());
     std::ranges::transform(task.operands, strides.begin(), &Array::strides);
     strides.push_back(task.result.strides);
     const Child child = child_of(graph_->nodes, id, strides);
-    filter.bytes += in_bytes(child.filter_shift, task.operands.back().type);
+    instruction.first_input = first_input_of(child.problem);
+    instruction.operands.back().bytes += in_bytes(child.filter_shift, task.operands.back().type);
     const Request request{.problem = child.problem, .target = context_->target, .effort = context_->effort};
     return result_.plan.children.emplace_back(decide(context_->solvers, request).plan);
   }

@@ -90,6 +90,7 @@ Plan plan_node(const Gather& gather, const Task& task) {
   const Array& indices = task.operands[1];
   const std::size_t index_rank = indices.shape.size();
   std::vector<Loop> loops;
+  loops.reserve(task.result.shape.size());
   for (std::size_t axis = 0; axis < task.result.shape.size(); ++axis) {
     loops.push_back(
         {.length = task.result.shape[axis],

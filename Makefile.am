@@ -22,7 +22,8 @@
 ##   libsupport_la_SOURCES    code that every test program may use
 ##   EXTRA_DIST               data and helper scripts
 ## Conditionals: HAVE_CUDA, HAVE_CLI11, HAVE_GTEST, HAVE_BOOST_CONTEXT (with BOOST_CONTEXT_LIBS), HAVE_FFTW
-## (FFTW_LIBS; never for installed files), HAVE_AVX2 (AVX2_CXXFLAGS) and HAVE_AVX512 (AVX512_CXXFLAGS).
+## (FFTW_LIBS; never for installed files), HAVE_AVX2 (AVX2_CXXFLAGS), HAVE_AVX512 (AVX512_CXXFLAGS) and HAVE_MPI
+## (mpi_cppflags, mpi_ldadd and MPI_LIBS).
 ## "base/config.h" holds what configure found. Only .cpp files that need it include it, so that a change
 ## rebuilds little.
 
@@ -116,6 +117,7 @@ include src/api/local.mk
 include src/compat/local.mk
 include src/compat/blas/local.mk
 include src/compat/fftw3/local.mk
+include src/mpi/local.mk
 include src/cli/local.mk
 include src/cli/generate/local.mk
 include tests/support/local.mk
@@ -137,6 +139,7 @@ include tests/fuzz/local.mk
 include tests/compat/local.mk
 include tests/compat/blas/local.mk
 include tests/compat/fftw3/local.mk
+include tests/mpi/local.mk
 include tests/build/local.mk
 include tests/consumers/local.mk
 include bench/local.mk

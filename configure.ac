@@ -32,6 +32,7 @@ TILEFLY_CHECK_PACKAGE([BOOST_CONTEXT], [boost/context/fiber.hpp], [-lboost_conte
 TILEFLY_CHECK_PACKAGE([FFTW], [fftw3.h], [-lfftw3f -lfftw3])
 TILEFLY_CHECK_PACKAGE([FFTW_THREADS], [fftw3.h], [-lfftw3f_threads -lfftw3_threads -lfftw3f -lfftw3])
 TILEFLY_CHECK_BLAS
+TILEFLY_CHECK_MPI
 TILEFLY_CHECK_PYTHON
 TILEFLY_CHECK_MAN_PAGE
 AC_CHECK_SIZEOF([void *])
@@ -41,6 +42,6 @@ TILEFLY_CHECK_KERNEL_SWITCHES
 TILEFLY_CHECK_CUDA([], [], [nvrtc.h])
 TILEFLY_CONFIGURE_KERNELS
 
-AC_CONFIG_FILES([Makefile tilefly.pc tilefly-blas.pc tilefly-fftw3.pc])
+AC_CONFIG_FILES([Makefile tilefly.pc tilefly-blas.pc tilefly-fftw3.pc tilefly-mpi.pc])
 AC_OUTPUT
 TILEFLY_SUMMARY

@@ -1,6 +1,6 @@
 # The rules behind .ci/tidy. Parsing the same system headers would be half of the work, so they are precompiled.
 # That hides a missing #include, which the compiler's own build still finds.
-includes = -Isrc -I$(build)/src -Iinclude -Itests $(cuda_cppflags)
+includes = -Isrc -I$(build)/src -Iinclude -Itests $(cuda_cppflags) $(mpi_cppflags)
 cxx_flags = -std=c++20 $(includes)
 cuda_flags = $(cxx_flags) -x cuda --cuda-gpu-arch=sm_90a --cuda-device-only -nocudalib -Wno-unknown-cuda-version \
   --cuda-path=$(cuda) -isystem $(cuda)/include/cccl

@@ -31,3 +31,19 @@ bench_beside_fftw_SOURCES = bench/beside_fftw.cpp
 bench_beside_fftw_LDADD = $(harness_ldadd) $(FFTW_LIBS)
 bench_beside_fftw_LDFLAGS = -no-install
 endif
+
+if HAVE_MPI
+noinst_PROGRAMS += bench/mpi_overhead
+bench_mpi_overhead_SOURCES = bench/mpi_overhead.cpp bench/mpi_timing.hpp
+bench_mpi_overhead_CPPFLAGS = $(mpi_cppflags)
+bench_mpi_overhead_LDADD = $(mpi_ldadd)
+bench_mpi_overhead_LDFLAGS = -no-install
+endif
+
+if HAVE_MPI_RIVALS
+noinst_PROGRAMS += bench/mpi_rivals
+bench_mpi_rivals_SOURCES = bench/mpi_rivals.cpp bench/mpi_timing.hpp
+bench_mpi_rivals_CPPFLAGS = $(mpi_cppflags)
+bench_mpi_rivals_LDADD = $(MPI_RIVALS_LIBS) $(mpi_ldadd)
+bench_mpi_rivals_LDFLAGS = -no-install
+endif

@@ -13,7 +13,7 @@ test_tier = quick
 AM_TESTS_ENVIRONMENT = export test_tier='$(test_tier)' test_source_dir='$(abs_srcdir)' \
   test_build_dir='$(abs_builddir)' PYTHON='$(PYTHON)' CC='$(CC)' CXX='$(CXX)' NVCC='$(NVCC)' MAKE='$(MAKE)' \
   CFLAGS='$(CFLAGS)' CUDA_PREFIX='$(CUDA_PREFIX)' CUDA_LIBRARY_PATH='$(CUDA_LIBRARY_PATH)' \
-  test_bindir='$(bindir)' test_libdir='$(libdir)' test_datadir='$(datadir)';
+  MPIRUN='$(MPIRUN)' test_bindir='$(bindir)' test_libdir='$(libdir)' test_datadir='$(datadir)';
 LOG_DRIVER = $(SHELL) $(srcdir)/tests/support/test-driver
 LOG_COMPILER = $(SHELL) $(srcdir)/tests/support/run-test
 TEST_EXTENSIONS = .sh .py

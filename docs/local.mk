@@ -11,6 +11,7 @@ dist_doc_DATA += \
   docs/kernel-switches.md \
   docs/packaging.md \
   docs/linking.md \
+  docs/mpi.md \
   docs/performance.md \
   docs/products.md \
   docs/program.md \

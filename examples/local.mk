@@ -33,3 +33,13 @@ examples_speech_front_end_CXXFLAGS = -std=c++17 $(WARNING_FLAGS)
 examples_speech_front_end_SOURCES = examples/speech_front_end.cpp
 examples_speech_front_end_LDADD = libtilefly.la
 examples_speech_front_end_LDFLAGS = $(test_ldflags)
+
+## tests/mpi/ranks_test.sh runs this.
+if HAVE_MPI
+check_PROGRAMS += examples/mpi_poisson
+examples_mpi_poisson_SOURCES = examples/mpi_poisson.c
+examples_mpi_poisson_CPPFLAGS = $(mpi_cppflags)
+examples_mpi_poisson_LDADD = $(mpi_ldadd) -lm
+examples_mpi_poisson_LDFLAGS = $(test_ldflags)
+nodist_EXTRA_examples_mpi_poisson_SOURCES = link-as.cpp
+endif

@@ -10,6 +10,7 @@ EXTRA_DIST += \
   examples/consumers/autotools/tone.cpp \
   examples/consumers/dlpack_fft.c \
   examples/consumers/heat.f90 \
+  examples/consumers/mpi_gram.f90 \
   examples/consumers/product.cpp \
   examples/consumers/round_trip.c \
   examples/consumers/stream_graph.cu \

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "api/private.hpp"
+#include "api/private_mpi.hpp"
 #include "base/error.hpp"
 
 namespace tilefly::api {
@@ -47,3 +48,7 @@ tilefly_status report_failure(const char* function) noexcept {
 const char* tilefly_last_error() { return tilefly::api::last_error.data(); }
 
 bool tilefly_private_can_retry() { return tilefly::api::can_retry; }
+
+tilefly_status tilefly_private_fail(const char* function, tilefly_status status, const char* cause) {
+  return tilefly::api::record(static_cast<tilefly::Status>(status), function, cause);
+}

@@ -35,6 +35,8 @@ libinternal_la_SOURCES += \
   src/api/private_generate.cpp \
   src/api/private_generate.hpp \
   src/api/private_machine.cpp \
+  src/api/private_mpi.cpp \
+  src/api/private_mpi.hpp \
   src/api/private_plans.cpp \
   src/api/private_rival.cpp \
   src/api/problems.hpp \

@@ -25,7 +25,7 @@ expect "a batch of frames" "The last frame sums to 399600." "$("$test_build_dir/
 expect "a table of pointers" "The rows sum to 6, 15, 1 and 2." "$("$test_build_dir/examples/pointer_table" 2>&1)"
 
 compiled=$(cd "$test_source_dir" && sed 's/^ *//' examples/*.c examples/*.cpp src/solvers/convolution/swapped.cpp)
-for page in README docs/guide docs/signals docs/products docs/adding-a-solver; do
+for page in README docs/guide docs/signals docs/products docs/mpi docs/adding-a-solver; do
   # shellcheck disable=SC2016  # Markdown's fences
   quoted=$(sed -n '/^```c\(pp\)\{0,1\}$/,/^```$/{/^```/d;/^$/d;s/^ *//;p;}' "$test_source_dir/$page.md")
   strays=$(printf '%s\n' "$quoted" | grep -vxF "$compiled")

@@ -28,7 +28,7 @@ needs_only_the_language_runtimes() {
   need_shared
   objdump -p "$library" | awk '$1 == "NEEDED" { print $2 }' >needed
   expect_text needed libc.so
-  expect_equal "$(grep -E 'cu|nv|blas|blis|fftw|fmt|xxhash' needed)" ''
+  expect_equal "$(grep -E 'cu|nv|blas|blis|fftw|fmt|xxhash|mpi' needed)" ''
 }
 
 stack_is_not_executable() {
@@ -36,9 +36,24 @@ stack_is_not_executable() {
   expect_equal "$(readelf -lW "$library" | awk '$1 == "GNU_STACK" { print $7 }')" RW
 }
 
+# The layouts are those of the types that the header adds to tilefly.h.
+mpi_library_matches_its_baseline_and_its_header() {
+  library=${library%.so}-mpi.so header=${header%.h}_mpi.h
+  flags=$(sed -n 's/^MPI_CFLAGS = //p' "$test_build_dir/Makefile")
+  [ -n "$flags" ] || skip "built without MPI"
+  need_shared
+  [ "$(getconf LONG_BIT)" = 64 ] || skip "the baseline is for 64-bit systems"
+  sh "$here/describe-abi" symbols "$library" >symbols
+  CC="${CC:-cc} -I$test_source_dir/include $flags" sh "$here/describe-abi" layouts "$header" |
+    sed -n '/^tilefly_mpi/,$p' | cat symbols - | diff -u "$here/abi-mpi.txt" -
+  grep -o '^[a-z].* tilefly_mpi_[a-z_]*(' "$header" | sed 's/.* //; s/($/@@TILEFLY_MPI_1/' | LC_ALL=C sort >declared
+  sed 1d symbols | diff -u declared -
+}
+
 check symbols_match_the_baseline
 check layouts_match_the_baseline
 check public_symbols_are_the_headers_functions
 check needs_only_the_language_runtimes
 check stack_is_not_executable
+check mpi_library_matches_its_baseline_and_its_header
 finish

@@ -29,6 +29,13 @@ a_violation_is_seen() {
   expect_equal "$(violations .)" "src/gpu/file.cpp:#include \"$1\""
 }
 
+# So the main library, the drop-ins and the program cannot come to depend on MPI.
+only_the_mpi_library_includes_mpi() {
+  cd "$test_source_dir" || exit
+  users=$(grep -rlE '^ *# *include *[<"](mpi[./]|tilefly/tilefly_mpi)' src include | sed 's|^src/mpi/.*|src/mpi|')
+  expect_equal "$(echo "$users" | sort -u | xargs)" 'include/tilefly/tilefly_mpi.h src/mpi'
+}
+
 # A file that no list names builds in a checkout, but is missing from a release.
 every_source_is_listed() {
   cd "$test_source_dir" || exit
@@ -44,5 +51,6 @@ check a_violation_is_seen planner/plan.hpp
 check a_violation_is_seen base/../api/private.hpp
 check a_violation_is_seen nearby.hpp
 check a_violation_is_seen standin/grid.hpp
+check only_the_mpi_library_includes_mpi
 check every_source_is_listed
 finish

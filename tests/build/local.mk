@@ -12,6 +12,7 @@ large_test_scripts += \
 
 EXTRA_DIST += \
   tests/build/abi-layouts.txt \
+  tests/build/abi-mpi.txt \
   tests/build/abi-symbols.txt \
   tests/build/cases.sh \
   tests/build/check-installed \

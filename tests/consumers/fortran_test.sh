@@ -94,6 +94,23 @@ failure_without_stat_stops_the_program() {
   expect_text messages 'tilefly_import_wisdom: '
 }
 
+# The planning calls are bound in their forms that take a Fortran communicator.
+mpi_module_matches_its_header() {
+  need_mpi
+  case $FC,$(getconf LONG_BIT) in *gfortran*,64) ;; *) skip "needs gfortran on a 64-bit system" ;; esac
+  grep -v '^#include' "${header%.h}_mpi.h" | sed 's/MPI_Fint/int/' | declarations | grep -v MPI_Comm >expected
+  expect_text expected tilefly_mpi_plan_gemm_f tilefly_mpi_run
+  $FC $FFLAGS -I"$scratch" -fc-prototypes -fsyntax-only "${module%.f90}_mpi.f90" | declarations >bound
+  expect_equal "$(comm -23 expected bound)" ''
+}
+
+mpi_example_passes() {
+  need_mpi
+  need_programs mpif90
+  make_example mpi_gram FFLAGS="$FFLAGS"
+  on_ranks 4 ./mpi_gram
+}
+
 check constants_have_the_headers_values tilefly
 check constants_have_the_headers_values tilefly_c
 check every_function_has_a_wrapper
@@ -102,4 +119,6 @@ check types_match_the_structures
 check example_passes
 check arrays_of_each_kind_work
 check failure_without_stat_stops_the_program
+check mpi_module_matches_its_header
+check mpi_example_passes
 finish

@@ -22,6 +22,8 @@ export CFLAGS="${CFLAGS-} -Wall -Wextra -Werror" CXXFLAGS="$sanitizers -Wall -We
 linking=$([ -e "$libdir/libtilefly.so" ] || echo --static)
 
 need_library() { [ -e "$libdir/$1" ] || skip "$1 was not built"; }
+need_mpi() { pkg-config --exists tilefly-mpi || skip "built without MPI"; }
+on_ranks() { sh "$test_source_dir/tests/mpi/launch" "$@"; }
 need_cuda() { [ -n "${NVCC-}" ] || skip "built without CUDA"; }
 make_example() { "${MAKE:-make}" -f "$examples/Makefile" STATIC="$linking" "$@"; }
 needed_tilefly() { objdump -p "$1" | awk '$1 == "NEEDED" && /tilefly/ { print $2 }'; }

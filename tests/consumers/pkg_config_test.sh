@@ -75,6 +75,19 @@ cuda_runtime_program_replays_its_graph() {
   run_on_real_gpu "$scratch/stream_graph"
 }
 
+# With a plain compiler, so pkg-config has to find MPI too. Naming our headers' own folder must not hide MPI's.
+# shellcheck disable=SC2046,SC2086  # lists of flags
+mpi_program_links() {
+  need_mpi
+  need_library "libtilefly-mpi.$1"
+  static=
+  [ "$1" = so ] || { ln -s "$libdir"/libtilefly.a "$libdir"/libtilefly-mpi.a . && static=--static; }
+  ${CC:-cc} $CFLAGS -std=c99 -pedantic -I"$(pkg-config --variable=includedir tilefly)/tilefly" -L. -o poisson \
+    "$test_source_dir/examples/mpi_poisson.c" $(pkg-config $static --cflags --libs tilefly-mpi) -lm
+  expect_equal "$(needed_tilefly poisson | grep -c mpi)" "$([ "$1" = so ] && echo 1 || echo 0)"
+  expect_equal "$(on_ranks 2 ./poisson)" 'The solution is right at 38500 of 38500 points.'
+}
+
 manual_quotes_the_examples() {
   # shellcheck disable=SC2016  # Markdown's fences
   sed -En '/^```(c|cmake|fortran|make)$/,/^```$/{/^```/d;p;}' "$test_source_dir/docs/linking.md" >quoted
@@ -86,6 +99,8 @@ manual_quotes_the_examples() {
 check manual_quotes_the_examples
 check c_and_cxx_link_the_shared_library
 check c_and_cxx_link_the_static_library
+check mpi_program_links so
+check mpi_program_links a
 check outputs_need_not_be_initialised
 check dlpack_tensors_convert_or_are_refused
 check python_passes_tensors numpy numpy

@@ -1,0 +1,102 @@
+#include "mpi/collectives.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+
+namespace tilefly::mpi {
+
+bool mpi_is_cuda_aware() {
+  // An extension of Open MPI's, which MPICH and its kin have taken up.
+  const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
+  return query != nullptr && query() == 1;
+}
+
+Collectives::Datatype::~Datatype() {
+  if (handle != MPI_DATATYPE_NULL && mpi_is_running()) MPI_Type_free(&handle);
+}
+
+Collectives::Datatype Collectives::far_type(const Message& message, std::int64_t most_bytes) {
+  Datatype stretch;
+  check_mpi(MPI_Type_contiguous(static_cast<int>(most_bytes), MPI_BYTE, &stretch.handle));
+  const std::int64_t rest = message.bytes % most_bytes;
+  const std::array counts{static_cast<int>(message.bytes / most_bytes), static_cast<int>(rest)};
+  const std::array<MPI_Aint, 2> offsets{message.offset, message.offset + message.bytes - rest};
+  const std::array<MPI_Datatype, 2> types{stretch.handle, MPI_BYTE};
+  Datatype whole;
+  check_mpi(MPI_Type_create_struct(2, counts.data(), offsets.data(), types.data(), &whole.handle));
+  check_mpi(MPI_Type_commit(&whole.handle));
+  return whole;
+}
+
+Collectives::Collectives(const Team& team, const Schedule& schedule, const Groups& groups,
+                         const Limits& limits)
+    : all_(team.communicator()),
+      groups_(groups),
+      requests_(static_cast<std::size_t>(schedule.requests), MPI_REQUEST_NULL),
+      reaches_far_(team.largest({schedule.farthest_byte() > limits.most_call_bytes ? 1.0 : 0.0})[0] != 0) {
+  const auto ranks = static_cast<std::size_t>(team.size());
+  for (const Step& step : schedule.steps) {
+    const auto* call = std::get_if<AllToAll>(&step);
+    if (call == nullptr) continue;
+    for (Lists& lists : lists_[call->request]) {
+      lists.counts.resize(ranks);
+      lists.displacements.resize(ranks);
+      lists.types.resize(ranks, MPI_BYTE);
+    }
+    if (!reaches_far_) continue;
+    for (const Mail* mail : {&call->sent, &call->received}) {
+      for (const Message& message : mail->messages)
+        far_types_.emplace(&message, far_type(message, limits.most_call_bytes));
+    }
+  }
+}
+
+void Collectives::fill(Lists& lists, const Mail& mail) const {
+  std::ranges::fill(lists.counts, 0);
+  for (const Message& message : mail.messages) {
+    const auto peer = static_cast<std::size_t>(message.peer);
+    if (reaches_far_) {
+      lists.counts[peer] = 1;
+      lists.types[peer] = far_types_.at(&message).handle;
+    } else {
+      lists.counts[peer] = static_cast<int>(message.bytes);
+      lists.displacements[peer] = static_cast<int>(message.offset);
+    }
+  }
+}
+
+void Collectives::start(const AllToAll& call, const std::byte* sent, std::byte* received) {
+  auto& [out, in] = lists_.at(call.request);
+  fill(out, call.sent);
+  fill(in, call.received);
+  // Open MPI takes two equal pointers for an exchange in place, even if one of them is not used.
+  const void* const from = call.sent.messages.empty() ? static_cast<const void*>(&out) : sent;
+  void* const to = call.received.messages.empty() ? static_cast<void*>(&in) : received;
+  MPI_Request* const request = &requests_[static_cast<std::size_t>(call.request)];
+  if (reaches_far_) {
+    check_mpi(MPI_Ialltoallw(from, out.counts.data(), out.displacements.data(), out.types.data(), to,
+                             in.counts.data(), in.displacements.data(), in.types.data(), all_, request));
+  } else {
+    check_mpi(MPI_Ialltoallv(from, out.counts.data(), out.displacements.data(), MPI_BYTE, to,
+                             in.counts.data(), in.displacements.data(), MPI_BYTE, all_, request));
+  }
+}
+
+void Collectives::start(const Broadcast& call, std::byte* data) {
+  check_mpi(MPI_Ibcast(data, static_cast<int>(call.bytes), MPI_BYTE, call.root,
+                       groups_[static_cast<std::size_t>(call.group)].handle,
+                       &requests_[static_cast<std::size_t>(call.request)]));
+}
+
+void Collectives::wait(Wait step) {
+  check_mpi(MPI_Wait(&requests_[static_cast<std::size_t>(step.request)], MPI_STATUS_IGNORE));
+}
+
+void Collectives::make_progress() {
+  int are_complete = 0;
+  check_mpi(
+      MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &are_complete, MPI_STATUSES_IGNORE));
+}
+
+}  // namespace tilefly::mpi

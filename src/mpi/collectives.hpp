@@ -1,0 +1,61 @@
+// The MPI calls behind a schedule's exchanges.
+#pragma once
+
+#include <array>
+#include <map>
+#include <vector>
+
+#include "mpi/team.hpp"
+
+namespace tilefly::mpi {
+
+/// Whether MPI takes pointers to device memory.
+bool mpi_is_cuda_aware();
+
+/// For the broadcasts of each input.
+using Groups = std::array<Communicator, 2>;
+
+/// Allocates only when it is made, so that a rank which has failed can still take its part in a run.
+class Collectives {
+ public:
+  /// Collective. The arguments must outlive this.
+  Collectives(const Team& team, const Schedule& schedule, const Groups& groups, const Limits& limits);
+
+  void start(const AllToAll& call, const std::byte* sent, std::byte* received);
+  void start(const Broadcast& call, std::byte* data);
+  void wait(Wait step);
+
+  /// Most MPIs move data only while they are being called.
+  void make_progress();
+
+ private:
+  struct Datatype {
+    Datatype() = default;
+    Datatype(Datatype&& other) noexcept { std::swap(handle, other.handle); }
+    Datatype& operator=(Datatype&&) = delete;
+    ~Datatype();
+
+    MPI_Datatype handle = MPI_DATATYPE_NULL;
+  };
+
+  /// What MPI reads, for one direction of an all-to-all, until it is complete.
+  struct Lists {
+    std::vector<int> counts{};
+    std::vector<int> displacements{};
+    std::vector<MPI_Datatype> types{};
+  };
+
+  static Datatype far_type(const Message& message, std::int64_t most_bytes);
+  void fill(Lists& lists, const Mail& mail) const;
+
+  MPI_Comm all_;
+  const Groups& groups_;
+  std::vector<MPI_Request> requests_;
+  std::map<int, std::array<Lists, 2>> lists_;  ///< By request.
+
+  /// Some rank counts past an int. Then every message is one value of a type that has its offset and size.
+  bool reaches_far_;
+  std::map<const Message*, Datatype> far_types_;
+};
+
+}  // namespace tilefly::mpi

@@ -1,0 +1,75 @@
+// What planning knows of the ranks, and how they reach one decision: each works out figures for itself alone,
+// and all go by the largest.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <vector>
+
+#include "mpi/schedule.hpp"
+
+namespace tilefly::mpi {
+
+/// Tests shrink these, to reach with small arrays what otherwise takes large ones.
+struct Limits {
+  /// MPI 3 counts in int. This is the largest power of two that fits.
+  std::int64_t most_call_bytes = std::int64_t{1} << 30;
+  std::int64_t chunk_bytes = 0;  ///< Of a chunk or a panel. 0 leaves it to the planner.
+};
+
+/// The part of a rank's scratch memory that a schedule's buffers may take. The rest is for the local
+/// transforms and products. If those turn out to need more, planning starts over with a smaller part.
+inline constexpr double usual_buffers_part = 0.8;
+inline constexpr double least_buffers_part = 0.2;
+
+/// What only a rank itself knows.
+struct Member {
+  int rank = 0;
+  Transport transport = Transport::host;
+  std::array<View, caller_buffers> arrays{};
+  bool in_place = false;
+  std::size_t most_workspace_bytes = SIZE_MAX;
+  double buffers_part = usual_buffers_part;
+};
+
+using Figures = std::vector<double>;
+
+/// The largest of each figure over the ranks.
+using Largest = std::function<Figures(const std::function<Figures(const Member&)>&)>;
+
+/// Round figures for one rank. Only their ratios decide anything.
+struct Rates {
+  double memory_bytes_per_second;
+  double link_bytes_per_second;
+  double seconds_per_message;
+};
+
+/// A core with its part of the memory bus, and an H100 with a port of 200 Gb/s.
+inline constexpr Rates cpu_rates{
+    .memory_bytes_per_second = 10e9, .link_bytes_per_second = 3e9, .seconds_per_message = 2e-6};
+inline constexpr Rates gpu_rates{
+    .memory_bytes_per_second = 2.5e12, .link_bytes_per_second = 25e9, .seconds_per_message = 2e-6};
+
+/// A rank may always take this much. Cutting small arrays finer would only make more messages.
+inline constexpr std::int64_t least_allowance_bytes = 1 << 20;
+
+/// The scratch memory that a rank may take.
+constexpr std::int64_t allowance_for(std::int64_t share_bytes) {
+  return std::max(2 * share_bytes, least_allowance_bytes);
+}
+
+/// Buffers of these sizes fit if this is at most 1.
+inline double fullness(double workspace_bytes, double pinned_bytes, std::int64_t allowance,
+                       const Member& member) {
+  return std::max((workspace_bytes + pinned_bytes) / static_cast<double>(allowance),
+                  workspace_bytes / static_cast<double>(member.most_workspace_bytes)) /
+         member.buffers_part;
+}
+
+inline double fullness(const Schedule& schedule, std::int64_t allowance, const Member& member) {
+  return fullness(static_cast<double>(schedule.workspace_bytes), static_cast<double>(schedule.pinned_bytes),
+                  allowance, member);
+}
+
+}  // namespace tilefly::mpi

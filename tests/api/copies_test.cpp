@@ -11,11 +11,13 @@
 namespace tilefly::test {
 namespace {
 
+bool can_be_scaled(DType type) { return !is_half(type) && !is_exact(type); }
+
 class RandomCopies {
  public:
   /// Axes in any order, with gaps, reversals and repeated inputs.
   CopyProblem next(bool with_origins_and_scale) {
-    CopyProblem copy{.type = static_cast<DType>(1 + below(6))};
+    CopyProblem copy{.type = static_cast<DType>(1 + below(TILEFLY_BOOL))};
     const int rank = below(with_origins_and_scale ? 10 : 9);
     for (int room = 6000; std::ssize(copy.axes) < rank;) {
       const int length = 1 + below(std::min(room, rank > 4 ? 3 : below(2) == 0 ? 4 : 150));
@@ -30,7 +32,7 @@ class RandomCopies {
       if (with_origins_and_scale && below(3) == 0) axis.out_origin = below(axis.length);
     }
     copy.conjugate = is_complex(copy.type) && below(2) == 0;
-    if (with_origins_and_scale && !is_half(copy.type) && below(2) == 0) copy.scale = 0.25;
+    if (with_origins_and_scale && can_be_scaled(copy.type) && below(2) == 0) copy.scale = 0.25;
     return copy;
   }
 
@@ -97,7 +99,7 @@ void expect_copied(const CopyProblem& copy, const Side& from, const Side& to) {
       rest /= axis.length;
     }
     std::memcpy(target, source, size_of(copy.type));
-    if (!is_half(copy.type))
+    if (can_be_scaled(copy.type))
       (is_double(copy.type) ? scale_element<double> : scale_element<float>)(copy, target);
   }
   EXPECT_EQ(std::memcmp(to.floats.values().data(), expected.data(), expected.size() * sizeof(float)), 0)
@@ -146,6 +148,30 @@ TEST(Copies, BetweenHostAndDeviceUnderAnyLimit) {
     const tilefly_options options = on_gpu(piece * size_of(copy.type));
     check_copy(copy, TILEFLY_MEMORY_HOST, TILEFLY_MEMORY_DEVICE, options);
     check_copy(copy, TILEFLY_MEMORY_DEVICE, TILEFLY_MEMORY_HOST, options);
+  }
+}
+
+/// As floats these would be signalling NaNs and subnormals, which arithmetic changes.
+template <class Integer>
+void expect_bits_kept(std::int32_t dtype, std::int32_t memory, const std::array<Integer, 4>& values) {
+  const Floats between(std::vector<float>(sizeof values), memory);
+  std::array<Integer, 4> back{};
+  const tilefly_array from = view_of(values.data(), dtype, {2, 2});
+  const tilefly_array first = view_of(between.data(), dtype, {2, 2});
+  const tilefly_array second = view_of(between.data() + sizeof values / 2, dtype, {2, 2}, {1, 2});
+  const tilefly_array to = view_of(back.data(), dtype, {2, 2});
+  EXPECT_OK(tilefly_copy(&from, &first, nullptr));
+  EXPECT_OK(tilefly_copy(&first, &second, nullptr));
+  EXPECT_OK(tilefly_copy(&second, &to, nullptr));
+  EXPECT_EQ(back, values);
+}
+
+TEST(Copies, KeepEveryBitOfAnInteger) {
+  for (const std::int32_t memory : {TILEFLY_MEMORY_HOST, TILEFLY_MEMORY_DEVICE}) {
+    if (memory == TILEFLY_MEMORY_DEVICE) SKIP_WITHOUT_GPU();
+    expect_bits_kept<std::int32_t>(TILEFLY_I32, memory, {0x7F800001, 1, -1, INT32_MIN});
+    expect_bits_kept<std::int64_t>(TILEFLY_I64, memory, {0x7FF0000000000001, 1, -1, INT64_MIN});
+    expect_bits_kept<std::uint8_t>(TILEFLY_BOOL, memory, {1, 0, 2, 255});
   }
 }
 

@@ -1,9 +1,9 @@
 ! Tilefly for Fortran 2018. Compile this file with the program, since each compiler has its own .mod format.
 !
 !   tilefly     subroutines for Fortran's arrays and sections, with optional arguments
-!   tilefly_c   tilefly.h as it is: row-major, counting from 0, and returning statuses
+!   tilefly_c   tilefly.h and graph.h as they are: row-major, counting from 0, and returning statuses
 !
-! tilefly.h gives the meaning of each call. The other two modules here are only parts of these.
+! Those headers give the meaning of each call. The other two modules here are only parts of these.
 
 module tilefly_types
   use, intrinsic :: iso_c_binding, only: c_int32_t, c_int64_t, c_null_ptr, c_ptr, c_size_t, c_sizeof
@@ -17,11 +17,11 @@ module tilefly_types
 
   enum, bind(c)
     enumerator :: TILEFLY_OK = 0, TILEFLY_INVALID = 1, TILEFLY_UNSUPPORTED = 2, TILEFLY_NO_MEMORY = 3, &
-        TILEFLY_NO_GPU = 4, TILEFLY_DEVICE_ERROR = 5, TILEFLY_INTERNAL = 6
+        TILEFLY_NO_GPU = 4, TILEFLY_DEVICE_ERROR = 5, TILEFLY_INTERNAL = 6, TILEFLY_OUT_OF_RANGE = 7
   end enum
   enum, bind(c)
     enumerator :: TILEFLY_F32 = 1, TILEFLY_F64 = 2, TILEFLY_C64 = 3, TILEFLY_C128 = 4, TILEFLY_F16 = 5, &
-        TILEFLY_BF16 = 6
+        TILEFLY_BF16 = 6, TILEFLY_I32 = 7, TILEFLY_I64 = 8, TILEFLY_BOOL = 9
   end enum
   enum, bind(c)
     enumerator :: TILEFLY_MEMORY_DETECT = 0, TILEFLY_MEMORY_HOST = 1, TILEFLY_MEMORY_DEVICE = 2
@@ -55,6 +55,48 @@ module tilefly_types
   end enum
   enum, bind(c)
     enumerator :: TILEFLY_SPECTRUM_COMPLEX = 0, TILEFLY_SPECTRUM_MAGNITUDE = 1, TILEFLY_SPECTRUM_POWER = 2
+  end enum
+
+  ! Those of graph.h.
+  enum, bind(c)
+    enumerator :: TILEFLY_OP_NEGATIVE = 1, TILEFLY_OP_CONJUGATE = 2, TILEFLY_OP_ABSOLUTE = 3, &
+        TILEFLY_OP_NORM = 4, TILEFLY_OP_REAL = 5, TILEFLY_OP_IMAGINARY = 6, TILEFLY_OP_SQRT = 10, &
+        TILEFLY_OP_EXP = 11, TILEFLY_OP_LOG = 12, TILEFLY_OP_SIN = 13, TILEFLY_OP_COS = 14, &
+        TILEFLY_OP_ANGLE = 15, TILEFLY_OP_IS_NAN = 16, TILEFLY_OP_IS_FINITE = 17, TILEFLY_OP_TAN = 20, &
+        TILEFLY_OP_ASIN = 21, TILEFLY_OP_ACOS = 22, TILEFLY_OP_ATAN = 23, TILEFLY_OP_SINH = 24, &
+        TILEFLY_OP_COSH = 25, TILEFLY_OP_TANH = 26, TILEFLY_OP_LOG2 = 27, TILEFLY_OP_LOG10 = 28, &
+        TILEFLY_OP_EXPM1 = 29, TILEFLY_OP_LOG1P = 30, TILEFLY_OP_ERF = 31, TILEFLY_OP_FLOOR = 32, &
+        TILEFLY_OP_CEIL = 33, TILEFLY_OP_ROUND = 34, TILEFLY_OP_SIGN = 40, TILEFLY_OP_NOT = 41, &
+        TILEFLY_OP_ADD = 50, TILEFLY_OP_SUBTRACT = 51, TILEFLY_OP_MULTIPLY = 52, TILEFLY_OP_DIVIDE = 53, &
+        TILEFLY_OP_POWER = 54, TILEFLY_OP_FLOOR_DIVIDE = 60, TILEFLY_OP_REMAINDER = 61, &
+        TILEFLY_OP_MINIMUM = 62, TILEFLY_OP_MAXIMUM = 63, TILEFLY_OP_ATAN2 = 70, TILEFLY_OP_HYPOT = 71, &
+        TILEFLY_OP_COMPLEX = 72, TILEFLY_OP_EQUAL = 80, TILEFLY_OP_NOT_EQUAL = 81, TILEFLY_OP_LESS = 82, &
+        TILEFLY_OP_LESS_EQUAL = 83, TILEFLY_OP_AND = 90, TILEFLY_OP_OR = 91, TILEFLY_OP_XOR = 92, &
+        TILEFLY_OP_SHIFT_LEFT = 93, TILEFLY_OP_SHIFT_RIGHT = 94, TILEFLY_OP_SELECT = 100
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_OP_CAST = 200, TILEFLY_OP_INDEX = 201, TILEFLY_OP_SLICE = 210, &
+        TILEFLY_OP_BROADCAST = 211, TILEFLY_OP_TRANSPOSE = 212, TILEFLY_OP_RESHAPE = 213, &
+        TILEFLY_OP_SHIFT = 214, TILEFLY_OP_GATHER = 220, TILEFLY_OP_SCATTER = 221, TILEFLY_OP_REDUCE = 230, &
+        TILEFLY_OP_REDUCE_SEGMENTS = 231, TILEFLY_OP_INCLUSIVE_SCAN = 232, TILEFLY_OP_EXCLUSIVE_SCAN = 233, &
+        TILEFLY_OP_FFT = 240, TILEFLY_OP_IFFT = 241, TILEFLY_OP_RFFT = 242, TILEFLY_OP_IRFFT = 243, &
+        TILEFLY_OP_R2R = 244, TILEFLY_OP_IR2R = 245, TILEFLY_OP_CONVOLVE = 246, TILEFLY_OP_CORRELATE = 247, &
+        TILEFLY_OP_MATMUL = 248
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_COMBINE_SUM = 0, TILEFLY_COMBINE_PRODUCT = 1, TILEFLY_COMBINE_MINIMUM = 2, &
+        TILEFLY_COMBINE_MAXIMUM = 3, TILEFLY_COMBINE_ARGMIN = 4, TILEFLY_COMBINE_ARGMAX = 5, &
+        TILEFLY_COMBINE_LAST = 6
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_EDGE_CLAMP = 0, TILEFLY_EDGE_WRAP = 1, TILEFLY_EDGE_MIRROR = 2, &
+        TILEFLY_EDGE_CONSTANT = 3
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_CHECK_INDICES = 1
+  end enum
+  enum, bind(c)
+    enumerator :: TILEFLY_PRINT_TEXT = 0, TILEFLY_PRINT_GRAPHVIZ = 1, TILEFLY_PRINT_HTML = 2
   end enum
 
   type, bind(c) :: tilefly_array
@@ -92,7 +134,7 @@ contains
   end function
 end module
 
-! An absent argument is C's NULL. Plans, filters, streams and returned strings are of type(c_ptr).
+! An absent argument is C's NULL. Plans, filters, graphs, streams and returned strings are of type(c_ptr).
 module tilefly_c
   use, intrinsic :: iso_c_binding, only: c_char, c_int32_t, c_int64_t, c_ptr, c_size_t
   use tilefly_types
@@ -392,6 +434,66 @@ module tilefly_c
       import
       type(tilefly_options), intent(in), optional :: options
     end function
+
+    integer(c_int32_t) function tilefly_graph_create(graph) bind(c)
+      import
+      type(c_ptr), intent(out) :: graph
+    end function
+
+    subroutine tilefly_graph_destroy(graph) bind(c)
+      import
+      type(c_ptr), value :: graph
+    end subroutine
+
+    integer(c_int32_t) function tilefly_graph_input(graph, node, array, name) bind(c)
+      import
+      type(c_ptr), value :: graph
+      integer(c_int32_t), intent(out) :: node
+      type(tilefly_array), intent(in) :: array
+      character(kind=c_char), intent(in), optional :: name(*)
+    end function
+
+    integer(c_int32_t) function tilefly_graph_constant(graph, node, dtype, value) bind(c)
+      import
+      type(c_ptr), value :: graph, value
+      integer(c_int32_t), intent(out) :: node
+      integer(c_int32_t), value :: dtype
+    end function
+
+    integer(c_int32_t) function tilefly_graph_apply(graph, node, operation, operands, operand_count, &
+        parameters, parameter_count) bind(c)
+      import
+      type(c_ptr), value :: graph
+      integer(c_int32_t), intent(out) :: node
+      integer(c_int32_t), value :: operation, operand_count, parameter_count
+      integer(c_int32_t), intent(in), optional :: operands(*)
+      integer(c_int64_t), intent(in), optional :: parameters(*)
+    end function
+
+    integer(c_int32_t) function tilefly_graph_shape(graph, node, array) bind(c)
+      import
+      type(c_ptr), value :: graph
+      integer(c_int32_t), value :: node
+      type(tilefly_array), intent(out) :: array
+    end function
+
+    integer(c_int32_t) function tilefly_plan_graph(plan, graph, results, outputs, count, flags, options) &
+        bind(c)
+      import
+      type(c_ptr), intent(out) :: plan
+      type(c_ptr), value :: graph
+      integer(c_int32_t), intent(in) :: results(*)
+      type(tilefly_array), intent(in) :: outputs(*)
+      integer(c_int32_t), value :: count, flags
+      type(tilefly_options), intent(in), optional :: options
+    end function
+
+    integer(c_int32_t) function tilefly_print_graph(plan, form, text) bind(c)
+      import
+      type(c_ptr), value :: plan
+      integer(c_int32_t), value :: form
+      type(c_ptr), intent(out) :: text
+    end function
   end interface
 end module
 
@@ -413,7 +515,9 @@ module tilefly_wrappers
       tilefly_plan_describe, tilefly_plan_destroy, tilefly_filter_create, tilefly_filter_apply, &
       tilefly_filter_flush, tilefly_filter_reset, tilefly_filter_destroy, tilefly_export_wisdom, &
       tilefly_import_wisdom, tilefly_forget_wisdom, tilefly_malloc, tilefly_free, tilefly_copy, &
-      tilefly_wait, tilefly_version, tilefly_last_error
+      tilefly_wait, tilefly_version, tilefly_last_error, tilefly_graph, tilefly_graph_create, &
+      tilefly_graph_destroy, tilefly_graph_input, tilefly_graph_constant, tilefly_graph_apply, &
+      tilefly_graph_shape, tilefly_plan_graph, tilefly_print_graph
 
   !> It remembers its arrays' layouts, so that tilefly_run can refuse others.
   type :: tilefly_plan
@@ -421,6 +525,14 @@ module tilefly_wrappers
     type(c_ptr) :: handle = c_null_ptr
     type(tilefly_array), allocatable :: arrays(:)
     logical :: is_product = .false.
+    integer :: graph_inputs = -1  ! How many of a graph's arrays are inputs.
+  end type
+
+  type :: tilefly_graph
+    private
+    type(c_ptr) :: handle = c_null_ptr
+    type(tilefly_array), allocatable :: inputs(:)
+    integer :: input_count = 0
   end type
 
   type :: tilefly_filter
@@ -467,7 +579,7 @@ module tilefly_wrappers
   interface tilefly_istft; procedure istft_wrapper; end interface
   interface tilefly_plan_istft; procedure plan_istft_wrapper; end interface
   interface tilefly_next_fast_size; procedure next_fast_size_wrapper; end interface
-  interface tilefly_run; procedure run_wrapper; end interface
+  interface tilefly_run; procedure run_wrapper, run_graph_wrapper; end interface
   interface tilefly_plan_workspace_bytes; procedure plan_workspace_bytes_wrapper; end interface
   interface tilefly_plan_describe; procedure plan_describe_wrapper; end interface
   interface tilefly_plan_destroy; procedure plan_destroy_wrapper; end interface
@@ -485,6 +597,14 @@ module tilefly_wrappers
   interface tilefly_wait; procedure wait_wrapper; end interface
   interface tilefly_version; procedure version_wrapper; end interface
   interface tilefly_last_error; procedure last_error_wrapper; end interface
+  interface tilefly_graph_create; procedure graph_create_wrapper; end interface
+  interface tilefly_graph_destroy; procedure graph_destroy_wrapper; end interface
+  interface tilefly_graph_input; procedure graph_input_wrapper; end interface
+  interface tilefly_graph_constant; procedure graph_constant_wrapper; end interface
+  interface tilefly_graph_apply; procedure graph_apply_wrapper; end interface
+  interface tilefly_graph_shape; procedure graph_shape_wrapper; end interface
+  interface tilefly_plan_graph; procedure plan_graph_wrapper; end interface
+  interface tilefly_print_graph; procedure print_graph_wrapper; end interface
 
   !> alpha or beta, in both precisions. `view` has no value for one that is absent, and so passes as absent.
   type :: factor
@@ -493,7 +613,7 @@ module tilefly_wrappers
     type(tilefly_array), allocatable :: view
   end type
 
-  integer, parameter :: element_bytes(TILEFLY_F32:TILEFLY_BF16) = [4, 8, 8, 16, 2, 2]
+  integer, parameter :: element_bytes(TILEFLY_F32:TILEFLY_BOOL) = [4, 8, 8, 16, 2, 2, 4, 8, 1]
 
   ! gfortran rounds down a stride that is no whole number of elements, as that of a complex component may be,
   ! when a procedure takes an array from its C descriptor. So complex arrays are passed to functions that take
@@ -1076,18 +1196,165 @@ contains
     state = tilefly_filter()
   end subroutine
 
+  ! ==== Array expressions
+  !
+  ! A node is an integer(c_int32_t). Operands and parameters are graph.h's, for the views' reversed dimensions: the
+  ! axis -d is dimension d, and TILEFLY_OP_MATMUL of [b, a] is Fortran's matmul(a, b).
+
+  subroutine graph_create_wrapper(graph, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_graph_create
+    type(tilefly_graph), intent(out) :: graph
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    allocate (graph%inputs(0))
+    call finish(c_function(graph%handle), stat, errmsg)
+  end subroutine
+
+  subroutine graph_destroy_wrapper(graph)
+    use tilefly_c, only: c_function => tilefly_graph_destroy
+    type(tilefly_graph), intent(inout) :: graph
+    call c_function(graph%handle)
+    graph = tilefly_graph()
+  end subroutine
+
+  subroutine graph_input_wrapper(graph, node, array, name, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_graph_input
+    type(tilefly_graph), intent(inout) :: graph
+    integer(c_int32_t), intent(out) :: node
+    type(tilefly_array), intent(in) :: array
+    character(*), intent(in), optional :: name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: text
+    text = c_null_char
+    if (present(name)) text = trim(name) // c_null_char
+    call finish(c_function(graph%handle, node, array, text), stat, errmsg)
+    if (node == 0) return
+    if (graph%input_count == size(graph%inputs)) graph%inputs = [graph%inputs, graph%inputs, array]
+    graph%input_count = graph%input_count + 1
+    graph%inputs(graph%input_count) = array
+  end subroutine
+
+  !> The node has the dtype of `value`, a number or a logical.
+  subroutine graph_constant_wrapper(graph, node, value, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_graph_constant
+    type(tilefly_graph), intent(inout) :: graph
+    integer(c_int32_t), intent(out) :: node
+    class(*), intent(in) :: value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int8_t), target :: bytes(maxval(element_bytes))
+    integer(c_int32_t) :: dtype
+    bytes = 0
+    select type (value)
+    type is (real(c_float)); dtype = TILEFLY_F32; bytes(:element_bytes(dtype)) = transfer(value, bytes)
+    type is (real(c_double)); dtype = TILEFLY_F64; bytes(:element_bytes(dtype)) = transfer(value, bytes)
+    type is (complex(c_float_complex)); dtype = TILEFLY_C64; bytes(:element_bytes(dtype)) = transfer(value, bytes)
+    type is (complex(c_double_complex)); dtype = TILEFLY_C128; bytes(:element_bytes(dtype)) = transfer(value, bytes)
+    type is (integer(c_int32_t)); dtype = TILEFLY_I32; bytes(:element_bytes(dtype)) = transfer(value, bytes)
+    type is (integer(c_int64_t)); dtype = TILEFLY_I64; bytes(:element_bytes(dtype)) = transfer(value, bytes)
+    type is (logical); dtype = TILEFLY_BOOL; if (value) bytes = 1
+    class default; dtype = 0
+    end select
+    call finish(c_function(graph%handle, node, dtype, c_loc(bytes)), stat, errmsg)
+  end subroutine
+
+  subroutine graph_apply_wrapper(graph, node, operation, operands, parameters, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_graph_apply
+    type(tilefly_graph), intent(inout) :: graph
+    integer(c_int32_t), intent(inout) :: node
+    integer(c_int32_t), intent(in) :: operation
+    integer(c_int32_t), intent(in), optional :: operands(:)
+    integer, intent(in), optional :: parameters(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t), allocatable :: nodes(:)
+    integer(c_int64_t), allocatable :: numbers(:)
+    allocate (nodes(0), numbers(0))
+    if (present(operands)) nodes = operands
+    if (present(parameters)) numbers = parameters
+    ! Fortran has no unsigned integers, so a set of axes with TILEFLY_LAST_AXIS comes as a negative number.
+    if (size(numbers) > 0 .and. any(operation == [TILEFLY_OP_REDUCE, TILEFLY_OP_FFT, TILEFLY_OP_IFFT, &
+        TILEFLY_OP_RFFT, TILEFLY_OP_IRFFT, TILEFLY_OP_CONVOLVE, TILEFLY_OP_CORRELATE])) &
+        numbers(1) = ibits(numbers(1), 0, bit_size(TILEFLY_ALL_AXES))
+    call finish(c_function(graph%handle, node, operation, nodes, size(nodes, kind=c_int32_t), numbers, &
+        size(numbers, kind=c_int32_t)), stat, errmsg)
+  end subroutine
+
+  subroutine graph_shape_wrapper(graph, node, array, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_graph_shape
+    type(tilefly_graph), intent(in) :: graph
+    integer(c_int32_t), intent(in) :: node
+    type(tilefly_array), intent(out) :: array
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish(c_function(graph%handle, node, array), stat, errmsg)
+  end subroutine
+
+  subroutine plan_graph_wrapper(plan, graph, results, outputs, flags, options, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_plan_graph
+    type(tilefly_plan), intent(out) :: plan
+    type(tilefly_graph), intent(in) :: graph
+    integer(c_int32_t), intent(in) :: results(:)
+    type(tilefly_array), intent(in) :: outputs(:)
+    integer(c_int32_t), intent(in), optional :: flags
+    type(tilefly_options), intent(in), optional :: options
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (size(results) /= size(outputs)) then
+      call refuse('tilefly_plan_graph: results and outputs have the sizes ' // &
+          listed(int([size(results), size(outputs)], c_int64_t)) // '; give an output for each result', stat, errmsg)
+      return
+    end if
+    call finish(c_function(plan%handle, graph%handle, results, outputs, size(results, kind=c_int32_t), &
+        given(flags), options), stat, errmsg)
+    if (.not. c_associated(plan%handle)) return
+    plan%arrays = [graph%inputs(:graph%input_count), outputs]
+    plan%graph_inputs = graph%input_count
+  end subroutine
+
+  subroutine run_graph_wrapper(plan, inputs, outputs, launch, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_run
+    type(tilefly_plan), intent(in) :: plan
+    type(tilefly_array), intent(in) :: inputs(:), outputs(:)
+    type(tilefly_launch), intent(in), optional :: launch
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer :: i
+    if (plan%graph_inputs < 0) then
+      call refuse('tilefly_run: lists of arrays are for a plan from tilefly_plan_graph', stat, errmsg)
+    else if (size(inputs) /= plan%graph_inputs .or. size(inputs) + size(outputs) /= size(plan%arrays)) then
+      call refuse('tilefly_run: inputs and outputs must have the sizes ' // &
+          listed(int([plan%graph_inputs, size(plan%arrays) - plan%graph_inputs], c_int64_t)), stat, errmsg)
+    else if (all_as_planned('inputs', inputs, plan%arrays(:size(inputs)), stat, errmsg)) then
+      if (.not. all_as_planned('outputs', outputs, plan%arrays(size(inputs) + 1:), stat, errmsg)) return
+      call finish(c_function(plan%handle, [(inputs(i)%data, i=1, size(inputs))], &
+          [(outputs(i)%data, i=1, size(outputs))], launch), stat, errmsg)
+    end if
+  end subroutine
+
+  subroutine print_graph_wrapper(plan, text, form, stat, errmsg)
+    use tilefly_c, only: c_function => tilefly_print_graph
+    type(tilefly_plan), intent(in) :: plan
+    character(:), allocatable, intent(out) :: text
+    integer(c_int32_t), intent(in), optional :: form
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: string
+    call finish(c_function(plan%handle, given(form), string), stat, errmsg)
+    call take_string(string, text)
+  end subroutine
+
   ! ==== Wisdom
 
   subroutine export_wisdom_wrapper(text, stat, errmsg)
-    use tilefly_c, only: c_function => tilefly_export_wisdom, release => tilefly_free
+    use tilefly_c, only: c_function => tilefly_export_wisdom
     character(:), allocatable, intent(out) :: text
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(c_ptr) :: string
     call finish(c_function(string), stat, errmsg)
-    if (.not. c_associated(string)) return
-    call read_string(string, text)
-    call release(string)
+    call take_string(string, text)
   end subroutine
 
   subroutine import_wisdom_wrapper(text, stat, errmsg)
@@ -1313,6 +1580,8 @@ contains
     if (present(z)) arrays(3) = z
     if (.not. c_associated(plan%handle)) then
       call refuse('tilefly_run: plan was not made, or was destroyed; make it with tilefly_plan_*', stat, errmsg)
+    else if (plan%graph_inputs >= 0) then
+      call refuse('tilefly_run: this plan is a graph''s; pass a list of inputs and one of outputs', stat, errmsg)
     else if (size(plan%arrays) /= merge(3, 2, present(z))) then
       call refuse('tilefly_run: this plan takes ' // listed([size(plan%arrays, kind=c_int64_t)]) // ' arrays', &
           stat, errmsg)
@@ -1321,13 +1590,36 @@ contains
     else
       do i = 1, size(plan%arrays)
         if (same_layout(arrays(i), plan%arrays(i))) cycle
-        call refuse('tilefly_run: ' // 'xyz'(i:i) // ' has ' // layout_text(arrays(i)) // &
-            ', but the plan is for ' // layout_text(plan%arrays(i)) // '; make another plan', stat, errmsg)
+        call refuse_layout('xyz'(i:i), arrays(i), plan%arrays(i), stat, errmsg)
         return
       end do
       fits_plan = .true.
     end if
   end function
+
+  logical function all_as_planned(name, arrays, planned, stat, errmsg)
+    character(*), intent(in) :: name
+    type(tilefly_array), intent(in) :: arrays(:), planned(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer :: i
+    all_as_planned = .false.
+    do i = 1, size(arrays)
+      if (same_layout(arrays(i), planned(i))) cycle
+      call refuse_layout(name // '(' // listed([int(i, c_int64_t)]) // ')', arrays(i), planned(i), stat, errmsg)
+      return
+    end do
+    all_as_planned = .true.
+  end function
+
+  subroutine refuse_layout(name, array, planned, stat, errmsg)
+    character(*), intent(in) :: name
+    type(tilefly_array), intent(in) :: array, planned
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call refuse('tilefly_run: ' // name // ' has ' // layout_text(array) // ', but the plan is for ' // &
+        layout_text(planned) // '; make another plan', stat, errmsg)
+  end subroutine
 
   logical function same_layout(array, planned)
     type(tilefly_array), intent(in) :: array, planned
@@ -1356,6 +1648,16 @@ contains
     write (line, '(*(i0, :, ", "))') numbers
     text = trim(line)
   end function
+
+  !> Reads and releases a string of the library's, unless the call that was to make it failed.
+  subroutine take_string(string, text)
+    use tilefly_c, only: release => tilefly_free
+    type(c_ptr), intent(in) :: string
+    character(:), allocatable, intent(out) :: text
+    if (.not. c_associated(string)) return
+    call read_string(string, text)
+    call release(string)
+  end subroutine
 
   subroutine read_string(string, text)
     type(c_ptr), intent(in) :: string

@@ -63,6 +63,14 @@ template <>
 inline constexpr std::int32_t dtype_of<Half> = TILEFLY_F16;
 template <>
 inline constexpr std::int32_t dtype_of<BFloat16> = TILEFLY_BF16;
+template <>
+inline constexpr std::int32_t dtype_of<int> = TILEFLY_I32;
+template <>
+inline constexpr std::int32_t dtype_of<long> = sizeof(long) == sizeof(int) ? TILEFLY_I32 : TILEFLY_I64;
+template <>
+inline constexpr std::int32_t dtype_of<long long> = TILEFLY_I64;
+template <>
+inline constexpr std::int32_t dtype_of<bool> = TILEFLY_BOOL;
 
 enum class Memory : std::int32_t { host = TILEFLY_MEMORY_HOST, device = TILEFLY_MEMORY_DEVICE };
 

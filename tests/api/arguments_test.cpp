@@ -62,6 +62,27 @@ TEST_F(Refusals, BrokenViews) {
   EXPECT_TRUE(refused(fft(tilefly_dense(input.data(), TILEFLY_C64, 2, nullptr), out), "in.rank"));
 }
 
+TEST_F(Refusals, IntegersAndTruthValuesOutsideExpressionsAndCopies) {
+  const tilefly_array real = from(TILEFLY_F32, {4});
+  const tilefly_array result = to(TILEFLY_F32, {4});
+  const std::int32_t kind = TILEFLY_KIND_DCT2;
+  for (const std::int32_t dtype : {TILEFLY_I32, TILEFLY_I64, TILEFLY_BOOL}) {
+    const tilefly_array exact = from(dtype, {4});
+    const tilefly_array exact_result = to(dtype, {4});
+    const auto expect_refused = [](tilefly_status status) {
+      EXPECT_TRUE(refused(status, "which only expressions and copies take"));
+    };
+    expect_refused(fft(exact, exact_result));
+    expect_refused(tilefly_r2r(&real, &exact_result, &kind, 0, nullptr));
+    expect_refused(matmul(exact, exact, to(dtype, {})));
+    expect_refused(tilefly_convolve(&real, &exact, &result, 1, TILEFLY_MODE_SAME, nullptr));
+    expect_refused(tilefly_stft(&real, &exact, &out, 1, 0, 0, 0, nullptr));
+    expect_refused(tilefly_istft(&in, &real, &exact_result, 1, 0, 0, nullptr));
+    tilefly_filter* state = nullptr;
+    expect_refused(tilefly_filter_create(&state, &real, &exact, &result, nullptr));
+  }
+}
+
 TEST_F(Refusals, SizesThatOverflow) {
   EXPECT_TRUE(refused(fft(in, to(TILEFLY_C64, {INT64_MAX, INT64_MAX, 2})), "overflow"));
   for (const std::int64_t stride : {INT64_MIN, INT64_MAX, std::int64_t{1} << 60}) {

@@ -4,7 +4,8 @@
 . "${test_source_dir:?}/tests/build/cases.sh"
 here=$test_source_dir/tests/build
 library=$test_build_dir/.libs/libtilefly.so
-header=$test_source_dir/include/tilefly/tilefly.h
+header=$test_source_dir/include/tilefly/graph.h  # It includes tilefly.h.
+export CPATH="$test_source_dir/include"
 
 need_shared() { [ -e "$library" ] || skip "no shared library was built"; }
 

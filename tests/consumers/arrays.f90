@@ -14,6 +14,7 @@ program arrays
   call test_short_time()
   call test_refusals()
   call test_complex_components()
+  call test_expressions()
   call test_memory_and_wisdom()
 
 contains
@@ -288,6 +289,58 @@ contains
     call tilefly_plan_destroy(plan)
     call tilefly_run(plan, tilefly_view(z(:4)), tilefly_view(w), stat=stat, errmsg=message)
     call expect_refusal('was destroyed')
+  end subroutine
+
+  subroutine test_expressions()
+    real(c_double), target :: x(4, 3), gain, sums(3), picked(2, 3)
+    integer(c_int32_t), target :: rows(2)
+    integer(c_int32_t) :: x_node, gain_node, rows_node, half, node, results(2)
+    type(tilefly_graph) :: graph
+    type(tilefly_plan) :: plan
+    type(tilefly_array) :: inputs(3), outputs(2), found
+    character(:), allocatable :: text
+    inputs = [tilefly_view(x), tilefly_view(gain), tilefly_view(c_loc(rows), TILEFLY_I32, shape(rows))]
+    outputs = [tilefly_view(sums), tilefly_view(picked)]
+    call tilefly_graph_create(graph)
+    call tilefly_graph_input(graph, x_node, inputs(1), 'field  ')
+    call tilefly_graph_input(graph, node, tilefly_array(), stat=stat, errmsg=message)
+    call expect_refusal('dtype is 0')
+    call tilefly_graph_input(graph, gain_node, inputs(2))
+    call tilefly_graph_input(graph, rows_node, inputs(3))
+    call tilefly_graph_constant(graph, half, 0.5_c_double)
+    call tilefly_graph_apply(graph, node, TILEFLY_OP_MULTIPLY, [x_node, gain_node])
+    call tilefly_graph_apply(graph, node, TILEFLY_OP_ADD, [node, half])
+    call tilefly_graph_apply(graph, results(1), TILEFLY_OP_REDUCE, [node], [TILEFLY_LAST_AXIS, TILEFLY_COMBINE_SUM])
+    call tilefly_graph_apply(graph, results(2), TILEFLY_OP_GATHER, [x_node, rows_node], [-1])
+    call tilefly_graph_shape(graph, results(2), found)
+    call expect(found%rank == 2 .and. all(found%shape(2:1:-1) == shape(picked)), 'the shape of a node')
+    call tilefly_graph_apply(graph, node, TILEFLY_OP_ADD, [x_node, rows_node], stat=stat, errmsg=message)
+    call expect_refusal('"field" (f64[3x4]) and input 2 (i32[2])')
+    call tilefly_graph_constant(graph, node, 'text', stat=stat, errmsg=message)
+    call expect_refusal('dtype is 0')
+    call tilefly_plan_graph(plan, graph, results, outputs(:1), stat=stat, errmsg=message)
+    call expect_refusal('the sizes 2, 1')
+    call tilefly_plan_graph(plan, graph, results, outputs, TILEFLY_CHECK_INDICES)
+    call tilefly_graph_destroy(graph)
+
+    x = reshape(noise(size(x)), shape(x))
+    gain = 3
+    rows = [3, 0]
+    call tilefly_run(plan, inputs, outputs)
+    call expect(all(abs(sums - sum(3 * x + 0.5, 1)) < 1e-12), 'a reduction')
+    call expect(all(abs(picked - x(rows + 1, :)) < 1e-12), 'a gather')
+    rows(2) = 4
+    call tilefly_run(plan, inputs, outputs, stat=stat)
+    call expect(stat == TILEFLY_OUT_OF_RANGE, 'the check of indices')
+    call tilefly_run(plan, inputs(:2), outputs, stat=stat, errmsg=message)
+    call expect_refusal('the sizes 3, 2')
+    call tilefly_run(plan, inputs, outputs(2:1:-1), stat=stat, errmsg=message)
+    call expect_refusal('outputs(1) has dtype 2, shape (2, 3)')
+    call tilefly_run(plan, inputs(1), outputs(1), stat=stat, errmsg=message)
+    call expect_refusal('a list of inputs')
+    call tilefly_print_graph(plan, text)
+    call expect(index(text, 'gather') > 0, 'printing')
+    call tilefly_plan_destroy(plan)
   end subroutine
 
   subroutine test_memory_and_wisdom()

@@ -54,14 +54,15 @@ static void test_layouts(void) {
 }
 
 static void test_types(void) {
-  const int known[][3] = {{kDLFloat, 16, TILEFLY_F16},   {kDLFloat, 32, TILEFLY_F32},
-                          {kDLFloat, 64, TILEFLY_F64},   {kDLBfloat, 16, TILEFLY_BF16},
-                          {kDLComplex, 64, TILEFLY_C64}, {kDLComplex, 128, TILEFLY_C128}};
+  const int known[][3] = {
+      {kDLFloat, 16, TILEFLY_F16},   {kDLFloat, 32, TILEFLY_F32},   {kDLFloat, 64, TILEFLY_F64},
+      {kDLBfloat, 16, TILEFLY_BF16}, {kDLComplex, 64, TILEFLY_C64}, {kDLComplex, 128, TILEFLY_C128},
+      {kDLInt, 32, TILEFLY_I32},     {kDLInt, 64, TILEFLY_I64},     {6 /* kDLBool */, 8, TILEFLY_BOOL}};
   DLTensor tensor = matrix();
   for (tensor.dtype.code = 0; tensor.dtype.code < 20; ++tensor.dtype.code) {
     for (int bits = 8; bits <= 128; bits *= 2) {
       int dtype = 0;
-      for (int i = 0; i < 6; ++i) {
+      for (size_t i = 0; i < sizeof known / sizeof *known; ++i) {
         if (known[i][0] == tensor.dtype.code && known[i][1] == bits) dtype = known[i][2];
       }
       tensor.dtype.bits = (uint8_t)bits;

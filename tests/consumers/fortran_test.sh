@@ -1,23 +1,24 @@
 #!/bin/sh
-# The installed Fortran module has all that tilefly.h has, and works. FC may name another compiler than gfortran.
+# The installed Fortran module has all that tilefly.h and graph.h have, and works. FC may name another compiler than gfortran.
 # shellcheck disable=SC2317  # cases are called through `check`
 # shellcheck disable=SC2046,SC2086  # lists of flags
 . "${test_source_dir:?}/tests/consumers/installed.sh"
 FC=${FC:-gfortran}
 need_programs "$FC"
 module=$(pkg-config --variable=fortran_module tilefly)
-header=${module%.f90}.h
+header=${module%/*}/graph.h
+CC="${CC:-cc} -I${module%/*/*}"
 case $FC in *gfortran*) FFLAGS="$FFLAGS -std=f2018 -Wall -Wextra -Werror -fcheck=all" ;; esac
 (cd "$scratch" && $FC $FFLAGS -O1 -c "$module") || fail "the module does not compile"
 
 # build SOURCE
 build() { $FC $FFLAGS -I"$scratch" -o program "$1" "$scratch/tilefly.o" $(pkg-config $linking --libs tilefly); }
 
-functions() { ${CC:-cc} -E -P "$header" | grep -o 'tilefly_[a-z0-9_]*(' | tr -d '('; }
+functions() { $CC -E -P "$header" | grep -o 'tilefly_[a-z0-9_]*(' | tr -d '('; }
 
 # Every name in capitals, with an argument for those that take one.
 constants() {
-  ${CC:-cc} -E -P -dD "$header" | grep -v TILEFLY_DATA_UNREAD |
+  $CC -E -P -dD "$header" | grep -v TILEFLY_DATA_UNREAD | tr '{,' '\n\n' |
     sed -n -e 's/^#define \(TILEFLY_[A-Z0-9_]*\)(.*/\1(3)/p' -e 's/^#define \(TILEFLY_[A-Z0-9_]*\) [^ ].*/\1/p' \
       -e 's/^ *\(TILEFLY_[A-Z0-9_]*\) =.*/\1/p'
 }
@@ -34,9 +35,9 @@ implicit none
 $(constants | sed "s/.*/print '(a, i0)', '& ', &/")
 end
 END
-  ${CC:-cc} -include "$header" -o in_c in_c.c
+  $CC -include "$header" -o in_c in_c.c
   ./in_c >expected
-  expect_text expected TILEFLY_OK TILEFLY_MAX_RANK 'TILEFLY_AXIS(3) 8'
+  expect_text expected TILEFLY_OK TILEFLY_MAX_RANK 'TILEFLY_AXIS(3) 8' TILEFLY_PRINT_HTML
   build constants.f90
   ./program | diff -u expected -
 }
@@ -51,10 +52,10 @@ every_function_has_a_wrapper() {
 
 # Reduces C declarations to what the ABI sees of them: names, order, and each value's kind.
 declarations() {
-  ${CC:-cc} -E -P -x c - | tr -s ' \n' ' ' | tr ';' '\n' | sed -n '/tilefly_[a-z0-9_]* *(/p' | sed -E '
+  $CC -E -P -x c - | tr -s ' \n' ' ' | tr ';' '\n' | sed -n '/tilefly_[a-z0-9_]* *(/p' | sed -E '
     s/ __attribute__.*//; s/^.*(\}|visibility [a-z]*(\(default\))?) //; s/ *\( *(void)? *\)/()/; s/ \(/(/; s/^ //
     s/(const )?[a-z0-9_]+ ?\*( ?const)? ?\*? ?/pointer /g
-    s/\<(u?int32_t|tilefly_status)\>/int/g; s/\<(int64_t|size_t)\>/long/g' | sort -u
+    s/\<(u?int32_t|tilefly_status|tilefly_node)\>/int/g; s/\<(int64_t|size_t)\>/long/g' | sort -u
 }
 
 interfaces_match_the_prototypes() {
@@ -70,11 +71,11 @@ types_match_the_structures() {
   sed '/^end module/q' "$module" >types.f90
   $FC -fc-prototypes -fsyntax-only types.f90 >types.h
   for file in "$header" types.h; do
-    sh "$test_source_dir/tests/build/describe-abi" layouts "$file" | sed -n -e '/^tilefly/p' -e 's/^\(  at [0-9]*:\).*[ *]/\1 /p' |
+    CC=$CC sh "$test_source_dir/tests/build/describe-abi" layouts "$file" | sed -n -e '/^tilefly/p' -e 's/^\(  at [0-9]*:\).*[ *]/\1 /p' |
       awk '/^tilefly/ { type = $1 } { print type, $0 }' | sort >"$(basename "$file").txt"
   done
   expect_text types.h.txt 'tilefly_options:   at 0: size'
-  diff -u tilefly.h.txt types.h.txt
+  diff -u graph.h.txt types.h.txt
 }
 
 example_passes() {

@@ -2,6 +2,7 @@ dist_doc_DATA += \
   docs/accuracy.md \
   docs/adding-a-solver.md \
   docs/architecture.md \
+  docs/expressions.md \
   docs/faults.md \
   docs/fft-speed.svg \
   docs/gemm-speed.svg \

@@ -1,6 +1,6 @@
 ## tests/api/examples_test.sh runs these.
 check_PROGRAMS += examples/spectrum examples/similar_frames examples/matched_filter examples/speech_front_end \
-  examples/frames examples/pointer_table
+  examples/frames examples/pointer_table examples/filter_bank examples/poisson
 
 examples_spectrum_SOURCES = examples/spectrum.c
 examples_spectrum_LDADD = libtilefly.la -lm
@@ -43,3 +43,13 @@ examples_mpi_poisson_LDADD = $(mpi_ldadd) -lm
 examples_mpi_poisson_LDFLAGS = $(test_ldflags)
 nodist_EXTRA_examples_mpi_poisson_SOURCES = link-as.cpp
 endif
+
+examples_filter_bank_CXXFLAGS = -std=c++17 $(WARNING_FLAGS)
+examples_filter_bank_SOURCES = examples/filter_bank.cpp
+examples_filter_bank_LDADD = libtilefly.la
+examples_filter_bank_LDFLAGS = $(test_ldflags)
+
+examples_poisson_CXXFLAGS = -std=c++17 $(WARNING_FLAGS)
+examples_poisson_SOURCES = examples/poisson.cpp
+examples_poisson_LDADD = libtilefly.la
+examples_poisson_LDFLAGS = $(test_ldflags)

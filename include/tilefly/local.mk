@@ -1,4 +1,5 @@
 pkginclude_HEADERS += \
+  include/tilefly/expressions.hpp \
   include/tilefly/from_dlpack.h \
   include/tilefly/graph.h \
   include/tilefly/tilefly.f90 \

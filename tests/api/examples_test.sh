@@ -24,8 +24,13 @@ expect "the speech front end" "Frame 0 is loudest in band 10, and frame 97 in ba
 expect "a batch of frames" "The last frame sums to 399600." "$("$test_build_dir/examples/frames" 2>&1)"
 expect "a table of pointers" "The rows sum to 6, 15, 1 and 2." "$("$test_build_dir/examples/pointer_table" 2>&1)"
 
-compiled=$(cd "$test_source_dir" && sed 's/^ *//' examples/*.c examples/*.cpp src/solvers/convolution/swapped.cpp)
-for page in README docs/guide docs/signals docs/products docs/mpi docs/adding-a-solver; do
+expect "a bank of matched filters" "Each of 3 signals matches its own chirp best." \
+  "$("$test_build_dir/examples/filter_bank" 2>&1)"
+expect "the Poisson solver" "The solution on 16^3 points is right." "$("$test_build_dir/examples/poisson" 2>&1)"
+
+compiled=$(cd "$test_source_dir" &&
+  sed 's/^ *//' examples/*.c examples/*.cpp src/solvers/convolution/swapped.cpp tests/graph/manual_test.cpp)
+for page in README docs/guide docs/signals docs/products docs/expressions docs/mpi docs/adding-a-solver; do
   # shellcheck disable=SC2016  # Markdown's fences
   quoted=$(sed -n '/^```c\(pp\)\{0,1\}$/,/^```$/{/^```/d;/^$/d;s/^ *//;p;}' "$test_source_dir/$page.md")
   strays=$(printf '%s\n' "$quoted" | grep -vxF "$compiled")

@@ -1,5 +1,17 @@
 ## Array expressions.
 if HAVE_GTEST
+## The front end, through the public headers alone.
+test_programs += tests/graph/front_test
+tests_graph_front_test_LDADD = $(public_test_ldadd)
+tests_graph_front_test_LDFLAGS = $(test_ldflags)
+tests_graph_front_test_SOURCES = \
+  tests/graph/building_test.cpp \
+  tests/graph/formulas.hpp \
+  tests/graph/language_test.cpp \
+  tests/graph/manual_test.cpp \
+  tests/graph/printing_test.cpp \
+  tests/graph/running_test.cpp
+
 test_programs += tests/graph/graph_test
 tests_graph_graph_test_LDADD = libharness.la $(internal_test_ldadd)
 tests_graph_graph_test_LDFLAGS = $(test_ldflags)

@@ -1,5 +1,7 @@
 #include "faults/jobs.hpp"
 
+#include <tilefly/graph.h>
+
 #include <array>
 #include <memory>
 #include <optional>
@@ -74,6 +76,54 @@ std::string stream_through_filter(std::int32_t memory, const Caller& caller) {
   std::array<float, 7> result{};
   harness::transfer(result.data(), filtered.data(), filtered.size(), memory);
   return result == std::array<float, 7>{1, 4, 10, 20, 25, 24, 16} ? "" : "the filtered values are wrong";
+}
+
+/// Doubles two of 1, 2, 3, whose indices it checks. A call that failed is made again on the same graph.
+std::string gather_through_graph(std::int32_t memory, std::int32_t backend, const Caller& caller) {
+  const std::array<std::int32_t, 7> values{1, 2, 3, /* indices */ 2, 0};
+  const harness::Memory data(sizeof values, memory);
+  harness::transfer(data.data(), values.data(), data.size(), memory);
+  const auto part = [&](std::size_t start, std::int64_t length) {
+    return tilefly_vector(data.data() + start * sizeof(std::int32_t), TILEFLY_I32, length);
+  };
+  const std::array in{part(0, 3), part(3, 2)};
+  const tilefly_array out = part(5, 2);
+  const std::array<const void*, 2> inputs{in[0].data, in[1].data};
+  const std::int64_t axis = 0;
+  tilefly_options options{};
+  options.threads = 1;
+  options.backend = backend;
+
+  tilefly_graph* graph = nullptr;
+  tilefly_plan* plan = nullptr;
+  char* text = nullptr;
+  const auto release = [&] {
+    tilefly_free(std::exchange(text, nullptr));
+    tilefly_plan_destroy(std::exchange(plan, nullptr));
+    tilefly_graph_destroy(std::exchange(graph, nullptr));
+    return TILEFLY_OK;
+  };
+  const std::shared_ptr<void> owner(nullptr, [&](void*) { release(); });
+  std::array<tilefly_node, 2> given{};
+  std::array<tilefly_node, 2> factors{};
+  tilefly_node result = 0;
+  caller([&] { return tilefly_graph_create(&graph); });
+  caller([&] { return tilefly_graph_input(graph, &given.front(), &in.front(), "values"); });
+  caller([&] { return tilefly_graph_input(graph, &given.back(), &in.back(), "indices"); });
+  caller([&] {
+    return tilefly_graph_apply(graph, &factors.front(), TILEFLY_OP_GATHER, given.data(), 2, &axis, 1);
+  });
+  caller([&] { return tilefly_graph_constant(graph, &factors.back(), TILEFLY_I32, &values[1]); });
+  caller([&] {
+    return tilefly_graph_apply(graph, &result, TILEFLY_OP_MULTIPLY, factors.data(), 2, nullptr, 0);
+  });
+  caller([&] { return tilefly_plan_graph(&plan, graph, &result, &out, 1, TILEFLY_CHECK_INDICES, &options); });
+  caller([&] { return tilefly_run(plan, inputs.data(), &out.data, nullptr); });
+  caller([&] { return tilefly_print_graph(plan, TILEFLY_PRINT_TEXT, &text); });
+  caller(release);
+  std::array<std::int32_t, 2> doubled{};
+  harness::transfer(doubled.data(), out.data, sizeof doubled, memory);
+  return doubled == std::array{6, 2} ? "" : "the gathered values are wrong";
 }
 
 std::string import_and_export(const Caller& caller) {
@@ -168,6 +218,14 @@ Job filter_job(std::int32_t memory) {
           }};
 }
 
+Job graph_job(const char* place, std::int32_t memory, std::int32_t backend) {
+  return {.name = format("an expression {}", place),
+          .uses_gpu = backend == TILEFLY_BACKEND_GPU,
+          .run = [=](const Caller& caller) {
+            return fault_in([&] { return gather_through_graph(memory, backend, caller); });
+          }};
+}
+
 std::vector<Job> quick_jobs() {
   std::vector<Job> jobs = in_both_forms({
       "fft c64 3x34 backend=cpu",
@@ -190,6 +248,7 @@ std::vector<Job> quick_jobs() {
   jobs.push_back(generated_job("fft c64 2x64", Route::afresh));
   jobs.push_back(generated_job("fft c64 3", Route::detour));
   jobs.push_back(filter_job(TILEFLY_MEMORY_HOST));
+  jobs.push_back(graph_job("on the CPU", TILEFLY_MEMORY_HOST, TILEFLY_BACKEND_CPU));
   jobs.push_back(wisdom_job());
   jobs.push_back({.name = "memory", .uses_gpu = true, .run = [](const Caller& caller) {
                     return fault_in([&] { return move_through_device(caller); });
@@ -200,6 +259,8 @@ std::vector<Job> quick_jobs() {
 std::vector<Job> large_jobs() {
   std::vector<Job> jobs = quick_jobs();
   jobs.push_back(filter_job(TILEFLY_MEMORY_DEVICE));
+  jobs.push_back(graph_job("on the GPU", TILEFLY_MEMORY_DEVICE, TILEFLY_BACKEND_GPU));
+  jobs.push_back(graph_job("that is staged", TILEFLY_MEMORY_HOST, TILEFLY_BACKEND_GPU));
   for (const char* problem : {
            "rfft f32 2x1009 backend=cpu",
            "fft c64 512x128 backend=cpu threads=3",

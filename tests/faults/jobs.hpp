@@ -30,6 +30,7 @@ std::vector<Job> quick_jobs();
 std::vector<Job> large_jobs();
 
 Job filter_job(std::int32_t memory);
+Job graph_job(const char* place, std::int32_t memory, std::int32_t backend);
 
 /// Adds to some wisdom, and replaces part of it.
 Job wisdom_job();

@@ -8,6 +8,7 @@
 #include "api/arrays.hpp"
 #include "base/shared_library.hpp"
 #include "faults/injector.hpp"
+#include "faults/jobs.hpp"
 #include "faults/use.hpp"
 #include "gpu/support.hpp"
 
@@ -66,6 +67,17 @@ TEST_F(Without, NvrtcCufftDoesTheWork) {
   EXPECT_IN_NEW_PROCESS([] {
     expect_solved({"fft c64 3x1009 memory=device", "rfft f32 5x360 memory=device",
                    "dct2 f64 6x10 axes=0,1 memory=device", "fft c64 4x100 memory=host backend=gpu"});
+  });
+}
+
+TEST_F(Without, NvrtcAnExpressionOnTheGpuIsRefused) {
+  SKIP_WITHOUT_GPU();
+  const ScopedVariable path("LD_LIBRARY_PATH", path_without({"libnvrtc"}));
+  EXPECT_IN_NEW_PROCESS([] {
+    for (const std::int32_t memory : {TILEFLY_MEMORY_DEVICE, TILEFLY_MEMORY_HOST}) {
+      EXPECT_THAT(graph_job("", memory, TILEFLY_BACKEND_GPU).run(call_once), has_status(TILEFLY_UNSUPPORTED, "NVRTC"));
+    }
+    EXPECT_EQ(graph_job("", TILEFLY_MEMORY_HOST, TILEFLY_BACKEND_AUTO).run(call_once), "");
   });
 }
 

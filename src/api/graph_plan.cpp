@@ -37,7 +37,8 @@ Residence locate_graph(const graph::Graph& graph, const std::vector<Use>& uses, 
     return {.target = gpu_target(Place::gpu, device_holding(locations, options), options)};
   }
   if (options.backend == Backend::cpu) return on_cpu(options, Grounds::cpu_was_asked_for);
-  if (options.backend != Backend::gpu) return for_host_arrays(weigh(graph::work_of(graph), options, expected_runs), options);
+  if (options.backend != Backend::gpu)
+    return for_host_arrays(weigh(graph::work_of(graph), options, expected_runs), options);
   return for_host_arrays(gpu::is_forked() ? Grounds::forked : Grounds::gpu_was_asked_for, options);
 }
 

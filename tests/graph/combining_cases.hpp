@@ -1,34 +1,18 @@
-// One node that combines elements, on arrays that a test fills, compiled for the GPU or interpreted.
+// One node that combines elements, on arrays that a test fills.
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <vector>
 
-#include "problem/graph/graph.hpp"
+#include "graph/back_ends.hpp"
 
 namespace tilefly::test {
-
-/// The real parts of an array's elements, in the order of memory. A double holds each that the tests use.
-using Parts = std::vector<double>;
-
-struct Operand {
-  DType type = DType::f32;
-  graph::Shape shape{};
-  Parts parts{};
-  graph::Strides strides{};  ///< Dense if there are none. None is negative.
-};
 
 struct Combining {
   graph::Action action;
   std::vector<Operand> operands;
   std::vector<graph::Node> later{};  ///< They are numbered after it, and the last is then the result.
-};
-
-struct Outcome {
-  Parts parts;
-  std::string variant;
 };
 
 /// Seeded values that `combine` takes to the same result in any order, with many ties.
@@ -45,9 +29,9 @@ Combining scatter(DType type, const graph::Shape& shape, const graph::Scatter& a
 
 graph::Graph graph_of(const Combining& combining);
 
-/// Runs it twice, the second time from a capture, and expects the same bits. The workspace and the output
-/// start as rubbish each time.
-Outcome run_on_gpu(const Combining& combining);
+inline Outcome run_on_gpu(const Combining& combining) {
+  return run_on_gpu(graph_of(combining), combining.operands);
+}
 
 /// Also expects the plan's variant to contain `tiling`, so that a case stays on the path that it is there
 /// for.

@@ -43,7 +43,8 @@ double operations_of(const Graph& graph, NodeId id) {
   // The cheapest operations are vectorised, and hide behind their bytes.
   const int instructions = apply != nullptr ? signature_of(apply->operation).instructions : 0;
   return per_byte * bytes +
-         (instructions > 1 ? per_instruction * instructions * static_cast<double>(element_count(node.shape)) : 0);
+         (instructions > 1 ? per_instruction * instructions * static_cast<double>(element_count(node.shape))
+                           : 0);
 }
 
 }  // namespace
@@ -54,10 +55,12 @@ HostWork work_of(const Graph& graph) {
     const Node& node = graph.nodes[id];
     work.operations += operations_of(graph, id);
     if (is_double(node.type)) work.type = DType::f64;
-    if (const auto* input = std::get_if<Input>(&node.action)) work.bytes_read += stored_bytes(node, input->strides);
+    if (const auto* input = std::get_if<Input>(&node.action))
+      work.bytes_read += stored_bytes(node, input->strides);
     const auto* const apply = std::get_if<Apply>(&node.action);
-    for (const std::int64_t number : {static_cast<std::int64_t>(node.action.index()), static_cast<std::int64_t>(node.type), element_count(node.shape),
-                                      apply != nullptr ? static_cast<std::int64_t>(apply->operation) : 0}) {
+    for (const std::int64_t number :
+         {static_cast<std::int64_t>(node.action.index()), static_cast<std::int64_t>(node.type),
+          element_count(node.shape), apply != nullptr ? static_cast<std::int64_t>(apply->operation) : 0}) {
       work.identity = mixed(work.identity, number);
     }
   }

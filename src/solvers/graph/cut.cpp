@@ -34,7 +34,8 @@ class Follower {
  public:
   using Bands = std::optional<std::vector<std::optional<Band>>>;
 
-  Follower(const Graph& graph, const Node& node, const Band& band) : graph_(&graph), node_(&node), band_(band) {}
+  Follower(const Graph& graph, const Node& node, const Band& band)
+      : graph_(&graph), node_(&node), band_(band) {}
 
   /// Leaves and elementwise nodes.
   template <class Plain>
@@ -78,10 +79,12 @@ class Follower {
   Bands operator()(const Shift& shift) const {
     const std::int64_t offset = shift.offsets[band_.axis];
     const std::int64_t before = std::max<std::int64_t>(0, -offset);
-    const std::int64_t after = std::max<std::int64_t>(0, node_->shape[band_.axis] + offset - shape_of(0)[band_.axis]);
+    const std::int64_t after =
+        std::max<std::int64_t>(0, node_->shape[band_.axis] + offset - shape_of(0)[band_.axis]);
     if (shift.edge == Edge::wrap && before + after > 0) return std::nullopt;
     // A mirror shows what lies as far inside the end as the shift reaches beyond it.
-    return each({shift.edge == Edge::mirror ? moved(offset - after, offset + before) : moved(offset, offset)});
+    return each(
+        {shift.edge == Edge::mirror ? moved(offset - after, offset + before) : moved(offset, offset)});
   }
 
   Bands operator()(const Gather& gather) const {
@@ -93,7 +96,8 @@ class Follower {
 
   Bands operator()(const Scatter& scatter) const {
     if (band_.axis == scatter.axis) return std::nullopt;
-    return each({band_, std::nullopt, band_.axis < scatter.axis ? band_ : along(band_.axis - 1 + shape_of(1).size())});
+    return each({band_, std::nullopt,
+                 band_.axis < scatter.axis ? band_ : along(band_.axis - 1 + shape_of(1).size())});
   }
 
   Bands operator()(const Reduce& reduce) const {
@@ -102,9 +106,13 @@ class Follower {
     return each({along(axis)});
   }
 
-  Bands operator()(const ReduceSegments& segments) const { return looping_unless(segments.axis == band_.axis); }
+  Bands operator()(const ReduceSegments& segments) const {
+    return looping_unless(segments.axis == band_.axis);
+  }
   Bands operator()(const Scan& scan) const { return looping_unless(scan.axis == band_.axis); }
-  Bands operator()(const Transform& transform) const { return looping_unless(has_axis(transform.axes, band_.axis)); }
+  Bands operator()(const Transform& transform) const {
+    return looping_unless(has_axis(transform.axes, band_.axis));
+  }
 
   Bands operator()(const Convolve& convolve) const {
     if (!has_axis(convolve.axes, band_.axis))
@@ -141,7 +149,8 @@ class Follower {
   }
 
   [[nodiscard]] Band moved(std::int64_t begin_by, std::int64_t end_by) const {
-    return {.axis = band_.axis, .pace = band_.pace, .begin = band_.begin + begin_by, .end = band_.end + end_by};
+    return {
+        .axis = band_.axis, .pace = band_.pace, .begin = band_.begin + begin_by, .end = band_.end + end_by};
   }
 
   [[nodiscard]] std::optional<Band> unless_repeated(std::size_t operand, std::size_t axis) const {
@@ -161,7 +170,8 @@ StripId ask(Need& need, const std::optional<Band>& band) {
   for (std::size_t strip = 0; strip < need.strips.size(); ++strip) {
     Band& known = need.strips[strip].band;
     const std::int64_t gap = std::max(known.begin, band->begin) - std::min(known.end, band->end);
-    if (known.axis != band->axis || known.pace != band->pace || gap > widest_gap * std::abs(known.pace)) continue;
+    if (known.axis != band->axis || known.pace != band->pace || gap > widest_gap * std::abs(known.pace))
+      continue;
     known.begin = std::min(known.begin, band->begin);
     known.end = std::max(known.end, band->end);
     return strip;
@@ -177,14 +187,16 @@ bool pass_on(const Graph& graph, const Node& node, Strip& strip, Cut& cut) {
   for (std::size_t operand = 0; operand < bands->size(); ++operand) {
     const std::optional<Band>& band = (*bands)[operand];
     const Shape& shape = graph.nodes[node.operands[operand]].shape;
-    if (band && !is_most_of(interior_of(*band, shape[band->axis], {.end = cut.length}), cut.length)) return false;
+    if (band && !is_most_of(interior_of(*band, shape[band->axis], {.end = cut.length}), cut.length))
+      return false;
   }
   for (std::size_t operand = 0; operand < bands->size(); ++operand)
     strip.operands.push_back(ask(cut.needs[node.operands[operand]], (*bands)[operand]));
   return true;
 }
 
-/// For each output that has been decided on, a band that covers one of its axes exactly, or nothing if it stays whole.
+/// For each output that has been decided on, a band that covers one of its axes exactly, or nothing if it
+/// stays whole.
 using OutputBands = std::vector<std::pair<std::size_t, std::optional<Band>>>;
 
 Band covering(const Shape& shape, std::size_t axis, std::int64_t length) {
@@ -192,7 +204,9 @@ Band covering(const Shape& shape, std::size_t axis, std::int64_t length) {
 }
 
 Cut follow(const Graph& graph, std::int64_t length, const OutputBands& bands) {
-  Cut cut{.length = length, .needs = std::vector<Need>(graph.nodes.size()), .outputs = std::vector<OutputStrip>(graph.outputs.size())};
+  Cut cut{.length = length,
+          .needs = std::vector<Need>(graph.nodes.size()),
+          .outputs = std::vector<OutputStrip>(graph.outputs.size())};
   for (const auto& [output, band] : bands)
     cut.outputs[output] = {.band = band, .strip = ask(cut.needs[graph.outputs[output].node], band)};
   for (NodeId id = graph.nodes.size(); id-- > 0;) {
@@ -214,15 +228,17 @@ double burden_of(const Graph& graph, const Cut& cut) {
   double bytes = 0;
   for (NodeId id = 0; id < graph.nodes.size(); ++id) {
     const Need& need = cut.needs[id];
-    bytes += bytes_of(graph.nodes[id]) *
-             ((need.is_whole ? 1 : 0) + static_cast<double>(need.strips.size()) / static_cast<double>(cut.length));
+    bytes += bytes_of(graph.nodes[id]) * ((need.is_whole ? 1 : 0) + static_cast<double>(need.strips.size()) /
+                                                                        static_cast<double>(cut.length));
   }
   return bytes;
 }
 
 /// Each of the other outputs in turn takes the axis that suits those before it best.
 Cut cut_along(const Graph& graph, std::int64_t length, std::size_t leader, std::size_t leaders_axis) {
-  const auto shape_of = [&](std::size_t output) -> const Shape& { return graph.nodes[graph.outputs[output].node].shape; };
+  const auto shape_of = [&](std::size_t output) -> const Shape& {
+    return graph.nodes[graph.outputs[output].node].shape;
+  };
   OutputBands bands{{leader, covering(shape_of(leader), leaders_axis, length)}};
   for (std::size_t output = 0; output < graph.outputs.size(); ++output) {
     if (output == leader) continue;
@@ -256,20 +272,25 @@ std::int64_t inner_count(const Shape& shape, std::size_t axis) {
 }
 
 Cut uncut(const Graph& graph) {
-  return {.needs = std::vector(graph.nodes.size(), Need{.is_whole = true}), .outputs = std::vector<OutputStrip>(graph.outputs.size())};
+  return {.needs = std::vector(graph.nodes.size(), Need{.is_whole = true}),
+          .outputs = std::vector<OutputStrip>(graph.outputs.size())};
 }
 
 std::vector<Cut> cuts_of(const Graph& graph) {
-  // An output's axis may have been several before a reshape, and is then cut only between the slowest's indices.
+  // An output's axis may have been several before a reshape, and is then cut only between the slowest's
+  // indices.
   std::set<std::int64_t> lengths;
-  const auto note = [&](NodeId id) { lengths.insert(graph.nodes[id].shape.begin(), graph.nodes[id].shape.end()); };
+  const auto note = [&](NodeId id) {
+    lengths.insert(graph.nodes[id].shape.begin(), graph.nodes[id].shape.end());
+  };
   for (const Output& output : graph.outputs) note(output.node);
   for (const Node& node : graph.nodes) {
     if (node.is<Reshape>()) note(node.operands.front());
   }
   lengths.erase(1);
 
-  const auto leader = std::ranges::max_element(graph.outputs, {}, [&](const Output& output) { return bytes_of(graph.nodes[output.node]); });
+  const auto leader = std::ranges::max_element(
+      graph.outputs, {}, [&](const Output& output) { return bytes_of(graph.nodes[output.node]); });
   const Shape& shape = graph.nodes[leader->node].shape;
   std::vector<Cut> cuts;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {

@@ -26,14 +26,17 @@ class PartMaker {
       for (const Strip& strip : need.strips) strips_[origin_].push_back(add_strip(strip));
     }
     part_.graph.input_count = 1 + part_.portions.size();
-    for (std::size_t output = 0; output < graph.outputs.size(); ++output) add_output(output, cut.outputs[output]);
+    for (std::size_t output = 0; output < graph.outputs.size(); ++output)
+      add_output(output, cut.outputs[output]);
   }
 
   Part take() { return std::move(part_); }
 
  private:
   [[nodiscard]] const Node& origin() const { return graph_->nodes[origin_]; }
-  [[nodiscard]] Range range_of(const Band& band) const { return band.within(origin().shape[band.axis], stretch_); }
+  [[nodiscard]] Range range_of(const Band& band) const {
+    return band.within(origin().shape[band.axis], stretch_);
+  }
 
   NodeId add(Node node) {
     part_.graph.nodes.push_back(std::move(node));
@@ -61,8 +64,10 @@ class PartMaker {
   void add_output(std::size_t number, const OutputStrip& cut) {
     const Output& output = graph_->outputs[number];
     origin_ = output.node;
-    const NodeId node = cut.band ? trimmed(strips_[origin_][cut.strip.value()], range_of(*cut.band)) : wholes_[origin_];
-    part_.graph.outputs.push_back({.node = node, .strides = add_portion(graph_->input_count + number, output.strides, cut.band)});
+    const NodeId node =
+        cut.band ? trimmed(strips_[origin_][cut.strip.value()], range_of(*cut.band)) : wholes_[origin_];
+    part_.graph.outputs.push_back(
+        {.node = node, .strides = add_portion(graph_->input_count + number, output.strides, cut.band)});
   }
 
   NodeId add_whole() {
@@ -87,7 +92,10 @@ class PartMaker {
   }
 
   NodeId add_arithmetic(Operation operation, NodeId left, NodeId right) {
-    return add({.action = Apply{operation}, .type = DType::i64, .shape = part_.graph.nodes[left].shape, .operands = {left, right}});
+    return add({.action = Apply{operation},
+                .type = DType::i64,
+                .shape = part_.graph.nodes[left].shape,
+                .operands = {left, right}});
   }
 
   /// The band's indices, as i64.
@@ -98,8 +106,10 @@ class PartMaker {
     if (band.pace != 1) first = add_arithmetic(Operation::multiply, first, add_integer(band.pace));
     if (const std::int64_t lead = range.begin - stretch_.begin * band.pace; lead != 0)
       first = add_arithmetic(Operation::add, first, add_integer(lead));
-    first = add({.action = Broadcast{}, .type = DType::i64, .shape = {length_of(range)}, .operands = {first}});
-    return add_arithmetic(Operation::add, first, add({.action = Iota{}, .type = DType::i64, .shape = {length_of(range)}}));
+    first =
+        add({.action = Broadcast{}, .type = DType::i64, .shape = {length_of(range)}, .operands = {first}});
+    return add_arithmetic(Operation::add, first,
+                          add({.action = Iota{}, .type = DType::i64, .shape = {length_of(range)}}));
   }
 
   /// Fits a node, which is to have `held.range`, to the strip of an operand. Gives the operand to take.
@@ -110,7 +120,8 @@ class PartMaker {
       if (node.shape[axis] == 1) slice->step = 1;
     } else if (auto* shift = std::get_if<Shift>(&node.action)) {
       shift->offsets[axis] += held.range.begin - operand.range.begin;
-    } else if (const auto* convolve = std::get_if<Convolve>(&node.action); convolve != nullptr && has_axis(convolve->axes, axis)) {
+    } else if (const auto* convolve = std::get_if<Convolve>(&node.action);
+               convolve != nullptr && has_axis(convolve->axes, axis)) {
       // Its ends are wrong where the signal goes on, but lie outside the band.
       const std::int64_t taps = graph_->nodes[origin().operands.back()].shape[axis];
       node.shape[axis] = axis_in_mode(convolve->mode, length_of(operand.range), taps).length;
@@ -118,7 +129,8 @@ class PartMaker {
     } else if (node.is<Reshape>()) {
       const std::int64_t inner = inner_count(node.shape, axis);
       const std::int64_t unit = inner_count(operand_shape, operand.axis);
-      return trimmed(operand, {.begin = held.range.begin * inner / unit, .end = held.range.end * inner / unit});
+      return trimmed(operand,
+                     {.begin = held.range.begin * inner / unit, .end = held.range.end * inner / unit});
     } else {
       return trimmed(operand, held.range);
     }
@@ -139,7 +151,8 @@ class PartMaker {
     for (std::size_t operand = 0; operand < strip.operands.size(); ++operand) {
       const NodeId id = node.operands[operand];
       const StripId which = strip.operands[operand];
-      node.operands[operand] = which ? fit(node, held, strips_[id][*which], graph_->nodes[id].shape) : wholes_[id];
+      node.operands[operand] =
+          which ? fit(node, held, strips_[id][*which], graph_->nodes[id].shape) : wholes_[id];
     }
     held.node = node.is<Input>() ? add_input(std::move(node), strip.band) : add(std::move(node));
     return held;
@@ -171,6 +184,8 @@ std::int64_t Portion::offset_for(Range stretch) const {
   return in_bytes(band->within(dimension.length, stretch).begin * dimension.stride, whole.type);
 }
 
-Part part_of(const Graph& graph, const Cut& cut, Range stretch) { return PartMaker(graph, cut, stretch).take(); }
+Part part_of(const Graph& graph, const Cut& cut, Range stretch) {
+  return PartMaker(graph, cut, stretch).take();
+}
 
 }  // namespace tilefly::graph

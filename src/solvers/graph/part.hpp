@@ -21,8 +21,8 @@ struct Portion {
 };
 
 struct Part {
-  /// Input 0 is a host scalar of i64: where the stretch begins. So the part serves every stretch of its length in
-  /// the cut's interior. The portions are its other arrays.
+  /// Input 0 is a host scalar of i64: where the stretch begins. So the part serves every stretch of its
+  /// length in the cut's interior. The portions are its other arrays.
   Graph graph{};
   /// The inputs', then the outputs'. They are the same for all parts of a cut. An input may have several.
   std::vector<Portion> portions{};

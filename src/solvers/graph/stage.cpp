@@ -24,7 +24,9 @@ class TiledGraph final : public staging::TiledWork {
     return run.arrays[tiles_.portions()[array].array];
   }
 
-  [[nodiscard]] bool is_read(const Run& /*run*/, std::size_t array) const override { return array < first_output_; }
+  [[nodiscard]] bool is_read(const Run& /*run*/, std::size_t array) const override {
+    return array < first_output_;
+  }
 
   [[nodiscard]] std::size_t shape_of(std::int64_t tile) const override { return tiles_.shape_of(tile); }
 
@@ -36,7 +38,8 @@ class TiledGraph final : public staging::TiledWork {
     std::int64_t start = tiles_.stretch_of(tile).begin;
     std::vector<void*> arrays{&start};
     for (std::size_t array = 0; array < device.arrays.size(); ++array)
-      arrays.push_back(tiles_.is_scalar(array) ? host.arrays[tiles_.portions()[array].array] : device.arrays[array]);
+      arrays.push_back(tiles_.is_scalar(array) ? host.arrays[tiles_.portions()[array].array]
+                                               : device.arrays[array]);
     device.arrays = arrays;
     child.run(device);
   }
@@ -64,10 +67,12 @@ GraphPlan compile_tiles(const TileChoice& choice, const Context& context, std::s
   std::vector<Group> groups;
   build_side_by_side(parts.size(), context.target, [&](std::size_t shape) {
     GraphPlan compiled = compile(parts[shape].graph, on_device);
-    shapes[shape] = {.child = std::make_shared<const Plan>(std::move(compiled.plan)), .layouts = choice.tiles.layouts_of(shape)};
+    shapes[shape] = {.child = std::make_shared<const Plan>(std::move(compiled.plan)),
+                     .layouts = choice.tiles.layouts_of(shape)};
     if (shape == 0) groups = in_whole_graph(std::move(compiled.groups), parts[shape]);
   });
-  Plan plan = plan_pipeline(std::make_shared<TiledGraph>(choice.tiles, choice.flow.first_output), choice.flow, shapes, context.target);
+  Plan plan = plan_pipeline(std::make_shared<TiledGraph>(choice.tiles, choice.flow.first_output), choice.flow,
+                            shapes, context.target);
   plan.solver = "staging";
   plan.variant = variant_of(choice.flow);
   plan.problem = "graph on host arrays";
@@ -76,8 +81,10 @@ GraphPlan compile_tiles(const TileChoice& choice, const Context& context, std::s
 
 [[noreturn]] void refuse(const TileChoice& smallest, std::size_t room) {
   fail(Status::no_memory,
-       "{} {} bytes on the GPU besides workspace, and may have {} in all; raise max_device_bytes if it is set, or use the CPU",
-       smallest.tiles.count() == 1 ? "the graph cannot be cut into tiles, so it needs" : "the graph's smallest tiles need",
+       "{} {} bytes on the GPU besides workspace, and may have {} in all; raise max_device_bytes if it is "
+       "set, or use the CPU",
+       smallest.tiles.count() == 1 ? "the graph cannot be cut into tiles, so it needs"
+                                   : "the graph's smallest tiles need",
        ring_bytes(smallest.flow), room);
 }
 

@@ -63,7 +63,8 @@ Costs costs_of(const Tiles& tiles) {
     const Portion& portion = tiles.portions()[array];
     if (!portion.band) continue;
     const std::size_t axis = portion.band->axis;
-    const std::int64_t run = layouts[array].dimensions[axis].length * std::abs(portion.whole.dimensions[axis].stride);
+    const std::int64_t run =
+        layouts[array].dimensions[axis].length * std::abs(portion.whole.dimensions[axis].stride);
     costs.lost_bytes += bytes_lost_per_run * bytes / static_cast<double>(in_bytes(run, portion.whole.type));
   }
   const staging::Volume volume = volume_of(flow);
@@ -73,11 +74,14 @@ Costs costs_of(const Tiles& tiles) {
 
 class Contest {
  public:
-  Contest(const Target& target, std::size_t room, double doubt) : target_(target), room_(static_cast<double>(room)), doubt_(doubt) {}
+  Contest(const Target& target, std::size_t room, double doubt)
+      : target_(target), room_(static_cast<double>(room)), doubt_(doubt) {}
 
   /// Whether smaller tiles could be better.
   bool enter(const Tiles& tiles, const Costs& costs) {
-    const auto link = [&](double bytes, int threads) { return staging::link_seconds(bytes, 0, threads, target_.device); };
+    const auto link = [&](double bytes, int threads) {
+      return staging::link_seconds(bytes, 0, threads, target_.device);
+    };
     bool is_large = costs.streamed_bytes > staging::quick_tile_bytes;
     for (const std::int64_t depth : {staging::full_depth, std::int64_t{1}}) {
       const Flow flow = tiles.flow(depth);

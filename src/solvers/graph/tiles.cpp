@@ -7,7 +7,10 @@
 namespace tilefly::graph {
 
 Tiles::Tiles(const Graph& graph, const Cut& cut, std::int64_t chunk)
-    : length_(cut.length), interior_(cut.interior), chunk_(chunk), count_(divide_up(interior_.end - interior_.begin, chunk)) {
+    : length_(cut.length),
+      interior_(cut.interior),
+      chunk_(chunk),
+      count_(divide_up(interior_.end - interior_.begin, chunk)) {
   if (interior_.begin > 0 && count_ > 1) first_tiles_.push_back(1);
   const bool last_is_plain = interior_.end == length_ && interior_.begin + count_ * chunk == length_;
   if (!last_is_plain && count_ - 1 > first_tiles_.back()) first_tiles_.push_back(count_ - 1);
@@ -25,7 +28,8 @@ std::size_t Tiles::shape_of(std::int64_t tile) const {
 
 std::vector<Layout> Tiles::layouts_of(std::size_t shape) const {
   std::vector<Layout> layouts;
-  for (const Portion& portion : portions()) layouts.push_back(portion.layout_for(stretch_of(first_tiles_[shape])));
+  for (const Portion& portion : portions())
+    layouts.push_back(portion.layout_for(stretch_of(first_tiles_[shape])));
   return layouts;
 }
 

@@ -1,5 +1,4 @@
 // Parts of CUDA that are missing or cannot answer, as a user of the public calls meets them.
-#include <dlfcn.h>
 #include <gmock/gmock.h>
 #include <sys/mman.h>
 
@@ -21,23 +20,6 @@ using testing::StartsWith;
 
 auto has_status(int status, const char* words) {
   return AllOf(StartsWith(format("status {}:", status)), HasSubstr(words));
-}
-
-/// A library that has none of CUDA's functions.
-std::string other_library() {
-  Dl_info other{};
-  dladdr(dlsym(RTLD_DEFAULT, "gnu_get_libc_version"), &other);
-  return other.dli_fname;
-}
-
-/// A value for LD_LIBRARY_PATH under which these libraries of CUDA 12 and 13 cannot be used.
-std::string path_without(std::initializer_list<const char*> stems) {
-  std::string path;
-  for (const char* stem : stems) {
-    for (const int major : {11, 12, 13})
-      path = library_path_with(format("{}.so.{}", stem, major), other_library());
-  }
-  return path;
 }
 
 void expect_solved(std::initializer_list<const char*> problems) {

@@ -101,10 +101,7 @@ TEST_F(RealNvrtc, TellsWrongSourceFromAnUnknownGpu) {
 
 TEST(Compiler, WithoutNvrtcOnlyCachedKernelsAreThere) {
   const ScopedVariable cache("TILEFLY_CACHE_DIR", scratch_folder());
-  // Any library without NVRTC's functions hides the real one.
-  Dl_info other{};
-  ASSERT_NE(dladdr(reinterpret_cast<void*>(&std::terminate), &other), 0);
-  const ScopedVariable path("LD_LIBRARY_PATH", library_path_with(nvrtc_soname(), other.dli_fname));
+  const ScopedVariable path("LD_LIBRARY_PATH", library_path_with(nvrtc_soname(), other_library()));
   EXPECT_IN_NEW_PROCESS([] {
     const gpu::Source source = source_with("");
     EXPECT_EQ(status_of([&] { gpu::machine_code(source); }), Status::unsupported);

@@ -1,5 +1,7 @@
 #include "gpu/support.hpp"
 
+#include <dlfcn.h>
+
 #include <cstdlib>
 #include <filesystem>
 #include <sstream>
@@ -58,6 +60,21 @@ std::string library_path_with(const std::string& soname, const std::string& targ
   std::filesystem::remove(link);
   std::filesystem::create_symlink(target, link);
   return format("{}:{}", scratch_folder(), variable("LD_LIBRARY_PATH"));
+}
+
+std::string other_library() {
+  Dl_info other{};
+  dladdr(dlsym(RTLD_DEFAULT, "gnu_get_libc_version"), &other);
+  return other.dli_fname;
+}
+
+std::string path_without(std::initializer_list<const char*> stems) {
+  std::string path;
+  for (const char* stem : stems) {
+    for (const int major : {11, 12, 13})
+      path = library_path_with(format("{}.so.{}", stem, major), other_library());
+  }
+  return path;
 }
 
 std::string toolkit_file([[maybe_unused]] const std::string& name) {

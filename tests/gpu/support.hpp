@@ -45,6 +45,12 @@ std::string scratch_folder();
 /// A value for LD_LIBRARY_PATH under which `soname` is the file `target`.
 std::string library_path_with(const std::string& soname, const std::string& target);
 
+/// A library that has none of CUDA's functions.
+std::string other_library();
+
+/// A value for LD_LIBRARY_PATH under which these libraries of CUDA 12 and 13 cannot be used.
+std::string path_without(std::initializer_list<const char*> stems);
+
 /// The first of the toolkit's folders that holds `name`, joined with it; empty if none does.
 std::string toolkit_file(const std::string& name);
 

@@ -28,6 +28,15 @@ tests_graph_graph_test_CPPFLAGS = $(cuda_cppflags)
 if HAVE_CUDA
 tests_graph_graph_test_SOURCES += tests/graph/combining_nvrtc_test.cpp
 endif
+
+test_programs += tests/graph/staged_test
+tests_graph_staged_test_LDADD = libharness.la $(internal_test_ldadd)
+tests_graph_staged_test_LDFLAGS = $(test_ldflags)
+tests_graph_staged_test_SOURCES = \
+  tests/graph/cut_test.cpp \
+  tests/graph/stage_test.cpp \
+  tests/graph/staged_graphs.hpp \
+  tests/graph/staged_random.hpp
 endif
 
 test_scripts += tests/graph/back_ends_test.py tests/graph/numpy_test.py

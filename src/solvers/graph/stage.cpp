@@ -79,6 +79,17 @@ GraphPlan compile_tiles(const TileChoice& choice, const Context& context, std::s
   return {.plan = std::move(plan), .groups = std::move(groups)};
 }
 
+/// More than any plan of these tiles asks for.
+double most_workspace_of(const Tiles& tiles) {
+  // A real line of prime length is padded to as much as four times its length, made complex, and held twice.
+  constexpr double most_copies = 16;
+  double bytes = 0;
+  for (const Part& part : tiles.parts()) {
+    for (const Node& node : part.graph.nodes) bytes += most_copies * (bytes_of(node) + workspace_alignment);
+  }
+  return bytes;
+}
+
 [[noreturn]] void refuse(const TileChoice& smallest, std::size_t room) {
   fail(Status::no_memory,
        "{} {} bytes on the GPU besides workspace, and may have {} in all; raise max_device_bytes if it is "
@@ -99,8 +110,10 @@ GraphPlan stage(const Graph& graph, const Context& context) {
     try {
       return compile_tiles(choice, context, room - rings);
     } catch (const Error& error) {
-      if (error.status() != Status::no_memory) throw;
-      const double disproved = static_cast<double>(room - rings) / choice.temporary_bytes;
+      const auto left = static_cast<double>(room - rings);
+      // With that much left it is the GPU itself that is full, and smaller tiles would not help.
+      if (error.status() != Status::no_memory || left > most_workspace_of(choice.tiles)) throw;
+      const double disproved = left / choice.temporary_bytes;
       if (disproved < doubt) refuse(choice, room);
       doubt = 2 * disproved;
     }

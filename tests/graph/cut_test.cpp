@@ -1,0 +1,157 @@
+// Cutting graphs into tiles. The tiles are interpreted, so no kernel is needed.
+#include <algorithm>
+#include <map>
+
+#include "graph/staged_random.hpp"
+#include "solvers/copy/copies.hpp"
+#include "solvers/graph/tile_choice.hpp"
+
+namespace tilefly::graph::staged {
+namespace {
+
+/// Does what the pipeline does, a tile at a time, in buffers of the sizes that the flow gives.
+void run_tiles(const Tiles& tiles, std::span<void* const> host) {
+  const staging::Flow flow = tiles.flow(1);
+  std::vector<Plan> plans;
+  for (const Part& part : tiles.parts()) plans.push_back(interpret(part.graph, on_cpu()).plan);
+  std::int64_t start = 0;
+  std::vector<std::vector<std::byte>> twins;
+  std::vector<void*> arrays{&start};
+  for (std::size_t array = 0; array < flow.arrays.size(); ++array) {
+    twins.emplace_back(flow.arrays[array].bytes);
+    arrays.push_back(tiles.is_scalar(array) ? host[tiles.portions()[array].array] : twins.back().data());
+  }
+  for (std::int64_t tile = 0; tile < tiles.count(); ++tile) {
+    const std::vector<Layout> layouts = tiles.layouts_of(tiles.shape_of(tile));
+    const auto on_host = [&](std::size_t array) {
+      const Portion& portion = tiles.portions()[array];
+      return static_cast<std::byte*>(host[portion.array]) + portion.offset_for(tiles.stretch_of(tile));
+    };
+    for (std::size_t array = 0; array < flow.first_output; ++array) {
+      if (tiles.is_scalar(array) || tile % flow.arrays[array].period != 0) continue;
+      plan_cpu_copy(copy_between(layouts[array], packed(layouts[array])), 1)
+          .run({.inputs = {on_host(array)}, .output = twins[array].data()});
+    }
+    start = tiles.stretch_of(tile).begin;
+    run_on_cpu(plans[tiles.shape_of(tile)], arrays);
+    for (std::size_t array = flow.first_output; array < layouts.size(); ++array) {
+      if ((tile + 1) % flow.arrays[array].period != 0) continue;
+      plan_cpu_copy(copy_between(packed(layouts[array]), layouts[array]), 1)
+          .run({.inputs = {twins[array].data()}, .output = on_host(array)});
+    }
+  }
+}
+
+void expect_every_node_is_needed(const Graph& graph) {
+  std::vector<bool> is_needed(graph.nodes.size());
+  for (const Output& output : graph.outputs) is_needed[output.node] = true;
+  for (const Node& node : graph.nodes) {
+    for (const NodeId operand : node.operands) is_needed[operand] = true;
+  }
+  EXPECT_EQ(std::ranges::count(is_needed, false), 0);
+}
+
+void check_random_graphs(unsigned first_seed, unsigned count) {
+  std::map<std::size_t, int> followed;  // By the kind of node.
+  for (unsigned seed = first_seed; seed < first_seed + count && !testing::Test::HasFailure(); ++seed) {
+    const Graph graph = RandomGraph(seed).make();
+    std::vector<Cut> cuts = cuts_of(graph);
+    cuts.push_back(uncut(graph));
+    for (const Cut& cut : cuts) {
+      const std::int64_t chunk = 1 + seed % std::max<std::int64_t>(1, cut.length / 2);
+      SCOPED_TRACE(format("seed {}, cut {}", seed, &cut - cuts.data()));
+      const Tiles tiles(graph, cut, chunk);
+      for (const Part& part : tiles.parts()) expect_every_node_is_needed(part.graph);
+      const HostArrays arrays(graph);
+      run_tiles(tiles, arrays.addresses());
+      arrays.expect_as_interpreted(graph, 1e-10);
+      for (NodeId id = 0; id < graph.nodes.size(); ++id) {
+        if (!cut.needs[id].is_whole) ++followed[graph.nodes[id].action.index()];
+      }
+    }
+  }
+  EXPECT_EQ(followed.size(), std::variant_size_v<Action> - 1) << "only a constant has no axis";
+}
+
+TEST(GraphCuts, TilesGiveWhatTheWholeGives) { check_random_graphs(0, 1500); }
+TEST(LargeGraphCuts, TilesGiveWhatTheWholeGives) { check_random_graphs(1500, 20000); }
+
+constexpr std::size_t gibibyte = std::size_t{1} << 30;
+
+TileChoice choose(const Graph& graph, std::size_t room = 60 * gibibyte) {
+  return choose_tiles(graph, {.place = Place::staged, .threads = 16}, room);
+}
+
+/// In tiles that overlap their crossings, with hardly a byte sent twice.
+void expect_streams(const Graph& graph, double input_bytes, std::size_t axis_of_input) {
+  const TileChoice choice = choose(graph);
+  EXPECT_GT(choice.flow.tiles, 4);
+  EXPECT_EQ(choice.flow.depth, 3);
+  EXPECT_LE(ring_bytes(choice.flow), 4 * staging::quick_tile_bytes);
+  EXPECT_LE(volume_of(choice.flow).up, 1.15 * input_bytes);
+  ASSERT_TRUE(choice.tiles.portions().front().band);
+  EXPECT_EQ(choice.tiles.portions().front().band.value().axis, axis_of_input);
+}
+
+TEST(GraphCuts, AMatchedFilterStreamsPastItsBank) {
+  const Graph graph = matched_filter(32768, 8, 4096);
+  expect_streams(graph, gibibyte, 0);
+  const staging::Flow flow = choose(graph).flow;
+  EXPECT_EQ(flow.arrays[1].period, flow.tiles);
+  EXPECT_EQ(flow.arrays[2].period, flow.tiles);
+}
+
+TEST(GraphCuts, AChainIsCutAlongItsSlowestAxis) {
+  for (const Strides& strides : {Strides{16384, 1}, Strides{1, -16384}}) {
+    Formula f;
+    const Graph graph =
+        f.graph({{f(TILEFLY_OP_EXP, {f.input(DType::f32, {16384, 16384}, strides)}), strides}});
+    expect_streams(graph, gibibyte, strides[0] == 1 ? 1 : 0);
+    EXPECT_EQ(choose(graph).tiles.parts().size(), 1);
+  }
+}
+
+TEST(GraphCuts, AStencilSendsOnlyItsHaloTwice) {
+  Formula f;
+  const NodeId x = f.input(DType::f32, {1024, 512, 512});
+  const auto neighbour = [&](std::int64_t by) {
+    return f(TILEFLY_OP_SHIFT, {x}, {TILEFLY_EDGE_MIRROR, by, 1024, by, 512, by, 512});
+  };
+  expect_streams(f.graph({{f(TILEFLY_OP_ADD, {neighbour(-1), neighbour(1)})}}), gibibyte, 0);
+}
+
+TEST(GraphCuts, AFlattenedBatchIsCutBetweenItsTransforms) {
+  Formula f;
+  const NodeId spectra = f(TILEFLY_OP_FFT, {f.input(DType::c64, {30011, 4096})}, {2, TILEFLY_NORM_BACKWARD});
+  expect_streams(f.graph({{f(TILEFLY_OP_RESHAPE, {spectra}, {-1})}}), gibibyte, 0);
+}
+
+TEST(GraphCuts, OutputsAgreeOnTheirAxis) {
+  Formula f;
+  const NodeId x = f(TILEFLY_OP_EXP, {f.input(DType::f32, {16384, 16384})});
+  expect_streams(f.graph({{f(TILEFLY_OP_REDUCE, {x}, {2, TILEFLY_COMBINE_SUM})},
+                          {x},
+                          {f(TILEFLY_OP_TRANSPOSE, {x}, {1, 0}), {1, 16384}}}),
+                 gibibyte, 0);
+}
+
+TEST(GraphCuts, WhatEveryTileWouldRepeatIsNotCutFine) {
+  Formula f;
+  const NodeId x = f.input(DType::f32, {std::int64_t{1} << 28});
+  const Graph graph = f.graph({{f(TILEFLY_OP_INCLUSIVE_SCAN, {x}, {0, TILEFLY_COMBINE_SUM})}});
+  EXPECT_EQ(choose(graph).flow.tiles, 1);
+  EXPECT_LE(choose(graph, gibibyte).flow.tiles, 1024);
+}
+
+TEST(GraphCuts, StripsDoNotMultiplyFromNodeToNode) {
+  Formula f;
+  NodeId x = f.input(DType::f32, {std::int64_t{1} << 40});
+  for (std::int64_t lag = 64; lag < std::int64_t{1} << 36; lag *= 2)
+    x = f(TILEFLY_OP_ADD,
+          {f(TILEFLY_OP_SLICE, {x}, {0, lag, INT64_MAX, 1}), f(TILEFLY_OP_SLICE, {x}, {0, 0, -lag, 1})});
+  const Graph graph = f.graph({{x}});
+  EXPECT_LE(part_of(graph, cuts_of(graph).at(0), {.end = 1}).graph.nodes.size(), 100 * graph.nodes.size());
+}
+
+}  // namespace
+}  // namespace tilefly::graph::staged

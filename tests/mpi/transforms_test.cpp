@@ -297,7 +297,8 @@ TEST_P(PlannedTransforms, TakeAtMostTwiceTheirShare) {
   for (int index = 0; index < 6 && rank_count() > 1; ++index) {
     Trial trial = draw_trial();
     trial.limits = {};
-    const std::int64_t factor = trial.axes == 2 ? 90 : 9;
+    // So large that the plan's tables are small beside the arrays.
+    const std::int64_t factor = trial.axes == 2 ? 360 : 22;
     const bool from_real = !is_complex(static_cast<DType>(trial.in.dtype));
     Whole& signal = from_real ? trial.in : trial.out;
     Whole& spectrum = from_real ? trial.out : trial.in;

@@ -57,7 +57,8 @@ TEST_F(Without, NvrtcAnExpressionOnTheGpuIsRefused) {
   const ScopedVariable path("LD_LIBRARY_PATH", path_without({"libnvrtc"}));
   EXPECT_IN_NEW_PROCESS([] {
     for (const std::int32_t memory : {TILEFLY_MEMORY_DEVICE, TILEFLY_MEMORY_HOST}) {
-      EXPECT_THAT(graph_job("", memory, TILEFLY_BACKEND_GPU).run(call_once), has_status(TILEFLY_UNSUPPORTED, "NVRTC"));
+      EXPECT_THAT(graph_job("", memory, TILEFLY_BACKEND_GPU).run(call_once),
+                  has_status(TILEFLY_UNSUPPORTED, "NVRTC"));
     }
     EXPECT_EQ(graph_job("", TILEFLY_MEMORY_HOST, TILEFLY_BACKEND_AUTO).run(call_once), "");
   });

@@ -112,9 +112,11 @@ TEST_F(FusedKernels, ElementwiseKernelsTakeBoxes) {
 
 /// Lines and planes of one block, of a cluster, and of several passes; primes; strided axes; unit axes.
 std::vector<Case> every_route(DType type) {
-  std::vector<Case> cases{{type, {360, 33}, 0b01},     {type, {30000, 12}, 0b01}, {type, {3, 32, 45}, 0b110},
-    {type, {20, 7, 16}, 0b101}, {type, {16, 1}, 0b11}, {type, {1, 16}, 0b11}, {type, {512, 600}, 0b11},
-    {type, {74, 202}, 0b11}, {type, {64, 96, 81}, 0b111}, {type, {6, 8, 10, 12}, 0b1111}};
+  std::vector<Case> cases{{type, {360, 33}, 0b01},     {type, {30000, 12}, 0b01},
+                          {type, {3, 32, 45}, 0b110},  {type, {20, 7, 16}, 0b101},
+                          {type, {16, 1}, 0b11},       {type, {1, 16}, 0b11},
+                          {type, {512, 600}, 0b11},    {type, {74, 202}, 0b11},
+                          {type, {64, 96, 81}, 0b111}, {type, {6, 8, 10, 12}, 0b1111}};
   for (const std::int64_t length : {1, 2, 15, 37, 1000, 1009, 4096, 20000, 65536, 65537, 1 << 19})
     cases.push_back({type, {length > 4096 ? 3 : 70, length}, 0b10});
   // Passes are joined through L2 only where there are many transforms.

@@ -24,7 +24,7 @@ def axis_set(*axes: int) -> int:
 
 def chain(shape: Shape, dtype: str) -> Job:
     def graph(x: Node, y: Node) -> Node:
-        return ((x * y + 0.5).then("ABSOLUTE").then("SQRT") * (y - x).then("EXP") / (x * x + 1.0))
+        return (x * y + 0.5).then("ABSOLUTE").then("SQRT") * (y - x).then("EXP") / (x * x + 1.0)
 
     def steps(x: Any, y: Any) -> Any:
         return cupy.sqrt(abs(x * y + 0.5)) * cupy.exp(y - x) / (x * x + 1.0)
@@ -71,7 +71,11 @@ def stencil(shape: Shape, dtype: str, edge: str = "CLAMP") -> Job:
 
 
 def transposition(shape: Shape, dtype: str) -> Job:
-    return Job([(shape, dtype)], lambda x: x.then("TRANSPOSE", 1, 0) * 2.0, lambda x: cupy.ascontiguousarray(x.T * 2.0))
+    return Job(
+        [(shape, dtype)],
+        lambda x: x.then("TRANSPOSE", 1, 0) * 2.0,
+        lambda x: cupy.ascontiguousarray(x.T * 2.0),
+    )
 
 
 def matched_filter(signals: Shape, bank: Shape, dtype: str = "complex64") -> Job:
@@ -105,7 +109,9 @@ def poisson(length: int, dtype: str) -> Job:
             squares.append((wave * wave).then("RESHAPE", count, *[1] * (2 - axis)))
         square = squares[0] + squares[1] + squares[2]
         zero = source.graph.constant(square.dtype.type(0))
-        solved = source.graph.apply("SELECT", [square.meet("EQUAL", zero), zero, spectrum / square.then("NEGATIVE")])
+        solved = source.graph.apply(
+            "SELECT", [square.meet("EQUAL", zero), zero, spectrum / square.then("NEGATIVE")]
+        )
         return solved.then("IRFFT", cube, 0, length)
 
     def steps(source: Any) -> Any:

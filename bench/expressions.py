@@ -3,6 +3,7 @@
 
 import argparse
 import ctypes
+import math
 import re
 import sys
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from expression_jobs import MAIN_JOBS, OTHER_JOBS, Job
 from graphs import Graph
 
 COPIED_BYTES = 512 << 20
+LEAST_COMPARED_VALUES = 1000
 
 
 def milliseconds(run: Callable[[], Any]) -> float:
@@ -23,7 +25,9 @@ def milliseconds(run: Callable[[], Any]) -> float:
 def copy_ms_per_byte() -> float:
     """For each byte that is read or written."""
     source, sink = cupy.zeros(COPIED_BYTES, "uint8"), cupy.empty(COPIED_BYTES, "uint8")
-    return milliseconds(lambda: sink.data.copy_from_device_async(source.data, COPIED_BYTES)) / (2 * COPIED_BYTES)
+    return milliseconds(lambda: sink.data.copy_from_device_async(source.data, COPIED_BYTES)) / (
+        2 * COPIED_BYTES
+    )
 
 
 def noise(shape: tuple[int, ...], dtype: str) -> Any:
@@ -33,8 +37,21 @@ def noise(shape: tuple[int, ...], dtype: str) -> Any:
     return values.astype(dtype)
 
 
+def errors_of(job: Job, inputs: list[Any], output: Any, run: Callable[[], None]) -> str:
+    """The reference is CuPy in double precision, so in that precision CuPy has no error to show."""
+    squares = cupy.zeros(3)
+    for _ in range(math.ceil(LEAST_COMPARED_VALUES / output.size)):
+        for array in inputs:
+            array[...] = noise(array.shape, array.dtype.name)
+        run()
+        exact = job.steps(*(array.astype(cupy.promote_types(array.dtype, "float64")) for array in inputs))
+        for index, values in enumerate((output, job.steps(*inputs), 0)):
+            squares[index] += (abs(values - exact) ** 2).sum()
+    ours, theirs = cupy.sqrt(squares[:2] / squares[2]).tolist()
+    return f"{ours:.2e}\t" + ("-" if output.dtype == exact.dtype else f"{theirs:.2e}")
+
+
 def measure(job: Job, library: ctypes.CDLL, ms_per_byte: float, verbose: bool) -> str:
-    """The reference is CuPy in double precision, so a job in that precision has only their difference."""
     inputs = [noise(shape, dtype) for shape, dtype in job.inputs]
     graph = Graph(library)
     result = job.graph(*map(graph.input, inputs))
@@ -44,13 +61,8 @@ def measure(job: Job, library: ctypes.CDLL, ms_per_byte: float, verbose: bool) -
         print(steps, file=sys.stderr)
     ours, theirs = milliseconds(run), milliseconds(lambda: job.steps(*inputs))
     floor = ms_per_byte * sum(array.nbytes for array in [*inputs, output])
-    exact = job.steps(*(array.astype(cupy.promote_types(array.dtype, "float64")) for array in inputs))
-    error, their_error = (
-        float(cupy.sqrt((abs(values - exact) ** 2).sum() / (abs(exact) ** 2).sum()))
-        for values in (output, job.steps(*inputs))
-    )
     solvers = "+".join(dict.fromkeys(re.findall(r"^ +([\w-]+)", steps, re.MULTILINE)))
-    return f"{solvers}\t{ours:.4f}\t{theirs:.4f}\t{floor:.4f}\t{error:.2e}\t{their_error:.2e}"
+    return f"{solvers}\t{ours:.4f}\t{theirs:.4f}\t{floor:.4f}\t{errors_of(job, inputs, output, run)}"
 
 
 def main() -> None:

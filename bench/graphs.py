@@ -85,7 +85,9 @@ class Graph:
         plan = ctypes.c_void_p()
         results = ctypes.byref(ctypes.c_int32(result.number))
         view = ctypes.byref(view_of(output))
-        self.check(self.library.tilefly_plan_graph(ctypes.byref(plan), self.handle, results, view, 1, 0, None))
+        self.check(
+            self.library.tilefly_plan_graph(ctypes.byref(plan), self.handle, results, view, 1, 0, None)
+        )
         inputs = (ctypes.c_void_p * len(self.inputs))(*(array.data.ptr for array in self.inputs))
         outputs = (ctypes.c_void_p * 1)(output.data.ptr)
         steps = self.library.tilefly_plan_describe(plan).decode()

@@ -106,7 +106,7 @@ TEST_F(FusedKernels, ElementwiseKernelsTakeBoxes) {
   Formula f;
   const Id x = f.input(f32, {17, 18, 35});
   const Id moved = f(TILEFLY_OP_SHIFT, {x}, {TILEFLY_EDGE_MIRROR, 1, 17, -2, 18, 1, 35});
-  expect_as_interpreted(f, f.plus(x, moved), "(boxes");
+  expect_as_interpreted(f, f.plus(x, moved), "[boxes");
   expect_as_interpreted(f, f(TILEFLY_OP_TRANSPOSE, {f.times(x, x)}, {2, 0, 1}), "transposed boxes");
 }
 

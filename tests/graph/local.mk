@@ -26,7 +26,7 @@ tests_graph_graph_test_SOURCES = \
   tests/graph/fusion_test.cpp
 tests_graph_graph_test_CPPFLAGS = $(cuda_cppflags)
 if HAVE_CUDA
-tests_graph_graph_test_SOURCES += tests/graph/combining_nvrtc_test.cpp
+tests_graph_graph_test_SOURCES += tests/graph/nvrtc_test.cpp
 endif
 
 test_programs += tests/graph/staged_test

@@ -90,7 +90,7 @@ TILEFLY_INLINE Real extreme(Real x, Real y) {
 #ifdef TILEFLY_DEVICE_MATHEMATICS
   if constexpr (sizeof(Real) == sizeof(float) && __CUDA_ARCH__ >= 800) {
     Real result = 0;
-    if constexpr (IsMaximum) {
+    if constexpr (IsMaximum) {  // NOLINT(bugprone-branch-clone): it does not read the instructions
       asm("max.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(x), "f"(y));
     } else {
       asm("min.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(x), "f"(y));

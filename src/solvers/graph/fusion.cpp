@@ -170,7 +170,9 @@ class Fuser {
   [[nodiscard]] bool fits_a_function(const std::vector<NodeId>& members) const {
     std::size_t words = 0;
     for (const NodeId id : members) {
-      if (is_stored(id) || nodes_[id].is<Constant, Input>()) words += nodes_[id].type == DType::c128 ? 2 : 1;
+      const Node& node = nodes_[id];
+      const bool is_value = node.shape.empty() && node.is<Constant, Input>();
+      if (is_value || is_stored(id)) words += is_value && node.type == DType::c128 ? 2 : 1;
     }
     return members.size() <= most_nodes_in_function && words <= most_words_in_function;
   }

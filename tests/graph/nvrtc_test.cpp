@@ -1,10 +1,12 @@
 // The stand-in compiles kernels with the host's compiler, so NVRTC itself sees each template here.
 #include <gmock/gmock.h>
 
+#include "api/solver_table.hpp"
 #include "gpu/real_nvrtc.hpp"
 #include "gpu/reference_gpus.hpp"
 #include "gpu/shelf.hpp"
 #include "graph/combining_cases.hpp"
+#include "graph/formula.hpp"
 #include "solvers/graph/graph_plan.hpp"
 
 namespace tilefly::test {
@@ -13,16 +15,31 @@ namespace {
 using enum graph::Combine;
 using enum DType;
 
-void expect_cubins(const std::vector<Combining>& combinings, int architecture) {
+void expect_cubins(const std::vector<graph::Graph>& graphs, int architecture) {
   gpu::Shelf shelf;
   const gpu::Device device(gpu::Device::imagined, gpu::reference_gpu(architecture), &shelf);
-  for (const Combining& combining : combinings) {
-    graph::compile(graph_of(combining), {.solvers = {}, .target = {.place = Place::gpu, .device = &device}});
-  }
-  EXPECT_GE(shelf.orders.size(), combinings.size());
+  for (const graph::Graph& one : graphs)
+    graph::compile(one, {.solvers = solver_table(), .target = {.place = Place::gpu, .device = &device}});
+  EXPECT_GE(shelf.orders.size(), graphs.size());
   for (const auto& [key, order] : shelf.orders) {
     EXPECT_THAT(gpu::compile_order(order, architecture, false).cubin, testing::StartsWith("\177ELF"));
   }
+}
+
+void expect_cubins(const std::vector<Combining>& combinings, int architecture) {
+  std::vector<graph::Graph> graphs(combinings.size());
+  std::ranges::transform(combinings, graphs.begin(), graph_of);
+  expect_cubins(graphs, architecture);
+}
+
+/// An elementwise kernel, and an FFT kernel with a load, a middle and a store.
+std::vector<graph::Graph> fused_graphs(DType type) {
+  Formula f;
+  const auto x = f.input(type, {20, 32});
+  const auto spectrum = f(TILEFLY_OP_RFFT, {f(TILEFLY_OP_TANH, {x})}, {0b10, 0});
+  const auto back = f(TILEFLY_OP_IRFFT, {f(TILEFLY_OP_EXP, {spectrum})}, {0b10, 0, 32});
+  const auto moved = f(TILEFLY_OP_SHIFT, {x}, {TILEFLY_EDGE_MIRROR, 1, 20, -1, 32});
+  return {f.graph({f.plus(x, moved)}), f.graph({f.times(back, back)})};
 }
 
 std::vector<Combining> one_of_each() {
@@ -34,7 +51,15 @@ TEST_F(RealNvrtc, CompilesEachWayOfCombining) {
   EXPECT_IN_NEW_PROCESS([] { expect_cubins(one_of_each(), 90); });
 }
 
+TEST_F(RealNvrtc, CompilesFusedFunctions) {
+  EXPECT_IN_NEW_PROCESS([] { expect_cubins(fused_graphs(f32), 90); });
+}
+
 using LargeRealNvrtc = RealNvrtc;
+
+TEST_F(LargeRealNvrtc, CompilesFusedFunctionsForTheOldestGpu) {
+  EXPECT_IN_NEW_PROCESS([] { expect_cubins(fused_graphs(f64), 75); });
+}
 
 TEST_F(LargeRealNvrtc, CompilesCombiningForTheOldestGpuAndOtherTypes) {
   EXPECT_IN_NEW_PROCESS([] {

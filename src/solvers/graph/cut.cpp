@@ -16,6 +16,9 @@ constexpr std::int64_t widest_gap = 16;
 /// A node's further strips are gathered, or their number could double from each node to the next.
 constexpr std::size_t most_strips = 8;
 
+/// Weighing an output's axes takes a pass over the graph for each.
+constexpr std::size_t most_weighed_outputs = 16;
+
 Range interior_of(const Band& band, std::int64_t axis_length, Range stretch) {
   const std::int64_t pace = std::abs(band.pace);
   const std::int64_t behind = band.pace > 0 ? band.begin : axis_length - band.end;
@@ -234,7 +237,8 @@ double burden_of(const Graph& graph, const Cut& cut) {
   return bytes;
 }
 
-/// Each of the other outputs in turn takes the axis that suits those before it best.
+/// Each of the other outputs in turn takes the axis that suits those before it best. Those that are not
+/// weighed take the leader's if they have its shape, and else the first that divides.
 Cut cut_along(const Graph& graph, std::int64_t length, std::size_t leader, std::size_t leaders_axis) {
   const auto shape_of = [&](std::size_t output) -> const Shape& {
     return graph.nodes[graph.outputs[output].node].shape;
@@ -248,7 +252,9 @@ Cut cut_along(const Graph& graph, std::int64_t length, std::size_t leader, std::
       if (shape[axis] % length == 0) choices.emplace_back(covering(shape, axis, length));
     }
     choices.emplace_back();
-    bands.emplace_back(output, std::nullopt);
+    const std::optional<Band> guess = shape == shape_of(leader) ? bands.front().second : choices.front();
+    bands.emplace_back(output, guess);
+    if (bands.size() > most_weighed_outputs) continue;
     const std::optional<Band> best = std::ranges::min(choices, {}, [&](const std::optional<Band>& band) {
       bands.back().second = band;
       return burden_of(graph, follow(graph, length, bands));

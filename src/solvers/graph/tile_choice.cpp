@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 #include "base/checked.hpp"
 #include "solvers/host/agenda.hpp"
@@ -23,6 +24,10 @@ constexpr double most_repetition = 8;
 
 /// Starting another run of an array's bytes on the host costs as much as copying so many more.
 constexpr double bytes_lost_per_run = 256;
+
+/// Tiles well over the quick size hold more of the GPU's memory, so they must be so much quicker to win.
+constexpr double oversize = 1.25 * staging::quick_tile_bytes;
+constexpr double oversize_handicap = 1.05;
 
 /// Of the nodes that no kernel computes in passing.
 struct Cores {
@@ -79,16 +84,13 @@ class Contest {
 
   /// Whether smaller tiles could be better.
   bool enter(const Tiles& tiles, const Costs& costs) {
-    const auto link = [&](double bytes, int threads) {
-      return staging::link_seconds(bytes, 0, threads, target_.device);
-    };
+    const double handicap = tiles.count() > 1 && costs.streamed_bytes > oversize ? oversize_handicap : 1;
     bool is_large = costs.streamed_bytes > staging::quick_tile_bytes;
     for (const std::int64_t depth : {staging::full_depth, std::int64_t{1}}) {
       const Flow flow = tiles.flow(depth);
       const double bytes = static_cast<double>(ring_bytes(flow)) + doubt_ * costs.temporary_bytes;
-      const double seconds = estimate(flow, link(costs.computing, staging::most_movers), target_) +
-                             link(static_cast<double>(flow.tiles) * costs.lost_bytes, target_.threads);
-      const Rank rank{std::max(bytes, room_), bytes > staging::ample_bytes, seconds};
+      const Rank rank{std::max(bytes, room_), bytes > staging::ample_bytes,
+                      handicap * seconds_of(flow, costs)};
       is_large |= bytes > room_ || bytes > staging::ample_bytes;
       if (best_ && rank >= rank_) continue;
       rank_ = rank;
@@ -100,6 +102,19 @@ class Contest {
   TileChoice take() { return std::move(best_).value(); }
 
  private:
+  [[nodiscard]] double seconds_of(Flow flow, const Costs& costs) const {
+    const auto link = [&](double bytes, int threads) {
+      return staging::link_seconds(bytes, 0, threads, target_.device);
+    };
+    double unhidden_bytes = static_cast<double>(flow.tiles) * costs.lost_bytes;
+    // What stays on the GPU crosses before the first tile or after the last, so no tile hides it.
+    for (staging::Parts& parts : flow.arrays) {
+      if (parts.period > 1) unhidden_bytes += static_cast<double>(std::exchange(parts.bytes, 0));
+    }
+    return estimate(flow, link(costs.computing, staging::most_movers), target_) +
+           link(unhidden_bytes, target_.threads);
+  }
+
   /// The least wins: by what does not fit, then by whether it takes more than is ample, then by time.
   using Rank = std::tuple<double, bool, double>;
 

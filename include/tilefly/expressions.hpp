@@ -117,6 +117,11 @@ constexpr std::int32_t known_dtype() {
   return dtype_of<std::remove_const_t<Element>>;
 }
 
+inline std::string dtype_name(std::int32_t dtype) {
+  const char* const names[] = {"f32", "f64", "c64", "c128", "f16", "bf16", "i32", "i64", "bool"};
+  return dtype >= TILEFLY_F32 && dtype <= TILEFLY_BOOL ? names[dtype - TILEFLY_F32] : std::to_string(dtype);
+}
+
 }  // namespace detail
 
 inline tilefly_node Graph::node_of(const Expression& expression) const {
@@ -195,8 +200,8 @@ template <class Integer, class Number>
 Expression integer_constant(const Graph& graph, Number number) {
   const auto value = static_cast<Integer>(number);
   if (static_cast<Number>(value) != number || (value > 0) != (number > 0)) {
-    throw Error(TILEFLY_INVALID, "tilefly: the number " + std::to_string(number) + " does not fit in i" +
-                                     std::to_string(8 * sizeof value) + "; cast the array to a wider type");
+    throw Error(TILEFLY_INVALID, "tilefly: the number " + std::to_string(number) + " does not fit in " +
+                                     dtype_name(dtype_of<Integer>) + "; cast the array to a wider type");
   }
   return graph.constant(value);
 }
@@ -518,7 +523,7 @@ class Neighbors {
 
 /// Calls `function` once, now, with the Neighbors of each array:
 ///
-///   stencil(x, Edge::wrap(), [](auto u) { return u(-1) - 2 * u(0) + u(1); })
+///   stencil(x, Edge::wrap(), [](const auto& u) { return u(-1) - 2 * u(0) + u(1); })
 template <class Function>
 Expression stencil(const Expression& x, const Edge& edge, const Function& function) {
   const Neighbors neighbors(x, edge);
@@ -783,8 +788,9 @@ class GraphPlan : public Plan {
     all.reserve(pointers.size());
     for (const Pointer<Void>& pointer : pointers) {
       if (pointer.dtype_ != 0 && pointer.dtype_ != dtypes[all.size()]) {
-        throw refusal("[" + std::to_string(all.size()) + "] has dtype " + std::to_string(pointer.dtype_) +
-                      ", but the plan is for " + std::to_string(dtypes[all.size()]) + "; check their order");
+        throw refusal("[" + std::to_string(all.size()) + "] points to " + detail::dtype_name(pointer.dtype_) +
+                      ", but the plan is for " + detail::dtype_name(dtypes[all.size()]) +
+                      "; check their order");
       }
       all.push_back(pointer.data_);
     }

@@ -107,8 +107,8 @@ enum {
   /* (; dtype, length): the vector 0, 1, ..., length - 1, of any dtype but BOOL. */
   TILEFLY_OP_INDEX = 201,
 
-  /* (x; axis, start, stop, step), as Python's x[start:stop:step]. INT64_MIN and INT64_MAX lie past the ends.
-   */
+  /* (x; axis, start, stop, step), as Python's x[start:stop:step]. For an end that is left out, give
+   * INT64_MIN or INT64_MAX. */
   TILEFLY_OP_SLICE = 210,
   TILEFLY_OP_BROADCAST = 211, /* (x; lengths...), as numpy.broadcast_to. */
   TILEFLY_OP_TRANSPOSE = 212, /* (x; the axis of x for each axis of the result...) */

@@ -1,6 +1,7 @@
 // A planned graph as text, Graphviz or HTML. Each shows the plan's steps in order, with the nodes that a
 // step computes together.
 #include <algorithm>
+#include <utility>
 
 #include "api/graph.hpp"
 #include "base/error.hpp"
@@ -19,7 +20,7 @@ struct Entry {
   std::string type;
   /// Each operand, and the section that has it: this one, or else the latest before it.
   std::vector<std::pair<tilefly_node, std::size_t>> operands{};
-  std::string outputs{};  ///< Those that it is stored to.
+  std::string outputs{};  ///< Those that it is stored to, in the first section that has it.
 };
 
 struct Section {
@@ -64,7 +65,7 @@ std::vector<Section> sections_of(const PlannedGraph& planned) {
   for (std::size_t section = members.size(); section-- > 0;) {
     for (const NodeId id : members[section]) homes[id] = section;
   }
-  const std::vector<std::string> outputs = outputs_by_node(planned);
+  std::vector<std::string> outputs = outputs_by_node(planned);
   for (std::size_t section = 0; section < members.size(); ++section) {
     for (const NodeId id : members[section]) {
       const graph::Node& node = graph.nodes[id];
@@ -73,7 +74,7 @@ std::vector<Section> sections_of(const PlannedGraph& planned) {
                                                        .operation = operation_text(node),
                                                        .parameters = parameter_text(node),
                                                        .type = graph::type_text(node.type, node.shape),
-                                                       .outputs = outputs[id]});
+                                                       .outputs = std::exchange(outputs[id], {})});
       for (const NodeId operand : node.operands) {
         entry.operands.emplace_back(handle_of(origins[operand]), homes[operand]);
       }

@@ -58,7 +58,7 @@ class Builder {
 
   /// Checks only the node's size. Gives an equal earlier node, if there is one.
   NodeId add(Node node);
-  void note_range(NodeId user, IndexRange range) { ranges_.try_emplace(user, std::move(range)); }
+  void note_range(NodeId user, const IndexRange& range) { ranges_.try_emplace(user, range); }
 
  private:
   template <class Work>

@@ -12,7 +12,8 @@ void IndexSum::add(const IndexSum& other, std::int64_t factor) {
   const auto times = static_cast<std::uint64_t>(factor);
   constant += other.constant * times;
   for (const auto& [variable, own] : other.factors) {
-    if ((factors[variable] += own * times) == 0) factors.erase(variable);
+    factors[variable] += own * times;
+    if (factors[variable] == 0) factors.erase(variable);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/error.hpp"
 #include "planner/side_by_side.hpp"
+#include "problem/graph/node_text.hpp"
 #include "problem/layout.hpp"
 #include "solvers/graph/steps.hpp"
 #include "solvers/graph/workspace.hpp"
@@ -83,7 +84,8 @@ std::vector<PlanPointer> plan_steps(const Fusion& fusion, Context context, std::
   std::vector<PlanPointer> plans(fusion.steps.size());
   build_side_by_side(plans.size(), builders, [&](std::size_t index) {
     Plan plan = plan_step(fusion, fusion.steps[index], context);
-    if (plan.problem.empty()) plan.problem = format("node {}", fusion.steps[index].result);
+    const Node& result = fusion.node(fusion.steps[index].result);
+    if (plan.problem.empty()) plan.problem = type_text(result.type, result.shape);
     plans[index] = std::make_shared<const Plan>(std::move(plan));
   });
   return plans;

@@ -229,7 +229,8 @@ class Fuser {
       if (is_end) break;
       if (const auto way_back = waiting.empty() ? way_back_of(core, id, can_turn) : std::nullopt) {
         way_there_[*way_back] = core;
-        return claim(passed, id);
+        claim(passed, id);
+        return;
       }
       waiting.insert(consumers_[id].begin(), consumers_[id].end());
     }

@@ -14,17 +14,6 @@ namespace {
 using namespace graph;
 using Bytes = std::vector<std::byte>;
 
-template <class Visit>
-void with_part_type(DType type, const Visit& visit) {
-  switch (real_of(type)) {
-    case DType::f32: return visit(float{});
-    case DType::f64: return visit(double{});
-    case DType::i32: return visit(std::int32_t{});
-    case DType::i64: return visit(std::int64_t{});
-    default: return visit(std::uint8_t{});
-  }
-}
-
 Bytes bytes_of(const Operand& operand) {
   Bytes bytes(operand.parts.size() * size_of(real_of(operand.type)));
   with_part_type(operand.type, [&]<class Part>(Part part) {

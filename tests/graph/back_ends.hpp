@@ -1,6 +1,7 @@
 // A graph with one output, on arrays that a test fills, compiled for the GPU or interpreted.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,18 @@ namespace tilefly::test {
 
 /// The real parts of an array's elements, in the order of memory. A double holds each that the tests use.
 using Parts = std::vector<double>;
+
+/// Calls `visit` with a value like one real part of an element.
+template <class Visit>
+void with_part_type(DType type, const Visit& visit) {
+  switch (real_of(type)) {
+    case DType::f32: return visit(float{});
+    case DType::f64: return visit(double{});
+    case DType::i32: return visit(std::int32_t{});
+    case DType::i64: return visit(std::int64_t{});
+    default: return visit(std::uint8_t{});
+  }
+}
 
 struct Operand {
   DType type = DType::f32;

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "api/arrays.hpp"
-#include "graph/formulas.hpp"
+#include "graph/front_fixture.hpp"
 
 namespace formulas {
 namespace {

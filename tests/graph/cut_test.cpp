@@ -104,8 +104,8 @@ TEST(GraphCuts, AMatchedFilterStreamsPastItsBank) {
 TEST(GraphCuts, AChainIsCutAlongItsSlowestAxis) {
   for (const Strides& strides : {Strides{16384, 1}, Strides{1, -16384}}) {
     Formula f;
-    const Graph graph =
-        f.graph({{f(TILEFLY_OP_EXP, {f.input(DType::f32, {16384, 16384}, strides)}), strides}});
+    const Graph graph = f.strided_graph(
+        {{f(TILEFLY_OP_EXP, {f.strided_input(DType::f32, {16384, 16384}, strides)}), strides}});
     expect_streams(graph, gibibyte, strides[0] == 1 ? 1 : 0);
     EXPECT_EQ(choose(graph).tiles.parts().size(), 1);
   }
@@ -117,28 +117,38 @@ TEST(GraphCuts, AStencilSendsOnlyItsHaloTwice) {
   const auto neighbour = [&](std::int64_t by) {
     return f(TILEFLY_OP_SHIFT, {x}, {TILEFLY_EDGE_MIRROR, by, 1024, by, 512, by, 512});
   };
-  expect_streams(f.graph({{f(TILEFLY_OP_ADD, {neighbour(-1), neighbour(1)})}}), gibibyte, 0);
+  expect_streams(f.graph({f.plus(neighbour(-1), neighbour(1))}), gibibyte, 0);
 }
 
 TEST(GraphCuts, AFlattenedBatchIsCutBetweenItsTransforms) {
   Formula f;
   const NodeId spectra = f(TILEFLY_OP_FFT, {f.input(DType::c64, {30011, 4096})}, {2, TILEFLY_NORM_BACKWARD});
-  expect_streams(f.graph({{f(TILEFLY_OP_RESHAPE, {spectra}, {-1})}}), gibibyte, 0);
+  expect_streams(f.graph({f(TILEFLY_OP_RESHAPE, {spectra}, {-1})}), gibibyte, 0);
 }
 
 TEST(GraphCuts, OutputsAgreeOnTheirAxis) {
   Formula f;
   const NodeId x = f(TILEFLY_OP_EXP, {f.input(DType::f32, {16384, 16384})});
-  expect_streams(f.graph({{f(TILEFLY_OP_REDUCE, {x}, {2, TILEFLY_COMBINE_SUM})},
-                          {x},
-                          {f(TILEFLY_OP_TRANSPOSE, {x}, {1, 0}), {1, 16384}}}),
+  expect_streams(f.strided_graph({{f.sum(x, 2)}, {x}, {f(TILEFLY_OP_TRANSPOSE, {x}, {1, 0}), {1, 16384}}}),
                  gibibyte, 0);
+}
+
+/// To weigh each against all before it would take minutes.
+TEST(GraphCuts, ThousandsOfOutputsAreCutAlike) {
+  Formula f;
+  std::vector<NodeId> results{f.input(DType::f32, {64, 48})};
+  while (results.size() < 5000) results.push_back(f(TILEFLY_OP_SIN, {results.back()}));
+  const std::vector<Cut> cuts = cuts_of(f.graph(results));
+  ASSERT_EQ(cuts.size(), 2);
+  for (const Cut& cut : cuts)
+    EXPECT_TRUE(std::ranges::all_of(
+        cut.needs, [](const Need& need) { return !need.is_whole && need.strips.size() == 1; }));
 }
 
 TEST(GraphCuts, WhatEveryTileWouldRepeatIsNotCutFine) {
   Formula f;
   const NodeId x = f.input(DType::f32, {std::int64_t{1} << 28});
-  const Graph graph = f.graph({{f(TILEFLY_OP_INCLUSIVE_SCAN, {x}, {0, TILEFLY_COMBINE_SUM})}});
+  const Graph graph = f.graph({f(TILEFLY_OP_INCLUSIVE_SCAN, {x}, {0, TILEFLY_COMBINE_SUM})});
   EXPECT_EQ(choose(graph).flow.tiles, 1);
   EXPECT_LE(choose(graph, gibibyte).flow.tiles, 1024);
 }
@@ -149,7 +159,7 @@ TEST(GraphCuts, StripsDoNotMultiplyFromNodeToNode) {
   for (std::int64_t lag = 64; lag < std::int64_t{1} << 36; lag *= 2)
     x = f(TILEFLY_OP_ADD,
           {f(TILEFLY_OP_SLICE, {x}, {0, lag, INT64_MAX, 1}), f(TILEFLY_OP_SLICE, {x}, {0, 0, -lag, 1})});
-  const Graph graph = f.graph({{x}});
+  const Graph graph = f.graph({x});
   EXPECT_LE(part_of(graph, cuts_of(graph).at(0), {.end = 1}).graph.nodes.size(), 100 * graph.nodes.size());
 }
 

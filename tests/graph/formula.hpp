@@ -18,12 +18,12 @@ class Formula {
  public:
   using Id = graph::NodeId;
 
-  /// Of a real or complex type.
   Id input(DType type, const graph::Shape& shape, const std::string& name = "") {
-    Parts parts(static_cast<std::size_t>(graph::element_count(shape)) * (is_complex(type) ? 2 : 1));
-    for (double& part : parts) part = std::uniform_real_distribution(-1.0, 1.0)(random_);
-    operands_.push_back({.type = type, .shape = shape, .parts = parts});
     return builder_.input({.strides = graph::dense_strides(shape), .name = name}, type, shape);
+  }
+
+  Id strided_input(DType type, const graph::Shape& shape, const graph::Strides& strides) {
+    return builder_.input({.strides = strides}, type, shape);
   }
 
   Id constant(float value) { return builder_.constant(DType::f32, &value); }
@@ -40,20 +40,39 @@ class Formula {
   }
 
   [[nodiscard]] const graph::Node& operator[](Id id) const { return builder_[id]; }
-  [[nodiscard]] const std::vector<Operand>& operands() const { return operands_; }
+
+  /// Seeded values for the inputs, which must be dense, and real or complex.
+  [[nodiscard]] std::vector<Operand> operands() const {
+    std::mt19937 random{1};  // NOLINT(cert-msc*, bugprone-random-generator-seed): tests are seeded
+    std::vector<Operand> operands;
+    for (Id id = 0; id < builder_.size(); ++id) {
+      const graph::Node& node = builder_[id];
+      if (!node.is<graph::Input>()) continue;
+      Parts parts(static_cast<std::size_t>(graph::element_count(node.shape)) *
+                  (is_complex(node.type) ? 2 : 1));
+      for (double& part : parts) part = std::uniform_real_distribution(-1.0, 1.0)(random);
+      operands.push_back({.type = node.type, .shape = node.shape, .parts = parts});
+    }
+    return operands;
+  }
 
   [[nodiscard]] graph::Graph graph(const std::vector<Id>& results) const {
     std::vector<graph::Output> outputs;
     outputs.reserve(results.size());
-    for (const Id id : results)
-      outputs.push_back({.node = id, .strides = graph::dense_strides(builder_[id].shape)});
-    return builder_.extract(outputs).graph;
+    for (const Id id : results) outputs.push_back({.node = id});
+    return strided_graph(outputs);
+  }
+
+  /// Outputs without strides are dense.
+  [[nodiscard]] graph::Graph strided_graph(std::vector<graph::Output> outputs) const {
+    for (graph::Output& output : outputs) {
+      if (output.strides.empty()) output.strides = graph::dense_strides(builder_[output.node].shape);
+    }
+    return builder_.extract(std::move(outputs)).graph;
   }
 
  private:
   graph::Builder builder_;
-  std::vector<Operand> operands_;
-  std::mt19937 random_{1};  // NOLINT(cert-msc*, bugprone-random-generator-seed): tests are seeded
 };
 
 }  // namespace tilefly::test

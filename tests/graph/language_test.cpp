@@ -4,7 +4,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "graph/formulas.hpp"
+#include "graph/front_fixture.hpp"
 
 namespace formulas {
 namespace {
@@ -197,7 +197,8 @@ TEST_F(Language, StencilsWithEachEdge) {
   EXPECT_EQ(padded(Edge::mirror()), (Reals{3, 2, 1, 2, 3, 2, 1}));
   EXPECT_EQ(padded(Edge::constant(9)), (Reals{9, 9, 1, 2, 3, 9, 9}));
   EXPECT_EQ(padded(Edge::constant(sum(x))), (Reals{6, 6, 1, 2, 3, 6, 6}));
-  expect_values(stencil(x, Edge::wrap(), [](auto u) { return u(-1) - 2 * u(0) + u(1); }), Reals{3, 0, -3});
+  expect_values(stencil(x, Edge::wrap(), [](const auto& u) { return u(-1) - 2 * u(0) + u(1); }),
+                Reals{3, 0, -3});
   EXPECT_REFUSED(Neighbors(x, Edge::wrap())(0, 1), "rank 1", "2 offsets");
 }
 
@@ -261,7 +262,7 @@ TEST_F(Language, ExpressionsKeepTheirGraphAndMeetNoOther) {
   EXPECT_EQ(integers_of(orphan * orphan), (Integers{0, 1, 4}));
   const Expression own = graph.arange(3);
   EXPECT_REFUSED(own + orphan, "two graphs");
-  EXPECT_REFUSED(stencil(own, Edge::constant(sum(orphan)), [](auto u) { return u(1); }), "two graphs");
+  EXPECT_REFUSED(stencil(own, Edge::constant(sum(orphan)), [](const auto& u) { return u(1); }), "two graphs");
   Integers out(6);
   EXPECT_REFUSED(plan_graph({{own, View(out.data(), {3})}, {orphan, View(&out[3], {3})}}), "two graphs");
   EXPECT_REFUSED(plan_graph({}), "at least one");

@@ -6,7 +6,7 @@ tests_graph_front_test_LDADD = $(public_test_ldadd)
 tests_graph_front_test_LDFLAGS = $(test_ldflags)
 tests_graph_front_test_SOURCES = \
   tests/graph/building_test.cpp \
-  tests/graph/formulas.hpp \
+  tests/graph/front_fixture.hpp \
   tests/graph/language_test.cpp \
   tests/graph/manual_test.cpp \
   tests/graph/printing_test.cpp \
@@ -33,10 +33,12 @@ test_programs += tests/graph/staged_test
 tests_graph_staged_test_LDADD = libharness.la $(internal_test_ldadd)
 tests_graph_staged_test_LDFLAGS = $(test_ldflags)
 tests_graph_staged_test_SOURCES = \
+  tests/graph/auto_back_end_test.cpp \
   tests/graph/cut_test.cpp \
   tests/graph/stage_test.cpp \
   tests/graph/staged_graphs.hpp \
-  tests/graph/staged_random.hpp
+  tests/graph/staged_random.hpp \
+  tests/graph/workspace_test.cpp
 endif
 
 test_scripts += tests/graph/back_ends_test.py tests/graph/numpy_test.py

@@ -1,5 +1,5 @@
 // The code that docs/expressions.md quotes, beyond that of the examples.
-#include "graph/formulas.hpp"
+#include "graph/front_fixture.hpp"
 
 namespace formulas {
 namespace {

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "api/arrays.hpp"
-#include "graph/formulas.hpp"
+#include "graph/front_fixture.hpp"
 
 namespace formulas {
 namespace {
@@ -44,6 +44,14 @@ TEST_F(Printing, TextHasEachNodeThatIsNeeded) {
   EXPECT_EQ(occurrences(text, "exp"), 0) << text;
 }
 
+TEST_F(Printing, EachOutputIsNamedOnce) {
+  const Expression x = -named("x", {2});
+  const std::vector<tilefly::Assignment> copies(3, {x, tilefly::View<float>(nullptr, {2}).in(memory)});
+  const tilefly::GraphPlan plan = plan_graph(copies, tilefly::Indices::unchecked, options);
+  for (const Picture picture : {Picture::text, Picture::graphviz, Picture::html})
+    EXPECT_EQ(occurrences(plan.print(picture), "outputs["), copies.size()) << plan.print(picture);
+}
+
 TEST_F(Printing, EachFormShowsWhatFused) {
   SKIP_WITHOUT_GPU();
   memory = tilefly::Memory::device;
@@ -78,14 +86,14 @@ TEST_F(Printing, AHostileNameStaysText) {
 }
 
 TEST_F(Printing, GraphvizDrawsAHostileNameAsItIsPrinted) {
-  // NOLINTBEGIN(cert-env33-c, concurrency-mt-unsafe): the commands are fixed, and there is one thread
+  // NOLINTBEGIN(cert-env33-c, bugprone-command-processor, concurrency-mt-unsafe): fixed commands, one thread
   if (std::system("command -v dot >/dev/null") != 0) GTEST_SKIP() << "this needs Graphviz";
   const std::string path = testing::TempDir() + "tilefly-" + std::to_string(getpid()) + ".dot";
   std::ofstream(path) << plan_of(-named(hostile_name, {2})).print(Picture::graphviz);
   ASSERT_EQ(setenv("picture", path.c_str(), 1), 0);
   // The stand-in's sanitizer is not for other programs.
   EXPECT_EQ(std::system(R"(LD_PRELOAD= dot -Tsvg -O "$picture")"), 0);
-  // NOLINTEND(cert-env33-c, concurrency-mt-unsafe)
+  // NOLINTEND(cert-env33-c, bugprone-command-processor, concurrency-mt-unsafe)
   std::ostringstream drawing;
   drawing << std::ifstream(path + ".svg").rdbuf();
   for (const std::string& made : {path, path + ".svg"}) EXPECT_EQ(std::remove(made.c_str()), 0);

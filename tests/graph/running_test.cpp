@@ -1,8 +1,9 @@
-// Running a graph's plan: new arrays and scalars, overlap, and the check of indices.
-#include <array>
+// Running a graph's plan: new arrays and scalars, threads, overlap, and the check of indices.
+#include <algorithm>
+#include <thread>
 
 #include "api/arrays.hpp"
-#include "graph/formulas.hpp"
+#include "graph/front_fixture.hpp"
 
 namespace formulas {
 namespace {
@@ -66,6 +67,41 @@ TEST_P(RunningOn, AGathersIndicesAreCheckedOnRequest) {
   EXPECT_EQ(fetched(out), (Reals{3, 1}));
 }
 
+TEST_P(RunningOn, ManyThreadsShareAPlanButNoWorkspace) {
+  constexpr std::int64_t length = 300;
+  const Expression x = named<double>("x", {length});
+  const tilefly::GraphPlan plan = plan_of<double>(x - sum(x * graph.scalar<double>()));
+  ASSERT_GT(plan.workspace_bytes(), 0);
+  std::vector<std::jthread> threads;
+  for (const double own : {1, 2, 3, 4}) {
+    threads.emplace_back([&, own] {
+      const Buffer<double> in = placed(Reals(length, own));
+      Buffer<double> out(length, memory);
+      for (const double gain : {own, -own, 2 * own}) {
+        plan.run({in.data(), &gain}, {out.data()});
+        EXPECT_EQ(fetched(out), Reals(length, own - length * own * gain));
+      }
+    });
+  }
+}
+
+/// Host arrays go in tiles, and the bad index is in a late one.
+TEST_P(RunningOn, IndicesAreCheckedInEveryTile) {
+  constexpr std::int64_t count = 256;
+  constexpr std::int64_t width = 32;
+  options.max_device_bytes = GetParam() == "staged" ? 32 << 10 : 0;
+  std::vector<int> places(count, -1);
+  places[count - 2] = INT32_MIN;
+  Reals expected(count * width, 7);
+  std::fill_n(&expected[(count - 2) * width], width, 0);
+  const Expression table = given(Reals(2 * width, 7), {2, width});
+  const tilefly::GraphPlan plan = plan_of<double>(gather(table, given(places), 0), Indices::checked);
+  EXPECT_EQ(plan.describe().find("tiles") != std::string::npos, GetParam() == "staged") << plan.describe();
+  Buffer<double> out(expected.size(), memory);
+  EXPECT_TRUE(refuses([&] { plan.run(pointers, {out.data()}); }, {"is -2147483648"}, TILEFLY_OUT_OF_RANGE));
+  EXPECT_EQ(fetched(out), expected);
+}
+
 INSTANTIATE_TEST_SUITE_P(, RunningOn, testing::Values("cpu", "gpu", "staged"),
                          [](const auto& place) { return place.param; });
 
@@ -126,8 +162,8 @@ TEST_F(Running, PointersAreCheckedAgainstThePlan) {
   float narrow = 0;
   EXPECT_REFUSED(plan.run({}, {&out}), "inputs has 0 pointers, but the plan takes 1");
   EXPECT_REFUSED(plan.run({&in}, {&out, &out}), "outputs has 2 pointers");
-  EXPECT_REFUSED(plan.run({&narrow}, {&out}), "inputs[0] has dtype 1");
-  EXPECT_REFUSED(plan.run({&in}, {&narrow}), "outputs[0] has dtype 1");
+  EXPECT_REFUSED(plan.run({&narrow}, {&out}), "inputs[0] points to f32, but the plan is for f64");
+  EXPECT_REFUSED(plan.run({&in}, {&narrow}), "outputs[0] points to f32");
   EXPECT_REFUSED(plan.run({nullptr}, {&out}), "\"x\" is NULL");
   plan.run({&in}, {&out});
   EXPECT_EQ(out, 2);

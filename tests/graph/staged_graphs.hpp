@@ -11,37 +11,14 @@
 
 #include "api/solver_table.hpp"
 #include "base/host_memory.hpp"
-#include "problem/graph/builder.hpp"
+#include "graph/formula.hpp"
 #include "problem/graph/node_layout.hpp"
-#include "problem/graph/placement.hpp"
 #include "solvers/graph/graph_plan.hpp"
 
 namespace tilefly::graph::staged {
 
-class Formula {
- public:
-  NodeId input(DType type, const Shape& shape, const Strides& strides = {}) {
-    return builder_.input({.strides = strides.empty() ? dense_strides(shape) : strides}, type, shape);
-  }
-
-  NodeId operator()(std::int32_t operation, const std::vector<NodeId>& operands,
-                    const std::vector<std::int64_t>& parameters = {}) {
-    return builder_.apply(operation, operands, parameters);
-  }
-
-  [[nodiscard]] const Node& operator[](NodeId id) const { return builder_[id]; }
-
-  /// Outputs without strides are dense.
-  [[nodiscard]] Graph graph(std::vector<Output> outputs) const {
-    for (Output& output : outputs) {
-      if (output.strides.empty()) output.strides = dense_strides(builder_[output.node].shape);
-    }
-    return builder_.extract(std::move(outputs)).graph;
-  }
-
- private:
-  Builder builder_;
-};
+using test::Formula;
+using test::with_part_type;
 
 /// max(norm(ifft(fft(signal * window) * conj(filters))), -1)
 inline Graph matched_filter(std::int64_t signals, std::int64_t filters, std::int64_t length) {
@@ -52,7 +29,7 @@ inline Graph matched_filter(std::int64_t signals, std::int64_t filters, std::int
   const NodeId product =
       f(TILEFLY_OP_MULTIPLY, {f(TILEFLY_OP_FFT, {windowed}, {4, TILEFLY_NORM_BACKWARD}), bank});
   const NodeId power = f(TILEFLY_OP_NORM, {f(TILEFLY_OP_IFFT, {product}, {4, TILEFLY_NORM_BACKWARD})});
-  return f.graph({{f(TILEFLY_OP_REDUCE, {power}, {4, TILEFLY_COMBINE_MAXIMUM})}});
+  return f.graph({f(TILEFLY_OP_REDUCE, {power}, {4, TILEFLY_COMBINE_MAXIMUM})});
 }
 
 inline Context on_cpu() { return {.solvers = solver_table(), .target = {}}; }
@@ -60,18 +37,6 @@ inline Context on_cpu() { return {.solvers = solver_table(), .target = {}}; }
 inline void run_on_cpu(const Plan& plan, std::span<void* const> arrays) {
   const BorrowedHostMemory workspace(plan.workspace_bytes);
   plan.run({.workspace = workspace.data(), .arrays = arrays});
-}
-
-/// Calls `visit` with a value like one real part of an element.
-template <class Visit>
-void with_part_type(DType type, const Visit& visit) {
-  switch (real_of(type)) {
-    case DType::f32: visit(float{}); break;
-    case DType::f64: visit(double{}); break;
-    case DType::i32: visit(std::int32_t{}); break;
-    case DType::i64: visit(std::int64_t{}); break;
-    default: visit(std::uint8_t{});
-  }
 }
 
 /// A run's arrays, full of small whole numbers. So are the gaps, which a comparison therefore includes.

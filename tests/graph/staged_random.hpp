@@ -32,7 +32,7 @@ class RandomGraph {
     std::vector<Output> outputs{{made_.back()}};
     while (between(0, 2) == 0) outputs.push_back({any_node()});
     for (Output& output : outputs) output.strides = strides_for(f_[output.node].shape, false);
-    return f_.graph(outputs);
+    return f_.strided_graph(outputs);
   }
 
  private:
@@ -61,7 +61,9 @@ class RandomGraph {
     return strides;
   }
 
-  NodeId input(DType type, const Shape& shape) { return f_.input(type, shape, strides_for(shape, true)); }
+  NodeId input(DType type, const Shape& shape) {
+    return f_.strided_input(type, shape, strides_for(shape, true));
+  }
 
   Shape with_ones(Shape shape) {
     for (std::int64_t& length : shape) length = between(0, 2) == 0 ? 1 : length;
@@ -101,7 +103,7 @@ class RandomGraph {
     };
     switch (between(0, 17)) {
       case 0: return f_(TILEFLY_OP_SUBTRACT, {x, any_node()});
-      case 1: return f_(TILEFLY_OP_MULTIPLY, {x, input(DType::f64, with_ones(shape))});
+      case 1: return f_.times(x, f_(TILEFLY_OP_CAST, {input(DType::f32, with_ones(shape))}, {TILEFLY_F64}));
       case 2: return f_(TILEFLY_OP_ADD, {x, f_(TILEFLY_OP_INDEX, {}, {TILEFLY_F64, shape.back()})});
       case 3: return slice(between(0, 3), length - between(0, 3), between(1, 3));
       case 4: return slice(length - between(0, 3), INT64_MIN, -between(1, 3));

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <tilefly/expressions.hpp>
@@ -37,7 +38,7 @@ inline testing::AssertionResult refuses(const std::function<void()>& call,
   } catch (const tilefly::Error& error) {
     const std::string message = error.what();
     const auto is_there = [&](const std::string& word) { return message.find(word) != std::string::npos; };
-    if (error.status() == status && std::all_of(words.begin(), words.end(), is_there)) {
+    if (error.status() == status && std::ranges::all_of(words, is_there)) {
       return testing::AssertionSuccess();
     }
     return testing::AssertionFailure() << "status " << error.status() << ": " << message;

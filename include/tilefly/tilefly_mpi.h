@@ -109,7 +109,7 @@ size_t tilefly_mpi_plan_workspace_bytes(const tilefly_mpi_plan* plan);
  * Empty for a NULL plan. */
 const char* tilefly_mpi_plan_describe(const tilefly_mpi_plan* plan);
 
-/* The plan may be NULL, and may outlive its communicator. */
+/* The plan may be NULL, and may outlive its communicator. It may be destroyed after MPI_Finalize. */
 void tilefly_mpi_plan_destroy(tilefly_mpi_plan* plan);
 
 /* ==== For Fortran, and others who hold a communicator as an integer =================================== */

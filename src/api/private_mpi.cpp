@@ -52,6 +52,14 @@ void add_to_site(LocalSite& site, const char* name, const tilefly_array& array) 
   site.memory = memory;
 }
 
+std::size_t kept_bytes(const Plan& plan) {
+  // Room for a node's closure, problem and texts.
+  constexpr std::size_t node_bytes = 4 << 10;
+  std::size_t bytes = node_bytes + plan.table_bytes;
+  for (const PlanPointer& child : plan.children) bytes += kept_bytes(*child);
+  return bytes;
+}
+
 }  // namespace
 }  // namespace tilefly::api
 
@@ -82,9 +90,28 @@ tilefly_status tilefly_private_locate(const LocalArrays* arrays, const tilefly_o
   });
 }
 
-tilefly_status tilefly_private_choose_device(tilefly_options* options) {
+std::size_t tilefly_private_kept_bytes(const tilefly_plan* plan) {
+  return sizeof *plan + (plan->root ? api::kept_bytes(*plan->root) : 0);
+}
+
+tilefly_status tilefly_private_choose_device(tilefly_options* options, std::uint64_t* generation) {
   return api::guarded(__func__, [&] {
-    options->device = TILEFLY_DEVICE(api::read_options(options).open_device().ordinal());
+    const gpu::Device& device = api::read_options(options).open_device();
+    options->device = TILEFLY_DEVICE(device.ordinal());
+    *generation = device.generation();
+  });
+}
+
+tilefly_status tilefly_private_check_device(const tilefly_options* options, std::uint64_t generation) {
+  return api::guarded(__func__, [&] {
+    const api::Options checked = api::read_options(options);
+    const gpu::Device& device = checked.open_device();
+    const gpu::DeviceScope scope(device);
+    if (device.generation() != generation)
+      fail(Status::invalid, "GPU {} was reset after the plan was made; make it again", device.ordinal());
+    if (gpu::is_capturing(checked.stream))
+      fail(Status::unsupported,
+           "the stream is being captured, but a run waits for it; end the capture first");
   });
 }
 

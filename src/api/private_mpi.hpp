@@ -32,8 +32,14 @@ tilefly_status tilefly_private_fail(const char* function, tilefly_status status,
 tilefly_status tilefly_private_locate(const tilefly::LocalArrays* arrays, const tilefly_options* options,
                                       tilefly::LocalSite* site);
 
-/// Sets options->device to the GPU that they choose. Starts CUDA.
-tilefly_status tilefly_private_choose_device(tilefly_options* options);
+/// About what a plan keeps besides workspace, wherever that is: its tables, and its own objects.
+std::size_t tilefly_private_kept_bytes(const tilefly_plan* plan);
+
+/// Sets options->device to the GPU that they choose, and notes its generation. Starts CUDA.
+tilefly_status tilefly_private_choose_device(tilefly_options* options, std::uint64_t* generation);
+
+/// Fails if the options' GPU has been reset since `generation`, or if their stream cannot be waited for.
+tilefly_status tilefly_private_check_device(const tilefly_options* options, std::uint64_t generation);
 
 /// Does `work` with the context of the options' GPU current, which a CUDA-aware MPI needs.
 tilefly_status tilefly_private_on_device(const std::function<void()>* work, const tilefly_options* options);

@@ -201,7 +201,10 @@ void fill_plan(tilefly_mpi_plan& plan, const tilefly_mpi_box* in, const tilefly_
   job.on_device = settle_memory(plan);
   job.limits = limits;
   const bool has_output = !is_empty(box_of(job.out.shape));
-  if (has_output && team.size() == 1) return plan_alone(plan);
+  if (has_output && team.size() == 1) {
+    plan_alone(plan);
+    return;
+  }
   adopt_method(plan, job.allowance(team.rank()), limits, [&](const Member& member, const Largest& largest) {
     if (!has_output) return Method{};
     const Route route = choose_route(job, largest);

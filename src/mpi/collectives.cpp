@@ -4,10 +4,15 @@
 
 #include <algorithm>
 
+#include "base/settings.hpp"
+
 namespace tilefly::mpi {
 
 bool mpi_is_cuda_aware() {
-  // An extension of Open MPI's, which MPICH and its kin have taken up.
+  const std::string_view told = environment_variable("TILEFLY_CUDA_AWARE_MPI");
+  if (told == "0" || told == "1") return told == "1";
+  if (!told.empty()) fail(Status::invalid, "TILEFLY_CUDA_AWARE_MPI is \"{}\"; set it to 0 or 1", told);
+  // An extension of Open MPI's, which some others have taken up. It may tell only how MPI was built.
   const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
   return query != nullptr && query() == 1;
 }

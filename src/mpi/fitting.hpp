@@ -18,8 +18,8 @@ struct Limits {
   std::int64_t chunk_bytes = 0;  ///< Of a chunk or a panel. 0 leaves it to the planner.
 };
 
-/// The part of a rank's scratch memory that a schedule's buffers may take. The rest is for the local
-/// transforms and products. If those turn out to need more, planning starts over with a smaller part.
+/// The part of a rank's scratch memory that a schedule's buffers may take. The rest is for the schedule
+/// itself and the local plans. If those turn out to need more, planning starts over with a smaller part.
 inline constexpr double usual_buffers_part = 0.8;
 inline constexpr double least_buffers_part = 0.2;
 
@@ -27,7 +27,7 @@ inline constexpr double least_buffers_part = 0.2;
 struct Member {
   int rank = 0;
   Transport transport = Transport::host;
-  std::array<View, caller_buffers> arrays{};
+  std::array<View, caller_buffers> arrays{};  // NOLINT(*-enum-default-initialization): Form has a default
   bool in_place = false;
   std::size_t most_workspace_bytes = SIZE_MAX;
   double buffers_part = usual_buffers_part;

@@ -19,9 +19,9 @@ using Axes = std::array<tilefly_mpi_cyclic, 2>;
 
 /// What a rank tells the others of one matrix.
 struct Claim {
-  Axes axes;
-  DType type;
-  std::uint32_t flags;
+  Axes axes{};
+  DType type = DType::f32;
+  std::uint32_t flags = 0;
 
   [[nodiscard]] bool is_outside() const { return axes[0].process == -1 || axes[1].process == -1; }
 };
@@ -166,7 +166,7 @@ void plan_alone(tilefly_mpi_plan& plan) {
 
 void fill_plan(tilefly_mpi_plan& plan, const std::array<const tilefly_mpi_matrix*, 3>& matrices,
                const tilefly_options* options, const Limits& limits) {
-  Claims claims{};
+  Claims claims;
   std::array<tilefly_array, caller_buffers> arrays{};
   for (std::size_t index = 0; index < matrices.size(); ++index) {
     const tilefly_mpi_matrix* const matrix = matrices[index];
@@ -190,7 +190,10 @@ void fill_plan(tilefly_mpi_plan& plan, const std::array<const tilefly_mpi_matrix
   job.on_device = settle_memory(plan);
   job.limits = limits;
   const bool has_output = std::ranges::count(job.matrices[output].axes, 0, &Cyclic::length) == 0;
-  if (has_output && team.size() == 1) return plan_alone(plan);
+  if (has_output && team.size() == 1) {
+    plan_alone(plan);
+    return;
+  }
   for (const int input : {first_input, second_input}) {
     const Seat seat = seat_of(job, input, team.rank()).value_or(Seat{.group = MPI_UNDEFINED});
     plan.groups.at(static_cast<std::size_t>(input)) = team.split(seat.group, seat.rank);

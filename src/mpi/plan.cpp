@@ -16,6 +16,9 @@ namespace {
 constexpr std::array<std::array<const char*, caller_buffers>, 2> array_names{
     {{"in", nullptr, "out"}, {"a", "b", "c"}}};
 
+/// Finer chunks change what the local plans take, so the room left for buffers may have to shrink again.
+constexpr int most_retries = 3;
+
 bool is_empty(const tilefly_array& array) {
   return std::ranges::count(std::span(array.shape, static_cast<std::size_t>(array.rank)), 0) != 0;
 }
@@ -32,7 +35,7 @@ int solver_number(const char* name, std::span<const std::string_view> solvers) {
   if (name == nullptr || *name == '\0') return 0;
   const auto found = std::ranges::find(solvers, name);
   if (found == solvers.end()) {
-    fail(Status::invalid, "options.solver is \"{}\"; use NULL, \"{}\"{}", name, solvers.front(),
+    fail(Status::invalid, R"(options.solver is "{}"; use NULL, "{}"{})", name, solvers.front(),
          solvers.size() == 1 ? "" : format(" or \"{}\"", solvers.back()));
   }
   return static_cast<int>(found - solvers.begin()) + 1;
@@ -72,6 +75,14 @@ std::uint64_t with_scalar(std::uint64_t digest, const char* name, const void* sc
   for (const double part : parts)
     digest = std::rotl((digest ^ std::bit_cast<std::uint64_t>(part + 0.0)) * odd_factor, 29);
   return digest;
+}
+
+/// A reset frees the pinned buffers too, so a rank could not even take its part in the exchanges.
+void check_device(const tilefly_mpi_plan& plan, void* stream) {
+  if (plan.work.memory != TILEFLY_MEMORY_DEVICE) return;
+  tilefly_options options = plan.work.options;
+  options.stream = stream;
+  check(tilefly_private_check_device(&options, plan.generation));
 }
 
 /// Finds, before any rank has written anything, all that the local steps would refuse.
@@ -126,10 +137,12 @@ void run_plain(const tilefly_mpi_plan& plan, const RunArguments& arguments) {
 }
 
 void run_together(tilefly_mpi_plan& plan, const void* const* inputs, void* const* outputs, void* stream) {
+  if (!mpi_is_running()) fail(Status::invalid, "MPI has ended; run plans before MPI_Finalize");
   Team& team = *plan.team;
   RunArguments arguments;
   team.together(plan.number, [&] {
     arguments = arguments_of(plan, inputs, outputs, stream);
+    check_device(plan, stream);
     check_addresses(plan, arguments);
     if (!plan.is_product) return;
     const auto type = static_cast<DType>(plan.arrays[output].dtype);
@@ -182,7 +195,8 @@ bool settle_memory(tilefly_mpi_plan& plan) {
   const Figures any = plan.team->largest(
       {memory == TILEFLY_MEMORY_DEVICE ? 1.0 : 0.0, memory == TILEFLY_MEMORY_HOST ? 1.0 : 0.0});
   if (memory == TILEFLY_MEMORY_DETECT) memory = any[0] > any[1] ? TILEFLY_MEMORY_DEVICE : TILEFLY_MEMORY_HOST;
-  if (memory == TILEFLY_MEMORY_DEVICE) check(tilefly_private_choose_device(&plan.work.options));
+  if (memory == TILEFLY_MEMORY_DEVICE)
+    check(tilefly_private_choose_device(&plan.work.options, &plan.generation));
   return any[0] != 0;
 }
 
@@ -212,9 +226,10 @@ void adopt_method(tilefly_mpi_plan& plan, std::int64_t allowance, const Limits& 
   const auto part = [allowance](std::size_t bytes) {
     return static_cast<double>(bytes) / static_cast<double>(allowance);
   };
-  const double left =
-      std::clamp(1 - part(plan.runner->local_bytes()), least_buffers_part, usual_buffers_part);
-  if (team.largest({left < usual_buffers_part ? part(plan.runner->workspace_bytes()) : 0})[0] > 1) {
+  for (int retry = 0; retry < most_retries; ++retry) {
+    const double left =
+        std::clamp(1 - part(plan.runner->bytes_beside_buffers()), least_buffers_part, member.buffers_part);
+    if (team.largest({left < member.buffers_part ? part(plan.runner->all_bytes()) : 0})[0] <= 1) break;
     member.buffers_part = left;
     method = attempt();
   }
@@ -227,9 +242,9 @@ void adopt_method(tilefly_mpi_plan& plan, std::int64_t allowance, const Limits& 
              plan.team->rank(), plan.team->size(), traffic.bytes, traffic.messages,
              paths.at(static_cast<std::size_t>(member.transport)), plan.runner->workspace_bytes());
   plan.description = method + own + "\n";
-  if (std::cmp_greater(plan.runner->workspace_bytes(), allowance)) {
+  if (std::cmp_greater(plan.runner->all_bytes(), allowance)) {
     plan.description +=
-        "  that is over twice its share, since its lines are too long to go in smaller chunks\n";
+        "  with its steps and tables, that is over twice its share; finer chunks do not help\n";
   }
   log_line("{}; {}", method.substr(0, method.find('\n')), own);
 }
@@ -246,9 +261,11 @@ tilefly_status tilefly_mpi_run(tilefly_mpi_plan* plan, const void* const* inputs
                                void* stream) {
   return mpi::guarded(__func__, [&] {
     if (plan == nullptr) fail(Status::invalid, "plan is NULL; did planning fail?");
-    if (plan->plain) return mpi::run_plain(*plan, mpi::arguments_of(*plan, inputs, outputs, stream));
-    if (!mpi::mpi_is_running()) fail(Status::invalid, "MPI has ended; run plans before MPI_Finalize");
-    mpi::run_together(*plan, inputs, outputs, stream);
+    if (plan->plain) {
+      mpi::run_plain(*plan, mpi::arguments_of(*plan, inputs, outputs, stream));
+    } else {
+      mpi::run_together(*plan, inputs, outputs, stream);
+    }
   });
 }
 

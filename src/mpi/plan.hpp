@@ -16,6 +16,7 @@ struct tilefly_mpi_plan {
   bool is_product = false;
   bool in_place = false;
   tilefly::mpi::LocalWork work{};
+  std::uint64_t generation = 0;  ///< Of its GPU.
 
   /// The parts of the caller's arrays that are used, without data, and their offsets in bytes.
   std::array<tilefly_array, tilefly::mpi::caller_buffers> arrays{};

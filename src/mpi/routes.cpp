@@ -48,6 +48,7 @@ std::optional<Boxes> as_given(const End& end, std::uint32_t axes, const Shape& s
 template <class Key>
 std::vector<std::size_t> ranks_by(const Boxes& boxes, const Key& key) {
   std::vector<std::pair<std::array<std::int64_t, 4>, std::size_t>> keyed;
+  keyed.reserve(boxes.size());
   for (std::size_t rank = 0; rank < boxes.size(); ++rank) keyed.emplace_back(key(boxes[rank]), rank);
   std::ranges::sort(keyed);
   std::vector<std::size_t> ranks(boxes.size());

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "api/private_mpi.hpp"
+#include "base/settings.hpp"
 
 namespace tilefly::mpi {
 namespace {
@@ -39,8 +40,9 @@ tilefly_array array_of(const Form& form, std::int32_t memory) {
   return array;
 }
 
-tilefly_status plan_problem(tilefly_plan** plan, const LocalProblem& problem, const LocalWork& work) {
+tilefly_status try_to_plan(tilefly_plan** plan, const LocalProblem& problem, const LocalWork& work) {
   std::vector<tilefly_array> arrays;
+  arrays.reserve(problem.forms.size());
   for (const Form& form : problem.forms) arrays.push_back(array_of(form, work.memory));
   if (arrays.size() == 3) {
     return tilefly_plan_gemm(plan, nullptr, arrays.data(), &arrays[1], nullptr, &arrays[2], &work.options);
@@ -48,6 +50,23 @@ tilefly_status plan_problem(tilefly_plan** plan, const LocalProblem& problem, co
   // Each stage scales for its own axes, and the factors multiply to the whole transform's.
   return (work.inverse ? tilefly_plan_ifft : tilefly_plan_fft)(plan, arrays.data(), &arrays[1], problem.axes,
                                                                work.norm, &work.options);
+}
+
+/// With at most `spare_bytes` of workspace if it can be, since taking more is better than not running.
+LocalPlan plan_frugally(const LocalProblem& problem, const LocalWork& work, std::size_t spare_bytes) {
+  LocalWork frugal = work;
+  frugal.options.max_device_bytes = spare_bytes;
+  if (frugal.options.threads == 0) frugal.options.threads = default_threads();
+  // On a CPU, each thread has workspace of its own.
+  for (;; frugal.options.threads /= 2) {
+    tilefly_plan* made = nullptr;
+    const tilefly_status status = try_to_plan(&made, problem, frugal);
+    const bool is_on_host = work.memory == TILEFLY_MEMORY_HOST;
+    check(status == TILEFLY_NO_MEMORY && !is_on_host ? try_to_plan(&made, problem, work) : status);
+    LocalPlan plan(made, tilefly_plan_destroy);
+    if (!is_on_host || frugal.options.threads == 1 || tilefly_plan_workspace_bytes(made) <= spare_bytes)
+      return plan;
+  }
 }
 
 const void* one_of(DType type) {
@@ -187,28 +206,25 @@ void Runner::allocate() {
 }
 
 void Runner::plan_steps(std::size_t spare_bytes) {
-  LocalWork frugal = work_;
-  frugal.options.max_device_bytes = spare_bytes;
   std::map<LocalProblem, const tilefly_plan*> known{{LocalProblem{}, nullptr}};
   for (const Step& step : schedule_.steps) {
     const auto [entry, is_new] = known.emplace(problem_of(step), nullptr);
     if (is_new) {
-      tilefly_plan* plan = nullptr;
-      const tilefly_status status = plan_problem(&plan, entry->first, frugal);
-      // Taking more than the allowance is better than not running.
-      check(status == TILEFLY_NO_MEMORY ? plan_problem(&plan, entry->first, work_) : status);
-      plans_.push_back(
-          LocalPlan(plan, tilefly_plan_destroy));  // NOLINT(modernize-use-emplace): it would leak.
-      entry->second = plan;
-      local_bytes_ = std::max(local_bytes_, tilefly_plan_workspace_bytes(plan));
+      entry->second = plans_.emplace_back(plan_frugally(entry->first, work_, spare_bytes)).get();
+      local_bytes_ = std::max(local_bytes_, tilefly_plan_workspace_bytes(entry->second));
+      kept_bytes_ += tilefly_private_kept_bytes(entry->second);
     }
     plan_of_step_.push_back(entry->second);
   }
+  kept_bytes_ += schedule_.own_bytes() + plan_of_step_.capacity() * sizeof(void*);
 }
 
 void Runner::run(const RunArguments& arguments) {
   Run run(*this, arguments);
-  if (work_.memory == TILEFLY_MEMORY_HOST) return run.all_steps();
+  if (work_.memory == TILEFLY_MEMORY_HOST) {
+    run.all_steps();
+    return;
+  }
   // The steps are taken even if the GPU cannot be made current. They then fail one by one.
   bool has_run = false;
   std::exception_ptr failure;

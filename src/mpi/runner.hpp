@@ -45,8 +45,10 @@ class Runner {
   void run(const RunArguments& arguments);
 
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
-  [[nodiscard]] std::size_t local_bytes() const { return local_bytes_; }
   [[nodiscard]] std::size_t workspace_bytes() const;
+  /// All that it takes but the schedule's buffers.
+  [[nodiscard]] std::size_t bytes_beside_buffers() const { return local_bytes_ + kept_bytes_; }
+  [[nodiscard]] std::size_t all_bytes() const { return workspace_bytes() + kept_bytes_; }
 
  private:
   class Run;
@@ -59,6 +61,7 @@ class Runner {
   std::vector<LocalPlan> plans_;
   std::vector<const tilefly_plan*> plan_of_step_;
   std::size_t local_bytes_ = 0;  ///< The local plans' workspace, which follows the schedule's buffers.
+  std::size_t kept_bytes_ = 0;   ///< The schedule and the local plans themselves, with their tables.
   std::unique_ptr<void, decltype(&tilefly_free)> workspace_{nullptr, tilefly_free};
   std::shared_ptr<std::byte> pinned_;
 };

@@ -34,6 +34,12 @@ void repeat(View& view, const View& next, std::size_t count) {
                          {.length = static_cast<std::int64_t>(count), .stride = stride});
 }
 
+template <class Value>
+std::size_t bytes_on_heap(const std::vector<Value>& list) {
+  constexpr std::size_t allocators_header = 16;
+  return list.capacity() * sizeof(Value) + allocators_header;
+}
+
 }  // namespace
 
 std::int64_t Form::bytes() const {
@@ -69,6 +75,20 @@ std::int64_t Schedule::farthest_byte() const {
     }
   }
   return farthest;
+}
+
+std::size_t Schedule::own_bytes() const {
+  std::size_t bytes = bytes_on_heap(steps) + bytes_on_heap(buffers);
+  const auto of_view = [](const View& view) { return bytes_on_heap(view.form.sides); };
+  for (const Step& step : steps) {
+    if (const auto* transform = std::get_if<Transform>(&step))
+      bytes += of_view(transform->from) + of_view(transform->to);
+    if (const auto* product = std::get_if<Product>(&step))
+      bytes += of_view(product->a) + of_view(product->b) + of_view(product->c);
+    if (const auto* call = std::get_if<AllToAll>(&step))
+      bytes += bytes_on_heap(call->sent.messages) + bytes_on_heap(call->received.messages);
+  }
+  return bytes;
 }
 
 Place ScheduleBuilder::buffer(std::int64_t bytes) {
@@ -184,6 +204,7 @@ std::int64_t ScheduleBuilder::place_buffers(bool is_pinned) {
 Schedule ScheduleBuilder::finish() && {
   schedule_.workspace_bytes = place_buffers(false);
   schedule_.pinned_bytes = place_buffers(true);
+  schedule_.steps.shrink_to_fit();
   return std::move(schedule_);
 }
 

@@ -127,6 +127,8 @@ struct Schedule {
   [[nodiscard]] Traffic received() const;
   /// The most that an all-to-all call would have to count to.
   [[nodiscard]] std::int64_t farthest_byte() const;
+  /// What these lists themselves take.
+  [[nodiscard]] std::size_t own_bytes() const;
 };
 
 /// A buffer takes memory only from the first step that names it to the last, so callers make one for each

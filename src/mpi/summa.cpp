@@ -62,7 +62,7 @@ class Grid {
 
  private:
   [[nodiscard]] std::size_t index(int outer, int inner) const {
-    return static_cast<std::size_t>(outer * across_ + inner);
+    return static_cast<std::size_t>(std::int64_t{outer} * across_ + inner);
   }
 
   int across_;
@@ -81,6 +81,7 @@ struct Panel {
   std::int64_t number = 0;
   std::int64_t width = 0;
   std::vector<Strip> strips{};
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): it overlooks Form's default type
   std::array<View, 2> views{};  ///< Of each factor, as outer by inner.
 };
 

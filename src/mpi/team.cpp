@@ -23,9 +23,9 @@ void check_usable(MPI_Comm communicator) {
 
 int team_key() {
   static const int key = [] {
-    const auto forget = [](MPI_Comm, int, void* team, void*) {
+    const auto forget = [](MPI_Comm, int, void* team, void*) -> int {
       delete static_cast<std::shared_ptr<Team>*>(team);
-      return int{MPI_SUCCESS};
+      return MPI_SUCCESS;
     };
     int created = MPI_KEYVAL_INVALID;
     check_mpi(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &created, nullptr));

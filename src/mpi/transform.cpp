@@ -116,6 +116,7 @@ class PhaseScheduler {
     std::vector<std::size_t> receivers;
     std::vector<std::size_t> senders;
     Relay relay{};
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): it overlooks Form's default type
     std::array<Held, 2> arrivals{};  ///< Of the chunk under way and the one before it.
   };
 

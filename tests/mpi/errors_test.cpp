@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "base/format.hpp"
+#include "base/settings.hpp"
 #include "faults/injector.hpp"
 #include "mpi/plan.hpp"
 #include "mpi/support.hpp"
@@ -55,6 +56,7 @@ struct ProductCall {
   tilefly_mpi_matrix c{.local = output.view, .rows = b.rows, .columns = b.columns};
   tilefly_options options{};
   float alpha = 1;
+  void* stream = nullptr;
   Plan made{nullptr, tilefly_mpi_plan_destroy};
 
   tilefly_status plan() {
@@ -67,7 +69,7 @@ struct ProductCall {
 
   tilefly_status run() {
     const std::array<const void*, 4> inputs{&alpha, a.local.data, b.local.data, nullptr};
-    return tilefly_mpi_run(made.get(), inputs.data(), &c.local.data, nullptr);
+    return tilefly_mpi_run(made.get(), inputs.data(), &c.local.data, stream);
   }
 
   void expect_right() {
@@ -212,6 +214,35 @@ TEST_P(HostErrors, DoNotComeFromAPlanOutlivingItsCommunicator) {
   EXPECT_LE(call.output.error(call.out.local, spike), 1e-4);
 }
 
+TEST_P(HostErrors, StayWithinTheirCommunicator) {
+  if (rank_count() == 1) GTEST_SKIP() << "it takes two groups";
+  MPI_Comm half = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, own_rank() % 2, 0, &half);
+  TransformCall call;
+  MPI_Comm joined = MPI_COMM_NULL;
+  MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - own_rank() % 2, 0, &joined);
+  expect_shared_failure(call.plan(joined), TILEFLY_INVALID, "joins two groups");
+
+  // The even ranks' boxes make a whole array, and the odd ones' leave a gap.
+  const std::int64_t length = 2 * std::int64_t{(rank_count() + 1) / 2};
+  const bool is_even = own_rank() % 2 == 0;
+  for (tilefly_mpi_box* box : {&call.in, &call.out})
+    box->whole[0] = box->whole[1] = length + (is_even ? 0 : 1);
+  call.in.local.shape[1] = call.out.local.shape[0] = length;
+  call.in.start[0] = call.out.start[1] = 2 * std::int64_t{own_rank() / 2};
+  call.input.fill([](const Shape&) { return 1; });
+  EXPECT_EQ(call.plan(half), is_even ? TILEFLY_OK : TILEFLY_INVALID) << tilefly_last_error();
+  if (is_even) {
+    EXPECT_EQ(call.run(), TILEFLY_OK);
+    const auto spike = [&](const Shape& at) {
+      return own_rank() == 0 && at == Shape{} ? static_cast<double>(length * length) : 0;
+    };
+    EXPECT_LE(call.output.error(call.out.local, spike), 1e-4);
+  }
+  MPI_Comm_free(&joined);
+  MPI_Comm_free(&half);
+}
+
 template <class Call>
 void starve_each_allocation() {
   Call call;
@@ -304,6 +335,50 @@ TEST_P(Errors, OfOneRanksGpuReachAll) {
   expect_shared_failure(call.run(), TILEFLY_INVALID, "host memory");
   call.c.local.data = on_gpu;
   call.expect_right();
+}
+
+TEST_P(Errors, OfOneRanksCaptureOrResetTouchNothing) {
+  if (!on_device() || rank_count() != 2) GTEST_SKIP() << "two ranks on a GPU show it";
+  Plan earlier{nullptr, tilefly_mpi_plan_destroy};
+  {
+    ProductCall call(TILEFLY_MEMORY_DEVICE);
+    EXPECT_EQ(call.plan(), TILEFLY_OK) << tilefly_last_error();
+    const ProgramStream stream;
+    call.stream = stream.get();
+    const auto run = [&] { expect_shared_failure(call.run(), TILEFLY_UNSUPPORTED, "being captured"); };
+    if (is_culprit()) {
+      EXPECT_NO_THROW(static_cast<void>(stream.capture(run)));
+    } else {
+      run();
+    }
+    EXPECT_TRUE(call.output.is_intact());
+    earlier = std::move(call.made);
+  }
+  if (is_culprit()) reset_device();
+  ProductCall call(TILEFLY_MEMORY_DEVICE);
+  call.made = std::move(earlier);
+  expect_shared_failure(call.run(), TILEFLY_INVALID, "was reset");
+  EXPECT_TRUE(call.output.is_intact());
+  EXPECT_EQ(call.plan(), TILEFLY_OK) << tilefly_last_error();
+  call.expect_right();
+}
+
+TEST_P(Errors, InWhatMpiSaysOfCudaCanBeOverruled) {
+  if (!on_device() || rank_count() != 2) GTEST_SKIP() << "two ranks on a GPU show it";
+  ProductCall call(TILEFLY_MEMORY_DEVICE);
+  constexpr const char* variable = "TILEFLY_CUDA_AWARE_MPI";
+  const std::string before(environment_variable(variable));
+  for (const bool is_aware : {false, true}) {
+    setenv(variable, is_aware ? "1" : "0", 1);
+    wiretap().claims_cuda_support = !is_aware;
+    EXPECT_EQ(call.plan(), TILEFLY_OK) << tilefly_last_error();
+    const std::string_view description = tilefly_mpi_plan_describe(call.made.get());
+    EXPECT_NE(description.find(is_aware ? "straight to its GPU" : "pinned"), std::string::npos)
+        << description;
+  }
+  setenv(variable, is_culprit() ? "yes" : "0", 1);
+  expect_shared_failure(call.plan(), TILEFLY_INVALID, "set it to 0 or 1");
+  setenv(variable, before.c_str(), 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(Mpi, HostErrors, testing::Values(TILEFLY_MEMORY_HOST), case_name);

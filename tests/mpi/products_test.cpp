@@ -152,8 +152,10 @@ class Products : public OnRanks {
     const bool omits = own_rank() % 2 == 0;
     const std::array<const void*, 4> inputs{omits && trial.alpha == 1.0 ? nullptr : alpha, a.local.data,
                                             b.local.data, omits && trial.beta == 0.0 ? nullptr : beta};
+    wiretap().has_queued_work = on_device();
     EXPECT_EQ(tilefly_mpi_run(plan.get(), inputs.data(), &c.local.data, nullptr), TILEFLY_OK)
         << tilefly_last_error();
+    expect_stream_was_awaited();
     EXPECT_LE(stored[2].error(c.local, own_part(c, expected)),
               static_cast<double>(a.columns.length + 1) * tolerance(trial.dtype))
         << tilefly_mpi_plan_describe(plan.get());
@@ -203,7 +205,11 @@ TEST_P(Products, TakeAtMostTwiceTheirShare) {
     }
     const auto share = static_cast<std::size_t>(
         in_bytes(std::max(own, whole / rank_count()), static_cast<DType>(trial.dtype)));
+    const std::size_t before = heap_bytes();
     const Plan plan = plan_for(trial);
+    if (!on_device()) {
+      EXPECT_LE(heap_bytes(), before + 2 * share) << tilefly_mpi_plan_describe(plan.get());
+    }
     EXPECT_LE(tilefly_mpi_plan_workspace_bytes(plan.get()), 2 * share)
         << tilefly_mpi_plan_describe(plan.get());
   }

@@ -32,6 +32,7 @@ void for_each_element(const tilefly_array& array,
 void note_start(const void* sent, const void* received, std::span<const int> counts) {
   Wiretap& seen = wiretap();
   ++seen.unawaited;
+  seen.starts_with_queued_work += seen.has_queued_work ? 1 : 0;
   for (const void* buffer : {sent, received})
     seen.device_buffers += tilefly_private_device_of(buffer) >= 0 ? 1 : 0;
   seen.largest_count = std::max<std::int64_t>(seen.largest_count, std::ranges::max(counts));
@@ -45,11 +46,25 @@ void note_arrival(int count, MPI_Datatype type) {
 }
 
 /// Ranks but the first print only what fails.
-class FailurePrinter : public testing::EmptyTestEventListener {
+struct FailurePrinter : testing::EmptyTestEventListener {
   void OnTestPartResult(const testing::TestPartResult& result) override {
     if (result.failed()) std::cout << "On rank " << own_rank() << ": " << result << std::flush;
   }
 };
+
+/// Whether a plan, with communicators of its own, then refuses to run and can still be destroyed.
+bool ends_mpi_before_a_plan() {
+  const tilefly_mpi_matrix empty{.local = tilefly_matrix(nullptr, TILEFLY_F32, 0, 0),
+                                 .rows = {0, 0, 1, 0, 1, 0, 0},
+                                 .columns = {0, 0, 1, 0, rank_count(), own_rank(), 0}};
+  tilefly_mpi_plan* made = nullptr;
+  tilefly_mpi_plan_gemm(&made, &empty, &empty, &empty, MPI_COMM_WORLD, nullptr);
+  const Plan plan(made, tilefly_mpi_plan_destroy);
+  MPI_Finalize();
+  const std::array<void*, 4> pointers{};
+  return tilefly_mpi_run(made, pointers.data(), pointers.data(), nullptr) == TILEFLY_INVALID &&
+         std::strstr(tilefly_last_error(), "MPI has ended") != nullptr;
+}
 
 }  // namespace
 
@@ -204,6 +219,12 @@ Wiretap& wiretap() {
   return seen;
 }
 
+void expect_stream_was_awaited() {
+  EXPECT_EQ(wiretap().starts_with_queued_work, 0);
+  // One rank has the plain plan, which only queues work.
+  EXPECT_FALSE(wiretap().has_queued_work && rank_count() > 1);
+}
+
 }  // namespace tilefly::test
 
 using namespace tilefly::test;
@@ -264,7 +285,21 @@ tilefly_status __wrap_tilefly_run(const tilefly_plan* plan, const void* const* i
   const bool computes =
       std::string_view(tilefly_plan_describe(plan)).find(": copy ") == std::string_view::npos;
   seen.runs_during_exchanges += computes && seen.unawaited > 0 ? 1 : 0;
+  seen.has_queued_work = seen.has_queued_work || tilefly_private_device_of(outputs[0]) >= 0;
   return __real_tilefly_run(plan, inputs, outputs, launch);
+}
+
+tilefly_status __real_tilefly_private_queue_copy(void*, const void*, std::size_t, const tilefly_options*);
+tilefly_status __wrap_tilefly_private_queue_copy(void* to, const void* from, std::size_t bytes,
+                                                 const tilefly_options* options) {
+  wiretap().has_queued_work = true;
+  return __real_tilefly_private_queue_copy(to, from, bytes, options);
+}
+
+tilefly_status __real_tilefly_wait(const tilefly_options*);
+tilefly_status __wrap_tilefly_wait(const tilefly_options* options) {
+  wiretap().has_queued_work = false;
+  return __real_tilefly_wait(options);
 }
 }
 #pragma GCC visibility pop
@@ -279,6 +314,7 @@ int main(int count, char** arguments) {
     listeners.Append(new FailurePrinter);
   }
   const int status = RUN_ALL_TESTS();
-  MPI_Finalize();
-  return status;
+  const bool is_safe = ends_mpi_before_a_plan();
+  if (!is_safe) std::cout << "A plan did not outlive MPI: " << tilefly_last_error() << '\n';
+  return is_safe ? status : 1;
 }

@@ -100,10 +100,16 @@ struct Wiretap {
   int local_runs = 0;
   int runs_during_exchanges = 0;  ///< Local ones, between the start of a collective and the wait for it.
   int unawaited = 0;
+  /// The stand-in finishes work as it is queued, so only this shows a wait that is missing.
+  bool has_queued_work = false;
+  int starts_with_queued_work = 0;
 
   int failing_run = -1;  ///< The local run that is to fail.
   bool claims_cuda_support = false;
 };
 Wiretap& wiretap();
+
+/// Expects that the latest run waited for its stream before each collective, and before it returned.
+void expect_stream_was_awaited();
 
 }  // namespace tilefly::test

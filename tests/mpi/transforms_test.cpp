@@ -31,6 +31,7 @@ struct Trial {
   bool in_place = false;
   std::int32_t norm = TILEFLY_NORM_ORTHO;
   const char* solver = nullptr;
+  std::int32_t threads = 0;
   mpi::Limits limits{};
 };
 
@@ -145,6 +146,7 @@ class Transforms : public OnRanks {
     const tilefly_mpi_box to = box_of(trial.out, out);
     tilefly_options options{};
     options.solver = trial.solver;
+    options.threads = trial.threads;
     tilefly_mpi_plan* plan = nullptr;
     EXPECT_EQ(plan_transform(trial.inverse ? mpi::Planning::ifft : mpi::Planning::fft, &plan, &from, &to,
                              trial.norm, MPI_COMM_WORLD, &options, trial.limits),
@@ -173,9 +175,12 @@ class Transforms : public OnRanks {
       const Values input = draw_values(volume(mpi::box_of(trial.in.shape)), trial.in.dtype);
       const Values expected = single_process_result(trial, input);
       in.fill(own_part(trial.in, input));
-      wiretap() = {.claims_cuda_support = wiretap().claims_cuda_support};
+      // For all that the library knows, the caller has queued work of its own.
+      wiretap() = {.has_queued_work = memory == TILEFLY_MEMORY_DEVICE,
+                   .claims_cuda_support = wiretap().claims_cuda_support};
       EXPECT_EQ(tilefly_mpi_run(plan.get(), &in.view.data, &result.data, stream), TILEFLY_OK)
           << tilefly_last_error();
+      expect_stream_was_awaited();
       double scale = 1e-3;
       for (const std::complex<double> value : expected) scale = std::max(scale, std::abs(value));
       EXPECT_LE(holder.error(result, own_part(trial.out, expected)), scale * tolerance(result.dtype))
@@ -294,11 +299,12 @@ TEST_P(PlannedTransforms, BetweenProposedBoxesAreRightAndNeedFewExchanges) {
 }
 
 TEST_P(PlannedTransforms, TakeAtMostTwiceTheirShare) {
-  for (int index = 0; index < 6 && rank_count() > 1; ++index) {
+  for (int index = 0; index < 12 && rank_count() > 1; ++index) {
     Trial trial = draw_trial();
     trial.limits = {};
-    // So large that the plan's tables are small beside the arrays.
-    const std::int64_t factor = trial.axes == 2 ? 360 : 22;
+    // Every share is over half of the 1 MiB that a rank may always take, but so small that tables count.
+    const std::int64_t factor = trial.axes == 2 ? 90 : 9;
+    trial.threads = index % 2 == 0 ? 1 : 64;
     const bool from_real = !is_complex(static_cast<DType>(trial.in.dtype));
     Whole& signal = from_real ? trial.in : trial.out;
     Whole& spectrum = from_real ? trial.out : trial.in;

@@ -12,5 +12,6 @@ EXTRA_DIST += \
   packaging/debian/rules \
   packaging/debian/source/format \
   packaging/debian/tilefly.install \
+  packaging/rpm/rpmlint.toml \
   packaging/rpm/tilefly.spec \
   packaging/spack/package.py

@@ -20,6 +20,13 @@ dist_doc_DATA += \
   docs/signals.md \
   docs/wisdom.md
 
+## The installed pages share one folder with the README and examples/. Links to the rest of the source become text.
+install-data-hook:
+	cd '$(DESTDIR)$(docdir)' && for page in $(dist_doc_DATA); do \
+	  case $$page in *.md) $(SED) -i -E -e 's,\]\((docs/|\.\./(examples)),](\2,g' \
+	    -e 's,\[([^][]*)\]\((\.\./[^)]*|COPYING)\),\1,g' "$${page##*/}" || exit ;; esac; \
+	done
+
 ## The program writes the man page's commands from its own table. A release has the page, and it depends on the
 ## program's sources alone, so a build from a release never runs the program, which may be for another machine.
 EXTRA_DIST += docs/tilefly.1.in

@@ -1,3 +1,15 @@
+## Installed beside the manual, which links to them.
+nobase_dist_doc_DATA = \
+  examples/filter_bank.cpp \
+  examples/frames.c \
+  examples/matched_filter.c \
+  examples/mpi_poisson.c \
+  examples/pointer_table.c \
+  examples/poisson.cpp \
+  examples/similar_frames.cpp \
+  examples/spectrum.c \
+  examples/speech_front_end.cpp
+
 ## tests/api/examples_test.sh runs these.
 check_PROGRAMS += examples/spectrum examples/similar_frames examples/matched_filter examples/speech_front_end \
   examples/frames examples/pointer_table examples/filter_bank examples/poisson

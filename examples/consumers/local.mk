@@ -1,5 +1,5 @@
 ## The tests in tests/consumers/ build these against an installed copy.
-EXTRA_DIST += \
+nobase_dist_doc_DATA += \
   examples/consumers/CMakeLists.txt \
   examples/consumers/Makefile \
   examples/consumers/autotools/Makefile.am \

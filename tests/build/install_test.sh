@@ -50,6 +50,25 @@ macro_is_installed() {
   cmp "$test_source_dir/acinclude/tilefly_check_cuda.m4" "$root${test_datadir:?}/aclocal/tilefly_check_cuda.m4"
 }
 
+every_header_and_example_is_installed() {
+  cd "$test_source_dir" || exit
+  for file in include/tilefly/*.h include/tilefly/*.hpp include/tilefly/*.f90; do
+    case $file in *_mpi.*) [ -e "$libdir/pkgconfig/tilefly-mpi.pc" ] || continue ;; esac
+    cmp "$file" "$(find "$root" -path "*/tilefly/${file##*/}")"
+  done
+  manual=$(dirname "$(find "$root" -name guide.md)")
+  for file in examples/*.c examples/*.cpp $(find examples/consumers -type f ! -name local.mk); do
+    cmp "$file" "$manual/$file"
+  done
+}
+
+installed_manual_has_no_dead_link() {
+  cd "$(dirname "$(find "$root" -name guide.md)")" || exit
+  links=$(grep -ohE '\]\([[:alnum:]._/-]+[#)]' ./*.md | sed -E 's/^..|.$//g' | sort -u)
+  expect_equal "$(echo "$links" | grep -cx 'guide.md\|examples/spectrum.c')" 2
+  for link in $links; do [ -e "$link" ] || fail "a page links to $link, which is not installed"; done
+}
+
 make_here() { "${MAKE:-make}" -s -C "$test_build_dir" "$@"; }
 
 installcheck_passes_with_the_builders_flags() {
@@ -137,6 +156,8 @@ check c99_program_links_the_shared_library
 check c99_program_links_the_static_library
 check toolkit_off_the_loaders_path_is_found
 check macro_is_installed
+check every_header_and_example_is_installed
+check installed_manual_has_no_dead_link
 check installcheck_passes_with_the_builders_flags
 check installcheck_notices_a_missing_library
 check no_build_path_stub_folder_or_needless_run_path

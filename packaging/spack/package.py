@@ -16,6 +16,7 @@ class Tilefly(AutotoolsPackage, CudaPackage):  # type: ignore[misc]
     version("0.1.0")
 
     variant("blas", default=True, description="Use a BLAS for products on the CPU")
+    variant("mpi", default=False, description="Also build libtilefly-mpi")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
@@ -25,6 +26,7 @@ class Tilefly(AutotoolsPackage, CudaPackage):  # type: ignore[misc]
     depends_on("pkgconfig", type="test")
     depends_on("blas", when="+blas")
     depends_on("cuda@12:13", when="+cuda")
+    depends_on("mpi@3:", when="+mpi")
 
     conflicts("%gcc@:11", msg="Tilefly needs C++20")
     for _system in ("darwin", "freebsd", "windows"):
@@ -40,4 +42,6 @@ class Tilefly(AutotoolsPackage, CudaPackage):  # type: ignore[misc]
         arguments = [f"CPPFLAGS={headers}", f"--with-blas={blas}", f"--with-cuda={cuda}"]
         if spec.satisfies("+cuda") and not spec.satisfies("cuda_arch=none"):
             arguments.append("--with-cuda-arch=" + ",".join(spec.variants["cuda_arch"].value))
+        if spec.satisfies("+mpi"):
+            arguments += ["--with-mpi", f"MPICC={spec['mpi'].mpicc}"]
         return arguments

@@ -20,6 +20,7 @@ EXTRA_DIST += \
   tests/build/check-release \
   tests/build/consumer.c \
   tests/build/describe-abi \
+  tests/build/expression.c \
   tests/build/kernel_project.sh \
   tests/build/macro.sh \
   tests/build/mock-nvcc \

@@ -12,6 +12,17 @@ recipes_have_this_version() {
   expect_equal "$(sed -n '1s/^tilefly (\(.*\)-[0-9]*).*/\1/p' "$packaging/debian/changelog")" "$version"
 }
 
+# CI's scripts and the settings of Git and the linters serve a checkout alone.
+release_has_every_tracked_file() {
+  git -C "$test_source_dir" --git-dir=.git ls-files ':!.*' ':!ruff.toml' >tracked || skip "this is no checkout"
+  expect_text tracked configure.ac
+  # shellcheck disable=SC2016  # for make
+  echo 'list: ; @: $(foreach name,$(DISTFILES),$(info $(name)))' >list.mk
+  "${MAKE:-make}" -s -C "$test_build_dir" -f Makefile -f "$PWD/list.mk" list srcdir=. top_srcdir=. -o Makefile |
+    sed 's|^\./||' >released
+  expect_equal "$(grep -vxF -f released tracked)" ''
+}
+
 recipes_use_only_options_that_configure_has() {
   "$test_source_dir/configure" --help >help
   cd "$packaging" || exit
@@ -61,6 +72,7 @@ library_with_lto_does_not_name_its_folder() {
 }
 
 check recipes_have_this_version
+check release_has_every_tracked_file
 check recipes_use_only_options_that_configure_has
 check debian_needs_cuda_only_without_the_profile
 check rpm_needs_cuda_only_with_the_condition

@@ -12,9 +12,12 @@ bool mpi_is_cuda_aware() {
   const std::string_view told = environment_variable("TILEFLY_CUDA_AWARE_MPI");
   if (told == "0" || told == "1") return told == "1";
   if (!told.empty()) fail(Status::invalid, "TILEFLY_CUDA_AWARE_MPI is \"{}\"; set it to 0 or 1", told);
-  // An extension of Open MPI's, which some others have taken up. It may tell only how MPI was built.
+  // An extension of Open MPI's, which some others have taken up.
   const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
-  return query != nullptr && query() == 1;
+  if (query == nullptr || query() != 1) return false;
+  // Open MPI 4 answers by how it was built, even where the support is switched off, as conda-forge ships it.
+  const auto* is_switched_on = static_cast<const bool*>(dlsym(RTLD_DEFAULT, "opal_cuda_support"));
+  return is_switched_on == nullptr || *is_switched_on;
 }
 
 Collectives::Datatype::~Datatype() {

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "api/private_mpi.hpp"
-#include "base/settings.hpp"
 
 namespace tilefly::mpi {
 namespace {
@@ -56,17 +55,10 @@ tilefly_status try_to_plan(tilefly_plan** plan, const LocalProblem& problem, con
 LocalPlan plan_frugally(const LocalProblem& problem, const LocalWork& work, std::size_t spare_bytes) {
   LocalWork frugal = work;
   frugal.options.max_device_bytes = spare_bytes;
-  if (frugal.options.threads == 0) frugal.options.threads = default_threads();
-  // On a CPU, each thread has workspace of its own.
-  for (;; frugal.options.threads /= 2) {
-    tilefly_plan* made = nullptr;
-    const tilefly_status status = try_to_plan(&made, problem, frugal);
-    const bool is_on_host = work.memory == TILEFLY_MEMORY_HOST;
-    check(status == TILEFLY_NO_MEMORY && !is_on_host ? try_to_plan(&made, problem, work) : status);
-    LocalPlan plan(made, tilefly_plan_destroy);
-    if (!is_on_host || frugal.options.threads == 1 || tilefly_plan_workspace_bytes(made) <= spare_bytes)
-      return plan;
-  }
+  tilefly_plan* plan = nullptr;
+  const tilefly_status status = try_to_plan(&plan, problem, frugal);
+  check(status == TILEFLY_NO_MEMORY ? try_to_plan(&plan, problem, work) : status);
+  return {plan, tilefly_plan_destroy};
 }
 
 const void* one_of(DType type) {

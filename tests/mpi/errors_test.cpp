@@ -363,6 +363,18 @@ TEST_P(Errors, OfOneRanksCaptureOrResetTouchNothing) {
   call.expect_right();
 }
 
+TEST_P(Errors, DoNotComeOfAnMpiWhoseCudaSupportIsSwitchedOff) {
+  if (!on_device() || rank_count() != 2) GTEST_SKIP() << "two ranks on a GPU show it";
+  ProductCall call(TILEFLY_MEMORY_DEVICE);
+  for (const bool is_switched_on : {true, false}) {
+    wiretap() = {.claims_cuda_support = true, .has_cuda_switched_on = is_switched_on};
+    EXPECT_EQ(call.plan(), TILEFLY_OK) << tilefly_last_error();
+    const std::string_view description = tilefly_mpi_plan_describe(call.made.get());
+    EXPECT_EQ(description.find("pinned") == std::string::npos, is_switched_on) << description;
+  }
+  call.expect_right();
+}
+
 TEST_P(Errors, InWhatMpiSaysOfCudaCanBeOverruled) {
   if (!on_device() || rank_count() != 2) GTEST_SKIP() << "two ranks on a GPU show it";
   ProductCall call(TILEFLY_MEMORY_DEVICE);

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <cstring>
+#include <ctime>
 #include <limits>
 #include <numeric>
 #include <span>
@@ -274,7 +275,21 @@ int MPIX_Query_cuda_support() {
   return wiretap().claims_cuda_support || (real != nullptr && real() == 1) ? 1 : 0;
 }
 
+// Open MPI calls this while it waits. With more ranks than cores, yielding would spend most of the tests'
+// time.
+int sched_yield() noexcept {
+  constexpr timespec nap{.tv_sec = 0, .tv_nsec = 100'000};
+  return nanosleep(&nap, nullptr);
+}
+
 // The linker's --wrap sends the library's calls here.
+void* __real_dlsym(void*, const char*);
+void* __wrap_dlsym(void* library, const char* name) {
+  if (std::string_view(name) == "opal_cuda_support" && wiretap().claims_cuda_support)
+    return &wiretap().has_cuda_switched_on;
+  return __real_dlsym(library, name);
+}
+
 tilefly_status __real_tilefly_run(const tilefly_plan*, const void* const*, void* const*,
                                   const tilefly_launch*);
 tilefly_status __wrap_tilefly_run(const tilefly_plan* plan, const void* const* inputs, void* const* outputs,

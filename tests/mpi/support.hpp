@@ -106,6 +106,8 @@ struct Wiretap {
 
   int failing_run = -1;  ///< The local run that is to fail.
   bool claims_cuda_support = false;
+  /// What Open MPI's own switch then shows.
+  bool has_cuda_switched_on = true;
 };
 Wiretap& wiretap();
 

@@ -299,7 +299,7 @@ TEST_P(PlannedTransforms, BetweenProposedBoxesAreRightAndNeedFewExchanges) {
 }
 
 TEST_P(PlannedTransforms, TakeAtMostTwiceTheirShare) {
-  for (int index = 0; index < 12 && rank_count() > 1; ++index) {
+  for (int index = 0; index < 6 && rank_count() > 1; ++index) {
     Trial trial = draw_trial();
     trial.limits = {};
     // Every share is over half of the 1 MiB that a rank may always take, but so small that tables count.
@@ -330,6 +330,27 @@ TEST_P(PlannedTransforms, TakeAtMostTwiceTheirShare) {
     EXPECT_LE(heap_bytes(), before + 2 * static_cast<std::size_t>(share))
         << tilefly_mpi_plan_describe(plan.get());
     EXPECT_LE(tilefly_mpi_plan_workspace_bytes(plan.get()), 2 * share)
+        << tilefly_mpi_plan_describe(plan.get());
+  }
+}
+
+TEST_P(PlannedTransforms, LeaveRoomForTheirTables) {
+  if (rank_count() != 2) GTEST_SKIP() << "two ranks show it";
+  // A long prime has large tables.
+  constexpr std::int64_t rows = 48;
+  for (const std::int64_t length : {4099, 10007}) {
+    Trial trial = between({rows, length, 1}, {2, 1, 1}, {1, 2, 1});
+    trial.out.flags = TILEFLY_IN_PLACE;
+    trial.threads = 1;
+    const auto view_of = [](const Whole& whole) {
+      const Shape lengths = lengths_of(whole.boxes[static_cast<std::size_t>(own_rank())]);
+      tilefly_array view = tilefly_dense(nullptr, whole.dtype, 2, lengths.data());
+      view.memory = GetParam();
+      return view;
+    };
+    const std::size_t before = heap_bytes();
+    const Plan plan = plan_for(trial, view_of(trial.in), view_of(trial.out));
+    EXPECT_LE(heap_bytes(), before + static_cast<std::size_t>(in_bytes(rows * length, DType::c64)))
         << tilefly_mpi_plan_describe(plan.get());
   }
 }

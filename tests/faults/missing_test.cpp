@@ -1,8 +1,11 @@
-// Parts of CUDA that are missing or cannot answer, as a user of the public calls meets them.
+// Parts of the system that are missing or cannot answer, as a user of the public calls meets them.
 #include <gmock/gmock.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <filesystem>
+#include <fstream>
 
 #include "api/arrays.hpp"
 #include "base/shared_library.hpp"
@@ -73,6 +76,31 @@ TEST_F(Without, AnyLibraryTheBuiltInKernelsAreLeft) {
                       HasSubstr("cuFFT is not available")));
     expect_solved({"fft c64 2x64 memory=device", "fft c64 2x64 memory=device effort=measure",
                    "gemm f32 8x8x8 batch=40 memory=device", "fft c64 2x64 memory=host backend=gpu"});
+  });
+}
+
+/// Leaves the process this many more MiB of address space.
+void limit_address_space(rlim_t more) {
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  const rlimit limit{.rlim_cur = pages * static_cast<rlim_t>(getpagesize()) + (more << 20),
+                     .rlim_max = RLIM_INFINITY};
+  ASSERT_EQ(setrlimit(RLIMIT_AS, &limit), 0);
+}
+
+TEST_F(Without, RoomForTheBlasAProductStillEnds) {
+  const ScopedVariable threads("OPENBLAS_NUM_THREADS", "1");
+  EXPECT_IN_NEW_PROCESS([] {
+    constexpr unsigned patience_seconds = 120;
+    alarm(patience_seconds);
+    const Use product("gemm f64 300x300x300 backend=cpu threads=1");
+    // Too little for the BLAS's buffer; enough, which only a plan uses; and too little again.
+    limit_address_space(100);
+    EXPECT_EQ(product.fault(Form::planned), "");
+    limit_address_space(400);
+    const OwnedPlan plan = harness::make_plan(product.call());
+    limit_address_space(100);
+    EXPECT_EQ(product.fault(*plan), "");
   });
 }
 

@@ -1,10 +1,14 @@
 #include "solvers/gemm/system_blas.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <limits>
 #include <string_view>
+#include <vector>
 
 #include "base/config.h"
+#include "base/error.hpp"
 #include "base/shared_library.hpp"
 
 namespace tilefly {
@@ -24,8 +28,28 @@ using Gemm = void(const char* a_operation, const char* b_operation, const int* m
                   const void* alpha, const void* a, const int* a_leading, const void* b, const int* b_leading,
                   const void* beta, void* c, const int* c_leading, std::size_t, std::size_t);
 
+/// OpenBLAS maps 128 MiB at its first large product, and tries for ever if it cannot.
+SharedLibrary open_if_there_is_room() {
+  constexpr std::size_t code_and_buffer_bytes = std::size_t{192} << 20;
+  void* const room =
+      mmap(nullptr, code_and_buffer_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) fail(Status::unsupported, "the host has no room for the BLAS's buffer");
+  munmap(room, code_and_buffer_bytes);
+  return SharedLibrary(std::string(library_name));
+}
+
 struct Functions {
-  SharedLibrary library{std::string(library_name)};
+  /// Has the BLAS take its buffer, which it keeps, while the room is known to be there.
+  Functions() {
+    constexpr int side = 128;
+    constexpr std::size_t count = std::size_t{side} * side;
+    constexpr float one = 1;
+    std::vector<float> values(2 * count);
+    f32("N", "N", &side, &side, &side, &one, values.data(), &side, values.data(), &side, &one, &values[count],
+        &side, 1, 1);
+  }
+
+  SharedLibrary library = open_if_there_is_room();
   Gemm* f32 = library.function<Gemm>("sgemm_");
   Gemm* f64 = library.function<Gemm>("dgemm_");
   Gemm* c64 = library.function<Gemm>("cgemm_");

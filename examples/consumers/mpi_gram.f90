@@ -34,7 +34,7 @@ program gram
   end do
 
   if (tilefly_mpi_plan_gemm(plan, tilefly_mpi_transpose(a), a, c, MPI_COMM_WORLD%mpi_val) /= TILEFLY_OK) error stop 1
-  if (tilefly_mpi_run(plan, [c_null_ptr, c_loc(x), c_loc(x), c_null_ptr], [c_loc(g)], c_null_ptr) /= TILEFLY_OK) error stop 2
+  if (tilefly_mpi_run(plan, [c_null_ptr, c_loc(x), c_loc(x), c_null_ptr], [c_loc(g)]) /= TILEFLY_OK) error stop 2
   call tilefly_mpi_plan_destroy(plan)
 
   do j = 1, size(g, 2)

@@ -80,10 +80,11 @@ module tilefly_mpi
       type(tilefly_options), intent(in), optional :: options
     end function
 
-    integer(c_int32_t) function tilefly_mpi_run(plan, inputs, outputs, stream) bind(c)
+    integer(c_int32_t) function tilefly_mpi_run(plan, inputs, outputs, launch) bind(c)
       import
-      type(c_ptr), value :: plan, stream
+      type(c_ptr), value :: plan
       type(c_ptr), intent(in) :: inputs(*), outputs(*)
+      type(tilefly_launch), intent(in), optional :: launch
     end function
 
     integer(c_size_t) function tilefly_mpi_plan_workspace_bytes(plan) bind(c)

@@ -3,7 +3,7 @@
  *
  * Planning, running and destroying are collective: every rank of the communicator makes the same calls in the
  * same order, from one thread at a time. A planning call or a run that fails on any rank returns on all of
- * them, with one status and one tilefly_last_error, which names a rank that found the fault.
+ * them, with one status and one tilefly_last_error. If the fault is one rank's, that names the rank.
  *
  * A rank's arrays are all on the host, where its CPU computes, or all on one GPU. Options are those of a
  * planning call in tilefly.h, and may differ between ranks, except that `solver` is "slabs", "pencils",
@@ -96,11 +96,11 @@ tilefly_status tilefly_mpi_plan_gemm(tilefly_mpi_plan** plan, const tilefly_mpi_
 /* Runs a plan on this rank's data pointers: {in} and {out} for a transform, {alpha, a, b, beta} and {c} for a
  * product. The scalars are on the host and equal on all ranks; NULL stands for alpha = 1 and for beta = 0.
  *
- * Work on device arrays is ordered on `stream`, a cudaStream_t or NULL for the legacy default stream. The
+ * Work on device arrays is ordered on the stream of `launch`, which may be NULL and gives no workspace. The
  * call may wait for that stream, so it cannot be captured in a graph. After TILEFLY_INVALID no output was
  * touched. After any other failure the outputs are undefined, and the plan can be run again. */
 tilefly_status tilefly_mpi_run(tilefly_mpi_plan* plan, const void* const* inputs, void* const* outputs,
-                               void* stream);
+                               const tilefly_launch* launch);
 
 /* All the scratch memory that the plan takes on this rank, pinned buffers included. 0 for a NULL plan. */
 size_t tilefly_mpi_plan_workspace_bytes(const tilefly_mpi_plan* plan);

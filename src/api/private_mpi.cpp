@@ -90,6 +90,10 @@ tilefly_status tilefly_private_locate(const LocalArrays* arrays, const tilefly_o
   });
 }
 
+tilefly_status tilefly_private_read_launch(const tilefly_launch* given, tilefly_launch* launch) {
+  return api::guarded(__func__, [&] { *launch = api::read_launch(given); });
+}
+
 std::size_t tilefly_private_kept_bytes(const tilefly_plan* plan) {
   return sizeof *plan + (plan->root ? api::kept_bytes(*plan->root) : 0);
 }

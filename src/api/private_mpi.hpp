@@ -32,6 +32,9 @@ tilefly_status tilefly_private_fail(const char* function, tilefly_status status,
 tilefly_status tilefly_private_locate(const tilefly::LocalArrays* arrays, const tilefly_options* options,
                                       tilefly::LocalSite* site);
 
+/// Gives a caller's launch, which may be null, at this release's size.
+tilefly_status tilefly_private_read_launch(const tilefly_launch* given, tilefly_launch* launch);
+
 /// About what a plan keeps besides workspace, wherever that is: its tables, and its own objects.
 std::size_t tilefly_private_kept_bytes(const tilefly_plan* plan);
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "api/private.hpp"
+#include "base/config.h"
 #include "base/log.hpp"
 #include "base/settings.hpp"
 
@@ -67,6 +68,11 @@ std::uint64_t with_scalar(std::uint64_t digest, const char* name, const void* sc
   if (scalar != nullptr) {
     if (tilefly_private_device_of(scalar) >= 0)
       fail(Status::invalid, "{} is on a GPU; pass it from the host", name);
+    if (const std::size_t alignment = size_of(real_of(type));
+        std::bit_cast<std::uintptr_t>(scalar) % alignment != 0) {
+      fail(Status::invalid, "{} is at {}; {} values must be aligned to {} bytes", name, scalar, name_of(type),
+           alignment);
+    }
     std::array<float, 2> singles{};
     std::memcpy(is_double(type) ? static_cast<void*>(parts.data()) : singles.data(), scalar, size_of(type));
     if (!is_double(type)) parts = {singles[0], singles[1]};
@@ -108,17 +114,21 @@ void check_addresses(const tilefly_mpi_plan& plan, const RunArguments& arguments
 }
 
 RunArguments arguments_of(const tilefly_mpi_plan& plan, const void* const* inputs, void* const* outputs,
-                          void* stream) {
+                          const tilefly_launch* given) {
+  tilefly_launch launch{};
+  check(tilefly_private_read_launch(given, &launch));
+  if (launch.workspace != nullptr)
+    fail(Status::unsupported, "launch.workspace is set, but this plan owns its workspace; leave it NULL");
   if (inputs == nullptr || outputs == nullptr) {
     fail(Status::invalid, "{} is NULL; pass an array of data pointers",
          inputs == nullptr ? "inputs" : "outputs");
   }
-  RunArguments arguments{.arrays = {inputs[0], nullptr, outputs[0]}, .stream = stream};
+  RunArguments arguments{.arrays = {inputs[0], nullptr, outputs[0]}, .stream = launch.stream};
   if (plan.is_product) {
     arguments = {.arrays = {inputs[1], inputs[2], outputs[0]},
                  .alpha = inputs[0],
                  .beta = inputs[3],
-                 .stream = stream};
+                 .stream = launch.stream};
   }
   for (std::size_t index = 0; index < caller_buffers; ++index) {
     const void*& address = arguments.arrays[index];
@@ -136,13 +146,14 @@ void run_plain(const tilefly_mpi_plan& plan, const RunArguments& arguments) {
   check(tilefly_run(plan.plain.get(), inputs.data(), &out, &launch));
 }
 
-void run_together(tilefly_mpi_plan& plan, const void* const* inputs, void* const* outputs, void* stream) {
+void run_together(tilefly_mpi_plan& plan, const void* const* inputs, void* const* outputs,
+                  const tilefly_launch* launch) {
   if (!mpi_is_running()) fail(Status::invalid, "MPI has ended; run plans before MPI_Finalize");
   Team& team = *plan.team;
   RunArguments arguments;
   team.together(plan.number, [&] {
-    arguments = arguments_of(plan, inputs, outputs, stream);
-    check_device(plan, stream);
+    arguments = arguments_of(plan, inputs, outputs, launch);
+    check_device(plan, arguments.stream);
     check_addresses(plan, arguments);
     if (!plan.is_product) return;
     const auto type = static_cast<DType>(plan.arrays[output].dtype);
@@ -157,6 +168,11 @@ void run_together(tilefly_mpi_plan& plan, const void* const* inputs, void* const
 
 int take_local_arguments(tilefly_mpi_plan& plan, const LocalArrays& arrays, const tilefly_options* options,
                          std::span<const std::string_view> solvers) {
+  // The private calls may change in any release.
+  if (const std::string_view found = tilefly_version(); found != PACKAGE_VERSION) {
+    fail(Status::unsupported, "libtilefly-mpi is of release {}, but libtilefly of {}; install both from one",
+         PACKAGE_VERSION, found);
+  }
   LocalSite site;
   check(tilefly_private_locate(&arrays, options, &site));
   for (std::size_t index = 0; index < arrays.size(); ++index) {
@@ -258,13 +274,13 @@ MPI_Comm from_fortran(MPI_Fint communicator) {
 using namespace tilefly;
 
 tilefly_status tilefly_mpi_run(tilefly_mpi_plan* plan, const void* const* inputs, void* const* outputs,
-                               void* stream) {
+                               const tilefly_launch* launch) {
   return mpi::guarded(__func__, [&] {
     if (plan == nullptr) fail(Status::invalid, "plan is NULL; did planning fail?");
     if (plan->plain) {
-      mpi::run_plain(*plan, mpi::arguments_of(*plan, inputs, outputs, stream));
+      mpi::run_plain(*plan, mpi::arguments_of(*plan, inputs, outputs, launch));
     } else {
-      mpi::run_together(*plan, inputs, outputs, stream);
+      mpi::run_together(*plan, inputs, outputs, launch);
     }
   });
 }

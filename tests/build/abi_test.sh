@@ -39,7 +39,7 @@ stack_is_not_executable() {
 
 # The layouts are those of the types that the header adds to tilefly.h.
 mpi_library_matches_its_baseline_and_its_header() {
-  library=${library%.so}-mpi.so header=${header%.h}_mpi.h
+  library=${library%.so}-mpi.so header=${header%/*}/tilefly_mpi.h
   flags=$(sed -n 's/^MPI_CFLAGS = //p' "$test_build_dir/Makefile")
   [ -n "$flags" ] || skip "built without MPI"
   need_shared

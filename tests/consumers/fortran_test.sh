@@ -99,7 +99,7 @@ failure_without_stat_stops_the_program() {
 mpi_module_matches_its_header() {
   need_mpi
   case $FC,$(getconf LONG_BIT) in *gfortran*,64) ;; *) skip "needs gfortran on a 64-bit system" ;; esac
-  grep -v '^#include' "${header%.h}_mpi.h" | sed 's/MPI_Fint/int/' | declarations | grep -v MPI_Comm >expected
+  grep -v '^#include' "${header%/*}/tilefly_mpi.h" | sed 's/MPI_Fint/int/' | declarations | grep -v MPI_Comm >expected
   expect_text expected tilefly_mpi_plan_gemm_f tilefly_mpi_run
   $FC $FFLAGS -I"$scratch" -fc-prototypes -fsyntax-only "${module%.f90}_mpi.f90" | declarations >bound
   expect_equal "$(comm -23 expected bound)" ''

@@ -56,7 +56,7 @@ struct ProductCall {
   tilefly_mpi_matrix c{.local = output.view, .rows = b.rows, .columns = b.columns};
   tilefly_options options{};
   float alpha = 1;
-  void* stream = nullptr;
+  tilefly_launch launch{};
   Plan made{nullptr, tilefly_mpi_plan_destroy};
 
   tilefly_status plan() {
@@ -69,7 +69,7 @@ struct ProductCall {
 
   tilefly_status run() {
     const std::array<const void*, 4> inputs{&alpha, a.local.data, b.local.data, nullptr};
-    return tilefly_mpi_run(made.get(), inputs.data(), &c.local.data, stream);
+    return tilefly_mpi_run(made.get(), inputs.data(), &c.local.data, &launch);
   }
 
   void expect_right() {
@@ -190,6 +190,19 @@ TEST_P(HostErrors, InTheArgumentsOfARunTouchNothing) {
   expect_shared_failure(run_into(transform.in.local.data), TILEFLY_INVALID, "not in place");
   expect_shared_failure(run_into(static_cast<char*>(transform.out.local.data) + 1), TILEFLY_INVALID,
                         "aligned");
+  for (const std::size_t scalar : {0, 3}) {
+    const std::array<float, 2> zeros{};
+    std::array<const void*, 4> inputs{zeros.data(), product.a.local.data, product.b.local.data, zeros.data()};
+    if (is_culprit()) inputs[scalar] = reinterpret_cast<const char*>(zeros.data()) + 1;
+    expect_shared_failure(tilefly_mpi_run(product.made.get(), inputs.data(), &product.c.local.data, nullptr),
+                          TILEFLY_INVALID, "aligned");
+  }
+  product.launch.size = is_culprit() ? 3 : 0;
+  expect_shared_failure(product.run(), TILEFLY_INVALID, "launch.size is 3");
+  product.launch = {};
+  product.launch.workspace = is_culprit() ? &product : nullptr;
+  expect_shared_failure(product.run(), TILEFLY_UNSUPPORTED, "owns its workspace");
+  product.launch = {};
   if (rank_count() > 1) {
     expect_shared_failure(is_culprit() ? transform.run() : product.run(), TILEFLY_INVALID, "different plans");
     product.alpha = is_culprit() ? 0 : 1;
@@ -198,6 +211,12 @@ TEST_P(HostErrors, InTheArgumentsOfARunTouchNothing) {
   }
   EXPECT_TRUE(transform.output.is_intact() && product.output.is_intact());
   product.expect_right();
+}
+
+TEST_P(HostErrors, NameLibrariesOfTwoReleases) {
+  if (is_culprit()) wiretap().claimed_release = "99.0.0";
+  expect_shared_failure(TransformCall().plan(), TILEFLY_UNSUPPORTED, "libtilefly of 99.0.0");
+  expect_shared_failure(ProductCall().plan(), TILEFLY_UNSUPPORTED, "libtilefly of 99.0.0");
 }
 
 TEST_P(HostErrors, DoNotComeFromAPlanOutlivingItsCommunicator) {
@@ -344,7 +363,7 @@ TEST_P(Errors, OfOneRanksCaptureOrResetTouchNothing) {
     ProductCall call(TILEFLY_MEMORY_DEVICE);
     EXPECT_EQ(call.plan(), TILEFLY_OK) << tilefly_last_error();
     const ProgramStream stream;
-    call.stream = stream.get();
+    call.launch.stream = stream.get();
     const auto run = [&] { expect_shared_failure(call.run(), TILEFLY_UNSUPPORTED, "being captured"); };
     if (is_culprit()) {
       EXPECT_NO_THROW(static_cast<void>(stream.capture(run)));

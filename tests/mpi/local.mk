@@ -18,6 +18,6 @@ tests_mpi_on_ranks_CPPFLAGS = $(mpi_cppflags)
 tests_mpi_on_ranks_LDADD = tests/faults/injector.$(OBJEXT) libmpi_running.la $(public_test_ldadd) $(MPI_LIBS)
 ## The library looks in the program for MPIX_Query_cuda_support, and the stand-in for its observer.
 tests_mpi_on_ranks_LDFLAGS = $(test_ldflags) -export-dynamic \
-  -Wl,--wrap=dlsym,--wrap=tilefly_run,--wrap=tilefly_wait,--wrap=tilefly_private_queue_copy
+  -Wl,--wrap=dlsym,--wrap=tilefly_version,--wrap=tilefly_run,--wrap=tilefly_wait,--wrap=tilefly_private_queue_copy
 endif
 endif

@@ -290,6 +290,11 @@ void* __wrap_dlsym(void* library, const char* name) {
   return __real_dlsym(library, name);
 }
 
+const char* __real_tilefly_version();
+const char* __wrap_tilefly_version() {
+  return wiretap().claimed_release != nullptr ? wiretap().claimed_release : __real_tilefly_version();
+}
+
 tilefly_status __real_tilefly_run(const tilefly_plan*, const void* const*, void* const*,
                                   const tilefly_launch*);
 tilefly_status __wrap_tilefly_run(const tilefly_plan* plan, const void* const* inputs, void* const* outputs,

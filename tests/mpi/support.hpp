@@ -104,7 +104,8 @@ struct Wiretap {
   bool has_queued_work = false;
   int starts_with_queued_work = 0;
 
-  int failing_run = -1;  ///< The local run that is to fail.
+  int failing_run = -1;                   ///< The local run that is to fail.
+  const char* claimed_release = nullptr;  ///< Of libtilefly.
   bool claims_cuda_support = false;
   /// What Open MPI's own switch then shows.
   bool has_cuda_switched_on = true;

@@ -178,7 +178,9 @@ class Transforms : public OnRanks {
       // For all that the library knows, the caller has queued work of its own.
       wiretap() = {.has_queued_work = memory == TILEFLY_MEMORY_DEVICE,
                    .claims_cuda_support = wiretap().claims_cuda_support};
-      EXPECT_EQ(tilefly_mpi_run(plan.get(), &in.view.data, &result.data, stream), TILEFLY_OK)
+      tilefly_launch launch{};
+      launch.stream = stream;
+      EXPECT_EQ(tilefly_mpi_run(plan.get(), &in.view.data, &result.data, &launch), TILEFLY_OK)
           << tilefly_last_error();
       expect_stream_was_awaited();
       double scale = 1e-3;

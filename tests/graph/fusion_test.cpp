@@ -97,6 +97,17 @@ TEST(Fusion, ASharedSubexpressionIsComputedOnce) {
   for (const std::vector<Id>& results : uses) EXPECT_EQ(plan(f, results).mentions("operations::exp("), 1);
 }
 
+TEST(Fusion, NothingIsComputedOnBothSidesOfATemporary) {
+  for (const bool is_reshaped : {false, true}) {
+    Formula f;
+    const Id spectrum = f(TILEFLY_OP_FFT, {f.input(c64, {8, 64})}, {0b10, 0});
+    const Id gain = f(TILEFLY_OP_EXP, {f.input(f32, is_reshaped ? graph::Shape{512} : graph::Shape{8, 64})});
+    const Id shared = f(TILEFLY_OP_RESHAPE, {gain}, {8, 64});
+    const Id power = f(TILEFLY_OP_NORM, {f.times(spectrum, shared)});
+    EXPECT_EQ(plan(f, {f.sum(f.times(power, shared), 0b10)}).mentions("operations::exp("), 1);
+  }
+}
+
 TEST(Fusion, OnlyACheapNodeIsRepeatedForEachCopy) {
   Formula f;
   const Id rows = f.input(f32, {500, 40});

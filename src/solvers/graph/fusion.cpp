@@ -48,6 +48,7 @@ class Fuser {
                 .placements = std::vector<std::optional<Placement>>(nodes_.size()),
                 .array_count = graph.input_count + graph.outputs.size()},
         consumers_(nodes_.size()),
+        is_worth_sharing_(nodes_.size()),
         is_claimed_(nodes_.size()),
         core_of_(nodes_.size()),
         way_there_(nodes_.size()) {
@@ -153,8 +154,8 @@ class Fuser {
       const Node& node = nodes_[id];
       Use use = uses[id];
       const bool is_costly = use.is_repeated && instructions[id] > most_repeated_instructions;
-      if (instructions[id] > 0 && !is_free_to_repeat(node) && (use.element == several || is_costly))
-        store(id);
+      is_worth_sharing_[id] = instructions[id] > 0 && !is_free_to_repeat(node);
+      if (is_worth_sharing_[id] && (use.element == several || is_costly)) store(id);
       if (is_stored(id)) use = {.element = elements++};
       for (const NodeId operand : node.operands) {
         if (!is_elementwise(node) && use.element != several) use.element = elements++;
@@ -214,6 +215,23 @@ class Fuser {
     return turns ? std::optional(next) : std::nullopt;
   }
 
+  /// Whether a function that ends in `last` would compute nothing that the nodes after it need too.
+  [[nodiscard]] bool shares_nothing(NodeId last) const {
+    std::set<NodeId> own{last};
+    const std::vector<NodeId>& operands = nodes_[last].operands;
+    for (std::set<NodeId> waiting(operands.begin(), operands.end()); !waiting.empty();) {
+      const NodeId id = waiting.extract(std::prev(waiting.end())).value();
+      if (is_stored(id)) continue;
+      if (std::ranges::includes(own, consumers_[id])) {
+        own.insert(id);
+      } else if (is_worth_sharing_[id]) {
+        return false;
+      }
+      waiting.insert(nodes_[id].operands.begin(), nodes_[id].operands.end());
+    }
+    return true;
+  }
+
   /// Follows the elementwise nodes after a core, and stops where they all meet in one: a node that is stored
   /// anyway, or the way back from a transform. Failing those, it takes the one with the smallest elements.
   void extend(NodeId core, const CanTurn& can_turn) {
@@ -225,7 +243,8 @@ class Fuser {
       if (id != core && (!is_elementwise(nodes_[id]) || is_claimed_[id])) break;
       passed.push_back(id);
       const bool is_end = id != core && is_stored(id);
-      if (waiting.empty() && (is_end || size_of(nodes_[id].type) < size_of(nodes_[best].type))) best = id;
+      const bool is_smaller = size_of(nodes_[id].type) < size_of(nodes_[best].type);
+      if (waiting.empty() && (is_end || (is_smaller && shares_nothing(id)))) best = id;
       if (is_end) break;
       if (const auto way_back = waiting.empty() ? way_back_of(core, id, can_turn) : std::nullopt) {
         way_there_[*way_back] = core;
@@ -264,6 +283,7 @@ class Fuser {
   const std::vector<Node>& nodes_;
   Fusion fusion_;
   std::vector<std::set<NodeId>> consumers_;
+  std::vector<bool> is_worth_sharing_;
   std::vector<bool> is_claimed_;  ///< By a core's kernel.
   std::vector<std::optional<NodeId>> core_of_;
   std::vector<std::optional<NodeId>> way_there_;

@@ -69,16 +69,6 @@ std::vector<float> find_peaks(const Data& data, tilefly::Memory memory) {
   return result;
 }
 
-std::vector<float> find_peaks(const Data& data) {
-  try {
-    return find_peaks(data, tilefly::Memory::device);
-  } catch (const tilefly::Error& error) {
-    // The second is for a GPU without NVRTC.
-    if (error.status() != TILEFLY_NO_GPU && error.status() != TILEFLY_UNSUPPORTED) throw;
-    return find_peaks(data, tilefly::Memory::host);
-  }
-}
-
 float direct_peak(const Data& data, std::size_t signal, std::size_t filter) {
   float peak = 0;
   for (std::size_t lag = 0; lag < length; ++lag) {
@@ -97,7 +87,17 @@ float direct_peak(const Data& data, std::size_t signal, std::size_t filter) {
 
 int main() try {
   const Data data = make_data();
-  const std::vector<float> peaks = find_peaks(data);
+  std::vector<float> peaks;
+  const char* place = "GPU";
+  try {
+    peaks = find_peaks(data, tilefly::Memory::device);
+  } catch (const tilefly::Error& error) {
+    // The second is for a GPU without NVRTC.
+    if (error.status() != TILEFLY_NO_GPU && error.status() != TILEFLY_UNSUPPORTED) throw;
+    place = "CPU";
+    peaks = find_peaks(data, tilefly::Memory::host);
+  }
+
   for (std::size_t signal = 0; signal < count; ++signal) {
     for (std::size_t filter = 0; filter < count; ++filter) {
       const float peak = peaks[signal * count + filter];
@@ -108,7 +108,7 @@ int main() try {
       return 1;
     }
   }
-  std::printf("Each of %zu signals matches its own chirp best.\n", count);
+  std::printf("Each of %zu signals matches its own chirp best, on the %s.\n", count, place);
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -59,11 +59,13 @@ int main(int argc, char** argv) try {
   const long side = argc > 1 ? std::strtol(argv[1], nullptr, 10) : 16;
   if (side < 8 || side > 2048) throw std::invalid_argument("give from 8 to 2048 points along a side");
   std::vector<float> field = waves(side, -14, -2, 0.5);
+  const char* place = "GPU";
   try {
     solve(field, side, tilefly::Memory::device);
   } catch (const tilefly::Error& error) {
     // The second is for a GPU without NVRTC.
     if (error.status() != TILEFLY_NO_GPU && error.status() != TILEFLY_UNSUPPORTED) throw;
+    place = "CPU";
     solve(field, side, tilefly::Memory::host);
   }
 
@@ -73,7 +75,7 @@ int main(int argc, char** argv) try {
     std::fprintf(stderr, "Point %zu is %g, not %g.\n", index, double{field[index]}, double{expected[index]});
     return 1;
   }
-  std::printf("The solution on %ld^3 points is right.\n", side);
+  std::printf("The solution on %ld^3 points is right, on the %s.\n", side, place);
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -24,9 +24,14 @@ expect "the speech front end" "Frame 0 is loudest in band 10, and frame 97 in ba
 expect "a batch of frames" "The last frame sums to 399600." "$("$test_build_dir/examples/frames" 2>&1)"
 expect "a table of pointers" "The rows sum to 6, 15, 1 and 2." "$("$test_build_dir/examples/pointer_table" 2>&1)"
 
-expect "a bank of matched filters" "Each of 3 signals matches its own chirp best." \
+place=GPU side=16
+[ "${TILEFLY_TEST_GPU:-none}" != none ] || place=CPU
+# The stand-in would take minutes.
+[ "${TILEFLY_TEST_GPU-}" != real ] || side=256
+expect "a bank of matched filters" "Each of 3 signals matches its own chirp best, on the $place." \
   "$("$test_build_dir/examples/filter_bank" 2>&1)"
-expect "the Poisson solver" "The solution on 16^3 points is right." "$("$test_build_dir/examples/poisson" 2>&1)"
+expect "the Poisson solver" "The solution on $side^3 points is right, on the $place." \
+  "$("$test_build_dir/examples/poisson" $side 2>&1)"
 
 compiled=$(cd "$test_source_dir" &&
   sed 's/^ *//' examples/*.c examples/*.cpp src/solvers/convolution/swapped.cpp tests/graph/manual_test.cpp)

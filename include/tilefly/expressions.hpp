@@ -177,7 +177,8 @@ Expression Expression::astype() const {
 // ==== Plain numbers
 //
 // As in NumPy 2, a number takes the precision of the expression beside it, whatever its own C++ type. Beside
-// one of a lower kind it is I64, F64 or C128, and integers that meet a real or complex number become F64.
+// integers or BOOL, a real or complex number keeps its own precision, and they take it. An integer beside
+// BOOL is I64.
 
 namespace detail {
 
@@ -185,6 +186,10 @@ template <class Value>
 inline constexpr bool is_number = std::is_arithmetic_v<Value>;
 template <class Real>
 inline constexpr bool is_number<std::complex<Real>> = true;
+
+template <class Value>
+inline constexpr bool is_single_number =
+    std::is_same_v<Value, float> || std::is_same_v<Value, std::complex<float>>;
 
 template <class Value>
 inline constexpr bool is_expression = std::is_same_v<Value, Expression>;
@@ -210,7 +215,9 @@ Expression integer_constant(const Graph& graph, Number number) {
 template <class Value>
 Expression beside(const Graph& graph, [[maybe_unused]] std::int32_t dtype, const Value& value) {
   static_assert(is_operand<Value>, "an operand is a tilefly::Expression or a number");
-  [[maybe_unused]] const bool is_single = dtype == TILEFLY_F32 || dtype == TILEFLY_C64;
+  [[maybe_unused]] const bool is_single =
+      dtype == TILEFLY_F32 || dtype == TILEFLY_C64 ||
+      (is_single_number<Value> && dtype != TILEFLY_F64 && dtype != TILEFLY_C128);
   if constexpr (is_expression<Value>) {
     return value;
   } else if constexpr (std::is_same_v<Value, bool>) {
@@ -234,9 +241,12 @@ std::vector<Expression> meet(const Graph& graph, const A& a, const B& b) {
     const std::vector<Expression> swapped = meet(graph, b, a);
     return {swapped[1], swapped[0]};
   } else {
-    Expression first = beside(graph, TILEFLY_BOOL, a);
+    // Of two numbers, the wider decides.
+    constexpr bool is_b_double = is_number<B> && !std::is_integral_v<B> && !is_single_number<B>;
+    Expression first = beside(graph, is_b_double ? TILEFLY_F64 : TILEFLY_BOOL, a);
     if constexpr (is_number<B> && !std::is_integral_v<B>) {
-      if (first.dtype() == TILEFLY_I32 || first.dtype() == TILEFLY_I64) first = first.astype<double>();
+      if (first.dtype() == TILEFLY_I32 || first.dtype() == TILEFLY_I64)
+        first = is_b_double ? first.astype<double>() : first.astype<float>();
     }
     return {first, beside(graph, first.dtype(), b)};
   }
@@ -562,6 +572,16 @@ class AxisSet {
     return bits;
   }
 
+  /// For a real transform, which halves the highest axis. NumPy's halves the last that is listed.
+  [[nodiscard]] std::uint32_t halving_mask(int rank) const {
+    const std::uint32_t bits = mask(rank);
+    if (!listed_.empty() && bits >> detail::axis_among(listed_.back(), rank) != 1) {
+      throw Error(TILEFLY_INVALID,
+                  "tilefly: a real transform halves the highest of its axes; list that last");
+    }
+    return bits;
+  }
+
  private:
   std::vector<std::int64_t> listed_;
   std::uint32_t mask_ = 0;
@@ -644,13 +664,13 @@ inline Expression ifft(const Expression& x, const AxisSet& axes = last_axis, Nor
 
 /// The highest of the axes is halved.
 inline Expression rfft(const Expression& x, const AxisSet& axes = last_axis, Norm norm = Norm::backward) {
-  return detail::unary(TILEFLY_OP_RFFT, x, {axes.mask(x.rank()), detail::value(norm)});
+  return detail::unary(TILEFLY_OP_RFFT, x, {axes.halving_mask(x.rank()), detail::value(norm)});
 }
 
 /// `length` is the real length of the halved axis.
 inline Expression irfft(const Expression& x, std::int64_t length, const AxisSet& axes = last_axis,
                         Norm norm = Norm::backward) {
-  return detail::unary(TILEFLY_OP_IRFFT, x, {axes.mask(x.rank()), detail::value(norm), length});
+  return detail::unary(TILEFLY_OP_IRFFT, x, {axes.halving_mask(x.rank()), detail::value(norm), length});
 }
 
 namespace detail {

@@ -145,8 +145,9 @@ enum {
   TILEFLY_OP_MATMUL = 248     /* (a, b;) */
 };
 
-/* How values are combined. A sum or product of BOOL is I64. Any other keeps its dtype, and the order of its
- * terms is the plan's own. Complex values have only SUM, PRODUCT and LAST. */
+/* How values are combined. As in NumPy, a sum or product of BOOL is I64, and so is one of I32 except in a
+ * scatter. Any other keeps its dtype. The order of terms is the plan's own. Complex values have only SUM,
+ * PRODUCT and LAST. */
 enum {
   TILEFLY_COMBINE_SUM = 0,
   TILEFLY_COMBINE_PRODUCT = 1,

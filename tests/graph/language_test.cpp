@@ -117,7 +117,12 @@ TEST_F(Language, NumbersAreWeakAsInNumPy2) {
   const auto expect_dtypes = [](const Expression& x, const vector<int32_t>& expected) {
     const auto dtypes = [&](auto... numbers) { return vector{(x * numbers).dtype()...}; };
     EXPECT_EQ(dtypes(2, 0.5, Complex(0, 1)), expected);
-    EXPECT_EQ(dtypes(size_t{2}, 0.5F, complex<float>(0, 1)), expected);
+    const bool is_double = x.dtype() == TILEFLY_F64 || x.dtype() == TILEFLY_C128;
+    const bool is_complex = expected[1] == expected[2];
+    EXPECT_EQ(dtypes(size_t{2}, 0.5F, complex<float>(0, 1)),
+              is_double
+                  ? expected
+                  : (vector<int32_t>{expected[0], is_complex ? TILEFLY_C64 : TILEFLY_F32, TILEFLY_C64}));
     EXPECT_EQ((vector{(2 - x).dtype(), (0.5 - x).dtype(), (Complex(0, 1) - x).dtype()}), expected);
   };
   expect_dtypes(named<bool>("", {2}), {TILEFLY_I64, TILEFLY_F64, TILEFLY_C128});
@@ -132,6 +137,11 @@ TEST_F(Language, NumbersAreWeakAsInNumPy2) {
   EXPECT_EQ(((index > 0) ^ true).dtype(), TILEFLY_BOOL);
   EXPECT_EQ(integers_of(where(index > 0, 3, 4)), (Integers{4, 3}));
   expect_values(where(index > 0, 3, 0.5), Reals{0.5, 3});
+  EXPECT_EQ(where(index > 0, 1.0F, 0).dtype(), TILEFLY_F32);
+  EXPECT_EQ(where(index > 0, 0, 1.0F).dtype(), TILEFLY_F32);
+  EXPECT_EQ(where(index > 0, 1.0F, 0.1).dtype(), TILEFLY_F64);
+  EXPECT_EQ(where(index > 0, 0.1, 1.0F).dtype(), TILEFLY_F64);
+  EXPECT_EQ(integers_of(sum(graph.arange<int32_t>(100'000))), (Integers{4'999'950'000}));
   EXPECT_EQ(integers_of(index + INT32_MIN), (Integers{INT32_MIN, INT32_MIN + 1}));
   EXPECT_REFUSED(index + (int64_t{1} << 31), "2147483648 does not fit in i32");
   EXPECT_REFUSED(index + UINT32_MAX, "4294967295 does not fit in i32");
@@ -237,6 +247,10 @@ TEST_F(Language, Transforms) {
   expect_values(irfft(given(spectrum).slice(0, 0, 3), 5), values);
   expect_values(r2r(x, {Kind::dct2}), cosines);
   expect_values(ir2r(given(cosines, {1, 5}), {Kind::none, Kind::dct2}, Norm::none) / 10, values);
+  const Expression cube = broadcast_to(x, {2, 3, 5});
+  EXPECT_EQ(rfft(cube, {1, 0, -1}).shape(), (Shape{2, 3, 3}));
+  EXPECT_REFUSED(rfft(cube, {1, 0}), "list that last");
+  EXPECT_REFUSED(irfft(rfft(cube), 5, {-1, 0}), "list that last");
   EXPECT_REFUSED(r2r(x, {}), "one for each axis");
 }
 

@@ -72,7 +72,7 @@ def identity(combine, dtype):
 
 
 def as_terms(x, combine):
-    return x.astype("i8") if x.dtype == bool and combine in ("sum", "product") else x
+    return x.astype("i8") if x.dtype.kind in "bi" and combine in ("sum", "product") else x
 
 
 def shift(x, *fill, edge, offsets, lengths):
@@ -102,7 +102,7 @@ def gather(x, indices, axis):
 
 def scatter(x, indices, values, axis, combine):
     axis %= x.ndim
-    result = np.insert(as_terms(x, combine), x.shape[axis], 0, axis)
+    result = np.insert(as_terms(x, combine) if x.dtype == bool else x, x.shape[axis], 0, axis)
     values = np.broadcast_to(values, x.shape[:axis] + indices.shape + x.shape[axis + 1 :]).astype(
         result.dtype
     )
@@ -121,7 +121,7 @@ def reduce(x, axes, combine):
     last = np.moveaxis(as_terms(x, combine), axes, range(-len(axes), 0))
     kept = last.shape[: x.ndim - len(axes)]
     rows = np.ascontiguousarray(last).reshape((*kept, int(np.prod(last.shape[len(kept) :]))))
-    return FOLDS[combine].reduce(rows, -1, rows.dtype) if combine in FOLDS else getattr(np, combine)(rows, -1)
+    return FOLDS[combine].reduce(rows, -1) if combine in FOLDS else getattr(np, combine)(rows, -1)
 
 
 def reduce_segments(x, offsets, axis, combine):

@@ -169,6 +169,14 @@ class Interpreter(unittest.TestCase):
                 run([apply("inclusive_scan", terms, axis=0, combine="sum")], "cpu")[0][-1], term * 2**20
             )
 
+    def test_long_scattered_sums_are_accurate(self):
+        for dtype in ("f4", "c8"):
+            term = leaf(np.array(0.1, dtype))
+            indices = apply("broadcast", leaf(np.int32(1)), lengths=[2**10])
+            totals = apply("scatter", leaf(np.zeros(2, dtype)), indices, term, axis=0, combine="sum")
+            indices.parameters["lengths"] = [2**25]
+            self.assertEqual(list(run([totals], "cpu")[0]), [0, term.value * 2**25])
+
     def test_empty_arrays(self):
         x, none = sample((3, 0), "f4"), sample((0,), "i8")
         full, one = sample((3, 2), "f4"), leaf(np.float32(1))

@@ -35,7 +35,9 @@ Combine combine_of(const Call& call, std::span<const Combine> allowed) {
 
 /// The type in which the first operand is combined.
 DType combined_type(const Call& call, Combine combine) {
-  return call.type() == DType::boolean && (combine == sum || combine == product) ? DType::i64 : call.type();
+  const bool is_narrow =
+      call.type() == DType::boolean || (call.type() == DType::i32 && call.code != TILEFLY_OP_SCATTER);
+  return is_narrow && (combine == sum || combine == product) ? DType::i64 : call.type();
 }
 
 void require_integers(const Call& call, std::string_view role) {

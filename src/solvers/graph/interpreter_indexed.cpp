@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "kernels/graph/combine.cuh"
+#include "problem/graph/placement.hpp"
 #include "solvers/graph/interpreter_loops.hpp"
 #include "solvers/graph/interpreter_values.hpp"
 
@@ -53,7 +54,7 @@ struct Last {
 };
 
 /// `terms` runs along the indices, and `lanes` along the other axes.
-template <class Combiner, class Value>
+template <class Combiner, class Value, class Total = Value>
 void scatter_rows(const Arrays& arrays, Row terms, Row lanes, IndexedAxis axis) {
   const std::byte* const indices = arrays.operand(1, terms);
   const std::byte* const values = arrays.operand(2, terms) + lanes.start[3];
@@ -64,7 +65,7 @@ void scatter_rows(const Arrays& arrays, Row terms, Row lanes, IndexedAxis axis) 
     for (std::int64_t lane = 0; lane < lanes.length; ++lane) {
       std::byte* const element = result + *distance + lane * lanes.strides[0];
       const auto value = load<Value>(values + term * terms.strides[3] + lane * lanes.strides[3]);
-      store(element, Combiner::apply(load<Value>(element), value));
+      store(element, Combiner::apply(load<Total>(element), kernels::operations::cast<Total>(value)));
     }
   }
 }
@@ -75,12 +76,30 @@ auto scatter_rows_of(DType type) {
 }
 
 auto scatter_rows_of(Combine combine, DType type) {
+  using kernels::Complex;
+  if (combine == Combine::sum && type == DType::f32) return &scatter_rows<kernels::Sum, float, double>;
+  if (combine == Combine::sum && type == DType::c64)
+    return &scatter_rows<kernels::Sum, Complex<float>, Complex<double>>;
   switch (combine) {
     case Combine::sum: return scatter_rows_of<kernels::Sum, numbers>(type);
     case Combine::minimum: return scatter_rows_of<kernels::Minimum, comparable>(type);
     case Combine::maximum: return scatter_rows_of<kernels::Maximum, comparable>(type);
     default: return scatter_rows_of<Last, anything>(type);
   }
+}
+
+/// A sum in single precision would stop growing at 2^24 equal terms, which it does not on a GPU.
+Plan plan_in_double(const Scatter& scatter, const Task& task) {
+  const Array totals{.type = is_complex(task.result.type) ? DType::c128 : DType::f64,
+                     .shape = task.result.shape,
+                     .strides = dense_strides(task.result.shape)};
+  return {.run =
+              [add = plan_node(scatter, {task.operands, totals, task.threads}),
+               round = plan_node(Cast{}, {{totals}, task.result, task.threads})](const Run& run) {
+                add.run({.inputs = run.inputs, .output = run.workspace});
+                round.run({.inputs = {run.workspace}, .output = run.output});
+              },
+          .workspace_bytes = static_cast<std::size_t>(in_bytes(element_count(totals.shape), totals.type))};
 }
 
 }  // namespace
@@ -110,6 +129,8 @@ Plan plan_node(const Gather& gather, const Task& task) {
 
 /// Threads share only the other axes, so each element meets its values in row-major order.
 Plan plan_node(const Scatter& scatter, const Task& task) {
+  if (scatter.combine == Combine::sum && real_of(task.result.type) == DType::f32)
+    return plan_in_double(scatter, task);
   const Array& indices = task.operands[1];
   const Array& values = task.operands[2];
   const std::size_t index_rank = indices.shape.size();
@@ -127,9 +148,11 @@ Plan plan_node(const Scatter& scatter, const Task& task) {
   const Loops lanes = Loops::following(0, lane_loops);
   const IndexedAxis axis{task.result.shape[scatter.axis], byte_stride(task.result, scatter.axis),
                          indices.type};
+  const Task original{{task.operands[0]}, task.result, task.threads};
   const bool lanes_are_close = std::abs(lanes.innermost().strides[0]) < std::abs(axis.stride);
-  return {.run = [copy = plan_copy(task), function = scatter_rows_of(scatter.combine, values.type), terms,
-                  lanes, axis, longest = lanes_are_close ? lanes.count() : 1,
+  return {.run = [copy = values.type == task.result.type ? plan_copy(task) : plan_node(Cast{}, original),
+                  function = scatter_rows_of(scatter.combine, values.type), terms, lanes, axis,
+                  longest = lanes_are_close ? lanes.count() : 1,
                   threads = useful_threads(task)](const Run& run) {
     copy.run(run);
     const Arrays arrays(run);

@@ -44,11 +44,11 @@ mpi_library_matches_its_baseline_and_its_header() {
   [ -n "$flags" ] || skip "built without MPI"
   need_shared
   [ "$(getconf LONG_BIT)" = 64 ] || skip "the baseline is for 64-bit systems"
-  sh "$here/describe-abi" symbols "$library" >symbols
+  sh "$here/describe-abi" symbols "$library" >exported
   CC="${CC:-cc} -I$test_source_dir/include $flags" sh "$here/describe-abi" layouts "$header" |
-    sed -n '/^tilefly_mpi/,$p' | cat symbols - | diff -u "$here/abi-mpi.txt" -
+    sed -n '/^tilefly_mpi/,$p' | cat exported - | diff -u "$here/abi-mpi.txt" -
   grep -o '^[a-z].* tilefly_mpi_[a-z_]*(' "$header" | sed 's/.* //; s/($/@@TILEFLY_MPI_1/' | LC_ALL=C sort >declared
-  sed 1d symbols | diff -u declared -
+  sed 1d exported | diff -u declared -
 }
 
 check symbols_match_the_baseline

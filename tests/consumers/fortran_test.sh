@@ -18,7 +18,7 @@ functions() { $CC -E -P "$header" | grep -o 'tilefly_[a-z0-9_]*(' | tr -d '('; }
 
 # Every name in capitals, with an argument for those that take one.
 constants() {
-  $CC -E -P -dD "$header" | grep -v TILEFLY_DATA_UNREAD | tr '{,' '\n\n' |
+  $CC -E -P -dD "$header" | grep -v TILEFLY_DATA_UNREAD | tr '{,' '[\n*]' |
     sed -n -e 's/^#define \(TILEFLY_[A-Z0-9_]*\)(.*/\1(3)/p' -e 's/^#define \(TILEFLY_[A-Z0-9_]*\) [^ ].*/\1/p' \
       -e 's/^ *\(TILEFLY_[A-Z0-9_]*\) =.*/\1/p'
 }

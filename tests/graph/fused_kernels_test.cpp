@@ -5,7 +5,7 @@
 
 #include "base/format.hpp"
 #include "gpu/support.hpp"
-#include "graph/formula.hpp"
+#include "graph/imagined.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -26,7 +26,6 @@ void expect_as_interpreted(const Formula& formula, Id result, const std::string&
     size += std::pow(wanted[at], 2);
   }
   EXPECT_LT(std::sqrt(error / size), is_double(formula[result].type) ? 4e-15 : 2e-6) << got.description;
-  if (getenv("SHOW")) puts(got.description.c_str());
   EXPECT_THAT(got.description, testing::HasSubstr(route));
 }
 
@@ -59,12 +58,17 @@ Id back(Formula& f, Id operand, const Case& given) {
 
 /// `middle` gives the nodes between a load function and a store function.
 template <class Middle>
+Id between_functions(Formula& f, const Case& given, const Middle& middle) {
+  return weighted(f, middle(f, weighted(f, f.input(given.type, given.shape)), given));
+}
+
+template <class Middle>
 void expect_between_functions(const std::vector<Case>& cases, const Middle& middle) {
   for (const Case& given : cases) {
     SCOPED_TRACE(
         format("{} {} axes {}", name_of(given.type), testing::PrintToString(given.shape), given.axes));
     Formula f;
-    const Id result = weighted(f, middle(f, weighted(f, f.input(given.type, given.shape)), given));
+    const Id result = between_functions(f, given, middle);
     expect_as_interpreted(f, result, given.route);
   }
 }
@@ -122,6 +126,28 @@ std::vector<Case> every_route(DType type) {
   // Passes are joined through L2 only where there are many transforms.
   cases.insert(cases.end(), {{type, {100, 65536}, 0b10}, {type, {100, 256, 256}, 0b110}});
   return cases;
+}
+
+/// Other GPUs choose otherwise, so the large tests cannot ask for these themselves.
+TEST(FusedRoutes, AreAllAmongTheCasesOnAnH100) {
+  std::string all;
+  for (const DType type : {c64, f32, c128, f64}) {
+    for (const Case& given : every_route(type)) {
+      for (const auto middle : {there, inverse, round_trip}) {
+        Formula f;
+        const Id result = between_functions(f, given, middle);
+        all += plan(f, {result}).description;
+      }
+    }
+  }
+  for (const char* route :
+       {"fused-transform \\[[0-9x]+ by", "fused-transform \\[[0-9]+ slow and", "fused-transform \\[chirp",
+        "fused-transform \\[rader", "fused-transform \\[[0-9]+\\*[0-9]+: [0-9x]+ by [0-9]+ \\|",
+        "fused-transform \\[[0-9]+\\*[0-9]+: [0-9x]+ by [0-9]+, [0-9]+ threads \\|",
+        "fused-transform \\[axes [0-9+]+ in a ring", "round-trip \\[x[0-9]+:", "round-trip \\[x[0-9]+ \\| y",
+        "round-trip \\[joined", "round-trip \\[turning along one axis", "map \\[before", "map \\[after"}) {
+    EXPECT_TRUE(testing::Value(all, testing::ContainsRegex(route))) << route;
+  }
 }
 
 TEST_P(LargeFusedKernels, Transforms) { expect_between_functions(every_route(GetParam()), there); }

@@ -1,15 +1,11 @@
-// What fuses, and what the generated source holds. The GPU is imagined, so nothing is compiled.
+// What fuses, and what the generated source holds.
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <set>
 
-#include "api/solver_table.hpp"
 #include "base/error.hpp"
-#include "gpu/reference_gpus.hpp"
-#include "gpu/shelf.hpp"
-#include "graph/formula.hpp"
-#include "solvers/graph/graph_plan.hpp"
+#include "graph/imagined.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -17,31 +13,6 @@ namespace {
 using enum DType;
 using Id = Formula::Id;
 using testing::ElementsAre;
-
-struct Planned {
-  std::vector<std::string> steps;
-  std::string sources;
-  std::size_t workspace_bytes = 0;
-
-  [[nodiscard]] int mentions(std::string_view word) const {
-    int count = 0;
-    for (auto at = sources.find(word); at != std::string::npos; at = sources.find(word, at + 1)) ++count;
-    return count;
-  }
-};
-
-Planned plan(const Formula& formula, const std::vector<Id>& results, Target target = {}) {
-  gpu::Shelf shelf;
-  const gpu::Device device(gpu::Device::imagined, gpu::reference_gpu(90), &shelf);
-  target.place = Place::gpu;
-  target.device = &device;
-  const Plan root =
-      graph::compile(formula.graph(results), {.solvers = solver_table(), .target = target}).plan;
-  Planned planned{.steps = {}, .sources = {}, .workspace_bytes = root.workspace_bytes};
-  for (const PlanPointer& step : root.children) planned.steps.emplace_back(step->solver);
-  for (const auto& [key, order] : shelf.orders) planned.sources += order.text;
-  return planned;
-}
 
 TEST(Fusion, AChainWithViewsIsOneKernel) {
   Formula f;

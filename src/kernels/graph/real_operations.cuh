@@ -16,7 +16,6 @@ using mathematics::erf;
 using mathematics::exp;
 using mathematics::expm1;
 using mathematics::floor;
-using mathematics::hypot;
 using mathematics::is_nan;
 using mathematics::log;
 using mathematics::log10;
@@ -36,6 +35,14 @@ TILEFLY_INLINE Real negative(Real x) {
 template <RealValue Real>
 TILEFLY_INLINE Real absolute(Real x) {
   return mathematics::fabs(x);
+}
+
+/// CUDA's may be one unit too high, which beside the highest double is infinity.
+template <RealValue Real>
+TILEFLY_INLINE Real hypot(Real x, Real y) {
+  const Real length = mathematics::hypot(x, y);
+  const Real bound = absolute(x) + absolute(y);
+  return bound < length ? bound : length;
 }
 
 template <RealValue Real>

@@ -69,7 +69,7 @@ int main(int count, char** words) {
   MPI_Init(&count, &words);
   const std::int32_t memory = place == "gpu" ? TILEFLY_MEMORY_DEVICE : TILEFLY_MEMORY_HOST;
   const int rounds = place == "gpu" ? 101 : 9;
-  std::printf("problem on the %s\tone_rank_ms\tplain_ms\textra\n", place.data());
+  std::printf("problem on the %s\tone_rank_ms\tplain_ms\textra\n", words[1]);
   transform("fft c128 32x32x32", 32, memory, 1001);
   transform("fft c128 256x256x256", 256, memory, rounds);
   product("gemm f64 2048x2048x2048", 2048, memory, rounds);

@@ -154,11 +154,12 @@ TEST(Copies, BetweenHostAndDeviceUnderAnyLimit) {
 /// As floats these would be signalling NaNs and subnormals, which arithmetic changes.
 template <class Integer>
 void expect_bits_kept(std::int32_t dtype, std::int32_t memory, const std::array<Integer, 4>& values) {
-  const Floats between(std::vector<float>(sizeof values), memory);
+  constexpr std::size_t floats = sizeof(Integer) == sizeof(float) ? 4 : 8;
+  const Floats between(std::vector<float>(2 * floats), memory);
   std::array<Integer, 4> back{};
   const tilefly_array from = view_of(values.data(), dtype, {2, 2});
   const tilefly_array first = view_of(between.data(), dtype, {2, 2});
-  const tilefly_array second = view_of(between.data() + sizeof values / 2, dtype, {2, 2}, {1, 2});
+  const tilefly_array second = view_of(between.data() + floats, dtype, {2, 2}, {1, 2});
   const tilefly_array to = view_of(back.data(), dtype, {2, 2});
   EXPECT_OK(tilefly_copy(&from, &first, nullptr));
   EXPECT_OK(tilefly_copy(&first, &second, nullptr));

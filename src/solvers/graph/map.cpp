@@ -81,13 +81,12 @@ Tiling tiling_for(const Fusion& fusion, const Step& step, const Members& members
     if (std::abs(read[axis]) == 1 && std::abs(read[axes.back()]) > 1 && shape[axis] >= least_box_length)
       return in_boxes(axes, axis, transposing_width, 2, "transposed boxes");
   }
-  const auto is_stencil = [&](std::size_t from_end) {
-    return from_end <= axes.size() && shape[axes[axes.size() - from_end]] >= least_box_length &&
-           is_stencil_axis(fusion, members, shape.size(), axes[axes.size() - from_end]);
-  };
-  if (!is_stencil(2)) return in_runs(axes);
+  const std::size_t second = axes[axes.size() - 2];
+  if (shape[second] < least_box_length || !is_stencil_axis(fusion, members, shape.size(), second))
+    return in_runs(axes);
   const int width = shape[axes.back()] >= 2 * stencil_width ? stencil_width : stencil_width / 2;
-  return in_boxes(axes, axes[axes.size() - 2], width, is_stencil(3) ? 0 : 1, "boxes");
+  // A box stays in one plane even for a stencil in three dimensions: L2 has the planes beside it.
+  return in_boxes(axes, second, width, 1, "boxes");
 }
 
 Plan plan_kernel(const Functions& functions, const Shape& lengths, Tiling tiling, const gpu::Device& device) {

@@ -21,7 +21,7 @@ constexpr int least_blocks = 4;
 /// A cache line. A wider tile would be shorter, and have more totals to read.
 constexpr int most_column_bytes = 128;
 /// A group has a tile for each row of a warp, but at least this many, so that the tree stays low.
-constexpr int least_fan = 8;
+constexpr int least_fan = 4;
 
 /// See scan_lines and ScanTree.
 struct ScanTiling {

@@ -14,16 +14,17 @@ constexpr std::size_t no_limit = Target{}.max_workspace_bytes;
 
 class GraphStaging : public test::OnGpu {
  protected:
-  static GraphPlan staged(const Graph& graph, std::size_t max_device_bytes) {
+  static GraphPlan staged(const Graph& graph, std::size_t max_device_bytes, int threads = 3) {
     return stage(graph, {.solvers = solver_table(),
                          .target = {.place = Place::staged,
                                     .device = &device(),
-                                    .threads = 3,
+                                    .threads = threads,
                                     .max_workspace_bytes = max_device_bytes}});
   }
 
-  static GraphPlan verify(const Graph& graph, std::size_t max_device_bytes, double tolerance = 1e-5) {
-    GraphPlan planned = staged(graph, max_device_bytes);
+  static GraphPlan verify(const Graph& graph, std::size_t max_device_bytes, double tolerance = 1e-5,
+                          int threads = 3) {
+    GraphPlan planned = staged(graph, max_device_bytes, threads);
     EXPECT_LE(planned.plan.workspace_bytes, max_device_bytes);
     const HostArrays arrays(graph);
     const gpu::PooledMemory workspace(device(), planned.plan.workspace_bytes, nullptr);
@@ -99,9 +100,10 @@ TEST_F(LargeGraphStaging, TilesShrinkUntilTheirWorkspaceFits) {
     EXPECT_THAT(verify(graph, limit, 0).plan.variant, HasSubstr("tiles"));
 }
 
+/// With few threads it is they that hold the copies back, and tiles would gain nothing.
 TEST_F(LargeGraphStaging, LargeArraysStreamWithoutALimit) {
-  EXPECT_THAT(verify(ramp(20011, 1000), no_limit).plan.variant, HasSubstr("tiles"));
-  EXPECT_THAT(verify(matched_filter(5003, 2, 4096), no_limit).plan.variant, HasSubstr("tiles"));
+  for (const Graph& graph : {ramp(20011, 1000), matched_filter(5003, 2, 4096)})
+    EXPECT_THAT(verify(graph, no_limit, 1e-5, 16).plan.variant, HasSubstr("tiles"));
 }
 
 TEST_F(LargeGraphStaging, RandomGraphsAgreeWithTheInterpreterInLittleMemory) {

@@ -373,6 +373,7 @@ TEST_P(Errors, OfOneRanksCaptureOrResetTouchNothing) {
     EXPECT_TRUE(call.output.is_intact());
     earlier = std::move(call.made);
   }
+  if (!on_standin() && mpi::mpi_is_cuda_aware()) return;  // A reset would destroy MPI's own streams.
   if (is_culprit()) reset_device();
   ProductCall call(TILEFLY_MEMORY_DEVICE);
   call.made = std::move(earlier);

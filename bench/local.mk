@@ -8,6 +8,7 @@ EXTRA_DIST += \
   bench/host.txt \
   bench/plot.py \
   bench/results/cpu.tsv \
+  bench/results/expressions.tsv \
   bench/results/h100.tsv \
   bench/results/host.tsv \
   bench/results/planning.tsv \

@@ -148,6 +148,7 @@ OTHER_JOBS: list[partial[Job]] = [
     partial(stencil, (500, 500, 500), "float32", "MIRROR"),
     partial(stencil, (256, 512, 512), "float64"),
     partial(stencil, (8192, 16384), "float32"),
+    *(partial(stencil, (2048, rows, 2**16 // rows), "float32") for rows in (4, 16, 40)),
     *(partial(matched_filter, (2**26 // row, row), (row,)) for row in (256, 1000, 8192, 65536, 2**20)),
     partial(matched_filter, (8192, 4096), (4096,), "complex128"),
     partial(matched_filter, (1024, 1, 4096), (16, 4096)),

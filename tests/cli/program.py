@@ -35,7 +35,9 @@ def widened(array):
 
 
 def relative_error(got, wanted):
-    return np.linalg.norm(np.ravel(got - wanted)) / max(np.linalg.norm(np.ravel(wanted)), 1e-300)
+    # As Python's floats: NumPy 2 would round the bound to the arrays' precision, which may make it zero.
+    error, size = (float(np.linalg.norm(np.ravel(array))) for array in (got - wanted, wanted))
+    return error / max(size, 1e-300)
 
 
 class ProgramTest(unittest.TestCase):

@@ -140,12 +140,13 @@ TEST(FusedRoutes, AreAllAmongTheCasesOnAnH100) {
       }
     }
   }
-  for (const char* route :
-       {"fused-transform \\[[0-9x]+ by", "fused-transform \\[[0-9]+ slow and", "fused-transform \\[chirp",
-        "fused-transform \\[rader", "fused-transform \\[[0-9]+\\*[0-9]+: [0-9x]+ by [0-9]+ \\|",
-        "fused-transform \\[[0-9]+\\*[0-9]+: [0-9x]+ by [0-9]+, [0-9]+ threads \\|",
-        "fused-transform \\[axes [0-9+]+ in a ring", "round-trip \\[x[0-9]+:", "round-trip \\[x[0-9]+ \\| y",
-        "round-trip \\[joined", "round-trip \\[turning along one axis", "map \\[before", "map \\[after"}) {
+  for (const char* route : {R"(fused-transform \[[0-9x]+ by)", R"(fused-transform \[[0-9]+ slow and)",
+                            R"(fused-transform \[chirp)", R"(fused-transform \[rader)",
+                            R"(fused-transform \[[0-9]+\*[0-9]+: [0-9x]+ by [0-9]+ \|)",
+                            R"(fused-transform \[[0-9]+\*[0-9]+: [0-9x]+ by [0-9]+, [0-9]+ threads \|)",
+                            R"(fused-transform \[axes [0-9+]+ in a ring)", R"(round-trip \[x[0-9]+:)",
+                            R"(round-trip \[x[0-9]+ \| y)", R"(round-trip \[joined)",
+                            R"(round-trip \[turning along one axis)", R"(map \[before)", R"(map \[after)"}) {
     EXPECT_TRUE(testing::Value(all, testing::ContainsRegex(route))) << route;
   }
 }

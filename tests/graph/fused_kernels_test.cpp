@@ -128,8 +128,10 @@ std::vector<Case> every_route(DType type) {
   return cases;
 }
 
+using FusedRoutes = OnImaginedGpu;
+
 /// Other GPUs choose otherwise, so the large tests cannot ask for these themselves.
-TEST(FusedRoutes, AreAllAmongTheCasesOnAnH100) {
+TEST_F(FusedRoutes, AreAllAmongTheCasesOnAnH100) {
   std::string all;
   for (const DType type : {c64, f32, c128, f64}) {
     for (const Case& given : every_route(type)) {

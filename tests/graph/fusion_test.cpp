@@ -11,10 +11,11 @@ namespace tilefly::test {
 namespace {
 
 using enum DType;
+using Fusion = OnImaginedGpu;
 using Id = Formula::Id;
 using testing::ElementsAre;
 
-TEST(Fusion, AChainWithViewsIsOneKernel) {
+TEST_F(Fusion, AChainWithViewsIsOneKernel) {
   Formula f;
   const Id x = f.input(f32, {30, 40});
   const Id turned = f(TILEFLY_OP_TRANSPOSE, {f.input(f32, {40, 30})}, {1, 0});
@@ -24,7 +25,7 @@ TEST(Fusion, AChainWithViewsIsOneKernel) {
   EXPECT_EQ(planned.workspace_bytes, 0U);
 }
 
-TEST(Fusion, ChainsJoinTheReductionOrScanBetweenThem) {
+TEST_F(Fusion, ChainsJoinTheReductionOrScanBetweenThem) {
   for (const std::int32_t operation : {TILEFLY_OP_REDUCE, TILEFLY_OP_INCLUSIVE_SCAN}) {
     Formula f;
     const Id squares = f(TILEFLY_OP_NORM, {f.plus(f.input(c64, {64, 50}), f.input(c64, {50}))});
@@ -35,7 +36,7 @@ TEST(Fusion, ChainsJoinTheReductionOrScanBetweenThem) {
   }
 }
 
-TEST(Fusion, ChainsJoinTheLoadMiddleAndStoreSteps) {
+TEST_F(Fusion, ChainsJoinTheLoadMiddleAndStoreSteps) {
   Formula f;
   const Id windowed = f.times(f.input(c64, {8, 1024}), f.input(f32, {1024}));
   const Id filters = f(TILEFLY_OP_CONJUGATE, {f.input(c64, {1024})});
@@ -45,14 +46,14 @@ TEST(Fusion, ChainsJoinTheLoadMiddleAndStoreSteps) {
   EXPECT_EQ(planned.workspace_bytes, 0U);
 }
 
-TEST(Fusion, ASpectrumThatIsAlsoWantedIsStored) {
+TEST_F(Fusion, ASpectrumThatIsAlsoWantedIsStored) {
   Formula f;
   const Id spectrum = f(TILEFLY_OP_FFT, {f.input(c64, {8, 1024})}, {0b10, 0});
   const Id back = f(TILEFLY_OP_IFFT, {f.times(spectrum, spectrum)}, {0b10, 0});
   EXPECT_EQ(plan(f, {back, spectrum}).steps.size(), 2U);
 }
 
-TEST(Fusion, ASharedSubexpressionIsComputedOnce) {
+TEST_F(Fusion, ASharedSubexpressionIsComputedOnce) {
   Formula f;
   const Id x = f.input(f32, {64, 64});
   const auto shared = [&] { return f(TILEFLY_OP_EXP, {x}); };
@@ -68,7 +69,7 @@ TEST(Fusion, ASharedSubexpressionIsComputedOnce) {
   for (const std::vector<Id>& results : uses) EXPECT_EQ(plan(f, results).mentions("operations::exp("), 1);
 }
 
-TEST(Fusion, NothingIsComputedOnBothSidesOfATemporary) {
+TEST_F(Fusion, NothingIsComputedOnBothSidesOfATemporary) {
   for (const bool is_reshaped : {false, true}) {
     Formula f;
     const Id spectrum = f(TILEFLY_OP_FFT, {f.input(c64, {8, 64})}, {0b10, 0});
@@ -79,7 +80,7 @@ TEST(Fusion, NothingIsComputedOnBothSidesOfATemporary) {
   }
 }
 
-TEST(Fusion, OnlyACheapNodeIsRepeatedForEachCopy) {
+TEST_F(Fusion, OnlyACheapNodeIsRepeatedForEachCopy) {
   Formula f;
   const Id rows = f.input(f32, {500, 40});
   const Id row = f.input(f32, {40});
@@ -87,7 +88,7 @@ TEST(Fusion, OnlyACheapNodeIsRepeatedForEachCopy) {
   EXPECT_EQ(plan(f, {f.times(rows, f(TILEFLY_OP_TAN, {row}))}).steps.size(), 2U);
 }
 
-TEST(Fusion, TemporariesShareOneWorkspace) {
+TEST_F(Fusion, TemporariesShareOneWorkspace) {
   Formula f;
   Id value = f.input(f64, {128, 128});
   for (int step = 0; step < 12; ++step)
@@ -100,7 +101,7 @@ TEST(Fusion, TemporariesShareOneWorkspace) {
               testing::ThrowsMessage<Error>(testing::HasSubstr("max_device_bytes")));
 }
 
-TEST(Fusion, NamesAndConstantsLeaveTheSourceAlone) {
+TEST_F(Fusion, NamesAndConstantsLeaveTheSourceAlone) {
   const auto source_with = [](const std::string& name, float first, float second) {
     Formula f;
     const Id scaled = f.times(f.input(f32, {4, 256}, name), f.constant(first));
@@ -115,7 +116,7 @@ TEST(Fusion, NamesAndConstantsLeaveTheSourceAlone) {
   EXPECT_EQ(source_with("bindings", 5, 5), plain);
 }
 
-TEST(Fusion, ALargeFunctionIsCutIntoFewKernels) {
+TEST_F(Fusion, ALargeFunctionIsCutIntoFewKernels) {
   Formula f;
   Id deep = f.input(f32, {100});
   for (int step = 0; step < 3000; ++step) deep = f(TILEFLY_OP_SIN, {deep});

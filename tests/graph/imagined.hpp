@@ -1,13 +1,23 @@
 // Plans for an imagined H100, for which nothing is compiled.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include "api/solver_table.hpp"
+#include "gpu/libraries.hpp"
 #include "gpu/reference_gpus.hpp"
 #include "gpu/shelf.hpp"
 #include "graph/formula.hpp"
 #include "solvers/graph/graph_plan.hpp"
 
 namespace tilefly::test {
+
+class OnImaginedGpu : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!gpu::toolkit_version()) GTEST_SKIP() << "built without CUDA";
+  }
+};
 
 struct Planned {
   std::vector<std::string> steps;

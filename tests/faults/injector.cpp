@@ -7,6 +7,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -39,11 +40,15 @@ struct Survey {
   std::set<std::vector<void*>> places{};
   std::vector<long> indices{};
 
-  void note(long index) {
+  /// How many frames lie within `caller` depends on the optimiser and the sanitizer.
+  void note(long index, const void* caller) {
+    constexpr int most_own_frames = 8;
     ++shelter;
     {
-      std::vector<void*> place(frames);
-      backtrace(place.data(), frames);
+      std::vector<void*> place(most_own_frames + frames);
+      backtrace(place.data(), most_own_frames + frames);
+      place.erase(place.begin(), std::ranges::find(place, caller));
+      place.resize(frames);
       const std::scoped_lock lock(mutex);
       if (places.insert(std::move(place)).second) indices.push_back(index);
     }
@@ -53,19 +58,22 @@ struct Survey {
 
 Survey* survey = nullptr;
 
-bool fails_now(const char* function, bool allocates) {
+bool fails_now(const char* function, bool allocates, const void* caller = nullptr) {
   const long index = count++;
-  if (survey != nullptr) survey->note(index);
+  if (survey != nullptr) survey->note(index, caller);
   if (index == current.index) struck = function;
   return index == current.index ||
          (index > current.index && current.lasts && (allocates || current.kind == Kind::driver));
 }
 
-bool host_memory_fails(const char* function) {
-  return is_active && shelter == 0 && current.kind == Kind::host_memory && fails_now(function, true);
+/// This and `allocate` are inlined, so that the return address is in the code that asks for memory.
+[[gnu::always_inline]] inline bool host_memory_fails(const char* function) {
+  return is_active && shelter == 0 && current.kind == Kind::host_memory &&
+         fails_now(function, true, __builtin_return_address(0));
 }
 
-void* allocate(std::size_t bytes, std::align_val_t alignment = std::align_val_t{alignof(std::max_align_t)}) {
+[[gnu::always_inline]] inline void* allocate(std::size_t bytes, std::align_val_t alignment = std::align_val_t{
+                                                                    alignof(std::max_align_t)}) {
   return host_memory_fails("operator new") ? nullptr : memalign(static_cast<std::size_t>(alignment), bytes);
 }
 
@@ -113,8 +121,7 @@ Fault::Kind fault_kind() { return current.kind; }
 long launch_count() { return launches; }
 
 std::vector<long> allocations_from_new_places(int frames, const std::function<void()>& work) {
-  constexpr int own_frames = 3;
-  Survey made{.frames = own_frames + frames};
+  Survey made{.frames = frames};
   set_fault({.kind = Kind::host_memory, .index = Fault::never});
   survey = &made;
   work();

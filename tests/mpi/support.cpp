@@ -30,6 +30,12 @@ void for_each_element(const tilefly_array& array,
   }
 }
 
+int size_of(MPI_Comm communicator) {
+  int size = 0;
+  MPI_Comm_size(communicator, &size);
+  return size;
+}
+
 void note_start(const void* sent, const void* received, std::span<const int> counts) {
   Wiretap& seen = wiretap();
   ++seen.unawaited;
@@ -238,8 +244,9 @@ int MPI_Ialltoallv(const void* sent, const int* sent_counts, const int* sent_off
                    void* received, const int* counts, const int* offsets, MPI_Datatype type,
                    MPI_Comm communicator, MPI_Request* request) {
   ++wiretap().all_to_alls;
-  note_start(sent, received, {counts, static_cast<std::size_t>(rank_count())});
-  for (int peer = 0; peer < rank_count(); ++peer) note_arrival(counts[peer], type);
+  const int peers = size_of(communicator);
+  note_start(sent, received, {counts, static_cast<std::size_t>(peers)});
+  for (int peer = 0; peer < peers; ++peer) note_arrival(counts[peer], type);
   return PMPI_Ialltoallv(sent, sent_counts, sent_offsets, sent_type, received, counts, offsets, type,
                          communicator, request);
 }
@@ -249,8 +256,9 @@ int MPI_Ialltoallw(const void* sent, const int* sent_counts, const int* sent_off
                    const MPI_Datatype* types, MPI_Comm communicator, MPI_Request* request) {
   ++wiretap().all_to_alls;
   ++wiretap().far_all_to_alls;
-  note_start(sent, received, {counts, static_cast<std::size_t>(rank_count())});
-  for (int peer = 0; peer < rank_count(); ++peer) note_arrival(counts[peer], types[peer]);
+  const int peers = size_of(communicator);
+  note_start(sent, received, {counts, static_cast<std::size_t>(peers)});
+  for (int peer = 0; peer < peers; ++peer) note_arrival(counts[peer], types[peer]);
   return PMPI_Ialltoallw(sent, sent_counts, sent_offsets, sent_types, received, counts, offsets, types,
                          communicator, request);
 }

@@ -48,6 +48,8 @@ expect "the reference lists every function" "" "$unlisted"
 
 library=$test_build_dir/.libs/libtilefly.so
 if [ -e "$library" ]; then
+  # libtilefly never destroys its caches, which a sanitizer reports once it is unloaded.
+  export ASAN_OPTIONS="${ASAN_OPTIONS-}:detect_leaks=0"
   expect "dlclose, with threads and plans alive" "exit 0" \
     "$("$test_build_dir/tests/api/unload" "$library" 2>&1; echo "exit $?")"
 else

@@ -40,6 +40,8 @@ struct Job {
   tilefly_array out;
 };
 
+const pid_t first_process = getpid();
+
 /// The child leaves by exit, so that the library's destructors run there too.
 bool holds_in_forked_child(const std::function<bool()>& condition) {
   static_cast<void>(std::fflush(nullptr));
@@ -180,3 +182,9 @@ TEST(Process, WisdomIsFoundByALaterOneAndSurvivesExport) {
 
 }  // namespace
 }  // namespace tilefly::test
+
+/// A forked child must abandon what its parent's threads held, which LeakSanitizer would report.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" [[gnu::visibility("default")]] int __lsan_is_turned_off() {
+  return getpid() != tilefly::test::first_process ? 1 : 0;
+}

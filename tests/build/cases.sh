@@ -2,6 +2,10 @@
 # What the shell tests share. A case is a function; it runs in a fresh folder and stops at its first failure.
 : "${test_source_dir:?run this test through tests/support/run-test}" "${test_build_dir:?}"
 
+# A library with sanitizers needs programs with the same.
+# shellcheck disable=SC2034  # for the tests
+sanitizers=$(echo " ${CFLAGS-}" | grep -o ' -fsanitize=[^ ]*' | xargs)
+
 scratch=$(mktemp -d "$test_build_dir/test-scratch.XXXXXX")
 scratch=$(cd -P "$scratch" && pwd)
 trap 'rm -rf "$scratch"' EXIT

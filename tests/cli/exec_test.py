@@ -28,6 +28,8 @@ os._exit(int(sys.argv[1]))
 class ExecTest(ProgramTest):
     def setUp(self):
         super().setUp()
+        if os.environ.get("test_sanitizer_libraries"):  # noqa: SIM112 (run-test names it)
+            self.skipTest("a sanitizer must be loaded first, and so must the drop-ins")
         if "shared libraries" in self.start("exec", "true").stderr:
             self.skipTest(f"{PROGRAM} is from a static build")
 

@@ -9,6 +9,8 @@ module=$(pkg-config --variable=fortran_module tilefly)
 header=${module%/*}/graph.h
 CC="${CC:-cc} -I${module%/*/*}"
 case $FC in *gfortran*) FFLAGS="$FFLAGS -std=f2018 -Wall -Wextra -Werror -fcheck=all" ;; esac
+# Given a scalar for any rank, gfortran's own code reads a stride past the descriptor, and never uses it.
+FFLAGS="$FFLAGS ${sanitizers:+--param=asan-stack=0}"
 (cd "$scratch" && $FC $FFLAGS -O1 -c "$module") || fail "the module does not compile"
 
 # build SOURCE

@@ -16,8 +16,6 @@ find "$libdir" -name '*.la' -exec sed -i "s|^libdir='|&$root|" {} +
 export PKG_CONFIG_LIBDIR="$libdir/pkgconfig" LD_LIBRARY_PATH="$libdir${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 unset PKG_CONFIG_PATH PKG_CONFIG_SYSROOT_DIR
 
-# A library with sanitizers needs programs with the same.
-sanitizers=$(echo " ${CFLAGS-}" | grep -o ' -fsanitize=[^ ]*' | xargs)
 export CFLAGS="${CFLAGS-} -Wall -Wextra -Werror" CXXFLAGS="$sanitizers -Wall -Wextra -Werror" FFLAGS="$sanitizers"
 linking=$([ -e "$libdir/libtilefly.so" ] || echo --static)
 

@@ -178,7 +178,8 @@ STRUCTURAL = {
     "broadcast": lambda x, lengths: np.broadcast_to(x, lengths),
     "transpose": lambda x, order: x.transpose(order),
     "reshape": lambda x, lengths: x.reshape(lengths),
-    "matmul": np.matmul,
+    # Copies, because OpenBLAS 0.3.21 reads past the end of a complex vector with a stride.
+    "matmul": lambda a, b: np.matmul(a.copy(), b.copy()),
     "r2r": functools.partial(real_to_real, False),
     "ir2r": functools.partial(real_to_real, True),
     "convolve": functools.partial(convolve, False),

@@ -72,12 +72,12 @@ NodeId make_gather(const Call& call) {
   call.expect(2, 1, "(x, indices; axis)");
   const std::size_t axis = call.axis(0);
   const Shape shape = gathered_shape(call, axis);
-  const NodeId id = has_nothing_to_read(call, shape)
-                        ? call.zeros(call.type(), shape)
-                        : call.builder->add({.action = Gather{axis},
-                                             .type = call.type(),
-                                             .shape = shape,
-                                             .operands = {call.operands[0], call.operands[1]}});
+  const Node gather{.action = Gather{axis},
+                    .type = call.type(),
+                    .shape = shape,
+                    .operands = {call.operands[0], call.operands[1]}};
+  const NodeId id =
+      has_nothing_to_read(call, shape) ? call.zeros(call.type(), shape) : call.builder->add(gather);
   const std::int64_t length = call.shape()[axis];
   return with_range(call, id, -length, length - 1);
 }

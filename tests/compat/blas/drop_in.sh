@@ -6,15 +6,7 @@ library=$test_build_dir/.libs/libtilefly-blas.so
 need_shared() { [ -e "$library" ] || skip "no shared library was built"; }
 
 # Prints the setting that preloads the library. A sanitizer, the stand-in's or the build's, must come first.
-preload_setting() {
-  runtimes=
-  if grep -qs __asan_init "$library"; then
-    for name in libasan.so libubsan.so libstdc++.so; do
-      runtimes="$runtimes $(${CXX:-g++} -print-file-name=$name)"
-    done
-  fi
-  echo "LD_PRELOAD=${LD_PRELOAD-}$runtimes $library"
-}
+preload_setting() { echo "LD_PRELOAD=${LD_PRELOAD-}${test_sanitizer_libraries-} $library"; }
 
 # preloaded [VARIABLE=VALUE...] COMMAND...
 preloaded() { env "$(preload_setting)" "$@"; }

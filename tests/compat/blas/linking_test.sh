@@ -7,7 +7,6 @@ need_programs pkg-config
 unset LD_PRELOAD LD_LIBRARY_PATH PKG_CONFIG_PATH
 here=$test_source_dir/tests/compat/blas
 system_blas=$(sed -n 's/^BLAS_LIBS = *//p' "$test_build_dir/Makefile")
-sanitizers=$(echo "${CFLAGS-}" | grep -o -e '-fsanitize=[^ ]*')
 
 # Not by make install: Libtool would relink the library, and move it aside from under the other tests.
 libdir=$scratch/lib

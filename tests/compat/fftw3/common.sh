@@ -4,11 +4,13 @@
 library=$test_build_dir/.libs/libtilefly-fftw3.so
 # Libtool leaves the libraries of a build tree where only this finds them all.
 export LD_LIBRARY_PATH="$test_build_dir/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+# Neither libtilefly nor FFTW destroys its caches, which a sanitizer reports once they are unloaded.
+export ASAN_OPTIONS="${ASAN_OPTIONS-}:detect_leaks=0"
 
 need_shared() { [ -e "$library" ] || skip "no shared library was built"; }
 
 # preloaded [VARIABLE=VALUE...] COMMAND...
-preloaded() { env LD_PRELOAD="${LD_PRELOAD:+$LD_PRELOAD }$library" "$@"; }
+preloaded() { env LD_PRELOAD="${LD_PRELOAD-}${test_sanitizer_libraries-} $library" "$@"; }
 
 # expect_routes LOG ROUTES. Where the calls in LOG were computed: CPU, GPU or "passed on", joined by commas.
 expect_routes() {

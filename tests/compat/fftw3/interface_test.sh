@@ -104,10 +104,11 @@ constants_suit_fixed_form() {
   expect_equal "$(./fixed)" 64
 }
 
+# shellcheck disable=SC2086  # a list of flags
 fortran_mixes_the_interfaces() {
   need_fortran
   need_shared
-  gfortran -I"$fortran_headers" -o mixed "$here/mixed.f90" "$library"
+  gfortran $sanitizers -I"$fortran_headers" -o mixed "$here/mixed.f90" "$library"
   expect_equal "$(TILEFLY_LOG=1 ./mixed 2>log)" right
   expect_routes log CPU
 }
@@ -133,7 +134,8 @@ installed_copy_links_through_pkg_config() {
   # The linker searches the second too, which would hide a library that the flags leave out.
   unset PKG_CONFIG_PATH LD_LIBRARY_PATH
   build_and_run() {
-    c_compiler -std=c99 -pedantic -Wall -Wextra -Werror -o consumer "$here/consumer.c" $(pkg-config "$@" --cflags --libs tilefly-fftw3)
+    c_compiler $sanitizers -std=c99 -pedantic -Wall -Wextra -Werror -o consumer "$here/consumer.c" \
+      $(pkg-config "$@" --cflags --libs tilefly-fftw3)
     expect_equal "$(LD_LIBRARY_PATH=$libdir ./consumer; echo $?)" "$(printf 'fftw-3.3.10-tilefly\n0')"
   }
   folder=$(pkg-config --cflags-only-I tilefly-fftw3 | sed 's/^-I//; s/ .*//')

@@ -238,6 +238,15 @@ class Refusals(GenerateTest):
             with self.subTest(name):
                 self.refuse_to_generate("--name", name=name)
 
+    def test_names_that_generated_code_sees_as_macros(self):
+        self.quickly()
+        macros = self.tool(*C, *STRICT, "-dM", "-E", "out/spectrum.c").stdout.splitlines()
+        names = {line.split()[1].split("(")[0] for line in macros}
+        self.assertIn("SIZE_MAX", names)
+        for name in sorted(name for name in names if not name.startswith("_")):
+            with self.subTest(name):
+                self.refuse_to_generate("--name", name=name)
+
     def test_architectures(self):
         self.refuse("add a list such as --arch 80,90", "generate", PROBLEM, "--name", "spectrum")
         self.refuse_to_generate("no architecture 91; choose among 70 75 80", "--arch", "80,91")

@@ -30,6 +30,17 @@ constexpr std::string_view keywords =
 /// Macros and the like that a caller is sure to have.
 constexpr std::string_view taken_names = "EOF I NULL linux main offsetof std unix";
 
+/// The macros of C11's <stdint.h>, which every generated header includes.
+constexpr std::string_view integer_macros =
+    "INT16_C INT16_MAX INT16_MIN INT32_C INT32_MAX INT32_MIN INT64_C INT64_MAX INT64_MIN INT8_C INT8_MAX "
+    "INT8_MIN INTMAX_C INTMAX_MAX INTMAX_MIN INTPTR_MAX INTPTR_MIN INT_FAST16_MAX INT_FAST16_MIN "
+    "INT_FAST32_MAX INT_FAST32_MIN INT_FAST64_MAX INT_FAST64_MIN INT_FAST8_MAX INT_FAST8_MIN "
+    "INT_LEAST16_MAX INT_LEAST16_MIN INT_LEAST32_MAX INT_LEAST32_MIN INT_LEAST64_MAX INT_LEAST64_MIN "
+    "INT_LEAST8_MAX INT_LEAST8_MIN PTRDIFF_MAX PTRDIFF_MIN SIG_ATOMIC_MAX SIG_ATOMIC_MIN SIZE_MAX UINT16_C "
+    "UINT16_MAX UINT32_C UINT32_MAX UINT64_C UINT64_MAX UINT8_C UINT8_MAX UINTMAX_C UINTMAX_MAX UINTPTR_MAX "
+    "UINT_FAST16_MAX UINT_FAST32_MAX UINT_FAST64_MAX UINT_FAST8_MAX UINT_LEAST16_MAX UINT_LEAST32_MAX "
+    "UINT_LEAST64_MAX UINT_LEAST8_MAX WCHAR_MAX WCHAR_MIN WINT_MAX WINT_MIN";
+
 /// With -I and -L for their folder, our files would hide these: the headers of C, those that the standard
 /// headers include, and the libraries that compilers link.
 constexpr std::string_view system_files =
@@ -61,7 +72,7 @@ void check_function_name(const std::string& name) {
   if (strncasecmp(name.c_str(), prefix.data(), prefix.size()) == 0)
     refuse("starts with Tilefly's own prefix");
   // A function named read or gamma would replace the C library's without a word from the linker.
-  if (is_among(name, taken_names) || is_among(name, system_files) ||
+  if (is_among(name, taken_names) || is_among(name, integer_macros) || is_among(name, system_files) ||
       dlsym(RTLD_DEFAULT, name.c_str()) != nullptr) {
     refuse("is taken by the language or its library");
   }

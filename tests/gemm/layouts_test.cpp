@@ -1,4 +1,5 @@
 // Seeded products of every type, layout and batch, on every solver.
+#include <array>
 #include <random>
 
 #include "gemm/matrices.hpp"
@@ -117,6 +118,36 @@ TEST_P(TinyColumns, OfEveryLength) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Solver, TinyColumns, testing::Values("cpu-tiny"), SolverTest::name);
+
+// Some complex ones go to gemv, in pieces, with conjugates that it does not have.
+class BlasVectors : public SolverTest {};
+
+TEST_P(BlasVectors, InEveryLayoutAndConjugation) {
+  using Sides = std::array<std::int64_t, 3>;
+  for (const DType type : {DType::f32, DType::f64, DType::c64, DType::c128}) {
+    for (const auto& [m, n, k] :
+         {Sides{1, 1, 16}, Sides{1, 50, 15}, Sides{1, 50, 50}, Sides{27, 1, 256}, Sides{1, 7, 257},
+          Sides{256, 1, 16}, Sides{1, 255, 17}, Sides{257, 1, 16}}) {
+      for (unsigned flags = 0; flags < 64; ++flags) {
+        const auto has = [flags](unsigned bit) { return (flags >> bit & 1U) != 0; };
+        const auto order = [&](unsigned bit) { return has(bit) ? Order::padded_rows : Order::columns; };
+        const Trial trial{.type = type,
+                          .m = m,
+                          .n = n,
+                          .k = k,
+                          .a = {.entries = uniform(1), .order = order(0), .conjugate = has(1)},
+                          .b = {.entries = uniform(2), .order = order(2), .conjugate = has(3)},
+                          .c = {has(4) ? uniform(3) : constant(NAN), order(5)},
+                          .alpha = is_complex(type) ? Number(2, -1) : 2,
+                          .beta = has(4) ? 0.5 : 0};
+        SCOPED_TRACE(testing::Message() << m << "x" << n << "x" << k << ", flags " << flags);
+        if (takes(GetParam(), trial)) expect_accurate(GetParam(), trial);
+      }
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Solver, BlasVectors, testing::Values("blas"), SolverTest::name);
 
 TEST_P(Layouts, TablesOfPointers) {
   if (!takes(GetParam(), {.k = depth(1), .a = {.entries = {}, .table = true}}))

@@ -1,6 +1,7 @@
 // Products on the system's BLAS: as they stand, or in dense blocks where it cannot express a layout, a type
 // or a size.
 #include "base/threads.hpp"
+#include "solvers/gemm/blas_vector.hpp"
 #include "solvers/gemm/cpu_blocks.hpp"
 #include "solvers/gemm/system_blas.hpp"
 
@@ -33,6 +34,7 @@ Offer offer_direct(const GemmProblem& given, const Target& target, Planner& /*pl
           : 1;
   const double each =
       call_seconds + operations / system_blas_operations_per_second(type, small ? 1 : target.threads);
+  const bool on_gemv = small && suits_gemv(type, blas->shape);
 
   const auto run_members = [=, problem = blas->problem, shape = blas->shape](const Run& run) {
     const kernels::Product first = product_of(problem, run);
@@ -42,6 +44,8 @@ Offer offer_direct(const GemmProblem& given, const Target& target, Planner& /*pl
         // Not every BLAS leaves a and b alone when alpha is 0.
         if (has_zero_alpha(product)) {
           scale_output(problem, product);
+        } else if (on_gemv) {
+          multiply_on_gemv(type, shape, product);
         } else {
           call_system_blas(type, shape,
                            {.alpha = product.alpha.value,

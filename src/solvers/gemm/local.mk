@@ -2,6 +2,8 @@ libinternal_la_SOURCES += \
   src/solvers/gemm/arranged.cpp \
   src/solvers/gemm/arranged.hpp \
   src/solvers/gemm/blas.cpp \
+  src/solvers/gemm/blas_vector.cpp \
+  src/solvers/gemm/blas_vector.hpp \
   src/solvers/gemm/cpu_blocks.cpp \
   src/solvers/gemm/cpu_blocks.hpp \
   src/solvers/gemm/cpu_columns.cpp \

@@ -27,6 +27,9 @@ constexpr double core_operations_per_second = 60e9;
 using Gemm = void(const char* a_operation, const char* b_operation, const int* m, const int* n, const int* k,
                   const void* alpha, const void* a, const int* a_leading, const void* b, const int* b_leading,
                   const void* beta, void* c, const int* c_leading, std::size_t, std::size_t);
+using Gemv = void(const char* operation, const int* rows, const int* columns, const void* alpha,
+                  const void* a, const int* leading, const void* x, const int* x_stride, const void* beta,
+                  void* y, const int* y_stride, std::size_t);
 
 /// OpenBLAS maps 128 MiB at its first large product, and tries for ever if it cannot.
 SharedLibrary open_if_there_is_room() {
@@ -54,6 +57,8 @@ struct Functions {
   Gemm* f64 = library.function<Gemm>("dgemm_");
   Gemm* c64 = library.function<Gemm>("cgemm_");
   Gemm* c128 = library.function<Gemm>("zgemm_");
+  Gemv* c64_vector = library.function<Gemv>("cgemv_");
+  Gemv* c128_vector = library.function<Gemv>("zgemv_");
 };
 
 const Functions& blas() {
@@ -79,6 +84,17 @@ void call(Gemm* gemm, const BlasShape& shape, const BlasArguments& arguments) {
        &b_leading, &beta, arguments.c, &c_leading, 1, 1);
 }
 
+template <class Real>
+void call(Gemv* gemv, const MatrixTimesVector& product) {
+  constexpr kernels::Complex<Real> one{1, 0};
+  constexpr int stride = 1;
+  const auto rows = static_cast<int>(product.transposed ? product.depth : product.outputs);
+  const auto columns = static_cast<int>(product.transposed ? product.outputs : product.depth);
+  const auto leading = static_cast<int>(product.leading);
+  gemv(product.transposed ? "T" : "N", &rows, &columns, &one, product.matrix, &leading, product.vector,
+       &stride, &one, product.sums, &stride, 1);
+}
+
 }  // namespace
 
 bool has_system_blas() { return !library_name.empty(); }
@@ -99,6 +115,14 @@ void call_system_blas(DType type, const BlasShape& shape, const BlasArguments& a
     call<double>(is_complex(type) ? blas().c128 : blas().f64, shape, arguments);
   } else {
     call<float>(is_complex(type) ? blas().c64 : blas().f32, shape, arguments);
+  }
+}
+
+void add_matrix_times_vector(DType type, const MatrixTimesVector& product) {
+  if (is_double(type)) {
+    call<double>(blas().c128_vector, product);
+  } else {
+    call<float>(blas().c64_vector, product);
   }
 }
 

@@ -31,4 +31,17 @@ struct BlasArguments {
 /// For f32, f64, c64 and c128.
 void call_system_blas(DType type, const BlasShape& shape, const BlasArguments& arguments);
 
+struct MatrixTimesVector {
+  bool transposed;  ///< Each output's terms are contiguous in the matrix.
+  std::int64_t outputs;
+  std::int64_t depth;
+  const void* matrix;
+  std::int64_t leading;
+  const void* vector;
+  void* sums;
+};
+
+/// For c64 and c128: adds the product to the sums, with gemv. They and the vector are contiguous.
+void add_matrix_times_vector(DType type, const MatrixTimesVector& product);
+
 }  // namespace tilefly

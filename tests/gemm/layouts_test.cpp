@@ -127,7 +127,7 @@ TEST_P(BlasVectors, InEveryLayoutAndConjugation) {
   for (const DType type : {DType::f32, DType::f64, DType::c64, DType::c128}) {
     for (const auto& [m, n, k] :
          {Sides{1, 1, 16}, Sides{1, 50, 15}, Sides{1, 50, 50}, Sides{27, 1, 256}, Sides{1, 7, 257},
-          Sides{256, 1, 16}, Sides{1, 255, 17}, Sides{257, 1, 16}}) {
+          Sides{256, 1, 16}, Sides{1, 255, 17}, Sides{257, 1, 16}, Sides{256, 1, 256}}) {
       for (unsigned flags = 0; flags < 64; ++flags) {
         const auto has = [flags](unsigned bit) { return (flags >> bit & 1U) != 0; };
         const auto order = [&](unsigned bit) { return has(bit) ? Order::padded_rows : Order::columns; };

@@ -34,7 +34,7 @@ Offer offer_direct(const GemmProblem& given, const Target& target, Planner& /*pl
           : 1;
   const double each =
       call_seconds + operations / system_blas_operations_per_second(type, small ? 1 : target.threads);
-  const bool on_gemv = small && suits_gemv(type, blas->shape);
+  const bool on_gemv = suits_gemv(type, blas->shape);
 
   const auto run_members = [=, problem = blas->problem, shape = blas->shape](const Run& run) {
     const kernels::Product first = product_of(problem, run);

@@ -63,12 +63,17 @@ class ExecTest(ProgramTest):
             self.assertEqual(masks[0], 0)
 
     def test_a_hang_up_reaches_the_program(self):
+        def take_the_terminal():
+            # Under nohup the signal is ignored from the start, and a shell cannot trap it then.
+            signal.signal(signal.SIGHUP, signal.SIG_DFL)
+            fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+
         # The program closes the far end of its own terminal, by killing the one process that holds it.
         far, near = os.openpty()
         holder = subprocess.Popen(["sleep", "30"], pass_fds=[far])
         os.close(far)
         script = f"trap 'exit 9' HUP; kill {holder.pid}; for try in 1 2 3 4 5 6 7 8 9; do sleep 0.5; done"
-        terminal = {"start_new_session": True, "preexec_fn": lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)}
+        terminal = {"start_new_session": True, "preexec_fn": take_the_terminal}
         result = self.start("exec", "--report", "sh", "-c", script, stdin=near, **terminal)
         os.close(near)
         holder.wait()

@@ -113,7 +113,7 @@ include src/solvers/gemm/local.mk
 include src/solvers/signal/local.mk
 include src/solvers/convolution/local.mk
 include src/solvers/stft/local.mk
-include src/solvers/graph/local.mk
+include src/graph/local.mk
 include src/api/local.mk
 include src/compat/local.mk
 include src/compat/blas/local.mk

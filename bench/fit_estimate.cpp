@@ -83,13 +83,13 @@ Designs designs_of(const FftProblem& problem) {
   if (const auto task = whole_task(problem))
     add("pass ", single_designs(*task, gpu::reference_gpu(90), breadth));
   for (const Middle middle : {Middle::output, Middle::workspace}) {
-    for (const Route& route : joined_routes(problem, middle)) {
+    for (const PassSplit& route : joined_routes(problem, middle)) {
       add("through-l2 ", through_l2_designs(route, gpu::reference_gpu(90), breadth));
       if (middle == Middle::workspace)
         add("cluster ", cluster_designs(route, gpu::Device(0, gpu::reference_gpu(90)), breadth));
     }
   }
-  for (const Route& route : separate_routes(problem)) {
+  for (const PassSplit& route : separate_routes(problem)) {
     for (std::size_t number = 0; number < route.passes.size(); ++number) {
       add(format("{} {} ", route.name, number),
           single_designs(route.passes[number], gpu::reference_gpu(90), breadth));

@@ -61,7 +61,7 @@ void compute_on_host(const tilefly_plan& on_cpu, const Plan& upload, const Run& 
 }  // namespace
 
 std::unique_ptr<tilefly_plan> plan_detour(const GeneratedCall& generated, const gpu::Device& device) {
-  const std::shared_ptr<const tilefly_plan> on_cpu = generated.plan_on_cpu(Grounds::no_code);
+  const std::shared_ptr<const tilefly_plan> on_cpu = generated.plan_on_cpu(PlacementReason::no_code);
   if (std::ranges::any_of(on_cpu->operands, &Operand::is_table)) {
     fail(Status::unsupported, "there is no code for {}; run tilefly generate again with --arch {}",
          device.properties().name, device.properties().architecture);

@@ -55,21 +55,21 @@ void prepare_on_gpu(Prepared& prepared, Bundle& bundle, const GeneratedCall& gen
                     const gpu::Device& device) {
   const int ordinal = device.ordinal();
   const gpu::DeviceProperties& found = device.properties();
-  prepared.shelf.device = &device;
+  prepared.precompiled.device = &device;
   if (const std::optional<int> architecture = architecture_for(found, bundle)) {
     Bundle::Code& code = bundle.code.at(*architecture);
-    prepared.shelf.cubins = std::move(code.cubins);
+    prepared.precompiled.cubins = std::move(code.cubins);
     // Solvers must see what they saw then, to ask for the same kernels. No result depends on the number of
     // multiprocessors being true, and each kernel is held against the real limits as it is loaded.
     gpu::DeviceProperties assumed = gpu::reference_gpu(*architecture);
     assumed.name = found.name;
     assumed.memory_bytes = std::min(assumed.memory_bytes, found.memory_bytes);
-    prepared.device.emplace(ordinal, assumed, &prepared.shelf);
+    prepared.device.emplace(ordinal, assumed, &prepared.precompiled);
     if (!code.script.empty() && try_plan(prepared, generated, code.script)) return;
   } else {
     log_line("{}: nothing was generated for architecture {}", bundle.problem, found.architecture);
   }
-  prepared.device.emplace(ordinal, found, &prepared.shelf);
+  prepared.device.emplace(ordinal, found, &prepared.precompiled);
   if (!try_plan(prepared, generated, {})) prepared.plan = plan_detour(generated, *prepared.device);
 }
 
@@ -126,9 +126,9 @@ std::shared_ptr<const Prepared> prepare_generated(std::string_view bytes, std::o
   const auto prepared = std::make_shared<Prepared>();
   if (ordinal) {
     prepare_on_gpu(*prepared, bundle, generated, gpu::open_device(*ordinal));
-    prepared->shelf.cubins.clear();
+    prepared->precompiled.cubins.clear();
   } else {
-    prepared->plan = generated.plan_on_cpu(Grounds::host_arrays);
+    prepared->plan = generated.plan_on_cpu(PlacementReason::host_arrays);
   }
   return prepared;
 }

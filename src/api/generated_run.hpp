@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "api/plan.hpp"
-#include "gpu/shelf.hpp"
+#include "gpu/precompiled_kernels.hpp"
 
 namespace tilefly::api {
 
 /// A plan, and what it points to.
 struct Prepared {
-  gpu::Shelf shelf;
+  gpu::PrecompiledKernels precompiled;
   std::optional<gpu::Device> device;
   std::unique_ptr<tilefly_plan> plan;
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "api/plan.hpp"
+#include "graph/graph_plan.hpp"
 #include "problem/graph/builder.hpp"
-#include "solvers/graph/graph_plan.hpp"
 
 namespace tilefly::api {
 

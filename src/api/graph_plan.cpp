@@ -36,10 +36,11 @@ Residence locate_graph(const graph::Graph& graph, const std::vector<Use>& uses, 
   if (locations.back().on_device) {
     return {.target = gpu_target(Place::gpu, device_holding(locations, options), options)};
   }
-  if (options.backend == Backend::cpu) return on_cpu(options, Grounds::cpu_was_asked_for);
+  if (options.backend == Backend::cpu) return on_cpu(options, PlacementReason::cpu_was_asked_for);
   if (options.backend != Backend::gpu)
-    return for_host_arrays(weigh(graph::work_of(graph), options, expected_runs), options);
-  return for_host_arrays(gpu::is_forked() ? Grounds::forked : Grounds::gpu_was_asked_for, options);
+    return for_host_arrays(choose_backend(graph::work_of(graph), options, expected_runs), options);
+  return for_host_arrays(gpu::is_forked() ? PlacementReason::forked : PlacementReason::gpu_was_asked_for,
+                         options);
 }
 
 void set_operands(PlannedGraph& planned, const std::vector<Use>& uses) {
@@ -88,7 +89,7 @@ void extract_with_checks(PlannedGraph& planned, const graph::Builder& given,
 void complete(tilefly_plan& plan, PlannedGraph& planned, const Residence& residence) {
   const graph::Graph& graph = planned.extract.graph;
   const Target& target = plan.request.target = residence.target;
-  plan.may_fall_back = residence.grounds == Grounds::gpu_is_faster;
+  plan.may_fall_back = residence.grounds == PlacementReason::gpu_is_faster;
   std::optional<gpu::DeviceScope> scope;
   if (target.device != nullptr) {
     scope.emplace(*target.device);
@@ -175,7 +176,7 @@ std::unique_ptr<tilefly_plan> plan_graph(const tilefly_graph& graph, std::span<c
     complete(*plan, *planned, residence);
   } catch (const Error& error) {
     if (residence.target.place != Place::staged || !note_gpu_failure(error) || !plan->may_fall_back) throw;
-    complete(*plan, *planned, on_cpu(options, Grounds::gpu_failed));
+    complete(*plan, *planned, on_cpu(options, PlacementReason::gpu_failed));
   }
   return plan;
 }

@@ -5,7 +5,7 @@
 
 #include "base/fork_safe.hpp"
 #include "base/log.hpp"
-#include "planner/ledger.hpp"
+#include "planner/setup_budget.hpp"
 #include "solvers/gemm/gpu_rates.hpp"
 #include "solvers/host/link.hpp"
 
@@ -64,27 +64,27 @@ double gpu_seconds(const HostWork& work, const Options& options, const gpu::Devi
 
 class History {
  public:
-  std::optional<Grounds> refusal() {
+  std::optional<PlacementReason> refusal() {
     const std::scoped_lock lock(mutex_);
     return refusal_;
   }
 
-  bool approves(const Ledger::Bid& bid) {
+  bool approves(const SetupBudget::Bid& bid) {
     const std::scoped_lock lock(mutex_);
-    return ledger_.approves(bid);
+    return budget_.approves(bid);
   }
 
   void note_failure(Status status) {
     const std::scoped_lock lock(mutex_);
-    if (status == Status::no_gpu) refusal_ = Grounds::no_gpu;
-    if (status == Status::device_error) refusal_ = Grounds::gpu_failed;
-    ledger_.start_over();
+    if (status == Status::no_gpu) refusal_ = PlacementReason::no_gpu;
+    if (status == Status::device_error) refusal_ = PlacementReason::gpu_failed;
+    budget_.start_over();
   }
 
  private:
   ForkSafeMutex mutex_;
-  Ledger ledger_;
-  std::optional<Grounds> refusal_;
+  SetupBudget budget_;
+  std::optional<PlacementReason> refusal_;
 };
 
 }  // namespace
@@ -94,27 +94,28 @@ double saving_on_gpu(const HostWork& work, const Options& options, const gpu::De
          gpu_seconds(work, options, device);
 }
 
-Grounds weigh(const HostWork& work, const Options& options, int runs) {
-  if (work.operations < least_operations_for_gpu) return Grounds::small;
-  if (gpu::is_forked()) return Grounds::forked;
+PlacementReason choose_backend(const HostWork& work, const Options& options, int runs) {
+  if (work.operations < least_operations_for_gpu) return PlacementReason::small;
+  if (gpu::is_forked()) return PlacementReason::forked;
   auto& history = immortal<History>();
-  if (const std::optional<Grounds> refusal = history.refusal()) return *refusal;
+  if (const std::optional<PlacementReason> refusal = history.refusal()) return *refusal;
   try {
     const gpu::Device* const known = gpu::is_started() ? &options.open_device() : nullptr;
     const double saving = saving_on_gpu(work, options, known);
-    if (saving <= 0) return Grounds::cpu_is_faster;
+    if (saving <= 0) return PlacementReason::cpu_is_faster;
     if (!history.approves({.identity = work.identity,
                            .saving = runs * saving,
                            .set_up = work.is_product ? product_set_up_seconds : transform_set_up_seconds,
                            .start = known != nullptr ? 0 : start_seconds})) {
-      return Grounds::start_not_earned;
+      return PlacementReason::start_not_earned;
     }
     const gpu::Device& device = options.open_device();
     const gpu::DeviceScope has_context(device);
-    return saving_on_gpu(work, options, &device) > 0 ? Grounds::gpu_is_faster : Grounds::cpu_is_faster;
+    return saving_on_gpu(work, options, &device) > 0 ? PlacementReason::gpu_is_faster
+                                                     : PlacementReason::cpu_is_faster;
   } catch (const Error& error) {
     if (!note_gpu_failure(error)) throw;
-    return error.status() == Status::no_gpu ? Grounds::no_gpu : Grounds::gpu_failed;
+    return error.status() == Status::no_gpu ? PlacementReason::no_gpu : PlacementReason::gpu_failed;
   }
 }
 

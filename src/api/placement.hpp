@@ -14,7 +14,7 @@ double saving_on_gpu(const HostWork& work, const Options& options, const gpu::De
 
 /// Grounds::gpu_is_faster, with the options' GPU open, or why the work stays on the CPU. The work is counted
 /// as `runs` runs toward earning the GPU's set-up.
-Grounds weigh(const HostWork& work, const Options& options, int runs);
+PlacementReason choose_backend(const HostWork& work, const Options& options, int runs);
 
 /// Whether the CPU could do what a GPU failed at with this error. If so, later work keeps off the GPU: for
 /// good after a fault, and otherwise until it has earned another try.

@@ -53,7 +53,7 @@ Decision decide_for(const tilefly_plan& plan) {
   return {.plan = std::make_shared<const Plan>(std::move(transfer)), .grounds = "the only way"};
 }
 
-void complete(tilefly_plan& plan, Grounds grounds) {
+void complete(tilefly_plan& plan, PlacementReason grounds) {
   const Target& target = plan.request.target;
   std::optional<gpu::DeviceScope> scope;
   if (target.device != nullptr) {
@@ -75,7 +75,7 @@ std::int64_t filter_shift_of(const tilefly_plan& plan) {
   return in_bytes(elements, problem.filter_type);
 }
 
-void complete_with_filter(tilefly_plan& plan, Grounds grounds, const tilefly_array& filter,
+void complete_with_filter(tilefly_plan& plan, PlacementReason grounds, const tilefly_array& filter,
                           const Options& options) {
   const Target& target = plan.request.target;
   const Memory values = packed_copy(filter, target.place == Place::gpu ? target.device : nullptr, options);
@@ -103,7 +103,7 @@ Request request_from(Problem problem, const Arguments& arguments, const Options&
 
 std::string place_text(const Target& target) {
   if (target.device == nullptr) return "the CPU";
-  if (target.device->is_imagined()) return format("an imagined {}", target.device->properties().name);
+  if (target.device->is_offline()) return format("an offline {}", target.device->properties().name);
   return format("GPU {} ({})", target.device->ordinal(), target.device->properties().name);
 }
 
@@ -152,7 +152,7 @@ std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Option
   check_addresses(*plan, addresses_of(arguments));
 
   plan->filter_shift = filter_shift_of(*plan);
-  plan->may_fall_back = residence.grounds == Grounds::gpu_is_faster;
+  plan->may_fall_back = residence.grounds == PlacementReason::gpu_is_faster;
   plan->ignores_default_stream = options.backend == Backend::cpu;
   try {
     if (arguments.has_fixed_filter()) {
@@ -162,7 +162,7 @@ std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Option
     }
   } catch (const Error& error) {
     if (residence.target.place != Place::staged || !note_gpu_failure(error) || !plan->may_fall_back) throw;
-    return make_plan(arguments, options, on_cpu(options, Grounds::gpu_failed));
+    return make_plan(arguments, options, on_cpu(options, PlacementReason::gpu_failed));
   }
   return plan;
 }

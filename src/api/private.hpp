@@ -87,7 +87,8 @@ int tilefly_private_device_of(const void* address);
 
 /// Says where the automatic back end would do this work, and counts it `runs` times toward earning the GPU's
 /// set-up.
-tilefly_status tilefly_private_weigh(const tilefly::HostWork* work, int runs, tilefly::Grounds* grounds);
+tilefly_status tilefly_private_choose_backend(const tilefly::HostWork* work, int runs,
+                                              tilefly::PlacementReason* reason);
 
 /// Whether the calling thread's latest failure left intact all that the call reads, and need not recur on
 /// the CPU.

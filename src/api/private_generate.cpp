@@ -11,8 +11,8 @@
 #include "base/error.hpp"
 #include "base/threads.hpp"
 #include "gpu/libraries.hpp"
+#include "gpu/precompiled_kernels.hpp"
 #include "gpu/reference_gpus.hpp"
-#include "gpu/shelf.hpp"
 #include "problem/text_windows.hpp"
 
 namespace tilefly::api {
@@ -64,7 +64,7 @@ ParameterReport parameter_in(std::size_t slot, const tilefly_plan& plan, const t
 struct Job {
   int architecture;
   std::string key;
-  gpu::Shelf::Order order;
+  gpu::PrecompiledKernels::Order order;
   gpu::OrderedCode code{};
 };
 
@@ -76,20 +76,20 @@ class Generator {
   }
 
   void plan_for(const gpu::DeviceProperties& reference) {
-    gpu::Shelf shelf;
-    const gpu::Device device(gpu::Device::imagined, reference, &shelf);
+    gpu::PrecompiledKernels precompiled;
+    const gpu::Device device(gpu::Device::offline, reference, &precompiled);
     Request request = call_.request_on(device);
     request.solver = call_.call().solver;
     const Script script = script_of(*choose_plan(request));
 
     // Planning again as a run will leaves orders for just the kernels that it needs.
-    shelf.orders.clear();
+    precompiled.orders.clear();
     const std::unique_ptr<tilefly_plan> plan = call_.plan_on(device, script);
     if (script_of(*plan->root) != script) {
       fail(Status::internal, "the choices for {} do not give the same plan again", bundle_.problem);
     }
     bundle_.code[reference.architecture].script = script;
-    for (const auto& [key, order] : shelf.orders) {
+    for (const auto& [key, order] : precompiled.orders) {
       jobs_.push_back({.architecture = reference.architecture, .key = key, .order = order});
     }
     result_.code.push_back(

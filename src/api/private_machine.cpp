@@ -84,10 +84,11 @@ int tilefly_private_device_of(const void* address) {
   return ordinal;
 }
 
-tilefly_status tilefly_private_weigh(const HostWork* work, int runs, Grounds* grounds) {
+tilefly_status tilefly_private_choose_backend(const HostWork* work, int runs, PlacementReason* reason) {
   tilefly_options automatic{};
   automatic.backend = TILEFLY_BACKEND_AUTO;
-  return api::guarded(__func__, [&] { *grounds = api::weigh(*work, api::read_options(&automatic), runs); });
+  return api::guarded(__func__,
+                      [&] { *reason = api::choose_backend(*work, api::read_options(&automatic), runs); });
 }
 
 tilefly_status tilefly_private_time(const std::function<void()>* work, double* seconds) {

@@ -10,8 +10,8 @@
 #include "base/error.hpp"
 #include "gpu/features.hpp"
 #include "gpu/libraries.hpp"
+#include "gpu/precompiled_kernels.hpp"
 #include "gpu/reference_gpus.hpp"
-#include "gpu/shelf.hpp"
 
 using namespace tilefly;
 
@@ -46,7 +46,7 @@ std::string describe_reference(const gpu::DeviceProperties& gpu) {
 }
 
 /// Nothing for an empty output.
-std::optional<Request> request_without_gpu(const Call& call, const gpu::Device& imagined) {
+std::optional<Request> request_without_gpu(const Call& call, const gpu::Device& offline) {
   if (call.output.memory == TILEFLY_MEMORY_HOST || call.options.backend == TILEFLY_BACKEND_CPU) {
     fail(Status::invalid,
          "the problem has memory=host or backend=cpu, but --arch plans for arrays on a GPU; leave that out");
@@ -61,7 +61,7 @@ std::optional<Request> request_without_gpu(const Call& call, const gpu::Device& 
   std::optional<Problem> problem = api::problem_of(arguments);
   if (!problem) return std::nullopt;
   return api::request_from(std::move(*problem), arguments, options,
-                           api::residence_on(imagined, call, options));
+                           api::residence_on(offline, call, options));
 }
 
 }  // namespace
@@ -90,8 +90,8 @@ tilefly_status tilefly_private_explain(const Call* call, int architecture, Expla
     if (!gpu::toolkit_version()) {
       fail(Status::unsupported, "Tilefly was built without CUDA; --arch needs a build that has it");
     }
-    gpu::Shelf shelf;
-    const gpu::Device device(gpu::Device::imagined, gpu::reference_gpu(architecture), &shelf);
+    gpu::PrecompiledKernels precompiled;
+    const gpu::Device device(gpu::Device::offline, gpu::reference_gpu(architecture), &precompiled);
     const std::optional<Request> request = request_without_gpu(*call, device);
     explanation->gpu = describe_reference(device.properties());
     if (!request) {

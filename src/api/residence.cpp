@@ -43,17 +43,18 @@ bool is_plainly_small(const Arguments& arguments) {
   });
 }
 
-Grounds grounds_for_host_arrays(const Arguments& arguments, const Options& options, int runs) {
+PlacementReason reason_for_host_arrays(const Arguments& arguments, const Options& options, int runs) {
   const auto is_table = [](const tilefly_array* array) {
     return array != nullptr && has_flag(*array, TILEFLY_POINTER_TABLE);
   };
-  if (std::ranges::any_of(arguments.arrays, is_table)) return Grounds::host_tables;
-  if (options.backend == Backend::cpu) return Grounds::cpu_was_asked_for;
-  if (arguments.routine == Routine::copy) return Grounds::copy;
-  if (options.backend == Backend::gpu) return gpu::is_forked() ? Grounds::forked : Grounds::gpu_was_asked_for;
-  if (!options.solver.empty()) return Grounds::solver_was_named;
-  if (is_plainly_small(arguments)) return Grounds::small;
-  return weigh(work_of(problem_of(arguments).value()), options, runs);
+  if (std::ranges::any_of(arguments.arrays, is_table)) return PlacementReason::host_tables;
+  if (options.backend == Backend::cpu) return PlacementReason::cpu_was_asked_for;
+  if (arguments.routine == Routine::copy) return PlacementReason::copy;
+  if (options.backend == Backend::gpu)
+    return gpu::is_forked() ? PlacementReason::forked : PlacementReason::gpu_was_asked_for;
+  if (!options.solver.empty()) return PlacementReason::solver_was_named;
+  if (is_plainly_small(arguments)) return PlacementReason::small;
+  return choose_backend(work_of(problem_of(arguments).value()), options, runs);
 }
 
 }  // namespace
@@ -110,15 +111,15 @@ std::optional<int> device_of(const char* name, const tilefly_array& array) {
   return ordinal;
 }
 
-Residence on_cpu(const Options& options, Grounds grounds) {
+Residence on_cpu(const Options& options, PlacementReason reason) {
   return {.target = {.place = Place::cpu, .accuracy = options.accuracy, .threads = options.threads},
-          .grounds = grounds};
+          .reason = reason};
 }
 
-Residence for_host_arrays(Grounds grounds, const Options& options) {
-  if (grounds != Grounds::gpu_was_asked_for && grounds != Grounds::gpu_is_faster)
-    return on_cpu(options, grounds);
-  return {.target = gpu_target(Place::staged, options.open_device(), options), .grounds = grounds};
+Residence for_host_arrays(PlacementReason reason, const Options& options) {
+  if (reason != PlacementReason::gpu_was_asked_for && reason != PlacementReason::gpu_is_faster)
+    return on_cpu(options, reason);
+  return {.target = gpu_target(Place::staged, options.open_device(), options), .reason = reason};
 }
 
 Residence locate(const Arguments& arguments, const Options& options, int runs) {
@@ -128,12 +129,12 @@ Residence locate(const Arguments& arguments, const Options& options, int runs) {
   if (!crosses) {
     check_unmixed(arguments.routine, locations);
     if (!locations[out_slot].on_device) {
-      return for_host_arrays(grounds_for_host_arrays(arguments, options, runs), options);
+      return for_host_arrays(reason_for_host_arrays(arguments, options, runs), options);
     }
   }
   Residence residence{
       .target = gpu_target(crosses ? Place::staged : Place::gpu, device_holding(locations, options), options),
-      .grounds = crosses ? Grounds::crossing_copy : Grounds::device_arrays};
+      .reason = crosses ? PlacementReason::crossing_copy : PlacementReason::device_arrays};
   for (std::size_t slot = 0; slot < slot_count; ++slot) residence.on_device[slot] = locations[slot].on_device;
   return residence;
 }

@@ -12,7 +12,7 @@ struct Residence {
   Target target{};  ///< Place::staged also for a copy between host and device.
   /// False for the scalars of host arrays, which are fetched from wherever they are at each run.
   BySlot<bool> on_device{};
-  Grounds grounds = Grounds::device_arrays;
+  PlacementReason reason = PlacementReason::device_arrays;
 };
 
 struct Location {
@@ -36,10 +36,10 @@ std::optional<int> device_of(const char* name, const tilefly_array& array);
 Target gpu_target(Place place, const gpu::Device& device, const Options& options);
 
 /// The same call's residence on the CPU, for host arrays.
-Residence on_cpu(const Options& options, Grounds grounds);
+Residence on_cpu(const Options& options, PlacementReason reason);
 
 /// The CPU or a staging GPU, whichever the grounds are for.
-Residence for_host_arrays(Grounds grounds, const Options& options);
+Residence for_host_arrays(PlacementReason reason, const Options& options);
 
 /// Starts CUDA only if the call needs a GPU. The output is not empty. The automatic back end expects the
 /// work to be done `runs` times.

@@ -113,7 +113,7 @@ bool run_staged(const tilefly_plan& plan, Run run) {
     const bool is_the_gpus = note_gpu_failure(error);
     if (wrote_to_host && reads_output(plan, run)) throw LateError(error);
     if (!is_the_gpus || !plan.may_fall_back) throw;
-    log_line("{}: on the CPU, because {}", plan.root->problem, text_of(Grounds::gpu_failed));
+    log_line("{}: on the CPU, because {}", plan.root->problem, text_of(PlacementReason::gpu_failed));
     return false;
   }
 }

@@ -28,19 +28,19 @@ Backend backend() {
   return chosen;
 }
 
-Verdict decide(const HostWork& work, Route stay, int runs) {
-  if (backend() == Backend::cpu) return {.route = Route::cpu, .grounds = Grounds::cpu_was_asked_for};
+Verdict decide(const HostWork& work, Backend stay, int runs) {
+  if (backend() == Backend::cpu) return {.route = Backend::cpu, .reason = PlacementReason::cpu_was_asked_for};
   if (backend() == Backend::gpu) {
     static const bool has_gpu = tilefly_private_find_gpu() == TILEFLY_OK;
-    if (!has_gpu) return {.route = Route::cpu, .grounds = Grounds::no_gpu};
-    if (tilefly_private_is_forked()) return {.route = Route::cpu, .grounds = Grounds::forked};
-    return {.route = Route::gpu, .grounds = Grounds::gpu_was_asked_for};
+    if (!has_gpu) return {.route = Backend::cpu, .reason = PlacementReason::no_gpu};
+    if (tilefly_private_is_forked()) return {.route = Backend::cpu, .reason = PlacementReason::forked};
+    return {.route = Backend::gpu, .reason = PlacementReason::gpu_was_asked_for};
   }
-  if (work.operations < least_operations_for_gpu) return {.route = stay, .grounds = Grounds::small};
-  if (start_is_left_to_program()) return {.route = stay, .grounds = Grounds::start_is_the_programs};
-  Grounds grounds = Grounds::gpu_failed;
-  static_cast<void>(tilefly_private_weigh(&work, runs, &grounds));
-  return {.route = grounds == Grounds::gpu_is_faster ? Route::gpu : stay, .grounds = grounds};
+  if (work.operations < least_operations_for_gpu) return {.route = stay, .reason = PlacementReason::small};
+  if (start_is_left_to_program()) return {.route = stay, .reason = PlacementReason::start_is_the_programs};
+  PlacementReason reason = PlacementReason::gpu_failed;
+  static_cast<void>(tilefly_private_choose_backend(&work, runs, &reason));
+  return {.route = reason == PlacementReason::gpu_is_faster ? Backend::gpu : stay, .reason = reason};
 }
 
 }  // namespace
@@ -50,13 +50,13 @@ Verdict decide(const HostWork& work, Route stay, int runs) {
 
 bool is_forced() { return backend() != Backend::automatic; }
 
-Verdict route_for(const HostWork& work, Route stay) { return decide(work, stay, 1); }
-Verdict route_for_part(const HostWork& part, Route stay) { return decide(part, stay, 0); }
+Verdict route_for(const HostWork& work, Backend stay) { return decide(work, stay, 1); }
+Verdict route_for_part(const HostWork& part, Backend stay) { return decide(part, stay, 0); }
 
-tilefly_options options_for(Route route) {
+tilefly_options options_for(Backend route) {
   tilefly_options options{};
   options.size = sizeof options;
-  options.backend = route == Route::gpu ? TILEFLY_BACKEND_GPU : TILEFLY_BACKEND_CPU;
+  options.backend = route == Backend::gpu ? TILEFLY_BACKEND_GPU : TILEFLY_BACKEND_CPU;
   return options;
 }
 
@@ -64,12 +64,12 @@ Attempt attempt_of(tilefly_status status) {
   return {.status = status, .can_retry = status != TILEFLY_OK && tilefly_private_can_retry()};
 }
 
-Verdict after_failure(const char* routine, Verdict failed, Attempt attempt, Route stay) {
-  if (failed.route != Route::gpu || failed.grounds == Grounds::device_arrays || !attempt.can_retry)
+Verdict after_failure(const char* routine, Verdict failed, Attempt attempt, Backend stay) {
+  if (failed.route != Backend::gpu || failed.reason == PlacementReason::device_arrays || !attempt.can_retry)
     give_up(routine, tilefly_last_error());
   log_line("{}: going on without the GPU after {}", routine, tilefly_last_error());
-  return {.route = is_forced() ? Route::cpu : stay,
-          .grounds = attempt.status == TILEFLY_NO_GPU ? Grounds::no_gpu : Grounds::gpu_failed};
+  return {.route = is_forced() ? Backend::cpu : stay,
+          .reason = attempt.status == TILEFLY_NO_GPU ? PlacementReason::no_gpu : PlacementReason::gpu_failed};
 }
 
 void give_up(const char* routine, std::string_view cause) {

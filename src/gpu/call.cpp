@@ -82,7 +82,7 @@ void fail_for_lack_of_memory(const std::string& message) {
 
 bool gpu_is_full() {
   const Call* const call = current_call();
-  if (call == nullptr || call->device == nullptr || call->device->is_imagined()) return false;
+  if (call == nullptr || call->device == nullptr || call->device->is_offline()) return false;
   if (free_bytes() >= surely_room_bytes) return false;
   const OutsideCapture outside;
   CUdeviceptr page = 0;

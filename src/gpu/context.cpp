@@ -169,14 +169,14 @@ PushedContext::PushedContext(CUcontext context) { push_context(context); }
 PushedContext::~PushedContext() { pop_context(); }
 
 std::uint64_t Device::generation() const {
-  if (is_imagined()) return 0;
+  if (is_offline()) return 0;
   const std::optional<ContextState> state = is_forked() ? std::nullopt : state_of(*this);
   return state ? state->id : no_generation;
 }
 
 DeviceScope::DeviceScope(const Device& device) {
   const CallScope while_entering(&device);
-  if (!device.is_imagined()) {
+  if (!device.is_offline()) {
     CUcontext wanted = living_state_of(device).handle;
     pushed_ = current_context() != wanted;
     if (pushed_) push_context(wanted);

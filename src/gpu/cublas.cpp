@@ -134,7 +134,7 @@ cublasStatus_t queue_product(cublasHandle_t handle, const CublasCall& call) {
 }  // namespace
 
 Cublas::Cublas(const Device& device, CublasMath math) {
-  if (device.is_imagined()) return;
+  if (device.is_offline()) return;
   if (math == CublasMath::bf16x9) require_bf16x9();
   handle_ = shared_handle(device);
 }

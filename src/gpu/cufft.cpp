@@ -58,7 +58,7 @@ struct CufftPlan::Handle {
 };
 
 CufftPlan::CufftPlan(const Device& device, CufftShape shape) : handle_(std::make_shared<Handle>()) {
-  if (device.is_imagined()) return;
+  if (device.is_offline()) return;
   const OutsideCapture outside;
   cufftHandle& plan = handle_->plan;
   check_cufft(cufft().create(&plan), Status::unsupported, "start");

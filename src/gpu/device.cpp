@@ -12,8 +12,8 @@
 #include "gpu/features.hpp"
 #include "gpu/kernel.hpp"
 #include "gpu/module.hpp"
+#include "gpu/precompiled_kernels.hpp"
 #include "gpu/reference_gpus.hpp"
-#include "gpu/shelf.hpp"
 
 namespace tilefly::gpu {
 namespace {
@@ -139,7 +139,7 @@ Gpus& gpus() { return immortal<Gpus>(); }
 Gpu& gpu_of(const Device& device) { return gpus()[static_cast<std::size_t>(device.ordinal())]; }
 
 bool was_opened(const Device& device) {
-  if (device.shelf() != nullptr || !is_started() || why_no_gpu()) return false;
+  if (device.precompiled() != nullptr || !is_started() || why_no_gpu()) return false;
   const Gpu& gpu = gpu_of(device);
   return &device == &gpu.primary || gpu.find_program_device([&](const ProgramDevice& known) {
     return &known.device == &device;
@@ -225,7 +225,7 @@ const Device* active_primary_device() {
 }
 
 Context& context_of(const Device& device) {
-  const Device* const real = device.shelf() != nullptr ? device.shelf()->device : &device;
+  const Device* const real = device.precompiled() != nullptr ? device.precompiled()->device : &device;
   Gpu& gpu = gpu_of(device);
   ProgramDevice* const found =
       gpu.find_program_device([real](const ProgramDevice& known) { return &known.device == real; });

@@ -29,19 +29,19 @@ struct DeviceProperties {
   bool has_clusters = false;
 };
 
-struct Shelf;
+struct PrecompiledKernels;
 
 /// A GPU in one of its contexts. Those that are opened live until exit, and are known by their address. One
 /// with a shelf stands for the shelf's, and shows solvers the properties that its kernels were planned for.
 class Device {
  public:
   /// The ordinal of a device that is not there, and has a shelf. Plans can be built on it, but not run.
-  static constexpr int imagined = -1;
+  static constexpr int offline = -1;
 
-  Device(int ordinal, DeviceProperties properties, Shelf* shelf = nullptr)
-      : ordinal_(ordinal), properties_(std::move(properties)), shelf_(shelf) {}
-  [[nodiscard]] bool is_imagined() const { return ordinal_ == imagined; }
-  [[nodiscard]] Shelf* shelf() const { return shelf_; }
+  Device(int ordinal, DeviceProperties properties, PrecompiledKernels* precompiled = nullptr)
+      : ordinal_(ordinal), properties_(std::move(properties)), precompiled_(precompiled) {}
+  [[nodiscard]] bool is_offline() const { return ordinal_ == offline; }
+  [[nodiscard]] PrecompiledKernels* precompiled() const { return precompiled_; }
   [[nodiscard]] int ordinal() const { return ordinal_; }
   [[nodiscard]] const DeviceProperties& properties() const { return properties_; }
 
@@ -51,7 +51,7 @@ class Device {
  private:
   int ordinal_;
   DeviceProperties properties_;
-  Shelf* shelf_;
+  PrecompiledKernels* precompiled_;
 };
 
 /// Why no GPU can be used (built without CUDA, no driver, a stub, no device, a forked child), or nothing if

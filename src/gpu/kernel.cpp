@@ -36,7 +36,7 @@ CUlaunchConfig configure(const BlockShape& shape, std::int64_t blocks, Stream st
 Kernel checked(const LoadedKernel& loaded, BlockShape shape) {
   const DeviceProperties& properties = loaded->device->properties();
   int max_threads = 1024;  // For a block, on every architecture.
-  if (!loaded->device->is_imagined()) {
+  if (!loaded->device->is_offline()) {
     check(
         driver().cuFuncGetAttribute(&max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, loaded->function),
         "read a kernel's properties");
@@ -54,7 +54,7 @@ Kernel checked(const LoadedKernel& loaded, BlockShape shape) {
 }  // namespace
 
 int Kernel::resident_blocks() const {
-  if (loaded_->device->is_imagined()) {
+  if (loaded_->device->is_offline()) {
     const DeviceProperties& gpu = loaded_->device->properties();
     return shape_.cluster_blocks <= nominal_cluster_blocks(gpu) ? gpu.multiprocessors : 0;
   }

@@ -17,7 +17,7 @@ libgpu_la_SOURCES = \
   src/gpu/memory.hpp \
   src/gpu/reference_gpus.cpp \
   src/gpu/reference_gpus.hpp \
-  src/gpu/shelf.hpp \
+  src/gpu/precompiled_kernels.hpp \
   src/gpu/switches.cpp \
   src/gpu/switches.hpp \
   src/gpu/timer.hpp \
@@ -49,7 +49,7 @@ libgpu_la_SOURCES += \
   src/gpu/pool.hpp \
   src/gpu/queued_work.cpp \
   src/gpu/queued_work.hpp \
-  src/gpu/shelf.cpp \
+  src/gpu/precompiled_kernels.cpp \
   src/gpu/source.cpp \
   src/gpu/source.hpp \
   src/gpu/stream.cpp \

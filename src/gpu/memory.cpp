@@ -142,7 +142,7 @@ Buffer allocate_pinned(const Device& device, std::size_t bytes) {
 }
 
 Buffer upload_table(const Device& device, std::span<const std::byte> bytes) {
-  if (device.is_imagined()) return nullptr;
+  if (device.is_offline()) return nullptr;
   const OutsideCapture outside;
   Buffer table = allocate(device, bytes.size());
   const OwnedStream stream = create_stream(device);

@@ -9,7 +9,7 @@
 #include "gpu/compiler.hpp"
 #include "gpu/context.hpp"
 #include "gpu/embedded.hpp"
-#include "gpu/shelf.hpp"
+#include "gpu/precompiled_kernels.hpp"
 
 namespace tilefly::gpu {
 namespace {
@@ -99,11 +99,11 @@ LoadedKernel load_shelved_or_fatbin(const Device& device, const EmbeddedFatbin& 
   const std::string text = format("#define TILEFLY_WANTS_{} TILEFLY_WANTED\n{}{}", name,
                                   include_line("kernels/common/one_kernel.cuh"), include_line(fatbin.path));
   try {
-    return take_from_shelf(device, text, name);
+    return take_precompiled(device, text, name);
   } catch (const Error& error) {
     if (error.status() != Status::unsupported || fatbin.image == nullptr) throw;
   }
-  return load_fatbin(*device.shelf()->device, fatbin, name);
+  return load_fatbin(*device.precompiled()->device, fatbin, name);
 }
 
 }  // namespace
@@ -115,7 +115,7 @@ LoadedKernel load_built_in(const Device& device, std::string_view file, std::str
   if (fatbin->hopper_only != 0 && device.properties().architecture != 90) {
     fail(Status::unsupported, "the kernel {} needs a GPU of compute capability 9.0", name);
   }
-  if (device.shelf() != nullptr) return load_shelved_or_fatbin(device, *fatbin, name);
+  if (device.precompiled() != nullptr) return load_shelved_or_fatbin(device, *fatbin, name);
   try {
     if (fatbin->image != nullptr) return load_fatbin(device, *fatbin, name);
   } catch (const Error& error) {
@@ -125,7 +125,7 @@ LoadedKernel load_built_in(const Device& device, std::string_view file, std::str
 }
 
 LoadedKernel load_compiled(const Device& device, const std::string& text, std::string_view name) {
-  if (device.shelf() != nullptr) return take_from_shelf(device, text, name);
+  if (device.precompiled() != nullptr) return take_precompiled(device, text, name);
   const OutsideCapture outside;
   const std::string key = key_of(device, text);
   std::optional<Module> module = immortal<Modules>().find(key);

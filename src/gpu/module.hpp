@@ -26,6 +26,6 @@ LoadedKernel load_compiled(const Device& device, const std::string& text, std::s
 LoadedKernel load_cubin(const Device& device, const std::string& cubin, std::string_view name);
 
 /// Throws unsupported unless the device's shelf has code for this very text that its GPU can load.
-LoadedKernel take_from_shelf(const Device& device, const std::string& text, std::string_view name);
+LoadedKernel take_precompiled(const Device& device, const std::string& text, std::string_view name);
 
 }  // namespace tilefly::gpu

@@ -10,7 +10,7 @@
 #include "gpu/kernel.hpp"
 #include "gpu/libraries.hpp"
 #include "gpu/memory.hpp"
-#include "gpu/shelf.hpp"
+#include "gpu/precompiled_kernels.hpp"
 #include "gpu/timer.hpp"
 
 // NOLINTBEGIN(readability-convert-member-functions-to-static, performance-*): the headers fix the signatures.
@@ -89,7 +89,7 @@ int Kernel::resident_blocks() const { refuse(); }
 void Kernel::launch_bytes(std::int64_t, std::span<const std::byte>, Stream, bool) const { refuse(); }
 Kernel built_in_kernel(const Device&, std::string_view, std::string_view, BlockShape) { refuse(); }
 Kernel compiled_kernel(const Device&, const KernelInstance&, BlockShape) { refuse(); }
-OrderedCode compile_order(const Shelf::Order&, int, bool) { refuse(); }
+OrderedCode compile_order(const PrecompiledKernels::Order&, int, bool) { refuse(); }
 void forget_loaded_kernels() {}
 
 Cublas::Cublas(const Device&, CublasMath) { refuse(); }

@@ -1,6 +1,6 @@
 libinternal_la_SOURCES += \
-  src/planner/ledger.cpp \
-  src/planner/ledger.hpp \
+  src/planner/setup_budget.cpp \
+  src/planner/setup_budget.hpp \
   src/planner/measure.cpp \
   src/planner/measure.hpp \
   src/planner/plan.cpp \

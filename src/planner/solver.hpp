@@ -52,6 +52,7 @@ struct Candidate {
   std::size_t workspace_bytes = 0;
   /// If it throws unsupported (a library is missing, or refuses), the planner takes the next best.
   std::function<Plan()> build;
+  bool compiles = false;  ///< `build` needs NVRTC, unless a cache has the kernel.
 };
 
 /// A solver's answer: candidates, or the reason why there are none.
@@ -75,6 +76,7 @@ struct Choice {
   std::size_t workspace_bytes = 0;
   std::function<PlanPointer()> build;
   std::string_view solver{};  ///< Whose estimate this is.
+  bool compiles = false;
 };
 
 class Planner {

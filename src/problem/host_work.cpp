@@ -86,26 +86,26 @@ HostWork work_of(const Problem& problem) {
   return work;
 }
 
-std::string_view text_of(Grounds grounds) {
-  switch (grounds) {
-    case Grounds::small: return "it is small";
-    case Grounds::cpu_is_faster: return "the CPU is faster than the link and the GPU";
-    case Grounds::start_not_earned: return "the work so far would not repay setting up the GPU";
-    case Grounds::start_is_the_programs: return "the program has loaded CUDA, but has not started it";
-    case Grounds::gpu_is_faster: return "the GPU is faster, with the link and its set-up counted";
-    case Grounds::no_gpu: return "there is no GPU";
-    case Grounds::gpu_failed: return "the GPU was full, or failed";
-    case Grounds::arguments_refused: return "Tilefly refused its arguments";
-    case Grounds::forked: return "a forked child cannot use its parent's GPU";
-    case Grounds::cpu_was_asked_for: return "the back end is cpu";
-    case Grounds::gpu_was_asked_for: return "the back end is gpu";
-    case Grounds::device_arrays: return "the arrays are there";
-    case Grounds::host_tables: return "a table of pointers is on the host";
-    case Grounds::solver_was_named: return "a solver was named, and the back end is not gpu";
-    case Grounds::no_code: return "no code for this GPU was compiled ahead of time";
-    case Grounds::host_arrays:
-    case Grounds::copy: return "the arrays are on the host";
-    case Grounds::crossing_copy: return "one array is there";
+std::string_view text_of(PlacementReason reason) {
+  switch (reason) {
+    case PlacementReason::small: return "it is small";
+    case PlacementReason::cpu_is_faster: return "the CPU is faster than the link and the GPU";
+    case PlacementReason::start_not_earned: return "the work so far would not repay setting up the GPU";
+    case PlacementReason::start_is_the_programs: return "the program has loaded CUDA, but has not started it";
+    case PlacementReason::gpu_is_faster: return "the GPU is faster, with the link and its set-up counted";
+    case PlacementReason::no_gpu: return "there is no GPU";
+    case PlacementReason::gpu_failed: return "the GPU was full, or failed";
+    case PlacementReason::arguments_refused: return "Tilefly refused its arguments";
+    case PlacementReason::forked: return "a forked child cannot use its parent's GPU";
+    case PlacementReason::cpu_was_asked_for: return "the back end is cpu";
+    case PlacementReason::gpu_was_asked_for: return "the back end is gpu";
+    case PlacementReason::device_arrays: return "the arrays are there";
+    case PlacementReason::host_tables: return "a table of pointers is on the host";
+    case PlacementReason::solver_was_named: return "a solver was named, and the back end is not gpu";
+    case PlacementReason::no_code: return "no code for this GPU was compiled ahead of time";
+    case PlacementReason::host_arrays:
+    case PlacementReason::copy: return "the arrays are on the host";
+    case PlacementReason::crossing_copy: return "one array is there";
   }
   return "of something unknown";
 }

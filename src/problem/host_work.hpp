@@ -38,7 +38,7 @@ double transform_operations(double points, bool is_complex);
 inline constexpr double least_operations_for_gpu = 4e6;
 
 /// Why work runs where it does.
-enum class Grounds : std::uint8_t {
+enum class PlacementReason : std::uint8_t {
   small,
   cpu_is_faster,
   start_not_earned,
@@ -60,6 +60,6 @@ enum class Grounds : std::uint8_t {
 };
 
 /// Words that follow "because".
-std::string_view text_of(Grounds grounds);
+std::string_view text_of(PlacementReason reason);
 
 }  // namespace tilefly

@@ -84,7 +84,7 @@ std::string solve_automatically(const Fault& fault) {
   api::Options options = api::read_options(&given);
   const api::Arguments arguments = api::arguments_of(use.call());
   api::Residence residence = api::locate(arguments, options, 1);
-  residence.grounds = Grounds::gpu_is_faster;
+  residence.reason = PlacementReason::gpu_is_faster;
   options.solver = {};
   set_fault(fault);
   resume_fault();

@@ -31,11 +31,11 @@ std::vector<Design> all_designs(const FftProblem& problem, const gpu::DeviceProp
   const auto add = [&](const std::vector<Design>& more) { all.insert(all.end(), more.begin(), more.end()); };
   if (const auto task = whole_task(problem)) add(single_designs(*task, device));
   if (problem.axes.empty()) return all;
-  for (const Route& route : separate_routes(problem)) {
+  for (const PassSplit& route : separate_routes(problem)) {
     for (const PassTask& task : route.passes) add(single_designs(task, device));
   }
   for (const Middle middle : {Middle::output, Middle::workspace}) {
-    for (const Route& route : joined_routes(problem, middle)) {
+    for (const PassSplit& route : joined_routes(problem, middle)) {
       add(through_l2_designs(route, device));
       if (middle == Middle::workspace && device.has_clusters)
         add(cluster_designs(route, gpu::Device(0, device)));
@@ -109,7 +109,7 @@ TEST(Search, PaddingStaysWithinTheBlocksShare) {
   for (const char* const text :
        {"fft c64 999x20000", "rfft f32 999x48000", "fft c128 999x24x24x24 axes=1,2,3"}) {
     for (const Design& design : all_designs(problem_of(text), gpu::reference_gpu(90))) {
-      EXPECT_LE(blueprint_of(design, gpu::reference_gpu(90)).block.shared_bytes,
+      EXPECT_LE(constants_of(design, gpu::reference_gpu(90)).block.shared_bytes,
                 shared_bytes_each(design.resident_blocks, gpu::reference_gpu(90)))
           << text << ": " << describe(design);
     }
@@ -128,7 +128,7 @@ TEST(Search, ShortLengthsGetOurOwnKernels) {
 TEST(Search, OneKernelServesEveryBatchSize) {
   const auto shape_for = [](const char* text) {
     const Design design = single_designs(whole_task(problem_of(text)).value(), gpu::reference_gpu(90)).at(0);
-    return kernel_instance(blueprint_of(design, gpu::reference_gpu(90)).shape, DType::f32,
+    return kernel_instance(constants_of(design, gpu::reference_gpu(90)).shape, DType::f32,
                            design.resident_blocks)
         .text;
   };

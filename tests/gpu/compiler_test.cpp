@@ -56,7 +56,7 @@ std::vector<gpu::KernelInstance> typical_kernels() {
       arranged({.m = 5, .n = 5, .k = 5, .a = dense, .b = dense, .c = dense, .batch = {{9999, 25, 25, 25}}}));
   const gpu::Device device(0, gpu::reference_gpu(75));
   return {
-      pass::kernel_instance(pass::blueprint_of(joined, gpu::reference_gpu(75)).shape, DType::f32,
+      pass::kernel_instance(pass::constants_of(joined, gpu::reference_gpu(75)).shape, DType::f32,
                             joined.resident_blocks),
       fitted::instance_of(work, fitted::best_designs(work, {.place = Place::gpu, .device = &device}).at(0))};
 }

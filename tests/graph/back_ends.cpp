@@ -5,8 +5,8 @@
 #include "api/solver_table.hpp"
 #include "base/host_memory.hpp"
 #include "gpu/support.hpp"
+#include "graph/graph_plan.hpp"
 #include "problem/graph/placement.hpp"
-#include "solvers/graph/graph_plan.hpp"
 
 namespace tilefly::test {
 namespace {

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <map>
 
+#include "graph/host/tile_choice.hpp"
 #include "graph/staged_random.hpp"
 #include "solvers/copy/copies.hpp"
-#include "solvers/graph/tile_choice.hpp"
 
 namespace tilefly::graph::staged {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "base/format.hpp"
 #include "gpu/support.hpp"
-#include "graph/imagined.hpp"
+#include "graph/offline.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -129,7 +129,7 @@ std::vector<Case> every_route(DType type) {
   return cases;
 }
 
-using FusedRoutes = OnImaginedGpu;
+using FusedRoutes = OnOfflineGpu;
 
 /// Other GPUs choose otherwise, so the large tests cannot ask for these themselves.
 TEST_F(FusedRoutes, AreAllAmongTheCasesOnAnH100) {

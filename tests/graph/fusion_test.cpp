@@ -5,13 +5,13 @@
 #include <set>
 
 #include "base/error.hpp"
-#include "graph/imagined.hpp"
+#include "graph/offline.hpp"
 
 namespace tilefly::test {
 namespace {
 
 using enum DType;
-using Fusion = OnImaginedGpu;
+using Fusion = OnOfflineGpu;
 using Id = Formula::Id;
 using testing::ElementsAre;
 

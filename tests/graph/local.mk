@@ -25,7 +25,7 @@ tests_graph_graph_test_SOURCES = \
   tests/graph/formula.hpp \
   tests/graph/fused_kernels_test.cpp \
   tests/graph/fusion_test.cpp \
-  tests/graph/imagined.hpp
+  tests/graph/offline.hpp
 tests_graph_graph_test_CPPFLAGS = $(cuda_cppflags)
 if HAVE_CUDA
 tests_graph_graph_test_SOURCES += tests/graph/nvrtc_test.cpp

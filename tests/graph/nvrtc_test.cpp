@@ -2,12 +2,12 @@
 #include <gmock/gmock.h>
 
 #include "api/solver_table.hpp"
+#include "gpu/precompiled_kernels.hpp"
 #include "gpu/real_nvrtc.hpp"
 #include "gpu/reference_gpus.hpp"
-#include "gpu/shelf.hpp"
 #include "graph/combining_cases.hpp"
 #include "graph/formula.hpp"
-#include "solvers/graph/graph_plan.hpp"
+#include "graph/graph_plan.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -16,12 +16,12 @@ using enum graph::Combine;
 using enum DType;
 
 void expect_cubins(const std::vector<graph::Graph>& graphs, int architecture) {
-  gpu::Shelf shelf;
-  const gpu::Device device(gpu::Device::imagined, gpu::reference_gpu(architecture), &shelf);
+  gpu::PrecompiledKernels precompiled;
+  const gpu::Device device(gpu::Device::offline, gpu::reference_gpu(architecture), &precompiled);
   for (const graph::Graph& one : graphs)
     graph::compile(one, {.solvers = solver_table(), .target = {.place = Place::gpu, .device = &device}});
-  EXPECT_GE(shelf.orders.size(), graphs.size());
-  for (const auto& [key, order] : shelf.orders) {
+  EXPECT_GE(precompiled.orders.size(), graphs.size());
+  for (const auto& [key, order] : precompiled.orders) {
     EXPECT_THAT(gpu::compile_order(order, architecture, false).cubin, testing::StartsWith("\177ELF"));
   }
 }

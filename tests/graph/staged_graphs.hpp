@@ -12,8 +12,8 @@
 #include "api/solver_table.hpp"
 #include "base/host_memory.hpp"
 #include "graph/formula.hpp"
+#include "graph/graph_plan.hpp"
 #include "problem/graph/node_layout.hpp"
-#include "solvers/graph/graph_plan.hpp"
 
 namespace tilefly::graph::staged {
 

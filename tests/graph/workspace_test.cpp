@@ -1,5 +1,5 @@
 // How temporaries share a workspace.
-#include "solvers/graph/workspace.hpp"
+#include "graph/fusion/workspace.hpp"
 
 #include <gtest/gtest.h>
 

@@ -6,36 +6,36 @@
 #include "api/arrays.hpp"
 #include "api/private.hpp"
 #include "gpu/support.hpp"
-#include "planner/ledger.hpp"
+#include "planner/setup_budget.hpp"
 
 namespace tilefly::test {
 namespace {
 
-TEST(Ledger, RepeatedWorkEarnsTheStart) {
-  Ledger ledger;
-  const Ledger::Bid bid{.identity = 1, .saving = 0.25, .set_up = 0.5, .start = 0.5};
-  for (int call = 1; call <= 6; ++call) EXPECT_EQ(ledger.approves(bid), call >= 4) << call;
-  ledger.start_over();
-  EXPECT_FALSE(ledger.approves(bid));
+TEST(SetupBudget, RepeatedWorkEarnsTheStart) {
+  SetupBudget budget;
+  const SetupBudget::Bid bid{.identity = 1, .saving = 0.25, .set_up = 0.5, .start = 0.5};
+  for (int call = 1; call <= 6; ++call) EXPECT_EQ(budget.approves(bid), call >= 4) << call;
+  budget.start_over();
+  EXPECT_FALSE(budget.approves(bid));
 }
 
-TEST(Ledger, WorkThatNeverRepeatsRisksOneSetUp) {
-  Ledger ledger;
+TEST(SetupBudget, WorkThatNeverRepeatsRisksOneSetUp) {
+  SetupBudget budget;
   int approved = 0;
   for (std::uint64_t identity = 0; identity < 10000; ++identity) {
     for (int call = 0; call < 4; ++call)
-      approved += ledger.approves({.identity = identity, .saving = 0.25, .set_up = 1}) ? 1 : 0;
+      approved += budget.approves({.identity = identity, .saving = 0.25, .set_up = 1}) ? 1 : 0;
   }
   EXPECT_EQ(approved, 1);
-  EXPECT_TRUE(ledger.approves({.identity = 1, .saving = 1.5, .set_up = 1}));
+  EXPECT_TRUE(budget.approves({.identity = 1, .saving = 1.5, .set_up = 1}));
 }
 
-TEST(Ledger, ADebtDoesNotKeepLongWorkOffTheGpu) {
-  Ledger ledger;
-  while (!ledger.approves({.identity = 1, .saving = 0.25, .set_up = 1})) {
+TEST(SetupBudget, ADebtDoesNotKeepLongWorkOffTheGpu) {
+  SetupBudget budget;
+  while (!budget.approves({.identity = 1, .saving = 0.25, .set_up = 1})) {
   }
   int calls = 1;
-  while (calls < 100 && !ledger.approves({.identity = 2, .saving = 0.25, .set_up = 1})) ++calls;
+  while (calls < 100 && !budget.approves({.identity = 2, .saving = 0.25, .set_up = 1})) ++calls;
   EXPECT_EQ(calls, 40);
 }
 
@@ -64,10 +64,10 @@ TEST(Placement, TheLinkCountsAgainstTheGpu) {
   EXPECT_LT(api::saving_on_gpu(transforms, options, nullptr), saving);
 }
 
-Grounds weighed(const HostWork& work) {
-  Grounds grounds{};
-  EXPECT_OK(tilefly_private_weigh(&work, 1, &grounds));
-  return grounds;
+PlacementReason weighed(const HostWork& work) {
+  PlacementReason reason{};
+  EXPECT_OK(tilefly_private_choose_backend(&work, 1, &reason));
+  return reason;
 }
 
 /// c = a b + beta c on ones, with one thread, which is just large enough for the GPU to win.
@@ -115,7 +115,7 @@ class Product {
   double expected_ = 0;
 };
 
-void earn_the_gpu() { EXPECT_EQ(weighed(square_product(1e5)), Grounds::gpu_is_faster); }
+void earn_the_gpu() { EXPECT_EQ(weighed(square_product(1e5)), PlacementReason::gpu_is_faster); }
 
 /// The log of a new process must match.
 #define EXPECT_LOG(pattern, ...)                  \
@@ -132,8 +132,8 @@ TEST(Placement, WorkMovesToTheGpuOnceItHasEarnedTheStart) {
     earn_the_gpu();
     EXPECT_OK(product.run(2));
     EXPECT_TRUE(product.is_right());
-    EXPECT_EQ(weighed(square_product(10)), Grounds::small);
-    EXPECT_EQ(weighed(square_product(4, 1e7)), Grounds::cpu_is_faster);
+    EXPECT_EQ(weighed(square_product(10)), PlacementReason::small);
+    EXPECT_EQ(weighed(square_product(4, 1e7)), PlacementReason::cpu_is_faster);
   });
 }
 
@@ -141,7 +141,7 @@ TEST(Placement, WithoutAGpuItStaysOnTheCpu) {
   const ScopedVariable real("CUDA_VISIBLE_DEVICES", "");
   const ScopedVariable standin("TILEFLY_STANDIN_DEVICES", "");
   EXPECT_LOG("on the CPU, because there is no GPU", [] {
-    EXPECT_EQ(weighed(square_product(1e5)), Grounds::no_gpu);
+    EXPECT_EQ(weighed(square_product(1e5)), PlacementReason::no_gpu);
     Product product;
     EXPECT_OK(product.run());
     EXPECT_TRUE(product.is_right());
@@ -180,7 +180,7 @@ TEST_P(PlacementAfter, AFaultTheCpuFinishes) {
     Product product;
     EXPECT_OK(product.run(GetParam().beta));
     EXPECT_TRUE(product.is_right());
-    EXPECT_NE(weighed(square_product(1000)), Grounds::gpu_is_faster);
+    EXPECT_NE(weighed(square_product(1000)), PlacementReason::gpu_is_faster);
   });
 }
 

@@ -3,8 +3,8 @@
 
 #include "api/generated_call.hpp"
 #include "api/solver_table.hpp"
+#include "gpu/precompiled_kernels.hpp"
 #include "gpu/reference_gpus.hpp"
-#include "gpu/shelf.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -19,8 +19,8 @@ class H100 : public testing::Test {
   }
 
  private:
-  gpu::Shelf shelf_;
-  gpu::Device device_{gpu::Device::imagined, gpu::reference_gpu(90), &shelf_};
+  gpu::PrecompiledKernels precompiled_;
+  gpu::Device device_{gpu::Device::offline, gpu::reference_gpu(90), &precompiled_};
 };
 
 TEST_F(H100, LongColumnsStayAwayFromCufft) {

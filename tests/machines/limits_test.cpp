@@ -10,8 +10,8 @@
 #include "base/error.hpp"
 #include "gpu/features.hpp"
 #include "gpu/kernel.hpp"
+#include "gpu/precompiled_kernels.hpp"
 #include "gpu/reference_gpus.hpp"
-#include "gpu/shelf.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -46,8 +46,8 @@ class ReferenceGpu : public testing::TestWithParam<int> {
   [[nodiscard]] const gpu::Device& device() const { return device_; }
 
  private:
-  gpu::Shelf shelf_;
-  gpu::Device device_{gpu::Device::imagined, gpu::reference_gpu(GetParam()), &shelf_};
+  gpu::PrecompiledKernels precompiled_;
+  gpu::Device device_{gpu::Device::offline, gpu::reference_gpu(GetParam()), &precompiled_};
 };
 
 TEST_P(ReferenceGpu, RefusesKernelsBeyondItsLimits) {

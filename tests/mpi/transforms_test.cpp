@@ -381,7 +381,7 @@ TEST_P(PlannedTransforms, SayWhenALineIsMoreThanTheirShareAllows) {
 }
 
 /// What one rank of many would decide and do, without the others.
-class ImaginedTransforms : public Transforms {
+class OfflineTransforms : public Transforms {
  protected:
   static void expect_route(const Shape& shape, const Shape& from, const Shape& to, mpi::Transport transport,
                            const char* opening) {
@@ -398,7 +398,8 @@ class ImaginedTransforms : public Transforms {
               .type = DType::c64,
               .sides = {{lengths[0], lengths[1] * lengths[2]}, {lengths[1], lengths[2]}, {lengths[2], 1}}}};
     }
-    const mpi::Route route = choose_route(job, [&](const auto& figures_for) { return figures_for(member); });
+    const mpi::Decomposition route =
+        choose_route(job, [&](const auto& figures_for) { return figures_for(member); });
     const mpi::Schedule schedule = schedule_of(job, route, member);
     EXPECT_LE(schedule.workspace_bytes + schedule.pinned_bytes, 2 * member.arrays[0].form.bytes());
     EXPECT_GT(schedule.received().bytes, member.arrays[0].form.bytes() / 2);
@@ -406,7 +407,7 @@ class ImaginedTransforms : public Transforms {
   }
 };
 
-TEST_P(ImaginedTransforms, OnThousandsOfRanksChooseByCostAndKeepToTheirMemory) {
+TEST_P(OfflineTransforms, OnThousandsOfRanksChooseByCostAndKeepToTheirMemory) {
   if (rank_count() > 1) GTEST_SKIP() << "one process shows it";
   using enum mpi::Transport;
   expect_route({4096, 4096, 4096}, {64, 1, 1}, {1, 64, 1}, device, "slabs, with 1 exchange");
@@ -417,7 +418,7 @@ TEST_P(ImaginedTransforms, OnThousandsOfRanksChooseByCostAndKeepToTheirMemory) {
 
 TILEFLY_ON_HOST_AND_DEVICE(Transforms);
 INSTANTIATE_TEST_SUITE_P(Mpi, PlannedTransforms, testing::Values(TILEFLY_MEMORY_HOST), case_name);
-INSTANTIATE_TEST_SUITE_P(Mpi, ImaginedTransforms, testing::Values(TILEFLY_MEMORY_HOST), case_name);
+INSTANTIATE_TEST_SUITE_P(Mpi, OfflineTransforms, testing::Values(TILEFLY_MEMORY_HOST), case_name);
 
 }  // namespace
 }  // namespace tilefly::test

@@ -8,7 +8,7 @@
 
 namespace tilefly::blas {
 
-using compat::Route;
+using compat::Backend;
 using compat::Verdict;
 
 class Dispatcher {
@@ -19,7 +19,7 @@ class Dispatcher {
   /// The whole call's verdict or, once the GPU has failed, the one for the rest of it.
   [[nodiscard]] Verdict verdict() const { return verdict_; }
   /// Where the parts go that no GPU takes.
-  [[nodiscard]] Route stay() const { return stay_; }
+  [[nodiscard]] Backend stay() const { return stay_; }
   [[nodiscard]] const NextBlas& next() const { return *next_; }
 
   /// What to tally: the GPU only if it computed a part and never failed.
@@ -41,7 +41,7 @@ class Dispatcher {
   const char* routine_;
   const NextBlas* next_;
   Verdict verdict_;
-  Route stay_;
+  Backend stay_;
   Verdict outcome_;
 };
 

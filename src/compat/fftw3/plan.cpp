@@ -11,7 +11,7 @@
 namespace tilefly::fftw {
 namespace {
 
-using compat::Route;
+using compat::Backend;
 using compat::Verdict;
 
 constexpr int host = -1;
@@ -82,9 +82,10 @@ compat::Attempt Methods::compute(const Arrays& arrays, tilefly_options options, 
 }
 
 Verdict Methods::execute(const char* routine, const Arrays& arrays, int device) const {
-  const Route stay = original_plan_ != nullptr ? Route::passed_on : Route::cpu;
-  const Verdict verdict = device == host ? compat::route_for(work_, stay)
-                                         : Verdict{.route = Route::gpu, .grounds = Grounds::device_arrays};
+  const Backend stay = original_plan_ != nullptr ? Backend::passed_on : Backend::cpu;
+  const Verdict verdict = device == host
+                              ? compat::route_for(work_, stay)
+                              : Verdict{.route = Backend::gpu, .reason = PlacementReason::device_arrays};
   return compat::carry_out(
       routine, verdict, stay,
       [&](const tilefly_options& options) { return compute(arrays, options, device); },

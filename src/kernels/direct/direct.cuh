@@ -28,7 +28,7 @@ class Direct {
     const unsigned number = block_index() * Shape.threads + thread_index();
     if (number >= arguments.place_count) return;
     const Location<Int64> place = locate<Shape.places, Int64>(number);
-    const Spot spot = spot_of<Shape.places>(number);
+    const SegmentPosition spot = position_of<Shape.places>(number);
     const Turn start{reinterpret_cast<const Signal*>(arguments.signal) + place.in,
                      reinterpret_cast<const Filter*>(arguments.filter) + spot.filter, 0, true};
 
@@ -65,7 +65,8 @@ class Direct {
  private:
   /// A turn's digits are its taps along each axis, counted from the filter's end.
   template <int Axis = max_bounded_axes - 1>
-  TILEFLY_DEVICE_INLINE static Turn moved(Turn turn, int number, const Spot& spot, const ArrayLimits& box) {
+  TILEFLY_DEVICE_INLINE static Turn moved(Turn turn, int number, const SegmentPosition& spot,
+                                          const ArrayLimits& box) {
     constexpr DirectAxis axis = Shape.axes[Axis];
     constexpr int steps = Axis == Shape.slide ? axis.taps / window : axis.taps;
     const int step = number % steps;

@@ -7,7 +7,7 @@
 namespace tilefly::kernels {
 
 /// The sums of the marks of a number's digits.
-struct Spot {
+struct SegmentPosition {
   Int64 filter = 0;
   Int64 along[max_bounded_axes]{};  ///< The index in the array, before Limits::shift.
   int inside[max_bounded_axes]{};   ///< The index in the segment.
@@ -15,18 +15,18 @@ struct Spot {
 
 /// `spot`, moved on by `number`.
 template <auto Digits, int Index = 0>
-TILEFLY_DEVICE_INLINE Spot spot_of(unsigned number, Spot spot = {}) {
+TILEFLY_DEVICE_INLINE SegmentPosition position_of(unsigned number, SegmentPosition spot = {}) {
   if constexpr (!is_marked(Digits, Index)) {
     return spot;
   } else {
-    constexpr Mark mark = Digits.at[Index].mark;
+    constexpr SegmentStride mark = Digits.at[Index].mark;
     constexpr auto extent = static_cast<unsigned>(Digits.at[Index].extent);
     const unsigned rest = Index + 1 == Digits.count ? 0 : quotient_in<Digits, extent>(number);
     const unsigned digit = number - rest * extent;
     spot.filter += digit * mark.filter;
     spot.along[mark.axis] += digit * (mark.start + mark.inside);
     spot.inside[mark.axis] += static_cast<int>(digit) * mark.inside;
-    return spot_of<Digits, Index + 1>(rest, spot);
+    return position_of<Digits, Index + 1>(rest, spot);
   }
 }
 
@@ -52,7 +52,8 @@ TILEFLY_DEVICE_INLINE Wrapped wrap_round(Int64 index, const Limits& limits) {
 template <Access End>
 class LineBounds {
  public:
-  TILEFLY_DEVICE_INLINE LineBounds(const ArrayLimits& box, const Spot& tile, const Spot& line)
+  TILEFLY_DEVICE_INLINE LineBounds(const ArrayLimits& box, const SegmentPosition& tile,
+                                   const SegmentPosition& line)
       : limits_(box.along[own]), start_(limits_.shift + tile.along[own] + line.along[own]) {
     add<0>(box, tile, line);
   }
@@ -78,7 +79,8 @@ class LineBounds {
   static constexpr Edge own_edge = End.edges[own];
 
   template <int Axis>
-  TILEFLY_DEVICE_INLINE void add(const ArrayLimits& box, const Spot& tile, const Spot& line) {
+  TILEFLY_DEVICE_INLINE void add(const ArrayLimits& box, const SegmentPosition& tile,
+                                 const SegmentPosition& line) {
     constexpr Edge edge = End.edges[Axis];
     const Int64 corner = box.along[Axis].shift + tile.along[Axis];
     if constexpr (edge.wraps && Axis != own) {
@@ -111,7 +113,8 @@ class LineBounds {
 
 /// Stands in where every element exists, which spares the compiler the class above.
 struct NoBounds {
-  TILEFLY_DEVICE_INLINE NoBounds(const ArrayLimits& /*box*/, const Spot& /*tile*/, const Spot& /*line*/) {}
+  TILEFLY_DEVICE_INLINE NoBounds(const ArrayLimits& /*box*/, const SegmentPosition& /*tile*/,
+                                 const SegmentPosition& /*line*/) {}
   TILEFLY_DEVICE_INLINE static Wrapped find(int /*base*/, int /*offset*/) { return {true, 0}; }
 };
 

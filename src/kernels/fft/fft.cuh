@@ -10,7 +10,8 @@ namespace tilefly::kernels {
 template <class Real, GridDimensions Items>
 TILEFLY_DEVICE_INLINE Ends ends_of(const FftArguments<Real>& arguments, unsigned item) {
   const Location<Int64> place = locate<Items, Int64>(arguments.first_item + item);
-  return {arguments.in + place.in, arguments.out + place.out, spot_of<Items>(arguments.first_item + item)};
+  return {arguments.in + place.in, arguments.out + place.out,
+          position_of<Items>(arguments.first_item + item)};
 }
 
 /// A cluster holds a whole item. The first pass stores straight into the blocks that make the second.

@@ -26,7 +26,7 @@ TILEFLY_DEVICE_INLINE void run_stages(Tile<Real> tile) {
 struct Ends {
   const char* source;
   char* sink;
-  Spot spot{};
+  SegmentPosition spot{};
   const unsigned* gate = nullptr;
   unsigned gate_value = 0;
 };
@@ -49,7 +49,7 @@ TILEFLY_DEVICE_INLINE void run_pass(const FftArguments<Real>& arguments, Ends en
                         .filter = arguments.filter,
                         .source_box = &arguments.source_box,
                         .sink_box = &arguments.sink_box,
-                        .spot = spot_of<Shape.tiles>(tile_number, ends.spot),
+                        .spot = position_of<Shape.tiles>(tile_number, ends.spot),
                         .gate = ends.gate,
                         .gate_value = ends.gate_value};
 

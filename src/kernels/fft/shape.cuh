@@ -23,7 +23,7 @@ inline constexpr int most_twiddle_bytes = 12288;
 
 /// What a step of some index adds to the sums that only convolutions and short-time transforms need. They
 /// take an array in segments, which may overlap and may reach past its ends.
-struct Mark {
+struct SegmentStride {
   Int64 filter = 0;  ///< The offset in the filter's spectrum.
   Int64 start = 0;   ///< Where the segment starts along `axis`.
   int inside = 0;    ///< The index within the segment along `axis`.
@@ -38,7 +38,7 @@ struct Dimension {
   Int64 out = 0;       ///< The offset in what is written.
   Int64 position = 0;  ///< Of a line within a long axis that several passes share.
   Int64 ragged = 0;    ///< The index along the one loop that tiles may overhang.
-  Mark mark{};
+  SegmentStride mark{};
 };
 
 /// The fastest digit is first. The last one takes all that is left of the number, whatever its extent.
@@ -76,7 +76,7 @@ enum class Step : unsigned char {
 };
 
 /// What turns a transform into a convolution.
-enum class Wrap : unsigned char { none, chirp, permutation };
+enum class PrimeMethod : unsigned char { none, chirp, permutation };
 
 /// What is stored of a complex value.
 enum class Modulus : unsigned char { none, magnitude, power };
@@ -105,7 +105,7 @@ struct ArrayLimits {
 struct Access {
   Space space = Space::device;
   Step step = Step::complex;
-  Wrap wrap = Wrap::none;
+  PrimeMethod wrap = PrimeMethod::none;
   bool sine = false;        ///< The sine form of a cosine transform's step.
   bool orthogonal = false;  ///< Weights the end points by sqrt(2).
   bool outermost = false;   ///< The kernel's first load conjugates on request, and its last store scales too.
@@ -135,7 +135,7 @@ struct Access {
   bool windowed = false;         ///< Element i is multiplied by entry i of a table of reals.
   outliers::Screening screening = outliers::Screening::none;
   Modulus modulus = Modulus::none;
-  Mark mark{};  ///< Of the index along the line.
+  SegmentStride mark{};  ///< Of the index along the line.
   Edge edges[max_bounded_axes]{};
 };
 
@@ -263,7 +263,7 @@ template <int Capacity>
 TILEFLY_INLINE constexpr bool is_marked(const Dimensions<Capacity>& dimensions, int first = 0) {
   bool marked = false;
   for (int digit = first; digit < dimensions.count; ++digit) {
-    const Mark& mark = dimensions.at[digit].mark;
+    const SegmentStride& mark = dimensions.at[digit].mark;
     marked = marked || mark.filter != 0 || mark.start != 0 || mark.inside != 0;
   }
   return marked;

@@ -31,7 +31,7 @@ class Stage {
 
   // Rader's algorithm convolves all values but the first. That one waits in the last place of the line's
   // work area, in the care of the line's first butterfly.
-  static constexpr bool is_rader = Line.source.wrap == Wrap::permutation;
+  static constexpr bool is_rader = Line.source.wrap == PrimeMethod::permutation;
   static constexpr int spare_place = Line.line_pitch - 1;
 
   struct Butterfly {
@@ -130,7 +130,7 @@ class Stage {
   TILEFLY_DEVICE_INLINE static void load(Butterfly& one, const Tile<Real>& tile) {
     if constexpr (shape.first) {
       using Reader = LineReader<Real, Line.source, Aligned>;
-      const Reader reader(tile, one.line.in, spot_of<Line.lines>(one.line_number));
+      const Reader reader(tile, one.line.in, position_of<Line.lines>(one.line_number));
       TILEFLY_UNROLL
       for (int slot = 0; slot < loaded; ++slot) {
         one.values[slot] = reader.wrapped(index_of<Line.source, typename Reader::Integer>(one, tile, slot));
@@ -148,7 +148,7 @@ class Stage {
     if constexpr (shape.last) {
       if (!one.inside) return;
       using Writer = LineWriter<Real, Line.sink, Aligned>;
-      const Writer writer(tile, one.line.out, spot_of<Line.lines>(one.line_number));
+      const Writer writer(tile, one.line.out, position_of<Line.lines>(one.line_number));
       TILEFLY_UNROLL
       for (int slot = 0; slot < stored; ++slot) {
         writer.wrapped(index_of<Line.sink, typename Writer::Integer>(one, tile, slot), one.values[slot]);
@@ -221,9 +221,9 @@ class Stage {
   TILEFLY_DEVICE_INLINE static void middle_step(Butterfly& one, const Tile<Real>& tile) {
     constexpr int length = radix * spacing;
     constexpr Int64 stride = Line.given_filter ? Line.source.mark.filter : 1;
-    const Value* filter = Line.given_filter
-                              ? tile.filter + tile.spot.filter + spot_of<Line.lines>(one.line_number).filter
-                              : tile.table(Line.middle_table) + (tile.position + one.line.position) * length;
+    const Value* filter =
+        Line.given_filter ? tile.filter + tile.spot.filter + position_of<Line.lines>(one.line_number).filter
+                          : tile.table(Line.middle_table) + (tile.position + one.line.position) * length;
     const Value sum = one.values[0];
     TILEFLY_UNROLL
     for (int slot = 0; slot < kept; ++slot) {
@@ -244,7 +244,7 @@ class Stage {
   template <class Middle, bool Aligned>
   TILEFLY_DEVICE_INLINE static void apply_middle(Butterfly& one, const Tile<Real>& tile) {
     constexpr int length = radix * spacing;
-    const Int64 line = tile.spot.filter + spot_of<Line.lines>(one.line_number).filter;
+    const Int64 line = tile.spot.filter + position_of<Line.lines>(one.line_number).filter;
     TILEFLY_UNROLL
     for (int slot = 0; slot < kept; ++slot) {
       const Index<int> index{slot * spacing, one.index, spacing};

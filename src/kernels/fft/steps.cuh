@@ -72,17 +72,17 @@ class LineReader : LineEnd<Real, End> {
  public:
   using typename Base::Integer;
 
-  TILEFLY_DEVICE_INLINE LineReader(const Tile<Real>& tile, Int64 offset, const Spot& line)
+  TILEFLY_DEVICE_INLINE LineReader(const Tile<Real>& tile, Int64 offset, const SegmentPosition& line)
       : tile_(tile),
         bounds_(*tile.source_box, tile.spot, line),
         data_(tile.template source_start<Element, End.space>() + offset) {}
 
   /// The value that the sweep's stages start from.
   [[nodiscard]] TILEFLY_DEVICE_INLINE Value wrapped(Index<Integer> index) const {
-    if constexpr (End.wrap == Wrap::chirp) {
+    if constexpr (End.wrap == PrimeMethod::chirp) {
       if (!index.at_most(n - 1)) return {0, 0};
       return input(index) * load_constant(tile_.table(End.wrap_table) + index.value());
-    } else if constexpr (End.wrap == Wrap::permutation) {
+    } else if constexpr (End.wrap == PrimeMethod::permutation) {
       return input({0, tile_.template table<unsigned short>(End.wrap_table)[index.value()], n});
     } else {
       return input(index);
@@ -164,17 +164,17 @@ class LineWriter : LineEnd<Real, End> {
  public:
   using typename Base::Integer;
 
-  TILEFLY_DEVICE_INLINE LineWriter(const Tile<Real>& tile, Int64 offset, const Spot& line)
+  TILEFLY_DEVICE_INLINE LineWriter(const Tile<Real>& tile, Int64 offset, const SegmentPosition& line)
       : tile_(tile),
         bounds_(*tile.sink_box, tile.spot, line),
         data_(tile.template sink_start<Element, End.space>() + offset) {}
 
   /// Takes what the sweep's stages end with. After a convolution that is the conjugate of its result.
   TILEFLY_DEVICE_INLINE void wrapped(Index<Integer> index, Value value) const {
-    if constexpr (End.wrap == Wrap::chirp) {
+    if constexpr (End.wrap == PrimeMethod::chirp) {
       if (!index.at_most(n - 1)) return;
       output(index, conjugate(value) * load_constant(tile_.table(End.wrap_table) + index.value()));
-    } else if constexpr (End.wrap == Wrap::permutation) {
+    } else if constexpr (End.wrap == PrimeMethod::permutation) {
       output({0, tile_.template table<unsigned short>(End.wrap_table)[index.value()], n}, conjugate(value));
     } else {
       output(index, value);

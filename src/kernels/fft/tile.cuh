@@ -28,7 +28,7 @@ struct Tile {
   const Complex<Real>* filter;
   const ArrayLimits* source_box;
   const ArrayLimits* sink_box;
-  Spot spot;
+  SegmentPosition spot;
 
   /// If not null, the sink is still in use until this counter reaches gate_value.
   const unsigned* gate;

@@ -46,10 +46,10 @@ pass::Design design_of(const kernels::BuiltInPass& built_in, pass::PassTask task
 
 Plan build(const Instance& instance, const pass::Design& design, const FftProblem& problem,
            const gpu::Device& device) {
-  pass::Blueprint blueprint{.shape = built_in_shape(instance.pass),
-                            .tables = pass::Tables(problem.precision),
-                            .block = {.threads = design.threads},
-                            .ragged_lengths = {element_count(problem.loops)}};
+  pass::KernelConstants blueprint{.shape = built_in_shape(instance.pass),
+                                  .tables = pass::Tables(problem.precision),
+                                  .block = {.threads = design.threads},
+                                  .ragged_lengths = {element_count(problem.loops)}};
   kernels::Pass& shape = blueprint.shape.passes[0];
   blueprint.tables.add(shape, *design.passes.front()->tiling.task);
   const int shared_bytes = shape.sweeps[0].line_pitch * instance.pass.lines * instance.pass.value_bytes;

@@ -11,7 +11,7 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
   const gpu::DeviceProperties& device = target.device->properties();
   if (!device.has_clusters) return decline("{} has no thread block clusters", device.name);
   std::vector<pass::Design> designs;
-  for (pass::Route& route : pass::joined_routes(problem, pass::Middle::workspace)) {
+  for (pass::PassSplit& route : pass::joined_routes(problem, pass::Middle::workspace)) {
     std::ranges::move(pass::cluster_designs(std::move(route), *target.device), std::back_inserter(designs));
   }
   return pass::offer_designs(std::move(designs), problem, target,

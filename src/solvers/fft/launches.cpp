@@ -10,7 +10,7 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
     return *beaten;
   Offer offer{.candidates = {},
               .reason = "it takes one long axis, with small factors or a chirp of modest length"};
-  for (const pass::Route& route : pass::separate_routes(problem)) {
+  for (const pass::PassSplit& route : pass::separate_routes(problem)) {
     if (auto candidate = pass::launches_apart(route, pass::factors_of(problem), target)) {
       offer.candidates.push_back(std::move(*candidate));
     }

@@ -11,7 +11,7 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
     return *beaten;
   std::vector<pass::Design> designs;
   for (const pass::Middle middle : {pass::Middle::output, pass::Middle::workspace}) {
-    for (pass::Route& route : pass::joined_routes(problem, middle)) {
+    for (pass::PassSplit& route : pass::joined_routes(problem, middle)) {
       std::ranges::move(pass::through_l2_designs(std::move(route), target.device->properties()),
                         std::back_inserter(designs));
     }

@@ -29,7 +29,7 @@ pass::Loops loops_of(const StftProblem& problem) {
   return loops;
 }
 
-void add_steps(pass::Route& route, const StftProblem& problem) {
+void add_steps(pass::PassSplit& route, const StftProblem& problem) {
   const std::int64_t frame = problem.window.length();
   pass::PassTask& first = route.passes.front();
   first.window = problem.window;
@@ -55,7 +55,7 @@ Offer offer(const StftProblem& problem, const Target& target, Planner& /*planner
     return decline("the frames are too long or too far apart");
   }
   Offer offer = decline("a frame divides into no passes");
-  const auto add_candidates = [&](pass::Route route) {
+  const auto add_candidates = [&](pass::PassSplit route) {
     add_steps(route, problem);
     std::ranges::move(pass::candidates_for(route, {.conjugate_input = problem.conjugate_input}, target),
                       std::back_inserter(offer.candidates));
@@ -70,7 +70,7 @@ Offer offer(const StftProblem& problem, const Target& target, Planner& /*planner
   whole.loops = loops_of(problem);
   add_candidates({.name = "whole", .passes = {std::move(whole)}});
   if (!has_enough()) {
-    for (pass::Route& route : pass::long_routes(one_frame(problem), pass::Middle::workspace)) {
+    for (pass::PassSplit& route : pass::long_routes(one_frame(problem), pass::Middle::workspace)) {
       route.items = loops_of(problem);
       add_candidates(std::move(route));
       if (has_enough()) break;

@@ -34,10 +34,12 @@ tilefly_status tilefly_private_find_gpu() { return TILEFLY_OK; }
 
 bool tilefly_private_can_retry() { return gpu.can_retry; }
 
-tilefly_status tilefly_private_weigh(const tilefly::HostWork* work, int runs, tilefly::Grounds* grounds) {
-  using tilefly::Grounds;
+tilefly_status tilefly_private_choose_backend(const tilefly::HostWork* work, int runs,
+                                              tilefly::PlacementReason* reason) {
+  using tilefly::PlacementReason;
   gpu.counted_runs += runs;
-  *grounds = work->operations >= gpu.least_operations ? Grounds::gpu_is_faster : Grounds::cpu_is_faster;
+  *reason = work->operations >= gpu.least_operations ? PlacementReason::gpu_is_faster
+                                                     : PlacementReason::cpu_is_faster;
   return TILEFLY_OK;
 }
 

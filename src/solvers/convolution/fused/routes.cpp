@@ -175,8 +175,8 @@ class RouteBuilder {
     bool filter = false;
   };
 
-  static kernels::Mark mark_of(const Dimension& dimension, std::int64_t inside, Needs needs) {
-    kernels::Mark mark{.filter = needs.filter ? dimension.spectrum : 0};
+  static kernels::SegmentStride mark_of(const Dimension& dimension, std::int64_t inside, Needs needs) {
+    kernels::SegmentStride mark{.filter = needs.filter ? dimension.spectrum : 0};
     const bool is_along_axis = inside != 0 || dimension.start != 0;
     if (is_along_axis && needs.view != nullptr && needs.view->edges[dimension.part.axis].checked) {
       mark.start = dimension.start;
@@ -263,10 +263,10 @@ class RouteBuilder {
     return loops;
   }
 
-  [[nodiscard]] pass::Route filter_route() const {
+  [[nodiscard]] pass::PassSplit filter_route() const {
     Dimensions bank = all_loops();
     std::erase_if(bank, std::not_fn(is_in_bank));
-    pass::Route route{.name = "filter"};
+    pass::PassSplit route{.name = "filter"};
     for (std::size_t group = 0; group < scheme_.group_ends.size(); ++group) {
       route.passes.push_back(
           way_there(group, padded_filter(problem_, scheme_.cuts), &Dimension::spectrum, bank));
@@ -274,12 +274,12 @@ class RouteBuilder {
     return route;
   }
 
-  [[nodiscard]] pass::Route signal_route() const {
+  [[nodiscard]] pass::PassSplit signal_route() const {
     const View signal = segmented(&Dimension::signal, problem_, scheme_.cuts);
     const View out = segmented(&Dimension::out, problem_, scheme_.cuts);
     const std::size_t groups = scheme_.group_ends.size();
     const Dimensions loops = groups == 1 ? all_loops() : inner_;
-    pass::Route route{.name = describe(scheme_), .middle_bytes = groups == 1 ? 0 : middle_bytes_};
+    pass::PassSplit route{.name = describe(scheme_), .middle_bytes = groups == 1 ? 0 : middle_bytes_};
     for (std::size_t group = groups; group-- > 0;) {
       PassTask there = way_there(group, signal, &Dimension::middle, loops);
       PassTask back = pass::reversed(way_there(group, out, &Dimension::middle, loops));

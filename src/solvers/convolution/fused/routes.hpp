@@ -10,11 +10,11 @@ namespace tilefly::fused {
 
 struct Routes {
   /// The way there, from the filter to its spectrum. Its passes have all the loops, and meet in the output.
-  pass::Route filter;
+  pass::PassSplit filter;
   std::size_t spectrum_bytes = 0;
   /// There and back, giving the conjugate of the result times the box's volume. A single pass has all the
   /// loops.
-  pass::Route signal;
+  pass::PassSplit signal;
 };
 
 /// How a kernel's hooks change its routes.

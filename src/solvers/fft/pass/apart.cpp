@@ -23,7 +23,7 @@ struct Turns {
   [[nodiscard]] std::size_t workspace_bytes() const { return static_cast<std::size_t>(per_turn * pitch); }
 };
 
-Turns turns_of(const Route& route, const Target& target) {
+Turns turns_of(const PassSplit& route, const Target& target) {
   const std::int64_t items = step_count(route.items);
   const std::int64_t pitch = round_up(route.middle_bytes, workspace_alignment);
   if (pitch == 0) return {.items = items, .per_turn = items, .pitch = 0};
@@ -32,7 +32,7 @@ Turns turns_of(const Route& route, const Target& target) {
 }
 
 /// The items as pass `number` finds and leaves them. The middle is addressed as if it held them all.
-Loops items_for(const Route& route, std::size_t number, Turns turns) {
+Loops items_for(const PassSplit& route, std::size_t number, Turns turns) {
   Loops items = route.items;
   std::int64_t dense = turns.pitch / value_bytes(route.passes.front().precision);
   for (Loop& item : std::views::reverse(items)) {
@@ -78,7 +78,8 @@ Plan build(const std::vector<Design>& designs, const Factors& factors, Turns tur
 
 }  // namespace
 
-std::optional<Candidate> launches_apart(const Route& route, const Factors& factors, const Target& target) {
+std::optional<Candidate> launches_apart(const PassSplit& route, const Factors& factors,
+                                        const Target& target) {
   const Turns turns = turns_of(route, target);
   const auto further_turns = static_cast<double>(divide_up(turns.items, turns.per_turn) - 1);
   Candidate candidate{.variant = route.name + ":", .workspace_bytes = turns.workspace_bytes(), .build = {}};

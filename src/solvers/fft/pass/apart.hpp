@@ -8,6 +8,6 @@
 namespace tilefly::pass {
 
 /// Items that wait in the workspace go a bounded number at a time. Nothing if some pass fits no block.
-std::optional<Candidate> launches_apart(const Route& route, const Factors& factors, const Target& target);
+std::optional<Candidate> launches_apart(const PassSplit& route, const Factors& factors, const Target& target);
 
 }  // namespace tilefly::pass

@@ -14,7 +14,7 @@ constexpr Breadth joined_breadth{.joined_tilings = 6};
 
 }  // namespace
 
-std::vector<Candidate> candidates_for(const Route& route, const Factors& factors, const Target& target) {
+std::vector<Candidate> candidates_for(const PassSplit& route, const Factors& factors, const Target& target) {
   const gpu::DeviceProperties& device = target.device->properties();
   std::vector<Candidate> candidates;
   const auto add = [&](const std::vector<Design>& designs, const std::string& prefix) {

@@ -8,7 +8,7 @@
 namespace tilefly::pass {
 
 /// A route of one pass has no items. Each variant starts with the route's name.
-std::vector<Candidate> candidates_for(const Route& route, const Factors& factors, const Target& target);
+std::vector<Candidate> candidates_for(const PassSplit& route, const Factors& factors, const Target& target);
 
 /// Drops the candidates that no measurement would be spent on, but for the one with the least workspace.
 void keep_best(Offer& offer);

@@ -68,14 +68,14 @@ PassDesigns tilings_with(PassTask task, Tiling tiling, const std::vector<std::ve
 
 }  // namespace
 
-std::vector<Design> cluster_designs(Route route, const gpu::Device& device, Breadth breadth) {
+std::vector<Design> cluster_designs(PassSplit route, const gpu::Device& device, Breadth breadth) {
   const gpu::DeviceProperties& properties = device.properties();
   constexpr std::size_t most_first_axes = 2;  // A tile of the second pass takes them as loops.
   if (route.passes.size() != 2 || route.passes[0].loops.size() != 1 || route.passes[1].axes.size() != 1 ||
       route.passes[0].axes.size() > most_first_axes) {
     return {};
   }
-  const auto shared = std::make_shared<const Route>(std::move(route));
+  const auto shared = std::make_shared<const PassSplit>(std::move(route));
   const Halves halves{shared->passes[0], shared->passes[1]};
   const std::int64_t first_length = halves.first.loops.front().length;
   const std::int64_t second_length = halves.second.loops.back().length;

@@ -30,8 +30,8 @@ std::string text_of(Step step) {
                                "even_extension", "odd_extension", "quarter_wave", "odd_quarter_wave"});
 }
 
-std::string text_of(Wrap wrap) {
-  return enumerator("Wrap", wrap, std::array{"none", "chirp", "permutation"});
+std::string text_of(PrimeMethod wrap) {
+  return enumerator("PrimeMethod", wrap, std::array{"none", "chirp", "permutation"});
 }
 
 std::string text_of(Core core) {
@@ -89,12 +89,12 @@ std::string list(const Element* elements, int count, std::string (*print)(const 
   return "{" + text + "}";
 }
 
-std::string text_of(const Mark& mark) {
+std::string text_of(const SegmentStride& mark) {
   return Initialiser(mark)
-      .field("filter", &Mark::filter)
-      .field("start", &Mark::start)
-      .field("inside", &Mark::inside)
-      .field("axis", &Mark::axis)
+      .field("filter", &SegmentStride::filter)
+      .field("start", &SegmentStride::start)
+      .field("inside", &SegmentStride::inside)
+      .field("axis", &SegmentStride::axis)
       .text();
 }
 

@@ -32,7 +32,7 @@ Tiling with_cache_hints(const PassDesign& pass, const Design& design, const gpu:
   return tiling;
 }
 
-kernels::GridDimensions item_dimensions(const Route& route) {
+kernels::GridDimensions item_dimensions(const PassSplit& route) {
   const DType precision = route.passes.front().precision;
   const std::int64_t in_bytes = element_bytes(precision, route.passes.front().axes.front().source);
   const std::int64_t out_bytes = element_bytes(precision, route.passes.back().axes.back().sink);
@@ -55,7 +55,7 @@ std::int64_t shift_bytes(const kernels::ArrayLimits& box, std::int64_t element_s
 }
 
 void attach(const Factors& factors, kernels::FftShape& shape) {
-  const Hooks& hooks = factors.hooks;
+  const FusedFunctions& hooks = factors.hooks;
   const auto replace = [](kernels::Staging& copy, kernels::Access& access) {
     (copy.elements.count > 0 ? copy.space : access.space) = kernels::Space::expression;
   };
@@ -70,7 +70,7 @@ void attach(const Factors& factors, kernels::FftShape& shape) {
 }
 
 template <class Real>
-Launch launcher(const Design& design, const Blueprint& blueprint, const gpu::Kernel& kernel,
+Launch launcher(const Design& design, const KernelConstants& blueprint, const gpu::Kernel& kernel,
                 const Factors& factors, gpu::Buffer tables) {
   const PassTask& first = *design.passes.front()->tiling.task;
   const PassTask& last = *design.passes.back()->tiling.task;
@@ -111,7 +111,7 @@ Launch launcher(const Design& design, const Blueprint& blueprint, const gpu::Ker
   };
 }
 
-Launcher launcher_of(const Design& design, const Blueprint& blueprint, const gpu::Kernel& kernel,
+Launcher launcher_of(const Design& design, const KernelConstants& blueprint, const gpu::Kernel& kernel,
                      const Factors& factors, const gpu::Device& device) {
   const std::span<const std::byte> bytes = blueprint.tables.bytes();
   gpu::Buffer tables = bytes.empty() ? nullptr : gpu::upload_table(device, bytes);
@@ -136,8 +136,8 @@ Factors factors_of(const FftProblem& problem) {
           .scale = problem.scale};
 }
 
-Blueprint blueprint_of(const Design& design, const gpu::DeviceProperties& device) {
-  Blueprint blueprint{
+KernelConstants constants_of(const Design& design, const gpu::DeviceProperties& device) {
+  KernelConstants blueprint{
       .shape = {.join = design.join, .threads = design.threads},
       .tables = Tables(precision_of(design)),
       .block = {.threads = design.threads, .shared_bytes = sizeof(unsigned)},  // At least a ticket.
@@ -170,13 +170,13 @@ Blueprint blueprint_of(const Design& design, const gpu::DeviceProperties& device
   return blueprint;
 }
 
-Plan launch_plan(const Design& design, const Blueprint& blueprint, const gpu::Kernel& kernel,
+Plan launch_plan(const Design& design, const KernelConstants& blueprint, const gpu::Kernel& kernel,
                  const Factors& factors, const gpu::Device& device) {
   return plan_of(design, launcher_of(design, blueprint, kernel, factors, device));
 }
 
 Launcher build_launcher(const Design& design, const Factors& factors, const gpu::Device& device) {
-  Blueprint blueprint = blueprint_of(design, device.properties());
+  KernelConstants blueprint = constants_of(design, device.properties());
   attach(factors, blueprint.shape);
   const gpu::KernelInstance instance =
       kernel_instance(blueprint.shape, precision_of(design), design.resident_blocks,

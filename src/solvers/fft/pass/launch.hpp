@@ -12,7 +12,7 @@ namespace tilefly::pass {
 
 /// An expression's functions, and the steps that they take over. Each is given the offset that the element
 /// would have in the input, the filter's spectrum or the output. A run's pointer for that is not followed.
-struct Hooks {
+struct FusedFunctions {
   bool load = false;
   bool middle = false;
   bool store = false;
@@ -31,23 +31,23 @@ struct Factors {
   bool only_conjugates = false;
   /// The run's third input is then an outliers::Screen.
   kernels::outliers::Screening screening = kernels::outliers::Screening::none;
-  Hooks hooks{};
+  FusedFunctions hooks{};
 };
 
 Factors factors_of(const FftProblem& problem);
 
 /// A design's kernel constants, with shared memory padded, and the tables that they point into.
-struct Blueprint {
+struct KernelConstants {
   kernels::FftShape shape;
   Tables tables;
   gpu::BlockShape block;
   std::vector<std::int64_t> ragged_lengths;
 };
 
-Blueprint blueprint_of(const Design& design, const gpu::DeviceProperties& device);
+KernelConstants constants_of(const Design& design, const gpu::DeviceProperties& device);
 
 /// A plan that runs `kernel`, which must be an instance of the blueprint's shape.
-Plan launch_plan(const Design& design, const Blueprint& blueprint, const gpu::Kernel& kernel,
+Plan launch_plan(const Design& design, const KernelConstants& blueprint, const gpu::Kernel& kernel,
                  const Factors& factors, const gpu::Device& device);
 
 struct Items {

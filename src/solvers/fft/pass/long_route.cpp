@@ -121,13 +121,13 @@ Axes mirrored(Axes loops) {
 
 /// Run backwards, a route transposes in its first pass and is in place from there on. So that form serves
 /// complex data too, which can then wait in the output.
-Route factor_route(DType precision, const SweptAxis& whole, const Split& factors, const PartedLoops& loops,
-                   Middle middle) {
+PassSplit factor_route(DType precision, const SweptAxis& whole, const Split& factors,
+                       const PartedLoops& loops, Middle middle) {
   const bool backwards = whole.core != Core::from_real;
   const Division division = backwards
                                 ? divide(precision, reversed(whole), factors, mirrored(loops.inner), middle)
                                 : divide(precision, whole, factors, loops.inner, middle);
-  Route route{
+  PassSplit route{
       .name = name_of(factors), .items = loops_of(loops.items), .middle_bytes = division.middle_bytes};
   for (std::size_t number = 0; number < factors.size(); ++number) {
     route.passes.push_back(pass_over(division, number));
@@ -137,9 +137,9 @@ Route factor_route(DType precision, const SweptAxis& whole, const Split& factors
 }
 
 /// Bluestein's convolution: columns, then rows there and back, then columns again.
-Route chirp_route(DType precision, SweptAxis whole, const Split& factors, const PartedLoops& loops) {
+PassSplit chirp_route(DType precision, SweptAxis whole, const Split& factors, const PartedLoops& loops) {
   whole.core = Core::complex;
-  whole.source.wrap = whole.sink.wrap = kernels::Wrap::chirp;
+  whole.source.wrap = whole.sink.wrap = kernels::PrimeMethod::chirp;
   const Division there = divide(precision, whole, factors, loops.inner, Middle::workspace);
   const Division back = divide(precision, reversed(whole), factors, mirrored(loops.inner), Middle::workspace);
 
@@ -156,7 +156,7 @@ Route chirp_route(DType precision, SweptAxis whole, const Split& factors, const 
 }
 
 /// Makes the route's items further loops of its passes.
-void fold_items(Route& route) {
+void fold_items(PassSplit& route) {
   const std::int64_t element = value_bytes(route.passes.front().precision);
   std::int64_t dense_stride = route.middle_bytes / element;
   for (auto item = route.items.rbegin(); item != route.items.rend(); ++item) {
@@ -174,7 +174,7 @@ void fold_items(Route& route) {
 
 }  // namespace
 
-std::vector<Route> long_routes(const FftProblem& problem, Middle middle) {
+std::vector<PassSplit> long_routes(const FftProblem& problem, Middle middle) {
   if (problem.axes.size() != 1) return {};
   const SweptAxis whole = swept_axis(problem, 0);
   if (whole.length < shortest_split_length) return {};
@@ -187,7 +187,7 @@ std::vector<Route> long_routes(const FftProblem& problem, Middle middle) {
   if (middle == Middle::output && !fits_output) return {};
 
   const PartedLoops loops = part_loops(problem);
-  std::vector<Route> routes;
+  std::vector<PassSplit> routes;
   if (!smooth) {
     for (const std::int64_t padded : chirp_lengths(whole.length, problem.precision)) {
       const std::vector<Split> splits = splits_of(padded, 2);
@@ -201,8 +201,8 @@ std::vector<Route> long_routes(const FftProblem& problem, Middle middle) {
   return routes;
 }
 
-std::vector<Route> separate_routes(const FftProblem& problem) {
-  std::vector<Route> routes = long_routes(problem, Middle::output);
+std::vector<PassSplit> separate_routes(const FftProblem& problem) {
+  std::vector<PassSplit> routes = long_routes(problem, Middle::output);
   if (routes.empty()) routes = long_routes(problem, Middle::workspace);
   std::ranges::for_each(routes, fold_items);
   return routes;

@@ -13,7 +13,7 @@ namespace tilefly::pass {
 namespace {
 
 using kernels::Core;
-using kernels::Wrap;
+using kernels::PrimeMethod;
 
 /// No block's shared memory holds a longer line, even a real one in single precision.
 constexpr std::int64_t longest_line = 1 << 16;
@@ -90,8 +90,8 @@ Factoring factor_real(std::int64_t length, int cap) {
 }
 
 /// Appends the method if it exists. A convolution's middle must be a stage of its own.
-void add(std::vector<Method>& methods, Core core, Wrap wrap, const Factoring& factoring) {
-  if (factoring.radices.size() < (wrap == Wrap::none ? 1U : 2U)) return;
+void add(std::vector<Method>& methods, Core core, PrimeMethod wrap, const Factoring& factoring) {
+  if (factoring.radices.size() < (wrap == PrimeMethod::none ? 1U : 2U)) return;
   methods.push_back({.core = core, .wrap = wrap, .radices = factoring.radices});
 }
 
@@ -99,11 +99,11 @@ void add(std::vector<Method>& methods, Core core, Wrap wrap, const Factoring& fa
 std::vector<Method> methods_under(const SweptAxis& axis, int cap, const std::vector<std::int64_t>& padded) {
   std::vector<Method> methods;
   if (is_halved(axis.core)) {
-    add(methods, axis.core, Wrap::none, factor_real(axis.length, cap));
+    add(methods, axis.core, PrimeMethod::none, factor_real(axis.length, cap));
   } else if (axis.length == 1) {
     methods.push_back({.core = axis.core, .radices = {1}});
   } else {
-    add(methods, axis.core, Wrap::none, factor(axis.length, cap));
+    add(methods, axis.core, PrimeMethod::none, factor(axis.length, cap));
     if (!methods.empty()) {
       // The two orders differ in which end's accesses are the longer runs.
       Method rising = methods.front();
@@ -113,10 +113,10 @@ std::vector<Method> methods_under(const SweptAxis& axis, int cap, const std::vec
   }
   if (padded.empty()) return methods;
   if (largest_prime_factor(axis.length) == axis.length) {
-    add(methods, Core::convolution, Wrap::permutation, factor(axis.length - 1, cap));
+    add(methods, Core::convolution, PrimeMethod::permutation, factor(axis.length - 1, cap));
   }
   for (const std::int64_t length : padded) {
-    if (length <= longest_line) add(methods, Core::convolution, Wrap::chirp, factor(length, cap));
+    if (length <= longest_line) add(methods, Core::convolution, PrimeMethod::chirp, factor(length, cap));
   }
   return methods;
 }
@@ -203,8 +203,8 @@ double real_butterfly_instructions(int radix) {
 std::string describe(const Method& method) {
   std::string text;
   for (const int radix : method.radices) text += format("{}{}", text.empty() ? "" : "x", radix);
-  if (method.wrap == Wrap::none) return text;
-  return (method.wrap == Wrap::chirp ? "chirp " : "rader ") + text;
+  if (method.wrap == PrimeMethod::none) return text;
+  return (method.wrap == PrimeMethod::chirp ? "chirp " : "rader ") + text;
 }
 
 }  // namespace tilefly::pass

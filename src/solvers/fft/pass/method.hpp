@@ -15,7 +15,7 @@ inline constexpr std::int64_t largest_direct_prime = 31;
 
 struct Method {
   kernels::Core core = kernels::Core::complex;
-  kernels::Wrap wrap = kernels::Wrap::none;
+  kernels::PrimeMethod wrap = kernels::PrimeMethod::none;
   std::vector<int> radices{};
 
   bool operator==(const Method&) const = default;

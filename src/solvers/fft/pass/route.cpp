@@ -84,10 +84,10 @@ std::int64_t make_dense(Axes& dimensions) {
 }
 
 /// The first pass sweeps axes[0, split), and the second the rest.
-Route split_route(const FftProblem& problem, const std::vector<SweptAxis>& axes, std::size_t split,
-                  Middle middle) {
+PassSplit split_route(const FftProblem& problem, const std::vector<SweptAxis>& axes, std::size_t split,
+                      Middle middle) {
   const PartedLoops loops = part_loops(problem);
-  Route route{.name = format("axes {}+{}", split, axes.size() - split), .items = loops_of(loops.items)};
+  PassSplit route{.name = format("axes {}+{}", split, axes.size() - split), .items = loops_of(loops.items)};
 
   Axes between;
   for (std::size_t index = 0; index < axes.size(); ++index) {
@@ -255,12 +255,12 @@ PartedLoops part_loops(const FftProblem& problem) {
   return loops;
 }
 
-std::vector<Route> axis_routes(const FftProblem& problem, Middle middle) {
+std::vector<PassSplit> axis_routes(const FftProblem& problem, Middle middle) {
   const std::vector<std::size_t> order = sweep_order(problem);
   const std::vector<SweptAxis> axes = swept_axes(problem, order);
   if (middle == Middle::output && problem.kind == FftKind::complex_to_real) return {};
 
-  std::vector<Route> routes;
+  std::vector<PassSplit> routes;
   for (std::size_t split = 1; split < order.size(); ++split) {
     if (std::max(split, order.size() - split) > kernels::max_swept_axes) continue;
     const std::vector<std::size_t> first(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(split));
@@ -271,7 +271,7 @@ std::vector<Route> axis_routes(const FftProblem& problem, Middle middle) {
   return routes;
 }
 
-std::vector<Route> joined_routes(const FftProblem& problem, Middle middle) {
+std::vector<PassSplit> joined_routes(const FftProblem& problem, Middle middle) {
   if (!is_safe_in_place(problem, sweep_order(problem))) return {};
   return problem.axes.size() == 1 ? long_routes(problem, middle) : axis_routes(problem, middle);
 }

@@ -27,7 +27,7 @@ struct Loop {
   std::int64_t in_stride = 0;
   std::int64_t out_stride = 0;
   std::int64_t position = 0;  ///< Not 0 for the other factors of a long axis.
-  kernels::Mark mark{};
+  kernels::SegmentStride mark{};
 };
 
 using Loops = std::vector<Loop>;
@@ -65,14 +65,14 @@ struct PassTask {
 };
 
 /// Passes over one item, to be repeated for every item.
-struct Route {
+struct PassSplit {
   std::string name;
   std::vector<PassTask> passes{};
   Loops items{};                  ///< The fastest is last.
   std::int64_t middle_bytes = 0;  ///< Workspace for one item between passes; 0 if it waits in the output.
 };
 
-inline bool is_joined_convolution(const Route& route) {
+inline bool is_joined_convolution(const PassSplit& route) {
   return route.passes.size() == 3 && route.passes[1].turns_back;
 }
 
@@ -106,17 +106,17 @@ bool is_safe_in_place(const FftProblem& problem, const std::vector<std::size_t>&
 std::optional<PassTask> whole_task(const FftProblem& problem);
 
 /// Two passes that share the axes of a multi-dimensional problem.
-std::vector<Route> axis_routes(const FftProblem& problem, Middle middle);
+std::vector<PassSplit> axis_routes(const FftProblem& problem, Middle middle);
 
 /// Two or three passes over the factors of one long axis, or over the padded length of its chirp.
-std::vector<Route> long_routes(const FftProblem& problem, Middle middle);
+std::vector<PassSplit> long_routes(const FftProblem& problem, Middle middle);
 
 /// The long routes for a launch a pass: the whole batch is their one item.
-std::vector<Route> separate_routes(const FftProblem& problem);
+std::vector<PassSplit> separate_routes(const FftProblem& problem);
 
 /// The axis routes or long routes that one launch may join. Empty if blocks would overwrite another item's
 /// input.
-std::vector<Route> joined_routes(const FftProblem& problem, Middle middle);
+std::vector<PassSplit> joined_routes(const FftProblem& problem, Middle middle);
 
 /// The problem's loops, parted by whether they run outside all the transformed axes of the output.
 struct PartedLoops {

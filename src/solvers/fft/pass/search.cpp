@@ -65,7 +65,7 @@ PassDesigns tilings_of(const PassTask& unsorted, PassEnd source, PassEnd sink, s
   return designs;
 }
 
-std::vector<Design> designs_alone(const PassDesigns& tilings, const std::shared_ptr<const Route>& route,
+std::vector<Design> designs_alone(const PassDesigns& tilings, const std::shared_ptr<const PassSplit>& route,
                                   const gpu::DeviceProperties& device) {
   std::vector<Design> designs;
   for (const auto& tiling : tilings) add_block_sizes(designs, {.passes = {tiling}, .route = route}, device);
@@ -120,7 +120,7 @@ void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::Dev
   }
 }
 
-PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const Route>& route,
+PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const PassSplit>& route,
                       const gpu::DeviceProperties& device, std::size_t count) {
   if (tilings.size() <= count) return tilings;
   std::vector<Design> designs = designs_alone(tilings, route, device);
@@ -158,15 +158,16 @@ std::vector<Design> designs_with(Tiling tiling, const gpu::DeviceProperties& dev
 std::optional<Design> best_over_items(const PassTask& task, Loops items,
                                       const gpu::DeviceProperties& device) {
   const auto route =
-      std::make_shared<const Route>(Route{.name = {}, .passes = {task}, .items = std::move(items)});
+      std::make_shared<const PassSplit>(PassSplit{.name = {}, .passes = {task}, .items = std::move(items)});
   const std::vector<Design> designs =
       designs_alone(tilings_of(task, {}, {}, step_count(route->items), device), route, device);
   if (designs.empty()) return std::nullopt;
   return std::ranges::min(designs, {}, &Design::seconds);
 }
 
-std::vector<Design> through_l2_designs(Route route, const gpu::DeviceProperties& device, Breadth breadth) {
-  const auto shared = std::make_shared<const Route>(std::move(route));
+std::vector<Design> through_l2_designs(PassSplit route, const gpu::DeviceProperties& device,
+                                       Breadth breadth) {
+  const auto shared = std::make_shared<const PassSplit>(std::move(route));
   std::vector<PassDesigns> combinations{{}};
   for (const PassTask& task : shared->passes) {
     const PassEnd joined{.space = Space::joined, .outermost = false};

@@ -24,7 +24,7 @@ void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperti
 void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::DeviceProperties& device);
 
 /// The `count` tilings that would do best in a kernel of their own, over all the route's items.
-PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const Route>& route,
+PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const PassSplit>& route,
                       const gpu::DeviceProperties& device, std::size_t count);
 
 /// Sorts by estimate, and drops those that no measurement would be spent on.
@@ -41,8 +41,8 @@ std::vector<Design> designs_with(Tiling tiling, const gpu::DeviceProperties& dev
 std::optional<Design> best_over_items(const PassTask& task, Loops items, const gpu::DeviceProperties& device);
 
 /// The route's passes in one kernel.
-std::vector<Design> through_l2_designs(Route route, const gpu::DeviceProperties& device,
+std::vector<Design> through_l2_designs(PassSplit route, const gpu::DeviceProperties& device,
                                        Breadth breadth = {});
-std::vector<Design> cluster_designs(Route route, const gpu::Device& device, Breadth breadth = {});
+std::vector<Design> cluster_designs(PassSplit route, const gpu::Device& device, Breadth breadth = {});
 
 }  // namespace tilefly::pass

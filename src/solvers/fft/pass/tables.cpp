@@ -14,8 +14,8 @@
 namespace tilefly::pass {
 namespace {
 
+using kernels::PrimeMethod;
 using kernels::Step;
-using kernels::Wrap;
 using Root = std::complex<long double>;
 using Values = std::vector<std::complex<double>>;
 
@@ -114,8 +114,8 @@ void Tables::add(kernels::Pass& pass, const PassTask& task) {
 void Tables::add(kernels::Access& access, bool is_source) {
   if (has_factors(access.step)) access.step_table = step_factors(access, is_source);
   if (access.twiddle_order != 0) access.twiddle_table = pass_twiddles(access.twiddle_order);
-  if (access.wrap == Wrap::permutation) access.wrap_table = permutation(access.length, is_source);
-  if (access.wrap == Wrap::chirp) {
+  if (access.wrap == PrimeMethod::permutation) access.wrap_table = permutation(access.length, is_source);
+  if (access.wrap == PrimeMethod::chirp) {
     const std::int64_t length = access.length;
     access.wrap_table = once(chirp_offsets_, length,
                              [&] { return append_cached("chirp", length, [&] { return Chirp(length); }); });
@@ -198,7 +198,7 @@ std::int64_t Tables::permutation(std::int64_t prime, bool is_source) {
 std::int64_t Tables::filter(const kernels::Sweep& sweep, std::int64_t chirp_length) {
   const std::int64_t columns = radix_product(sweep, 0, sweep.digit_count);
   const std::int64_t padded = chirp_length == 0 ? columns : sweep.source.twiddle_order;
-  const bool is_rader = sweep.source.wrap == Wrap::permutation;
+  const bool is_rader = sweep.source.wrap == PrimeMethod::permutation;
   const std::int64_t length = chirp_length == 0 ? sweep.source.length : chirp_length;
   return append_cached(format("{}-{}-{}", is_rader ? "rader" : "bluestein", length, columns), padded, [&] {
     Values values = is_rader ? rader_filter(length) : bluestein_filter(length, padded);

@@ -39,7 +39,7 @@ void append(kernels::Dimensions<Capacity>& dimensions, const kernels::Dimension&
   dimensions.at[dimensions.count++] = dimension;
 }
 
-kernels::Mark times(kernels::Mark mark, std::int64_t steps) {
+kernels::SegmentStride times(kernels::SegmentStride mark, std::int64_t steps) {
   mark.filter *= steps;
   mark.start *= steps;
   mark.inside = static_cast<int>(mark.inside * steps);
@@ -47,7 +47,7 @@ kernels::Mark times(kernels::Mark mark, std::int64_t steps) {
 }
 
 bool continues(const Loop& outer, const Loop& inner) {
-  const kernels::Mark next = times(inner.mark, inner.length);
+  const kernels::SegmentStride next = times(inner.mark, inner.length);
   return outer.in_stride == inner.in_stride * inner.length &&
          outer.out_stride == inner.out_stride * inner.length &&
          outer.position == inner.position * inner.length && outer.mark.filter == next.filter &&
@@ -147,7 +147,7 @@ class PassBuilder {
              .source = axis.source,
              .sink = axis.sink};
     for (const int radix : method.radices) sweep.digits[sweep.digit_count++].radix = radix;
-    if (method.wrap != kernels::Wrap::none) sweep.source.wrap = sweep.sink.wrap = method.wrap;
+    if (method.wrap != kernels::PrimeMethod::none) sweep.source.wrap = sweep.sink.wrap = method.wrap;
     if (method.core == Core::from_real) sweep.sink.period = method.radices.front();
     sweep.source.outermost = number == 0 && tiling_.source.outermost;
     sweep.sink.outermost = number + 1 == sweeps_ && tiling_.sink.outermost;
@@ -281,7 +281,7 @@ class PassBuilder {
     if (stage_count(sweep) == 1) return;
     SharedArray array{.extents = {},
                       .element_bytes = work_bytes(),
-                      .spare = sweep.source.wrap == kernels::Wrap::permutation ? 1 : 0};
+                      .spare = sweep.source.wrap == kernels::PrimeMethod::permutation ? 1 : 0};
     for (int digit = sweep.digit_count; digit-- > 0;) {
       sweep.digits[digit].pitch = static_cast<int>(array.extents.size());
       array.extents.push_back(kept_of(sweep, digit));

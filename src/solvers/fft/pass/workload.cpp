@@ -14,10 +14,10 @@ namespace tilefly::pass {
 namespace {
 
 using kernels::Access;
+using kernels::PrimeMethod;
 using kernels::StageShape;
 using kernels::Step;
 using kernels::Sweep;
-using kernels::Wrap;
 
 constexpr double warp = 32;
 constexpr double sector_bytes = 32;
@@ -56,9 +56,9 @@ Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
     const Access& access = is_source ? axis.source : axis.sink;
     std::int64_t extent = is_source ? axis.in_extent : axis.out_extent;
     const bool spectrum_of_reals = access.index_step > 1 && access.step == Step::hermitian;
-    if (access.wrap == Wrap::chirp)
+    if (access.wrap == PrimeMethod::chirp)
       extent = access.length / access.index_step / (spectrum_of_reals ? 2 : 1) + 1;
-    if (access.index_step > 1 && access.wrap != Wrap::chirp && takes_pairs(access.step)) extent *= 2;
+    if (access.index_step > 1 && access.wrap != PrimeMethod::chirp && takes_pairs(access.step)) extent *= 2;
     dimensions.emplace_back(std::abs(access.stride * access.index_step), extent);
     elements *= static_cast<double>(extent);
   }
@@ -94,7 +94,7 @@ double run_of(const Sweep& sweep, const StageShape& stage, bool is_source) {
     run *= line.extent;
   }
   if (run == access.interleave && std::abs(access.stride * access.index_step) == run &&
-      access.wrap != Wrap::permutation) {
+      access.wrap != PrimeMethod::permutation) {
     const bool has_gaps = stage.digit > 0 && kept_of(sweep, 0) != sweep.digits[0].radix;
     run *= has_gaps ? kept_of(sweep, 0) : stage.spacing;
   }
@@ -206,7 +206,7 @@ class WorkloadCounter {
       const bool scattered = access.interleave > 1 && sweep.lines.at[0].position != 0;
       work.wavefronts += 4 * std::sqrt(values) * (scattered ? std::min(access.interleave, 16) : 2) + warp;
     }
-    if (access.wrap == Wrap::chirp) {
+    if (access.wrap == PrimeMethod::chirp) {
       values *= 0.5;
       add_line_factors(work, stage, values);
     }
@@ -214,7 +214,7 @@ class WorkloadCounter {
     add_signal_steps(work, access, stage, values);
     const double requests = takes_pairs(access.step) ? 2 * values : values;
     const bool plain = access.step == Step::complex || access.step == Step::real;
-    work.instructions += requests * (plain && access.wrap == Wrap::none ? 2 : 1 + element_addressing);
+    work.instructions += requests * (plain && access.wrap == PrimeMethod::none ? 2 : 1 + element_addressing);
 
     const double skip = skip_of(access.step, is_source);
     if (access.space != kernels::Space::shared) {
@@ -232,7 +232,7 @@ class WorkloadCounter {
       }
       work.loads_device_memory = work.loads_device_memory || is_source;
     } else {
-      const bool scattered = access.wrap == Wrap::permutation && access.interleave == 1;
+      const bool scattered = access.wrap == PrimeMethod::permutation && access.interleave == 1;
       work.wavefronts +=
           requests * wavefronts_of(size_of(access)) * (scattered ? permutation_conflicts : skip);
     }

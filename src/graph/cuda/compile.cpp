@@ -1,0 +1,136 @@
+// The CUDA back end: a graph's steps, one after another, with their temporaries in one workspace.
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "graph/cuda/steps.hpp"
+#include "graph/fusion/workspace.hpp"
+#include "planner/side_by_side.hpp"
+#include "problem/graph/node_text.hpp"
+#include "problem/layout.hpp"
+
+namespace tilefly::graph {
+namespace {
+
+/// A product or a convolution, whose operands are in memory.
+Plan plan_child(const Fusion& fusion, const Step& step, const Context& context) {
+  const Node& node = fusion.node(step.result);
+  const std::array operands{find_in_memory(fusion, node.operands[0]).value(),
+                            find_in_memory(fusion, node.operands[1]).value()};
+  const Child child =
+      child_of(fusion.graph->nodes, step.result,
+               std::array{operands[0].strides, operands[1].strides, step.destination.strides});
+  const std::array offsets{
+      in_bytes(operands[0].offset, fusion.node(node.operands[0]).type),
+      in_bytes(operands[1].offset + child.filter_shift, fusion.node(node.operands[1]).type)};
+  Plan plan =
+      *decide(context.solvers, {.problem = child.problem, .target = context.target, .effort = context.effort})
+           .plan;
+  plan.run = [inner = std::move(plan.run), operands, offsets, first = first_input_of(child.problem),
+              output = step.destination.array](Run run) {
+    for (std::size_t index = 0; index < operands.size(); ++index)
+      run.inputs[first + index] =
+          static_cast<const std::byte*>(run.arrays[operands[index].array]) + offsets[index];
+    run.output = run.arrays[output];
+    inner(run);
+  };
+  return plan;
+}
+
+Plan plan_step(const Fusion& fusion, const Step& step, const Context& context) {
+  if (!step.core) return plan_map(fusion, step, context);
+  const Node& core = fusion.node(*step.core);
+  if (core.is<Transform>()) return plan_transform(fusion, step, context);
+  if (core.is<Reduce>()) return plan_reduce(fusion, step, context);
+  if (core.is<ReduceSegments>()) return plan_segments(fusion, step, context);
+  if (core.is<Scan>()) return plan_scan(fusion, step, context);
+  if (core.is<Scatter>()) return plan_scatter(fusion, step, context);
+  return plan_child(fusion, step, context);
+}
+
+/// One for each array after the graph's own.
+std::vector<Temporary> temporaries_of(const Fusion& fusion, const std::vector<Members>& members) {
+  const std::size_t first = fusion.graph->input_count + fusion.graph->outputs.size();
+  std::vector<Temporary> temporaries(fusion.array_count - first);
+  for (std::size_t index = 0; index < fusion.steps.size(); ++index) {
+    const Step& step = fusion.steps[index];
+    const Node& result = fusion.node(step.result);
+    if (step.destination.array >= first) {
+      temporaries[step.destination.array - first] = {
+          .bytes = static_cast<std::size_t>(in_bytes(element_count(result.shape), result.type)),
+          .first_step = index,
+          .last_step = index};
+    }
+    for (const NodeId id : members[index].read) {
+      const std::size_t array = fusion.placements[id].value().array;
+      if (array >= first) temporaries[array - first].last_step = index;
+    }
+  }
+  return temporaries;
+}
+
+void check_room(std::size_t bytes, const Target& target) {
+  if (bytes <= target.max_workspace_bytes) return;
+  fail(Status::no_memory, "the graph needs {} bytes of workspace, but max_device_bytes = {}; raise it", bytes,
+       target.max_workspace_bytes);
+}
+
+/// With what the temporaries leave of the workspace.
+std::vector<PlanPointer> plan_steps(const Fusion& fusion, Context context, std::size_t temporary_bytes) {
+  check_room(temporary_bytes, context.target);
+  if (context.target.max_workspace_bytes != Target{}.max_workspace_bytes)
+    context.target.max_workspace_bytes -= temporary_bytes;
+  Target builders = context.target;
+  if (context.effort == Effort::measure) builders.threads = 1;  // Timings need the GPU to themselves.
+  std::vector<PlanPointer> plans(fusion.steps.size());
+  build_side_by_side(plans.size(), builders, [&](std::size_t index) {
+    Plan plan = plan_step(fusion, fusion.steps[index], context);
+    const Node& result = fusion.node(fusion.steps[index].result);
+    if (plan.problem.empty()) plan.problem = type_text(result.type, result.shape);
+    plans[index] = std::make_shared<const Plan>(std::move(plan));
+  });
+  return plans;
+}
+
+}  // namespace
+
+GraphPlan compile(const Graph& graph, const Context& context) {
+  const Fusion fusion = fuse(graph, [&](NodeId way_there, NodeId way_back) {
+    return can_turn(graph, way_there, way_back, context);
+  });
+  std::vector<Members> members;
+  members.reserve(fusion.steps.size());
+  for (const Step& step : fusion.steps) members.push_back(members_of(fusion, step));
+  std::vector<Temporary> temporaries = temporaries_of(fusion, members);
+  const Workspace alone = share_workspace(temporaries);
+  const std::vector<PlanPointer> plans = plan_steps(fusion, context, alone.bytes);
+
+  // A step's scratch memory is one more temporary, unless it is better off after all the others.
+  GraphPlan result;
+  Workspace after = alone;
+  for (std::size_t index = 0; index < plans.size(); ++index) {
+    temporaries.push_back({.bytes = plans[index]->workspace_bytes, .first_step = index, .last_step = index});
+    after.offsets.push_back(alone.bytes);
+    after.bytes = std::max(after.bytes, alone.bytes + plans[index]->workspace_bytes);
+    result.groups.push_back({.solvers = solver_names(*plans[index]), .nodes = members[index].computed});
+  }
+  const Workspace workspace = std::ranges::min({after, share_workspace(temporaries)}, {}, &Workspace::bytes);
+  check_room(workspace.bytes, context.target);
+
+  const auto run = [plans, offsets = workspace.offsets](const Run& given) {
+    std::vector<void*> arrays(given.arrays.begin(), given.arrays.end());
+    for (const std::size_t offset : offsets) arrays.push_back(given.workspace + offset);
+    for (std::size_t index = 0; index < plans.size(); ++index) {
+      plans[index]->run({.workspace = static_cast<std::byte*>(arrays[arrays.size() - plans.size() + index]),
+                         .stream = given.stream,
+                         .arrays = arrays});
+    }
+  };
+  result.plan = {.run = run,
+                 .workspace_bytes = workspace.bytes,
+                 .children = plans,
+                 .solver = "fused",
+                 .problem = format("a graph of {} nodes", graph.nodes.size())};
+  return result;
+}
+
+}  // namespace tilefly::graph

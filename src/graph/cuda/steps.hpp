@@ -1,0 +1,20 @@
+// From each kind of step to its plan, compiled. A plan fills in `solver` and `variant` itself, and gets
+// scratch memory of its own in Run::workspace.
+#pragma once
+
+#include "graph/fusion/fusion.hpp"
+#include "graph/graph_plan.hpp"
+
+namespace tilefly::graph {
+
+Plan plan_map(const Fusion& fusion, const Step& step, const Context& context);
+Plan plan_transform(const Fusion& fusion, const Step& step, const Context& context);
+Plan plan_reduce(const Fusion& fusion, const Step& step, const Context& context);
+Plan plan_segments(const Fusion& fusion, const Step& step, const Context& context);
+Plan plan_scan(const Fusion& fusion, const Step& step, const Context& context);
+Plan plan_scatter(const Fusion& fusion, const Step& step, const Context& context);
+
+/// See CanTurn.
+bool can_turn(const Graph& graph, NodeId way_there, NodeId way_back, const Context& context);
+
+}  // namespace tilefly::graph

@@ -1,0 +1,32 @@
+// The inner loops of the interpreter's reductions and scans. Each of a row of `lanes` has a state, into which
+// its terms are folded in order.
+#pragma once
+
+#include "graph/interpreter/loops.hpp"
+
+namespace tilefly::graph::interpreter {
+
+/// Enough for neighbouring lanes to fill pages, and few enough for their states to stay in the first cache.
+inline constexpr std::int64_t most_lanes = 512;
+
+/// That of a sum of complex values in double precision is the largest.
+struct State {
+  alignas(double) std::array<std::byte, 4 * sizeof(double)> bytes;
+};
+
+struct Fold {
+  using Take = void (*)(State* states, const Arrays& arrays, const Row& lanes, const Row& terms);
+
+  State empty;
+  Take take;
+  Take inclusive_scan =
+      nullptr;  ///< These also store a result for each term. An extreme's place has neither.
+  Take exclusive_scan = nullptr;
+  void (*merge)(State& earlier, const State& later);
+  void (*finish)(const State* states, std::byte* result, const Loop& lanes);
+};
+
+/// `type` is that of the terms.
+Fold fold_of(Combine combine, DType type);
+
+}  // namespace tilefly::graph::interpreter

@@ -33,8 +33,8 @@ std::unique_ptr<tilefly_plan> GeneratedCall::plan_on(const gpu::Device& device, 
   return make_plan(arguments, options_, residence_on(device, call_, options_));
 }
 
-std::unique_ptr<tilefly_plan> GeneratedCall::plan_on_cpu(PlacementReason grounds) const {
-  return make_plan(arguments_of(call_), options_, on_cpu(options_, grounds));
+std::unique_ptr<tilefly_plan> GeneratedCall::plan_on_cpu(PlacementReason reason) const {
+  return make_plan(arguments_of(call_), options_, on_cpu(options_, reason));
 }
 
 Residence residence_on(const gpu::Device& device, const Call& call, const Options& options) {

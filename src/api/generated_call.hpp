@@ -23,7 +23,7 @@ class GeneratedCall {
 
   /// By estimate if the script is empty. The device must outlive the plan.
   [[nodiscard]] std::unique_ptr<tilefly_plan> plan_on(const gpu::Device& device, const Script& script) const;
-  [[nodiscard]] std::unique_ptr<tilefly_plan> plan_on_cpu(PlacementReason grounds) const;
+  [[nodiscard]] std::unique_ptr<tilefly_plan> plan_on_cpu(PlacementReason reason) const;
 
  private:
   Call call_;

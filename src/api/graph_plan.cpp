@@ -89,7 +89,7 @@ void extract_with_checks(PlannedGraph& planned, const graph::Builder& given,
 void complete(tilefly_plan& plan, PlannedGraph& planned, const Residence& residence) {
   const graph::Graph& graph = planned.extract.graph;
   const Target& target = plan.request.target = residence.target;
-  plan.may_fall_back = residence.grounds == PlacementReason::gpu_is_faster;
+  plan.may_fall_back = residence.reason == PlacementReason::gpu_is_faster;
   std::optional<gpu::DeviceScope> scope;
   if (target.device != nullptr) {
     scope.emplace(*target.device);
@@ -100,7 +100,7 @@ void complete(tilefly_plan& plan, PlannedGraph& planned, const Residence& reside
   planned.groups = std::move(made.groups);
   plan.root = std::make_shared<const Plan>(std::move(made.plan));
   plan.description = describe(*plan.root);
-  log_line("{}: on {}, because {}; by {}", plan.root->problem, place_text(target), text_of(residence.grounds),
+  log_line("{}: on {}, because {}; by {}", plan.root->problem, place_text(target), text_of(residence.reason),
            solver_names(*plan.root));
 }
 

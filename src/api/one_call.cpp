@@ -30,7 +30,7 @@ class Key {
     const Target& target = residence.target;
     add(arguments.routine, arguments.axes, arguments.norm, arguments.in_place(), options.effort);
     add(target.place, target.accuracy, target.threads, target.max_workspace_bytes,
-        residence.grounds == PlacementReason::gpu_is_faster, options.backend == Backend::cpu);
+        residence.reason == PlacementReason::gpu_is_faster, options.backend == Backend::cpu);
     if (target.device != nullptr) add(target.device->ordinal(), target.device->generation());
     if (is_convolution(arguments.routine)) add(arguments.mode);
     if (is_short_time(arguments.routine)) {

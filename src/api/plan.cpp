@@ -53,7 +53,7 @@ Decision decide_for(const tilefly_plan& plan) {
   return {.plan = std::make_shared<const Plan>(std::move(transfer)), .grounds = "the only way"};
 }
 
-void complete(tilefly_plan& plan, PlacementReason grounds) {
+void complete(tilefly_plan& plan, PlacementReason reason) {
   const Target& target = plan.request.target;
   std::optional<gpu::DeviceScope> scope;
   if (target.device != nullptr) {
@@ -63,7 +63,7 @@ void complete(tilefly_plan& plan, PlacementReason grounds) {
   const Decision decision = decide_for(plan);
   plan.root = decision.plan;
   plan.description = describe(*plan.root);
-  log_line("{}: on {}, because {}; by {} ({})", plan.root->problem, place_text(target), text_of(grounds),
+  log_line("{}: on {}, because {}; by {} ({})", plan.root->problem, place_text(target), text_of(reason),
            solver_names(*plan.root), plan.request.script.empty() ? decision.grounds : "as recorded");
 }
 
@@ -75,11 +75,11 @@ std::int64_t filter_shift_of(const tilefly_plan& plan) {
   return in_bytes(elements, problem.filter_type);
 }
 
-void complete_with_filter(tilefly_plan& plan, PlacementReason grounds, const tilefly_array& filter,
+void complete_with_filter(tilefly_plan& plan, PlacementReason reason, const tilefly_array& filter,
                           const Options& options) {
   const Target& target = plan.request.target;
   const Memory values = packed_copy(filter, target.place == Place::gpu ? target.device : nullptr, options);
-  complete(plan, grounds);
+  complete(plan, reason);
   plan.prepared_filter = prepare_filter(*plan.root, target, values.get() + plan.filter_shift);
   if (target.place == Place::staged) plan.filter_on_host = values;
 }
@@ -152,13 +152,13 @@ std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Option
   check_addresses(*plan, addresses_of(arguments));
 
   plan->filter_shift = filter_shift_of(*plan);
-  plan->may_fall_back = residence.grounds == PlacementReason::gpu_is_faster;
+  plan->may_fall_back = residence.reason == PlacementReason::gpu_is_faster;
   plan->ignores_default_stream = options.backend == Backend::cpu;
   try {
     if (arguments.has_fixed_filter()) {
-      complete_with_filter(*plan, residence.grounds, *arguments.arrays[filter_slot], options);
+      complete_with_filter(*plan, residence.reason, *arguments.arrays[filter_slot], options);
     } else {
-      complete(*plan, residence.grounds);
+      complete(*plan, residence.reason);
     }
   } catch (const Error& error) {
     if (residence.target.place != Place::staged || !note_gpu_failure(error) || !plan->may_fall_back) throw;

@@ -54,7 +54,7 @@ std::string CallReport::table() const {
   for (const auto& [row, calls, nanoseconds] : lines) {
     text += format("{:<28} {:>10} {:>10.3f}  {:<10} {}\n", row->routine.data(), calls,
                    1e-9 * static_cast<double>(nanoseconds), text_of(row->verdict.route),
-                   text_of(row->verdict.grounds));
+                   text_of(row->verdict.reason));
   }
   return text;
 }

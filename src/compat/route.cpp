@@ -28,19 +28,20 @@ Backend backend() {
   return chosen;
 }
 
-Verdict decide(const HostWork& work, Backend stay, int runs) {
-  if (backend() == Backend::cpu) return {.route = Backend::cpu, .reason = PlacementReason::cpu_was_asked_for};
+Verdict decide(const HostWork& work, Executor stay, int runs) {
+  if (backend() == Backend::cpu)
+    return {.route = Executor::cpu, .reason = PlacementReason::cpu_was_asked_for};
   if (backend() == Backend::gpu) {
     static const bool has_gpu = tilefly_private_find_gpu() == TILEFLY_OK;
-    if (!has_gpu) return {.route = Backend::cpu, .reason = PlacementReason::no_gpu};
-    if (tilefly_private_is_forked()) return {.route = Backend::cpu, .reason = PlacementReason::forked};
-    return {.route = Backend::gpu, .reason = PlacementReason::gpu_was_asked_for};
+    if (!has_gpu) return {.route = Executor::cpu, .reason = PlacementReason::no_gpu};
+    if (tilefly_private_is_forked()) return {.route = Executor::cpu, .reason = PlacementReason::forked};
+    return {.route = Executor::gpu, .reason = PlacementReason::gpu_was_asked_for};
   }
   if (work.operations < least_operations_for_gpu) return {.route = stay, .reason = PlacementReason::small};
   if (start_is_left_to_program()) return {.route = stay, .reason = PlacementReason::start_is_the_programs};
   PlacementReason reason = PlacementReason::gpu_failed;
   static_cast<void>(tilefly_private_choose_backend(&work, runs, &reason));
-  return {.route = reason == PlacementReason::gpu_is_faster ? Backend::gpu : stay, .reason = reason};
+  return {.route = reason == PlacementReason::gpu_is_faster ? Executor::gpu : stay, .reason = reason};
 }
 
 }  // namespace
@@ -50,13 +51,13 @@ Verdict decide(const HostWork& work, Backend stay, int runs) {
 
 bool is_forced() { return backend() != Backend::automatic; }
 
-Verdict route_for(const HostWork& work, Backend stay) { return decide(work, stay, 1); }
-Verdict route_for_part(const HostWork& part, Backend stay) { return decide(part, stay, 0); }
+Verdict route_for(const HostWork& work, Executor stay) { return decide(work, stay, 1); }
+Verdict route_for_part(const HostWork& part, Executor stay) { return decide(part, stay, 0); }
 
-tilefly_options options_for(Backend route) {
+tilefly_options options_for(Executor route) {
   tilefly_options options{};
   options.size = sizeof options;
-  options.backend = route == Backend::gpu ? TILEFLY_BACKEND_GPU : TILEFLY_BACKEND_CPU;
+  options.backend = route == Executor::gpu ? TILEFLY_BACKEND_GPU : TILEFLY_BACKEND_CPU;
   return options;
 }
 
@@ -64,11 +65,11 @@ Attempt attempt_of(tilefly_status status) {
   return {.status = status, .can_retry = status != TILEFLY_OK && tilefly_private_can_retry()};
 }
 
-Verdict after_failure(const char* routine, Verdict failed, Attempt attempt, Backend stay) {
-  if (failed.route != Backend::gpu || failed.reason == PlacementReason::device_arrays || !attempt.can_retry)
+Verdict after_failure(const char* routine, Verdict failed, Attempt attempt, Executor stay) {
+  if (failed.route != Executor::gpu || failed.reason == PlacementReason::device_arrays || !attempt.can_retry)
     give_up(routine, tilefly_last_error());
   log_line("{}: going on without the GPU after {}", routine, tilefly_last_error());
-  return {.route = is_forced() ? Backend::cpu : stay,
+  return {.route = is_forced() ? Executor::cpu : stay,
           .reason = attempt.status == TILEFLY_NO_GPU ? PlacementReason::no_gpu : PlacementReason::gpu_failed};
 }
 

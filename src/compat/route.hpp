@@ -11,14 +11,14 @@
 
 namespace tilefly::compat {
 
-enum class Backend : std::uint8_t {
+enum class Executor : std::uint8_t {
   passed_on,  ///< The program's own FFTW or BLAS.
   cpu,
   gpu,
 };
 
 struct Verdict {
-  Backend route = Backend::passed_on;
+  Executor route = Executor::passed_on;
   PlacementReason reason = PlacementReason::small;
 };
 
@@ -32,13 +32,13 @@ bool start_is_left_to_program();
 /// Decides one call on host arrays, and counts it toward earning CUDA's start. `stay` is where it goes if not
 /// to a GPU: Route::passed_on, or Route::cpu if there is no library to pass it to. Small work takes a few
 /// nanoseconds.
-Verdict route_for(const HostWork& work, Backend stay);
+Verdict route_for(const HostWork& work, Executor stay);
 
 /// The same for a part of a call that went to the GPU. It is not counted, since the whole call was.
-Verdict route_for_part(const HostWork& part, Backend stay);
+Verdict route_for_part(const HostWork& part, Executor stay);
 
 /// For Tilefly's calls on Route::cpu or Route::gpu.
-tilefly_options options_for(Backend route);
+tilefly_options options_for(Executor route);
 
 struct Attempt {
   tilefly_status status = TILEFLY_OK;
@@ -50,7 +50,7 @@ Attempt attempt_of(tilefly_status status);
 
 /// Where to try again after an attempt has failed. Does not return if there is no
 /// such place, or if the call has already overwritten what it needs.
-Verdict after_failure(const char* routine, Verdict failed, Attempt attempt, Backend stay);
+Verdict after_failure(const char* routine, Verdict failed, Attempt attempt, Executor stay);
 
 /// Says on stderr why `routine` cannot give a result, and aborts: returning would hand the program wrong
 /// data.
@@ -59,9 +59,9 @@ Verdict after_failure(const char* routine, Verdict failed, Attempt attempt, Back
 /// Does a call's work where `verdict` says, or else where it can, and returns where that was.
 /// `compute(options)` has Tilefly do it, and returns that Attempt.
 template <class Compute, class PassOn>
-Verdict carry_out(const char* routine, Verdict verdict, Backend stay, const Compute& compute,
+Verdict carry_out(const char* routine, Verdict verdict, Executor stay, const Compute& compute,
                   const PassOn& pass_on) {
-  while (verdict.route != Backend::passed_on) {
+  while (verdict.route != Executor::passed_on) {
     const Attempt attempt = compute(options_for(verdict.route));
     if (attempt.status == TILEFLY_OK) return verdict;
     verdict = after_failure(routine, verdict, attempt, stay);

@@ -26,9 +26,9 @@ struct TallySheet {
   std::array<TallyRow, 4096> rows;
 };
 
-constexpr std::string_view text_of(Backend route) {
-  if (route == Backend::passed_on) return "passed on";
-  return route == Backend::cpu ? "CPU" : "GPU";
+constexpr std::string_view text_of(Executor route) {
+  if (route == Executor::passed_on) return "passed on";
+  return route == Executor::cpu ? "CPU" : "GPU";
 }
 
 }  // namespace tilefly::compat

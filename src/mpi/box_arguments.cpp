@@ -207,7 +207,7 @@ void fill_plan(tilefly_mpi_plan& plan, const tilefly_mpi_box* in, const tilefly_
   }
   adopt_method(plan, job.allowance(team.rank()), limits, [&](const Member& member, const Largest& largest) {
     if (!has_output) return Method{};
-    const Decomposition route = choose_route(job, largest);
+    const Route route = choose_route(job, largest);
     return Method{.description = describe(job, route), .schedule = schedule_of(job, route, member)};
   });
 }

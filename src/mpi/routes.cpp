@@ -185,8 +185,8 @@ struct Draft {
   const Boxes& boxes;
 };
 
-Decomposition route_of(const TransformJob& job, std::initializer_list<Draft> drafts, bool from_output) {
-  Decomposition route;
+Route route_of(const TransformJob& job, std::initializer_list<Draft> drafts, bool from_output) {
+  Route route;
   for (const Draft& draft : drafts) {
     std::vector<Stage>& stages = route.phases[(&draft == drafts.end() - 1) != from_output ? 1 : 0].stages;
     Stage stage{.axes = draft.axes, .before = draft.boxes, .after = draft.boxes};
@@ -205,7 +205,7 @@ Decomposition route_of(const TransformJob& job, std::initializer_list<Draft> dra
 /// Finds routes from the `near` end. Those from the output are the mirror images of those from the input.
 struct Search {
   const TransformJob& job;
-  const std::function<void(Decomposition)>& visit;
+  const std::function<void(Route)>& visit;
   bool from_output;
   const End& near = from_output ? job.out : job.in;
   const End& far = from_output ? job.in : job.out;
@@ -255,7 +255,7 @@ std::int64_t TransformJob::allowance(int rank) const {
   return allowance_for(std::max({own(in), own(out), even}));
 }
 
-std::vector<Link> links_of(const TransformJob& job, const Decomposition& route, std::size_t phase) {
+std::vector<Link> links_of(const TransformJob& job, const Route& route, std::size_t phase) {
   const Boxes& between = route.phases[1].stages.front().before;
   std::vector<Link> links;
   const Boxes* from = phase == 0 ? &job.in.boxes : &between;
@@ -267,7 +267,7 @@ std::vector<Link> links_of(const TransformJob& job, const Decomposition& route, 
   return links;
 }
 
-int count_exchanges(const TransformJob& job, const Decomposition& route) {
+int count_exchanges(const TransformJob& job, const Route& route) {
   int count = 0;
   for (std::size_t phase = 0; phase < route.phases.size(); ++phase) {
     for (const Link& link : links_of(job, route, phase)) count += link.is_exchange() ? 1 : 0;
@@ -275,13 +275,13 @@ int count_exchanges(const TransformJob& job, const Decomposition& route) {
   return count;
 }
 
-bool waits_in_output(const TransformJob& job, const Decomposition& route, const Member& member) {
+bool waits_in_output(const TransformJob& job, const Route& route, const Member& member) {
   const std::vector<Stage>& stages = route.phases[1].stages;
   return !member.in_place && is_complex(job.out.type) && stages.size() == 1 &&
          stages[0].after == job.out.boxes;
 }
 
-void for_each_route(const TransformJob& job, const std::function<void(Decomposition)>& visit) {
+void for_each_route(const TransformJob& job, const std::function<void(Route)>& visit) {
   const bool is_flat = job.order.size() == 2;
   for (const bool from_output : {false, true}) {
     const Search search{.job = job, .visit = visit, .from_output = from_output};
@@ -296,7 +296,7 @@ void for_each_route(const TransformJob& job, const std::function<void(Decomposit
   }
 }
 
-RouteCost cost_of(const TransformJob& job, const Decomposition& route, const Member& member) {
+RouteCost cost_of(const TransformJob& job, const Route& route, const Member& member) {
   const Rates& rates = job.on_device ? gpu_rates : cpu_rates;
   const auto rank = static_cast<std::size_t>(member.rank);
   const auto bytes_of = [&](std::int64_t elements) {
@@ -347,7 +347,7 @@ void propose_boxes(TransformJob& job, int ranks) {
     const std::uint32_t last = bit(job.order.back());
     const Boxes first = with_lengths(job.in.boxes, last, job.out.shape);
     const Boxes second = even_grid(unplaced, job.out.shape, 0, job.order.back(), columns);
-    const Decomposition route =
+    const Route route =
         columns == 1 ? route_of(job, {{bit(1) | last, first}, {bit(0), job.out.boxes}}, false)
                      : route_of(job, {{last, first}, {bit(1), second}, {bit(0), job.out.boxes}}, false);
     return cost_of(job, route, {}).rank();  // Rank 0 has the largest boxes.

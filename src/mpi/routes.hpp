@@ -57,7 +57,7 @@ struct Phase {
   std::int64_t most_chunks = 1;
 };
 
-struct Decomposition {
+struct Route {
   std::array<Phase, 2> phases{};
 
   [[nodiscard]] bool has_pencils() const { return phases[0].stages.size() + phases[1].stages.size() > 2; }
@@ -71,15 +71,15 @@ struct Link {
 
   [[nodiscard]] bool is_exchange() const { return from != to; }
 };
-std::vector<Link> links_of(const TransformJob& job, const Decomposition& route, std::size_t phase);
+std::vector<Link> links_of(const TransformJob& job, const Route& route, std::size_t phase);
 
-int count_exchanges(const TransformJob& job, const Decomposition& route);
+int count_exchanges(const TransformJob& job, const Route& route);
 
 /// Whether this rank keeps the array between the phases in its output.
-bool waits_in_output(const TransformJob& job, const Decomposition& route, const Member& member);
+bool waits_in_output(const TransformJob& job, const Route& route, const Member& member);
 
 /// In the same order on every rank. Their number does not grow with the ranks.
-void for_each_route(const TransformJob& job, const std::function<void(Decomposition)>& visit);
+void for_each_route(const TransformJob& job, const std::function<void(Route)>& visit);
 
 struct RouteCost {
   double seconds = 0;
@@ -89,7 +89,7 @@ struct RouteCost {
   [[nodiscard]] std::pair<double, double> rank() const { return {std::max(fullness, 1.0), seconds}; }
 };
 
-RouteCost cost_of(const TransformJob& job, const Decomposition& route, const Member& member);
+RouteCost cost_of(const TransformJob& job, const Route& route, const Member& member);
 
 /// Gives the ends of a job the boxes that need the least exchanging, with the signal as its input.
 void propose_boxes(TransformJob& job, int ranks);

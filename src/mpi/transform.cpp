@@ -74,8 +74,8 @@ std::vector<std::size_t> ranks_meeting(const Box& box, const Boxes& boxes) {
 /// Runs a phase's chunks down its links like a pipeline: each exchange puts what follows it one chunk behind.
 class PhaseScheduler {
  public:
-  PhaseScheduler(ScheduleBuilder& builder, const TransformJob& job, const Decomposition& route,
-                 std::size_t index, const Member& member)
+  PhaseScheduler(ScheduleBuilder& builder, const TransformJob& job, const Route& route, std::size_t index,
+                 const Member& member)
       : builder_(builder),
         job_(job),
         member_(member),
@@ -183,17 +183,17 @@ Held callers_array(const Member& member, int buffer, const End& end) {
   return held;
 }
 
-Decomposition route_at(const TransformJob& job, std::size_t wanted) {
-  Decomposition found;
+Route route_at(const TransformJob& job, std::size_t wanted) {
+  Route found;
   std::size_t index = 0;
-  for_each_route(job, [&](Decomposition route) {
+  for_each_route(job, [&](Route route) {
     if (index++ == wanted) found = std::move(route);
   });
   return found;
 }
 
 /// False if they cannot be any smaller.
-bool halve_chunks(Decomposition& route) {
+bool halve_chunks(Route& route) {
   bool has_changed = false;
   for (Phase& phase : route.phases) {
     has_changed = has_changed || phase.chunks < phase.most_chunks;
@@ -204,7 +204,7 @@ bool halve_chunks(Decomposition& route) {
 
 }  // namespace
 
-Schedule schedule_of(const TransformJob& job, const Decomposition& route, const Member& member) {
+Schedule schedule_of(const TransformJob& job, const Route& route, const Member& member) {
   ScheduleBuilder builder(member.transport);
   const Held out = callers_array(member, output, job.out);
   const Box& box = route.phases[1].stages.front().before[static_cast<std::size_t>(member.rank)];
@@ -216,10 +216,10 @@ Schedule schedule_of(const TransformJob& job, const Decomposition& route, const 
   return std::move(builder).finish();
 }
 
-Decomposition choose_route(const TransformJob& job, const Largest& largest) {
+Route choose_route(const TransformJob& job, const Largest& largest) {
   const Figures costs = largest([&](const Member& member) {
     Figures figures;
-    for_each_route(job, [&](const Decomposition& route) {
+    for_each_route(job, [&](const Route& route) {
       const RouteCost cost = cost_of(job, route, member);
       figures.insert(figures.end(), {cost.seconds, cost.fullness});
     });
@@ -236,10 +236,10 @@ Decomposition choose_route(const TransformJob& job, const Largest& largest) {
   ranking.erase(repeats.begin(), repeats.end());
   ranking.resize(std::min(ranking.size(), most_tried_routes));
 
-  Decomposition nearest;
+  Route nearest;
   double least = std::numeric_limits<double>::infinity();
   for (const auto& entry : ranking) {
-    Decomposition route = route_at(job, entry.second);
+    Route route = route_at(job, entry.second);
     // Halving stops where it no longer helps, as when the box between the phases is too large by itself.
     for (double previous = std::numeric_limits<double>::infinity();;) {
       const double full = largest([&](const Member& member) {
@@ -253,7 +253,7 @@ Decomposition choose_route(const TransformJob& job, const Largest& largest) {
   return nearest;
 }
 
-std::string describe(const TransformJob& job, const Decomposition& route) {
+std::string describe(const TransformJob& job, const Route& route) {
   const int exchanges = count_exchanges(job, route);
   std::string text = format("{}, with {} exchange{}\n", route.has_pencils() ? "pencils" : "slabs", exchanges,
                             exchanges == 1 ? "" : "s");

@@ -8,10 +8,10 @@
 namespace tilefly::mpi {
 
 /// The quickest that fits every rank's allowance or, if none does, the one that comes nearest.
-Decomposition choose_route(const TransformJob& job, const Largest& largest);
+Route choose_route(const TransformJob& job, const Largest& largest);
 
-Schedule schedule_of(const TransformJob& job, const Decomposition& route, const Member& member);
+Schedule schedule_of(const TransformJob& job, const Route& route, const Member& member);
 
-std::string describe(const TransformJob& job, const Decomposition& route);
+std::string describe(const TransformJob& job, const Route& route);
 
 }  // namespace tilefly::mpi

@@ -64,7 +64,7 @@ mpi::TransformJob cube(std::int64_t length, Grid grid, bool on_device) {
 Prediction predict(const mpi::TransformJob& job, Grid grid) {
   const mpi::Member member =
       first_member(DType::c64, {lengths(job.in.boxes[0]), {}, lengths(job.out.boxes[0])}, job.on_device);
-  const mpi::Decomposition route = choose_route(job, speaking_for_all(member));
+  const mpi::Route route = choose_route(job, speaking_for_all(member));
   std::vector<std::int64_t> chunks;
   for (std::size_t phase = 0; phase < route.phases.size(); ++phase) {
     for (const mpi::Link& link : links_of(job, route, phase)) {

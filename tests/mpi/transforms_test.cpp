@@ -398,8 +398,7 @@ class OfflineTransforms : public Transforms {
               .type = DType::c64,
               .sides = {{lengths[0], lengths[1] * lengths[2]}, {lengths[1], lengths[2]}, {lengths[2], 1}}}};
     }
-    const mpi::Decomposition route =
-        choose_route(job, [&](const auto& figures_for) { return figures_for(member); });
+    const mpi::Route route = choose_route(job, [&](const auto& figures_for) { return figures_for(member); });
     const mpi::Schedule schedule = schedule_of(job, route, member);
     EXPECT_LE(schedule.workspace_bytes + schedule.pinned_bytes, 2 * member.arrays[0].form.bytes());
     EXPECT_GT(schedule.received().bytes, member.arrays[0].form.bytes() / 2);

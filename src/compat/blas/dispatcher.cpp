@@ -42,36 +42,36 @@ Dispatcher::Dispatcher(const char* routine, const NextBlas& next, Verdict verdic
     : routine_(routine),
       next_(&next),
       verdict_(verdict),
-      stay_(next.takes_parts() && !compat::is_forced() ? Backend::passed_on : Backend::cpu),
-      outcome_(verdict.route == Backend::gpu ? Verdict{.route = stay_, .reason = PlacementReason::small}
-                                             : verdict) {}
+      stay_(next.takes_parts() && !compat::is_forced() ? Executor::passed_on : Executor::cpu),
+      outcome_(verdict.route == Executor::gpu ? Verdict{.route = stay_, .reason = PlacementReason::small}
+                                              : verdict) {}
 
 Verdict Dispatcher::place(const HostWork& part) {
-  if (verdict_.route != Backend::gpu) return verdict_;
+  if (verdict_.route != Executor::gpu) return verdict_;
   const Verdict placed = compat::route_for_part(part, stay_);
-  if (placed.route != Backend::gpu && outcome_.route != Backend::gpu) outcome_ = placed;
+  if (placed.route != Executor::gpu && outcome_.route != Executor::gpu) outcome_ = placed;
   return placed;
 }
 
 template <class Value>
 void Dispatcher::multiply(const Product<Value>& product, Verdict placed) {
-  if (verdict_.route != Backend::gpu) placed = verdict_;
+  if (verdict_.route != Executor::gpu) placed = verdict_;
   bool was_refused = false;
   const auto compute = [&](const tilefly_options& options) {
     const tilefly_status status = call_tilefly(product, options);
     // Programs get away with matrices that overlap or are misaligned, which is no reason to end them here.
-    was_refused = status == TILEFLY_INVALID && stay_ == Backend::passed_on;
+    was_refused = status == TILEFLY_INVALID && stay_ == Executor::passed_on;
     return compat::attempt_of(was_refused ? TILEFLY_OK : status);
   };
   Verdict done = compat::carry_out(routine_, placed, stay_, compute, [&] { pass_on(*next_, product); });
   if (was_refused) {
     log_line("{}: passing it on after {}", routine_, tilefly_last_error());
     pass_on(*next_, product);
-    done = {.route = Backend::passed_on, .reason = PlacementReason::arguments_refused};
+    done = {.route = Executor::passed_on, .reason = PlacementReason::arguments_refused};
   }
-  if (placed.route != Backend::gpu) return;
+  if (placed.route != Executor::gpu) return;
   outcome_ = done;
-  if (done.route != Backend::gpu) verdict_ = done;
+  if (done.route != Executor::gpu) verdict_ = done;
 }
 
 template void Dispatcher::multiply(const Product<float>&, Verdict);

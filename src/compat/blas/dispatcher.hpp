@@ -8,7 +8,7 @@
 
 namespace tilefly::blas {
 
-using compat::Backend;
+using compat::Executor;
 using compat::Verdict;
 
 class Dispatcher {
@@ -19,7 +19,7 @@ class Dispatcher {
   /// The whole call's verdict or, once the GPU has failed, the one for the rest of it.
   [[nodiscard]] Verdict verdict() const { return verdict_; }
   /// Where the parts go that no GPU takes.
-  [[nodiscard]] Backend stay() const { return stay_; }
+  [[nodiscard]] Executor stay() const { return stay_; }
   [[nodiscard]] const NextBlas& next() const { return *next_; }
 
   /// What to tally: the GPU only if it computed a part and never failed.
@@ -41,7 +41,7 @@ class Dispatcher {
   const char* routine_;
   const NextBlas* next_;
   Verdict verdict_;
-  Backend stay_;
+  Executor stay_;
   Verdict outcome_;
 };
 

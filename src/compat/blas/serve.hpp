@@ -45,10 +45,11 @@ Verdict route_and_run(const char* name, const NextBlas& next, const Call& call, 
   const HostWork work = work_of(call);
   if (work.operations == 0 || call.alpha == decltype(call.alpha){}) {
     scale_output(call);
-    return {.route = Backend::cpu, .reason = PlacementReason::small};
+    return {.route = Executor::cpu, .reason = PlacementReason::small};
   }
-  const Verdict verdict = compat::route_for(work, next.called != nullptr ? Backend::passed_on : Backend::cpu);
-  if (verdict.route != Backend::passed_on) return run(name, next, call, verdict);
+  const Verdict verdict =
+      compat::route_for(work, next.called != nullptr ? Executor::passed_on : Executor::cpu);
+  if (verdict.route != Executor::passed_on) return run(name, next, call, verdict);
   pass_on_whole();
   return verdict;
 }
@@ -86,7 +87,7 @@ void read_or_pass_on(Symbol& symbol, const NextBlas*& next, const Read& read, co
   }
   compat::tally(symbol.name(), [&] {
     untouched();
-    return Verdict{.route = Backend::passed_on, .reason = PlacementReason::arguments_refused};
+    return Verdict{.route = Executor::passed_on, .reason = PlacementReason::arguments_refused};
   });
 }
 

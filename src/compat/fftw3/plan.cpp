@@ -11,7 +11,7 @@
 namespace tilefly::fftw {
 namespace {
 
-using compat::Backend;
+using compat::Executor;
 using compat::Verdict;
 
 constexpr int host = -1;
@@ -82,10 +82,10 @@ compat::Attempt Methods::compute(const Arrays& arrays, tilefly_options options, 
 }
 
 Verdict Methods::execute(const char* routine, const Arrays& arrays, int device) const {
-  const Backend stay = original_plan_ != nullptr ? Backend::passed_on : Backend::cpu;
+  const Executor stay = original_plan_ != nullptr ? Executor::passed_on : Executor::cpu;
   const Verdict verdict = device == host
                               ? compat::route_for(work_, stay)
-                              : Verdict{.route = Backend::gpu, .reason = PlacementReason::device_arrays};
+                              : Verdict{.route = Executor::gpu, .reason = PlacementReason::device_arrays};
   return compat::carry_out(
       routine, verdict, stay,
       [&](const tilefly_options& options) { return compute(arrays, options, device); },

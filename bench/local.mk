@@ -36,6 +36,15 @@ bench_fit_estimate_SOURCES = bench/fit_estimate.cpp
 bench_fit_estimate_LDADD = libinternal.la
 bench_fit_estimate_LDFLAGS = -no-install
 
+if HAVE_CUDA
+EXTRA_PROGRAMS += bench/call_overhead
+CLEANFILES += bench/call_overhead
+bench_call_overhead_SOURCES = bench/call_overhead.cpp
+bench_call_overhead_CPPFLAGS = $(cuda_cppflags)
+bench_call_overhead_LDADD = libtilefly.la -lcublas $(CUDART_LIBS)
+bench_call_overhead_LDFLAGS = -no-install $(NVCC_LDFLAGS) -R $(CUDA_LIBRARY_PATH)
+endif
+
 if HAVE_FFTW
 noinst_PROGRAMS += bench/beside_fftw
 bench_beside_fftw_SOURCES = bench/beside_fftw.cpp

@@ -11,8 +11,8 @@
 #include <map>
 #include <ranges>
 
-#include "api/private_arguments.hpp"
-#include "api/problems.hpp"
+#include "api/operations/operations.hpp"
+#include "api/private/arguments.hpp"
 #include "base/format.hpp"
 #include "gpu/reference_gpus.hpp"
 #include "solvers/convolution/fused/routes.hpp"

@@ -2,7 +2,7 @@
 // starting CUDA or planning, so its model of the costs is a closed form.
 #pragma once
 
-#include "api/options.hpp"
+#include "api/boundary/options.hpp"
 #include "base/error.hpp"
 #include "problem/host_work.hpp"
 

@@ -3,7 +3,7 @@
 #include <limits>
 #include <memory>
 
-#include "api/private_explain.hpp"
+#include "api/private/explain.hpp"
 #include "base/error.hpp"
 #include "cli/harness/jobs.hpp"
 #include "cli/harness/library.hpp"

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include "api/private.hpp"
+#include "api/private/common.hpp"
 #include "base/config.h"
 #include "base/log.hpp"
 #include "base/settings.hpp"

@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-#include "api/private_mpi.hpp"
+#include "api/private/mpi.hpp"
 #include "mpi/runner.hpp"
 
 struct tilefly_mpi_plan {

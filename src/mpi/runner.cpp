@@ -4,7 +4,7 @@
 #include <exception>
 #include <map>
 
-#include "api/private_mpi.hpp"
+#include "api/private/mpi.hpp"
 
 namespace tilefly::mpi {
 namespace {

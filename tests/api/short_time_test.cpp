@@ -1,8 +1,8 @@
 // Short-time transforms through the C interface: their arguments, and their windows.
 #include <cmath>
 
+#include "api/operations/window.hpp"
 #include "api/signals.hpp"
-#include "api/window.hpp"
 
 namespace tilefly::test {
 namespace {

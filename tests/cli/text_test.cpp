@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "api/private_arguments.hpp"
-#include "api/problems.hpp"
+#include "api/operations/operations.hpp"
+#include "api/private/arguments.hpp"
 #include "base/error.hpp"
 #include "cli/harness/generated_cases.hpp"
 

@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "api/arrays.hpp"
-#include "api/generated_bundle.hpp"
-#include "api/generated_run.hpp"
-#include "api/private_generate.hpp"
+#include "api/generated/bundle.hpp"
+#include "api/generated/run.hpp"
+#include "api/private/generate.hpp"
 #include "base/files.hpp"
 #include "planner/wisdom_book.hpp"
 

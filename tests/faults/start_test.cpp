@@ -5,9 +5,9 @@
 #include <sstream>
 
 #include "api/arrays.hpp"
-#include "api/guard.hpp"
-#include "api/plan.hpp"
-#include "api/private_arguments.hpp"
+#include "api/boundary/guard.hpp"
+#include "api/plans/plan.hpp"
+#include "api/private/arguments.hpp"
 #include "faults/attempt.hpp"
 #include "faults/child.hpp"
 #include "faults/jobs.hpp"

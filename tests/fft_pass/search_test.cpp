@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "api/private_arguments.hpp"
-#include "api/problems.hpp"
+#include "api/operations/operations.hpp"
+#include "api/private/arguments.hpp"
 #include "api/solver_table.hpp"
 #include "base/checked.hpp"
 #include "cli/harness/generated_cases.hpp"

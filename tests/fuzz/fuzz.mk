@@ -5,8 +5,7 @@ objects = $(patsubst $(srcdir)/%.cpp,_fuzz/%.o,$(wildcard $(call sources,$1)))
 
 flags = -std=c++20 -O1 -g -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all $(includes)
 
-problem_objects = $(call objects,src/problem/*.cpp src/api/*_problem.cpp src/api/*_problems.cpp \
-  src/api/arguments.cpp src/api/window.cpp)
+problem_objects = $(call objects,src/problem/*.cpp src/api/operations/*.cpp src/api/boundary/arguments.cpp)
 wisdom_objects = $(call objects,src/planner/wisdom_book.cpp)
 npy_objects = $(call objects,src/cli/file.cpp src/cli/npy.cpp src/cli/npy_header.cpp src/cli/harness/values.cpp \
   src/problem/text_terms.cpp src/problem/text_words.cpp)

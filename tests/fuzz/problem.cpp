@@ -1,8 +1,8 @@
 // Problem text, as far as the canonical problem and its own line in the log.
 #include <optional>
 
-#include "api/private_arguments.hpp"
-#include "api/problems.hpp"
+#include "api/operations/operations.hpp"
+#include "api/private/arguments.hpp"
 #include "cli/harness/generated_cases.hpp"
 #include "fuzz/expectations.hpp"
 #include "fuzz/reader.hpp"

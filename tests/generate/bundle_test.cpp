@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "api/generated_bundle.hpp"
+#include "api/generated/bundle.hpp"
 #include "base/files.hpp"
 #include "gpu/support.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "api/generated_call.hpp"
+#include "api/generated/call.hpp"
 #include "base/format.hpp"
 #include "gpu/support.hpp"
 

@@ -9,10 +9,10 @@
 #include <sstream>
 #include <thread>
 
-#include "api/generated_bundle.hpp"
-#include "api/generated_detour.hpp"
-#include "api/generated_run.hpp"
-#include "api/private_generate.hpp"
+#include "api/generated/bundle.hpp"
+#include "api/generated/cpu_fallback.hpp"
+#include "api/generated/run.hpp"
+#include "api/private/generate.hpp"
 #include "cli/harness/generated_cases.hpp"
 #include "cli/harness/trial.hpp"
 #include "gpu/libraries.hpp"

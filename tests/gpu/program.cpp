@@ -6,7 +6,7 @@
 #include <chrono>
 #include <thread>
 
-#include "api/generated_bundle.hpp"
+#include "api/generated/bundle.hpp"
 #include "gpu/support.hpp"
 
 namespace tilefly::test {

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "api/arrays.hpp"
-#include "api/private.hpp"
+#include "api/private/common.hpp"
 #include "gpu/support.hpp"
 #include "planner/setup_budget.hpp"
 

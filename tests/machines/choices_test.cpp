@@ -1,7 +1,7 @@
 // The estimates' choices for an H100, on problems where its timings leave no doubt.
 #include <gmock/gmock.h>
 
-#include "api/generated_call.hpp"
+#include "api/generated/call.hpp"
 #include "api/solver_table.hpp"
 #include "gpu/precompiled_kernels.hpp"
 #include "gpu/reference_gpus.hpp"

@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "api/generated_call.hpp"
+#include "api/generated/call.hpp"
 #include "api/solver_table.hpp"
 #include "base/error.hpp"
 #include "gpu/features.hpp"

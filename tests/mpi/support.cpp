@@ -9,8 +9,8 @@
 #include <span>
 #include <utility>
 
-#include "api/private.hpp"
-#include "api/private_mpi.hpp"
+#include "api/private/common.hpp"
+#include "api/private/mpi.hpp"
 #include "base/format.hpp"
 #include "mpi/library.hpp"
 #include "standin/test_gpu.hpp"

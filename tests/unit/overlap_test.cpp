@@ -1,5 +1,5 @@
 // The overlap tests against a list of every byte.
-#include "api/overlap.hpp"
+#include "api/plans/overlap.hpp"
 
 #include <gtest/gtest.h>
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "api/private_generate.hpp"
+#include "api/private/generate.hpp"
 
 namespace tilefly::cli {
 

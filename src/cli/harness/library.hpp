@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "api/private.hpp"
+#include "api/private/common.hpp"
 
 namespace tilefly::harness {
 

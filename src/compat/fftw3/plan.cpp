@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "api/private.hpp"
+#include "api/private/common.hpp"
 #include "base/error.hpp"
 #include "compat/fftw3/host_ranges.hpp"
 #include "compat/fftw3/planner_settings.hpp"

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <set>
 
-#include "api/private.hpp"
+#include "api/private/common.hpp"
 #include "base/config.h"
 #include "compat/blas/trial.hpp"
 

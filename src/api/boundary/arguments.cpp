@@ -1,0 +1,159 @@
+#include "api/boundary/arguments.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "base/error.hpp"
+
+namespace tilefly::api {
+namespace {
+
+std::uint32_t flags_for(const Arguments& arguments, std::size_t slot) {
+  const Routine routine = arguments.routine;
+  // One struct may stand for both arrays of a transform in place.
+  const bool is_both = is_transform(routine) && arguments.arrays[in_slot] == arguments.arrays[out_slot];
+  std::uint32_t flags = 0;
+  if (slot != out_slot || is_both) flags |= TILEFLY_CONJUGATE;
+  if (is_transform(routine) && (slot == out_slot || is_both)) flags |= TILEFLY_IN_PLACE;
+  if (routine == Routine::fft || routine == Routine::ifft) flags |= TILEFLY_CENTERED;
+  if (routine == Routine::gemm && !is_scalar(routine, slot)) flags |= TILEFLY_POINTER_TABLE;
+  if (is_convolution(routine) && slot == filter_slot) flags |= TILEFLY_FIXED;
+  return flags;
+}
+
+void check_flags(const char* name, std::uint32_t flags, std::uint32_t allowed) {
+  const std::uint32_t refused = flags & ~allowed;
+  if ((refused & TILEFLY_CONJUGATE) != 0) {
+    fail(Status::invalid, "{} has TILEFLY_CONJUGATE, which is only for inputs", name);
+  }
+  if ((refused & TILEFLY_IN_PLACE) != 0) {
+    fail(Status::invalid, "{} has TILEFLY_IN_PLACE, which is only for a transform's output", name);
+  }
+  if ((refused & TILEFLY_CENTERED) != 0) {
+    fail(Status::invalid, "{} has TILEFLY_CENTERED, which is only for tilefly_fft and tilefly_ifft", name);
+  }
+  if ((refused & TILEFLY_POINTER_TABLE) != 0) {
+    fail(Status::invalid, "{} has TILEFLY_POINTER_TABLE, which is only for a product's matrices", name);
+  }
+  if ((refused & TILEFLY_FIXED) != 0) {
+    fail(Status::invalid, "{} has TILEFLY_FIXED, which is only for a convolution's filter", name);
+  }
+  if (refused != 0) fail(Status::invalid, "{}.flags has the unknown bits {:#x}; clear them", name, refused);
+}
+
+void check_size(const char* name, const tilefly_array& array) {
+  for (std::size_t axis = 0; axis < shape_of(array).size(); ++axis) {
+    if (array.shape[axis] < 0) {
+      fail(Status::invalid, "{}.shape[{}] is {}; a length cannot be negative", name, axis, array.shape[axis]);
+    }
+  }
+  if (is_empty(array)) return;
+  double count = 1;
+  double span = 1;
+  for (std::size_t axis = 0; axis < shape_of(array).size(); ++axis) {
+    count *= static_cast<double>(array.shape[axis]);
+    span += static_cast<double>(array.shape[axis] - 1) * std::abs(static_cast<double>(array.stride[axis]));
+  }
+  if (std::max(count, span) * static_cast<double>(size_of(type_of(array))) > max_array_bytes) {
+    fail(Status::invalid, "sizes overflow: {} is {}, and its {} more than 2^56 bytes", name,
+         shape_text(array), count >= span ? "elements take" : "strides span");
+  }
+}
+
+void refuse_exact(const char* name, const tilefly_array& array) {
+  if (!is_exact(type_of(array))) return;
+  fail(Status::invalid, "{} is {}, which only expressions and copies take; use a floating-point dtype", name,
+       name_of(type_of(array)));
+}
+
+}  // namespace
+
+void check_array(const char* name, const tilefly_array& array, std::uint32_t allowed_flags) {
+  if (array.rank < 0 || array.rank > TILEFLY_MAX_RANK) {
+    fail(Status::invalid, "{}.rank is {}; it must be from 0 to {}, and a view's maker needs valid arguments",
+         name, array.rank, TILEFLY_MAX_RANK);
+  }
+  if (array.dtype < TILEFLY_F32 || array.dtype > TILEFLY_BOOL) {
+    fail(Status::invalid, "{}.dtype is {}; use TILEFLY_F32, F64, C64, C128, F16, BF16, I32, I64 or BOOL",
+         name, array.dtype);
+  }
+  if (array.memory < TILEFLY_MEMORY_DETECT || array.memory > TILEFLY_MEMORY_DEVICE) {
+    fail(Status::invalid, "{}.memory is {}; use a TILEFLY_MEMORY_* value", name, array.memory);
+  }
+  check_flags(name, array.flags, allowed_flags);
+  check_size(name, array);
+}
+
+bool Arguments::in_place() const {
+  if (!is_transform(routine)) return false;
+  return output().data == nullptr ? has_flag(output(), TILEFLY_IN_PLACE)
+                                  : output().data == arrays[in_slot]->data;
+}
+
+bool Arguments::has_fixed_filter() const {
+  return is_convolution(routine) && has_flag(*arrays[filter_slot], TILEFLY_FIXED);
+}
+
+const char* name_of(Routine routine, std::size_t slot) {
+  static constexpr BySlot<const char*> transform{"in", nullptr, nullptr, nullptr, "out"};
+  static constexpr BySlot<const char*> product{"alpha", "a", "b", "beta", "c"};
+  static constexpr BySlot<const char*> copy{"from", nullptr, nullptr, nullptr, "to"};
+  static constexpr BySlot<const char*> convolution{"signal", "filter", nullptr, nullptr, "out"};
+  static constexpr BySlot<const char*> to_spectra{"signal", nullptr, nullptr, nullptr, "spectra"};
+  static constexpr BySlot<const char*> from_spectra{"spectra", nullptr, nullptr, nullptr, "signal"};
+  if (is_transform(routine)) return transform[slot];
+  if (is_convolution(routine)) return convolution[slot];
+  if (is_short_time(routine)) return routine == Routine::stft ? to_spectra[slot] : from_spectra[slot];
+  return routine == Routine::gemm ? product[slot] : copy[slot];
+}
+
+void check_arrays(const Arguments& arguments) {
+  for (std::size_t slot = 0; slot < slot_count; ++slot) {
+    const char* name = name_of(arguments.routine, slot);
+    if (const tilefly_array* array = arguments.arrays[slot]) {
+      check_array(name, *array, flags_for(arguments, slot));
+      if (arguments.routine != Routine::copy) refuse_exact(name, *array);
+    } else if (name != nullptr && !is_scalar(arguments.routine, slot)) {
+      fail(Status::invalid, "{} is NULL; pass the address of a tilefly_array", name);
+    }
+  }
+  if (has_flag(arguments.output(), TILEFLY_IN_PLACE) && !arguments.in_place()) {
+    fail(Status::invalid, "out has TILEFLY_IN_PLACE, but its data is neither NULL nor in's");
+  }
+  if (is_short_time(arguments.routine)) {
+    if (!arguments.window) fail(Status::invalid, "window is NULL; pass the address of a tilefly_array");
+    check_array("window", *arguments.window, TILEFLY_CONJUGATE);
+    refuse_exact("window", *arguments.window);
+  }
+  const bool needs_kinds = arguments.routine == Routine::r2r || arguments.routine == Routine::ir2r;
+  if (needs_kinds && arguments.kinds == nullptr && arguments.output().rank > 0) {
+    fail(Status::invalid, "kinds is NULL; pass a TILEFLY_KIND_* value for each axis");
+  }
+}
+
+void check_alignment(const char* name, const void* address, DType type, const char* values) {
+  const std::size_t alignment = size_of(real_of(type));
+  if ((std::bit_cast<std::uintptr_t>(address) & (alignment - 1)) != 0) {
+    fail(Status::invalid, "{} is at {}; {} values must be aligned to {} bytes", name, address,
+         values != nullptr ? values : name_of(type), alignment);
+  }
+}
+
+std::int64_t stride_of(const tilefly_array& array, std::size_t axis) {
+  return array.shape[axis] == 1 || is_empty(array) ? 0 : array.stride[axis];
+}
+
+bool is_empty(const tilefly_array& array) {
+  return std::ranges::any_of(shape_of(array), [](std::int64_t length) { return length == 0; });
+}
+
+Layout layout_of(const tilefly_array& array) {
+  Layout layout{.type = type_of(array)};
+  for (std::size_t axis = 0; axis < shape_of(array).size(); ++axis) {
+    layout.dimensions.push_back({.length = array.shape[axis], .stride = stride_of(array, axis)});
+  }
+  return layout;
+}
+
+}  // namespace tilefly::api

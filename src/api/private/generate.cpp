@@ -1,0 +1,158 @@
+#include "api/private/generate.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "api/boundary/guard.hpp"
+#include "api/generated/bundle.hpp"
+#include "api/generated/call.hpp"
+#include "api/private/arguments.hpp"
+#include "api/solver_table.hpp"
+#include "base/error.hpp"
+#include "base/threads.hpp"
+#include "gpu/libraries.hpp"
+#include "gpu/precompiled_kernels.hpp"
+#include "gpu/reference_gpus.hpp"
+#include "problem/text_windows.hpp"
+
+namespace tilefly::api {
+namespace {
+
+void refuse_what_runs_decide(const Call& call) {
+  if (call.output.memory == TILEFLY_MEMORY_HOST || call.options.backend != 0) {
+    fail(Status::invalid,
+         "the problem has backend= or memory=host, but the function computes wherever its arrays are; leave "
+         "that out");
+  }
+  if (call.options.effort == TILEFLY_EFFORT_MEASURE) {
+    fail(Status::invalid, "the problem has effort=measure, but generating uses no GPU; leave that out");
+  }
+  if (call.alpha != 1.0 || call.beta != 0.0) {
+    fail(Status::invalid, "the problem has alpha= or beta=, but the function takes those; leave them out");
+  }
+}
+
+/// A log calls any window of the caller's so, and the text reads that back as one that is only as costly.
+void refuse_unknown_window(const Call& call) {
+  if (name_of_window(call.window) != custom_window_name) return;
+  fail(Status::invalid,
+       "the problem has window={}, but a function cannot take a window; name one such as {}, or call "
+       "tilefly_plan_stft",
+       custom_window_name, default_window_name);
+}
+
+/// cuFFT cannot plan ahead of time, so it gets only what none of our kernels takes.
+PlanPointer choose_plan(const Request& request) {
+  const Solvers all = solver_table();
+  std::vector<const Solver*> ours(all.begin(), all.end());
+  std::erase_if(ours, [](const Solver* solver) { return solver->name == "cufft"; });
+  try {
+    if (request.solver != "cufft") return decide(ours, request).plan;
+  } catch (const Error& error) {
+    if (error.status() == Status::internal) throw;
+  }
+  return decide(all, request).plan;
+}
+
+ParameterReport parameter_in(std::size_t slot, const tilefly_plan& plan, const tilefly_array& view) {
+  return {.name = name_of(plan.routine, slot),
+          .view = view,
+          .extent = plan.operands.at(slot).extent,
+          .is_scalar = is_scalar(plan.routine, slot)};
+}
+
+struct Job {
+  int architecture;
+  std::string key;
+  gpu::PrecompiledKernels::Order order;
+  gpu::OrderedCode code{};
+};
+
+class Generator {
+ public:
+  explicit Generator(const std::string& problem) : call_(problem), bundle_{.problem = problem} {
+    refuse_what_runs_decide(call_.call());
+    refuse_unknown_window(call_.call());
+  }
+
+  void plan_for(const gpu::DeviceProperties& reference) {
+    gpu::PrecompiledKernels precompiled;
+    const gpu::Device device(gpu::Device::offline, reference, &precompiled);
+    Request request = call_.request_on(device);
+    request.solver = call_.call().solver;
+    const Script script = script_of(*choose_plan(request));
+
+    // Planning again as a run will leaves orders for just the kernels that it needs.
+    precompiled.orders.clear();
+    const std::unique_ptr<tilefly_plan> plan = call_.plan_on(device, script);
+    if (script_of(*plan->root) != script) {
+      fail(Status::internal, "the choices for {} do not give the same plan again", bundle_.problem);
+    }
+    bundle_.code[reference.architecture].script = script;
+    for (const auto& [key, order] : precompiled.orders) {
+      jobs_.push_back({.architecture = reference.architecture, .key = key, .order = order});
+    }
+    result_.code.push_back(
+        {.architecture = reference.architecture, .gpu = reference.name, .plan = plan->description});
+    describe_parameters(*plan);
+  }
+
+  Generated compile(bool with_ptx) && {
+    std::atomic<std::size_t> next = 0;
+    const int threads = default_threads();
+    parallel_for(threads, threads, [&](std::int64_t, std::int64_t, int) {
+      for (std::size_t index = next++; index < jobs_.size(); index = next++) run(jobs_[index], with_ptx);
+    });
+    for (const Job& job : jobs_) {
+      bundle_.code.at(job.architecture).cubins[job.key] = job.code.cubin;
+      std::ranges::find(result_.code, job.architecture, &CodeReport::architecture)
+          ->kernels.push_back({.name = job.order.name,
+                               .instance = job.order.text,
+                               .source = job.code.source,
+                               .cubin = job.code.cubin,
+                               .ptx = job.code.ptx});
+    }
+    result_.bundle = write_bundle(bundle_);
+    return std::move(result_);
+  }
+
+ private:
+  static void run(Job& job, bool with_ptx) {
+    try {
+      job.code = gpu::compile_order(job.order, job.architecture, with_ptx);
+    } catch (const Error& error) {
+      fail(error.status(), "cannot compile for architecture {} with CUDA {}: {}", job.architecture,
+           gpu::toolkit_version().value_or(""), error.what());
+    }
+  }
+
+  void describe_parameters(const tilefly_plan& plan) {
+    const Call& call = call_.call();
+    result_.inputs.clear();
+    for (std::size_t slot = 0; slot < call.inputs.size(); ++slot)
+      result_.inputs.push_back(parameter_in(slot, plan, call.inputs[slot]));
+    result_.output = parameter_in(out_slot, plan, call.output);
+  }
+
+  GeneratedCall call_;
+  Bundle bundle_;
+  std::vector<Job> jobs_;
+  Generated result_;
+};
+
+}  // namespace
+}  // namespace tilefly::api
+
+tilefly_status tilefly_private_generate(const tilefly::GenerateRequest* request,
+                                        tilefly::Generated* generated) {
+  using namespace tilefly;
+  return api::guarded("generate", [&] {
+    if (!gpu::toolkit_version()) {
+      fail(Status::unsupported, "Tilefly was built without CUDA; generate with a build that has it");
+    }
+    api::Generator generator(request->problem);
+    for (const int architecture : request->architectures)
+      generator.plan_for(gpu::reference_gpu(architecture));
+    *generated = std::move(generator).compile(request->with_ptx);
+  });
+}

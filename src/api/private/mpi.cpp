@@ -1,0 +1,148 @@
+#include "api/private/mpi.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "api/boundary/guard.hpp"
+#include "api/plans/plan.hpp"
+#include "base/error.hpp"
+#include "gpu/memory.hpp"
+
+namespace tilefly::api {
+namespace {
+
+Operand operand_of(const Arguments& arguments, std::size_t slot) {
+  const Layout layout = layout_of(*arguments.arrays[slot]);
+  return {.name = name_of(arguments.routine, slot), .layout = layout, .extent = extent_of(layout)};
+}
+
+void check_sharing(const Arguments& arguments) {
+  const tilefly_array& out = arguments.output();
+  if (is_empty(out)) return;
+  const Operand output = operand_of(arguments, out_slot);
+  check_distinct(output);
+  if (out.data == nullptr || arguments.in_place()) return;
+  for (std::size_t slot = 0; slot < out_slot; ++slot) {
+    const tilefly_array* input = arguments.arrays[slot];
+    if (input == nullptr || input->data == nullptr || is_empty(*input)) continue;
+    check_apart(operand_of(arguments, slot), input->data, output, out.data);
+  }
+}
+
+/// Notes where the array is. An empty one has a say only by its `memory`.
+void add_to_site(LocalSite& site, const char* name, const tilefly_array& array) {
+  std::int32_t memory = array.memory;
+  if (!is_empty(array) && array.data != nullptr) {
+    check_alignment(name, array.data, type_of(array));
+    const std::optional<int> ordinal = device_of(name, array);
+    memory = ordinal ? TILEFLY_MEMORY_DEVICE : TILEFLY_MEMORY_HOST;
+    if (ordinal && site.options.device == 0) site.options.device = TILEFLY_DEVICE(*ordinal);
+    if (ordinal && site.options.device != TILEFLY_DEVICE(*ordinal)) {
+      fail(Status::invalid, "different devices: {} is on GPU {}, but the call has GPU {}; a rank uses one",
+           name, *ordinal, site.options.device - 1);
+    }
+  } else if (!is_empty(array) && memory == TILEFLY_MEMORY_DETECT) {
+    fail(Status::invalid, "{0}.data is NULL, so {0}.memory must say where it will be", name);
+  }
+  if (memory == TILEFLY_MEMORY_DETECT) return;
+  if (site.memory != TILEFLY_MEMORY_DETECT && site.memory != memory) {
+    fail(Status::invalid, "{} is on {}, unlike the array before it; move one with tilefly_copy", name,
+         memory == TILEFLY_MEMORY_HOST ? "the host" : "a GPU");
+  }
+  site.memory = memory;
+}
+
+std::size_t kept_bytes(const Plan& plan) {
+  // Room for a node's closure, problem and texts.
+  constexpr std::size_t node_bytes = 4 << 10;
+  std::size_t bytes = node_bytes + plan.table_bytes;
+  for (const PlanPointer& child : plan.children) bytes += kept_bytes(*child);
+  return bytes;
+}
+
+}  // namespace
+}  // namespace tilefly::api
+
+using namespace tilefly;
+
+tilefly_status tilefly_private_locate(const LocalArrays* arrays, const tilefly_options* options,
+                                      LocalSite* site) {
+  return api::guarded(__func__, [&] {
+    const auto [first, second, output] = *arrays;
+    const api::Arguments arguments =
+        second == nullptr ? api::between(api::Routine::fft, first, output)
+                          : api::Arguments{.routine = api::Routine::gemm,
+                                           .arrays = {nullptr, first, second, nullptr, output}};
+    const api::Options checked = api::planning_options(arguments, options);
+    const std::size_t given = options == nullptr ? 0 : options->size == 0 ? sizeof *options : options->size;
+    *site = {};
+    if (given != 0) std::memcpy(&site->options, options, std::min(given, sizeof *options));
+    site->options.size = sizeof *options;
+    site->options.backend = static_cast<std::int32_t>(checked.backend);
+    for (std::size_t slot = 0; slot < api::slot_count; ++slot) {
+      const tilefly_array* array = arguments.arrays[slot];
+      const bool follows_input = slot == api::out_slot && arguments.in_place() && !api::is_empty(*first) &&
+                                 output->memory == TILEFLY_MEMORY_DETECT;
+      if (array != nullptr && !follows_input)
+        api::add_to_site(*site, name_of(arguments.routine, slot), *array);
+    }
+    api::check_sharing(arguments);
+  });
+}
+
+tilefly_status tilefly_private_read_launch(const tilefly_launch* given, tilefly_launch* launch) {
+  return api::guarded(__func__, [&] { *launch = api::read_launch(given); });
+}
+
+std::size_t tilefly_private_kept_bytes(const tilefly_plan* plan) {
+  return sizeof *plan + (plan->root ? api::kept_bytes(*plan->root) : 0);
+}
+
+tilefly_status tilefly_private_choose_device(tilefly_options* options, std::uint64_t* generation) {
+  return api::guarded(__func__, [&] {
+    const gpu::Device& device = api::read_options(options).open_device();
+    options->device = TILEFLY_DEVICE(device.ordinal());
+    *generation = device.generation();
+  });
+}
+
+tilefly_status tilefly_private_check_device(const tilefly_options* options, std::uint64_t generation) {
+  return api::guarded(__func__, [&] {
+    const api::Options checked = api::read_options(options);
+    const gpu::Device& device = checked.open_device();
+    const gpu::DeviceScope scope(device);
+    if (device.generation() != generation) {
+      fail(Status::invalid,
+           "GPU {} was reset after the plan was made, or the plan is another CUDA context's; make it again",
+           device.ordinal());
+    }
+    if (gpu::is_capturing(checked.stream))
+      fail(Status::unsupported,
+           "the stream is being captured, but a run waits for it; end the capture first");
+  });
+}
+
+tilefly_status tilefly_private_on_device(const std::function<void()>* work, const tilefly_options* options) {
+  return api::guarded(__func__, [&] {
+    const gpu::DeviceScope scope(api::read_options(options).open_device());
+    (*work)();
+  });
+}
+
+tilefly_status tilefly_private_allocate_pinned(std::shared_ptr<std::byte>* memory, std::size_t bytes,
+                                               const tilefly_options* options) {
+  return api::guarded(__func__, [&] {
+    const gpu::Device& device = api::read_options(options).open_device();
+    const gpu::DeviceScope scope(device);
+    *memory = gpu::allocate_pinned(device, bytes);
+  });
+}
+
+tilefly_status tilefly_private_queue_copy(void* to, const void* from, std::size_t bytes,
+                                          const tilefly_options* options) {
+  return api::guarded(__func__, [&] {
+    const api::Options checked = api::read_options(options);
+    const gpu::DeviceScope scope(checked.open_device());
+    gpu::copy_bytes(to, from, bytes, checked.stream);
+  });
+}

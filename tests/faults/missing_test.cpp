@@ -109,9 +109,9 @@ void expect_only_the_cpu(const char* reason) {
   const SharedLibrary by_the_program("libcuda.so.1");
   expect_solved({"fft c64 2x16 memory=host"});
   const HostWork worth_a_gpu{.is_product = true, .type = DType::f64, .operations = 1e15};
-  PlacementReason reason{};
-  EXPECT_OK(tilefly_private_choose_backend(&worth_a_gpu, 1, &reason));
-  EXPECT_EQ(reason, PlacementReason::no_gpu);
+  PlacementReason placement{};
+  EXPECT_OK(tilefly_private_choose_backend(&worth_a_gpu, 1, &placement));
+  EXPECT_EQ(placement, PlacementReason::no_gpu);
   for (const char* problem : {"fft c64 2x16 memory=host backend=gpu", "gemm f32 8x8x8 memory=device"}) {
     EXPECT_THAT(Use(problem).fault(Form::planned), has_status(TILEFLY_NO_GPU, reason));
   }

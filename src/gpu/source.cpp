@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 
@@ -41,6 +42,19 @@ std::string checksum_of(const Source& source) {
   for (const EmbeddedSource& header : source.headers) parts += checksum(text_of(header));
   for (const std::string& option : source.options) parts += checksum(option);
   return checksum(parts);
+}
+
+std::string_view device_type(DType type) {
+  switch (type) {
+    case DType::f32: return "float";
+    case DType::f64: return "double";
+    case DType::c64: return "Complex<float>";
+    case DType::c128: return "Complex<double>";
+    case DType::i32: return "int";
+    case DType::i64: return "Int64";
+    case DType::boolean: return "bool";
+    default: fail(Status::internal, "no compiled kernel takes {}", name_of(type));
+  }
 }
 
 }  // namespace tilefly::gpu

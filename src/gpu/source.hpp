@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/dtype.hpp"
 #include "gpu/embedded.hpp"
 
 namespace tilefly::gpu {
@@ -24,6 +25,9 @@ Source make_source(std::string text, int architecture);
 
 /// Changes with anything that the machine code depends on.
 std::string checksum_of(const Source& source);
+
+/// As kernels spell it, such as "float" or "Complex<double>". Not for half precision.
+std::string_view device_type(DType type);
 
 inline std::string include_line(std::string_view path) {
   return std::string("#include \"").append(path).append("\"\n");

@@ -30,18 +30,6 @@ Digits flat_digits(const Shape& shape) {
   return digits;
 }
 
-std::string_view device_type(DType type) {
-  switch (type) {
-    case DType::f32: return "float";
-    case DType::f64: return "double";
-    case DType::c64: return "Complex<float>";
-    case DType::c128: return "Complex<double>";
-    case DType::i32: return "int";
-    case DType::i64: return "Int64";
-    default: return "bool";
-  }
-}
-
 void Functions::add_load(std::string_view name, NodeId node, const Digits& digits,
                          std::optional<std::size_t> destination) {
   Evaluator evaluator(*fusion_, words_, fusion_->node(node).shape, digits, destination);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "gpu/kernel.hpp"
+#include "gpu/source.hpp"
 #include "graph/fusion/fusion.hpp"
 #include "graph/source/words.hpp"
 #include "kernels/graph/bindings.cuh"
@@ -26,8 +27,7 @@ Digits flat_digits(const Shape& shape);
 /// Sets the words that a kernel's functions read, from Run::arrays.
 using Binder = std::function<void(const Run&, kernels::Bindings&)>;
 
-/// Such as "float" or "Complex<double>".
-std::string_view device_type(DType type);
+using gpu::device_type;
 
 /// The functions of one kernel, at most three. Each is a struct of the given name, with
 ///

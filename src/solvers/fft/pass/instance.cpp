@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "base/format.hpp"
+#include "gpu/source.hpp"
 
 namespace tilefly::pass {
 namespace {
@@ -243,11 +244,6 @@ std::string text_of(const DirectShape& shape) {
       .text();
 }
 
-std::string text_of(DType type) {
-  const std::string real = is_double(type) ? "double" : "float";
-  return is_complex(type) ? format("Complex<{}>", real) : real;
-}
-
 }  // namespace
 
 gpu::KernelInstance kernel_instance(const DirectShape& shape, DType signal, DType filter) {
@@ -257,7 +253,7 @@ gpu::KernelInstance kernel_instance(const DirectShape& shape, DType signal, DTyp
       "using namespace tilefly::kernels;\n"
       "constexpr DirectShape shape{};\n"
       "TILEFLY_KERNEL({}, DirectArguments, {}, {}) {{ Direct<{}, {}, shape>::run(arguments); }}\n",
-      text_of(shape), name, shape.threads, least_blocks, text_of(signal), text_of(filter));
+      text_of(shape), name, shape.threads, least_blocks, gpu::device_type(signal), gpu::device_type(filter));
   return {.header = "kernels/direct/direct.cuh", .text = text, .name = std::string(name)};
 }
 
@@ -270,12 +266,12 @@ gpu::KernelInstance kernel_instance(const FftShape& shape, DType precision, int 
         "struct Load;\nstruct Middle;\nstruct Store;\n{}"
         "template <> struct tilefly::kernels::Fused<{}> {{ using Load = ::Load; using Middle = ::Middle; "
         "using Store = ::Store; }};\n",
-        functions, text_of(precision));
+        functions, gpu::device_type(precision));
   }
   text += format(
       "constexpr FftShape shape{0};\n"
       "TILEFLY_KERNEL({1}, {5}<{2}>, {3}, {4}) {{ fft<{2}, shape>(arguments); }}\n",
-      text_of(shape), name, text_of(precision), shape.threads, least_blocks,
+      text_of(shape), name, gpu::device_type(precision), shape.threads, least_blocks,
       functions.empty() ? "FftArguments" : "FusedArguments");
   return {.header = "kernels/fft/fft.cuh", .text = text, .name = std::string(name)};
 }

@@ -2,6 +2,7 @@
 
 #include "base/checked.hpp"
 #include "base/format.hpp"
+#include "gpu/source.hpp"
 
 namespace tilefly::fitted {
 namespace {
@@ -18,11 +19,6 @@ std::string text_of(const Box& box) {
   return format("{{{}, {}, {}, .width = {}, .room = {}, .conjugate = {}, .is_table = {}}}",
                 ".inner = " + text_of(box.inner), ".middle = " + text_of(box.middle),
                 ".outer = " + text_of(box.outer), box.width, box.room, box.conjugate, box.is_table);
-}
-
-std::string value_type_of(DType type) {
-  const std::string real = is_double(type) ? "double" : "float";
-  return is_complex(type) ? format("Complex<{}>", real) : real;
 }
 
 }  // namespace
@@ -80,7 +76,7 @@ gpu::KernelInstance instance_of(const Work& work, const Design& design) {
       "TILEFLY_KERNEL({}, FittedArguments, {}, {}) {{ FittedBlock<{}, shape>(arguments).run(); }}\n",
       text_of(shape.tile), text_of(shape.threads), text_of(shape.run), shape.stages, shape.looped_axes,
       text_of(shape.a), text_of(shape.b), text_of(shape.c), name, kernels::block_threads(shape),
-      design.resident, value_type_of(work.looped.input_type));
+      design.resident, gpu::device_type(work.looped.input_type));
   return {.header = "kernels/gemm/fitted_product.cuh", .text = text, .name = std::string(name)};
 }
 

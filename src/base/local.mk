@@ -27,4 +27,6 @@ libcommon_la_SOURCES += \
   src/base/signals_blocked.hpp \
   src/base/static_guards.cpp \
   src/base/threads.cpp \
-  src/base/threads.hpp
+  src/base/threads.hpp \
+  src/base/workspace.cpp \
+  src/base/workspace.hpp

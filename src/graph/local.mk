@@ -18,8 +18,6 @@ libinternal_la_SOURCES += \
   src/graph/cuda/transform.cpp \
   src/graph/fusion/fusion.cpp \
   src/graph/fusion/fusion.hpp \
-  src/graph/fusion/workspace.cpp \
-  src/graph/fusion/workspace.hpp \
   src/graph/graph_plan.hpp \
   src/graph/host/cut.cpp \
   src/graph/host/cut.hpp \

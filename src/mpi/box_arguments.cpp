@@ -12,7 +12,7 @@ constexpr std::array<std::string_view, 2> solvers{"slabs", "pencils"};
 constexpr std::array end_names{"in", "out"};
 
 /// What a rank tells the others.
-struct Claim {
+struct RankArguments {
   struct Array {
     Shape whole;
     Box box;
@@ -52,53 +52,54 @@ void check_axes(const char* name, std::int32_t axes) {
     fail(Status::unsupported, "{} is {}; transforms across ranks have 2 or 3 axes", name, axes);
 }
 
-Claim::Array claim_of(const char* name, const tilefly_mpi_box& given, std::uint32_t flags) {
+RankArguments::Array arguments_of_rank(const char* name, const tilefly_mpi_box& given, std::uint32_t flags) {
   const tilefly_array& local = given.local;
   const auto type = static_cast<DType>(local.dtype);
-  Claim::Array claim{.whole = checked_shape(format("{}.whole", name).c_str(), given.whole, local.rank, type),
-                     .box = {},
-                     .strides = {},
-                     .type = type,
-                     .flags = flags};
+  RankArguments::Array stated{
+      .whole = checked_shape(format("{}.whole", name).c_str(), given.whole, local.rank, type),
+      .box = {},
+      .strides = {},
+      .type = type,
+      .flags = flags};
   const auto axes = static_cast<std::size_t>(local.rank);
-  if (std::count(local.shape, local.shape + axes, 0) != 0) return claim;
-  claim.box = box_of({1, 1, 1});
+  if (std::count(local.shape, local.shape + axes, 0) != 0) return stated;
+  stated.box = box_of({1, 1, 1});
   for (std::size_t axis = 0; axis < axes; ++axis) {
     const std::int64_t start = given.start[axis];
-    if (start < 0 || start > claim.whole[axis] - local.shape[axis]) {
+    if (start < 0 || start > stated.whole[axis] - local.shape[axis]) {
       fail(Status::invalid,
            "{} has {} indices from {} along axis {}, but the whole has {}; keep the box inside it", name,
-           local.shape[axis], start, axis, claim.whole[axis]);
+           local.shape[axis], start, axis, stated.whole[axis]);
     }
-    claim.box[axis] = {.begin = start, .end = start + local.shape[axis]};
-    claim.strides[axis] = local.shape[axis] == 1 ? INT64_MAX : std::abs(local.stride[axis]);
+    stated.box[axis] = {.begin = start, .end = start + local.shape[axis]};
+    stated.strides[axis] = local.shape[axis] == 1 ? INT64_MAX : std::abs(local.stride[axis]);
   }
-  return claim;
+  return stated;
 }
 
-void check_claims_agree(const std::vector<Claim>& claims) {
-  const Claim& first = claims.front();
-  for (std::size_t rank = 1; rank < claims.size(); ++rank) {
-    const Claim& claim = claims[rank];
+void check_ranks_agree(const std::vector<RankArguments>& all_stated) {
+  const RankArguments& first = all_stated.front();
+  for (std::size_t rank = 1; rank < all_stated.size(); ++rank) {
+    const RankArguments& stated = all_stated[rank];
     for (std::size_t end = 0; end < 2; ++end) {
-      const auto text_of = [end](const Claim& of) {
-        const Claim::Array& array = of.ends[end];
+      const auto text_of = [end](const RankArguments& of) {
+        const RankArguments::Array& array = of.ends[end];
         return format("{} {} with flags {}", name_of(array.type), shape_text(array.whole, of.axes),
                       array.flags);
       };
-      check_agreement(end_names[end], text_of(first), rank, text_of(claim));
+      check_agreement(end_names[end], text_of(first), rank, text_of(stated));
     }
-    check_agreement("norm", std::to_string(first.norm), rank, std::to_string(claim.norm));
-    const auto solver_of = [](const Claim& of) {
+    check_agreement("norm", std::to_string(first.norm), rank, std::to_string(stated.norm));
+    const auto solver_of = [](const RankArguments& of) {
       return std::string(of.solver == 0 ? "NULL" : solvers.at(static_cast<std::size_t>(of.solver - 1)));
     };
-    check_agreement("options.solver", solver_of(first), rank, solver_of(claim));
+    check_agreement("options.solver", solver_of(first), rank, solver_of(stated));
   }
 }
 
 /// As tilefly_fft finds it.
-std::optional<std::size_t> halved_axis_of(const Claim& claim) {
-  const auto& [in, out] = claim.ends;
+std::optional<std::size_t> halved_axis_of(const RankArguments& stated) {
+  const auto& [in, out] = stated.ends;
   if (real_of(in.type) != real_of(out.type) || !(is_complex(in.type) || is_complex(out.type))) {
     fail(Status::invalid, "in is {} and out is {}; their precisions must be equal, and one or both complex",
          name_of(in.type), name_of(out.type));
@@ -106,19 +107,19 @@ std::optional<std::size_t> halved_axis_of(const Claim& claim) {
   if (in.type == out.type && in.whole == out.whole) return std::nullopt;
   const auto& [real, half] =
       is_complex(in.type) ? std::tie(out.whole, in.whole) : std::tie(in.whole, out.whole);
-  for (auto axis = static_cast<std::size_t>(claim.axes); in.type != out.type && axis-- > 0;) {
+  for (auto axis = static_cast<std::size_t>(stated.axes); in.type != out.type && axis-- > 0;) {
     Shape halved = real;
     halved[axis] = real[axis] / 2 + 1;
     if (halved == half && real[axis] > 0) return axis;
   }
-  fail(Status::invalid, "in.whole is {} but out.whole is {}; {}", shape_text(in.whole, claim.axes),
-       shape_text(out.whole, claim.axes),
+  fail(Status::invalid, "in.whole is {} but out.whole is {}; {}", shape_text(in.whole, stated.axes),
+       shape_text(out.whole, stated.axes),
        in.type == out.type ? "they must be equal"
                            : "one axis must be n long in the real array and n/2 + 1 in the complex");
 }
 
 /// Each rank looks for overlaps with its own box alone, which spares all the work of comparing every pair.
-void check_overlaps(const char* name, const End& end, std::int32_t axes, std::size_t rank) {
+void check_overlaps(const char* name, const DistributedArray& end, std::int32_t axes, std::size_t rank) {
   for (std::size_t other = rank + 1; other < end.boxes.size(); ++other) {
     const Box common = intersection(end.boxes[rank], end.boxes[other]);
     if (is_empty(common)) continue;
@@ -129,7 +130,7 @@ void check_overlaps(const char* name, const End& end, std::int32_t axes, std::si
   }
 }
 
-void check_gaps(const char* name, const End& end) {
+void check_gaps(const char* name, const DistributedArray& end) {
   std::int64_t missing = volume(box_of(end.shape));
   for (const Box& box : end.boxes) missing -= volume(box);
   if (missing == 0) return;
@@ -143,24 +144,24 @@ AxisOrder row_major(std::int32_t axes) {
   return order;
 }
 
-TransformJob job_of(const Team& team, const std::vector<Claim>& claims) {
-  check_claims_agree(claims);
-  const Claim& first = claims.front();
+TransformJob job_of(const Team& team, const std::vector<RankArguments>& all_stated) {
+  check_ranks_agree(all_stated);
+  const RankArguments& first = all_stated.front();
   TransformJob job{.order = row_major(first.axes),
                    .halved_axis = halved_axis_of(first),
-                   .decomposition = static_cast<Decomposition>(first.solver)};
+                   .kind = static_cast<DecompositionKind>(first.solver)};
   const std::array ends{&job.in, &job.out};
   for (std::size_t end = 0; end < 2; ++end) {
     *ends[end] = {.type = first.ends[end].type, .shape = first.ends[end].whole};
-    for (const Claim& claim : claims) ends[end]->boxes.push_back(claim.ends[end].box);
+    for (const RankArguments& stated : all_stated) ends[end]->boxes.push_back(stated.ends[end].box);
     check_overlaps(end_names[end], *ends[end], first.axes, static_cast<std::size_t>(team.rank()));
   }
   // Volumes tell of gaps only once no rank has found an overlap.
   team.agree();
   for (std::size_t end = 0; end < 2; ++end) check_gaps(end_names[end], *ends[end]);
 
-  const Claim& largest =
-      *std::ranges::max_element(claims, {}, [](const Claim& of) { return volume(of.ends[0].box); });
+  const RankArguments& largest = *std::ranges::max_element(
+      all_stated, {}, [](const RankArguments& of) { return volume(of.ends[0].box); });
   std::ranges::stable_sort(job.order, std::greater(),
                            [&](std::size_t axis) { return largest.ends[0].strides[axis]; });
   return job;
@@ -192,27 +193,30 @@ void fill_plan(tilefly_mpi_plan& plan, const tilefly_mpi_box* in, const tilefly_
     fail(Status::invalid, "norm is {}; use a TILEFLY_NORM_* value", plan.work.norm);
   }
   const Team& team = *plan.team;
-  const Claim claim{.ends = {claim_of("in", *in, plan.arrays[first_input].flags),
-                             claim_of("out", *out, plan.arrays[output].flags)},
-                    .axes = in->local.rank,
-                    .norm = plan.work.norm,
-                    .solver = solver};
-  TransformJob job = job_of(team, team.gather(claim));
-  job.on_device = settle_memory(plan);
+  const RankArguments stated{.ends = {arguments_of_rank("in", *in, plan.arrays[first_input].flags),
+                                      arguments_of_rank("out", *out, plan.arrays[output].flags)},
+                             .axes = in->local.rank,
+                             .norm = plan.work.norm,
+                             .solver = solver};
+  TransformJob job = job_of(team, team.gather(stated));
+  job.on_device = agree_on_memory(plan);
   job.limits = limits;
   const bool has_output = !is_empty(box_of(job.out.shape));
   if (has_output && team.size() == 1) {
     plan_alone(plan);
     return;
   }
-  adopt_method(plan, job.allowance(team.rank()), limits, [&](const Member& member, const Largest& largest) {
-    if (!has_output) return Method{};
-    const Route route = choose_route(job, largest);
-    return Method{.description = describe(job, route), .schedule = schedule_of(job, route, member)};
-  });
+  adopt_method(plan, job.allowance(team.rank()), limits,
+               [&](const LocalRank& local_rank, const MaxOverRanks& largest) {
+                 if (!has_output) return Method{};
+                 const Decomposition decomposition = choose_decomposition(job, largest);
+                 return Method{.description = describe(job, decomposition),
+                               .schedule = schedule_of(job, decomposition, local_rank)};
+               });
 }
 
-tilefly_mpi_box proposed_box(const End& end, std::int32_t axes, std::int32_t memory, std::int32_t process) {
+tilefly_mpi_box proposed_box(const DistributedArray& end, std::int32_t axes, std::int32_t memory,
+                             std::int32_t process) {
   const Box& box = end.boxes[static_cast<std::size_t>(process)];
   tilefly_mpi_box result{};
   Shape lengths{};

@@ -38,13 +38,13 @@ Collectives::Datatype::~Datatype() {
   if (handle != MPI_DATATYPE_NULL && mpi_is_running()) MPI_Type_free(&handle);
 }
 
-Collectives::Datatype Collectives::far_type(const Message& message, std::int64_t most_bytes) {
-  Datatype stretch;
-  check_mpi(MPI_Type_contiguous(static_cast<int>(most_bytes), MPI_BYTE, &stretch.handle));
+Collectives::Datatype Collectives::large_type(const Message& message, std::int64_t most_bytes) {
+  Datatype chunk;
+  check_mpi(MPI_Type_contiguous(static_cast<int>(most_bytes), MPI_BYTE, &chunk.handle));
   const std::int64_t rest = message.bytes % most_bytes;
   const std::array counts{static_cast<int>(message.bytes / most_bytes), static_cast<int>(rest)};
   const std::array<MPI_Aint, 2> offsets{message.offset, message.offset + message.bytes - rest};
-  const std::array<MPI_Datatype, 2> types{stretch.handle, MPI_BYTE};
+  const std::array<MPI_Datatype, 2> types{chunk.handle, MPI_BYTE};
   Datatype whole;
   check_mpi(MPI_Type_create_struct(2, counts.data(), offsets.data(), types.data(), &whole.handle));
   check_mpi(MPI_Type_commit(&whole.handle));
@@ -57,12 +57,12 @@ Collectives::Collectives(const Team& team, const Schedule& schedule, const Group
       groups_(groups),
       requests_(static_cast<std::size_t>(schedule.requests), MPI_REQUEST_NULL),
       started_(requests_.size()) {
-  const Figures any = team.largest({schedule.farthest_byte() > limits.most_call_bytes ? 1.0 : 0.0,
+  const Metrics any = team.largest({schedule.farthest_byte() > limits.most_call_bytes ? 1.0 : 0.0,
                                     schedule.transport == Transport::device ? 1.0 : 0.0});
-  reaches_far_ = any[0] != 0;
+  exceeds_int_ = any[0] != 0;
   blocks_ = any[1] != 0;
   const auto ranks = static_cast<std::size_t>(team.size());
-  for (const Step& step : schedule.steps) {
+  for (const Command& step : schedule.steps) {
     const auto* call = std::get_if<AllToAll>(&step);
     if (call == nullptr) continue;
     for (Lists& lists : lists_[call->request]) {
@@ -70,21 +70,21 @@ Collectives::Collectives(const Team& team, const Schedule& schedule, const Group
       lists.displacements.resize(ranks);
       lists.types.resize(ranks, MPI_BYTE);
     }
-    if (!reaches_far_) continue;
-    for (const Mail* mail : {&call->sent, &call->received}) {
-      for (const Message& message : mail->messages)
-        far_types_.emplace(&message, far_type(message, limits.most_call_bytes));
+    if (!exceeds_int_) continue;
+    for (const MessageList* list : {&call->sent, &call->received}) {
+      for (const Message& message : list->messages)
+        large_types_.emplace(&message, large_type(message, limits.most_call_bytes));
     }
   }
 }
 
-void Collectives::fill(Lists& lists, const Mail& mail) const {
+void Collectives::fill(Lists& lists, const MessageList& list) const {
   std::ranges::fill(lists.counts, 0);
-  for (const Message& message : mail.messages) {
+  for (const Message& message : list.messages) {
     const auto peer = static_cast<std::size_t>(message.peer);
-    if (reaches_far_) {
+    if (exceeds_int_) {
       lists.counts[peer] = 1;
-      lists.types[peer] = far_types_.at(&message).handle;
+      lists.types[peer] = large_types_.at(&message).handle;
     } else {
       lists.counts[peer] = static_cast<int>(message.bytes);
       lists.displacements[peer] = static_cast<int>(message.offset);
@@ -130,7 +130,7 @@ void Collectives::call_mpi(int request) {
     return;
   }
   const auto& [out, in] = lists_.at(request);
-  if (reaches_far_) {
+  if (exceeds_int_) {
     either(MPI_Alltoallw, MPI_Ialltoallw, from, out.counts.data(), out.displacements.data(), out.types.data(),
            to, in.counts.data(), in.displacements.data(), in.types.data(), all_);
   } else {

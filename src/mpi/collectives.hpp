@@ -54,8 +54,8 @@ class Collectives {
 
   void start(int request, const Started& started);
   void call_mpi(int request);
-  static Datatype far_type(const Message& message, std::int64_t most_bytes);
-  void fill(Lists& lists, const Mail& mail) const;
+  static Datatype large_type(const Message& message, std::int64_t most_bytes);
+  void fill(Lists& lists, const MessageList& list) const;
 
   MPI_Comm all_;
   const Groups& groups_;
@@ -68,9 +68,10 @@ class Collectives {
   /// meanwhile as it would during that wait, on what was queued since the start.
   bool blocks_ = false;
 
-  /// Some rank counts past an int. Then every message is one value of a type that has its offset and size.
-  bool reaches_far_ = false;
-  std::map<const Message*, Datatype> far_types_;
+  /// Some rank's counts or offsets overflow an int. Then every message is one value of a type that has its
+  /// offset and size.
+  bool exceeds_int_ = false;
+  std::map<const Message*, Datatype> large_types_;
 };
 
 }  // namespace tilefly::mpi

@@ -3,7 +3,8 @@
 namespace tilefly::mpi {
 namespace {
 
-/// Two dealings repeat after a few runs unless their blocks are large and coprime, and then runs are few.
+/// Two distributions repeat after a few runs unless their blocks are large and coprime, and then runs are
+/// few.
 constexpr std::size_t longest_period = 32;
 
 bool extend(Runs& runs, const Runs& next) {
@@ -66,8 +67,8 @@ CommonRuns common_runs(const Cyclic& left, const Cyclic& right, Interval range,
   CommonRuns common;
   std::int64_t length = 0;
   for (std::int64_t index = range.begin; index < range.end; index += length) {
-    const auto rest_of_block = [index](const Cyclic& dealing) {
-      return dealing.block - (dealing.skip + index) % dealing.block;
+    const auto rest_of_block = [index](const Cyclic& distribution) {
+      return distribution.block - (distribution.skip + index) % distribution.block;
     };
     length = std::min({range.end - index, rest_of_block(left), rest_of_block(right)});
     const Owners owners{left.owner(index), right.owner(index)};

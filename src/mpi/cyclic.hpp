@@ -1,4 +1,4 @@
-// Indices that are dealt to processes in blocks, and what two such dealings have in common.
+// Block-cyclic distributions of indices, and what two of them have in common.
 #pragma once
 
 #include <functional>
@@ -23,7 +23,7 @@ struct Cyclic {
   [[nodiscard]] std::int64_t held(int process, std::int64_t end) const;
   [[nodiscard]] std::int64_t held(int process) const { return held(process, length); }
 
-  /// The `count` indices from `start`, in a form that is equal for equal dealings.
+  /// The `count` indices from `start`, in a form that is equal for equal distributions.
   [[nodiscard]] Cyclic slice(std::int64_t start, std::int64_t count) const;
 
   bool operator==(const Cyclic&) const = default;
@@ -40,7 +40,7 @@ struct Runs {
 using Owners = std::array<int, 2>;
 using CommonRuns = std::map<Owners, std::vector<Runs>>;
 
-/// The indices in `range` by their owners under two dealings, for the pairs that are `wanted`.
+/// The indices in `range` by their owners under two distributions, for the pairs that are `wanted`.
 CommonRuns common_runs(const Cyclic& left, const Cyclic& right, Interval range,
                        const std::function<bool(Owners)>& wanted);
 

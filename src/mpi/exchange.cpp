@@ -7,75 +7,75 @@
 namespace tilefly::mpi {
 namespace {
 
-Form packed(const Form& form) {
-  Form result{.type = form.type, .sides = form.sides};
+ArrayLayout packed(const ArrayLayout& layout) {
+  ArrayLayout result{.type = layout.type, .dimensions = layout.dimensions};
   std::int64_t stride = 1;
-  for (std::size_t axis = result.sides.size(); axis-- > 0; stride *= result.sides[axis].length) {
-    result.sides[axis].stride = stride;
+  for (std::size_t axis = result.dimensions.size(); axis-- > 0; stride *= result.dimensions[axis].length) {
+    result.dimensions[axis].stride = stride;
   }
   return result;
 }
 
-bool is_packed(const Form& form) {
-  const auto agree = [](Side left, Side right) { return left.length == 1 || left == right; };
-  return form.flags == 0 && std::ranges::equal(form.sides, packed(form).sides, agree);
+bool is_packed(const ArrayLayout& layout) {
+  const auto agree = [](Dimension left, Dimension right) { return left.length == 1 || left == right; };
+  return layout.flags == 0 && std::ranges::equal(layout.dimensions, packed(layout).dimensions, agree);
 }
 
 /// Nothing unless each peer's pieces are one run of bytes, in one buffer with the others'.
-std::optional<Mail> as_they_lie(const std::vector<Piece>& pieces) {
-  Mail mail{.place = pieces.front().view.place};
-  for (const Piece& piece : pieces) mail.place.offset = std::min(mail.place.offset, piece.view.place.offset);
+std::optional<MessageList> messages_in_place(const std::vector<Piece>& pieces) {
+  MessageList list{.place = pieces.front().view.place};
+  for (const Piece& piece : pieces) list.place.offset = std::min(list.place.offset, piece.view.place.offset);
   for (const auto& [peer, view] : pieces) {
-    if (view.place.buffer != mail.place.buffer || !is_packed(view.form)) return std::nullopt;
-    const std::int64_t offset = view.place.offset - mail.place.offset;
-    if (mail.messages.empty() || mail.messages.back().peer != peer) {
-      mail.messages.push_back({.peer = peer, .offset = offset});
+    if (view.place.buffer != list.place.buffer || !is_packed(view.layout)) return std::nullopt;
+    const std::int64_t offset = view.place.offset - list.place.offset;
+    if (list.messages.empty() || list.messages.back().peer != peer) {
+      list.messages.push_back({.peer = peer, .offset = offset});
     }
-    Message& message = mail.messages.back();
+    Message& message = list.messages.back();
     if (offset != message.offset + message.bytes) return std::nullopt;
-    message.bytes += view.form.bytes();
+    message.bytes += view.layout.bytes();
   }
-  return mail;
+  return list;
 }
 
 /// One direction of an all-to-all, with its local steps as a sender would take them.
 struct Packing {
-  Mail mail{};
+  MessageList list{};
   std::vector<Transform> copies{};
   std::vector<Transfer> transfers{};
 };
 
 void stage(ScheduleBuilder& builder, Packing& packing, std::int64_t bytes) {
-  const Place pinned = builder.pinned_buffer(bytes);
+  const BufferOffset pinned = builder.pinned_buffer(bytes);
   std::int64_t offset = 0;
-  for (Message& message : packing.mail.messages) {
-    packing.transfers.push_back({.from = packing.mail.place.after(message.offset),
+  for (Message& message : packing.list.messages) {
+    packing.transfers.push_back({.from = packing.list.place.after(message.offset),
                                  .to = pinned.after(offset),
                                  .bytes = message.bytes});
     message.offset = offset;
     offset += message.bytes;
   }
-  packing.mail.place = pinned;
+  packing.list.place = pinned;
 }
 
 Packing packing_of(ScheduleBuilder& builder, std::vector<Piece> pieces, int rank) {
   std::erase_if(pieces, [rank](const Piece& piece) { return piece.peer == rank; });
   if (pieces.empty()) return {};
   std::int64_t bytes = 0;
-  for (const Piece& piece : pieces) bytes += piece.view.form.bytes();
+  for (const Piece& piece : pieces) bytes += piece.view.layout.bytes();
 
   Packing packing;
-  std::optional<Mail> mail = as_they_lie(pieces);
-  if (!mail) {
-    Place place = builder.buffer(bytes);
+  std::optional<MessageList> list = messages_in_place(pieces);
+  if (!list) {
+    BufferOffset place = builder.buffer(bytes);
     for (Piece& piece : pieces) {
-      const View in_buffer{.place = place, .form = packed(piece.view.form)};
+      const View in_buffer{.place = place, .layout = packed(piece.view.layout)};
       packing.copies.push_back({.from = std::exchange(piece.view, in_buffer), .to = in_buffer});
-      place = place.after(in_buffer.form.bytes());
+      place = place.after(in_buffer.layout.bytes());
     }
-    mail = as_they_lie(pieces);
+    list = messages_in_place(pieces);
   }
-  packing.mail = std::move(mail).value();
+  packing.list = std::move(list).value();
   if (builder.transport() == Transport::staged) stage(builder, packing, bytes);
   return packing;
 }
@@ -97,7 +97,7 @@ Exchange prepare_all_to_all(ScheduleBuilder& builder, int rank, const std::vecto
   for (const Transfer& download : outward.transfers) builder.add(download);
 
   const Packing inward = packing_of(builder, received, rank);
-  Exchange exchange{.all_to_alls = {{.sent = outward.mail, .received = inward.mail}}};
+  Exchange exchange{.all_to_alls = {{.sent = outward.list, .received = inward.list}}};
   for (const auto& [from, to, bytes] : inward.transfers) exchange.uploads.push_back({to, from, bytes});
   for (const Transform& copy : inward.copies) exchange.copies.push_back({.from = copy.to, .to = copy.from});
 
@@ -111,7 +111,7 @@ Exchange prepare_all_to_all(ScheduleBuilder& builder, int rank, const std::vecto
 void prepare_broadcast(ScheduleBuilder& builder, Broadcast whole, std::int64_t most_bytes,
                        Exchange& exchange) {
   if (whole.bytes > 0 && builder.transport() == Transport::staged) {
-    const Place pinned = builder.pinned_buffer(whole.bytes);
+    const BufferOffset pinned = builder.pinned_buffer(whole.bytes);
     if (whole.is_root) {
       builder.add(Transfer{.from = whole.place, .to = pinned, .bytes = whole.bytes});
     } else {
@@ -126,7 +126,7 @@ void prepare_broadcast(ScheduleBuilder& builder, Broadcast whole, std::int64_t m
   }
 }
 
-void Relay::advance(ScheduleBuilder& builder, Exchange next) {
+void ExchangePipeline::advance(ScheduleBuilder& builder, Exchange next) {
   const Exchange previous = std::exchange(under_way_, std::move(next));
   const std::vector<int> awaited = std::exchange(requests_, {});
   const auto wait = [&] {

@@ -7,7 +7,7 @@
 
 namespace tilefly::mpi {
 
-/// Travels in row-major order, so its sender and its receiver list the sides alike.
+/// Is sent in row-major order, so its sender and its receiver list the dimensions alike.
 struct Piece {
   int peer = 0;
   View view{};
@@ -24,7 +24,7 @@ struct Exchange {
 };
 
 /// Adds the steps that make `sent` ready to go, and returns the rest. Each list has a peer's pieces together,
-/// in the order of that peer's own list. Pieces that already lie as they travel are not copied.
+/// in the order of that peer's own list. Pieces that are already packed are not copied.
 Exchange prepare_all_to_all(ScheduleBuilder& builder, int rank, const std::vector<Piece>& sent,
                             const std::vector<Piece>& received);
 
@@ -32,8 +32,8 @@ Exchange prepare_all_to_all(ScheduleBuilder& builder, int rank, const std::vecto
 void prepare_broadcast(ScheduleBuilder& builder, Broadcast whole, std::int64_t most_bytes,
                        Exchange& exchange);
 
-/// Keeps one exchange under way while the steps for the next are done.
-class Relay {
+/// Keeps one exchange in flight while the steps for the next are done.
+class ExchangePipeline {
  public:
   /// Starts `next`, which may be empty, and completes the one before it.
   void advance(ScheduleBuilder& builder, Exchange next);

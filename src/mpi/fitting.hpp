@@ -1,5 +1,5 @@
-// What planning knows of the ranks, and how they reach one decision: each works out figures for itself alone,
-// and all go by the largest.
+// What planning knows of the ranks, and how they reach one decision: each computes its own times and memory
+// use, and all go by the maximum over the ranks.
 #pragma once
 
 #include <algorithm>
@@ -24,7 +24,7 @@ inline constexpr double usual_buffers_part = 0.8;
 inline constexpr double least_buffers_part = 0.2;
 
 /// What only a rank itself knows.
-struct Member {
+struct LocalRank {
   int rank = 0;
   Transport transport = Transport::host;
   std::array<View, caller_buffers> arrays{};  // NOLINT(*-enum-default-initialization): Form has a default
@@ -33,10 +33,10 @@ struct Member {
   double buffers_part = usual_buffers_part;
 };
 
-using Figures = std::vector<double>;
+using Metrics = std::vector<double>;
 
-/// The largest of each figure over the ranks.
-using Largest = std::function<Figures(const std::function<Figures(const Member&)>&)>;
+/// The maximum of each metric over the ranks.
+using MaxOverRanks = std::function<Metrics(const std::function<Metrics(const LocalRank&)>&)>;
 
 /// Round figures for one rank. Only their ratios decide anything.
 struct Rates {
@@ -60,16 +60,16 @@ constexpr std::int64_t allowance_for(std::int64_t share_bytes) {
 }
 
 /// Buffers of these sizes fit if this is at most 1.
-inline double fullness(double workspace_bytes, double pinned_bytes, std::int64_t allowance,
-                       const Member& member) {
+inline double memory_load(double workspace_bytes, double pinned_bytes, std::int64_t allowance,
+                          const LocalRank& local_rank) {
   return std::max((workspace_bytes + pinned_bytes) / static_cast<double>(allowance),
-                  workspace_bytes / static_cast<double>(member.most_workspace_bytes)) /
-         member.buffers_part;
+                  workspace_bytes / static_cast<double>(local_rank.most_workspace_bytes)) /
+         local_rank.buffers_part;
 }
 
-inline double fullness(const Schedule& schedule, std::int64_t allowance, const Member& member) {
-  return fullness(static_cast<double>(schedule.workspace_bytes), static_cast<double>(schedule.pinned_bytes),
-                  allowance, member);
+inline double memory_load(const Schedule& schedule, std::int64_t allowance, const LocalRank& local_rank) {
+  return memory_load(static_cast<double>(schedule.workspace_bytes),
+                     static_cast<double>(schedule.pinned_bytes), allowance, local_rank);
 }
 
 }  // namespace tilefly::mpi

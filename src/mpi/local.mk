@@ -9,11 +9,11 @@ libmpi_planning_la_SOURCES = \
   src/mpi/box.hpp \
   src/mpi/cyclic.cpp \
   src/mpi/cyclic.hpp \
+  src/mpi/decomposition.cpp \
+  src/mpi/decomposition.hpp \
   src/mpi/exchange.cpp \
   src/mpi/exchange.hpp \
   src/mpi/fitting.hpp \
-  src/mpi/routes.cpp \
-  src/mpi/routes.hpp \
   src/mpi/schedule.cpp \
   src/mpi/schedule.hpp \
   src/mpi/summa.cpp \

@@ -18,14 +18,14 @@ constexpr std::int64_t most_indices = std::int64_t{1} << 56;
 using Axes = std::array<tilefly_mpi_cyclic, 2>;
 
 /// What a rank tells the others of one matrix.
-struct Claim {
+struct RankArguments {
   Axes axes{};
   DType type = DType::f32;
   std::uint32_t flags = 0;
 
   [[nodiscard]] bool is_outside() const { return axes[0].process == -1 || axes[1].process == -1; }
 };
-using Claims = std::array<Claim, caller_buffers>;
+using RankMatrices = std::array<RankArguments, caller_buffers>;
 
 struct Field {
   const char* name;
@@ -60,9 +60,9 @@ struct Used {
   std::int64_t offset = 0;  ///< In bytes.
 };
 
-Used used_part(const char* name, const tilefly_array& local, const Claim& claim) {
+Used used_part(const char* name, const tilefly_array& local, const RankArguments& stated) {
   Used used{.array = local};
-  if (claim.is_outside()) {
+  if (stated.is_outside()) {
     used.array.rank = 2;
     used.array.shape[0] = used.array.shape[1] = 0;
     return used;
@@ -70,7 +70,7 @@ Used used_part(const char* name, const tilefly_array& local, const Claim& claim)
   if (local.rank != 2) fail(Status::invalid, "{}.local.rank is {}; a matrix has 2", name, local.rank);
   std::array<std::int64_t, 2> skipped{};
   for (std::size_t side = 0; side < 2; ++side) {
-    const tilefly_mpi_cyclic& axis = claim.axes[side];
+    const tilefly_mpi_cyclic& axis = stated.axes[side];
     if (const std::optional<Field> field = field_out_of_range(axis)) {
       fail(Status::invalid, "{}.{}.{} is {}; it must be from {} to {}", name, axis_names[side], field->name,
            field->value, field->least, field->most);
@@ -85,7 +85,7 @@ Used used_part(const char* name, const tilefly_array& local, const Claim& claim)
       fail(Status::invalid, "{}.local has {} {}, but this rank keeps {}; see tilefly_mpi_local_length", name,
            local.shape[side], axis_names[side], needed);
     }
-    const std::int64_t element = in_bytes(1, claim.type);
+    const std::int64_t element = in_bytes(1, stated.type);
     bytes += std::abs(static_cast<double>(skipped[side]) * static_cast<double>(local.stride[side]) *
                       static_cast<double>(element));
     if (bytes > max_array_bytes)
@@ -101,30 +101,30 @@ std::string text_of(const tilefly_mpi_cyclic& axis) {
                 axis.processes, axis.first_process);
 }
 
-Matrix matrix_of(const std::vector<Claims>& all, std::size_t index) {
+Matrix matrix_of(const std::vector<RankMatrices>& all, std::size_t index) {
   const char* const name = matrix_names[index];
-  const auto member =
-      std::ranges::find_if(all, [&](const Claims& claims) { return !claims[index].is_outside(); });
-  if (member == all.end())
+  const auto inside = std::ranges::find_if(
+      all, [&](const RankMatrices& all_stated) { return !all_stated[index].is_outside(); });
+  if (inside == all.end())
     fail(Status::invalid, "every rank is outside {}'s grid; set `process` on those inside", name);
-  const Claim& first = (*member)[index];
+  const RankArguments& first = (*inside)[index];
   const auto& [rows, columns] = first.axes;
 
   Matrix matrix{.axes = {stored(rows).slice(rows.start, rows.length),
                          stored(columns).slice(columns.start, columns.length)}};
   std::map<Position, std::size_t> taken;
   for (std::size_t rank = 0; rank < all.size(); ++rank) {
-    const Claim& claim = all[rank][index];
-    matrix.positions.push_back(claim.is_outside() ? outside
-                                                  : Position{claim.axes[0].process, claim.axes[1].process});
+    const RankArguments& stated = all[rank][index];
+    matrix.positions.push_back(
+        stated.is_outside() ? outside : Position{stated.axes[0].process, stated.axes[1].process});
     check_agreement("the dtype", std::string(name_of(all[0][output].type)), rank,
-                    std::string(name_of(claim.type)));
-    if (claim.is_outside()) continue;
+                    std::string(name_of(stated.type)));
+    if (stated.is_outside()) continue;
     check_agreement(format("{}.local.flags", name), std::to_string(first.flags), rank,
-                    std::to_string(claim.flags));
+                    std::to_string(stated.flags));
     for (std::size_t side = 0; side < 2; ++side) {
       check_agreement(format("{}.{}", name, axis_names[side]), text_of(first.axes[side]), rank,
-                      text_of(claim.axes[side]));
+                      text_of(stated.axes[side]));
     }
     if (const auto [entry, is_new] = taken.emplace(matrix.positions.back(), rank); !is_new) {
       fail(Status::invalid, "ranks {} and {} are both at ({}, {}) of {}'s grid; give each place to one rank",
@@ -143,7 +143,7 @@ Matrix matrix_of(const std::vector<Claims>& all, std::size_t index) {
   return matrix;
 }
 
-ProductJob job_of(const std::vector<Claims>& all) {
+ProductJob job_of(const std::vector<RankMatrices>& all) {
   ProductJob job{.type = all[0][output].type,
                  .matrices = {matrix_of(all, 0), matrix_of(all, 1), matrix_of(all, 2)}};
   const auto length = [&](std::size_t matrix, std::size_t side) {
@@ -166,28 +166,28 @@ void plan_alone(tilefly_mpi_plan& plan) {
 
 void fill_plan(tilefly_mpi_plan& plan, const std::array<const tilefly_mpi_matrix*, 3>& matrices,
                const tilefly_options* options, const Limits& limits) {
-  Claims claims;
+  RankMatrices all_stated;
   std::array<tilefly_array, caller_buffers> arrays{};
   for (std::size_t index = 0; index < matrices.size(); ++index) {
     const tilefly_mpi_matrix* const matrix = matrices[index];
     if (matrix == nullptr)
       fail(Status::invalid, "{} is NULL; pass the address of a tilefly_mpi_matrix", matrix_names[index]);
-    claims[index] = {.axes = {matrix->rows, matrix->columns},
-                     .type = static_cast<DType>(matrix->local.dtype),
-                     .flags = matrix->local.flags};
-    const Used used = used_part(matrix_names[index], matrix->local, claims[index]);
+    all_stated[index] = {.axes = {matrix->rows, matrix->columns},
+                         .type = static_cast<DType>(matrix->local.dtype),
+                         .flags = matrix->local.flags};
+    const Used used = used_part(matrix_names[index], matrix->local, all_stated[index]);
     arrays[index] = used.array;
     plan.offsets[index] = used.offset;
   }
   take_local_arguments(plan, {arrays.data(), &arrays[1], &arrays[2]}, options, solvers);
-  const auto& [a, b, c] = claims;
+  const auto& [a, b, c] = all_stated;
   if (a.type != c.type || b.type != c.type) {
     fail(Status::invalid, "a is {}, b is {} and c is {}; give them one dtype", name_of(a.type),
          name_of(b.type), name_of(c.type));
   }
   const Team& team = *plan.team;
-  ProductJob job = job_of(team.gather(claims));
-  job.on_device = settle_memory(plan);
+  ProductJob job = job_of(team.gather(all_stated));
+  job.on_device = agree_on_memory(plan);
   job.limits = limits;
   const bool has_output = std::ranges::count(job.matrices[output].axes, 0, &Cyclic::length) == 0;
   if (has_output && team.size() == 1) {
@@ -195,14 +195,17 @@ void fill_plan(tilefly_mpi_plan& plan, const std::array<const tilefly_mpi_matrix
     return;
   }
   for (const int input : {first_input, second_input}) {
-    const Seat seat = seat_of(job, input, team.rank()).value_or(Seat{.group = MPI_UNDEFINED});
-    plan.groups.at(static_cast<std::size_t>(input)) = team.split(seat.group, seat.rank);
+    const GroupRank group_rank =
+        group_rank_of(job, input, team.rank()).value_or(GroupRank{.group = MPI_UNDEFINED});
+    plan.groups.at(static_cast<std::size_t>(input)) = team.split(group_rank.group, group_rank.rank);
   }
-  adopt_method(plan, job.allowance(team.rank()), limits, [&](const Member& member, const Largest& largest) {
-    if (!has_output) return Method{};
-    const std::int64_t width = choose_panel_width(job, largest);
-    return Method{.description = describe(job, width), .schedule = schedule_of(job, width, member)};
-  });
+  adopt_method(plan, job.allowance(team.rank()), limits,
+               [&](const LocalRank& local_rank, const MaxOverRanks& largest) {
+                 if (!has_output) return Method{};
+                 const std::int64_t width = choose_panel_width(job, largest);
+                 return Method{.description = describe(job, width),
+                               .schedule = schedule_of(job, width, local_rank)};
+               });
 }
 
 }  // namespace

@@ -42,26 +42,27 @@ int solver_number(const char* name, std::span<const std::string_view> solvers) {
   return static_cast<int>(found - solvers.begin()) + 1;
 }
 
-Member member_of(const tilefly_mpi_plan& plan) {
-  Member member{.rank = plan.team->rank(),
-                .in_place = plan.in_place,
-                .most_workspace_bytes = plan.work.most_workspace_bytes()};
+LocalRank local_rank_of(const tilefly_mpi_plan& plan) {
+  LocalRank local_rank{.rank = plan.team->rank(),
+                       .in_place = plan.in_place,
+                       .most_workspace_bytes = plan.work.most_workspace_bytes()};
   if (plan.work.memory == TILEFLY_MEMORY_DEVICE)
-    member.transport = mpi_is_cuda_aware() ? Transport::device : Transport::staged;
+    local_rank.transport = mpi_is_cuda_aware() ? Transport::device : Transport::staged;
   for (std::size_t index = 0; index < caller_buffers; ++index) {
     const tilefly_array& array = plan.arrays[index];
-    View& view = member.arrays[index];
+    View& view = local_rank.arrays[index];
     view.place.buffer = static_cast<int>(index);
-    view.form = {.type = static_cast<DType>(array.dtype), .flags = array.flags};
+    view.layout = {.type = static_cast<DType>(array.dtype), .flags = array.flags};
     for (int axis = 0; axis < array.rank; ++axis) {
       const bool has_stride = array.shape[axis] > 1 && !is_empty(array);
-      view.form.sides.push_back({.length = array.shape[axis], .stride = has_stride ? array.stride[axis] : 0});
+      view.layout.dimensions.push_back(
+          {.length = array.shape[axis], .stride = has_stride ? array.stride[axis] : 0});
     }
   }
-  return member;
+  return local_rank;
 }
 
-/// The bits of a scalar, with those of -0 as 0's, stirred into `digest`.
+/// The bits of a scalar, with those of -0 as 0's, hashed into `digest`.
 std::uint64_t with_scalar(std::uint64_t digest, const char* name, const void* scalar, double by_default,
                           DType type) {
   std::array parts{by_default, 0.0};
@@ -206,9 +207,9 @@ int take_local_arguments(tilefly_mpi_plan& plan, const LocalArrays& arrays, cons
   return solver;
 }
 
-bool settle_memory(tilefly_mpi_plan& plan) {
+bool agree_on_memory(tilefly_mpi_plan& plan) {
   std::int32_t& memory = plan.work.memory;
-  const Figures any = plan.team->largest(
+  const Metrics any = plan.team->largest(
       {memory == TILEFLY_MEMORY_DEVICE ? 1.0 : 0.0, memory == TILEFLY_MEMORY_HOST ? 1.0 : 0.0});
   if (memory == TILEFLY_MEMORY_DETECT) memory = any[0] > any[1] ? TILEFLY_MEMORY_DEVICE : TILEFLY_MEMORY_HOST;
   if (memory == TILEFLY_MEMORY_DEVICE)
@@ -229,12 +230,12 @@ void adopt_plain_plan(tilefly_mpi_plan& plan, tilefly_plan* plain) {
 }
 
 void adopt_method(tilefly_mpi_plan& plan, std::int64_t allowance, const Limits& limits,
-                  const std::function<Method(const Member&, const Largest&)>& choose) {
+                  const std::function<Method(const LocalRank&, const MaxOverRanks&)>& choose) {
   const Team& team = *plan.team;
-  Member member = member_of(plan);
+  LocalRank local_rank = local_rank_of(plan);
   const auto attempt = [&] {
     Method method =
-        choose(member, [&](const auto& figures_for) { return team.largest(figures_for(member)); });
+        choose(local_rank, [&](const auto& metrics_for) { return team.largest(metrics_for(local_rank)); });
     plan.runner.emplace(team, std::move(method.schedule), allowance, plan.work, plan.groups, limits);
     return method.description;
   };
@@ -243,10 +244,10 @@ void adopt_method(tilefly_mpi_plan& plan, std::int64_t allowance, const Limits& 
     return static_cast<double>(bytes) / static_cast<double>(allowance);
   };
   for (int retry = 0; retry < most_retries; ++retry) {
-    const double left =
-        std::clamp(1 - part(plan.runner->bytes_beside_buffers()), least_buffers_part, member.buffers_part);
-    if (team.largest({left < member.buffers_part ? part(plan.runner->all_bytes()) : 0})[0] <= 1) break;
-    member.buffers_part = left;
+    const double left = std::clamp(1 - part(plan.runner->bytes_beside_buffers()), least_buffers_part,
+                                   local_rank.buffers_part);
+    if (team.largest({left < local_rank.buffers_part ? part(plan.runner->all_bytes()) : 0})[0] <= 1) break;
+    local_rank.buffers_part = left;
     method = attempt();
   }
   plan.runner->allocate();
@@ -256,7 +257,7 @@ void adopt_method(tilefly_mpi_plan& plan, std::int64_t allowance, const Limits& 
   const std::string own =
       format("rank {} of {} receives {} bytes in {} messages, {}, and has {} bytes of workspace",
              plan.team->rank(), plan.team->size(), traffic.bytes, traffic.messages,
-             paths.at(static_cast<std::size_t>(member.transport)), plan.runner->workspace_bytes());
+             paths.at(static_cast<std::size_t>(local_rank.transport)), plan.runner->workspace_bytes());
   plan.description = method + own + "\n";
   if (std::cmp_greater(plan.runner->all_bytes(), allowance)) {
     plan.description +=

@@ -34,7 +34,7 @@ namespace tilefly::mpi {
 /// As in the main library, so that no sum of sizes overflows.
 inline constexpr double max_array_bytes = 0x1p56;
 
-/// The values are their errands.
+/// The values are their CallIds.
 enum class Planning : std::int8_t { fft = -1, ifft = -2, gemm = -3 };
 
 /// Does the work of the API function named `function`.
@@ -57,7 +57,7 @@ tilefly_status make_plan(const char* function, Planning planning, tilefly_mpi_pl
   return guarded(function, [&] {
     const std::shared_ptr<Team> team = Team::of(communicator);
     std::unique_ptr<tilefly_mpi_plan> plan;
-    team->together(static_cast<Errand>(planning), [&] {
+    team->together(static_cast<CallId>(planning), [&] {
       if (result == nullptr) fail(Status::invalid, "plan is NULL; pass where the plan is to go");
       plan = std::make_unique<tilefly_mpi_plan>();
       plan->team = team;
@@ -76,7 +76,7 @@ int take_local_arguments(tilefly_mpi_plan& plan, const LocalArrays& arrays, cons
 
 /// Collective. A rank whose arrays are all empty computes where the others do. Returns whether any is on a
 /// GPU.
-bool settle_memory(tilefly_mpi_plan& plan);
+bool agree_on_memory(tilefly_mpi_plan& plan);
 
 /// Throws invalid unless rank `other` says the same as the first.
 void check_agreement(std::string_view what, const std::string& first, std::size_t other,
@@ -91,7 +91,7 @@ struct Method {
 
 /// Collective. Gives the plan a runner for what `choose` decides.
 void adopt_method(tilefly_mpi_plan& plan, std::int64_t allowance, const Limits& limits,
-                  const std::function<Method(const Member&, const Largest&)>& choose);
+                  const std::function<Method(const LocalRank&, const MaxOverRanks&)>& choose);
 
 // The planning calls, with limits.
 tilefly_status plan_transform(Planning planning, tilefly_mpi_plan** plan, const tilefly_mpi_box* in,

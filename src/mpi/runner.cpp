@@ -11,28 +11,28 @@ namespace {
 
 /// Equal for steps that can share a plan.
 struct LocalProblem {
-  std::vector<Form> forms{};  ///< Two of a transform, or three of a product.
+  std::vector<ArrayLayout> forms{};  ///< Two of a transform, or three of a product.
   std::uint32_t axes = 0;
 
   auto operator<=>(const LocalProblem&) const = default;
 };
 
-LocalProblem problem_of(const Step& step) {
+LocalProblem problem_of(const Command& step) {
   if (const auto* product = std::get_if<Product>(&step))
-    return {{product->a.form, product->b.form, product->c.form}};
+    return {{product->a.layout, product->b.layout, product->c.layout}};
   const auto* transform = std::get_if<Transform>(&step);
   if (transform == nullptr) return {};
-  LocalProblem problem{.forms = {transform->from.form, transform->to.form}, .axes = transform->axes};
+  LocalProblem problem{.forms = {transform->from.layout, transform->to.layout}, .axes = transform->axes};
   if (transform->from.place == transform->to.place) problem.forms[1].flags |= TILEFLY_IN_PLACE;
   return problem;
 }
 
-tilefly_array array_of(const Form& form, std::int32_t memory) {
+tilefly_array array_of(const ArrayLayout& layout, std::int32_t memory) {
   tilefly_array array{};
-  array.dtype = static_cast<std::int32_t>(form.type);
+  array.dtype = static_cast<std::int32_t>(layout.type);
   array.memory = memory;
-  array.flags = form.flags;
-  for (const Side& side : form.sides) {
+  array.flags = layout.flags;
+  for (const Dimension& side : layout.dimensions) {
     array.shape[array.rank] = side.length;
     array.stride[array.rank++] = side.stride;
   }
@@ -42,7 +42,7 @@ tilefly_array array_of(const Form& form, std::int32_t memory) {
 tilefly_status try_to_plan(tilefly_plan** plan, const LocalProblem& problem, const LocalWork& work) {
   std::vector<tilefly_array> arrays;
   arrays.reserve(problem.forms.size());
-  for (const Form& form : problem.forms) arrays.push_back(array_of(form, work.memory));
+  for (const ArrayLayout& layout : problem.forms) arrays.push_back(array_of(layout, work.memory));
   if (arrays.size() == 3) {
     return tilefly_plan_gemm(plan, nullptr, arrays.data(), &arrays[1], nullptr, &arrays[2], &work.options);
   }
@@ -52,7 +52,7 @@ tilefly_status try_to_plan(tilefly_plan** plan, const LocalProblem& problem, con
 }
 
 /// With at most `spare_bytes` of workspace if it can be, since taking more is better than not running.
-LocalPlan plan_frugally(const LocalProblem& problem, const LocalWork& work, std::size_t spare_bytes) {
+LocalPlan plan_within(const LocalProblem& problem, const LocalWork& work, std::size_t spare_bytes) {
   LocalWork frugal = work;
   frugal.options.max_device_bytes = spare_bytes;
   tilefly_plan* plan = nullptr;
@@ -77,7 +77,7 @@ class Runner::Run {
   }
 
   void all_steps() {
-    const std::vector<Step>& steps = runner_.schedule_.steps;
+    const std::vector<Command>& steps = runner_.schedule_.steps;
     for (std::size_t index = 0; index < steps.size(); ++index) {
       const auto* product = std::get_if<Product>(&steps[index]);
       if (arguments_.only_scales && (product == nullptr || product->adds)) continue;
@@ -90,7 +90,7 @@ class Runner::Run {
   }
 
  private:
-  [[nodiscard]] std::byte* address_of(Place place) const {
+  [[nodiscard]] std::byte* address_of(BufferOffset place) const {
     const auto index = static_cast<std::size_t>(place.buffer);
     const Buffer& buffer = runner_.schedule_.buffers[index];
     // No step writes to an input.
@@ -119,7 +119,7 @@ class Runner::Run {
     has_queued_work_ = false;
   }
 
-  void run_plan(const void* const* inputs, Place result) {
+  void run_plan(const void* const* inputs, BufferOffset result) {
     void* const out = address_of(result);
     const std::size_t bytes = runner_.local_bytes_;
     const tilefly_launch launch{.size = sizeof launch,
@@ -140,7 +140,7 @@ class Runner::Run {
   void take(const Product& step) {
     const std::array<const void*, 4> inputs{arguments_.alpha, address_of(step.a.place),
                                             address_of(step.b.place),
-                                            step.adds ? one_of(step.c.form.type) : arguments_.beta};
+                                            step.adds ? one_of(step.c.layout.type) : arguments_.beta};
     run_plan(inputs.data(), step.c.place);
     runner_.collectives_.make_progress();
   }
@@ -199,10 +199,10 @@ void Runner::allocate() {
 
 void Runner::plan_steps(std::size_t spare_bytes) {
   std::map<LocalProblem, const tilefly_plan*> known{{LocalProblem{}, nullptr}};
-  for (const Step& step : schedule_.steps) {
+  for (const Command& step : schedule_.steps) {
     const auto [entry, is_new] = known.emplace(problem_of(step), nullptr);
     if (is_new) {
-      entry->second = plans_.emplace_back(plan_frugally(entry->first, work_, spare_bytes)).get();
+      entry->second = plans_.emplace_back(plan_within(entry->first, work_, spare_bytes)).get();
       local_bytes_ = std::max(local_bytes_, tilefly_plan_workspace_bytes(entry->second));
       kept_bytes_ += tilefly_private_kept_bytes(entry->second);
     }

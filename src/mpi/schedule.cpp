@@ -1,17 +1,16 @@
 #include "mpi/schedule.hpp"
 
 #include <algorithm>
-
-#include "base/checked.hpp"
+#include <utility>
 
 namespace tilefly::mpi {
 namespace {
 
 /// As tilefly_malloc's, so that every buffer suits the widest loads.
-constexpr std::int64_t buffer_alignment = 256;
+constexpr std::size_t buffer_alignment = 256;
 
 bool are_alike(const View& left, const View& right) {
-  return left.place.buffer == right.place.buffer && left.form == right.form;
+  return left.place.buffer == right.place.buffer && left.layout == right.layout;
 }
 
 /// How many copies from `first` on are alike and evenly spaced.
@@ -29,9 +28,9 @@ std::size_t even_run(const std::vector<Transform>& copies, std::size_t first) {
 }
 
 void repeat(View& view, const View& next, std::size_t count) {
-  const std::int64_t stride = (next.place.offset - view.place.offset) / in_bytes(1, view.form.type);
-  view.form.sides.insert(view.form.sides.begin(),
-                         {.length = static_cast<std::int64_t>(count), .stride = stride});
+  const std::int64_t stride = (next.place.offset - view.place.offset) / in_bytes(1, view.layout.type);
+  view.layout.dimensions.insert(view.layout.dimensions.begin(),
+                                {.length = static_cast<std::int64_t>(count), .stride = stride});
 }
 
 template <class Value>
@@ -42,9 +41,9 @@ std::size_t bytes_on_heap(const std::vector<Value>& list) {
 
 }  // namespace
 
-std::int64_t Form::bytes() const {
+std::int64_t ArrayLayout::bytes() const {
   std::int64_t count = 1;
-  for (const Side& side : sides) count *= side.length;
+  for (const Dimension& side : dimensions) count *= side.length;
   return in_bytes(count, type);
 }
 
@@ -54,7 +53,7 @@ Traffic Schedule::received() const {
     traffic.bytes += bytes;
     ++traffic.messages;
   };
-  for (const Step& step : steps) {
+  for (const Command& step : steps) {
     if (const auto* call = std::get_if<AllToAll>(&step)) {
       for (const Message& message : call->received.messages) count(message.bytes);
     }
@@ -66,11 +65,11 @@ Traffic Schedule::received() const {
 
 std::int64_t Schedule::farthest_byte() const {
   std::int64_t farthest = 0;
-  for (const Step& step : steps) {
+  for (const Command& step : steps) {
     const auto* call = std::get_if<AllToAll>(&step);
     if (call == nullptr) continue;
-    for (const Mail* mail : {&call->sent, &call->received}) {
-      for (const Message& message : mail->messages)
+    for (const MessageList* list : {&call->sent, &call->received}) {
+      for (const Message& message : list->messages)
         farthest = std::max(farthest, message.offset + message.bytes);
     }
   }
@@ -79,8 +78,8 @@ std::int64_t Schedule::farthest_byte() const {
 
 std::size_t Schedule::own_bytes() const {
   std::size_t bytes = bytes_on_heap(steps) + bytes_on_heap(buffers);
-  const auto of_view = [](const View& view) { return bytes_on_heap(view.form.sides); };
-  for (const Step& step : steps) {
+  const auto of_view = [](const View& view) { return bytes_on_heap(view.layout.dimensions); };
+  for (const Command& step : steps) {
     if (const auto* transform = std::get_if<Transform>(&step))
       bytes += of_view(transform->from) + of_view(transform->to);
     if (const auto* product = std::get_if<Product>(&step))
@@ -91,32 +90,36 @@ std::size_t Schedule::own_bytes() const {
   return bytes;
 }
 
-Place ScheduleBuilder::buffer(std::int64_t bytes) {
-  schedule_.buffers.push_back({.bytes = round_up(bytes, buffer_alignment)});
-  lives_.emplace_back();
-  return {.buffer = static_cast<int>(lives_.size()) - 1};
+BufferOffset ScheduleBuilder::buffer(std::int64_t bytes) {
+  schedule_.buffers.push_back({.bytes = bytes});
+  lifetimes_.emplace_back();
+  return {.buffer = static_cast<int>(lifetimes_.size()) - 1};
 }
 
-Place ScheduleBuilder::pinned_buffer(std::int64_t bytes) {
-  const Place place = buffer(bytes);
+BufferOffset ScheduleBuilder::pinned_buffer(std::int64_t bytes) {
+  const BufferOffset place = buffer(bytes);
   schedule_.buffers.back().is_pinned = true;
   return place;
 }
 
 void ScheduleBuilder::use(int buffer) {
-  Life& life = lives_[static_cast<std::size_t>(buffer)];
-  life = {.first = std::min(life.first, schedule_.steps.size()), .last = schedule_.steps.size()};
+  const auto index = static_cast<std::size_t>(buffer);
+  const std::size_t now = schedule_.steps.size();
+  Temporary& lifetime = lifetimes_[index];
+  lifetime = {.bytes = static_cast<std::size_t>(schedule_.buffers[index].bytes),
+              .first_step = lifetime.bytes == 0 ? now : lifetime.first_step,
+              .last_step = now};
 }
 
 void ScheduleBuilder::add(const Transform& transform) {
-  if (transform.to.form.bytes() == 0) return;
+  if (transform.to.layout.bytes() == 0) return;
   use(transform.from.place.buffer);
   use(transform.to.place.buffer);
   schedule_.steps.emplace_back(transform);
 }
 
 void ScheduleBuilder::add(const Product& product) {
-  if (product.c.form.bytes() == 0) return;
+  if (product.c.layout.bytes() == 0) return;
   use(product.a.place.buffer);
   use(product.b.place.buffer);
   schedule_.steps.emplace_back(product);
@@ -150,12 +153,12 @@ void ScheduleBuilder::add_copies(const std::vector<Transform>& copies) {
 int ScheduleBuilder::take_request(std::vector<int> buffers) {
   if (free_requests_.empty()) {
     free_requests_.push_back(schedule_.requests++);
-    held_by_request_.emplace_back();
+    buffers_of_request_.emplace_back();
   }
   const int request = free_requests_.back();
   free_requests_.pop_back();
   for (const int buffer : buffers) use(buffer);
-  held_by_request_[static_cast<std::size_t>(request)] = std::move(buffers);
+  buffers_of_request_[static_cast<std::size_t>(request)] = std::move(buffers);
   return request;
 }
 
@@ -172,33 +175,22 @@ int ScheduleBuilder::start(Broadcast call) {
 }
 
 void ScheduleBuilder::wait(int request) {
-  for (const int buffer : held_by_request_[static_cast<std::size_t>(request)]) use(buffer);
+  for (const int buffer : buffers_of_request_[static_cast<std::size_t>(request)]) use(buffer);
   free_requests_.push_back(request);
   schedule_.steps.emplace_back(Wait{request});
 }
 
-/// In order of first use, each goes in the first gap that holds it. Returns the bytes that they span.
+/// Gives the buffers of one memory their offsets, and returns the bytes that they span.
 std::int64_t ScheduleBuilder::place_buffers(bool is_pinned) {
   std::vector<Buffer>& buffers = schedule_.buffers;
-  std::vector<std::pair<std::size_t, std::size_t>> births;
-  for (std::size_t index = caller_buffers; index < buffers.size(); ++index) {
-    if (buffers[index].is_pinned == is_pinned && lives_[index].first != SIZE_MAX)
-      births.emplace_back(lives_[index].first, index);
+  std::vector<Temporary> temporaries = lifetimes_;
+  for (std::size_t index = 0; index < buffers.size(); ++index) {
+    if (buffers[index].is_pinned != is_pinned) temporaries[index].bytes = 0;
   }
-  std::ranges::sort(births);
-  std::int64_t span = 0;
-  std::vector<std::size_t> alive;  // By offset.
-  for (const auto& birth : births) {
-    std::erase_if(alive, [&](std::size_t other) { return lives_[other].last < birth.first; });
-    Buffer& buffer = buffers[birth.second];
-    auto next = alive.begin();
-    for (; next != alive.end() && buffers[*next].offset < buffer.offset + buffer.bytes; ++next) {
-      buffer.offset = buffers[*next].offset + buffers[*next].bytes;
-    }
-    alive.insert(next, birth.second);
-    span = std::max(span, buffer.offset + buffer.bytes);
-  }
-  return span;
+  const Workspace workspace = share_workspace(temporaries, buffer_alignment);
+  for (std::size_t index = 0; index < buffers.size(); ++index)
+    buffers[index].offset += static_cast<std::int64_t>(workspace.offsets[index]);
+  return static_cast<std::int64_t>(workspace.bytes);
 }
 
 Schedule ScheduleBuilder::finish() && {

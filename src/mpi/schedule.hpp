@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/dtype.hpp"
+#include "base/workspace.hpp"
 
 namespace tilefly::mpi {
 
@@ -21,34 +22,36 @@ inline constexpr int second_input = 1;
 inline constexpr int output = 2;
 inline constexpr int caller_buffers = 3;
 
-struct Place {
+struct BufferOffset {
   int buffer = 0;
   std::int64_t offset = 0;  ///< In bytes.
 
-  [[nodiscard]] Place after(std::int64_t bytes) const { return {.buffer = buffer, .offset = offset + bytes}; }
-  bool operator==(const Place&) const = default;
+  [[nodiscard]] BufferOffset after(std::int64_t bytes) const {
+    return {.buffer = buffer, .offset = offset + bytes};
+  }
+  bool operator==(const BufferOffset&) const = default;
 };
 
-struct Side {
+struct Dimension {
   std::int64_t length = 1;
   std::int64_t stride = 0;  ///< In elements.
 
-  auto operator<=>(const Side&) const = default;
+  auto operator<=>(const Dimension&) const = default;
 };
 
 /// A tilefly_array without its address.
-struct Form {
+struct ArrayLayout {
   DType type = DType::f32;
   std::uint32_t flags = 0;
-  std::vector<Side> sides{};
+  std::vector<Dimension> dimensions{};
 
   [[nodiscard]] std::int64_t bytes() const;
-  auto operator<=>(const Form&) const = default;
+  auto operator<=>(const ArrayLayout&) const = default;
 };
 
 struct View {
-  Place place{};
-  Form form{};
+  BufferOffset place{};
+  ArrayLayout layout{};
 };
 
 /// With no axes, a copy.
@@ -67,32 +70,32 @@ struct Product {
 
 /// Between device and pinned memory.
 struct Transfer {
-  Place from;
-  Place to;
+  BufferOffset from;
+  BufferOffset to;
   std::int64_t bytes = 0;
 };
 
 struct Message {
   int peer = 0;
-  std::int64_t offset = 0;  ///< In bytes from the place of its Mail, and never negative.
+  std::int64_t offset = 0;  ///< In bytes from the place of its MessageList, and never negative.
   std::int64_t bytes = 0;
 };
 
-struct Mail {
-  Place place{};
+struct MessageList {
+  BufferOffset place{};
   std::vector<Message> messages{};
 };
 
-/// A collective only starts. Its request is a small number, which is free again after the Wait for it.
+/// Collectives are non-blocking. A request is a small number, which is free again after the Wait for it.
 /// All ranks wait for their collectives in one order.
 struct AllToAll {
-  Mail sent;
-  Mail received;
+  MessageList sent;
+  MessageList received;
   int request = 0;
 };
 
 struct Broadcast {
-  Place place;
+  BufferOffset place;
   std::int64_t bytes = 0;
   int group = 0;  ///< The input whose panels it carries.
   int root = 0;
@@ -104,7 +107,7 @@ struct Wait {
   int request = 0;
 };
 
-using Step = std::variant<Transform, Product, Transfer, AllToAll, Broadcast, Wait>;
+using Command = std::variant<Transform, Product, Transfer, AllToAll, Broadcast, Wait>;
 
 struct Buffer {
   std::int64_t bytes = 0;
@@ -120,7 +123,7 @@ struct Traffic {
 
 struct Schedule {
   Transport transport = Transport::host;
-  std::vector<Step> steps{};
+  std::vector<Command> steps{};
   std::vector<Buffer> buffers = std::vector<Buffer>(caller_buffers);
   int requests = 0;
   std::int64_t workspace_bytes = 0;
@@ -140,8 +143,8 @@ class ScheduleBuilder {
   explicit ScheduleBuilder(Transport transport) : schedule_{.transport = transport} {}
 
   [[nodiscard]] Transport transport() const { return schedule_.transport; }
-  Place buffer(std::int64_t bytes);
-  Place pinned_buffer(std::int64_t bytes);
+  BufferOffset buffer(std::int64_t bytes);
+  BufferOffset pinned_buffer(std::int64_t bytes);
 
   /// Those with nothing to do are left out.
   void add(const Transform& transform);
@@ -159,18 +162,14 @@ class ScheduleBuilder {
   Schedule finish() &&;
 
  private:
-  struct Life {
-    std::size_t first = SIZE_MAX;
-    std::size_t last = 0;
-  };
-
   void use(int buffer);
   int take_request(std::vector<int> buffers);
   std::int64_t place_buffers(bool is_pinned);
 
   Schedule schedule_;
-  std::vector<Life> lives_ = std::vector<Life>(caller_buffers);
-  std::vector<std::vector<int>> held_by_request_;
+  /// By buffer. One that no step has used has no bytes.
+  std::vector<Temporary> lifetimes_ = std::vector<Temporary>(caller_buffers);
+  std::vector<std::vector<int>> buffers_of_request_;
   std::vector<int> free_requests_;
 };
 

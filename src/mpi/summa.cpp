@@ -33,7 +33,7 @@ struct Factor {
         c(job.matrices[output]) {}
 
   /// Whether each rank has the outer indices that it has of c.
-  [[nodiscard]] bool is_dealt_as_c() const {
+  [[nodiscard]] bool is_distributed_as_c() const {
     const auto along_outer = [this](Position position) { return position[outer]; };
     return own.axes[outer] == c.axes[outer] && own.axes[inner].processes == c.axes[inner].processes &&
            std::ranges::equal(own.positions, c.positions, {}, along_outer, along_outer);
@@ -100,22 +100,22 @@ Panel panel_at(const ProductJob& job, std::int64_t number, std::int64_t width) {
 }
 
 View transposed(View view) {
-  std::swap(view.form.sides[0], view.form.sides[1]);
+  std::swap(view.layout.dimensions[0], view.layout.dimensions[1]);
   return view;
 }
 
 /// Of a view that is outer by inner, the runs of each that owner `inner_side` and `outer_side` keeps.
 View part_of(const View& view, const Runs& inner, std::size_t inner_side, const Runs& outer,
              std::size_t outer_side) {
-  View part{.place = view.place, .form = {.type = view.form.type, .flags = view.form.flags}};
+  View part{.place = view.place, .layout = {.type = view.layout.type, .flags = view.layout.flags}};
   const auto add = [&](const Runs& runs, std::size_t side, std::int64_t stride) {
-    part.place.offset += in_bytes(runs.offset[side] * stride, view.form.type);
-    part.form.sides.push_back(
+    part.place.offset += in_bytes(runs.offset[side] * stride, view.layout.type);
+    part.layout.dimensions.push_back(
         {.length = runs.count, .stride = runs.count == 1 ? 0 : runs.step[side] * stride});
-    part.form.sides.push_back({.length = runs.length, .stride = stride});
+    part.layout.dimensions.push_back({.length = runs.length, .stride = stride});
   };
-  add(inner, inner_side, view.form.sides[1].stride);
-  add(outer, outer_side, view.form.sides[0].stride);
+  add(inner, inner_side, view.layout.dimensions[1].stride);
+  add(outer, outer_side, view.layout.dimensions[0].stride);
   return part;
 }
 
@@ -127,48 +127,50 @@ Runs in_panel(const Strip& strip) {
 }
 
 /// Brings one factor's panels to a rank.
-class Feed {
+class PanelSource {
  public:
-  Feed(ScheduleBuilder& builder, const ProductJob& job, int input, const Member& member)
+  PanelSource(ScheduleBuilder& builder, const ProductJob& job, int input, const LocalRank& local_rank)
       : builder_(builder),
         job_(job),
         factor_(job, input),
-        rank_(member.rank),
-        is_redealt_(!factor_.is_dealt_as_c()),
-        seat_(seat_of(job, input, member.rank)),
-        position_(factor_.own.positions[static_cast<std::size_t>(member.rank)]),
-        stored_(input == first_input ? member.arrays[first_input] : transposed(member.arrays[second_input])),
-        height_(seat_ ? factor_.c.axes[factor_.outer].held(seat_->group) : 0),
+        rank_(local_rank.rank),
+        is_redistributed_(!factor_.is_distributed_as_c()),
+        group_rank_(group_rank_of(job, input, local_rank.rank)),
+        position_(factor_.own.positions[static_cast<std::size_t>(local_rank.rank)]),
+        stored_(input == first_input ? local_rank.arrays[first_input]
+                                     : transposed(local_rank.arrays[second_input])),
+        height_(group_rank_ ? factor_.c.axes[factor_.outer].held(group_rank_->group) : 0),
         own_grid_(factor_.own, factor_.outer),
         c_grid_(factor_.c, factor_.outer) {
-    if (!is_redealt_) return;
+    if (!is_redistributed_) return;
     const Cyclic& outer = factor_.own.axes[factor_.outer];
     outer_runs_ =
         common_runs(outer, factor_.c.axes[factor_.outer], {.end = outer.length}, [this](Owners owners) {
-          return owners[0] == position_[factor_.outer] || (seat_ && owners[1] == seat_->group);
+          return owners[0] == position_[factor_.outer] || (group_rank_ && owners[1] == group_rank_->group);
         });
   }
 
-  [[nodiscard]] bool is_redealt() const { return is_redealt_; }
+  [[nodiscard]] bool is_redistributed() const { return is_redistributed_; }
 
   /// Gives the panel its view, and has the roots of the broadcasts collect it if they must.
   void collect(Panel& panel, Exchange& exchange) {
     View& view = panel.views[factor_.outer];
-    if (lies_ready(panel)) {
+    if (is_usable_in_place(panel)) {
       view = stored_;
       view.place.offset +=
-          in_bytes(panel.strips[0].runs.offset[factor_.outer] * view.form.sides[1].stride, job_.type);
-      view.form.sides[1].length = panel.width;
+          in_bytes(panel.strips[0].runs.offset[factor_.outer] * view.layout.dimensions[1].stride, job_.type);
+      view.layout.dimensions[1].length = panel.width;
       return;
     }
-    view.form = {.type = job_.type,
-                 .sides = {{.length = height_, .stride = 1}, {.length = panel.width, .stride = height_}}};
-    view.place = builder_.buffer(view.form.bytes());
-    if (is_redealt_) exchange.append(prepare_all_to_all(builder_, rank_, sent(panel), received(panel)));
+    view.layout = {
+        .type = job_.type,
+        .dimensions = {{.length = height_, .stride = 1}, {.length = panel.width, .stride = height_}}};
+    view.place = builder_.buffer(view.layout.bytes());
+    if (is_redistributed_) exchange.append(prepare_all_to_all(builder_, rank_, sent(panel), received(panel)));
   }
 
   void broadcast(const Panel& panel, Exchange& exchange) {
-    if (height_ == 0 || lies_ready(panel)) return;
+    if (height_ == 0 || is_usable_in_place(panel)) return;
     const View& view = panel.views[factor_.outer];
     const std::int64_t line_bytes = in_bytes(height_, job_.type);
     const Runs all{.length = height_};
@@ -176,7 +178,7 @@ class Feed {
     std::vector<Broadcast> calls;
     for (const Strip& strip : panel.strips) {
       const int root = root_of(panel, strip);
-      if (root == seat_->rank && !is_redealt_) {
+      if (root == group_rank_->rank && !is_redistributed_) {
         copies.push_back({.from = part_of(stored_, strip.runs, factor_.outer, all, 0),
                           .to = part_of(view, in_panel(strip), 0, all, 0)});
       }
@@ -184,7 +186,7 @@ class Feed {
         calls.push_back({.place = view.place.after(strip.first * line_bytes),
                          .group = factor_.input,
                          .root = root,
-                         .is_root = root == seat_->rank});
+                         .is_root = root == group_rank_->rank});
       }
       calls.back().bytes += strip.runs.count * strip.runs.length * line_bytes;
     }
@@ -197,14 +199,15 @@ class Feed {
  private:
   [[nodiscard]] int group_size() const { return factor_.c.axes[factor_.inner].processes; }
 
-  [[nodiscard]] bool lies_ready(const Panel& panel) const {
-    return !is_redealt_ && group_size() == 1 && panel.strips.size() == 1 && panel.strips[0].runs.count == 1;
+  [[nodiscard]] bool is_usable_in_place(const Panel& panel) const {
+    return !is_redistributed_ && group_size() == 1 && panel.strips.size() == 1 &&
+           panel.strips[0].runs.count == 1;
   }
 
   /// Roots that are free to choose take turns.
   [[nodiscard]] int root_of(const Panel& panel, const Strip& strip) const {
     const int owner = strip.owners[factor_.outer];
-    return is_redealt_ ? static_cast<int>((owner + panel.number) % group_size()) : owner;
+    return is_redistributed_ ? static_cast<int>((owner + panel.number) % group_size()) : owner;
   }
 
   [[nodiscard]] std::vector<Piece> sent(const Panel& panel) const {
@@ -225,7 +228,8 @@ class Feed {
     std::vector<Piece> pieces;
     for (const auto& [owners, list] : outer_runs_) {
       for (const Strip& strip : panel.strips) {
-        if (!seat_ || owners[1] != seat_->group || root_of(panel, strip) != seat_->rank) continue;
+        if (!group_rank_ || owners[1] != group_rank_->group || root_of(panel, strip) != group_rank_->rank)
+          continue;
         const int peer = own_grid_.rank_at(owners[0], strip.owners[factor_.outer]);
         for (const Runs& runs : list) {
           pieces.push_back({peer, part_of(panel.views[factor_.outer], in_panel(strip), 0, runs, 1)});
@@ -240,8 +244,8 @@ class Feed {
   const ProductJob& job_;
   Factor factor_;
   int rank_;
-  bool is_redealt_;
-  std::optional<Seat> seat_;
+  bool is_redistributed_;
+  std::optional<GroupRank> group_rank_;
   Position position_;  ///< In the factor's own grid.
   View stored_;        ///< As outer by inner.
   std::int64_t height_;
@@ -265,35 +269,36 @@ std::int64_t ProductJob::allowance(int rank) const {
   return allowance_for(in_bytes(std::max(own, whole / std::ssize(matrices[output].positions)), type));
 }
 
-std::optional<Seat> seat_of(const ProductJob& job, int input, int rank) {
+std::optional<GroupRank> group_rank_of(const ProductJob& job, int input, int rank) {
   const Factor factor(job, input);
   const Position position =
-      (factor.is_dealt_as_c() ? factor.own : factor.c).positions[static_cast<std::size_t>(rank)];
+      (factor.is_distributed_as_c() ? factor.own : factor.c).positions[static_cast<std::size_t>(rank)];
   if (position == outside) return std::nullopt;
-  return Seat{.group = position[factor.outer], .rank = position[factor.inner]};
+  return GroupRank{.group = position[factor.outer], .rank = position[factor.inner]};
 }
 
-Schedule schedule_of(const ProductJob& job, std::int64_t panel_width, const Member& member) {
-  ScheduleBuilder builder(member.transport);
-  std::array feeds{Feed(builder, job, first_input, member), Feed(builder, job, second_input, member)};
+Schedule schedule_of(const ProductJob& job, std::int64_t panel_width, const LocalRank& local_rank) {
+  ScheduleBuilder builder(local_rank.transport);
+  std::array sources{PanelSource(builder, job, first_input, local_rank),
+                     PanelSource(builder, job, second_input, local_rank)};
   // With nothing to sum, one empty panel still scales c.
   const std::int64_t panels = std::max<std::int64_t>(divide_up(inner_length(job), panel_width), 1);
-  const std::int64_t delay = feeds[0].is_redealt() || feeds[1].is_redealt() ? 1 : 0;
+  const std::int64_t delay = sources[0].is_redistributed() || sources[1].is_redistributed() ? 1 : 0;
   std::deque<Panel> under_way;
-  Relay dealing;
-  Relay broadcasting;
+  ExchangePipeline distribution;
+  ExchangePipeline broadcasting;
   for (std::int64_t tick = 0; tick <= panels + delay; ++tick) {
-    Exchange deals;
+    Exchange redistribution;
     if (tick < panels) {
       Panel& panel = under_way.emplace_back(panel_at(job, tick, panel_width));
-      for (Feed& feed : feeds) feed.collect(panel, deals);
+      for (PanelSource& source : sources) source.collect(panel, redistribution);
     }
-    dealing.advance(builder, std::move(deals));
+    distribution.advance(builder, std::move(redistribution));
 
     Exchange broadcasts;
     for (const Panel& panel : under_way) {
       if (panel.number != tick - delay) continue;
-      for (Feed& feed : feeds) feed.broadcast(panel, broadcasts);
+      for (PanelSource& source : sources) source.broadcast(panel, broadcasts);
     }
     broadcasting.advance(builder, std::move(broadcasts));
 
@@ -301,14 +306,14 @@ Schedule schedule_of(const ProductJob& job, std::int64_t panel_width, const Memb
     const Panel& panel = under_way.front();
     builder.add(Product{.a = panel.views[0],
                         .b = transposed(panel.views[1]),
-                        .c = member.arrays[output],
+                        .c = local_rank.arrays[output],
                         .adds = panel.number > 0});
     under_way.pop_front();
   }
   return std::move(builder).finish();
 }
 
-std::int64_t choose_panel_width(const ProductJob& job, const Largest& largest) {
+std::int64_t choose_panel_width(const ProductJob& job, const MaxOverRanks& largest) {
   std::int64_t line_bytes = 1;
   for (const Cyclic& axis : job.matrices[output].axes) {
     line_bytes += in_bytes(divide_up(axis.length, axis.processes), job.type);
@@ -321,10 +326,11 @@ std::int64_t choose_panel_width(const ProductJob& job, const Largest& largest) {
   auto width =
       static_cast<std::int64_t>(std::min(std::bit_floor(static_cast<std::uint64_t>(wanted)),
                                          std::bit_ceil(static_cast<std::uint64_t>(inner_length(job)))));
-  const auto fullness_for = [&](const Member& member) {
-    return Figures{fullness(schedule_of(job, width, member), job.allowance(member.rank), member)};
+  const auto memory_load_for = [&](const LocalRank& local_rank) {
+    return Metrics{
+        memory_load(schedule_of(job, width, local_rank), job.allowance(local_rank.rank), local_rank)};
   };
-  while (width > 1 && largest(fullness_for)[0] > 1) width /= 2;
+  while (width > 1 && largest(memory_load_for)[0] > 1) width /= 2;
   return width;
 }
 
@@ -333,8 +339,9 @@ std::string describe(const ProductJob& job, std::int64_t panel_width) {
   const std::int64_t panels = divide_up(inner_length(job), panel_width);
   std::string text = format("summa on a {}x{} grid, in {} panel{} of {}\n", rows.processes, columns.processes,
                             panels, panels == 1 ? "" : "s", std::min(panel_width, inner_length(job)));
-  if (!Factor(job, first_input).is_dealt_as_c()) text += "  a's rows are dealt anew, as c's are\n";
-  if (!Factor(job, second_input).is_dealt_as_c()) text += "  b's columns are dealt anew, as c's are\n";
+  if (!Factor(job, first_input).is_distributed_as_c()) text += "  a's rows are redistributed, as c's are\n";
+  if (!Factor(job, second_input).is_distributed_as_c())
+    text += "  b's columns are redistributed, as c's are\n";
   return text;
 }
 

@@ -1,5 +1,5 @@
 // Products by SUMMA: c stays where it is, and panels of a and b are broadcast along the rows and the columns
-// of its grid. A factor that is not dealt as c is has each panel dealt anew first.
+// of its grid. If a factor is not distributed as c is, each panel is redistributed first.
 #pragma once
 
 #include <optional>
@@ -19,7 +19,7 @@ struct Matrix {
   std::vector<Position> positions{};  ///< Of each rank.
 };
 
-/// What every rank knows alike.
+/// The same on every rank.
 struct ProductJob {
   DType type = DType::f32;
   std::array<Matrix, caller_buffers> matrices{};
@@ -31,18 +31,18 @@ struct ProductJob {
 };
 
 /// A rank's place among those that share the panels of one input, as MPI_Comm_split takes it.
-struct Seat {
+struct GroupRank {
   int group = 0;
   int rank = 0;
 };
 
 /// Nothing outside c's grid.
-std::optional<Seat> seat_of(const ProductJob& job, int input, int rank);
+std::optional<GroupRank> group_rank_of(const ProductJob& job, int input, int rank);
 
-/// As wide as is quick and fits every rank's allowance, or else 1.
-std::int64_t choose_panel_width(const ProductJob& job, const Largest& largest);
+/// The fastest that fits every rank's allowance, or else 1.
+std::int64_t choose_panel_width(const ProductJob& job, const MaxOverRanks& largest);
 
-Schedule schedule_of(const ProductJob& job, std::int64_t panel_width, const Member& member);
+Schedule schedule_of(const ProductJob& job, std::int64_t panel_width, const LocalRank& local_rank);
 
 std::string describe(const ProductJob& job, std::int64_t panel_width);
 

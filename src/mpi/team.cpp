@@ -83,7 +83,7 @@ Team::Team(MPI_Comm original) {
 
 void Team::agree(const Failure& own) const {
   // The least of a value and of its complement tell whether all are equal.
-  std::array<std::int64_t, 5> least{own.status == TILEFLY_OK ? size_ : rank_, errand_, ~errand_, scalars_,
+  std::array<std::int64_t, 5> least{own.status == TILEFLY_OK ? size_ : rank_, call_id_, ~call_id_, scalars_,
                                     ~scalars_};
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, least.data(), least.size(), MPI_INT64_T, MPI_MIN, communicator()));
   if (least[1] != ~least[2]) {
@@ -102,7 +102,7 @@ void Team::agree(const Failure& own) const {
   }
 }
 
-Figures Team::largest(Figures own) const {
+Metrics Team::largest(Metrics own) const {
   agree();
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, own.data(), static_cast<int>(own.size()), MPI_DOUBLE, MPI_MAX,
                           communicator()));

@@ -39,7 +39,7 @@ struct Communicator {
 
 /// What all ranks must be doing at once: a plan's number for a run, or a negative one for a planning
 /// function.
-using Errand = std::int64_t;
+using CallId = std::int64_t;
 
 class Team {
  public:
@@ -57,8 +57,8 @@ class Team {
 
   /// Does `work`, and throws the same Failure on all ranks if it threw on any.
   template <class Work>
-  void together(Errand errand, const Work& work) {
-    errand_ = errand;
+  void together(CallId call_id, const Work& work) {
+    call_id_ = call_id;
     scalars_ = 0;
     Failure failure;
     try {
@@ -73,7 +73,7 @@ class Team {
 
   // These are for use within `together`.
 
-  /// Throws unless all ranks have come this far, on the same errand.
+  /// Throws unless all ranks have come this far, in the same call.
   void agree(const Failure& own = {}) const;
 
   /// Has the next `agree` also require this digest of alpha and beta to be the same on all.
@@ -88,7 +88,7 @@ class Team {
     return all;
   }
 
-  [[nodiscard]] Figures largest(Figures own) const;
+  [[nodiscard]] Metrics largest(Metrics own) const;
 
   /// `group` may be MPI_UNDEFINED.
   [[nodiscard]] Communicator split(int group, int rank) const;
@@ -101,7 +101,7 @@ class Team {
   int rank_ = 0;
   int size_ = 0;
   int ranks_on_this_machine_ = 0;
-  Errand errand_ = 0;
+  CallId call_id_ = 0;
   std::int64_t scalars_ = 0;
   std::int64_t plans_ = 0;
 };

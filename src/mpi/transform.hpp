@@ -1,17 +1,18 @@
-// Choosing a transform's route, and turning it into one rank's steps.
+// Choosing a transform's decomposition, and turning it into one rank's steps.
 #pragma once
 
 #include <string>
 
-#include "mpi/routes.hpp"
+#include "mpi/decomposition.hpp"
 
 namespace tilefly::mpi {
 
-/// The quickest that fits every rank's allowance or, if none does, the one that comes nearest.
-Route choose_route(const TransformJob& job, const Largest& largest);
+/// The fastest that fits every rank's allowance or, if none does, the one that comes nearest.
+Decomposition choose_decomposition(const TransformJob& job, const MaxOverRanks& largest);
 
-Schedule schedule_of(const TransformJob& job, const Route& route, const Member& member);
+Schedule schedule_of(const TransformJob& job, const Decomposition& decomposition,
+                     const LocalRank& local_rank);
 
-std::string describe(const TransformJob& job, const Route& route);
+std::string describe(const TransformJob& job, const Decomposition& decomposition);
 
 }  // namespace tilefly::mpi

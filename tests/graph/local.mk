@@ -39,8 +39,7 @@ tests_graph_staged_test_SOURCES = \
   tests/graph/cut_test.cpp \
   tests/graph/stage_test.cpp \
   tests/graph/staged_graphs.hpp \
-  tests/graph/staged_random.hpp \
-  tests/graph/workspace_test.cpp
+  tests/graph/staged_random.hpp
 endif
 
 test_scripts += tests/graph/back_ends_test.py tests/graph/numpy_test.py

@@ -33,19 +33,21 @@ struct Prediction {
 };
 
 /// The first rank of a job, with dense arrays.
-mpi::Member first_member(DType type, const std::array<std::vector<std::int64_t>, 3>& shapes, bool on_device) {
-  mpi::Member member{.transport = on_device ? mpi::Transport::device : mpi::Transport::host};
+mpi::LocalRank first_member(DType type, const std::array<std::vector<std::int64_t>, 3>& shapes,
+                            bool on_device) {
+  mpi::LocalRank member{.transport = on_device ? mpi::Transport::device : mpi::Transport::host};
   for (std::size_t buffer = 0; buffer < shapes.size(); ++buffer) {
     mpi::View& view =
-        member.arrays[buffer] = {.place = {.buffer = static_cast<int>(buffer)}, .form = {.type = type}};
+        member.arrays[buffer] = {.place = {.buffer = static_cast<int>(buffer)}, .layout = {.type = type}};
     std::int64_t stride =
         std::reduce(shapes[buffer].begin(), shapes[buffer].end(), std::int64_t{1}, std::multiplies());
-    for (const std::int64_t length : shapes[buffer]) view.form.sides.push_back({length, stride /= length});
+    for (const std::int64_t length : shapes[buffer])
+      view.layout.dimensions.push_back({length, stride /= length});
   }
   return member;
 }
 
-mpi::Largest speaking_for_all(const mpi::Member& member) {
+mpi::MaxOverRanks speaking_for_all(const mpi::LocalRank& member) {
   return [&](const auto& figures_for) { return figures_for(member); };
 }
 
@@ -62,16 +64,16 @@ mpi::TransformJob cube(std::int64_t length, Grid grid, bool on_device) {
 }
 
 Prediction predict(const mpi::TransformJob& job, Grid grid) {
-  const mpi::Member member =
+  const mpi::LocalRank member =
       first_member(DType::c64, {lengths(job.in.boxes[0]), {}, lengths(job.out.boxes[0])}, job.on_device);
-  const mpi::Route route = choose_route(job, speaking_for_all(member));
+  const mpi::Decomposition decomposition = choose_decomposition(job, speaking_for_all(member));
   std::vector<std::int64_t> chunks;
-  for (std::size_t phase = 0; phase < route.phases.size(); ++phase) {
-    for (const mpi::Link& link : links_of(job, route, phase)) {
-      if (link.is_exchange()) chunks.push_back(route.phases[phase].chunks);
+  for (std::size_t phase = 0; phase < decomposition.phases.size(); ++phase) {
+    for (const mpi::Redistribution& redistribution : redistributions_of(job, decomposition, phase)) {
+      if (redistribution.is_exchange()) chunks.push_back(decomposition.phases[phase].chunks);
     }
   }
-  Prediction prediction{.schedule = schedule_of(job, route, member)};
+  Prediction prediction{.schedule = schedule_of(job, decomposition, member)};
   const std::int64_t share = in_bytes(volume(mpi::box_of(job.in.shape)), DType::c64) / grid.ranks();
   std::size_t exchanges = 0;
   for (const std::int64_t group : {grid.columns, grid.rows}) {
@@ -101,7 +103,7 @@ mpi::ProductJob squares(std::int64_t length, std::int64_t block, Grid grid, bool
 Prediction predict(const mpi::ProductJob& job, std::int64_t block, Grid grid) {
   const std::int64_t length = job.matrices[0].axes[0].length;
   const std::vector<std::int64_t> local{length / grid.rows, length / grid.columns};
-  const mpi::Member member = first_member(DType::f64, {local, local, local}, job.on_device);
+  const mpi::LocalRank member = first_member(DType::f64, {local, local, local}, job.on_device);
   const std::int64_t width = choose_panel_width(job, speaking_for_all(member));
   const auto messages = [&](std::int64_t group, std::int64_t most_per_panel) {
     return std::min(length / width * most_per_panel, length / std::min(block, width)) * (group - 1) / group;
@@ -171,7 +173,7 @@ TEST_P(Model, CountsWhatATransformGivesMpi) {
     for (const std::int64_t chunk_bytes : {0, 20000}) {
       mpi::TransformJob job = cube(length, grid, false);
       job.limits.chunk_bytes = chunk_bytes;
-      const auto own_box = [](const mpi::End& end) {
+      const auto own_box = [](const mpi::DistributedArray& end) {
         const mpi::Box& box = end.boxes[static_cast<std::size_t>(own_rank())];
         tilefly_mpi_box own{.local = tilefly_dense(nullptr, TILEFLY_C64, 3, lengths(box).data()),
                             .whole = {length, length, length},

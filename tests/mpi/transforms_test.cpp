@@ -389,20 +389,21 @@ class OfflineTransforms : public Transforms {
                                 .out = {.shape = shape, .boxes = grid_of_boxes(shape, to)},
                                 .order = {0, 1, 2},
                                 .on_device = transport != mpi::Transport::host};
-    mpi::Member member{.transport = transport};
+    mpi::LocalRank member{.transport = transport};
     for (const int buffer : {mpi::first_input, mpi::output}) {
       const Shape lengths = lengths_of((buffer == mpi::output ? job.out : job.in).boxes[0]);
       member.arrays.at(static_cast<std::size_t>(buffer)) = {
           .place = {.buffer = buffer},
-          .form = {
-              .type = DType::c64,
-              .sides = {{lengths[0], lengths[1] * lengths[2]}, {lengths[1], lengths[2]}, {lengths[2], 1}}}};
+          .layout = {.type = DType::c64,
+                     .dimensions = {
+                         {lengths[0], lengths[1] * lengths[2]}, {lengths[1], lengths[2]}, {lengths[2], 1}}}};
     }
-    const mpi::Route route = choose_route(job, [&](const auto& figures_for) { return figures_for(member); });
-    const mpi::Schedule schedule = schedule_of(job, route, member);
-    EXPECT_LE(schedule.workspace_bytes + schedule.pinned_bytes, 2 * member.arrays[0].form.bytes());
-    EXPECT_GT(schedule.received().bytes, member.arrays[0].form.bytes() / 2);
-    EXPECT_TRUE(describe(job, route).starts_with(opening)) << describe(job, route);
+    const mpi::Decomposition decomposition =
+        choose_decomposition(job, [&](const auto& figures_for) { return figures_for(member); });
+    const mpi::Schedule schedule = schedule_of(job, decomposition, member);
+    EXPECT_LE(schedule.workspace_bytes + schedule.pinned_bytes, 2 * member.arrays[0].layout.bytes());
+    EXPECT_GT(schedule.received().bytes, member.arrays[0].layout.bytes() / 2);
+    EXPECT_TRUE(describe(job, decomposition).starts_with(opening)) << describe(job, decomposition);
   }
 };
 

@@ -8,5 +8,6 @@ tests_unit_unit_test_SOURCES = \
   tests/unit/embedded_test.cpp \
   tests/unit/overlap_test.cpp \
   tests/unit/planner_test.cpp \
-  tests/unit/threads_test.cpp
+  tests/unit/threads_test.cpp \
+  tests/unit/workspace_test.cpp
 endif

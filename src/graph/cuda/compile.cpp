@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/workspace.hpp"
 #include "graph/cuda/steps.hpp"
-#include "graph/fusion/workspace.hpp"
 #include "planner/side_by_side.hpp"
 #include "problem/graph/node_text.hpp"
 #include "problem/layout.hpp"
@@ -101,7 +101,7 @@ GraphPlan compile(const Graph& graph, const Context& context) {
   members.reserve(fusion.steps.size());
   for (const Step& step : fusion.steps) members.push_back(members_of(fusion, step));
   std::vector<Temporary> temporaries = temporaries_of(fusion, members);
-  const Workspace alone = share_workspace(temporaries);
+  const Workspace alone = share_workspace(temporaries, workspace_alignment);
   const std::vector<PlanPointer> plans = plan_steps(fusion, context, alone.bytes);
 
   // A step's scratch memory is one more temporary, unless it is better off after all the others.
@@ -113,7 +113,8 @@ GraphPlan compile(const Graph& graph, const Context& context) {
     after.bytes = std::max(after.bytes, alone.bytes + plans[index]->workspace_bytes);
     result.groups.push_back({.solvers = solver_names(*plans[index]), .nodes = members[index].computed});
   }
-  const Workspace workspace = std::ranges::min({after, share_workspace(temporaries)}, {}, &Workspace::bytes);
+  const Workspace workspace =
+      std::ranges::min({after, share_workspace(temporaries, workspace_alignment)}, {}, &Workspace::bytes);
   check_room(workspace.bytes, context.target);
 
   const auto run = [plans, offsets = workspace.offsets](const Run& given) {

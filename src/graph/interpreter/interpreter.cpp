@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "graph/fusion/workspace.hpp"
+#include "base/workspace.hpp"
 #include "graph/graph_plan.hpp"
 #include "graph/interpreter/steps.hpp"
 #include "problem/graph/placement.hpp"
@@ -66,7 +66,7 @@ class Translation {
   }
 
   GraphPlan finish() {
-    const Workspace workspace = share_workspace(temporaries_);
+    const Workspace workspace = share_workspace(temporaries_, workspace_alignment);
     result_.plan.run = [instructions = std::move(instructions_), array_count = array_count_,
                         offsets = workspace.offsets](const Run& run) {
       execute(instructions, array_count, offsets, run);

@@ -1,4 +1,4 @@
-#include "graph/fusion/workspace.hpp"
+#include "base/workspace.hpp"
 
 #include <algorithm>
 #include <map>
@@ -6,9 +6,8 @@
 #include <utility>
 
 #include "base/checked.hpp"
-#include "planner/plan.hpp"
 
-namespace tilefly::graph {
+namespace tilefly {
 namespace {
 
 /// The bytes that no temporary has.
@@ -46,7 +45,7 @@ class Gaps {
 
 /// In the order of their steps, each takes the lowest gap that holds it. Those that will live longest go
 /// first, so that the others leave no holes under them.
-Workspace share_workspace(std::span<const Temporary> temporaries) {
+Workspace share_workspace(std::span<const Temporary> temporaries, std::size_t alignment) {
   std::vector<std::size_t> order(temporaries.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t index) {
@@ -55,9 +54,7 @@ Workspace share_workspace(std::span<const Temporary> temporaries) {
   Workspace workspace{.offsets = std::vector<std::size_t>(temporaries.size())};
   Gaps gaps;
   std::multimap<std::size_t, std::size_t> live;  // By last step.
-  const auto bytes_of = [&](std::size_t index) {
-    return round_up(temporaries[index].bytes, workspace_alignment);
-  };
+  const auto bytes_of = [&](std::size_t index) { return round_up(temporaries[index].bytes, alignment); };
   for (const std::size_t index : order) {
     const Temporary& next = temporaries[index];
     if (next.bytes == 0) continue;
@@ -72,4 +69,4 @@ Workspace share_workspace(std::span<const Temporary> temporaries) {
   return workspace;
 }
 
-}  // namespace tilefly::graph
+}  // namespace tilefly

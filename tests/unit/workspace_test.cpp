@@ -1,5 +1,5 @@
 // How temporaries share a workspace.
-#include "graph/fusion/workspace.hpp"
+#include "base/workspace.hpp"
 
 #include <gtest/gtest.h>
 
@@ -8,11 +8,11 @@
 
 #include "planner/plan.hpp"
 
-namespace tilefly::graph {
+namespace tilefly {
 namespace {
 
 /// Against a map of every unit of the workspace, with the step from which it is free.
-TEST(GraphWorkspace, EachTemporaryTakesTheLowestPlaceThatIsFree) {
+TEST(SharedWorkspace, EachTemporaryTakesTheLowestPlaceThatIsFree) {
   for (unsigned seed = 0; seed < 200; ++seed) {
     std::mt19937 random(seed);
     std::vector<Temporary> temporaries;
@@ -22,7 +22,7 @@ TEST(GraphWorkspace, EachTemporaryTakesTheLowestPlaceThatIsFree) {
                              .first_step = step,
                              .last_step = step + random() % (1 + seed % 20)});
     }
-    const Workspace workspace = share_workspace(temporaries);
+    const Workspace workspace = share_workspace(temporaries, workspace_alignment);
     std::vector<std::size_t> free_from(5 * temporaries.size());
     std::size_t most_bytes = 0;
     for (const Temporary& next : temporaries) {
@@ -38,12 +38,12 @@ TEST(GraphWorkspace, EachTemporaryTakesTheLowestPlaceThatIsFree) {
 }
 
 /// To pass over all that are live for each would take minutes.
-TEST(GraphWorkspace, VeryManyMayLiveAtOnce) {
+TEST(SharedWorkspace, VeryManyMayLiveAtOnce) {
   constexpr std::size_t count = 200000;
   std::vector<Temporary> temporaries(count, {.bytes = 1, .last_step = count});
   for (std::size_t step = 0; step < count; ++step) temporaries[step].first_step = step;
-  EXPECT_EQ(share_workspace(temporaries).bytes, count * workspace_alignment);
+  EXPECT_EQ(share_workspace(temporaries, workspace_alignment).bytes, count * workspace_alignment);
 }
 
 }  // namespace
-}  // namespace tilefly::graph
+}  // namespace tilefly

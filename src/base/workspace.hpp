@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace tilefly::graph {
+namespace tilefly {
 
 struct Temporary {
   std::size_t bytes = 0;
@@ -14,10 +14,11 @@ struct Temporary {
 };
 
 struct Workspace {
-  std::vector<std::size_t> offsets{};  ///< For each temporary; multiples of workspace_alignment.
+  std::vector<std::size_t> offsets{};  ///< For each temporary.
   std::size_t bytes = 0;
 };
 
-Workspace share_workspace(std::span<const Temporary> temporaries);
+/// First fit, at offsets that are multiples of `alignment`.
+Workspace share_workspace(std::span<const Temporary> temporaries, std::size_t alignment);
 
-}  // namespace tilefly::graph
+}  // namespace tilefly

@@ -1,4 +1,4 @@
-#include "mpi/routes.hpp"
+#include "mpi/decomposition.hpp"
 
 #include <bit>
 #include <numeric>
@@ -40,7 +40,7 @@ Boxes with_lengths(Boxes boxes, std::uint32_t axes, const Shape& shape) {
 }
 
 /// The caller's own boxes, which need no exchange.
-std::optional<Boxes> as_given(const End& end, std::uint32_t axes, const Shape& shape) {
+std::optional<Boxes> as_given(const DistributedArray& end, std::uint32_t axes, const Shape& shape) {
   if (with_lengths(end.boxes, axes, end.shape) != end.boxes) return std::nullopt;
   return with_lengths(end.boxes, axes, shape);
 }
@@ -136,7 +136,8 @@ Traffic traffic_of(const Box& box, const Boxes& others, std::size_t rank) {
   return traffic;
 }
 
-void choose_chunks(const TransformJob& job, const std::vector<Link>& links, Phase& phase) {
+void choose_chunks(const TransformJob& job, const std::vector<Redistribution>& redistributions,
+                   Phase& phase) {
   const std::int64_t element = in_bytes(1, job.spectrum().type);
   std::uint32_t transformed = 0;
   Box largest{};
@@ -147,11 +148,11 @@ void choose_chunks(const TransformJob& job, const std::vector<Link>& links, Phas
   }
   std::int64_t exchanges = 0;
   std::int64_t peers = 0;
-  for (const Link& link : links) {
-    if (!link.is_exchange()) continue;
+  for (const Redistribution& redistribution : redistributions) {
+    if (!redistribution.is_exchange()) continue;
     ++exchanges;
-    const std::size_t rank = largest_rank(link.from);
-    peers = std::max(peers, traffic_of(link.from[rank], link.to, rank).messages);
+    const std::size_t rank = largest_rank(redistribution.from);
+    peers = std::max(peers, traffic_of(redistribution.from[rank], redistribution.to, rank).messages);
   }
   const std::int64_t bytes = volume(largest) * element;
   const std::int64_t target =
@@ -177,18 +178,20 @@ void choose_chunks(const TransformJob& job, const std::vector<Link>& links, Phas
   }
 }
 
-// ---- Routes
+// ---- Decompositions
 
-/// Stages in the order from one end, with the first phase all but the last of them.
-struct Draft {
+struct StageBoxes {
   std::uint32_t axes;
   const Boxes& boxes;
 };
 
-Route route_of(const TransformJob& job, std::initializer_list<Draft> drafts, bool from_output) {
-  Route route;
-  for (const Draft& draft : drafts) {
-    std::vector<Stage>& stages = route.phases[(&draft == drafts.end() - 1) != from_output ? 1 : 0].stages;
+/// The stages are listed from the input, or from the output. The last of them is a phase by itself.
+Decomposition decomposition_of(const TransformJob& job, std::initializer_list<StageBoxes> drafts,
+                               bool from_output) {
+  Decomposition decomposition;
+  for (const StageBoxes& draft : drafts) {
+    std::vector<Stage>& stages =
+        decomposition.phases[(&draft == drafts.end() - 1) != from_output ? 1 : 0].stages;
     Stage stage{.axes = draft.axes, .before = draft.boxes, .after = draft.boxes};
     if (job.halved_axis && (draft.axes & bit(*job.halved_axis)) != 0) {
       stage.before = with_lengths(draft.boxes, draft.axes, job.in.shape);
@@ -196,19 +199,20 @@ Route route_of(const TransformJob& job, std::initializer_list<Draft> drafts, boo
     }
     stages.insert(from_output ? stages.begin() : stages.end(), std::move(stage));
   }
-  for (std::size_t phase = 0; phase < route.phases.size(); ++phase) {
-    choose_chunks(job, links_of(job, route, phase), route.phases[phase]);
+  for (std::size_t phase = 0; phase < decomposition.phases.size(); ++phase) {
+    choose_chunks(job, redistributions_of(job, decomposition, phase), decomposition.phases[phase]);
   }
-  return route;
+  return decomposition;
 }
 
-/// Finds routes from the `near` end. Those from the output are the mirror images of those from the input.
+/// Finds decompositions, starting from `near`, which is the input or the output. Those from the output are
+/// the mirror images of those from the input.
 struct Search {
   const TransformJob& job;
-  const std::function<void(Route)>& visit;
+  const std::function<void(Decomposition)>& visit;
   bool from_output;
-  const End& near = from_output ? job.out : job.in;
-  const End& far = from_output ? job.in : job.out;
+  const DistributedArray& near = from_output ? job.out : job.in;
+  const DistributedArray& far = from_output ? job.in : job.out;
   const Shape& shape = job.spectrum().shape;
 
   /// The halved axis is transformed next to the real array.
@@ -223,7 +227,7 @@ struct Search {
     for (const Boxes& first :
          distinct({as_given(near, others, shape), even_slabs(near.boxes, shape, last)})) {
       for (const Boxes& second : lasts)
-        visit(route_of(job, {{others, first}, {bit(last), second}}, from_output));
+        visit(decomposition_of(job, {{others, first}, {bit(last), second}}, from_output));
     }
   }
 
@@ -238,7 +242,8 @@ struct Search {
            distinct({as_given(far, bit(three), shape), regrouped(*second, shape, one, two),
                      regrouped(far.boxes, shape, one, two), regrouped(far.boxes, shape, two, one),
                      even_pencils(*second, shape, one, two)})) {
-        visit(route_of(job, {{bit(one), first}, {bit(two), *second}, {bit(three), third}}, from_output));
+        visit(decomposition_of(job, {{bit(one), first}, {bit(two), *second}, {bit(three), third}},
+                               from_output));
       }
     }
   }
@@ -247,7 +252,7 @@ struct Search {
 }  // namespace
 
 std::int64_t TransformJob::allowance(int rank) const {
-  const auto own = [rank](const End& end) {
+  const auto own = [rank](const DistributedArray& end) {
     return in_bytes(volume(end.boxes[static_cast<std::size_t>(rank)]), end.type);
   };
   const std::int64_t even =
@@ -255,65 +260,68 @@ std::int64_t TransformJob::allowance(int rank) const {
   return allowance_for(std::max({own(in), own(out), even}));
 }
 
-std::vector<Link> links_of(const TransformJob& job, const Route& route, std::size_t phase) {
-  const Boxes& between = route.phases[1].stages.front().before;
-  std::vector<Link> links;
+std::vector<Redistribution> redistributions_of(const TransformJob& job, const Decomposition& decomposition,
+                                               std::size_t phase) {
+  const Boxes& between = decomposition.phases[1].stages.front().before;
+  std::vector<Redistribution> redistributions;
   const Boxes* from = phase == 0 ? &job.in.boxes : &between;
-  for (const Stage& stage : route.phases[phase].stages) {
-    links.push_back({.from = *from, .to = stage.before});
+  for (const Stage& stage : decomposition.phases[phase].stages) {
+    redistributions.push_back({.from = *from, .to = stage.before});
     from = &stage.after;
   }
-  links.push_back({.from = *from, .to = phase == 0 ? between : job.out.boxes});
-  return links;
+  redistributions.push_back({.from = *from, .to = phase == 0 ? between : job.out.boxes});
+  return redistributions;
 }
 
-int count_exchanges(const TransformJob& job, const Route& route) {
+int count_exchanges(const TransformJob& job, const Decomposition& decomposition) {
   int count = 0;
-  for (std::size_t phase = 0; phase < route.phases.size(); ++phase) {
-    for (const Link& link : links_of(job, route, phase)) count += link.is_exchange() ? 1 : 0;
+  for (std::size_t phase = 0; phase < decomposition.phases.size(); ++phase) {
+    for (const Redistribution& redistribution : redistributions_of(job, decomposition, phase))
+      count += redistribution.is_exchange() ? 1 : 0;
   }
   return count;
 }
 
-bool waits_in_output(const TransformJob& job, const Route& route, const Member& member) {
-  const std::vector<Stage>& stages = route.phases[1].stages;
-  return !member.in_place && is_complex(job.out.type) && stages.size() == 1 &&
+bool waits_in_output(const TransformJob& job, const Decomposition& decomposition,
+                     const LocalRank& local_rank) {
+  const std::vector<Stage>& stages = decomposition.phases[1].stages;
+  return !local_rank.in_place && is_complex(job.out.type) && stages.size() == 1 &&
          stages[0].after == job.out.boxes;
 }
 
-void for_each_route(const TransformJob& job, const std::function<void(Route)>& visit) {
+void for_each_decomposition(const TransformJob& job, const std::function<void(Decomposition)>& visit) {
   const bool is_flat = job.order.size() == 2;
   for (const bool from_output : {false, true}) {
     const Search search{.job = job, .visit = visit, .from_output = from_output};
     for (const std::size_t last : job.order) {
       for (const std::size_t other : job.order) {
         if (other == last) continue;
-        if (is_flat || job.decomposition != Decomposition::pencils) search.slabs(last, other);
-        if (!is_flat && job.decomposition != Decomposition::slabs)
-          search.pencils(3 - last - other, other, last);
+        if (is_flat || job.kind != DecompositionKind::pencils) search.slabs(last, other);
+        if (!is_flat && job.kind != DecompositionKind::slabs) search.pencils(3 - last - other, other, last);
       }
     }
   }
 }
 
-RouteCost cost_of(const TransformJob& job, const Route& route, const Member& member) {
+DecompositionCost cost_of(const TransformJob& job, const Decomposition& decomposition,
+                          const LocalRank& local_rank) {
   const Rates& rates = job.on_device ? gpu_rates : cpu_rates;
-  const auto rank = static_cast<std::size_t>(member.rank);
+  const auto rank = static_cast<std::size_t>(local_rank.rank);
   const auto bytes_of = [&](std::int64_t elements) {
     return static_cast<double>(in_bytes(elements, job.spectrum().type));
   };
   double passes = 0;  // Bytes read and written.
   double link_seconds = 0;
   double chunk_buffers = 0;
-  for (std::size_t index = 0; index < route.phases.size(); ++index) {
-    const Phase& phase = route.phases[index];
+  for (std::size_t index = 0; index < decomposition.phases.size(); ++index) {
+    const Phase& phase = decomposition.phases[index];
     std::int64_t exchanges = 0;
-    for (const Link& link : links_of(job, route, index)) {
-      if (!link.is_exchange()) continue;
+    for (const Redistribution& redistribution : redistributions_of(job, decomposition, index)) {
+      if (!redistribution.is_exchange()) continue;
       ++exchanges;
-      const Traffic sent = traffic_of(link.from[rank], link.to, rank);
-      const Traffic received = traffic_of(link.to[rank], link.from, rank);
-      passes += bytes_of(volume(link.from[rank]) + volume(link.to[rank]));
+      const Traffic sent = traffic_of(redistribution.from[rank], redistribution.to, rank);
+      const Traffic received = traffic_of(redistribution.to[rank], redistribution.from, rank);
+      passes += bytes_of(volume(redistribution.from[rank]) + volume(redistribution.to[rank]));
       link_seconds += bytes_of(std::max(sent.bytes, received.bytes)) / rates.link_bytes_per_second +
                       static_cast<double>(phase.chunks * (1 + std::max(sent.messages, received.messages))) *
                           rates.seconds_per_message;
@@ -329,10 +337,11 @@ RouteCost cost_of(const TransformJob& job, const Route& route, const Member& mem
                    bytes_of(finest * std::min(phase.most_chunks * 2 * exchanges, chunks_alive(exchanges))));
     }
   }
-  const double between =
-      waits_in_output(job, route, member) ? 0 : bytes_of(volume(route.phases[1].stages.front().before[rank]));
+  const double between = waits_in_output(job, decomposition, local_rank)
+                             ? 0
+                             : bytes_of(volume(decomposition.phases[1].stages.front().before[rank]));
   return {.seconds = passes / rates.memory_bytes_per_second + link_seconds,
-          .fullness = fullness(between + chunk_buffers, 0, job.allowance(member.rank), member)};
+          .memory_load = memory_load(between + chunk_buffers, 0, job.allowance(local_rank.rank), local_rank)};
 }
 
 void propose_boxes(TransformJob& job, int ranks) {
@@ -347,10 +356,11 @@ void propose_boxes(TransformJob& job, int ranks) {
     const std::uint32_t last = bit(job.order.back());
     const Boxes first = with_lengths(job.in.boxes, last, job.out.shape);
     const Boxes second = even_grid(unplaced, job.out.shape, 0, job.order.back(), columns);
-    const Route route =
-        columns == 1 ? route_of(job, {{bit(1) | last, first}, {bit(0), job.out.boxes}}, false)
-                     : route_of(job, {{last, first}, {bit(1), second}, {bit(0), job.out.boxes}}, false);
-    return cost_of(job, route, {}).rank();  // Rank 0 has the largest boxes.
+    const Decomposition decomposition =
+        columns == 1
+            ? decomposition_of(job, {{bit(1) | last, first}, {bit(0), job.out.boxes}}, false)
+            : decomposition_of(job, {{last, first}, {bit(1), second}, {bit(0), job.out.boxes}}, false);
+    return cost_of(job, decomposition, {}).rank();  // Rank 0 has the largest boxes.
   };
   std::int64_t best = 1;
   if (job.order.size() == most_axes && !is_empty(box_of(job.in.shape))) {

@@ -13,6 +13,8 @@ libinternal_la_SOURCES += \
   src/solvers/fft/host_gather.hpp \
   src/solvers/fft/launches.cpp \
   src/solvers/fft/one_pass.cpp \
+  src/solvers/fft/real_kinds.cpp \
+  src/solvers/fft/real_kinds.hpp \
   src/solvers/fft/repack.cpp \
   src/solvers/fft/sequence.cpp \
   src/solvers/fft/sequence.hpp \

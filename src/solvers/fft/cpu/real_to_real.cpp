@@ -1,39 +1,38 @@
-// Cosine, sine and Hartley transforms and the half-complex kinds. Each is a Fourier transform between two
-// maps whose every output is a weighted sum of two inputs, so a kind is no more than its two tables.
-#include <numbers>
+// Cosine, sine and Hartley transforms and the half-complex kinds. real_kinds.hpp gives each as a complex
+// transform between two maps. Here the symmetries of the maps halve that transform, and each output of a map
+// becomes a weighted sum of two reals.
+#include <array>
+#include <complex>
 #include <utility>
 
-#include "base/roots.hpp"
 #include "solvers/fft/cpu/table.hpp"
 #include "solvers/fft/cpu/transform.hpp"
+#include "solvers/fft/real_kinds.hpp"
 
 namespace tilefly::cpu_fft {
 namespace {
 
 /// An index into the reals of a line, or of a spectrum, where value k has the indices 2 k and 2 k + 1.
-struct Term {
+struct WeightedReal {
   std::int64_t index = 0;
   long double weight = 0;
 };
 
-using Sum = std::array<Term, 2>;
+using Sum = std::array<WeightedReal, 2>;
 
-Sum only(std::int64_t index, long double weight = 1) {
-  return {{{.index = index, .weight = weight}, {.index = index, .weight = 0}}};
+/// The real (0) or imaginary (1) part of a term whose source is real.
+WeightedReal part_of(const Term& term, std::int64_t part) {
+  if (term.source == nowhere) return {};
+  return {.index = term.source, .weight = part == 0 ? term.weight.real() : term.weight.imag()};
 }
 
-/// Part 0 or 1 of (x[re] + i x[im]) * factor.
-Sum part_of(std::int64_t part, std::int64_t re, std::int64_t im, Exact factor) {
-  if (part == 1) factor = {factor.imag(), -factor.real()};
-  return {{{.index = re, .weight = factor.real()}, {.index = im, .weight = -factor.imag()}}};
-}
+Sum only(WeightedReal real) { return {real, {.index = real.index}}; }
 
-Sum times(Sum sum, long double factor) {
-  for (Term& term : sum) term.weight *= factor;
-  return sum;
+/// The real part of a term whose source is complex.
+Sum real_part_of(const Term& term) {
+  return {{{.index = 2 * term.source, .weight = term.weight.real()},
+           {.index = 2 * term.source + 1, .weight = -term.weight.imag()}}};
 }
-
-int alternating(std::int64_t index) { return index % 2 == 0 ? 1 : -1; }
 
 /// The Fourier transform in the middle.
 struct Middle {
@@ -50,109 +49,54 @@ struct Middle {
   [[nodiscard]] std::int64_t out_reals() const { return reals(out_parts() == 2); }
 };
 
+/// Real to complex where the load has real weights, and complex to real where the store has.
 Middle middle_of(RealKind kind, std::int64_t length) {
   switch (kind) {
-    case RealKind::dct1:
-    case RealKind::dst1: return {.kind = FftKind::real_to_complex, .length = period_of(kind, length)};
     case RealKind::dct3:
     case RealKind::dst3:
     case RealKind::from_halfcomplex: return {.kind = FftKind::complex_to_real, .length = length};
     case RealKind::dct4:
     case RealKind::dst4: return {.kind = FftKind::complex, .length = length % 2 == 0 ? length / 2 : length};
-    default: return {.kind = FftKind::real_to_complex, .length = length};
+    default: return {.kind = FftKind::real_to_complex, .length = complex_length(kind, length)};
   }
 }
 
-/// The two maps of a kind. Types II to IV use Makhoul's order: the even indices, then the odd ones backwards.
-/// The sine kinds of those types are the cosine kinds with one side reversed and the other's signs
-/// alternating.
-class Maps {
- public:
-  Maps(RealKind kind, std::int64_t length, bool orthogonalize)
-      : kind_(kind),
-        n_(length),
-        end_weight_(orthogonalize ? std::numbers::sqrt2_v<long double> : 1),
-        roots_(8 * n_) {}
+/// A kind's maps, for its middle transform.
+struct Maps {
+  RealKindMaps whole;
+  RealKind kind;
+  std::int64_t n;
+  Middle middle;
 
   /// A real of the middle transform's input.
   [[nodiscard]] Sum before(std::int64_t at) const {
-    switch (kind_) {
-      case RealKind::dct1: return only(std::min(at, 2 * (n_ - 1) - at), at % (n_ - 1) == 0 ? end_weight_ : 1);
-      case RealKind::dst1:
-        if (at % (n_ + 1) == 0) return only(0, 0);
-        return at <= n_ ? only(at - 1) : only(2 * n_ + 1 - at, -1);
-      case RealKind::dct2: return only(reordered(at));
-      case RealKind::dst2: return only(reordered(at), alternating(reordered(at)));
-      case RealKind::dct3: return before_dct3(at / 2, at % 2);
-      case RealKind::dst3: return reversed(before_dct3(at / 2, at % 2));
-      case RealKind::dct4: return before_dct4(at / 2, at % 2);
-      case RealKind::dst4: return reversed(before_dct4(at / 2, at % 2));
-      case RealKind::from_halfcomplex: return at % 2 == 0 ? only(at / 2) : only((n_ - at / 2) % n_, -1);
-      default: return only(at);
+    if (middle.kind == FftKind::real_to_complex) return only(part_of(whole.load(at), 0));
+    const std::int64_t j = at / 2;
+    const Term term = whole.load(j);
+    if (middle.kind == FftKind::complex_to_real) {
+      // The real part of a transform is the transform of its input's Hermitian part.
+      const Term mirror = whole.load((n - j) % n);
+      return {part_of({term.source, term.weight / 2.0L}, at % 2),
+              part_of({mirror.source, std::conj(mirror.weight) / 2.0L}, at % 2)};
     }
+    if (middle.length == n) return only(part_of(term, at % 2));
+    // The even results are the transform of the sum of the input's halves.
+    return {part_of(term, at % 2), part_of(whole.load(j + n / 2), at % 2)};
   }
 
   /// An output, from the reals of the middle transform's.
   [[nodiscard]] Sum after(std::int64_t k) const {
-    switch (kind_) {
-      case RealKind::dct1: return only(2 * k, k % (n_ - 1) == 0 ? 1 / end_weight_ : 1);
-      case RealKind::dst1: return only(2 * k + 3, -1);
-      case RealKind::dct2: return after_dct2(k);
-      case RealKind::dst2: return after_dct2(n_ - 1 - k);
-      case RealKind::dct3: return only(place_of(k));
-      case RealKind::dst3: return only(place_of(k), alternating(k));
-      case RealKind::dct4: return after_dct4(k);
-      case RealKind::dst4: return times(after_dct4(k), alternating(k));
-      case RealKind::hartley: return from_spectrum(k, {1, 1});
-      case RealKind::to_halfcomplex: return 2 * k <= n_ ? only(2 * k) : only(2 * (n_ - k) + 1);
-      default: return only(k);
+    if (middle.kind == FftKind::complex && middle.length < n) {
+      // Of type IV, an odd output is the imaginary part of what gives the even output at its mirror index.
+      const Term even = whole.store(k % 2 == 0 ? k : n - 1 - k);
+      const Exact rotation = k % 2 == 0 ? 1 : Exact(0, kind == RealKind::dct4 ? 1 : -1);
+      return real_part_of({even.source / 2, even.weight * rotation});
     }
+    const Term term = whole.store(k);
+    if (middle.kind == FftKind::complex_to_real) return only(part_of(term, 0));
+    const bool is_mirrored = middle.kind == FftKind::real_to_complex && 2 * term.source > middle.length;
+    return real_part_of(is_mirrored ? Term{middle.length - term.source, std::conj(term.weight)} : term);
   }
-
- private:
-  [[nodiscard]] std::int64_t reordered(std::int64_t place) const {
-    return 2 * place < n_ ? 2 * place : 2 * (n_ - place) - 1;
-  }
-
-  [[nodiscard]] std::int64_t place_of(std::int64_t index) const {
-    return index % 2 == 0 ? index / 2 : n_ - (index + 1) / 2;
-  }
-
-  [[nodiscard]] Sum reversed(Sum sum) const {
-    for (Term& term : sum) term.index = n_ - 1 - term.index;
-    return sum;
-  }
-
-  /// Re(X[k] * factor), for any k below n of a half spectrum.
-  [[nodiscard]] Sum from_spectrum(std::int64_t k, Exact factor) const {
-    if (2 * k > n_) return from_spectrum(n_ - k, std::conj(factor));
-    return part_of(0, 2 * k, 2 * k + 1, factor);
-  }
-
-  [[nodiscard]] Sum after_dct2(std::int64_t k) const {
-    return times(from_spectrum(k, roots_(2 * k)), k == 0 ? 2 / end_weight_ : 2);
-  }
-
-  [[nodiscard]] Sum before_dct3(std::int64_t k, std::int64_t part) const {
-    return k == 0 ? only(0, end_weight_) : part_of(part, k, n_ - k, roots_(2 * k));
-  }
-
-  [[nodiscard]] Sum before_dct4(std::int64_t j, std::int64_t part) const {
-    const Exact root = roots_(4 * j);
-    if (n_ % 2 == 0) return part_of(part, 2 * j, n_ - 1 - 2 * j, root);
-    return only(reordered(j), alternating(reordered(j)) * (part == 0 ? root.real() : root.imag()));
-  }
-
-  [[nodiscard]] Sum after_dct4(std::int64_t k) const {
-    if (n_ % 2 == 1) return times(part_of(0, 2 * k, 2 * k + 1, roots_(2 * k + 1)), 2);
-    const std::int64_t even = k % 2 == 0 ? k : n_ - 1 - k;
-    return times(part_of(k % 2, even, even + 1, roots_(2 * even + 1)), 2 * alternating(k));
-  }
-
-  RealKind kind_;
-  std::int64_t n_;
-  long double end_weight_;
-  UnitRoots roots_;
 };
 
 /// One map, as the kernel reads it.
@@ -208,7 +152,7 @@ class RealToReal final : public Transform {
   [[nodiscard]] std::string describe() const override { return format("mapped({})", child_->describe()); }
 
   std::size_t make_tables() override {
-    const Maps maps(kind_, length_, orthogonalize_);
+    const Maps maps{real_kind_maps(kind_, length_, orthogonalize_), kind_, length_, middle_};
     return child_->make_tables() + before_.fill(middle_.in_reals(), maps, &Maps::before) +
            after_.fill(length_, maps, &Maps::after);
   }

@@ -101,6 +101,7 @@ include src/kernels/outliers/local.mk
 include src/kernels/rival/local.mk
 include src/kernels/steps/local.mk
 include src/kernels/graph/local.mk
+include src/cpu/local.mk
 include src/gpu/local.mk
 include src/planner/local.mk
 include src/solvers/copy/local.mk

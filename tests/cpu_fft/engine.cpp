@@ -136,11 +136,12 @@ Values with_ignored_parts_spoiled(const FftProblem& problem, Values values) {
 }
 
 std::string name_of_case(const testing::TestParamInfo<Engine::ParamType>& info) {
-  return format("{}_{}", instruction_sets()[std::get<0>(info.param)].name, name_of(std::get<1>(info.param)));
+  return format("{}_{}", cpu::instruction_sets()[std::get<0>(info.param)].name,
+                name_of(std::get<1>(info.param)));
 }
 
 auto all_cases() {
-  return testing::Combine(testing::Range<std::size_t>(0, instruction_sets().size()),
+  return testing::Combine(testing::Range<std::size_t>(0, cpu::instruction_sets().size()),
                           testing::Values(DType::f32, DType::f64));
 }
 
@@ -173,7 +174,7 @@ std::int64_t Engine::draw(std::int64_t least, std::int64_t most) {
 }
 
 void Engine::expect_right(const FftProblem& problem) {
-  const TaskPointer task = make_task(*set().kernels, canonical(problem));
+  const TaskPointer task = make_task(kernels_for(set()), canonical(problem));
   task->make_tables();
   expect_right(problem, *task, std::bind_front(&Task::run, task.get()));
 }

@@ -7,8 +7,9 @@
 #include <random>
 #include <tuple>
 
+#include "cpu/instruction_sets.hpp"
 #include "problem/fft_problem.hpp"
-#include "solvers/fft/cpu/instruction_sets.hpp"
+#include "solvers/fft/cpu/kernels.hpp"
 #include "solvers/fft/cpu/node.hpp"
 
 namespace tilefly::cpu_fft {
@@ -19,9 +20,11 @@ class Engine : public testing::TestWithParam<std::tuple<std::size_t, DType>> {
  protected:
   void SetUp() override;
 
-  static const InstructionSet& set() { return instruction_sets()[std::get<0>(GetParam())]; }
+  static const cpu::InstructionSet& set() { return cpu::instruction_sets()[std::get<0>(GetParam())]; }
   static DType precision() { return std::get<1>(GetParam()); }
-  static const Kernels& kernels() { return is_double(precision()) ? set().kernels->f64 : set().kernels->f32; }
+  static const Kernels& kernels() {
+    return is_double(precision()) ? kernels_for(set()).f64 : kernels_for(set()).f32;
+  }
   static double roundoff() { return is_double(precision()) ? 0x1p-53 : 0x1p-24; }
 
   /// Row-major arrays. The axes in `transformed` are given in rising order.

@@ -24,7 +24,7 @@ std::shared_ptr<std::byte> lazy_zeros(std::int64_t bytes) {
 
 /// Transforms an impulse at the last index of each line, in place, and checks every `sampling`th output.
 void expect_roots(const Axis& axis, const Axis& loop, std::int64_t sampling, int threads) {
-  const TaskPointer task = make_task(*best_instruction_set().kernels,
+  const TaskPointer task = make_task(kernels_for(cpu::best_instruction_set()),
                                      canonical({.axes = {axis}, .loops = {loop}, .in_place = true}));
   const auto offset = [&](std::int64_t line, std::int64_t index) {
     return line * loop.in_stride + index * axis.in_stride;

@@ -161,7 +161,7 @@ TEST_P(Engine, OtherLayoutsInPlaceAreDeclined) {
 TEST_P(Engine, BlocksWithARemainder) {
   for (const FftKind kind : fourier_kinds) {
     const FftProblem problem = dense(kind, {is_double(precision()) ? 2801 : 5601, 3, 4}, {1, 2});
-    ASSERT_TRUE(make_task(*set().kernels, problem)->describe().starts_with("blocks"));
+    ASSERT_TRUE(make_task(kernels_for(set()), problem)->describe().starts_with("blocks"));
     expect_right(problem);
   }
 }
@@ -169,7 +169,7 @@ TEST_P(Engine, BlocksWithARemainder) {
 TEST_P(Engine, ThreadsShareOneLongLine) {
   FftProblem problem = dense(FftKind::real_to_complex, {2 * 65537}, {0});
   problem.axes[0].in_origin = 65537;
-  const TaskPointer task = make_task(*set().kernels, problem);
+  const TaskPointer task = make_task(kernels_for(set()), problem);
   ASSERT_GT(task->scratch_bytes(2), task->scratch_bytes(1));
   expect_right(problem);
 }
@@ -195,7 +195,8 @@ TEST_P(LargeEngine, BlocksOfPlanes) {
 TEST_P(LargeEngine, AnImpulseAtEveryLength) {
   const auto error_of = is_double(precision()) ? impulse_error<double> : impulse_error<float>;
   for (std::int64_t length = 2; length <= 10000; ++length) {
-    ASSERT_LE(error_of(*set().kernels, dense(FftKind::complex, {length}, {0})), 24 * roundoff()) << length;
+    ASSERT_LE(error_of(kernels_for(set()), dense(FftKind::complex, {length}, {0})), 24 * roundoff())
+        << length;
   }
 }
 

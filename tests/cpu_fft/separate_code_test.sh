@@ -10,7 +10,7 @@ for set in avx2 avx512; do
     echo "ok - $name # SKIP not built for $set"
     continue
   fi
-  mangled=7cpu_fft${#set}$set
+  mangled=${#set}$set
   symbols=$(nm -P "$archive")
   strays=$(echo "$symbols" | awk -v own="$mangled" '$2 ~ /^[TW]$/ && /^_Z/ && !index($1, own) { print $1 }')
   case $symbols in *"${mangled}10kernel_set"*) ;; *) strays="no kernel_set in $archive" ;; esac

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "cpu/instruction_sets.hpp"
 #include "gpu/support.hpp"
-#include "solvers/fft/cpu/instruction_sets.hpp"
 #include "solvers/signal/items.hpp"
 
 namespace tilefly::test {
@@ -18,8 +18,8 @@ using namespace signal;
 
 /// One row of one piece.
 template <class Arguments>
-void run_with(const cpu_fft::InstructionSet& set, const std::string& name, const Arguments& arguments) {
-  const cpu_fft::SignalStep* step = set.signal_steps;
+void run_with(const cpu::InstructionSet& set, const std::string& name, const Arguments& arguments) {
+  const SignalStep* step = steps_for(set);
   while (step->name != name) ++step;
   step->run(&arguments, 0, 1);
 }
@@ -36,7 +36,7 @@ std::vector<Value> integers(std::size_t count) {
 }
 
 template <class Value>
-void expect_sums(const cpu_fft::InstructionSet& set, const std::string& name) {
+void expect_sums(const cpu::InstructionSet& set, const std::string& name) {
   constexpr int taps = 5;
   const std::vector<Value> filter = integers<Value>(taps);
   for (int size = taps; size < 300; ++size) {
@@ -59,7 +59,7 @@ void expect_sums(const cpu_fft::InstructionSet& set, const std::string& name) {
 }
 
 TEST(Steps, SumsCoverRowsOfAnyLength) {
-  for (const cpu_fft::InstructionSet& set : cpu_fft::instruction_sets()) {
+  for (const cpu::InstructionSet& set : cpu::instruction_sets()) {
     if (!set.available) continue;
     expect_sums<float>(set, "sum_taps_f32");
     expect_sums<double>(set, "sum_taps_f64");
@@ -89,7 +89,7 @@ struct Triangles {
 };
 
 template <class Real>
-void expect_magnitudes(const cpu_fft::InstructionSet& set, const std::string& name) {
+void expect_magnitudes(const cpu::InstructionSet& set, const std::string& name) {
   const Triangles<Real> given;
   std::vector<Real> got(given.values.size());
   run_with(set, name, for_batch(given.cut, {.end = 1}, given.values.data(), got.data()));
@@ -97,7 +97,7 @@ void expect_magnitudes(const cpu_fft::InstructionSet& set, const std::string& na
 }
 
 TEST(Steps, MagnitudesHaveTheWholeRange) {
-  for (const cpu_fft::InstructionSet& set : cpu_fft::instruction_sets()) {
+  for (const cpu::InstructionSet& set : cpu::instruction_sets()) {
     if (!set.available) continue;
     expect_magnitudes<float>(set, "magnitude_c64");
     expect_magnitudes<double>(set, "magnitude_c128");

@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/settings.hpp"
+#include "cpu/instruction_sets.hpp"
 #include "gpu/caller.hpp"
 #include "gpu/kernel.hpp"
 #include "gpu/kernel_cache.hpp"
@@ -19,7 +20,6 @@
 #include "gpu/switches.hpp"
 #include "gpu/timer.hpp"
 #include "planner/wisdom.hpp"
-#include "solvers/fft/cpu/instruction_sets.hpp"
 
 using namespace tilefly;
 
@@ -68,7 +68,7 @@ tilefly_status tilefly_private_facts(bool with_gpus, std::vector<Fact>* facts) {
   return api::guarded(__func__, [&] {
     facts->push_back({.name = "CPU",
                       .value = format("{}, {} threads, {}", cpu_name(), default_threads(),
-                                      cpu_fft::best_instruction_set().name)});
+                                      cpu::best_instruction_set().name)});
     if (with_gpus) add_gpu_facts(*facts);
   });
 }

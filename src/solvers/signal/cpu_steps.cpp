@@ -1,9 +1,9 @@
-// The steps of kernels/signal on the CPU. Like fft/cpu/simd, this is compiled once for each instruction set.
+// The steps of kernels/signal on the CPU. This is compiled once for each instruction set.
 // The compiler vectorises the plain loops.
 #include "solvers/signal/cpu_steps.hpp"
 
+#include "cpu/vectors.hpp"
 #include "kernels/signal/rows.cuh"
-#include "solvers/fft/cpu/simd/vectors.hpp"
 
 // An index's load and store may meet, but never another index's.
 #ifdef __clang__
@@ -12,9 +12,10 @@
 #define TILEFLY_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
-namespace tilefly::cpu_fft::TILEFLY_SIMD {
+namespace tilefly::signal::TILEFLY_SIMD {
 namespace {
 
+using namespace cpu::TILEFLY_SIMD;
 using namespace kernels::signal;
 using kernels::Int64;
 using kernels::take_index;
@@ -220,12 +221,14 @@ template <class Arguments, void (*Step)(const Arguments&, Int64, PieceWalk)>
   }
 }
 
-}  // namespace
-
 #define TILEFLY_STEP(name, Real, Arguments, ...) {#name, run_pieces<Arguments, __VA_ARGS__>},
-constinit const SignalStep signal_steps[] = {
+constexpr SignalStep all_steps[] = {
     TILEFLY_SIGNAL_STEPS(TILEFLY_STEP){"measure_f32", run_pieces<MeasureArguments, measure<float>>},
     {"measure_f64", run_pieces<MeasureArguments, measure<double>>},
     {nullptr, nullptr}};
 
-}  // namespace tilefly::cpu_fft::TILEFLY_SIMD
+}  // namespace
+
+constinit const SignalStep* const signal_steps = all_steps;
+
+}  // namespace tilefly::signal::TILEFLY_SIMD

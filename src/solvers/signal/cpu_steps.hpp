@@ -1,11 +1,12 @@
-// The steps of kernels/signal for each instruction set. As in fft/cpu/kernels.hpp, this is plain data only.
+// The steps of kernels/signal for each instruction set. Plain data only: see cpu/instruction_sets.hpp.
 #pragma once
 
 #include <cstdint>
 
+#include "cpu/instruction_sets.hpp"
 #include "kernels/signal/arguments.cuh"
 
-namespace tilefly::cpu_fft {
+namespace tilefly::signal {
 
 /// How many values of a row one thread takes at a time: enough to hide the search for the row.
 inline constexpr std::int64_t signal_piece = 8192;
@@ -30,14 +31,8 @@ struct SignalStep {
   void (*run)(const void* arguments, std::int64_t begin, std::int64_t end);
 };
 
-namespace baseline {
-extern const SignalStep signal_steps[];
-}
-namespace avx2 {
-extern const SignalStep signal_steps[];
-}
-namespace avx512 {
-extern const SignalStep signal_steps[];
-}
+TILEFLY_DECLARE_FOR_EACH_SET(const SignalStep* const signal_steps)
 
-}  // namespace tilefly::cpu_fft
+const SignalStep* steps_for(const cpu::InstructionSet& set);
+
+}  // namespace tilefly::signal

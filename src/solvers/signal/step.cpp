@@ -7,8 +7,8 @@
 #include "base/checked.hpp"
 #include "base/host_memory.hpp"
 #include "base/threads.hpp"
+#include "cpu/dispatch.hpp"
 #include "gpu/memory.hpp"
-#include "solvers/fft/cpu/instruction_sets.hpp"
 #include "solvers/gemm/gpu_rates.hpp"
 #include "solvers/gpu_cost.hpp"
 
@@ -39,19 +39,21 @@ Table table_of(std::span<const double> values, const Target& target) {
 
 }  // namespace
 
+const SignalStep* steps_for(const cpu::InstructionSet& set) { return TILEFLY_DISPATCH(set, signal_steps); }
+
 Step::Step(const std::string& name, const Target& target) : threads_(target.threads) {
   if (target.device != nullptr) {
     kernel_ = gpu::built_in_kernel(*target.device, "signal_steps", name, {.threads = threads});
     return;
   }
-  for (cpu_step_ = cpu_fft::best_instruction_set().signal_steps; cpu_step_->name != nullptr; ++cpu_step_) {
+  for (cpu_step_ = steps_for(cpu::best_instruction_set()); cpu_step_->name != nullptr; ++cpu_step_) {
     if (cpu_step_->name == name) return;
   }
   fail(Status::internal, "there is no step {}", name);
 }
 
 void Step::cut_into_pieces(Rows& rows) const {
-  rows.pieces = divide_up(rows.length, kernel_ ? gpu_piece : cpu_fft::signal_piece);
+  rows.pieces = divide_up(rows.length, kernel_ ? gpu_piece : signal_piece);
   rows.lane_bits = std::countr_zero(std::bit_ceil(std::min<std::uint64_t>(rows.length, warp_lanes)));
 }
 

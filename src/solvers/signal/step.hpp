@@ -38,7 +38,7 @@ class Step {
   void run_on_cpu(const void* arguments, const Rows& rows) const;
 
   std::optional<gpu::Kernel> kernel_;
-  const cpu_fft::SignalStep* cpu_step_ = nullptr;
+  const SignalStep* cpu_step_ = nullptr;
   int threads_;
 };
 

@@ -93,13 +93,12 @@ bool CpuScreen::operator()(std::byte* segments, std::int64_t count, Key* thresho
 template <class Real, class Value>
 bool CpuScreen::screen(std::byte* segments, std::int64_t count, Key* thresholds) const {
   using Bits = Scale<Real>;
-  cpu_fft::Peaks peaks;
-  measure_(
-      cpu_fft::MeasureArguments{
-          .rows = {.count = 1, .length = count * segment_.bytes() / std::int64_t{sizeof(Real)}},
-          .values = segments,
-          .peaks = &peaks},
-      nullptr);
+  signal::Peaks peaks;
+  measure_(signal::MeasureArguments{.rows = {.count = 1,
+                                             .length = count * segment_.bytes() / std::int64_t{sizeof(Real)}},
+                                    .values = segments,
+                                    .peaks = &peaks},
+           nullptr);
   const bool has_gap = Bits::band_of(peaks.highest) - Bits::band_of(peaks.lowest) > drowning_gap ||
                        peaks.highest >= Bits::least_fill();
   if (peaks.highest < geometry_.ceiling && !(geometry_.can_drown && has_gap)) return false;

@@ -1,4 +1,4 @@
-// Which algorithms to weigh for a complex transform of a given length.
+// Which algorithms to compare for a complex transform of a given length.
 #include <algorithm>
 #include <bit>
 
@@ -12,7 +12,7 @@ using Algorithms = std::vector<TransformPointer>;
 
 /// Every prime up to this has an unrolled butterfly, which no convolution beats.
 constexpr std::int64_t largest_unrolled_prime = 13;
-/// From here on a four-step is about as quick as a split, has far smaller tables, and can use threads.
+/// From here on a four-step is about as fast as make_split, has far smaller tables, and can use threads.
 constexpr std::int64_t most_split_bytes = 256 << 10;
 /// How many divisors on each side of the square root to try as a four-step's rows.
 constexpr std::ptrdiff_t four_step_shapes = 4;

@@ -1,6 +1,6 @@
 // A single line of any length, in two trips through memory. Seen as a matrix, its columns are transformed in
-// bundles, twiddled, and stored as bundles of rows; the rows' transforms are the columns of the output.
-// Threads share the bundles of each step.
+// bundles (a line in each SIMD lane), twiddled, and stored as bundles of rows; the rows' transforms are the
+// columns of the output. Threads share the bundles of each step.
 #include "base/roots.hpp"
 #include "solvers/fft/cpu/table.hpp"
 #include "solvers/fft/cpu/transform.hpp"
@@ -9,7 +9,7 @@ namespace tilefly::cpu_fft {
 namespace {
 
 /// Two complex products and a transposition, for each vector.
-constexpr double twist_cycles = 6;
+constexpr double twiddle_transpose_cycles = 6;
 
 /// A bundle of columns of a single line that is seen as a matrix.
 class Columns {
@@ -22,8 +22,8 @@ class Columns {
         first_(first),
         count_(static_cast<int>(std::min<std::int64_t>(bundle.lanes(), width - first))) {}
 
-  /// Whether the line's origin breaks them into two parts, so that they need a copy.
-  [[nodiscard]] bool is_broken() const { return line_.origin != 0 && start(0) % width_ + count_ > width_; }
+  /// Whether the line's origin makes them wrap round its end, so that they need a copy.
+  [[nodiscard]] bool wraps() const { return line_.origin != 0 && start(0) % width_ + count_ > width_; }
 
   [[nodiscard]] Lines in_line() const { return at(0, count_); }
 
@@ -80,7 +80,8 @@ class FourStep final : public Transform {
         bundle_twiddles_(kernels) {}
 
   [[nodiscard]] double cycles() const override {
-    const double column = call_cycles + down_->cycles() + twist_cycles * static_cast<double>(rows_);
+    const double column =
+        call_cycles + down_->cycles() + twiddle_transpose_cycles * static_cast<double>(rows_);
     const double row = call_cycles + across_->cycles();
     const std::int64_t bytes = row_bundles_ * pitch_;
     // A last bundle that is not full is moved lane by lane.
@@ -116,10 +117,9 @@ class FourStep final : public Transform {
     std::byte* const middle = resources.take(row_bundles_ * pitch_);
     share(column_bundles_, resources, [&](std::int64_t index, std::byte* buffer, Resources rest) {
       const Columns source(bundle_, in, rows_, columns_, index * bundle_.lanes());
-      if (source.is_broken()) source.copy_to(buffer);
-      down_->run(source.is_broken() ? source.in_copy(buffer) : source.in_line(), bundle_.buffer(buffer),
-                 rest);
-      bundle_.kernels().twist(
+      if (source.wraps()) source.copy_to(buffer);
+      down_->run(source.wraps() ? source.in_copy(buffer) : source.in_line(), bundle_.buffer(buffer), rest);
+      bundle_.kernels().twiddle_transpose(
           {.in = buffer,
            .out = middle + index * bundle_.lanes() * bundle_.step(),
            .out_pitch = pitch_,
@@ -130,8 +130,8 @@ class FourStep final : public Transform {
     share(row_bundles_, resources, [&](std::int64_t index, std::byte* buffer, Resources rest) {
       const Columns sink(bundle_, out, columns_, rows_, index * bundle_.lanes());
       across_->run(bundle_.buffer(middle + index * pitch_),
-                   sink.is_broken() ? sink.in_copy(buffer) : sink.in_line(), rest);
-      if (sink.is_broken()) sink.copy_from(buffer);
+                   sink.wraps() ? sink.in_copy(buffer) : sink.in_line(), rest);
+      if (sink.wraps()) sink.copy_from(buffer);
     });
   }
 

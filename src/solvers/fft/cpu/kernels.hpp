@@ -1,13 +1,15 @@
-// All that the engine asks of an instruction set. This header is compiled with every set's flags, so it holds
-// plain data only: the linker could keep any set's copy of an inline function.
+// The CPU FFT's kernels, as a table for each instruction set. This header is compiled with every set's flags,
+// so it holds plain data only: the linker could keep any set's copy of an inline function.
 //
 // A vector holds the same value of several lines, one in each lane, so that arithmetic never crosses lanes.
-// Lines that travel together are a bundle. In the engine's own buffers a bundle is packed: a vector of real
+// The lines that share vectors are a bundle. In the engine's own buffers a bundle is packed: a vector of real
 // parts, then a vector of imaginary parts, for each index. Steps and pitches count bytes.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+
+#include "cpu/instruction_sets.hpp"
 
 namespace tilefly::cpu_fft {
 
@@ -16,7 +18,7 @@ struct Lines {
   std::byte* data;
   std::int64_t step;       ///< From a value to the next of its line.
   std::int64_t lane_step;  ///< From a line to the next; unused if packed.
-  std::int64_t ahead;      ///< To the bundle that comes next, which is fetched meanwhile; or 0.
+  std::int64_t ahead;      ///< The prefetch distance, to the next bundle; or 0.
   std::int64_t origin;     ///< Index i is stored at (i + origin) mod length. Kernels ignore it.
   double scale;            ///< A transform's input has none.
   int lanes;               ///< How many lines there are; unused if packed.
@@ -54,8 +56,8 @@ struct SplitArguments {
   bool conjugate;
 };
 
-/// Twiddles a packed bundle of columns, and writes it as a part of each packed bundle of rows.
-struct TwistArguments {
+/// Twiddles a packed bundle of columns, and transposes it into the packed bundles of rows.
+struct TwiddleTransposeArguments {
   const std::byte* in;
   std::byte* out;
   std::int64_t out_pitch;
@@ -119,7 +121,7 @@ struct Kernels {
   LineKernels single;
   RadixKernels unrolled[largest_unrolled_radix + 1];  ///< By radix; some are null.
   RadixKernels looped;
-  void (*twist)(const TwistArguments&);
+  void (*twiddle_transpose)(const TwiddleTransposeArguments&);
   int (*line_in_lane)(int lane);  ///< Lanes are in the order that costs the fewest shuffles.
 };
 
@@ -128,14 +130,8 @@ struct KernelSet {
   Kernels f64;
 };
 
-namespace baseline {
-extern const KernelSet kernel_set;
-}
-namespace avx2 {
-extern const KernelSet kernel_set;
-}
-namespace avx512 {
-extern const KernelSet kernel_set;
-}
+TILEFLY_DECLARE_FOR_EACH_SET(const KernelSet kernel_set)
+
+const KernelSet& kernels_for(const cpu::InstructionSet& set);
 
 }  // namespace tilefly::cpu_fft

@@ -1,6 +1,7 @@
-// Cooley and Tukey's algorithm on a bundle, by decimation in frequency. A pass of radix r leaves r shorter
-// transforms in a buffer of its own, and each is finished before the next begins, so that all but the first
-// passes stay in the nearest cache. The first pass reads the input and the last writes the output, in order.
+// Cooley and Tukey's algorithm on a bundle of lines, one in each SIMD lane, by decimation in frequency. A
+// pass of radix r leaves r shorter transforms in a buffer of its own, and each is finished before the next
+// begins, so that all but the first passes stay in L1. The first pass reads the input and the last writes the
+// output, in order.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -214,7 +215,7 @@ class MixedRadix final : public Transform {
 }  // namespace
 
 double pass_cycles(int radix) {
-  // Measured with 16 vector registers, in the first cache.
+  // Measured with 16 vector registers, in L1.
   constexpr std::array<double, largest_unrolled_radix + 1> unrolled{
       0, 2, 2.5, 2.8, 2.8, 3.4, 3.4, 4.4, 3.7, 5.2, 4.6, 7.7, 4.8, 9.2, 0, 0, 5.3};
   constexpr double looped_base = 3;

@@ -40,7 +40,7 @@ int useful_threads(double cycles, int threads) {
   return static_cast<int>(std::clamp<double>(cycles / least_cycles_per_thread, 1, threads));
 }
 
-Pieces::Pieces(std::int64_t count, double cycles_each, int threads, Kind kind) : count_(count) {
+ThreadSplit::ThreadSplit(std::int64_t count, double cycles_each, int threads, Kind kind) : count_(count) {
   if (threads == 1) return;
   threads = useful_threads(static_cast<double>(count) * cycles_each, threads);
   const bool balanced = count % threads == 0 || count >= ample_pieces * threads;

@@ -48,14 +48,14 @@ double cache_cycles(std::int64_t bytes, std::int64_t working_set);
 /// How many of `threads` are worth waking.
 int useful_threads(double cycles, int threads);
 
-/// Independent runs of one node. Threads take whole pieces, or if those are few and long, each piece
-/// together.
-class Pieces {
+/// How threads share independent runs (pieces) of one node: each takes whole pieces or, if those are few
+/// and long, all work on each piece together.
+class ThreadSplit {
  public:
   /// Whether a piece can use several threads.
   enum Kind : std::uint8_t { whole, divisible };
 
-  Pieces(std::int64_t count, double cycles_each, int threads, Kind kind);
+  ThreadSplit(std::int64_t count, double cycles_each, int threads, Kind kind);
 
   [[nodiscard]] std::int64_t scratch_bytes(const Node& piece) const {
     return across_ * piece.scratch_bytes(within_);

@@ -54,16 +54,18 @@ class RealTransform : public Transform {
 
 class EvenTransform : public RealTransform {
  public:
-  /// `turn` is -i on the way to the spectrum, and i on the way back.
-  EvenTransform(Width line_width, std::int64_t real_length, Exact turn)
-      : RealTransform(line_width, real_length, real_length / 2), turn_(turn), factors_(width.kernels()) {}
+  /// `rotation` is -i from real to complex, and i from complex to real.
+  EvenTransform(Width line_width, std::int64_t real_length, Exact rotation)
+      : RealTransform(line_width, real_length, real_length / 2),
+        rotation_(rotation),
+        factors_(width.kernels()) {}
 
   [[nodiscard]] double cycles() const final { return child->cycles() + width.vector_cycles(half); }
 
   std::size_t make_tables() final {
     const UnitRoots roots(length);
     factors_.reserve(half / 2 + 1);
-    for (std::int64_t index = 0; index <= half / 2; ++index) factors_.append(turn_ * roots(index));
+    for (std::int64_t index = 0; index <= half / 2; ++index) factors_.append(rotation_ * roots(index));
     return child->make_tables() + factors_.bytes();
   }
 
@@ -80,7 +82,7 @@ class EvenTransform : public RealTransform {
   }
 
  private:
-  Exact turn_;
+  Exact rotation_;
   Table factors_;
 };
 

@@ -1,7 +1,7 @@
 // Every transform on the CPU.
 #include "planner/solver.hpp"
 
-#include "solvers/fft/cpu/instruction_sets.hpp"
+#include "cpu/dispatch.hpp"
 #include "solvers/fft/cpu/task.hpp"
 
 namespace tilefly {
@@ -25,17 +25,21 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& /*planner*
   if (problem.in_place && !cpu_fft::lines_stay_in_place(problem)) {
     return decline("in place, the two layouts must be the same, or be real rows padded to their spectra");
   }
-  const cpu_fft::InstructionSet& set = cpu_fft::best_instruction_set();
-  const cpu_fft::TaskPointer task = cpu_fft::make_task(*set.kernels, problem);
+  const cpu::InstructionSet& set = cpu::best_instruction_set();
+  const cpu_fft::TaskPointer task = cpu_fft::make_task(cpu_fft::kernels_for(set), problem);
   const int threads = target.threads;
   return offer_one(
       {.variant = format("{}: {}", set.name, task->describe()),
        .seconds = task->cycles() / cycles_per_second / cpu_fft::useful_threads(task->cycles(), threads),
        .workspace_bytes = static_cast<std::size_t>(task->scratch_bytes(threads)),
-       .build = [&set, problem, threads] { return build(*set.kernels, problem, threads); }});
+       .build = [&set, problem, threads] { return build(cpu_fft::kernels_for(set), problem, threads); }});
 }
 
 }  // namespace
+
+const cpu_fft::KernelSet& cpu_fft::kernels_for(const cpu::InstructionSet& set) {
+  return TILEFLY_DISPATCH(set, kernel_set);
+}
 
 extern const Solver cpu_fft_solver = make_solver<FftProblem, offer>("cpu-fft", Place::cpu);
 

@@ -1,5 +1,6 @@
 // A single line that fits the cache. One pass, with lanes along the line, splits it into as many shorter
-// transforms as its radix. Those fill whole bundles, and their outputs interleave into the line's own.
+// transforms as its radix. Those fill whole bundles (a line in each SIMD lane), and their outputs interleave
+// into the line's own.
 #include "base/roots.hpp"
 #include "solvers/fft/cpu/table.hpp"
 #include "solvers/fft/cpu/transform.hpp"

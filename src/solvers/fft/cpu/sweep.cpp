@@ -1,4 +1,5 @@
-// One axis of a problem: a transform of every line, either in bundles across one of the loops or one by one.
+// One axis of a problem: a transform of every line, either one by one or in bundles (a line in each SIMD
+// lane) across one of the loops.
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
@@ -12,7 +13,7 @@ namespace {
 
 /// Each thread has buffers for a few bundles. Past this size they are a waste, and miss every cache.
 constexpr std::int64_t most_bundle_bytes = 16 << 20;
-/// The next bundle is fetched only if the second cache can keep it beside this one and its buffers.
+/// The next bundle is prefetched only if L2 can keep it beside this one and its buffers.
 constexpr std::int64_t most_prefetched_bytes = 64 << 10;
 
 TransformPointer make_transform(Width width, const FftProblem& problem) {
@@ -54,8 +55,8 @@ double access_cycles(Width width, const Lines& lines, std::int64_t count) {
   return call_cycles + vectors * 2 * width.lanes();
 }
 
-/// A way to sweep: the loop that is walked `width.lanes()` lines at a time, and the loops around it.
-struct Walk {
+/// The loop that advances `width.lanes()` lines at a time, and the loops around it.
+struct LoopNest {
   Width width;
   Axis inner;
   Axes outer;
@@ -66,7 +67,7 @@ struct Walk {
   double cycles_each;
 };
 
-Walk walk_along(Width width, const FftProblem& problem, std::size_t loop, const Transform& transform) {
+LoopNest loops_along(Width width, const FftProblem& problem, std::size_t loop, const Transform& transform) {
   Axes outer = problem.loops;
   const Axis inner = outer[loop];
   outer.erase(outer.begin() + static_cast<std::ptrdiff_t>(loop));
@@ -90,77 +91,78 @@ Walk walk_along(Width width, const FftProblem& problem, std::size_t loop, const 
                          access_cycles(width, out, output_length(problem, 0))};
 }
 
-double total_cycles(const Walk& walk) { return static_cast<double>(walk.count) * walk.cycles_each; }
+double total_cycles(const LoopNest& nest) { return static_cast<double>(nest.count) * nest.cycles_each; }
 
 class Sweep final : public Task {
  public:
-  Sweep(Walk walk, TransformPointer transform) : walk_(std::move(walk)), transform_(std::move(transform)) {}
+  Sweep(LoopNest loops, TransformPointer transform)
+      : loops_(std::move(loops)), transform_(std::move(transform)) {}
 
-  [[nodiscard]] double cycles() const override { return total_cycles(walk_); }
+  [[nodiscard]] double cycles() const override { return total_cycles(loops_); }
 
   [[nodiscard]] std::int64_t scratch_bytes(int threads) const override {
-    return pieces(threads).scratch_bytes(*transform_);
+    return thread_split(threads).scratch_bytes(*transform_);
   }
 
   [[nodiscard]] std::string describe() const override { return transform_->describe(); }
   std::size_t make_tables() override { return transform_->make_tables(); }
 
   void run(const std::byte* in, std::byte* out, Resources resources) const override {
-    pieces(resources.threads)
+    thread_split(resources.threads)
         .run(resources.scratch, *transform_, [&](std::int64_t begin, std::int64_t end, Resources own) {
-          for (std::int64_t row = begin / walk_.inner_count; row * walk_.inner_count < end; ++row) {
-            const std::int64_t first = row * walk_.inner_count;
+          for (std::int64_t row = begin / loops_.inner_count; row * loops_.inner_count < end; ++row) {
+            const std::int64_t first = row * loops_.inner_count;
             // Lines has one pointer type for both directions, and no transform writes to its input.
             run_row(const_cast<std::byte*>(in), out, row, std::max<std::int64_t>(begin - first, 0),
-                    std::min(end - first, walk_.inner_count), own);
+                    std::min(end - first, loops_.inner_count), own);
           }
         });
   }
 
  private:
-  [[nodiscard]] Pieces pieces(int threads) const {
+  [[nodiscard]] ThreadSplit thread_split(int threads) const {
     // No transform of a bundle can use a second thread.
-    return {walk_.count, walk_.cycles_each, threads,
-            walk_.width.is_single() ? Pieces::divisible : Pieces::whole};
+    return {loops_.count, loops_.cycles_each, threads,
+            loops_.width.is_single() ? ThreadSplit::divisible : ThreadSplit::whole};
   }
 
   /// The bundles from `begin` to `end`, at one index of the outer loops.
   void run_row(std::byte* in, std::byte* out, std::int64_t row, std::int64_t begin, std::int64_t end,
                Resources resources) const {
-    Lines source = walk_.in;
-    Lines sink = walk_.out;
-    const int real_bytes = walk_.width.steps().real_bytes;
-    for (auto loop = walk_.outer.rbegin(); loop != walk_.outer.rend(); row /= loop->length, ++loop) {
+    Lines source = loops_.in;
+    Lines sink = loops_.out;
+    const int real_bytes = loops_.width.steps().real_bytes;
+    for (auto loop = loops_.outer.rbegin(); loop != loops_.outer.rend(); row /= loop->length, ++loop) {
       in += row % loop->length * loop->in_stride * source.parts * real_bytes;
       out += row % loop->length * loop->out_stride * sink.parts * real_bytes;
     }
-    const int lanes = walk_.width.lanes();
+    const int lanes = loops_.width.lanes();
     for (std::int64_t line = begin * lanes; line < end * lanes; line += lanes) {
       source.data = in + line * source.lane_step;
       sink.data = out + line * sink.lane_step;
-      source.lanes = sink.lanes = static_cast<int>(std::min<std::int64_t>(lanes, walk_.inner.length - line));
+      source.lanes = sink.lanes = static_cast<int>(std::min<std::int64_t>(lanes, loops_.inner.length - line));
       transform_->run(source, sink, resources);
     }
   }
 
-  Walk walk_;
+  LoopNest loops_;
   TransformPointer transform_;
 };
 
 TaskPointer sweep_in_bundles(Width width, const FftProblem& problem) {
   TransformPointer transform = make_transform(width, problem);
-  std::vector<Walk> walks;
+  std::vector<LoopNest> nests;
   // From the innermost loop, which wins a tie.
   for (std::size_t loop = problem.loops.size(); loop-- > 0;) {
-    walks.push_back(walk_along(width, problem, loop, *transform));
+    nests.push_back(loops_along(width, problem, loop, *transform));
   }
-  return std::make_unique<Sweep>(*std::ranges::min_element(walks, {}, total_cycles), std::move(transform));
+  return std::make_unique<Sweep>(*std::ranges::min_element(nests, {}, total_cycles), std::move(transform));
 }
 
 TaskPointer sweep_one_by_one(Width width, const FftProblem& problem) {
   TransformPointer transform = make_transform(width, problem);
-  Walk walk = walk_along(width, problem, problem.loops.size() - 1, *transform);
-  return std::make_unique<Sweep>(std::move(walk), std::move(transform));
+  LoopNest loops = loops_along(width, problem, problem.loops.size() - 1, *transform);
+  return std::make_unique<Sweep>(std::move(loops), std::move(transform));
 }
 
 }  // namespace

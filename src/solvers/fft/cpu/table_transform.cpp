@@ -1,6 +1,6 @@
 #include "solvers/fft/cpu/table_transform.hpp"
 
-#include "solvers/fft/cpu/instruction_sets.hpp"
+#include "cpu/instruction_sets.hpp"
 #include "solvers/fft/cpu/table.hpp"
 #include "solvers/fft/cpu/transform.hpp"
 
@@ -9,7 +9,7 @@ namespace tilefly {
 void transform_table(std::vector<std::complex<double>>& values) {
   using namespace cpu_fft;
   if (values.empty()) return;
-  const Width width = Width::single(best_instruction_set().kernels->f64);
+  const Width width = Width::single(kernels_for(cpu::best_instruction_set()).f64);
   const TransformPointer transform = choose_complex(width, std::ssize(values));
   transform->make_tables();
   std::vector<CacheLine> scratch(transform->scratch_bytes(1) / cache_line_bytes);

@@ -11,7 +11,7 @@
 namespace tilefly::cpu_fft {
 namespace {
 
-/// Half of a small second-level cache, which also holds the input as it streams through.
+/// Half of a small L2 cache, which also holds the input as it streams through.
 constexpr std::int64_t block_bytes = 256 << 10;
 /// A block of many items has a multiple of this, so that bundles across them are full.
 constexpr std::int64_t most_lanes = 16;
@@ -40,7 +40,7 @@ class Blocks final : public Task {
   [[nodiscard]] double cycles() const override { return static_cast<double>(count_) * cycles_each_; }
 
   [[nodiscard]] std::int64_t scratch_bytes(int threads) const override {
-    return std::max(pieces(threads).scratch_bytes(*block_),
+    return std::max(thread_split(threads).scratch_bytes(*block_),
                     last_block_ ? last_block_->scratch_bytes(threads) : 0);
   }
 
@@ -51,7 +51,7 @@ class Blocks final : public Task {
   }
 
   void run(const std::byte* in, std::byte* out, Resources resources) const override {
-    pieces(resources.threads)
+    thread_split(resources.threads)
         .run(resources.scratch, *block_, [&](std::int64_t begin, std::int64_t end, Resources own) {
           for (std::int64_t index = begin; index < end; ++index) {
             block_->run(in + index * in_step_, out + index * out_step_, own);
@@ -62,8 +62,8 @@ class Blocks final : public Task {
   }
 
  private:
-  [[nodiscard]] Pieces pieces(int threads) const {
-    return {count_ - (last_block_ ? 1 : 0), cycles_each_, threads, Pieces::divisible};
+  [[nodiscard]] ThreadSplit thread_split(int threads) const {
+    return {count_ - (last_block_ ? 1 : 0), cycles_each_, threads, ThreadSplit::divisible};
   }
 
   std::int64_t count_ = 0;
@@ -157,7 +157,7 @@ void make_input_dense(FftProblem& problem) {
   }
 }
 
-/// The first axis comes last, except on the way to reals, where the halved one must.
+/// The first axis comes last, except in a complex-to-real transform, where the halved one must.
 TaskPointer make_sequence(const KernelSet& kernels, const FftProblem& problem) {
   FftProblem first = problem;
   FftProblem second = problem;

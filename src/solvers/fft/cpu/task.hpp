@@ -1,4 +1,4 @@
-// The CPU engine: whole problems, as sweeps of one-dimensional transforms over arrays.
+// The CPU engine: whole problems, as one sweep of one-dimensional transforms for each axis.
 #pragma once
 
 #include <memory>

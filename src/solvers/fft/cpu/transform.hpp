@@ -1,4 +1,5 @@
-// One-dimensional transforms of a bundle or of a single line, and the algorithms that make them.
+// One-dimensional transforms of a single line or of a bundle (a line in each SIMD lane), and the algorithms
+// that make them.
 #pragma once
 
 #include <memory>

@@ -1,5 +1,5 @@
-// The two ways to fill vectors: with a bundle of lines, or along a single one. Algorithms are written once,
-// over this class, for both.
+// The two ways to vectorise: across a bundle of lines, one in each SIMD lane, or along a single line.
+// Algorithms are written once, over this class, for both.
 #pragma once
 
 #include <algorithm>

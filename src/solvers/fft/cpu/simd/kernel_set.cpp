@@ -43,19 +43,19 @@ consteval Kernels kernels_with() {
                              .to_adjacent = looped_pass<Real, PassKind::to_adjacent>,
                              .split = nullptr,
                              .contiguous = nullptr},
-                  .twist = twist<Real>,
+                  .twiddle_transpose = twiddle_transpose<Real>,
                   .line_in_lane = line_in_lane<Real>};
   ((kernels.unrolled[Radices] = radix_kernels<Real, Radices>()), ...);
   return kernels;
 }
 
 template <class Real>
-consteval Kernels kernels_for() {
+consteval Kernels all_kernels() {
   return kernels_with<Real, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 16>();
 }
 
 }  // namespace
 
-constinit const KernelSet kernel_set{.f32 = kernels_for<float>(), .f64 = kernels_for<double>()};
+constinit const KernelSet kernel_set{.f32 = all_kernels<float>(), .f64 = all_kernels<double>()};
 
 }  // namespace tilefly::cpu_fft::TILEFLY_SIMD

@@ -192,10 +192,10 @@ void split(const SplitArguments& arguments) {
 }
 
 template <class Real>
-void twist(const TwistArguments& arguments) {
+void twiddle_transpose(const TwiddleTransposeArguments& arguments) {
   using Value = Complex<Vector<Real>>;
   constexpr int lanes = lanes_of<Real>;
-  TwistArguments pass = arguments;
+  TwiddleTransposeArguments pass = arguments;
   for (std::int64_t first = 0; first < pass.rows; first += lanes, pass.out += pass.out_pitch) {
     Value values[lanes];
     TILEFLY_UNROLL

@@ -90,9 +90,9 @@ void untangle(const Lines& in, const Lines& out, const std::byte* factors, std::
     const auto right = By::reversed(By::read(from + mirror * By::step));
     const decltype(left) sum{left.re + right.re, (left.im - right.im) * sign};
     const decltype(left) difference{left.re - right.re, (left.im + right.im) * sign};
-    const auto turned = difference * By::read_factor(factors + begin * bytes_of<Complex<Real>>);
-    By::write(to + begin * By::step, after(sum + turned));
-    By::write(to + mirror * By::step, By::reversed(after(conjugate(sum - turned))));
+    const auto rotated = difference * By::read_factor(factors + begin * bytes_of<Complex<Real>>);
+    By::write(to + begin * By::step, after(sum + rotated));
+    By::write(to + mirror * By::step, By::reversed(after(conjugate(sum - rotated))));
   }
   if constexpr (By::indices > 1) untangle<Real, ByIndex<Real, Real>>(in, out, factors, half, begin, end);
 }

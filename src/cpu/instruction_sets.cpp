@@ -1,28 +1,23 @@
-#include "solvers/fft/cpu/instruction_sets.hpp"
+#include "cpu/instruction_sets.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "base/config.h"
 
-namespace tilefly::cpu_fft {
+namespace tilefly::cpu {
 
 std::span<const InstructionSet> instruction_sets() {
   static const auto sets = std::to_array<InstructionSet>({
-      {.name = "baseline",
-       .kernels = &baseline::kernel_set,
-       .signal_steps = baseline::signal_steps,
-       .available = true},
+      {.name = "baseline", .vector_bytes = 16, .available = true},
 #ifdef TILEFLY_HAVE_AVX2
       {.name = "avx2",
-       .kernels = &avx2::kernel_set,
-       .signal_steps = avx2::signal_steps,
+       .vector_bytes = 32,
        .available = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")},
 #endif
 #ifdef TILEFLY_HAVE_AVX512
       {.name = "avx512",
-       .kernels = &avx512::kernel_set,
-       .signal_steps = avx512::signal_steps,
+       .vector_bytes = 64,
        .available = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
                     __builtin_cpu_supports("avx512vl")},
 #endif
@@ -35,4 +30,4 @@ const InstructionSet& best_instruction_set() {
   return *std::ranges::find_if(sets.rbegin(), sets.rend(), &InstructionSet::available);
 }
 
-}  // namespace tilefly::cpu_fft
+}  // namespace tilefly::cpu

@@ -15,7 +15,7 @@
 #include "api/private/arguments.hpp"
 #include "base/format.hpp"
 #include "gpu/reference_gpus.hpp"
-#include "solvers/convolution/fused/routes.hpp"
+#include "solvers/convolution/fused/passes.hpp"
 #include "solvers/fft/pass/estimate.hpp"
 #include "solvers/fft/pass/search.hpp"
 
@@ -53,7 +53,7 @@ struct Coefficient {
 #define TILEFLY_COEFFICIENT(name, value) Coefficient{#name, &Coefficients::name},
 constexpr std::array coefficients{TILEFLY_COEFFICIENTS(TILEFLY_COEFFICIENT)};
 
-std::vector<std::string> split(std::string_view text, std::string_view separator) {
+std::vector<std::string> pieces(std::string_view text, std::string_view separator) {
   std::vector<std::string> parts;
   for (const auto& part : std::views::split(text, separator)) parts.emplace_back(part.begin(), part.end());
   return parts;
@@ -64,9 +64,9 @@ Designs designs_of(const ConvolutionProblem& problem) {
   Designs found;
   for (const fused::Cuts& cuts : likely_cuts(problem, fused::Extent::whole, gpu::reference_gpu(90))) {
     for (const fused::Scheme& scheme : schemes_of(cuts, output_type(problem), gpu::reference_gpu(90))) {
-      const std::optional<fused::Routes> routes = routes_of(problem, scheme);
-      if (!routes || !is_joined_convolution(routes->signal)) continue;
-      for (const Design& design : through_l2_designs(routes->signal, gpu::reference_gpu(90), breadth)) {
+      const std::optional<fused::ConvolutionPasses> splits = passes_of(problem, scheme);
+      if (!splits || !is_joined_convolution(splits->signal)) continue;
+      for (const Design& design : through_l2_designs(splits->signal, gpu::reference_gpu(90), breadth)) {
         found.emplace("whole-array joined " + describe(design), design);
       }
     }
@@ -74,7 +74,7 @@ Designs designs_of(const ConvolutionProblem& problem) {
   return found;
 }
 
-/// The key of a separate launch starts with its route's name and its number.
+/// The key of a separate launch starts with its split's name and its number.
 Designs designs_of(const FftProblem& problem) {
   Designs found;
   const auto add = [&](const std::string& prefix, const std::vector<Design>& designs) {
@@ -82,17 +82,17 @@ Designs designs_of(const FftProblem& problem) {
   };
   if (const auto task = whole_task(problem))
     add("pass ", single_designs(*task, gpu::reference_gpu(90), breadth));
-  for (const Middle middle : {Middle::output, Middle::workspace}) {
-    for (const PassSplit& route : joined_routes(problem, middle)) {
-      add("through-l2 ", through_l2_designs(route, gpu::reference_gpu(90), breadth));
-      if (middle == Middle::workspace)
-        add("cluster ", cluster_designs(route, gpu::Device(0, gpu::reference_gpu(90)), breadth));
+  for (const Intermediate middle : {Intermediate::output, Intermediate::workspace}) {
+    for (const PassSplit& split : joined_splits(problem, middle)) {
+      add("through-l2 ", through_l2_designs(split, gpu::reference_gpu(90), breadth));
+      if (middle == Intermediate::workspace)
+        add("cluster ", cluster_designs(split, gpu::Device(0, gpu::reference_gpu(90)), breadth));
     }
   }
-  for (const PassSplit& route : separate_routes(problem)) {
-    for (std::size_t number = 0; number < route.passes.size(); ++number) {
-      add(format("{} {} ", route.name, number),
-          single_designs(route.passes[number], gpu::reference_gpu(90), breadth));
+  for (const PassSplit& split : separate_splits(problem)) {
+    for (std::size_t number = 0; number < split.passes.size(); ++number) {
+      add(format("{} {} ", split.name, number),
+          single_designs(split.passes[number], gpu::reference_gpu(90), breadth));
     }
   }
   return found;
@@ -109,9 +109,9 @@ Designs designs_of(const std::string& text) {
 
 std::vector<std::string> keys_of(const std::string& solver, const std::string& variant) {
   if (solver != "launches") return {solver + " " + variant};
-  const std::vector<std::string> halves = split(variant, ": ");
+  const std::vector<std::string> halves = pieces(variant, ": ");
   std::vector<std::string> keys;
-  for (const std::string& launch : split(halves.at(1), " | ")) {
+  for (const std::string& launch : pieces(halves.at(1), " | ")) {
     keys.push_back(format("{} {} {}", halves.front(), keys.size(), launch));
   }
   return keys;
@@ -123,7 +123,7 @@ Timings read_timings() {
   Timings timings;
   std::map<std::string, Designs> designs;
   for (std::string line; std::getline(std::cin, line);) {
-    const std::vector<std::string> row = split(line, "\t");
+    const std::vector<std::string> row = pieces(line, "\t");
     if (row.size() <= variant || row[problem] == "problem" || row[ms] == "-") continue;
     if (!designs.contains(row[problem])) designs = {{row[problem], designs_of(row[problem])}};
     const Designs& known = designs.at(row[problem]);
@@ -170,13 +170,13 @@ double loss(const Timings& timings, const Coefficients& fit) {
 
 /// Scales one coefficient at a time, by a step that grows while it helps, and else shrinks and turns round.
 Coefficients descend(const Timings& timings) {
-  constexpr int sweeps = 400;
+  constexpr int transforms = 400;
   constexpr double first_step = 0.2;
   constexpr double least_step = 1e-3;
   Coefficients fit;
   double least = loss(timings, fit);
   std::vector<double> steps(coefficients.size(), first_step);
-  for (int sweep = 0; sweep < sweeps; ++sweep) {
+  for (int transform = 0; transform < transforms; ++transform) {
     for (std::size_t index = 0; index < coefficients.size(); ++index) {
       Coefficients trial = fit;
       trial.*coefficients.at(index).member *= std::exp(steps[index]);

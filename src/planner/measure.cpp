@@ -1,6 +1,7 @@
 #include "planner/measure.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <cstring>
@@ -45,20 +46,21 @@ class Bench {
       stream_ = gpu::create_stream(*device);
       timer_.emplace(*device);
     }
+    run_.arrays = arrays_;
     run_.stream = stream_.get();
     run_.workspace = allocate({.begin = 0, .end = static_cast<std::int64_t>(workspace_bytes)}, 0);
     const std::vector<Layout> layouts = layouts_of(problem);
     if (is_in_place(problem)) {
-      run_.output = allocate(covering(extent_of(layouts.front()), extent_of(layouts.back())), 0);
-      run_.inputs[0] = run_.output;
+      arrays_.back() = allocate(covering(extent_of(layouts.front()), extent_of(layouts.back())), 0);
+      arrays_.front() = arrays_.back();
       return;
     }
     const unsigned char filling = std::holds_alternative<GemmProblem>(problem) ? product_filling : 0;
     for (std::size_t input = 0; input + 1 < layouts.size(); ++input) {
-      run_.inputs[first_input_of(problem) + input] = allocate(extent_of(layouts[input]), filling);
+      arrays_[first_input_of(problem) + input] = allocate(extent_of(layouts[input]), filling);
     }
-    if (prepared_bytes > 0) run_.inputs[1] = allocate({.end = static_cast<std::int64_t>(prepared_bytes)}, 0);
-    run_.output = allocate(extent_of(layouts.back()), 0);
+    if (prepared_bytes > 0) arrays_[1] = allocate({.end = static_cast<std::int64_t>(prepared_bytes)}, 0);
+    arrays_.back() = allocate(extent_of(layouts.back()), 0);
   }
 
   /// For each run.
@@ -90,6 +92,7 @@ class Bench {
   gpu::OwnedStream stream_;
   std::optional<gpu::Timer> timer_;
   std::vector<std::shared_ptr<std::byte>> memory_;
+  std::array<void*, most_problem_arrays> arrays_{};
   Run run_;
 };
 

@@ -1,9 +1,9 @@
 // The result of planning: an immutable tree that can run.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,19 +13,43 @@
 
 namespace tilefly {
 
-/// The addresses for one run. Each points at the element whose indices are all 0, and is aligned only to
-/// the element's real type (4 bytes for c64).
+namespace kernels {
+struct Bindings;
+namespace outliers {
+struct Screen;
+}  // namespace outliers
+}  // namespace kernels
+
+/// What differs from one run of a plan to the next. It owns nothing, so making one never allocates.
 struct Run {
-  /// One array for a transform or a copy; {alpha, a, b, beta} for a product; {signal, filter} for a
-  /// convolution.
-  std::array<const void*, 4> inputs{};
-  void* output = nullptr;
+  /// The inputs come first and the outputs last: {in, out} for a transform or a copy, {signal, filter, out}
+  /// for a convolution, {alpha, a, b, beta, c} for a product, and any number for a graph. Each points at the
+  /// element whose indices are all 0, and is aligned only to the element's real type (4 bytes for c64).
+  std::span<void* const> arrays{};
   std::byte* workspace = nullptr;  ///< Plan::workspace_bytes, on the GPU if the plan computes there.
   gpu::Stream stream = nullptr;
   bool* wrote_to_host = nullptr;  ///< If not null, a staged plan sets it once it has touched the output.
-  std::span<void* const>
-      arrays{};  ///< Of a graph, by number. Its plan takes these in place of the first two.
+  const kernels::Bindings* bindings = nullptr;  ///< What the problem's fused functions read, on the host.
+
+  // What outliers::guarded gives a convolution's method.
+  const kernels::outliers::Screen* screen = nullptr;  ///< On the host. Null for work on the CPU.
+  const void* taps = nullptr;                         ///< The filter before it was prepared.
+
+  [[nodiscard]] const void* input(std::size_t index = 0) const { return arrays[index]; }
+  [[nodiscard]] void* output() const { return arrays.back(); }
+
+  /// The same run on other arrays, as in `child.run(run.on({buffer, run.output()}))`. The result refers to
+  /// the list, so it must not outlive the statement.
+  [[nodiscard]] Run on(std::initializer_list<const void*> addresses) const {
+    Run other = *this;
+    other.arrays = {const_cast<void* const*>(addresses.begin()), addresses.size()};
+    return other;
+  }
 };
+
+/// A product has the most. Any problem's run may have this many, with nulls between its inputs and its
+/// output.
+inline constexpr std::size_t most_problem_arrays = 5;
 
 /// Workspace starts at a multiple of this, and a plan that lends a part to a child keeps it so.
 inline constexpr std::size_t workspace_alignment = 256;

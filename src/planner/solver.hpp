@@ -1,6 +1,7 @@
 // What an algorithm shows the planner, and what it may ask of it.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -38,6 +39,14 @@ struct Target {
 
   bool operator==(const Target&) const = default;
 };
+
+/// What is left for a child once its parent has taken `bytes`. Without a limit the target stays the same, so
+/// that the planner knows a question that it has answered.
+inline Target without_workspace(Target target, std::size_t bytes) {
+  if (target.max_workspace_bytes != Target{}.max_workspace_bytes)
+    target.max_workspace_bytes -= std::min(bytes, target.max_workspace_bytes);
+  return target;
+}
 
 constexpr std::string_view name_of(Place place) {
   if (place == Place::staged) return "staged";
@@ -111,11 +120,15 @@ constexpr Solver as_last_resort(Solver solver) noexcept {
 }
 
 /// A solver for canonical problems of one kind, from `Offer offer(const Kind&, const Target&, Planner&)`.
-template <class Kind, Offer (*OfferKind)(const Kind&, const Target&, Planner&)>
+/// It is not asked about operands with features other than `Taken`.
+template <class Kind, Offer (*OfferKind)(const Kind&, const Target&, Planner&), OperandFeatures Taken = 0>
 constexpr Solver make_solver(std::string_view name, Place place) noexcept {
   return {.name = name,
           .place = place,
-          .takes = [](const Problem& problem) { return std::holds_alternative<Kind>(problem); },
+          .takes =
+              [](const Problem& problem) {
+                return std::holds_alternative<Kind>(problem) && (features_of(problem) & ~Taken) == 0;
+              },
           .offer = [](const Problem& problem, const Target& target,
                       Planner& planner) { return OfferKind(std::get<Kind>(problem), target, planner); }};
 }

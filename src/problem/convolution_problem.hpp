@@ -1,10 +1,12 @@
 // A convolution over one to three axes, without addresses.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "base/dtype.hpp"
+#include "problem/operand.hpp"
 
 namespace tilefly {
 
@@ -46,6 +48,10 @@ struct ConvolutionProblem {
   bool conjugate_signal = false;
   bool conjugate_filter = false;
   bool fixed_filter = false;
+
+  /// Those of the signal, the filter and the output. The axes already pad and crop, so none has a box, and
+  /// the filter's is plain.
+  std::array<Operand, 3> operands{};
 
   bool operator==(const ConvolutionProblem&) const = default;
 };

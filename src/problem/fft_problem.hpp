@@ -1,11 +1,13 @@
 // A Fourier, cosine, sine or Hartley transform, without addresses.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "base/dtype.hpp"
 #include "problem/axis.hpp"
+#include "problem/operand.hpp"
 
 namespace tilefly {
 
@@ -58,6 +60,8 @@ struct FftProblem {
 
   /// Complex to real only: the input is a temporary that may be overwritten, and is Hermitian.
   bool hermitian_scratch_input = false;
+
+  std::array<Operand, 2> operands{};  ///< The input's and the output's. In place, both are plain.
 
   bool operator==(const FftProblem&) const = default;
 };

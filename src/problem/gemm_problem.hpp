@@ -1,10 +1,12 @@
 // A batch of matrix products, without addresses.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "base/dtype.hpp"
+#include "problem/operand.hpp"
 
 namespace tilefly {
 
@@ -51,6 +53,8 @@ struct GemmProblem {
   std::vector<BatchAxis> batch{};
   ScalarLayout alpha{};
   ScalarLayout beta{};
+  /// Those of a, b and c. A function of c takes the whole sum, in which beta multiplies what c's array holds.
+  std::array<Operand, 3> operands{};
 
   bool operator==(const GemmProblem&) const = default;
 };

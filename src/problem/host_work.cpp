@@ -68,6 +68,11 @@ void add_work(HostWork& work, const FftProblem& transform) {
   for (const Axis& axis : transform.axes) work.identity = mixed(work.identity, axis.length);
 }
 
+void add_work(HostWork& work, const RoundTripProblem& trip) {
+  add_work(work, trip.forward);
+  work.operations *= 2;
+}
+
 void add_work(HostWork& /*work*/, const CopyProblem& /*copy*/) {}
 
 }  // namespace

@@ -69,6 +69,20 @@ void visit_dimensions(StftProblem& problem, const Visit& visit) {
   visit(1 - signal, bin_count(problem), problem.bin_stride);
 }
 
+template <class Visit>
+void visit_dimensions(RoundTripProblem& problem, const Visit& visit) {
+  for (const std::size_t own : {0U, 1U}) {
+    visit_dimensions(own == 0 ? problem.forward : problem.inverse,
+                     [&](std::size_t array, std::int64_t length, std::int64_t& stride) {
+                       if (array == own) visit(array, length, stride);
+                     });
+  }
+}
+
+std::vector<Layout> bare_layouts(const RoundTripProblem& problem) {
+  return {{input_type(problem.forward)}, {output_type(problem.inverse)}};
+}
+
 std::vector<Layout> bare_layouts(const ConvolutionProblem& problem) {
   return {{problem.signal_type}, {problem.filter_type}, {output_type(problem)}};
 }
@@ -91,7 +105,7 @@ std::vector<Layout> bare_layouts(const GemmProblem& problem) {
 }  // namespace
 
 Extent extent_of(const Layout& layout) {
-  const auto size = static_cast<std::int64_t>(size_of(layout.type));
+  const auto size = static_cast<std::int64_t>(size_of(layout.type, layout.storage));
   Extent extent{.begin = 0, .end = size};
   for (const auto [length, stride] : layout.dimensions) {
     if (length == 0) return {};
@@ -128,8 +142,26 @@ CopyProblem copy_between(const Layout& from, const Layout& to) {
   return canonical(std::move(copy));
 }
 
+const Operand& operand_of(const Problem& problem, std::size_t index) {
+  static constinit const Operand plain;
+  const auto find = [index](const auto& kind) -> const Operand* {
+    if constexpr (requires { kind.operands; }) {
+      if (index < kind.operands.size()) return &kind.operands[index];
+    } else if constexpr (requires { kind.middle; }) {
+      if (index < 2) return &(index == 0 ? kind.forward : kind.inverse).operands[index];
+    }
+    return &plain;
+  };
+  return *std::visit(find, problem);
+}
+
+OperandFeatures features_of(const Problem& problem) {
+  return features_of(operand_of(problem, 0)) | features_of(operand_of(problem, 1)) |
+         features_of(operand_of(problem, 2));
+}
+
 std::vector<Layout> layouts_of(const Problem& problem) {
-  return std::visit(
+  std::vector<Layout> stored = std::visit(
       [](auto copy) {
         std::vector<Layout> layouts = bare_layouts(copy);
         visit_dimensions(copy, [&](std::size_t array, std::int64_t length, std::int64_t stride) {
@@ -138,6 +170,13 @@ std::vector<Layout> layouts_of(const Problem& problem) {
         return layouts;
       },
       problem);
+  for (std::size_t array = 0; array < stored.size(); ++array) {
+    const Operand& operand = operand_of(problem, array);
+    stored[array].storage = operand.storage;
+    Dimension* dimension = stored[array].dimensions.end() - operand.valid.size();
+    for (const ValidRange& range : operand.valid) (dimension++)->length = range.length();
+  }
+  return stored;
 }
 
 bool has_separate_parts(FftProblem problem, std::size_t index) {

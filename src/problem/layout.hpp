@@ -24,6 +24,7 @@ inline constexpr std::size_t max_dimensions = 16;
 struct Layout {
   DType type = DType::f32;
   InlineVector<Dimension, max_dimensions> dimensions{};
+  Storage storage = Storage::native;
 
   bool operator==(const Layout&) const = default;
 };
@@ -47,7 +48,7 @@ CopyProblem copy_between(const Layout& from, const Layout& to);
 
 /// {in, out} for a transform or a copy, {a, b, c} for a product, and {signal, filter, out} for a convolution.
 /// The loops come first. After them a short-time transform's signal has its samples, and the other array its
-/// frames and bins.
+/// frames and bins. An operand with a valid box has the lengths of that box.
 std::vector<Layout> layouts_of(const Problem& problem);
 
 /// The same work on arrays with other strides.
@@ -57,7 +58,7 @@ Problem with_layouts(Problem problem, const std::vector<Layout>& layouts);
 /// not fall on another's input.
 bool has_separate_parts(FftProblem problem, std::size_t index);
 
-/// Where the first array of layouts_of is among a run's inputs: in a product, alpha comes before it.
+/// Where the first array of layouts_of is among a run's arrays: in a product, alpha comes before it.
 inline std::size_t first_input_of(const Problem& problem) {
   return std::holds_alternative<GemmProblem>(problem) ? 1 : 0;
 }

@@ -17,7 +17,9 @@ libcommon_la_SOURCES += \
   src/problem/host_work.hpp \
   src/problem/layout.cpp \
   src/problem/layout.hpp \
+  src/problem/operand.hpp \
   src/problem/problem.hpp \
+  src/problem/round_trip_problem.hpp \
   src/problem/stft_problem.hpp \
   src/problem/text.cpp \
   src/problem/text_call.cpp \

@@ -164,10 +164,12 @@ std::string line_of(const CopyProblem& problem) {
   return text;
 }
 
+std::string line_of(const RoundTripProblem& problem) { return line_of(canonical(problem.forward)); }
+
 // ---- Products
 
 /// One matrix of a product, with the batch axes first.
-struct Operand {
+struct ShownMatrix {
   Sizes shape;
   Sizes strides;
   bool conjugate = false;
@@ -182,20 +184,20 @@ struct Operand {
   }
 };
 
-Operand operand(const GemmProblem& problem, std::int64_t BatchAxis::* batch_stride,
-                const MatrixLayout& layout, std::int64_t rows, std::int64_t columns) {
-  Operand result{.shape = column(problem.batch, &BatchAxis::length),
-                 .strides = column(problem.batch, batch_stride),
-                 .conjugate = layout.conjugate};
+ShownMatrix operand(const GemmProblem& problem, std::int64_t BatchAxis::* batch_stride,
+                    const MatrixLayout& layout, std::int64_t rows, std::int64_t columns) {
+  ShownMatrix result{.shape = column(problem.batch, &BatchAxis::length),
+                     .strides = column(problem.batch, batch_stride),
+                     .conjugate = layout.conjugate};
   result.shape.insert(result.shape.end(), {rows, columns});
   result.strides.insert(result.strides.end(), {layout.row_stride, layout.column_stride});
   return result;
 }
 
 std::string line_of(const GemmProblem& problem) {
-  const Operand a = operand(problem, &BatchAxis::a_stride, problem.a, problem.m, problem.k);
-  const Operand b = operand(problem, &BatchAxis::b_stride, problem.b, problem.k, problem.n);
-  const Operand c = operand(problem, &BatchAxis::c_stride, problem.c, problem.m, problem.n);
+  const ShownMatrix a = operand(problem, &BatchAxis::a_stride, problem.a, problem.m, problem.k);
+  const ShownMatrix b = operand(problem, &BatchAxis::b_stride, problem.b, problem.k, problem.n);
+  const ShownMatrix c = operand(problem, &BatchAxis::c_stride, problem.c, problem.m, problem.n);
 
   std::string text = format("gemm {} {}x{}x{}", name_of(problem.input_type), problem.m, problem.n, problem.k);
   if (a.is_transposed() || b.is_transposed()) text += format(" trans={}{}", a.letter(), b.letter());

@@ -124,8 +124,7 @@ void check_solver(const Target& target, std::int32_t memory, int count) {
     const CopyProblem copy = copies.next(true);
     const Side from(layouts_of(copy).front(), memory, trial % 3 == 0 ? 1 : 2);
     const Side to(layouts_of(copy).back(), memory, trial % 4 == 0 ? 1 : 2);
-    decide(solver_table(), {.problem = copy, .target = target})
-        .plan->run({.inputs = {from.data()}, .output = to.data()});
+    decide(solver_table(), {.problem = copy, .target = target}).plan->run(Run{}.on({from.data(), to.data()}));
     expect_copied(copy, from, to);
   }
 }

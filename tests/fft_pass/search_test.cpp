@@ -31,14 +31,14 @@ std::vector<Design> all_designs(const FftProblem& problem, const gpu::DeviceProp
   const auto add = [&](const std::vector<Design>& more) { all.insert(all.end(), more.begin(), more.end()); };
   if (const auto task = whole_task(problem)) add(single_designs(*task, device));
   if (problem.axes.empty()) return all;
-  for (const PassSplit& route : separate_routes(problem)) {
-    for (const PassTask& task : route.passes) add(single_designs(task, device));
+  for (const PassSplit& split : separate_splits(problem)) {
+    for (const PassTask& task : split.passes) add(single_designs(task, device));
   }
-  for (const Middle middle : {Middle::output, Middle::workspace}) {
-    for (const PassSplit& route : joined_routes(problem, middle)) {
-      add(through_l2_designs(route, device));
-      if (middle == Middle::workspace && device.has_clusters)
-        add(cluster_designs(route, gpu::Device(0, device)));
+  for (const Intermediate middle : {Intermediate::output, Intermediate::workspace}) {
+    for (const PassSplit& split : joined_splits(problem, middle)) {
+      add(through_l2_designs(split, device));
+      if (middle == Intermediate::workspace && device.has_clusters)
+        add(cluster_designs(split, gpu::Device(0, device)));
     }
   }
   return all;

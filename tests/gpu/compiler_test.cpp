@@ -48,7 +48,7 @@ std::vector<gpu::KernelInstance> typical_kernels() {
                              .axes = {{.length = 48000, .in_stride = 1, .out_stride = 1}},
                              .loops = {{.length = 1000, .in_stride = 48000, .out_stride = 48000}}};
   const pass::Design joined =
-      pass::through_l2_designs(pass::joined_routes(transform, pass::Middle::output).at(0),
+      pass::through_l2_designs(pass::joined_splits(transform, pass::Intermediate::output).at(0),
                                gpu::reference_gpu(75))
           .at(0);
   const MatrixLayout dense{.row_stride = 1, .column_stride = 5};

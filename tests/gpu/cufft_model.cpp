@@ -69,11 +69,11 @@ void run_model(const FftProblem& problem, const Run& run) {
   const bool ruins_input = problem.kind == FftKind::complex_to_real;
   if (ruins_input) {
     const auto check = is_double(problem.precision) ? is_hermitian<double> : is_hermitian<float>;
-    EXPECT_TRUE(check(problem, run.inputs[0]));
+    EXPECT_TRUE(check(problem, run.input()));
   }
-  run_on_cpu(problem, run.inputs[0], run.output);
+  run_on_cpu(problem, run.input(), run.output());
   if (ruins_input && !problem.in_place) {
-    std::memset(const_cast<void*>(run.inputs[0]), 0xff, size_of(input_type(problem)));
+    std::memset(const_cast<void*>(run.input()), 0xff, size_of(input_type(problem)));
   }
 }
 
@@ -93,7 +93,7 @@ void run_on_cpu(const FftProblem& problem, const void* in, void* out) {
       plan->workspace_bytes / workspace_alignment * workspace_alignment + workspace_alignment;
   const std::unique_ptr<void, void (*)(void*)> workspace(std::aligned_alloc(workspace_alignment, bytes),
                                                          std::free);
-  plan->run({.inputs = {in}, .output = out, .workspace = static_cast<std::byte*>(workspace.get())});
+  plan->run(Run{.workspace = static_cast<std::byte*>(workspace.get())}.on({in, out}));
 }
 
 const Solver cufft_model = make_solver<FftProblem, offer>("cufft-model", Place::gpu);

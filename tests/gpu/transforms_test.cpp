@@ -151,10 +151,8 @@ class Transforms : public OnGpu {
     const gpu::Buffer workspace = gpu::allocate(device(), plan.workspace_bytes);
     auto* const values = reinterpret_cast<Real*>(memory.get());
     std::function<void()> run = [&] {
-      plan.run({.inputs = {values + image.in},
-                .output = values + image.out,
-                .workspace = workspace.get(),
-                .stream = stream});
+      plan.run(tilefly::Run{.workspace = workspace.get(), .stream = stream}.on(
+          {values + image.in, values + image.out}));
     };
     if (captured != nullptr) run = captured->capture(run);
     run();

@@ -54,7 +54,7 @@ Parts interpreted(const Graph& graph, const std::vector<Operand>& operands) {
   for (Bytes& buffer : buffers) arrays.push_back(buffer.data());
   const Plan plan = interpret(graph, {.solvers = solver_table(), .target = {}}).plan;
   const BorrowedHostMemory workspace(plan.workspace_bytes);
-  plan.run({.workspace = workspace.data(), .arrays = arrays});
+  plan.run({.arrays = arrays, .workspace = workspace.data()});
   return parts_of(buffers.back(), result_of(graph).type);
 }
 
@@ -75,7 +75,7 @@ Outcome run_on_gpu(const Graph& graph, const std::vector<Operand>& operands) {
   const gpu::Buffer workspace = gpu::allocate(device, plan.workspace_bytes);
 
   const auto queue = [&] {
-    plan.run({.workspace = workspace.get(), .stream = stream.get(), .arrays = arrays});
+    plan.run({.arrays = arrays, .workspace = workspace.get(), .stream = stream.get()});
   };
   const auto result_after = [&](unsigned char rubbish, const std::function<void()>& launch) {
     gpu::fill_bytes(arrays.back(), rubbish, output_bytes, stream.get());

@@ -30,14 +30,14 @@ void run_tiles(const Tiles& tiles, std::span<void* const> host) {
     for (std::size_t array = 0; array < flow.first_output; ++array) {
       if (tiles.is_scalar(array) || tile % flow.arrays[array].period != 0) continue;
       plan_cpu_copy(copy_between(layouts[array], packed(layouts[array])), 1)
-          .run({.inputs = {on_host(array)}, .output = twins[array].data()});
+          .run(Run{}.on({on_host(array), twins[array].data()}));
     }
     start = tiles.stretch_of(tile).begin;
     run_on_cpu(plans[tiles.shape_of(tile)], arrays);
     for (std::size_t array = flow.first_output; array < layouts.size(); ++array) {
       if ((tile + 1) % flow.arrays[array].period != 0) continue;
       plan_cpu_copy(copy_between(packed(layouts[array]), layouts[array]), 1)
-          .run({.inputs = {twins[array].data()}, .output = on_host(array)});
+          .run(Run{}.on({twins[array].data(), on_host(array)}));
     }
   }
 }

@@ -28,7 +28,7 @@ class GraphStaging : public test::OnGpu {
     EXPECT_LE(planned.plan.workspace_bytes, max_device_bytes);
     const HostArrays arrays(graph);
     const gpu::PooledMemory workspace(device(), planned.plan.workspace_bytes, nullptr);
-    planned.plan.run({.workspace = workspace.data(), .arrays = arrays.addresses()});
+    planned.plan.run({.arrays = arrays.addresses(), .workspace = workspace.data()});
     arrays.expect_as_interpreted(graph, tolerance);
     return planned;
   }

@@ -36,7 +36,7 @@ inline Context on_cpu() { return {.solvers = solver_table(), .target = {}}; }
 
 inline void run_on_cpu(const Plan& plan, std::span<void* const> arrays) {
   const BorrowedHostMemory workspace(plan.workspace_bytes);
-  plan.run({.workspace = workspace.data(), .arrays = arrays});
+  plan.run({.arrays = arrays, .workspace = workspace.data()});
 }
 
 /// A run's arrays, full of small whole numbers. So are the gaps, which a comparison therefore includes.

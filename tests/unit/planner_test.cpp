@@ -68,7 +68,7 @@ Offer offer_detours(const CopyProblem& problem, const Target& target, Planner& p
 /// The better estimate belongs to a plan that does thousands of times the work.
 Offer offer_misjudged(const CopyProblem& problem, const Target&, Planner&) {
   const auto slow = [bytes = 4 * static_cast<std::size_t>(element_count(problem.axes))] {
-    return Plan{.run = [bytes](const Run& run) { std::memcpy(run.output, run.inputs[0], bytes); }};
+    return Plan{.run = [bytes](const Run& run) { std::memcpy(run.output(), run.input(), bytes); }};
   };
   return {.candidates = {{.variant = "slow", .seconds = 1, .build = slow}, candidate("quick", 2)}};
 }

@@ -38,7 +38,7 @@ void compute_on_host(const tilefly_plan& on_cpu, const Plan& upload, const Run& 
   }
   const bool in_place = is_in_place(on_cpu.request.problem);
   const Extent written = on_cpu.operands[out_slot].extent;
-  const Mirror output(run.output, in_place ? covering(written, on_cpu.operands[in_slot].extent) : written,
+  const Mirror output(run.output(), in_place ? covering(written, on_cpu.operands[in_slot].extent) : written,
                       run.stream);
   BySlot<Mirror> inputs;
   Addresses addresses{};
@@ -47,15 +47,14 @@ void compute_on_host(const tilefly_plan& on_cpu, const Plan& upload, const Run& 
     const Operand& operand = on_cpu.operands[slot];
     if (operand.name == nullptr) continue;
     if (in_place || is_scalar(on_cpu.routine, slot)) {
-      addresses[slot] = in_place ? output.origin() : run.inputs[slot];
+      addresses[slot] = in_place ? output.origin() : run.input(slot);
       continue;
     }
-    inputs[slot] = Mirror(run.inputs[slot], operand.extent, run.stream);
+    inputs[slot] = Mirror(run.input(slot), operand.extent, run.stream);
     addresses[slot] = inputs[slot].origin();
   }
   execute(on_cpu, addresses, {.size = 0, .stream = run.stream, .workspace = nullptr, .workspace_bytes = 0});
-  upload.run(
-      {.inputs = {output.origin()}, .output = run.output, .workspace = run.workspace, .stream = run.stream});
+  upload.run(run.on({output.origin(), run.output()}));
 }
 
 }  // namespace

@@ -108,7 +108,7 @@ void run_graph(const tilefly_plan& plan, const void* const* inputs, void* const*
   const PlannedGraph& planned = *plan.graph;
   std::vector<void*> arrays = checked_arrays(plan, inputs, outputs, launch);
   const Run run{
-      .workspace = static_cast<std::byte*>(launch.workspace), .stream = launch.stream, .arrays = arrays};
+      .arrays = arrays, .workspace = static_cast<std::byte*>(launch.workspace), .stream = launch.stream};
   if (!planned.checks_indices) {
     run_root(plan, run);
     return;

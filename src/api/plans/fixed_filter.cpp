@@ -82,8 +82,7 @@ Memory prepare_filter(const Plan& root, const Target& target, const void* filter
   Memory prepared = allocate_on(target.device, root.prepared_bytes);
   const Memory workspace = allocate_on(target.device, root.preparation->workspace_bytes);
   run_and_wait(target.device, [&](gpu::Stream stream) {
-    root.preparation->run(
-        {.inputs = {filter}, .output = prepared.get(), .workspace = workspace.get(), .stream = stream});
+    root.preparation->run(Run{.workspace = workspace.get(), .stream = stream}.on({filter, prepared.get()}));
   });
   return prepared;
 }

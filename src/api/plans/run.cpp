@@ -36,10 +36,7 @@ void fetch_scalar(ScalarValue& value, const void* address, DType type, bool may_
 }
 
 void run_on_cpu(const tilefly_plan& plan, const Plan& root, Run run) {
-  const std::array<const void*, slot_count> arrays{run.inputs[0], run.inputs[1], run.inputs[2], run.inputs[3],
-                                                   run.output};
-  wait_for_arrays(plan.graph ? std::span<const void* const>(run.arrays) : arrays, run.stream,
-                  plan.ignores_default_stream);
+  wait_for_arrays(run.arrays, run.stream, plan.ignores_default_stream);
   const BorrowedHostMemory borrowed(run.workspace == nullptr ? root.workspace_bytes : 0);
   if (run.workspace == nullptr) run.workspace = borrowed.data();
   root.run(run);
@@ -93,7 +90,7 @@ const Plan& root_on_cpu(const tilefly_plan& plan) {
 
 bool reads_output(const tilefly_plan& plan, const Run& run) {
   if (plan.routine != Routine::gemm) return is_in_place(plan.request.problem);
-  const void* const beta = run.inputs[beta_slot];
+  const void* const beta = run.input(beta_slot);
   return beta != nullptr && !is_zero_at(beta, plan.operands[beta_slot].layout.type);
 }
 
@@ -186,24 +183,22 @@ void check_memory(const char* name, const void* address, const gpu::Device* devi
 void execute(const tilefly_plan& plan, const Addresses& addresses, const tilefly_launch& launch) {
   const Place place = plan.request.target.place;
   std::array<ScalarValue, out_slot> scalars{};
-  Run run{.output = const_cast<void*>(addresses[out_slot]),
-          .workspace = static_cast<std::byte*>(launch.workspace),
-          .stream = launch.stream};
+  Addresses arrays = addresses;
   for (std::size_t slot = 0; slot < out_slot; ++slot) {
     const Operand& operand = plan.operands[slot];
-    run.inputs[slot] = addresses[slot];
     if (!is_scalar(plan.routine, slot) || addresses[slot] == nullptr || operand.on_device) continue;
     if (place != Place::gpu)
       wait_for_arrays({&addresses[slot], 1}, launch.stream, plan.ignores_default_stream);
     fetch_scalar(scalars[slot], addresses[slot], operand.layout.type, place != Place::gpu, launch.stream);
-    run.inputs[slot] = &scalars[slot];
+    arrays[slot] = &scalars[slot];
   }
   if (is_convolution(plan.routine)) {
     const auto* const filter = static_cast<const std::byte*>(addresses[filter_slot]);
-    run.inputs[filter_slot] =
-        plan.root->preparation ? plan.prepared_filter.get() : filter + plan.filter_shift;
+    arrays[filter_slot] = plan.root->preparation ? plan.prepared_filter.get() : filter + plan.filter_shift;
   }
-  run_root(plan, run);
+  run_root(plan, {.arrays = {const_cast<void* const*>(arrays.data()), arrays.size()},
+                  .workspace = static_cast<std::byte*>(launch.workspace),
+                  .stream = launch.stream});
 }
 
 void wait_for_arrays(std::span<const void* const> arrays, gpu::Stream stream, bool ignores_default_stream) {
@@ -226,8 +221,8 @@ void run_root(const tilefly_plan& plan, Run run) {
   } else if (!run_staged(plan, run)) {
     run.workspace = nullptr;
     const Plan& root = root_on_cpu(plan);
-    if (root.preparation) run.inputs[filter_slot] = plan.prepared_on_cpu.get();
-    run_on_cpu(plan, root, run);
+    run_on_cpu(plan, root,
+               root.preparation ? run.on({run.input(), plan.prepared_on_cpu.get(), run.output()}) : run);
   }
 }
 

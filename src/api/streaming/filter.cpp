@@ -97,7 +97,7 @@ void check_like(const char* name, const tilefly_array& array, const tilefly_arra
   check_memory(name, array.data, device);
 }
 
-Operand operand_of(const char* name, const tilefly_array& array) {
+api::Operand operand_of(const char* name, const tilefly_array& array) {
   const Layout layout = layout_of(array);
   return {.name = name, .layout = layout, .extent = extent_of(layout)};
 }
@@ -216,7 +216,7 @@ void tilefly_filter::check_chunk(const tilefly_array* signal, const tilefly_arra
     fail(Status::invalid, "out is {}; its last length must be {}", shape_text(*out), length_of(*signal));
   }
   if (is_empty(*out)) return;
-  const Operand output = operand_of("out", *out);
+  const api::Operand output = operand_of("out", *out);
   check_distinct(output);
   check_apart(operand_of("signal", *signal), signal->data, output, out->data);
 }
@@ -256,7 +256,8 @@ std::int64_t tilefly_filter::without_buffer(const tilefly_array& signal, const t
 void tilefly_filter::copy(const tilefly_array& from, const tilefly_array& to, gpu::Stream stream) const {
   if (is_empty(to)) return;
   const bool conjugate = has_flag(from, TILEFLY_CONJUGATE) && is_complex(type_of(from));
-  const Run run{.inputs = {from.data}, .output = to.data, .stream = stream};
+  const std::array arrays{from.data, to.data};
+  const Run run{.arrays = arrays, .stream = stream};
   if (device_ == nullptr) {
     copy_on_cpu(layout_of(from), layout_of(to), conjugate, run, threads_);
     return;

@@ -27,10 +27,11 @@ Plan plan_child(const Fusion& fusion, const Step& step, const Context& context) 
            .plan;
   plan.run = [inner = std::move(plan.run), operands, offsets, first = first_input_of(child.problem),
               output = step.destination.array](Run run) {
+    std::array<void*, most_problem_arrays> arrays{};
     for (std::size_t index = 0; index < operands.size(); ++index)
-      run.inputs[first + index] =
-          static_cast<const std::byte*>(run.arrays[operands[index].array]) + offsets[index];
-    run.output = run.arrays[output];
+      arrays[first + index] = static_cast<std::byte*>(run.arrays[operands[index].array]) + offsets[index];
+    arrays.back() = run.arrays[output];
+    run.arrays = arrays;
     inner(run);
   };
   return plan;
@@ -77,8 +78,7 @@ void check_room(std::size_t bytes, const Target& target) {
 /// With what the temporaries leave of the workspace.
 std::vector<PlanPointer> plan_steps(const Fusion& fusion, Context context, std::size_t temporary_bytes) {
   check_room(temporary_bytes, context.target);
-  if (context.target.max_workspace_bytes != Target{}.max_workspace_bytes)
-    context.target.max_workspace_bytes -= temporary_bytes;
+  context.target = without_workspace(context.target, temporary_bytes);
   Target builders = context.target;
   if (context.effort == Effort::measure) builders.threads = 1;  // Timings need the GPU to themselves.
   std::vector<PlanPointer> plans(fusion.steps.size());
@@ -121,9 +121,9 @@ GraphPlan compile(const Graph& graph, const Context& context) {
     std::vector<void*> arrays(given.arrays.begin(), given.arrays.end());
     for (const std::size_t offset : offsets) arrays.push_back(given.workspace + offset);
     for (std::size_t index = 0; index < plans.size(); ++index) {
-      plans[index]->run({.workspace = static_cast<std::byte*>(arrays[arrays.size() - plans.size() + index]),
-                         .stream = given.stream,
-                         .arrays = arrays});
+      plans[index]->run({.arrays = arrays,
+                         .workspace = static_cast<std::byte*>(arrays[arrays.size() - plans.size() + index]),
+                         .stream = given.stream});
     }
   };
   result.plan = {.run = run,

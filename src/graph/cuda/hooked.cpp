@@ -4,14 +4,14 @@
 
 #include "problem/layout.hpp"
 #include "solvers/fft/by_axes.hpp"
-#include "solvers/fft/pass/apart.hpp"
 #include "solvers/fft/pass/search.hpp"
+#include "solvers/fft/pass/separate_launches.hpp"
 #include "solvers/gpu_cost.hpp"
 
 namespace tilefly::graph {
 namespace {
 
-using pass::Middle;
+using pass::Intermediate;
 
 /// No joined passes come nearer than this to one trip to memory.
 constexpr double least_joined_trips = 1.2;
@@ -43,19 +43,21 @@ class HookedSearch {
 
   /// With a store function there is no output for an item to wait in.
   void add_joined() {
-    std::vector<pass::PassSplit> routes = pass::joined_routes(problem_, Middle::workspace);
-    for (const pass::PassSplit& route : routes) {
-      if (device().has_clusters) add(pass::cluster_designs(route, *target_.device));
+    std::vector<pass::PassSplit> splits = pass::joined_splits(problem_, Intermediate::workspace);
+    for (const pass::PassSplit& split : splits) {
+      if (device().has_clusters) add(pass::cluster_designs(split, *target_.device));
     }
-    if (auto direct = pass::joined_routes(problem_, Middle::output); !factors_.hooks.store && !direct.empty())
-      routes = std::move(direct);
-    for (const pass::PassSplit& route : routes) add(pass::through_l2_designs(route, device()));
+    if (auto direct = pass::joined_splits(problem_, Intermediate::output);
+        !factors_.hooks.store && !direct.empty())
+      splits = std::move(direct);
+    for (const pass::PassSplit& split : splits) add(pass::through_l2_designs(split, device()));
   }
 
   void add_launches() {
-    for (const pass::PassSplit& route : factors_.hooks.store ? pass::long_routes(problem_, Middle::workspace)
-                                                             : pass::separate_routes(problem_)) {
-      if (auto candidate = pass::launches_apart(route, factors_, target_))
+    for (const pass::PassSplit& split : factors_.hooks.store
+                                            ? pass::long_splits(problem_, Intermediate::workspace)
+                                            : pass::separate_splits(problem_)) {
+      if (auto candidate = pass::separate_launches(split, factors_, target_))
         candidates_.push_back(std::move(*candidate));
     }
   }
@@ -68,8 +70,8 @@ class HookedSearch {
       auto& first = sequence.steps.front();
       auto& last = sequence.steps.back();
       auto last_problem = std::get<FftProblem>(std::get<Problem>(last.work));
-      if (last_hooks.store && last.from == Array::output) {
-        first.to = last.from = Array::buffer;
+      if (last_hooks.store && last.from == Endpoint::output) {
+        first.to = last.from = Endpoint::buffer;
         last_problem.in_place = false;
         sequence.buffer_bytes = extent_of(layouts_of(problem_).back()).bytes();
       }

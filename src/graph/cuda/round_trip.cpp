@@ -5,7 +5,7 @@
 #include "base/factors.hpp"
 #include "graph/cuda/hooked.hpp"
 #include "problem/layout.hpp"
-#include "solvers/convolution/fused/routes.hpp"
+#include "solvers/convolution/fused/passes.hpp"
 #include "solvers/fft/pass/candidates.hpp"
 #include "solvers/fft/pass/method.hpp"
 #include "solvers/fft/sequence.hpp"
@@ -28,7 +28,7 @@ FilterAxes periods_of(const Axes& there, const Axes& back) {
   return axes;
 }
 
-/// All the axes there and back, in one route.
+/// All the axes there and back, in one split.
 std::vector<Candidate> whole_candidates(const RoundTrip& trip, const pass::FusedFunctions& hooks,
                                         const Target& target) {
   const DType type = input_type(trip.there);
@@ -55,9 +55,9 @@ std::vector<Candidate> whole_candidates(const RoundTrip& trip, const pass::Fused
     if (!is_complex(type) &&
         (halved.axis + 1 < cuts.size() || halved.length != trip.there.axes.back().length))
       continue;
-    if (const auto routes =
-            fused::routes_of(problem, scheme, {.given_spectrum = true, .spares_output = hooks.store}))
-      std::ranges::move(pass::candidates_for(routes->signal, factors, target),
+    if (const auto splits =
+            fused::passes_of(problem, scheme, {.given_spectrum = true, .spares_output = hooks.store}))
+      std::ranges::move(pass::candidates_for(splits->signal, factors, target),
                         std::back_inserter(candidates));
   }
   return candidates;
@@ -93,7 +93,7 @@ std::vector<Candidate> peeled_candidates(const RoundTrip& trip, std::size_t inde
                                          const pass::FusedFunctions& hooks, const Target& target,
                                          Planner& planner) {
   const auto only = [&](bool pass::FusedFunctions::* step) {
-    pass::FusedFunctions own{.text = hooks.text, .bind = hooks.bind};
+    pass::FusedFunctions own{.text = hooks.text};
     own.*step = hooks.*step;
     return own;
   };
@@ -107,9 +107,9 @@ std::vector<Candidate> peeled_candidates(const RoundTrip& trip, std::size_t inde
   if (!first || !last) return {};
   const Sequence sequence{.variant = "turning along one axis",
                           .buffer_bytes = extent_of(layouts_of(trip.there).back()).bytes(),
-                          .steps = {{.work = *first, .from = Array::input, .to = Array::buffer},
-                                    {.work = *middle, .from = Array::buffer, .to = Array::buffer},
-                                    {.work = *last, .from = Array::buffer, .to = Array::output}}};
+                          .steps = {{.work = *first, .from = Endpoint::input, .to = Endpoint::buffer},
+                                    {.work = *middle, .from = Endpoint::buffer, .to = Endpoint::buffer},
+                                    {.work = *last, .from = Endpoint::buffer, .to = Endpoint::output}}};
   return offer_sequence(sequence, target, planner).candidates;
 }
 

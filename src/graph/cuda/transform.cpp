@@ -19,6 +19,11 @@ FftProblem problem_of(const Graph& graph, NodeId id, const Strides* in = nullptr
   return std::get<FftProblem>(child_of(graph.nodes, id, strides).problem);
 }
 
+/// A map beside the transform binds its own words.
+struct GraphBindings : kernels::Bindings {
+  std::span<void* const> arrays;
+};
+
 class TransformPlanner {
  public:
   TransformPlanner(const Fusion& fusion, const Step& step, const Context& context)
@@ -48,11 +53,14 @@ class TransformPlanner {
     }
     Plan plan = *choice->build();
     plan.run = [inner = std::move(plan.run), in = in_, type = fusion_.node(source_).type,
-                output = step_.destination.array](Run run) {
-      run.output = run.arrays[output];
-      run.inputs[0] =
-          in ? static_cast<const std::byte*>(run.arrays[in->array]) + in_bytes(in->offset, type) : run.output;
-      inner(run);
+                output = step_.destination.array, bind = all_functions(!in_, has_store_).binder()](Run run) {
+      GraphBindings bindings{{}, run.arrays};
+      bind(run, bindings);
+      run.bindings = &bindings;
+      const void* const input =
+          in ? static_cast<const std::byte*>(run.arrays[in->array]) + in_bytes(in->offset, type)
+             : run.arrays[output];
+      inner(run.on({input, run.arrays[output]}));
     };
     return plan;
   }
@@ -70,16 +78,19 @@ class TransformPlanner {
     return functions;
   }
 
-  [[nodiscard]] pass::FusedFunctions hooks(bool load, bool store) const {
+  [[nodiscard]] Functions all_functions(bool load, bool store) const {
     Functions all = functions(load, store);
     if (step_.way_there)
       all.add_middle("Middle", first_, fusion_.node(core_).operands[0],
                      flat_digits(fusion_.node(first_).shape));
+    return all;
+  }
+
+  [[nodiscard]] pass::FusedFunctions hooks(bool load, bool store) const {
     return {.load = load,
             .middle = step_.way_there.has_value(),
             .store = store,
-            .text = all.text(),
-            .bind = all.binder()};
+            .text = all_functions(load, store).text()};
   }
 
   std::optional<Choice> round_trip() {
@@ -104,13 +115,22 @@ class TransformPlanner {
     Functions own = functions(is_load, !is_load);
     is_load ? own.add_plain_store("Store", id) : own.add_plain_load("Load", id);
     const double bytes = bytes_of(element_count(node.shape), node.type);
-    const OwnWork map{
-        .seconds = launch_seconds + memory_seconds(*target_.device, 2 * bytes),
-        .build = [own, &node, device = target_.device] { return plan_flat_map(own, node, *device); }};
+    const OwnWork map{.seconds = launch_seconds + memory_seconds(*target_.device, 2 * bytes),
+                      .build = [own, &node, device = target_.device] {
+                        Plan plan = plan_flat_map(own, node, *device);
+                        plan.run = [inner = plan.run](Run run) {
+                          std::vector<void*> arrays(run.arrays.begin(), run.arrays.end());
+                          const auto graph_arrays = static_cast<const GraphBindings*>(run.bindings)->arrays;
+                          arrays.insert(arrays.begin(), graph_arrays.begin(), graph_arrays.end());
+                          run.arrays = arrays;
+                          inner(run);
+                        };
+                        return plan;
+                      }};
     Sequence sequence{.variant = is_load ? "before" : "after",
                       .buffer_bytes = static_cast<std::size_t>(bytes),
-                      .steps = {{.work = transform, .from = Array::input, .to = Array::buffer},
-                                {.work = transform, .from = Array::buffer, .to = Array::output}}};
+                      .steps = {{.work = transform, .from = Endpoint::input, .to = Endpoint::buffer},
+                                {.work = transform, .from = Endpoint::buffer, .to = Endpoint::output}}};
     sequence.steps[is_load ? 0 : 1].work = map;
     return quickest(offer_sequence(sequence, target_, planner_).candidates, "map", {}, target_);
   }

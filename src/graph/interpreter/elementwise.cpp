@@ -86,7 +86,7 @@ struct CastTo {
 
 Plan plan_node(const Constant& constant, const Task& task) {
   return {.run = [constant, bytes = size_of(task.result.type)](const Run& run) {
-    std::memcpy(run.output, constant.bytes.data(), bytes);
+    std::memcpy(run.output(), constant.bytes.data(), bytes);
   }};
 }
 

@@ -96,8 +96,8 @@ Plan plan_in_double(const Scatter& scatter, const Task& task) {
   return {.run =
               [add = plan_node(scatter, {task.operands, totals, task.threads}),
                round = plan_node(Cast{}, {{totals}, task.result, task.threads})](const Run& run) {
-                add.run({.inputs = run.inputs, .output = run.workspace});
-                round.run({.inputs = {run.workspace}, .output = run.output});
+                add.run(run.on({run.input(0), run.input(1), run.input(2), run.workspace}));
+                round.run(run.on({run.workspace, run.output()}));
               },
           .workspace_bytes = static_cast<std::size_t>(in_bytes(element_count(totals.shape), totals.type))};
 }

@@ -39,9 +39,10 @@ void execute(const std::vector<Instruction>& instructions, std::size_t array_cou
     return run.workspace + offsets[location.array - array_count] + location.bytes;
   };
   for (const Instruction& instruction : instructions) {
-    Run step{.output = address(instruction.result), .workspace = address(instruction.scratch)};
-    std::ranges::transform(instruction.operands, &step.inputs.at(instruction.first_input), address);
-    instruction.plan->run(step);
+    std::array<void*, most_problem_arrays> arrays{};
+    std::ranges::transform(instruction.operands, &arrays.at(instruction.first_input), address);
+    arrays.back() = address(instruction.result);
+    instruction.plan->run({.arrays = arrays, .workspace = address(instruction.scratch)});
   }
 }
 

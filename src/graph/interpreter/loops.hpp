@@ -27,14 +27,14 @@ struct Row : Loop {
 
 /// The addresses of a run.
 struct Arrays {
-  explicit Arrays(const Run& run) : result(static_cast<std::byte*>(run.output)), inputs(run.inputs) {}
+  explicit Arrays(const Run& run) : result(static_cast<std::byte*>(run.output())), inputs(run.arrays) {}
 
   [[nodiscard]] const std::byte* operand(std::size_t number, const Row& row) const {
     return static_cast<const std::byte*>(inputs[number]) + row.start[number + 1];
   }
 
   std::byte* result;
-  std::array<const void*, 4> inputs;
+  std::span<void* const> inputs;
 };
 
 inline std::int64_t byte_stride(const Array& array, std::size_t axis) {

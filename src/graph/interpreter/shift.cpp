@@ -56,8 +56,8 @@ struct Shifter {
 
   /// The elements of one line from `begin` to before `end`.
   void make_line(const Run& run, std::int64_t number, std::int64_t begin, std::int64_t end) const {
-    auto* to = static_cast<std::byte*>(run.output);
-    const auto* from = static_cast<const std::byte*>(run.inputs[0]);
+    auto* to = static_cast<std::byte*>(run.output());
+    const auto* from = static_cast<const std::byte*>(run.input());
     bool is_outside = false;
     for (const ShiftedAxis& axis : others) {
       const Stretch stretch = stretch_at(number % axis.length, axis, edge);
@@ -70,7 +70,7 @@ struct Shifter {
       const Stretch stretch = is_outside ? Stretch{.is_fill = true} : stretch_at(begin, line, edge);
       const std::int64_t length = std::min(stretch.length, end - begin);
       copy(to + begin * line.stride,
-           stretch.is_fill ? static_cast<const std::byte*>(run.inputs[1])
+           stretch.is_fill ? static_cast<const std::byte*>(run.input(1))
                            : from + stretch.first * line.operand_stride,
            {.length = length, .strides = {line.stride, stretch.step * line.operand_stride}});
       begin += length;

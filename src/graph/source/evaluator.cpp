@@ -149,13 +149,15 @@ std::string Evaluator::read(const Memory& memory, const Shape& shape, const Coor
     largest_count_ = element_count(shape);
     largest_strides_ = body_.slopes_of(offset_at(at, memory.strides));
   }
-  return body_.define(
-      format("read<{}>({})", memory.is_aligned ? "true" : "Aligned", address(memory, shape, at)));
+  // A smaller array is broadcast, so it should stay in the cache.
+  const bool is_read_once = element_count(shape) >= element_count(shape_);
+  return body_.define(format("read<{}{}>({})", memory.is_aligned ? "true" : "Aligned",
+                             is_read_once ? ", Streamed" : "", address(memory, shape, at)));
 }
 
 std::string Evaluator::write(const Memory& memory, const std::string& value) {
-  return format("write<{}>({}, {})", memory.is_aligned ? "true" : "Aligned", address(memory, shape_, place_),
-                value);
+  return format("write<{}, Streamed>({}, {})", memory.is_aligned ? "true" : "Aligned",
+                address(memory, shape_, place_), value);
 }
 
 std::string Evaluator::text(std::string_view name, DType type, std::string_view head, bool takes_value,
@@ -167,7 +169,7 @@ std::string Evaluator::text(std::string_view name, DType type, std::string_view 
       "  using Value = {};\n"
       "  using Index = {};\n"
       "  TILEFLY_DEVICE_INLINE static bool is_aligned(const Bindings& bindings) {{ return true{}; }}\n"
-      "  template <bool Aligned = false>\n"
+      "  template <bool Aligned = false, bool Streamed = false>\n"
       "  TILEFLY_DEVICE_INLINE static {}(const Bindings& bindings{}{}) {{\n{}    {};\n  }}\n}};\n",
       name, device_type(type), is_narrow(element_count(shape_)) ? "unsigned" : "Uint64", tests, head,
       takes_value ? ", Value value" : "", body_.parameters(), body_.statements(), last);

@@ -36,7 +36,7 @@ using gpu::device_type;
 ///
 /// and the static function that is shown below. A kernel calls it only for elements that exist. It is a
 /// template on `bool Aligned = false`, which may be set where `is_aligned(bindings)`, to move complex values
-/// whole.
+/// whole, and on `bool Streamed = false`, which has L2 evict first what is read or written only once.
 class Functions {
  public:
   explicit Functions(const Fusion& fusion) : fusion_(&fusion) {}

@@ -23,8 +23,10 @@ void Words::bind(const Run& run, kernels::Bindings& bindings) const {
     kernels::Uint64& to = bindings.words[place];
     switch (word.source) {
       case Word::Source::array: to = std::bit_cast<std::uintptr_t>(run.arrays[word.number]); break;
-      case Word::Source::run_input: to = std::bit_cast<std::uintptr_t>(run.inputs[0]); break;
-      case Word::Source::run_output: to = std::bit_cast<std::uintptr_t>(run.output); break;
+      case Word::Source::run_input:
+        to = std::bit_cast<std::uintptr_t>(run.input(run.arrays.size() - 2));
+        break;
+      case Word::Source::run_output: to = std::bit_cast<std::uintptr_t>(run.output()); break;
       case Word::Source::host_scalar: std::memcpy(&to, run.arrays[word.number], size_of(word.type)); break;
       case Word::Source::constant: std::memcpy(&to, word.constant.bytes.data(), size_of(word.type)); break;
     }

@@ -28,17 +28,17 @@ class Direct {
     const unsigned number = block_index() * Shape.threads + thread_index();
     if (number >= arguments.place_count) return;
     const Location<Int64> place = locate<Shape.places, Int64>(number);
-    const SegmentPosition spot = position_of<Shape.places>(number);
+    const SegmentPosition segment = position_of<Shape.places>(number);
     const Turn start{reinterpret_cast<const Signal*>(arguments.signal) + place.in,
-                     reinterpret_cast<const Filter*>(arguments.filter) + spot.filter, 0, true};
+                     reinterpret_cast<const Filter*>(arguments.filter) + segment.filter, 0, true};
 
     Result sums[Shape.results]{};
     by_alignment<Signal, Space::device>(arguments.signal, [&](auto aligned) {
       const auto take = [&](int turn) {
-        add_turn<decltype(aligned)::value>(sums, moved(start, turn, spot, arguments.signal_box),
+        add_turn<decltype(aligned)::value>(sums, moved(start, turn, segment, arguments.signal_box),
                                            arguments.signal_box.along[Shape.slide]);
       };
-      constexpr int turns = turns_of(Shape);
+      constexpr int turns = rounds_of(Shape);
       constexpr int most_unrolled_products = 512;
       if constexpr (decltype(aligned)::value && turns * window * Shape.results <= most_unrolled_products) {
         TILEFLY_UNROLL
@@ -50,7 +50,7 @@ class Direct {
     });
 
     Result* out = reinterpret_cast<Result*>(arguments.out) + place.out;
-    const int left = clamped_index(arguments.lengths[Shape.slide] - spot.along[Shape.slide]);
+    const int left = clamped_index(arguments.lengths[Shape.slide] - segment.along[Shape.slide]);
     by_alignment<Result, Space::device>(arguments.out, [&](auto aligned) {
       TILEFLY_UNROLL
       for (int result = 0; result < Shape.results; ++result) {
@@ -65,22 +65,22 @@ class Direct {
  private:
   /// A turn's digits are its taps along each axis, counted from the filter's end.
   template <int Axis = max_bounded_axes - 1>
-  TILEFLY_DEVICE_INLINE static Turn moved(Turn turn, int number, const SegmentPosition& spot,
+  TILEFLY_DEVICE_INLINE static Turn moved(Turn turn, int number, const SegmentPosition& segment,
                                           const ArrayLimits& box) {
     constexpr DirectAxis axis = Shape.axes[Axis];
     constexpr int steps = Axis == Shape.slide ? axis.taps / window : axis.taps;
     const int step = number % steps;
-    const Int64 index = box.along[Axis].shift + spot.along[Axis] + step;
+    const Int64 index = box.along[Axis].shift + segment.along[Axis] + step;
     turn.samples += (box.along[Axis].shift + step) * axis.signal;
     turn.taps += (axis.taps - 1 - step) * axis.filter;
     if constexpr (Axis == Shape.slide) {
       turn.first = index;
     } else if constexpr (Shape.wraps && axis.taps > 1) {
-      turn.samples += wrap_round(index, box.along[Axis]).detour;
+      turn.samples += wrap_round(index, box.along[Axis]).wrap_offset;
     } else if constexpr (axis.taps > 1) {
       turn.exists = turn.exists && static_cast<Uint64>(index) < static_cast<Uint64>(box.along[Axis].length);
     }
-    if constexpr (Axis > 0) return moved<Axis - 1>(turn, number / steps, spot, box);
+    if constexpr (Axis > 0) return moved<Axis - 1>(turn, number / steps, segment, box);
     return turn;
   }
 
@@ -98,7 +98,7 @@ class Direct {
                                         : Wrapped{static_cast<unsigned>(step - low) < span, 0};
       if (place.exists)
         samples[slot] =
-            load_element<Space::device, Aligned>(turn.samples + place.detour + step * slide.signal);
+            load_element<Space::device, Aligned>(turn.samples + place.wrap_offset + step * slide.signal);
     }
     TILEFLY_UNROLL
     for (int step = 0; step < window; ++step) {

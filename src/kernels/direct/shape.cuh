@@ -41,7 +41,7 @@ TILEFLY_INLINE constexpr int sliding_taps(const DirectShape& shape) {
 }
 
 /// How many times it has to do so.
-TILEFLY_INLINE constexpr int turns_of(const DirectShape& shape) {
+TILEFLY_INLINE constexpr int rounds_of(const DirectShape& shape) {
   return shape.axes[0].taps * shape.axes[1].taps * shape.axes[2].taps / sliding_taps(shape);
 }
 

@@ -6,27 +6,27 @@
 
 namespace tilefly::kernels {
 
-/// The sums of the marks of a number's digits.
+/// Where a tile or a line is, as the sum of its digits times their SegmentStrides.
 struct SegmentPosition {
   Int64 filter = 0;
   Int64 along[max_bounded_axes]{};  ///< The index in the array, before Limits::shift.
   int inside[max_bounded_axes]{};   ///< The index in the segment.
 };
 
-/// `spot`, moved on by `number`.
+/// `segment`, moved on by `number`.
 template <auto Digits, int Index = 0>
-TILEFLY_DEVICE_INLINE SegmentPosition position_of(unsigned number, SegmentPosition spot = {}) {
-  if constexpr (!is_marked(Digits, Index)) {
-    return spot;
+TILEFLY_DEVICE_INLINE SegmentPosition position_of(unsigned number, SegmentPosition segment = {}) {
+  if constexpr (!has_segment_strides(Digits, Index)) {
+    return segment;
   } else {
-    constexpr SegmentStride mark = Digits.at[Index].mark;
+    constexpr SegmentStride segment_stride = Digits.at[Index].segment_stride;
     constexpr auto extent = static_cast<unsigned>(Digits.at[Index].extent);
     const unsigned rest = Index + 1 == Digits.count ? 0 : quotient_in<Digits, extent>(number);
     const unsigned digit = number - rest * extent;
-    spot.filter += digit * mark.filter;
-    spot.along[mark.axis] += digit * (mark.start + mark.inside);
-    spot.inside[mark.axis] += static_cast<int>(digit) * mark.inside;
-    return position_of<Digits, Index + 1>(rest, spot);
+    segment.filter += digit * segment_stride.filter;
+    segment.along[segment_stride.axis] += digit * (segment_stride.start + segment_stride.inside);
+    segment.inside[segment_stride.axis] += static_cast<int>(digit) * segment_stride.inside;
+    return position_of<Digits, Index + 1>(rest, segment);
   }
 }
 
@@ -39,7 +39,7 @@ TILEFLY_DEVICE_INLINE int clamped_index(Int64 index) {
 /// An index along one axis of an array, and whether there is an element for it.
 struct Wrapped {
   bool exists;
-  Int64 detour;  ///< To add to its offset, in elements.
+  Int64 wrap_offset;  ///< To add to its offset, in elements.
 };
 
 TILEFLY_DEVICE_INLINE Wrapped wrap_round(Int64 index, const Limits& limits) {
@@ -61,21 +61,21 @@ class LineBounds {
   /// For the index base + offset. A butterfly's values share the offset, and their bases are constants, so
   /// each costs two comparisons and no register.
   [[nodiscard]] TILEFLY_DEVICE_INLINE Wrapped find(int base, int offset) const {
-    base *= End.mark.inside;
-    offset *= End.mark.inside;
+    base *= End.segment_stride.inside;
+    offset *= End.segment_stride.inside;
     if constexpr (own_edge.wraps) {
       const Wrapped wrapped = wrap_round(start_ + offset + base, limits_);
-      return {others_exist_ && wrapped.exists, detour_ + wrapped.detour};
+      return {others_exist_ && wrapped.exists, wrap_offset_ + wrapped.wrap_offset};
     } else if constexpr (own_edge.checked) {
       const int end = others_exist_ ? high_ - offset : 0;
-      return {base >= low_ - offset && base < end, detour_};
+      return {base >= low_ - offset && base < end, wrap_offset_};
     } else {
-      return {others_exist_ && (own_edge.end == 0 || base + offset < own_edge.end), detour_};
+      return {others_exist_ && (own_edge.end == 0 || base + offset < own_edge.end), wrap_offset_};
     }
   }
 
  private:
-  static constexpr int own = End.mark.axis;
+  static constexpr int own = End.segment_stride.axis;
   static constexpr Edge own_edge = End.edges[own];
 
   template <int Axis>
@@ -86,7 +86,7 @@ class LineBounds {
     if constexpr (edge.wraps && Axis != own) {
       const Wrapped wrapped = wrap_round(corner + line.along[Axis], box.along[Axis]);
       others_exist_ = others_exist_ && wrapped.exists;
-      detour_ += wrapped.detour;
+      wrap_offset_ += wrapped.wrap_offset;
     } else if constexpr (edge.checked && !edge.wraps) {
       const auto along = static_cast<int>(line.along[Axis]);
       const int inside = tile.inside[Axis] + line.inside[Axis];
@@ -105,7 +105,7 @@ class LineBounds {
 
   Limits limits_;
   Int64 start_;
-  Int64 detour_ = 0;
+  Int64 wrap_offset_ = 0;
   int low_ = 0;
   int high_ = 0;
   bool others_exist_ = true;

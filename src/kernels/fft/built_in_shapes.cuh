@@ -34,12 +34,13 @@ struct BuiltInPass {
 TILEFLY_INLINE constexpr FftShape built_in_shape(const BuiltInPass& pass) {
   const int length = pass.radices[0] * pass.radices[1] * pass.radices[2];
   const Access end{.outermost = true, .length = length};
-  Sweep sweep{.digit_count = pass.radices[2] > 1 ? 3 : 2, .source = end, .sink = end};
-  for (int digit = 0; digit < sweep.digit_count; ++digit) sweep.digits[digit].radix = pass.radices[digit];
+  AxisTransform transform{.digit_count = pass.radices[2] > 1 ? 3 : 2, .source = end, .sink = end};
+  for (int digit = 0; digit < transform.digit_count; ++digit)
+    transform.digits[digit].radix = pass.radices[digit];
   int table = 0;
-  for (int number = 0; number < sweep.digit_count; ++number) {
-    Digit& digit = sweep.digits[number];
-    const int columns = radix_product(sweep, number + 1, sweep.digit_count);
+  for (int number = 0; number < transform.digit_count; ++number) {
+    Digit& digit = transform.digits[number];
+    const int columns = radix_product(transform, number + 1, transform.digit_count);
     // The last stage's threads step along the first digit, and an odd pitch puts them in different banks.
     digit.pitch = number == 0 ? columns + 1 : columns;
     if (columns == 1) break;
@@ -48,15 +49,15 @@ TILEFLY_INLINE constexpr FftShape built_in_shape(const BuiltInPass& pass) {
     table += ((digit.radix - 1) * columns * pass.value_bytes + table_alignment - 1) / table_alignment *
              table_alignment;
   }
-  sweep.line_pitch = sweep.digits[0].radix * sweep.digits[0].pitch;
-  sweep.lines = {.count = 1,
-                 .at = {{.extent = pass.lines, .in = length, .out = length, .ragged = pass.lines > 1}}};
+  transform.line_pitch = transform.digits[0].radix * transform.digits[0].pitch;
+  transform.lines = {.count = 1,
+                     .at = {{.extent = pass.lines, .in = length, .out = length, .ragged = pass.lines > 1}}};
 
   const Int64 tile_bytes = Int64{pass.lines} * length * pass.value_bytes;
   const Dimension tile{.in = tile_bytes, .out = tile_bytes, .ragged = pass.lines};
   return {.threads = pass.threads,
           .pass_count = 1,
-          .passes = {{.tiles = {.count = 1, .at = {tile}}, .sweep_count = 1, .sweeps = {sweep}}}};
+          .passes = {{.tiles = {.count = 1, .at = {tile}}, .transform_count = 1, .transforms = {transform}}}};
 }
 
 }  // namespace tilefly::kernels

@@ -20,11 +20,11 @@ TILEFLY_DEVICE_INLINE void join_in_cluster(const FftArguments<Real>& arguments) 
   constexpr auto blocks = static_cast<unsigned>(total_extent(Shape.passes[0].tiles));
   const Ends item = ends_of<Real, Shape.items>(arguments, block_index() / blocks);
   const unsigned rank = block_index() % blocks;
-  run_pass<Real, Shape.threads, Shape.passes[0]>(arguments, {item.source, shared_memory(), item.spot}, rank,
-                                                 arguments.ragged_length[0]);
+  run_pass<Real, Shape.threads, Shape.passes[0]>(arguments, {item.source, shared_memory(), item.segment},
+                                                 rank, arguments.ragged_length[0]);
   arrive_cluster();
   wait_cluster();
-  run_pass<Real, Shape.threads, Shape.passes[1]>(arguments, {shared_memory(), item.sink, item.spot}, rank,
+  run_pass<Real, Shape.threads, Shape.passes[1]>(arguments, {shared_memory(), item.sink, item.segment}, rank,
                                                  arguments.ragged_length[1]);
 }
 

@@ -44,7 +44,7 @@ TILEFLY_DEVICE_INLINE unsigned small_remainder(unsigned number) {
   return number - small_quotient<Divisor>(number) * Divisor;
 }
 
-/// Divides a number that has these digits.
+/// Divides a number that has these digits, by the quicker way if they are a tile's.
 template <auto Digits, unsigned Divisor>
 TILEFLY_DEVICE_INLINE unsigned quotient_in(unsigned number) {
   if constexpr (sizeof(Digits) < sizeof(GridDimensions)) {

@@ -13,8 +13,8 @@ TILEFLY_DEVICE_INLINE void overlap_add(const Tile<Real>& tile) {
   constexpr int begin = (terms - 1) * Frames.hop;
   const Limits& frames = tile.source_box->along[1];
   const Limits& samples = tile.sink_box->along[0];
-  const Int64 first_frame = frames.shift + tile.spot.along[1];
-  const Int64 first_sample = samples.shift + tile.spot.along[1] * Frames.hop;
+  const Int64 first_frame = frames.shift + tile.segment.along[1];
+  const Int64 first_sample = samples.shift + tile.segment.along[1] * Frames.hop;
   const int low_frame = clamped_index(-first_frame);
   const int high_frame = clamped_index(frames.length - first_frame);
   const int low = clamped_index(-first_sample);

@@ -1,4 +1,4 @@
-// One pass over one tile: an optional copy in, the sweeps, an optional copy out.
+// One pass over one tile: an optional copy in, the transforms, an optional copy out.
 #pragma once
 
 #include "kernels/fft/overlap_add.cuh"
@@ -7,18 +7,19 @@
 
 namespace tilefly::kernels {
 
-template <class Real, int Threads, Pass Shape, int SweepNumber = 0, int StageNumber = 0>
+template <class Real, int Threads, Pass Shape, int TransformNumber = 0, int StageNumber = 0>
 TILEFLY_DEVICE_INLINE void run_stages(Tile<Real> tile) {
-  constexpr Sweep sweep = Shape.sweeps[SweepNumber];
-  Stage<Real, Threads, sweep, StageNumber>::run(tile);
+  constexpr AxisTransform transform = Shape.transforms[TransformNumber];
+  Stage<Real, Threads, transform, StageNumber>::run(tile);
   tile.gate = nullptr;
-  if (StageNumber + 1 == sweep.digit_count && convolves(sweep.core)) tile.tables = tile.tables_again;
-  if constexpr (StageNumber + 1 < stage_count(sweep)) {
+  if (StageNumber + 1 == transform.digit_count && convolves(transform.core))
+    tile.tables = tile.inverse_tables;
+  if constexpr (StageNumber + 1 < stage_count(transform)) {
     sync_block();
-    run_stages<Real, Threads, Shape, SweepNumber, StageNumber + 1>(tile);
-  } else if constexpr (SweepNumber + 1 < Shape.sweep_count) {
+    run_stages<Real, Threads, Shape, TransformNumber, StageNumber + 1>(tile);
+  } else if constexpr (TransformNumber + 1 < Shape.transform_count) {
     sync_block();
-    run_stages<Real, Threads, Shape, SweepNumber + 1, 0>(tile);
+    run_stages<Real, Threads, Shape, TransformNumber + 1, 0>(tile);
   }
 }
 
@@ -26,7 +27,7 @@ TILEFLY_DEVICE_INLINE void run_stages(Tile<Real> tile) {
 struct Ends {
   const char* source;
   char* sink;
-  SegmentPosition spot{};
+  SegmentPosition segment{};
   const unsigned* gate = nullptr;
   unsigned gate_value = 0;
 };
@@ -41,7 +42,7 @@ TILEFLY_DEVICE_INLINE void run_pass(const FftArguments<Real>& arguments, Ends en
                         .source = ends.source + place.in,
                         .sink = ends.sink + place.out,
                         .tables = arguments.tables,
-                        .tables_again = arguments.tables_again,
+                        .inverse_tables = arguments.inverse_tables,
                         .position = place.position,
                         .ragged_limit = lines_left < most_lines ? static_cast<int>(lines_left) : most_lines,
                         .input_sign = arguments.input_sign,
@@ -49,18 +50,18 @@ TILEFLY_DEVICE_INLINE void run_pass(const FftArguments<Real>& arguments, Ends en
                         .filter = arguments.filter,
                         .source_box = &arguments.source_box,
                         .sink_box = &arguments.sink_box,
-                        .spot = position_of<Shape.tiles>(tile_number, ends.spot),
+                        .segment = position_of<Shape.tiles>(tile_number, ends.segment),
                         .gate = ends.gate,
                         .gate_value = ends.gate_value};
 
   if constexpr (Shape.load.elements.count > 0) {
-    using Element = ElementOf<Real, Shape.sweeps[0].source>;
+    using Element = ElementOf<Real, Shape.transforms[0].source>;
     TileCopy<Element, Threads, Shape.load.elements, Shape.load.space, Space::shared>::run(tile);
     sync_block();
   }
   run_stages<Real, Threads, Shape>(tile);
   if constexpr (Shape.store.elements.count > 0) {
-    using Element = ElementOf<Real, Shape.sweeps[Shape.sweep_count - 1].sink>;
+    using Element = ElementOf<Real, Shape.transforms[Shape.transform_count - 1].sink>;
     sync_block();
     if constexpr (Shape.overlap.count > 0) {
       overlap_add<Element, Threads, Shape.overlap>(tile);

@@ -1,7 +1,8 @@
 // The constants that make an instance of the FFT kernel. Host code fills them in, and prints them for NVRTC.
 //
-// A kernel is one to three passes. In a pass, each block takes one tile from device memory and puts it back.
-// In between, each sweep transforms the tile's lines along one axis, in stages of one radix each.
+// A kernel is one to three passes. In a pass, each block loads one tile from device memory, transforms its
+// lines along one to three axes, and stores it. A transform along one axis is a few stages of one radix each.
+// An item is a part of the batch that the passes of one kernel finish together.
 #pragma once
 
 #include "kernels/common/complex.cuh"
@@ -11,8 +12,8 @@
 namespace tilefly::kernels {
 
 inline constexpr int max_passes = 3;
-inline constexpr int max_swept_axes = 3;
-inline constexpr int max_sweeps = 2 * max_swept_axes - 1;  // A convolution sweeps all but one twice.
+inline constexpr int max_pass_axes = 3;
+inline constexpr int max_transforms = 2 * max_pass_axes - 1;  // Forward and inverse share the last axis.
 inline constexpr int max_bounded_axes = 3;
 inline constexpr int max_stages = 4;
 
@@ -21,8 +22,8 @@ inline constexpr int table_alignment = 128;  // A cache line.
 /// A twiddle table over this size crowds the data out of L1, so its stage multiplies some twiddles together.
 inline constexpr int most_twiddle_bytes = 12288;
 
-/// What a step of some index adds to the sums that only convolutions and short-time transforms need. They
-/// take an array in segments, which may overlap and may reach past its ends.
+/// Convolutions and short-time transforms take an array in segments, which may overlap and may reach past its
+/// ends. These are the strides of one index in the coordinates that only they need.
 struct SegmentStride {
   Int64 filter = 0;  ///< The offset in the filter's spectrum.
   Int64 start = 0;   ///< Where the segment starts along `axis`.
@@ -30,15 +31,14 @@ struct SegmentStride {
   int axis = 0;
 };
 
-/// One digit of a mixed-radix number (of a tile, a line, an element), and what a step of it adds to each of
-/// four sums.
+/// One digit of a mixed-radix number (of a tile, a line, an element), and its stride in each coordinate.
 struct Dimension {
   Int64 extent = 1;
   Int64 in = 0;        ///< The offset in what is read.
   Int64 out = 0;       ///< The offset in what is written.
   Int64 position = 0;  ///< Of a line within a long axis that several passes share.
-  Int64 ragged = 0;    ///< The index along the one loop that tiles may overhang.
-  SegmentStride mark{};
+  Int64 ragged = 0;    ///< The index along the one loop whose last tile may be partial.
+  SegmentStride segment_stride{};
 };
 
 /// The fastest digit is first. The last one takes all that is left of the number, whatever its extent.
@@ -48,20 +48,21 @@ struct Dimensions {
   Dimension at[Capacity]{};
 };
 
-using TileDimensions = Dimensions<5>;   // Three swept axes and two loops.
+using TileDimensions = Dimensions<5>;   // Three transformed axes and two loops.
 using GridDimensions = Dimensions<10>;  // Seven loops, and the other parts of a long axis.
 
 enum class Space : unsigned char {
   device,
-  streamed,    ///< Device memory that no cache need keep.
-  joined,      ///< Device memory that other blocks of the same launch write.
-  shared,      ///< The block's shared memory, with each line in its natural order.
-  cluster,     ///< The same, in the blocks of the cluster that need it next.
-  expression,  ///< No memory: a generated function takes the element's offset, and gives or takes its value.
+  streamed,           ///< Device memory that no cache need keep.
+  joined,             ///< Device memory that other blocks of the same launch write.
+  shared,             ///< The block's shared memory, with each line in its natural order.
+  cluster,            ///< The same, in the blocks of the cluster that need it next.
+  function,           ///< A fused function takes the element's offset, and loads or stores its value.
+  streamed_function,  ///< The same, for data that no cache need keep.
 };
 
 /// How the values in memory relate to those of the complex transform. steps.cuh has the formulas.
-enum class Step : unsigned char {
+enum class StepKind : unsigned char {
   complex,
   hermitian,
   real,
@@ -75,7 +76,7 @@ enum class Step : unsigned char {
   odd_quarter_wave,
 };
 
-/// What turns a transform into a convolution.
+/// How a length with a large prime factor becomes a convolution: Bluestein's chirp or Rader's permutation.
 enum class PrimeMethod : unsigned char { none, chirp, permutation };
 
 /// What is stored of a complex value.
@@ -85,11 +86,11 @@ enum class Modulus : unsigned char { none, magnitude, power };
 struct Edge {
   bool checked = false;  ///< Only those within the array's Limits.
   bool wraps = false;    ///< The same, once an index outside the period has been moved by one period.
-  int first = 0;         ///< If not 0: no index under this, and all from it on lie past the array's start.
-  int end = 0;           ///< If not 0: no index from this on.
+  int first = 0;         ///< If not 0, the first index. The array starts at or before it.
+  int end = 0;           ///< If not 0, one past the last index.
 };
 
-/// The side of an Edge that is known only at run time.
+/// The part of an Edge that is known only at run time.
 struct Limits {
   Int64 shift = 0;  ///< The array's index for index 0 of the first segment.
   Int64 length = 0;
@@ -101,11 +102,11 @@ struct ArrayLimits {
   Limits along[max_bounded_axes]{};
 };
 
-/// One end of a sweep: its load step or its store step.
+/// The load step (prologue) or the store step (epilogue) of an AxisTransform.
 struct Access {
   Space space = Space::device;
-  Step step = Step::complex;
-  PrimeMethod wrap = PrimeMethod::none;
+  StepKind step = StepKind::complex;
+  PrimeMethod prime_method = PrimeMethod::none;
   bool sine = false;        ///< The sine form of a cosine transform's step.
   bool orthogonal = false;  ///< Weights the end points by sqrt(2).
   bool outermost = false;   ///< The kernel's first load conjugates on request, and its last store scales too.
@@ -113,7 +114,7 @@ struct Access {
   Int64 stride = 1;
   Int64 origin = 0;
 
-  /// Over 1 where the sweep is part of a long transform: its index i is then position + i * index_step.
+  /// Over 1 for one factor of a long axis: its index i is then position + i * index_step.
   Int64 index_step = 1;
 
   /// Of a real transform's spectrum, only indices up to period / 2, modulo the period, are computed.
@@ -127,7 +128,7 @@ struct Access {
 
   // Offsets into the kernel's tables, in bytes.
   Int64 step_table = 0;
-  Int64 wrap_table = 0;
+  Int64 prime_table = 0;
   Int64 twiddle_table = 0;
   Int64 window_table = 0;
 
@@ -135,7 +136,7 @@ struct Access {
   bool windowed = false;         ///< Element i is multiplied by entry i of a table of reals.
   outliers::Screening screening = outliers::Screening::none;
   Modulus modulus = Modulus::none;
-  SegmentStride mark{};  ///< Of the index along the line.
+  SegmentStride segment_stride{};  ///< Of the index along the line.
   Edge edges[max_bounded_axes]{};
 };
 
@@ -147,7 +148,8 @@ enum class Core : unsigned char {
   real_convolution,  ///< from_real, the middle step, to_real.
 };
 
-/// One factor of a sweep's length. Stages work in place, so between them the digits keep their own pitches.
+/// One factor of a transform's length. Stages work in place, so between them the digits keep their own
+/// pitches.
 struct Digit {
   int radix = 1;
   int pitch = 0;
@@ -155,20 +157,21 @@ struct Digit {
   Int64 table = 0;
 };
 
-struct Sweep {
+/// The transforms of all a tile's lines along one axis.
+struct AxisTransform {
   Core core = Core::complex;
   int digit_count = 0;
   Digit digits[max_stages]{};
   int line_pitch = 0;
-  bool given_filter = false;  ///< The middle step's table is the run's, and marks say where a line's part is.
-  bool fused_middle = false;  ///< A generated function takes the place of that table, and gets its offsets.
+  bool given_filter = false;  ///< The middle step multiplies by FftArguments::filter.
+  bool fused_middle = false;  ///< It calls a fused function with the offset in that filter instead.
   Int64 middle_table = 0;
   TileDimensions lines{};  ///< In elements of the source and the sink.
   Access source{};
   Access sink{};
 };
 
-/// A plain copy between device and shared memory, for sweeps whose own accesses would not coalesce.
+/// A plain copy between device and shared memory, for transforms whose own accesses would not coalesce.
 struct Staging {
   Space space = Space::device;
   TileDimensions elements{};  ///< None if there is no copy.
@@ -191,8 +194,8 @@ TILEFLY_INLINE constexpr int overlapping_frames(const Overlap& overlap) {
 struct Pass {
   GridDimensions tiles{};  ///< In bytes.
   Staging load{};
-  int sweep_count = 0;
-  Sweep sweeps[max_sweeps]{};
+  int transform_count = 0;
+  AxisTransform transforms[max_transforms]{};
   Staging store{};
   Overlap overlap{};
 };
@@ -205,7 +208,7 @@ struct FftShape {
   int pass_count = 0;
   Pass passes[max_passes]{};
 
-  // Joined passes work through the batch an item at a time. So does one that takes turns with other kernels.
+  // Joined passes work through the batch an item at a time. So do passes that are launched apart.
   GridDimensions items{};  ///< In bytes.
   int chunks = 1;          ///< Passes take turns this many times an item.
   Int64 ring_pitch = 0;    ///< Bytes of workspace for an item between passes; 0 if it waits in the output.
@@ -216,9 +219,9 @@ struct FftArguments {
   const char* in;
   char* out;
   const char* tables;
-  /// The same address. A convolution's way back reads it, or the compiler would keep the way there's table
-  /// entries in registers.
-  const char* tables_again;
+  /// The same address. A convolution's inverse transform reads its twiddles here. If the compiler knew that
+  /// they are the forward transform's, it would hold them in registers in between.
+  const char* inverse_tables;
   Int64 ragged_length[max_passes];
   Real input_sign;      ///< Multiplies imaginary parts.
   Complex<Real> scale;  ///< Multiplies real and imaginary parts, each by its own.
@@ -258,15 +261,15 @@ TILEFLY_INLINE constexpr bool is_ragged(const Dimensions<Capacity>& dimensions) 
   return ragged;
 }
 
-/// Whether any digit from `first` on has a mark.
+/// Whether any digit from `first` on moves the position in a segment.
 template <int Capacity>
-TILEFLY_INLINE constexpr bool is_marked(const Dimensions<Capacity>& dimensions, int first = 0) {
-  bool marked = false;
+TILEFLY_INLINE constexpr bool has_segment_strides(const Dimensions<Capacity>& dimensions, int first = 0) {
+  bool moves = false;
   for (int digit = first; digit < dimensions.count; ++digit) {
-    const SegmentStride& mark = dimensions.at[digit].mark;
-    marked = marked || mark.filter != 0 || mark.start != 0 || mark.inside != 0;
+    const SegmentStride& segment_stride = dimensions.at[digit].segment_stride;
+    moves = moves || segment_stride.filter != 0 || segment_stride.start != 0 || segment_stride.inside != 0;
   }
-  return marked;
+  return moves;
 }
 
 TILEFLY_INLINE constexpr bool is_bounded(const Access& access) {
@@ -276,7 +279,8 @@ TILEFLY_INLINE constexpr bool is_bounded(const Access& access) {
 }
 
 TILEFLY_INLINE constexpr bool holds_complex(const Access& access) {
-  return (access.step == Step::complex || access.step == Step::hermitian) && access.modulus == Modulus::none;
+  return (access.step == StepKind::complex || access.step == StepKind::hermitian) &&
+         access.modulus == Modulus::none;
 }
 
 TILEFLY_INLINE constexpr bool convolves(Core core) {
@@ -289,18 +293,22 @@ TILEFLY_INLINE constexpr bool is_halved(Core core) {
 }
 
 /// Whether the step multiplies each value by a factor from a table.
-TILEFLY_INLINE constexpr bool has_factors(Step step) {
-  return step == Step::cosine || step == Step::quarter_wave || step == Step::odd_quarter_wave;
+TILEFLY_INLINE constexpr bool has_factors(StepKind step) {
+  return step == StepKind::cosine || step == StepKind::quarter_wave || step == StepKind::odd_quarter_wave;
 }
 
 /// How many elements apart the step finds neighbouring values.
-TILEFLY_INLINE constexpr int skip_of(Step step, bool is_source) {
-  const bool folds = step == Step::folded || (step == Step::odd_quarter_wave && is_source);
-  return folds || step == Step::quarter_wave ? 2 : 1;
+TILEFLY_INLINE constexpr int skip_of(StepKind step, bool is_source) {
+  const bool folds = step == StepKind::folded || (step == StepKind::odd_quarter_wave && is_source);
+  return folds || step == StepKind::quarter_wave ? 2 : 1;
 }
 
 TILEFLY_INLINE constexpr bool in_device_memory(Space space) {
   return space != Space::shared && space != Space::cluster;
+}
+
+TILEFLY_INLINE constexpr bool is_function(Space space) {
+  return space == Space::function || space == Space::streamed_function;
 }
 
 /// How many of a long transform's twiddle index bits go to the fine table; the rest go to the coarse one.

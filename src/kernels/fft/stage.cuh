@@ -1,4 +1,5 @@
-// One stage of a sweep: every thread loads its butterflies, transforms them in registers, and stores them.
+// One stage of a transform: every thread loads its butterflies, transforms them in registers, and stores
+// them.
 #pragma once
 
 #include "kernels/fft/real_butterfly.cuh"
@@ -9,7 +10,7 @@
 
 namespace tilefly::kernels {
 
-template <class Real, int Threads, Sweep Line, int Number>
+template <class Real, int Threads, AxisTransform Line, int Number>
 class Stage {
   using Value = Complex<Real>;
   using Offset = OffsetFor<reach_of(Line.lines)>;
@@ -29,9 +30,9 @@ class Stage {
   static constexpr bool may_overhang = is_ragged(Line.lines);
   static constexpr bool to_cluster = shape.last && Line.sink.space == Space::cluster;
 
-  // Rader's algorithm convolves all values but the first. That one waits in the last place of the line's
-  // work area, in the care of the line's first butterfly.
-  static constexpr bool is_rader = Line.source.wrap == PrimeMethod::permutation;
+  // Rader's algorithm convolves all values but the first. The line's first butterfly keeps that one in
+  // the last place of the line's shared memory.
+  static constexpr bool is_rader = Line.source.prime_method == PrimeMethod::permutation;
   static constexpr int spare_place = Line.line_pitch - 1;
 
   struct Butterfly {
@@ -95,7 +96,8 @@ class Stage {
     }
   }
 
-  /// Waits while the loads are in flight. The barrier before the pass's last stage holds the other threads.
+  /// One thread waits for the sink to be free, while the loads are in flight. The others meet it at a barrier
+  /// before they store.
   TILEFLY_DEVICE_INLINE static void wait_at_gate(const Tile<Real>& tile) {
     if (tile.gate == nullptr) return;
     if (thread_index() == 0) wait_for_counter(tile.gate, tile.gate_value);
@@ -133,7 +135,8 @@ class Stage {
       const Reader reader(tile, one.line.in, position_of<Line.lines>(one.line_number));
       TILEFLY_UNROLL
       for (int slot = 0; slot < loaded; ++slot) {
-        one.values[slot] = reader.wrapped(index_of<Line.source, typename Reader::Integer>(one, tile, slot));
+        one.values[slot] =
+            reader.stage_input(index_of<Line.source, typename Reader::Integer>(one, tile, slot));
       }
       if (is_rader && one.within == 0) one.spare = reader.input({0, 0, 1});
     } else {
@@ -151,7 +154,7 @@ class Stage {
       const Writer writer(tile, one.line.out, position_of<Line.lines>(one.line_number));
       TILEFLY_UNROLL
       for (int slot = 0; slot < stored; ++slot) {
-        writer.wrapped(index_of<Line.sink, typename Writer::Integer>(one, tile, slot), one.values[slot]);
+        writer.stage_output(index_of<Line.sink, typename Writer::Integer>(one, tile, slot), one.values[slot]);
       }
       if (is_rader && one.within == 0) writer.output({0, 0, 1}, one.spare);
     } else {
@@ -220,10 +223,11 @@ class Stage {
   /// then makes the stages that follow an inverse transform.
   TILEFLY_DEVICE_INLINE static void middle_step(Butterfly& one, const Tile<Real>& tile) {
     constexpr int length = radix * spacing;
-    constexpr Int64 stride = Line.given_filter ? Line.source.mark.filter : 1;
+    constexpr Int64 stride = Line.given_filter ? Line.source.segment_stride.filter : 1;
     const Value* filter =
-        Line.given_filter ? tile.filter + tile.spot.filter + position_of<Line.lines>(one.line_number).filter
-                          : tile.table(Line.middle_table) + (tile.position + one.line.position) * length;
+        Line.given_filter
+            ? tile.filter + tile.segment.filter + position_of<Line.lines>(one.line_number).filter
+            : tile.table(Line.middle_table) + (tile.position + one.line.position) * length;
     const Value sum = one.values[0];
     TILEFLY_UNROLL
     for (int slot = 0; slot < kept; ++slot) {
@@ -240,16 +244,17 @@ class Stage {
     }
   }
 
-  /// The same with an expression's function, which knows only the lower half of a real line's spectrum.
+  /// The same with a fused function, which knows only the lower half of a real line's spectrum.
   template <class Middle, bool Aligned>
   TILEFLY_DEVICE_INLINE static void apply_middle(Butterfly& one, const Tile<Real>& tile) {
     constexpr int length = radix * spacing;
-    const Int64 line = tile.spot.filter + position_of<Line.lines>(one.line_number).filter;
+    const Int64 line = tile.segment.filter + position_of<Line.lines>(one.line_number).filter;
     TILEFLY_UNROLL
     for (int slot = 0; slot < kept; ++slot) {
       const Index<int> index{slot * spacing, one.index, spacing};
       const bool lower = !is_halved(Line.core) || index.at_most(length / 2);
-      const Int64 place = line + (lower ? index.value() : length - index.value()) * Line.source.mark.filter;
+      const Int64 place =
+          line + (lower ? index.value() : length - index.value()) * Line.source.segment_stride.filter;
       Value value = Middle::template apply<Aligned>(tile.bindings(),
                                                     lower ? one.values[slot] : conjugate(one.values[slot]),
                                                     static_cast<typename Middle::Index>(place));

@@ -25,7 +25,7 @@ struct Index {
   }
 };
 
-/// What both ends of a sweep know about a line.
+/// The index arithmetic that loads and stores share.
 template <class Real, Access End>
 struct LineEnd {
   using Element = ElementOf<Real, End>;
@@ -74,16 +74,16 @@ class LineReader : LineEnd<Real, End> {
 
   TILEFLY_DEVICE_INLINE LineReader(const Tile<Real>& tile, Int64 offset, const SegmentPosition& line)
       : tile_(tile),
-        bounds_(*tile.source_box, tile.spot, line),
+        bounds_(*tile.source_box, tile.segment, line),
         data_(tile.template source_start<Element, End.space>() + offset) {}
 
-  /// The value that the sweep's stages start from.
-  [[nodiscard]] TILEFLY_DEVICE_INLINE Value wrapped(Index<Integer> index) const {
-    if constexpr (End.wrap == PrimeMethod::chirp) {
+  /// The first stage's input: the transform's, after any chirp or permutation.
+  [[nodiscard]] TILEFLY_DEVICE_INLINE Value stage_input(Index<Integer> index) const {
+    if constexpr (End.prime_method == PrimeMethod::chirp) {
       if (!index.at_most(n - 1)) return {0, 0};
-      return input(index) * load_constant(tile_.table(End.wrap_table) + index.value());
-    } else if constexpr (End.wrap == PrimeMethod::permutation) {
-      return input({0, tile_.template table<unsigned short>(End.wrap_table)[index.value()], n});
+      return input(index) * load_constant(tile_.table(End.prime_table) + index.value());
+    } else if constexpr (End.prime_method == PrimeMethod::permutation) {
+      return input({0, tile_.template table<unsigned short>(End.prime_table)[index.value()], n});
     } else {
       return input(index);
     }
@@ -95,30 +95,30 @@ class LineReader : LineEnd<Real, End> {
     const bool lower = index.at_most(n / 2);
     const Integer mirrored = lower ? i : n - i;
     const bool lone = Base::is_own_mirror(index);
-    if constexpr (End.step == Step::complex) {
+    if constexpr (End.step == StepKind::complex) {
       return sample(index);
-    } else if constexpr (End.step == Step::real) {
+    } else if constexpr (End.step == StepKind::real) {
       return {sample(index), 0};
-    } else if constexpr (End.step == Step::hermitian) {
+    } else if constexpr (End.step == StepKind::hermitian) {
       const Value value = get(mirrored, bounds_.find(0, 0));
       return {value.re, lone ? 0 : signed_by(lower, value.im)};
-    } else if constexpr (End.step == Step::halfcomplex) {
+    } else if constexpr (End.step == StepKind::halfcomplex) {
       // Conjugated, since this kind is defined with the inverse sign.
       return {get(mirrored), lone ? 0 : signed_by(!lower, get(n - mirrored))};
-    } else if constexpr (End.step == Step::folded) {
+    } else if constexpr (End.step == StepKind::folded) {
       return {Base::fold_sign(index, get(Base::fold(index))), 0};
-    } else if constexpr (End.step == Step::cosine) {
+    } else if constexpr (End.step == StepKind::cosine) {
       // V[k] = exp(-i pi k / 2n) (x[k] + i x[n - k]), with x[n] = 0.
       const Real partner = index.is(0) ? 0 : get(Base::reverse_if_sine(n - i));
       return Value{get(Base::reverse_if_sine(i)), partner} * step_factor(i);
-    } else if constexpr (End.step == Step::even_extension) {
+    } else if constexpr (End.step == StepKind::even_extension) {
       return {End.orthogonal && lone ? get(mirrored) * Base::root_two : get(mirrored), 0};
-    } else if constexpr (End.step == Step::odd_extension) {
+    } else if constexpr (End.step == StepKind::odd_extension) {
       return {lone ? 0 : signed_by(lower, get(mirrored - 1)), 0};
-    } else if constexpr (End.step == Step::odd_quarter_wave) {
+    } else if constexpr (End.step == StepKind::odd_quarter_wave) {
       return scaled(step_factor(i), get(Base::reverse_if_sine(Base::fold(index))));
     } else {
-      static_assert(End.step == Step::quarter_wave, "this step exists only as a store");
+      static_assert(End.step == StepKind::quarter_wave, "this step exists only as a store");
       const Real even = get(2 * i);
       const Real odd = get(2 * n - 1 - 2 * i);
       return (End.sine ? Value{odd, even} : Value{even, odd}) * step_factor(i);
@@ -135,7 +135,7 @@ class LineReader : LineEnd<Real, End> {
   [[nodiscard]] TILEFLY_DEVICE_INLINE Element get(Integer index, Wrapped place = {true, 0}) const {
     Element value{};
     if (place.exists)
-      value = load_from<End.space, Aligned>(tile_, data_ + place.detour + index * Base::stride);
+      value = load_from<End.space, Aligned>(tile_, data_ + place.wrap_offset + index * Base::stride);
     if constexpr (End.outermost && holds_complex(End)) value.im *= tile_.input_sign;
     return value;
   }
@@ -166,16 +166,16 @@ class LineWriter : LineEnd<Real, End> {
 
   TILEFLY_DEVICE_INLINE LineWriter(const Tile<Real>& tile, Int64 offset, const SegmentPosition& line)
       : tile_(tile),
-        bounds_(*tile.sink_box, tile.spot, line),
+        bounds_(*tile.sink_box, tile.segment, line),
         data_(tile.template sink_start<Element, End.space>() + offset) {}
 
-  /// Takes what the sweep's stages end with. After a convolution that is the conjugate of its result.
-  TILEFLY_DEVICE_INLINE void wrapped(Index<Integer> index, Value value) const {
-    if constexpr (End.wrap == PrimeMethod::chirp) {
+  /// Takes the last stage's output. After a convolution that is the conjugate of its result.
+  TILEFLY_DEVICE_INLINE void stage_output(Index<Integer> index, Value value) const {
+    if constexpr (End.prime_method == PrimeMethod::chirp) {
       if (!index.at_most(n - 1)) return;
-      output(index, conjugate(value) * load_constant(tile_.table(End.wrap_table) + index.value()));
-    } else if constexpr (End.wrap == PrimeMethod::permutation) {
-      output({0, tile_.template table<unsigned short>(End.wrap_table)[index.value()], n}, conjugate(value));
+      output(index, conjugate(value) * load_constant(tile_.table(End.prime_table) + index.value()));
+    } else if constexpr (End.prime_method == PrimeMethod::permutation) {
+      output({0, tile_.template table<unsigned short>(End.prime_table)[index.value()], n}, conjugate(value));
     } else {
       output(index, value);
     }
@@ -183,17 +183,17 @@ class LineWriter : LineEnd<Real, End> {
 
   /// Takes the complex transform's output.
   TILEFLY_DEVICE_INLINE void output(Index<Integer> index, Value value) const {
-    if constexpr (End.step == Step::complex) {
+    if constexpr (End.step == StepKind::complex) {
       put(Base::rotate(index), reduced(value), exists(index));
-    } else if constexpr (End.step == Step::real) {
+    } else if constexpr (End.step == StepKind::real) {
       put(Base::rotate(index), value.re, exists(index));
-    } else if constexpr (End.step == Step::folded) {
+    } else if constexpr (End.step == StepKind::folded) {
       put(Base::fold(index), Base::fold_sign(index, value.re));
-    } else if constexpr (End.step == Step::quarter_wave) {
+    } else if constexpr (End.step == StepKind::quarter_wave) {
       value = value * step_factor(index.value());
       put(2 * index.value(), value.re);
       put(2 * n - 1 - 2 * index.value(), End.sine ? value.im : -value.im);
-    } else if constexpr (End.step == Step::odd_quarter_wave) {
+    } else if constexpr (End.step == StepKind::odd_quarter_wave) {
       put(index.value(), (value * step_factor(index.value())).re);
     } else {
       // A real line's spectrum. An upper index stands in for its mirror, unless that is computed as well.
@@ -208,23 +208,23 @@ class LineWriter : LineEnd<Real, End> {
 
  private:
   TILEFLY_DEVICE_INLINE void put_spectrum(Integer k, Value value, bool lone) const {
-    if constexpr (End.step == Step::hermitian) {
+    if constexpr (End.step == StepKind::hermitian) {
       put(k, reduced({value.re, lone ? 0 : value.im}));
-    } else if constexpr (End.step == Step::halfcomplex) {
+    } else if constexpr (End.step == StepKind::halfcomplex) {
       put(k, value.re);
       if (!lone) put(n - k, value.im);
-    } else if constexpr (End.step == Step::hartley) {
+    } else if constexpr (End.step == StepKind::hartley) {
       put(k, value.re - value.im);
       if (!lone) put(n - k, value.re + value.im);
-    } else if constexpr (End.step == Step::cosine) {
+    } else if constexpr (End.step == StepKind::cosine) {
       // y[k] - i y[n - k] = 2 exp(-i pi k / 2n) V[k].
       value = value * step_factor(k);
       put(Base::reverse_if_sine(k), value.re);
       if (!lone) put(Base::reverse_if_sine(n - k), -value.im);
-    } else if constexpr (End.step == Step::even_extension) {
+    } else if constexpr (End.step == StepKind::even_extension) {
       put(k, End.orthogonal && lone ? value.re * (Base::root_two / 2) : value.re);
     } else {
-      static_assert(End.step == Step::odd_extension, "every store step needs a case here or in output");
+      static_assert(End.step == StepKind::odd_extension, "every store step needs a case here or in output");
       if (!lone) put(k - 1, -value.im);
     }
   }

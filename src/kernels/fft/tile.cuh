@@ -6,12 +6,12 @@
 
 namespace tilefly::kernels {
 
-/// Generated text defines this for a kernel that has an expression's functions: Load, Middle or Store.
+/// Generated text defines this for a kernel that has fused functions: Load, Middle or Store.
 template <class Real>
 struct Fused;
 
 template <class Element, Space Where>
-using Address = Conditional<Where == Space::expression, Int64, Element*>;
+using Address = Conditional<is_function(Where), Int64, Element*>;
 
 template <class Real>
 struct Tile {
@@ -19,8 +19,8 @@ struct Tile {
   const char* source;
   char* sink;
   const char* tables;
-  const char* tables_again;
-  Int64 position;
+  const char* inverse_tables;
+  Int64 position;    ///< Of its first line, along a long axis that several passes share.
   int ragged_limit;  ///< Lines from this index along the ragged loop lie outside the array.
   Real input_sign;
   Complex<Real> scale;
@@ -28,9 +28,9 @@ struct Tile {
   const Complex<Real>* filter;
   const ArrayLimits* source_box;
   const ArrayLimits* sink_box;
-  SegmentPosition spot;
+  SegmentPosition segment;
 
-  /// If not null, the sink is still in use until this counter reaches gate_value.
+  /// If not null, another item's last pass is reading the sink until this counter reaches gate_value.
   const unsigned* gate;
   unsigned gate_value;
 
@@ -45,7 +45,7 @@ struct Tile {
 
   template <class Element, Space Where>
   [[nodiscard]] TILEFLY_DEVICE_INLINE Address<const Element, Where> source_start() const {
-    if constexpr (Where == Space::expression) {
+    if constexpr (is_function(Where)) {
       return (source - arguments->in) >> shift_of(sizeof(Element));
     } else {
       return reinterpret_cast<const Element*>(in_device_memory(Where) ? source : shared_memory());
@@ -54,7 +54,7 @@ struct Tile {
 
   template <class Element, Space Where>
   [[nodiscard]] TILEFLY_DEVICE_INLINE Address<Element, Where> sink_start() const {
-    if constexpr (Where == Space::expression) {
+    if constexpr (is_function(Where)) {
       return (sink - arguments->out) >> shift_of(sizeof(Element));
     } else {
       return reinterpret_cast<Element*>(Where == Space::shared ? shared_memory() : sink);
@@ -84,7 +84,7 @@ TILEFLY_DEVICE_INLINE void by_alignment(const char* address, Work work) {
   work(Constant<1>{});
 }
 
-/// The same for the arrays of a generated function.
+/// The same for the arrays of a fused function.
 template <class Function, class Work>
 TILEFLY_DEVICE_INLINE void by_alignment_in(const Bindings& bindings, Work work) {
   Function::is_aligned(bindings) ? work(Constant<1>{}) : work(Constant<0>{});
@@ -92,7 +92,7 @@ TILEFLY_DEVICE_INLINE void by_alignment_in(const Bindings& bindings, Work work) 
 
 template <class Element, Space Where, bool IsSource, class Real, class Work>
 TILEFLY_DEVICE_INLINE void by_alignment_at(const Tile<Real>& tile, Work work) {
-  if constexpr (Where == Space::expression) {
+  if constexpr (is_function(Where)) {
     by_alignment_in<Conditional<IsSource, typename Fused<Real>::Load, typename Fused<Real>::Store>>(
         tile.bindings(), work);
   } else {
@@ -129,9 +129,10 @@ TILEFLY_DEVICE_INLINE void store_element(Element* address, Element value) {
 // The same at either end of a pass, where a function may stand in for memory.
 template <Space Where, bool Aligned, class Real, class Place>
 TILEFLY_DEVICE_INLINE auto load_from(const Tile<Real>& tile, Place place) {
-  if constexpr (Where == Space::expression) {
+  if constexpr (is_function(Where)) {
     using Load = typename Fused<Real>::Load;
-    return Load::template load<Aligned>(tile.bindings(), static_cast<typename Load::Index>(place));
+    return Load::template load<Aligned, Where == Space::streamed_function>(
+        tile.bindings(), static_cast<typename Load::Index>(place));
   } else {
     return load_element<Where, Aligned>(place);
   }
@@ -139,9 +140,10 @@ TILEFLY_DEVICE_INLINE auto load_from(const Tile<Real>& tile, Place place) {
 
 template <Space Where, bool Aligned, class Real, class Place, class Element>
 TILEFLY_DEVICE_INLINE void store_to(const Tile<Real>& tile, Place place, Element value) {
-  if constexpr (Where == Space::expression) {
+  if constexpr (is_function(Where)) {
     using Store = typename Fused<Real>::Store;
-    Store::template store<Aligned>(tile.bindings(), value, static_cast<typename Store::Index>(place));
+    Store::template store<Aligned, Where == Space::streamed_function>(
+        tile.bindings(), value, static_cast<typename Store::Index>(place));
   } else {
     store_element<Where, Aligned>(place, value);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/common/primitives.cuh"
+#include "kernels/fft/streaming.cuh"
 #include "kernels/graph/bindings.cuh"
 #include "kernels/graph/operations.cuh"
 
@@ -33,10 +34,15 @@ TILEFLY_DEVICE_INLINE bool is_whole(const Value* array) {
   return reinterpret_cast<Uint64>(array) % sizeof(Value) == 0;
 }
 
+template <class Value>
+concept Streamable = sizeof(Value) > 1 && requires(const Value* address) { load_streaming(address); };
+
 /// No kernel writes an array that its functions read.
-template <bool Aligned, class Value>
+template <bool Aligned, bool Streamed = false, class Value>
 TILEFLY_DEVICE_INLINE Value read(const Value* address) {
-  if constexpr (ComplexValue<Value>) {
+  if constexpr (Aligned && Streamed && Streamable<Value>) {
+    return load_streaming(address);
+  } else if constexpr (ComplexValue<Value>) {
     if constexpr (Aligned) return load_constant(address);
     return {load_constant(&address->re), load_constant(&address->im)};
   } else {
@@ -50,8 +56,9 @@ TILEFLY_DEVICE_INLINE Value read(const Value* address) {
   }
 }
 
-template <bool Aligned, class Value>
+template <bool Aligned, bool Streamed = false, class Value>
 TILEFLY_DEVICE_INLINE void write(Value* address, Value value) {
+  if constexpr (Aligned && Streamed && Streamable<Value>) return store_streaming(address, value);
   if constexpr (ComplexValue<Value>) {
     if (Aligned || is_whole(address)) return store_aligned(address, value);
   }

@@ -12,6 +12,9 @@ inline constexpr int binding_words = 128;
 /// An address or a value takes a word, and a complex value in double precision takes two.
 struct Bindings {
   Uint64 words[binding_words];
+  // The input and the output of the run, for the functions of a problem's operands.
+  const void* in;
+  void* out;
 };
 
 }  // namespace tilefly::kernels

@@ -208,8 +208,8 @@ Chunks preparation_of(const Scheme& scheme, const Target& target) {
     return {[cut = scheme.gather_filter, all = Batch{.end = scheme.filters}, transforms,
              gather = gather_step(scheme.filter_type, scheme.filter, each)](
                 const Run& run, std::byte* /*buffer*/, std::int64_t, std::int64_t) {
-      gather(for_batch(cut, all, run.inputs[0], run.output), run.stream);
-      if (!transforms.empty()) transform(*transforms[0], run.output, run.output, run);
+      gather(for_batch(cut, all, run.input(), run.output()), run.stream);
+      if (!transforms.empty()) transform(*transforms[0], run.output(), run.output(), run);
     }};
   };
   return chunks;
@@ -264,9 +264,8 @@ class Application {
     const std::int64_t bank = scheme_.middle.bank;
     for (std::int64_t chunk = begin; chunk < end; ++chunk) {
       const Batch segments = batch_from(chunk * shape_.segments, shape_.segments, scheme_.segments);
-      CutArguments gather = for_batch(scheme_.gather, segments, run.inputs[0], buffer);
-      if (const void* screen = run.inputs[outliers::screen_input])
-        gather.screen = *static_cast<const outliers::Screen*>(screen);
+      CutArguments gather = for_batch(scheme_.gather, segments, run.input(), buffer);
+      if (run.screen != nullptr) gather.screen = *run.screen;
       gather_(gather, run.stream);
       const bool has_outliers = cpu_screen_ && (*cpu_screen_)(buffer, segments.places, thresholds_in(buffer));
       if (!transforms_.empty()) transform(*transforms_[0], buffer, buffer, run);
@@ -291,11 +290,11 @@ class Application {
     const Batch wanted{.first = items.first, .end = items.end};
     // In place, the spare places already hold spectra, and the one that they repeat is being overwritten.
     FilterArguments middle = for_batch(scheme_.middle, results == buffer ? wanted : items, buffer, results);
-    middle.filters = run.inputs[1];
+    middle.filters = run.input(1);
     middle.first_segment = first_segment;
     middle_(middle, run.stream);
     if (!transforms_.empty()) transform(*transforms_[1], results, results, run);
-    scatter_(for_batch(scheme_.scatter, wanted, results, run.output), run.stream);
+    scatter_(for_batch(scheme_.scatter, wanted, results, run.output()), run.stream);
   }
 
   [[nodiscard]] outliers::Key* thresholds_in(std::byte* buffer) const {
@@ -306,9 +305,9 @@ class Application {
     for (std::int64_t item = items.first; item < items.end; ++item) {
       const std::int64_t segment = item / scheme_.middle.bank;
       const Origin out = origin_of(scheme_.scatter.items, item);
-      outliers::CpuRepair work{.signal = run.inputs[0],
-                               .filter = run.inputs[outliers::taps_input],
-                               .out = run.output,
+      outliers::CpuRepair work{.signal = run.input(),
+                               .filter = run.taps,
+                               .out = run.output(),
                                .offsets = {.signal = origin_of(scheme_.gather.items, segment).offset,
                                            .filter = origin_of(scheme_.taps, item).offset,
                                            .out = out.offset},
@@ -326,9 +325,9 @@ class Application {
   Scheme scheme_;
   ChunkShape shape_;
   std::vector<PlanPointer> transforms_;
-  Step gather_;
-  Step middle_;
-  Step scatter_;
+  RowKernel gather_;
+  RowKernel middle_;
+  RowKernel scatter_;
   int threads_;
   std::optional<outliers::CpuScreen> cpu_screen_;
 };

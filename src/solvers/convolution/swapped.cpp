@@ -63,8 +63,8 @@ SignalCopy copy_of(const ConvolutionProblem& problem) {
 }
 
 void run_child(const Plan& child, Run run, const std::byte* copy) {
-  run.inputs = {run.inputs[1], copy};
-  child.run(run);
+  run.screen = nullptr;  // The copy has been screened.
+  child.run(run.on({run.input(1), copy, run.output()}));
 }
 
 Plan on_gpu(const SignalCopy& copy, const PlanPointer& child, const Target& target) {
@@ -72,8 +72,8 @@ Plan on_gpu(const SignalCopy& copy, const PlanPointer& child, const Target& targ
   const auto run = [cut = copy.gather, all = Batch{.end = copy.items}, own_bytes, child,
                     gather = gather_step(copy.shape.type(), copy.shape, target)](Run given) {
     std::byte* const buffer = std::exchange(given.workspace, given.workspace + own_bytes);
-    CutArguments arguments = for_batch(cut, all, given.inputs[0], buffer);
-    arguments.screen = *static_cast<const outliers::Screen*>(given.inputs[outliers::screen_input]);
+    CutArguments arguments = for_batch(cut, all, given.input(), buffer);
+    arguments.screen = *given.screen;
     gather(arguments, given.stream);
     run_child(*child, given, buffer);
   };
@@ -96,7 +96,7 @@ void repair_channels(const SignalCopy& copy, const Run& run, const outliers::Key
                      std::span<std::byte> scratch, int threads) {
   const outliers::Geometry& geometry = copy.geometry;
   for (kernels::Int64 channel = 0; channel < element_count(copy.problem.loops); ++channel) {
-    outliers::CpuRepair repair{.signal = run.inputs[0], .filter = run.inputs[1], .out = run.output};
+    outliers::CpuRepair repair{.signal = run.input(), .filter = run.input(1), .out = run.output()};
     std::int64_t item = 0;
     kernels::Int64 number = channel;
     for (int position = 0; position < geometry.channel_axis_count; ++position) {
@@ -124,7 +124,7 @@ Plan on_host(const SignalCopy& copy, const PlanPointer& child, const Target& tar
     std::byte* const buffer =
         is_staged ? borrowed.data() : std::exchange(given.workspace, given.workspace + layout.bytes);
     auto* const thresholds = reinterpret_cast<outliers::Key*>(buffer + layout.thresholds_start);
-    gather(for_batch(copy.gather, {.end = copy.items}, given.inputs[0], buffer), nullptr);
+    gather(for_batch(copy.gather, {.end = copy.items}, given.input(), buffer), nullptr);
     const bool has_outliers = screen(buffer, copy.items, thresholds);
     run_child(*child, given, buffer);
     if (has_outliers) repair_channels(copy, given, thresholds, {buffer, layout.thresholds_start}, threads);

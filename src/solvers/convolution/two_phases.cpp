@@ -18,9 +18,8 @@ Plan in_each_run(const Plan& prepare, Plan apply, std::size_t room) {
   apply.children.insert(apply.children.begin(), prepare.children.begin(), prepare.children.end());
   apply.run = [first = prepare.run, second = std::move(apply.run), room](Run run) {
     std::byte* const prepared = std::exchange(run.workspace, run.workspace + room);
-    first({.inputs = {run.inputs[1]}, .output = prepared, .workspace = run.workspace, .stream = run.stream});
-    run.inputs[1] = prepared;
-    second(run);
+    first(run.on({run.input(1), prepared}));
+    second(run.on({run.input(), prepared, run.output()}));
   };
   return apply;
 }
@@ -61,12 +60,6 @@ Plan plan_filter_copy(const ConvolutionProblem& problem, const Target& target) {
   const Layout filter = layouts_of(problem)[1];
   const CopyProblem copy = copy_between(filter, packed(filter));
   return target.device != nullptr ? plan_gpu_copy(copy, *target.device) : plan_cpu_copy(copy, target.threads);
-}
-
-Target without_workspace(Target target, std::size_t bytes) {
-  if (target.max_workspace_bytes != Target{}.max_workspace_bytes)
-    target.max_workspace_bytes -= std::min(bytes, target.max_workspace_bytes);
-  return target;
 }
 
 }  // namespace tilefly

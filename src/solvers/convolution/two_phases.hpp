@@ -10,7 +10,7 @@
 namespace tilefly {
 
 struct TwoPhases {
-  /// From the filter, as inputs[0], to `prepared_bytes` at the output. Its variant is not used.
+  /// From the filter, as its input, to `prepared_bytes` at the output. Its variant is not used.
   Candidate prepare;
   std::size_t prepared_bytes = 0;
   Candidate apply;  ///< Its inputs are the signal and those bytes.
@@ -23,9 +23,5 @@ Candidate candidate_of(TwoPhases phases, const ConvolutionProblem& problem, cons
 ConvolutionProblem with_packed_filter(const ConvolutionProblem& problem);
 std::size_t packed_filter_bytes(const ConvolutionProblem& problem);
 Plan plan_filter_copy(const ConvolutionProblem& problem, const Target& target);
-
-/// What is left for a child. Without a limit the target stays the same, so that the planner knows a question
-/// that it has answered.
-Target without_workspace(Target target, std::size_t bytes);
 
 }  // namespace tilefly

@@ -14,9 +14,11 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
   const Layout buffer = packed(layouts.front());
   FftProblem apart = problem;
   apart.in_place = false;
-  const Step copy{.work = copy_between(layouts.front(), buffer), .from = Array::input, .to = Array::buffer};
-  const Step transform{
-      .work = with_layouts(apart, {buffer, layouts.back()}), .from = Array::buffer, .to = Array::output};
+  const SequenceStep copy{
+      .work = copy_between(layouts.front(), buffer), .from = Endpoint::input, .to = Endpoint::buffer};
+  const SequenceStep transform{.work = with_layouts(apart, {buffer, layouts.back()}),
+                               .from = Endpoint::buffer,
+                               .to = Endpoint::output};
   return offer_sequence({.buffer_bytes = extent_of(buffer).bytes(), .steps = {copy, transform}}, target,
                         planner);
 }

@@ -104,8 +104,8 @@ void copy_planes(const CopyProblem& problem, std::span<const Axis> outer, Axis r
       const std::int64_t out = start.out + plane.out + row * rows.out_stride + column * columns.out_stride;
       Tile tile{.rows = rows,
                 .columns = columns,
-                .from = static_cast<const std::byte*>(run.inputs[0]) + in * element_bytes,
-                .to = static_cast<std::byte*>(run.output) + out * element_bytes};
+                .from = static_cast<const std::byte*>(run.input()) + in * element_bytes,
+                .to = static_cast<std::byte*>(run.output()) + out * element_bytes};
       tile.rows.length = std::min(tile_rows, rows.length - row);
       tile.columns.length = std::min(tile_columns, columns.length - column);
       move(tile, problem);

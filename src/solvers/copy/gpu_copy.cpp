@@ -135,7 +135,7 @@ Offer offer(const CopyProblem& problem, const Target& target, Planner& /*planner
 Plan plan_gpu_copy(const CopyProblem& problem, const gpu::Device& device) {
   if (is_byte_copy(problem)) {
     return {.run = [bytes = bytes_of(problem)](const Run& run) {
-      gpu::copy_bytes(run.output, run.inputs[0], bytes, run.stream);
+      gpu::copy_bytes(run.output(), run.input(), bytes, run.stream);
     }};
   }
   const CopyArguments fixed = arguments_for(problem);
@@ -143,8 +143,8 @@ Plan plan_gpu_copy(const CopyProblem& problem, const gpu::Device& device) {
   return {.run = [fixed, blocks, kernel = kernel_for(problem, fixed, device),
                   size = size_of(problem.type)](const Run& run) {
     CopyArguments arguments = fixed;
-    arguments.in = run.inputs[0];
-    arguments.out = run.output;
+    arguments.in = run.input();
+    arguments.out = run.output();
     arguments.aligned =
         (std::bit_cast<std::uintptr_t>(arguments.in) | std::bit_cast<std::uintptr_t>(arguments.out)) % size ==
         0;

@@ -35,10 +35,9 @@ Plan build(const Cut& cut, std::int64_t length, std::int64_t chunk, const PlanPo
   Plan plan{.run =
                 [=, in_step = cut.in_step, out_step = cut.out_step](const Run& whole) {
                   for (std::int64_t first = 0; first < length; first += chunk) {
-                    Run run = whole;
-                    run.inputs[0] = static_cast<const std::byte*>(whole.inputs[0]) + first * in_step;
-                    run.output = static_cast<std::byte*>(whole.output) + first * out_step;
-                    (first + chunk <= length ? full : last)->run(run);
+                    const auto* const in = static_cast<const std::byte*>(whole.input()) + first * in_step;
+                    auto* const out = static_cast<std::byte*>(whole.output()) + first * out_step;
+                    (first + chunk <= length ? full : last)->run(whole.on({in, out}));
                   }
                 },
             .workspace_bytes = std::max(full->workspace_bytes, last ? last->workspace_bytes : 0),

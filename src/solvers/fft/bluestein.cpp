@@ -37,9 +37,8 @@ Spectrum filter_spectrum(std::int64_t n, std::int64_t padded, int threads, Plann
     std::array<std::byte, workspace_alignment> bytes;
   };
   std::vector<Block> workspace(divide_up(plan->workspace_bytes, sizeof(Block)));
-  plan->run({.inputs = {values.data()},
-             .output = values.data(),
-             .workspace = reinterpret_cast<std::byte*>(workspace.data())});
+  plan->run(
+      Run{.workspace = reinterpret_cast<std::byte*>(workspace.data())}.on({values.data(), values.data()}));
   return values;
 }
 

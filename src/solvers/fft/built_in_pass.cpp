@@ -46,16 +46,16 @@ pass::Design design_of(const kernels::BuiltInPass& built_in, pass::PassTask task
 
 Plan build(const Instance& instance, const pass::Design& design, const FftProblem& problem,
            const gpu::Device& device) {
-  pass::KernelConstants blueprint{.shape = built_in_shape(instance.pass),
+  pass::KernelConstants constants{.shape = built_in_shape(instance.pass),
                                   .tables = pass::Tables(problem.precision),
                                   .block = {.threads = design.threads},
                                   .ragged_lengths = {element_count(problem.loops)}};
-  kernels::Pass& shape = blueprint.shape.passes[0];
-  blueprint.tables.add(shape, *design.passes.front()->tiling.task);
-  const int shared_bytes = shape.sweeps[0].line_pitch * instance.pass.lines * instance.pass.value_bytes;
-  blueprint.block.shared_bytes = static_cast<std::size_t>(shared_bytes);
-  const gpu::Kernel kernel = gpu::built_in_kernel(device, "built_in_passes", instance.name, blueprint.block);
-  return pass::launch_plan(design, blueprint, kernel, pass::factors_of(problem), device);
+  kernels::Pass& shape = constants.shape.passes[0];
+  constants.tables.add(shape, *design.passes.front()->tiling.task);
+  const int shared_bytes = shape.transforms[0].line_pitch * instance.pass.lines * instance.pass.value_bytes;
+  constants.block.shared_bytes = static_cast<std::size_t>(shared_bytes);
+  const gpu::Kernel kernel = gpu::built_in_kernel(device, "built_in_passes", instance.name, constants.block);
+  return pass::launch_plan(design, constants, kernel, pass::factors_of(problem), device);
 }
 
 Offer offer(const FftProblem& problem, const Target& target, Planner& /*planner*/) {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "problem/layout.hpp"
-#include "solvers/fft/pass/route.hpp"
+#include "solvers/fft/pass/pass_split.hpp"
 
 namespace tilefly {
 namespace {
@@ -44,9 +44,10 @@ Sequence through_output(const FftProblem& problem, std::size_t split) {
   later.scale = 1;
   // This undoes the first step's conjugation, and makes a plain forward or inverse transform.
   later.conjugate_input = later.conjugate_output;
-  return {.steps = {
-              {.work = along(problem, split, problem.axes.size()), .from = Array::input, .to = Array::output},
-              {.work = along(later, 0, split), .from = Array::output, .to = Array::output}}};
+  return {.steps = {{.work = along(problem, split, problem.axes.size()),
+                     .from = Endpoint::input,
+                     .to = Endpoint::output},
+                    {.work = along(later, 0, split), .from = Endpoint::output, .to = Endpoint::output}}};
 }
 
 /// The input's shape in the output's order, since the input may repeat values.
@@ -80,10 +81,11 @@ Sequence to_real(const FftProblem& problem, std::size_t split) {
   last.conjugate_input = true;
   last.in_place = stays;
   last.scale = 1;
-  const Array between = stays ? Array::output : Array::buffer;
-  return {.buffer_bytes = stays ? 0 : extent_of(middle).bytes(),
-          .steps = {{.work = along(first, 0, split), .from = Array::input, .to = between},
-                    {.work = along(last, split, problem.axes.size()), .from = between, .to = Array::output}}};
+  const Endpoint between = stays ? Endpoint::output : Endpoint::buffer;
+  return {
+      .buffer_bytes = stays ? 0 : extent_of(middle).bytes(),
+      .steps = {{.work = along(first, 0, split), .from = Endpoint::input, .to = between},
+                {.work = along(last, split, problem.axes.size()), .from = between, .to = Endpoint::output}}};
 }
 
 Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {

@@ -11,8 +11,8 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
   const gpu::DeviceProperties& device = target.device->properties();
   if (!device.has_clusters) return decline("{} has no thread block clusters", device.name);
   std::vector<pass::Design> designs;
-  for (pass::PassSplit& route : pass::joined_routes(problem, pass::Middle::workspace)) {
-    std::ranges::move(pass::cluster_designs(std::move(route), *target.device), std::back_inserter(designs));
+  for (pass::PassSplit& split : pass::joined_splits(problem, pass::Intermediate::workspace)) {
+    std::ranges::move(pass::cluster_designs(std::move(split), *target.device), std::back_inserter(designs));
   }
   return pass::offer_designs(std::move(designs), problem, target,
                              "the transform does not divide into two passes that fit one cluster");

@@ -36,8 +36,8 @@ class AligningCall {
   [[nodiscard]] std::size_t workspace_bytes() const { return plan_.workspace_bytes(); }
 
   void operator()(const Run& run) const {
-    if (is_aligned(run.inputs[0]) && is_aligned(run.output)) {
-      plan_.run(run.inputs[0], run.output, inverse_, run.workspace, run.stream);
+    if (is_aligned(run.input()) && is_aligned(run.output())) {
+      plan_.run(run.input(), run.output(), inverse_, run.workspace, run.stream);
     } else {
       run_through_pool(run);
     }
@@ -49,9 +49,9 @@ class AligningCall {
   }
 
   void run_through_pool(const Run& run) const {
-    const bool in_place = run.inputs[0] == run.output;
-    const bool moves_in = !is_aligned(run.inputs[0]);
-    const std::size_t out_room = is_aligned(run.output) ? 0 : round_up(out_bytes_, workspace_alignment);
+    const bool in_place = run.input() == run.output();
+    const bool moves_in = !is_aligned(run.input());
+    const std::size_t out_room = is_aligned(run.output()) ? 0 : round_up(out_bytes_, workspace_alignment);
     const std::size_t bytes = out_room + (moves_in && !in_place ? in_bytes_ : 0);
     if (bytes + workspace_bytes() > target_.max_workspace_bytes) {
       fail(
@@ -61,10 +61,10 @@ class AligningCall {
     }
     const gpu::PooledMemory pool(*target_.device, bytes, run.stream);
     std::byte* const moved_in = in_place ? pool.data() : pool.data() + out_room;
-    if (moves_in) gpu::copy_bytes(moved_in, run.inputs[0], in_bytes_, run.stream);
-    plan_.run(moves_in ? moved_in : run.inputs[0], out_room > 0 ? pool.data() : run.output, inverse_,
+    if (moves_in) gpu::copy_bytes(moved_in, run.input(), in_bytes_, run.stream);
+    plan_.run(moves_in ? moved_in : run.input(), out_room > 0 ? pool.data() : run.output(), inverse_,
               run.workspace, run.stream);
-    if (out_room > 0) copy_out_.run({.inputs = {pool.data()}, .output = run.output, .stream = run.stream});
+    if (out_room > 0) copy_out_.run(run.on({pool.data(), run.output()}));
   }
 
   gpu::CufftPlan plan_;

@@ -46,9 +46,9 @@ Plan build(const GatherArguments& arguments, const Terms& terms, Widths widths, 
         const Term term = terms(index);
         for (std::int64_t line = 0; line < arguments.lines; ++line) {
           const Offsets start = offsets_at(loops, line);
-          gather_value(
-              arguments, widths, term, static_cast<const Real*>(run.inputs[0]) + start.in * widths.in,
-              static_cast<Real*>(run.output) + (start.out + index * arguments.along.out_stride) * widths.out);
+          gather_value(arguments, widths, term, static_cast<const Real*>(run.input()) + start.in * widths.in,
+                       static_cast<Real*>(run.output()) +
+                           (start.out + index * arguments.along.out_stride) * widths.out);
         }
       }
     });

@@ -1,6 +1,6 @@
 // One long axis as two or three passes, each a launch of its own over the whole batch. It serves transforms
 // that no cache holds, and those too few to keep joined passes busy.
-#include "solvers/fft/pass/apart.hpp"
+#include "solvers/fft/pass/separate_launches.hpp"
 
 namespace tilefly {
 namespace {
@@ -10,8 +10,8 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
     return *beaten;
   Offer offer{.candidates = {},
               .reason = "it takes one long axis, with small factors or a chirp of modest length"};
-  for (const pass::PassSplit& route : pass::separate_routes(problem)) {
-    if (auto candidate = pass::launches_apart(route, pass::factors_of(problem), target)) {
+  for (const pass::PassSplit& split : pass::separate_splits(problem)) {
+    if (auto candidate = pass::separate_launches(split, pass::factors_of(problem), target)) {
       offer.candidates.push_back(std::move(*candidate));
     }
   }

@@ -75,9 +75,9 @@ bool can_write_output(const FftProblem& problem, const FftProblem& child) {
 }
 
 /// The copy into the child's input, and the child.
-Sequence begin_with(const FftProblem& problem, const FftProblem& child, Array from, Array to,
+Sequence begin_with(const FftProblem& problem, const FftProblem& child, Endpoint from, Endpoint to,
                     const Target& target) {
-  Sequence sequence{.steps = {{.work = copy_in(problem, child), .from = Array::input, .to = from}}};
+  Sequence sequence{.steps = {{.work = copy_in(problem, child), .from = Endpoint::input, .to = from}}};
   if (problem.kind == FftKind::complex_to_real && !problem.hermitian_scratch_input) {
     sequence.steps.push_back(symmetrize_step(problem, *target.device));
   }
@@ -92,21 +92,22 @@ Sequence sequence_for(const FftProblem& problem, const Target& target) {
   if (!problem.in_place && is_complex(out.type)) {
     const FftProblem child = bare(problem, overlaid(in, out), out, true);
     if (can_write_output(problem, child)) {
-      Sequence sequence = begin_with(problem, child, Array::output, Array::output, target);
+      Sequence sequence = begin_with(problem, child, Endpoint::output, Endpoint::output, target);
       sequence.variant = "in the output";
       return sequence;
     }
   }
   if (const FftProblem child = bare(problem, dense(in), out, false); can_write_output(problem, child)) {
-    Sequence sequence = begin_with(problem, child, Array::buffer, Array::output, target);
+    Sequence sequence = begin_with(problem, child, Endpoint::buffer, Endpoint::output, target);
     sequence.variant = "from a buffer";
     sequence.buffer_bytes = extent_of(dense(in)).bytes();
     return sequence;
   }
   const Layout buffer = dense(is_complex(out.type) ? out : in);
   const FftProblem child = bare(problem, overlaid(in, buffer), overlaid(out, buffer), true);
-  Sequence sequence = begin_with(problem, child, Array::buffer, Array::buffer, target);
-  sequence.steps.push_back({.work = copy_out(problem, child), .from = Array::buffer, .to = Array::output});
+  Sequence sequence = begin_with(problem, child, Endpoint::buffer, Endpoint::buffer, target);
+  sequence.steps.push_back(
+      {.work = copy_out(problem, child), .from = Endpoint::buffer, .to = Endpoint::output});
   sequence.variant = "in a buffer";
   sequence.buffer_bytes = extent_of(buffer).bytes();
   return sequence;

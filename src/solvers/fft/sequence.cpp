@@ -12,14 +12,14 @@ namespace {
 struct ChosenStep {
   Choice choice;
   bool is_child;
-  Array from;
-  Array to;
+  Endpoint from;
+  Endpoint to;
 };
 
 struct BuiltStep {
   PlanPointer plan;
-  Array from;
-  Array to;
+  Endpoint from;
+  Endpoint to;
 };
 
 Choice choice_of(const OwnWork& work) {
@@ -36,16 +36,14 @@ struct Room {
 void run_steps(const std::vector<BuiltStep>& steps, const Run& run, Room room) {
   const BorrowedHostMemory borrowed(room.on_host);
   std::byte* const buffer = room.on_host > 0 ? borrowed.data() : run.workspace;
-  const auto writable = [&](Array array) { return array == Array::output ? run.output : buffer; };
+  const auto writable = [&](Endpoint array) { return array == Endpoint::output ? run.output() : buffer; };
+  Run inner = run;
+  inner.workspace += room.in_workspace;
   for (const BuiltStep& step : steps) {
-    bool* const wrote_to_host = step.to == Array::output ? run.wrote_to_host : nullptr;
-    step.plan->run({.inputs = {step.from == Array::input ? run.inputs[0] : writable(step.from)},
-                    .output = writable(step.to),
-                    .workspace = run.workspace + room.in_workspace,
-                    .stream = run.stream,
-                    .wrote_to_host = wrote_to_host,
-                    .arrays = run.arrays});
-    if (wrote_to_host != nullptr) *wrote_to_host = true;
+    inner.wrote_to_host = step.to == Endpoint::output ? run.wrote_to_host : nullptr;
+    step.plan->run(
+        inner.on({step.from == Endpoint::input ? run.input() : writable(step.from), writable(step.to)}));
+    if (inner.wrote_to_host != nullptr) *inner.wrote_to_host = true;
   }
 }
 
@@ -83,13 +81,11 @@ Offer offer_sequence(const Sequence& sequence, const Target& target, Planner& pl
                         : Room{.in_workspace = round_up(sequence.buffer_bytes, workspace_alignment)};
   const std::size_t buffer_bytes = room.in_workspace;
   if (buffer_bytes > target.max_workspace_bytes) return decline("its buffer needs {} bytes", buffer_bytes);
-  Target rest = target;
-  // Without a limit the target stays the same, so that the planner knows a question that it has answered.
-  if (rest.max_workspace_bytes != Target{}.max_workspace_bytes) rest.max_workspace_bytes -= buffer_bytes;
+  const Target rest = without_workspace(target, buffer_bytes);
 
   Candidate candidate{.variant = sequence.variant, .build = {}};
   std::vector<ChosenStep> chosen;
-  for (const Step& step : sequence.steps) {
+  for (const SequenceStep& step : sequence.steps) {
     const auto* const problem = std::get_if<Problem>(&step.work);
     const auto* const own = std::get_if<OwnWork>(&step.work);
     const std::optional<Choice> choice =
@@ -98,6 +94,7 @@ Offer offer_sequence(const Sequence& sequence, const Target& target, Planner& pl
     if (!choice) return decline("no solver takes its step {}", to_text(*problem));
     chosen.push_back({.choice = *choice, .is_child = own == nullptr, .from = step.from, .to = step.to});
     candidate.seconds += choice->seconds;
+    candidate.compiles = candidate.compiles || choice->compiles;
     candidate.workspace_bytes = std::max(candidate.workspace_bytes, buffer_bytes + choice->workspace_bytes);
   }
   candidate.build = [chosen, room, target] { return build(chosen, room, target); };

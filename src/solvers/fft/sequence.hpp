@@ -12,7 +12,7 @@
 
 namespace tilefly {
 
-enum class Array : std::uint8_t { input, output, buffer };
+enum class Endpoint : std::uint8_t { input, output, buffer };
 
 /// Work that a solver does itself, without workspace.
 struct OwnWork {
@@ -20,17 +20,17 @@ struct OwnWork {
   std::function<Plan()> build;
 };
 
-struct Step {
+struct SequenceStep {
   std::variant<Problem, Choice, OwnWork>
       work;  ///< A problem goes to the planner. A choice is a child that needs none.
-  Array from;
-  Array to;
+  Endpoint from;
+  Endpoint to;
 };
 
 struct Sequence {
   std::string variant{};
   std::size_t buffer_bytes = 0;
-  std::vector<Step> steps{};
+  std::vector<SequenceStep> steps{};
 };
 
 /// Declines if no solver takes one of the problems in the workspace that the buffer leaves.

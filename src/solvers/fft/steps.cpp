@@ -52,8 +52,8 @@ Plan build_gather(steps::GatherArguments fixed, const LineMap& map, DType in, DT
               [fixed, table, kernel = step_kernel(device, format("gather_{}_{}", name_of(in), name_of(out)))](
                   const Run& run) {
                 steps::GatherArguments arguments = fixed;
-                arguments.in = run.inputs[0];
-                arguments.out = run.output;
+                arguments.in = run.input();
+                arguments.out = run.output();
                 kernel.launch(blocks_for(fixed.lines * fixed.along.length), arguments, run.stream);
               },
           .table_bytes = table.bytes};
@@ -96,7 +96,7 @@ std::size_t BufferedLines::bytes() const {
   return checked_multiply(static_cast<std::size_t>(input_count(buffered_)), size_of(input_type(buffered_)));
 }
 
-Step BufferedLines::load(LineMap map) const {
+SequenceStep BufferedLines::load(LineMap map) const {
   const Axis axis = problem_.axes[0];
   map.conjugate = map.conjugate != problem_.conjugate_input;
   const auto rotate = [axis](const Terms& terms, std::int64_t index) {
@@ -104,16 +104,18 @@ Step BufferedLines::load(LineMap map) const {
     if (term.source != nowhere) term.source = (term.source + axis.in_origin) % axis.length;
     return term;
   };
-  return gather(changed(std::move(map), rotate), Array::input, Array::buffer);
+  return gather(changed(std::move(map), rotate), Endpoint::input, Endpoint::buffer);
 }
 
-Step BufferedLines::transform() const {
-  return {.work = buffered_, .from = Array::buffer, .to = Array::buffer};
+SequenceStep BufferedLines::transform() const {
+  return {.work = buffered_, .from = Endpoint::buffer, .to = Endpoint::buffer};
 }
 
-Step BufferedLines::multiply(const LineMap& map) const { return gather(map, Array::buffer, Array::buffer); }
+SequenceStep BufferedLines::multiply(const LineMap& map) const {
+  return gather(map, Endpoint::buffer, Endpoint::buffer);
+}
 
-Step BufferedLines::store(LineMap map) const {
+SequenceStep BufferedLines::store(LineMap map) const {
   const bool conjugate = problem_.conjugate_output;
   map.conjugate = map.conjugate != conjugate;
   const auto finish = [axis = problem_.axes[0], scale = static_cast<long double>(problem_.scale), conjugate](
@@ -122,12 +124,12 @@ Step BufferedLines::store(LineMap map) const {
     term.weight = (conjugate ? std::conj(term.weight) : term.weight) * scale;
     return term;
   };
-  return gather(changed(std::move(map), finish), Array::buffer, Array::output);
+  return gather(changed(std::move(map), finish), Endpoint::buffer, Endpoint::output);
 }
 
-Step BufferedLines::gather(const LineMap& map, Array from, Array to) const {
-  const FftProblem& read = from == Array::input ? problem_ : buffered_;
-  const FftProblem& written = to == Array::output ? problem_ : buffered_;
+SequenceStep BufferedLines::gather(const LineMap& map, Endpoint from, Endpoint to) const {
+  const FftProblem& read = from == Endpoint::input ? problem_ : buffered_;
+  const FftProblem& written = to == Endpoint::output ? problem_ : buffered_;
   steps::GatherArguments arguments{
       .in = nullptr,
       .out = nullptr,
@@ -162,7 +164,7 @@ Step BufferedLines::gather(const LineMap& map, Array from, Array to) const {
       .to = to};
 }
 
-Step symmetrize_step(const FftProblem& problem, const gpu::Device& device) {
+SequenceStep symmetrize_step(const FftProblem& problem, const gpu::Device& device) {
   const Axes& axes = problem.axes;
   const steps::SymmetrizeArguments fixed{.spectra = nullptr,
                                          .count = element_count(problem.loops),
@@ -174,7 +176,7 @@ Step symmetrize_step(const FftProblem& problem, const gpu::Device& device) {
     return Plan{.run = [fixed, values, kernel = step_kernel(device, format("symmetrize_{}", name_of(type)))](
                            const Run& run) {
       steps::SymmetrizeArguments arguments = fixed;
-      arguments.spectra = run.output;
+      arguments.spectra = run.output();
       kernel.launch(blocks_for(values), arguments, run.stream);
     }};
   };
@@ -182,7 +184,8 @@ Step symmetrize_step(const FftProblem& problem, const gpu::Device& device) {
   constexpr double sector_bytes = 32;
   const double seconds =
       launch_seconds + memory_seconds(device, 2 * sector_bytes * static_cast<double>(values));
-  return {.work = OwnWork{.seconds = seconds, .build = build}, .from = Array::buffer, .to = Array::buffer};
+  return {
+      .work = OwnWork{.seconds = seconds, .build = build}, .from = Endpoint::buffer, .to = Endpoint::buffer};
 }
 
 }  // namespace tilefly

@@ -39,14 +39,14 @@ class BufferedLines {
 
   [[nodiscard]] std::size_t bytes() const;
 
-  [[nodiscard]] Step load(LineMap map) const;
-  [[nodiscard]] Step transform() const;
+  [[nodiscard]] SequenceStep load(LineMap map) const;
+  [[nodiscard]] SequenceStep transform() const;
   /// Each value's source must be its own index.
-  [[nodiscard]] Step multiply(const LineMap& map) const;
-  [[nodiscard]] Step store(LineMap map) const;
+  [[nodiscard]] SequenceStep multiply(const LineMap& map) const;
+  [[nodiscard]] SequenceStep store(LineMap map) const;
 
  private:
-  [[nodiscard]] Step gather(const LineMap& map, Array from, Array to) const;
+  [[nodiscard]] SequenceStep gather(const LineMap& map, Endpoint from, Endpoint to) const;
 
   FftProblem problem_;
   FftProblem buffered_;  ///< The transform in the buffer, with a loop for each of the problem's.
@@ -55,6 +55,6 @@ class BufferedLines {
 
 /// Makes dense half spectra in the buffer Hermitian, without changing what NumPy would make of them. The
 /// problem is complex to real, along at most three axes.
-Step symmetrize_step(const FftProblem& problem, const gpu::Device& device);
+SequenceStep symmetrize_step(const FftProblem& problem, const gpu::Device& device);
 
 }  // namespace tilefly

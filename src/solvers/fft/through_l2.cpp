@@ -10,9 +10,9 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
   if (auto beaten = pass::decline_if_beaten({.trips = 1.4, .launches = 2}, problem, target, planner))
     return *beaten;
   std::vector<pass::Design> designs;
-  for (const pass::Middle middle : {pass::Middle::output, pass::Middle::workspace}) {
-    for (pass::PassSplit& route : pass::joined_routes(problem, middle)) {
-      std::ranges::move(pass::through_l2_designs(std::move(route), target.device->properties()),
+  for (const pass::Intermediate middle : {pass::Intermediate::output, pass::Intermediate::workspace}) {
+    for (pass::PassSplit& split : pass::joined_splits(problem, middle)) {
+      std::ranges::move(pass::through_l2_designs(std::move(split), target.device->properties()),
                         std::back_inserter(designs));
     }
     if (!designs.empty()) break;  // A ring costs more waiting, and more of L2.

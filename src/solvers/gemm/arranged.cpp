@@ -64,7 +64,8 @@ std::optional<BlasProduct> arranged_for_blas(const GemmProblem& problem) {
 }
 
 kernels::Product product_of(const ArrangedProduct& problem, const Run& run) {
-  const auto [alpha, first, second, beta] = run.inputs;
+  const void* const first = run.input(1);
+  const void* const second = run.input(2);
   const DType type = scalar_type(problem);
   return {.a = {.data = problem.swapped ? second : first,
                 .lines = problem.m,
@@ -77,11 +78,11 @@ kernels::Product product_of(const ArrangedProduct& problem, const Run& run) {
                 .depth_stride = problem.b.row_stride,
                 .conjugate = problem.b.conjugate},
           .depth = problem.k,
-          .c = run.output,
+          .c = run.output(),
           .c_row_stride = problem.c.row_stride,
           .c_column_stride = problem.c.column_stride,
-          .alpha = scalar_of(alpha, problem.alpha, type, 1),
-          .beta = scalar_of(beta, problem.beta, type, 0),
+          .alpha = scalar_of(run.input(0), problem.alpha, type, 1),
+          .beta = scalar_of(run.input(3), problem.beta, type, 0),
           .tables = {.a = problem.a.is_table, .b = problem.b.is_table, .c = problem.c.is_table}};
 }
 

@@ -19,7 +19,7 @@ struct Route {
   bool c;
 };
 
-/// The places in Run::inputs.
+/// The places in Run::arrays.
 constexpr std::size_t a_input = 1;
 constexpr std::size_t b_input = 2;
 
@@ -134,24 +134,21 @@ Plan build(const Scheme& scheme, const gpu::Device& device) {
               own_bytes = scheme.own_bytes](const Run& run) {
     const kernels::Product whole = product_of(problem, run);
     Run inner = run;
-    inner.inputs[a_input] = whole.a.data;
-    inner.inputs[b_input] = whole.b.data;
+    std::array inputs{run.input(0), whole.a.data, whole.b.data, run.input(3)};
     inner.workspace += own_bytes;
     const bool reads_operands = !has_zero_alpha(whole);
     for (const auto& copy : copies) {
       std::byte* const dense = run.workspace + copy.offset;
-      if (reads_operands)
-        copy.work->run({.inputs = {inner.inputs.at(copy.input)}, .output = dense, .stream = run.stream});
-      inner.inputs.at(copy.input) = dense;
+      if (reads_operands) copy.work->run(inner.on({inputs.at(copy.input), dense}));
+      inputs.at(copy.input) = dense;
     }
     if (!sums_offset) {
-      product->run(inner);
+      product->run(inner.on({inputs[0], inputs[a_input], inputs[b_input], inputs[3], run.output()}));
       return;
     }
-    inner.inputs.front() = inner.inputs.back() = nullptr;
-    inner.output = run.workspace + *sums_offset;
-    if (reads_operands) product->run(inner);
-    update(whole, inner.output, 1, run.stream);
+    std::byte* const sums = run.workspace + *sums_offset;
+    if (reads_operands) product->run(inner.on({nullptr, inputs[a_input], inputs[b_input], nullptr, sums}));
+    update(whole, sums, 1, run.stream);
   };
   return plan;
 }

@@ -39,7 +39,7 @@ void Crossing::move(std::int64_t piece, const Ends& ends, const BorrowedLane& la
   const bool is_direct = ends.host_is_pinned && copy.is_one_run;
   if (direction_ == Direction::to_device) {
     const std::byte* const host = ends.host + start.in;
-    if (!is_direct) copy.plan.run({.inputs = {host}, .output = lane.buffer()});
+    if (!is_direct) copy.plan.run(Run{}.on({host, lane.buffer()}));
     gpu::copy_bytes(ends.device + start.out, is_direct ? host : lane.buffer(), copy.bytes, lane.stream());
     gpu::synchronize(lane.stream());
   } else {
@@ -51,7 +51,7 @@ void Crossing::move(std::int64_t piece, const Ends& ends, const BorrowedLane& la
     gpu::copy_bytes(is_direct ? host : lane.buffer(), ends.device + start.in, copy.bytes, lane.stream());
     gpu::synchronize(lane.stream());
     note_writing();
-    if (!is_direct) copy.plan.run({.inputs = {lane.buffer()}, .output = host});
+    if (!is_direct) copy.plan.run(Run{}.on({lane.buffer(), host}));
   }
 }
 

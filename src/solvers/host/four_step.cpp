@@ -59,7 +59,7 @@ class Twiddles {
   UnitRoots root_;
 };
 
-Step twiddle_step(const FftProblem& problem, std::int64_t rows, int threads) {
+SequenceStep twiddle_step(const FftProblem& problem, std::int64_t rows, int threads) {
   const auto build = [=] {
     return Plan{.run = [twiddles = Twiddles(problem.axes[0], rows),
                         lines = rows * element_count(problem.loops),
@@ -67,16 +67,17 @@ Step twiddle_step(const FftProblem& problem, std::int64_t rows, int threads) {
       parallel_for(threads, lines, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
         for (std::int64_t line = begin; line < end; ++line) {
           if (has_doubles) {
-            twiddles.apply(static_cast<std::complex<double>*>(run.output), line);
+            twiddles.apply(static_cast<std::complex<double>*>(run.output()), line);
           } else {
-            twiddles.apply(static_cast<std::complex<float>*>(run.output), line);
+            twiddles.apply(static_cast<std::complex<float>*>(run.output()), line);
           }
         }
       });
     }};
   };
   const double seconds = twiddle_seconds_per_value * static_cast<double>(output_count(problem)) / threads;
-  return {.work = OwnWork{.seconds = seconds, .build = build}, .from = Array::buffer, .to = Array::buffer};
+  return {
+      .work = OwnWork{.seconds = seconds, .build = build}, .from = Endpoint::buffer, .to = Endpoint::buffer};
 }
 
 Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
@@ -112,9 +113,9 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
   }
   return offer_sequence({.variant = format("{} x {}", rows, columns),
                          .buffer_bytes = extent_of(layouts_of(down).back()).bytes(),
-                         .steps = {{.work = down, .from = Array::input, .to = Array::buffer},
+                         .steps = {{.work = down, .from = Endpoint::input, .to = Endpoint::buffer},
                                    twiddle_step(problem, rows, target.threads),
-                                   {.work = across, .from = Array::buffer, .to = Array::output}}},
+                                   {.work = across, .from = Endpoint::buffer, .to = Endpoint::output}}},
                         target, planner);
 }
 

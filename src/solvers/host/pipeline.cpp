@@ -107,9 +107,9 @@ class Passage {
     std::vector<void*> parts(arrays_.size());
     for (std::size_t array = 0; array < parts.size(); ++array) parts[array] = twin(array, tile);
     pipeline_.work->launch(*route_of(tile).child, tile, run_,
-                           {.workspace = run_.workspace + pipeline_.rings.back().end(),
-                            .stream = kernels_.stream(),
-                            .arrays = parts});
+                           {.arrays = parts,
+                            .workspace = run_.workspace + pipeline_.rings.back().end(),
+                            .stream = kernels_.stream()});
   }
 
   void move(const std::optional<Crossing>& crossing, const Job& job, const BorrowedLane& lane) const {

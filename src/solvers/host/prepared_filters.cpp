@@ -37,14 +37,11 @@ Plan PreparedFilters::preparation(const Tiling& tiling, const gpu::Device& devic
     const BorrowedLane lane(device);
     for (const auto& [key, start] : starts_) {
       const auto [shape, offset] = key;
-      const Ends ends{.host = static_cast<std::byte*>(const_cast<void*>(run.inputs[0])) + offset,
-                      .device = run.workspace};
+      const Ends ends{.host = static_cast<std::byte*>(run.arrays[0]) + offset, .device = run.workspace};
       for (std::int64_t piece = 0; piece < uploads[shape].piece_count(); ++piece)
         uploads[shape].move(piece, ends, lane);
-      children_[shape]->preparation->run({.inputs = {run.workspace},
-                                          .output = static_cast<std::byte*>(run.output) + start,
-                                          .workspace = run.workspace + room,
-                                          .stream = lane.stream()});
+      children_[shape]->preparation->run(Run{.workspace = run.workspace + room, .stream = lane.stream()}.on(
+          {run.workspace, static_cast<std::byte*>(run.output()) + start}));
     }
     gpu::synchronize(lane.stream());
   };

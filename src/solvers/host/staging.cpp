@@ -76,7 +76,10 @@ Offer offer(const Problem& problem, const Target& target, Planner& planner) {
   return offer;
 }
 
-bool takes(const Problem& problem) { return !std::holds_alternative<CopyProblem>(problem); }
+bool takes(const Problem& problem) {
+  return !std::holds_alternative<CopyProblem>(problem) &&
+         !std::holds_alternative<RoundTripProblem>(problem) && features_of(problem) == 0;
+}
 
 }  // namespace
 }  // namespace tilefly::staging

@@ -1,5 +1,7 @@
 #include "solvers/host/tiled_problem.hpp"
 
+#include <algorithm>
+#include <array>
 #include <complex>
 #include <optional>
 
@@ -8,6 +10,8 @@
 
 namespace tilefly::staging {
 namespace {
+
+constexpr std::size_t beta_array = 3;  ///< In the run of a product.
 
 class TiledProblem final : public TiledWork {
  public:
@@ -22,13 +26,13 @@ class TiledProblem final : public TiledWork {
   [[nodiscard]] Extent extent(std::size_t array) const override { return extents_[array]; }
 
   [[nodiscard]] const void* host_array(const Run& run, std::size_t array) const override {
-    return array == output() ? run.output : run.inputs[first_input_ + array];
+    return array == output() ? run.output() : run.input(first_input_ + array);
   }
 
   [[nodiscard]] bool is_read(const Run& run, std::size_t array) const override {
     const auto* const product = std::get_if<GemmProblem>(&tiling_.whole());
     if (product == nullptr) return array != output();
-    const void* const factor = array == output() ? run.inputs.back() : run.inputs.front();
+    const void* const factor = array == output() ? run.input(beta_array) : run.input();
     return factor == nullptr ? array != output() : !is_zero_at(factor, scalar_type(*product));
   }
 
@@ -42,18 +46,18 @@ class TiledProblem final : public TiledWork {
     static constexpr std::complex<float> single_one = 1;
     static constexpr std::complex<double> double_one = 1;
     const Tiling::Tile tile = tiling_.tile(index);
-    const std::span<void* const> parts = std::exchange(device.arrays, {});
-    device.inputs = host.inputs;
-    device.output = parts.back();
-    for (std::size_t array = 0; array < output(); ++array) device.inputs[first_input_ + array] = parts[array];
+    const std::span<void* const> parts = device.arrays;
+    std::array<const void*, most_problem_arrays - 1> inputs{};
+    std::ranges::copy(host.arrays.first(host.arrays.size() - 1), inputs.begin());
+    for (std::size_t array = 0; array < output(); ++array) inputs[first_input_ + array] = parts[array];
     if (filters_)
-      device.inputs[filter_array] =
-          static_cast<const std::byte*>(host.inputs[filter_array]) + filters_->start_for(tile);
+      inputs[filter_array] =
+          static_cast<const std::byte*>(host.input(filter_array)) + filters_->start_for(tile);
     if (tile.continues_sum) {
       const bool has_doubles = is_double(std::get<GemmProblem>(tiling_.whole()).output_type);
-      device.inputs.back() = has_doubles ? static_cast<const void*>(&double_one) : &single_one;
+      inputs[beta_array] = has_doubles ? static_cast<const void*>(&double_one) : &single_one;
     }
-    child.run(device);
+    child.run(device.on({inputs[0], inputs[1], inputs[2], inputs[3], parts.back()}));
   }
 
  private:

@@ -82,6 +82,7 @@ class Tiling {
   void add_cuts(const ConvolutionProblem& problem);
   void add_cuts(const StftProblem& problem);
   void add_cuts(const CopyProblem& /*problem*/) {}
+  void add_cuts(const RoundTripProblem& /*problem*/) {}
   void add_slide(std::size_t output);
   void resize(Problem& problem, const Cut& cut, Range part) const;
   [[nodiscard]] std::size_t streamed_bytes(const Cut& cut) const;

@@ -53,10 +53,10 @@ class Piece {
     const BorrowedHostMemory host((uploads_ ? pack_ : unpack_).run ? bytes_ : 0);
     std::byte* const near = uploads_ ? host.data() : run.workspace;
     std::byte* const far = uploads_ ? run.workspace : host.data();
-    if (pack_.run) pack_.run({.inputs = {from}, .output = near, .stream = run.stream});
+    if (pack_.run) pack_.run(run.on({from, near}));
     gpu::copy_bytes(unpack_.run ? far : to, pack_.run ? near : from, bytes_, run.stream);
     if (!uploads_) gpu::synchronize(run.stream);
-    if (unpack_.run) unpack_.run({.inputs = {far}, .output = to, .stream = run.stream});
+    if (unpack_.run) unpack_.run(run.on({far, to}));
     if (uploads_) gpu::synchronize(run.stream);
   }
 
@@ -89,8 +89,8 @@ Plan plan_transfer(const CopyProblem& problem, Direction direction, const Target
     for (std::int64_t piece = 0; piece < pieces.count(); ++piece) {
       const Offsets start = pieces.start_of(piece);
       (pieces.is_last(piece) ? last : full)
-          .move(static_cast<const std::byte*>(run.inputs[0]) + start.in,
-                static_cast<std::byte*>(run.output) + start.out, run);
+          .move(static_cast<const std::byte*>(run.input()) + start.in,
+                static_cast<std::byte*>(run.output()) + start.out, run);
     }
   };
   return {.run = move_all, .workspace_bytes = full.workspace_bytes()};

@@ -49,15 +49,13 @@ Unwrapping unwrapping_of(const ConvolutionProblem& problem) {
 }
 
 Plan build(const Unwrapping& unwrapping, const PlanPointer& child, const Target& cpu) {
-  const Step gather(format("gather_{0}_{0}", name_of(unwrapping.linear.signal_type)), cpu);
+  const RowKernel gather(format("gather_{0}_{0}", name_of(unwrapping.linear.signal_type)), cpu);
   return {.run =
-              [unwrapping, child, gather](Run run) {
+              [unwrapping, child, gather](const Run& run) {
                 const BorrowedHostMemory buffer(unwrapping.bytes);
-                gather(
-                    for_batch(unwrapping.gather, {.end = unwrapping.signals}, run.inputs[0], buffer.data()),
-                    nullptr);
-                run.inputs[0] = buffer.data();
-                child->run(run);
+                gather(for_batch(unwrapping.gather, {.end = unwrapping.signals}, run.input(), buffer.data()),
+                       nullptr);
+                child->run(run.on({buffer.data(), run.input(1), run.output()}));
               },
           .workspace_bytes = child->workspace_bytes,
           .children = {child},

@@ -83,11 +83,8 @@ Crew crew_for(const Chunks& chunks, const Target& target) {
     crew.each.threads = crew.sharers;
   }
   crew.each.hidden_seconds /= static_cast<double>(chunks.count);
-  // Without a limit the target stays the same, so that the planner knows a question that it has answered.
-  if (target.max_workspace_bytes != Target{}.max_workspace_bytes) {
-    const std::size_t share = target.max_workspace_bytes / crew.workers;
-    crew.each.max_workspace_bytes = share - std::min(share, chunks.buffer_bytes);
-  }
+  const std::size_t others_bytes = target.max_workspace_bytes - target.max_workspace_bytes / crew.workers;
+  crew.each = without_workspace(without_workspace(crew.each, others_bytes), chunks.buffer_bytes);
   return crew;
 }
 

@@ -60,7 +60,7 @@ Offer offer_chunks(Chunks chunks, const Target& target, Planner& planner);
 
 /// Runs a transform's plan within a chunk.
 inline void transform(const Plan& plan, const void* in, void* out, const Run& run) {
-  plan.run({.inputs = {in}, .output = out, .workspace = run.workspace, .stream = run.stream});
+  plan.run(run.on({in, out}));
 }
 
 }  // namespace tilefly::signal

@@ -210,14 +210,14 @@ void measure(const MeasureArguments& arguments, Int64 /*row*/, PieceWalk walk) {
   }
 }
 
-template <class Arguments, void (*Step)(const Arguments&, Int64, PieceWalk)>
+template <class Arguments, void (*RowKernel)(const Arguments&, Int64, PieceWalk)>
 [[gnu::flatten]] void run_pieces(const void* bytes, std::int64_t begin, std::int64_t end) {
   const Arguments& arguments = *static_cast<const Arguments*>(bytes);
   for (Int64 number = begin; number < end; ++number) {
     Int64 row = number;
     const Int64 first =
         arguments.rows.pieces == 1 ? 0 : take_index(row, arguments.rows.pieces) * signal_piece;
-    Step(arguments, row, {first, least(first + signal_piece, arguments.rows.length)});
+    RowKernel(arguments, row, {first, least(first + signal_piece, arguments.rows.length)});
   }
 }
 

@@ -56,7 +56,7 @@ CutArguments ItemShape::cut(std::span<const Loop> loops) const {
   return arguments;
 }
 
-Step gather_step(DType from, const ItemShape& to, const Target& target) {
+RowKernel gather_step(DType from, const ItemShape& to, const Target& target) {
   return {format("gather_{}_{}", name_of(from), name_of(to.type())), target};
 }
 

@@ -42,7 +42,7 @@ class ItemShape {
 };
 
 /// The step that fills items from an array of the type `from`.
-Step gather_step(DType from, const ItemShape& to, const Target& target);
+RowKernel gather_step(DType from, const ItemShape& to, const Target& target);
 
 /// The fastest loop first.
 Items items_of(std::span<const Loop> loops);

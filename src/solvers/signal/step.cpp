@@ -41,7 +41,7 @@ Table table_of(std::span<const double> values, const Target& target) {
 
 const SignalStep* steps_for(const cpu::InstructionSet& set) { return TILEFLY_DISPATCH(set, signal_steps); }
 
-Step::Step(const std::string& name, const Target& target) : threads_(target.threads) {
+RowKernel::RowKernel(const std::string& name, const Target& target) : threads_(target.threads) {
   if (target.device != nullptr) {
     kernel_ = gpu::built_in_kernel(*target.device, "signal_steps", name, {.threads = threads});
     return;
@@ -52,16 +52,16 @@ Step::Step(const std::string& name, const Target& target) : threads_(target.thre
   fail(Status::internal, "there is no step {}", name);
 }
 
-void Step::cut_into_pieces(Rows& rows) const {
+void RowKernel::cut_into_pieces(Rows& rows) const {
   rows.pieces = divide_up(rows.length, kernel_ ? gpu_piece : signal_piece);
   rows.lane_bits = std::countr_zero(std::bit_ceil(std::min<std::uint64_t>(rows.length, warp_lanes)));
 }
 
-std::int64_t Step::blocks_for(const Rows& rows) {
+std::int64_t RowKernel::blocks_for(const Rows& rows) {
   return divide_up(rows.count * rows.pieces << rows.lane_bits, threads);
 }
 
-void Step::run_on_cpu(const void* arguments, const Rows& rows) const {
+void RowKernel::run_on_cpu(const void* arguments, const Rows& rows) const {
   parallel_for(threads_, rows.count * rows.pieces, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
     cpu_step_->run(arguments, begin, end);
   });

@@ -16,10 +16,10 @@ namespace tilefly::signal {
 
 using namespace kernels::signal;
 
-class Step {
+class RowKernel {
  public:
   /// `name` is one of TILEFLY_SIGNAL_STEPS.
-  Step(const std::string& name, const Target& target);
+  RowKernel(const std::string& name, const Target& target);
 
   /// The caller gives the rows' count and length.
   template <class Arguments>

@@ -18,20 +18,20 @@ bool overhangs(const StftProblem& problem) {
          (problem.frames - 1) * problem.hop + problem.window.length() - problem.padding > problem.samples;
 }
 
-pass::Loops loops_of(const StftProblem& problem) {
-  pass::Loops loops = pass::loops_of(problem.loops);
+pass::PassLoops loops_of(const StftProblem& problem) {
+  pass::PassLoops loops = pass::loops_of(problem.loops);
   if (problem.frames > 1) {
     loops.push_back({.length = problem.frames,
                      .in_stride = problem.hop * problem.sample_stride,
                      .out_stride = problem.frame_stride,
-                     .mark = {.start = overhangs(problem) ? problem.hop : 0}});
+                     .segment_stride = {.start = overhangs(problem) ? problem.hop : 0}});
   }
   return loops;
 }
 
-void add_steps(pass::PassSplit& route, const StftProblem& problem) {
+void add_steps(pass::PassSplit& split, const StftProblem& problem) {
   const std::int64_t frame = problem.window.length();
-  pass::PassTask& first = route.passes.front();
+  pass::PassTask& first = split.passes.front();
   first.window = problem.window;
   first.source.box.along[0] = {
       .shift = -problem.padding, .length = problem.samples, .stride = problem.sample_stride};
@@ -39,11 +39,11 @@ void add_steps(pass::PassSplit& route, const StftProblem& problem) {
       static_cast<double>(std::min(problem.hop, frame)) / static_cast<double>(problem.length);
   kernels::Access& source = first.axes.front().source;
   source.windowed = true;
-  source.mark.inside = 1;
+  source.segment_stride.inside = 1;
   source.edges[0] = {.checked = overhangs(problem),
                      .end = frame < problem.length ? static_cast<int>(frame) : 0};
 
-  kernels::Access& sink = route.passes.back().axes.back().sink;
+  kernels::Access& sink = split.passes.back().axes.back().sink;
   if (problem.spectrum == Spectrum::magnitude) sink.modulus = kernels::Modulus::magnitude;
   if (problem.spectrum == Spectrum::power) sink.modulus = kernels::Modulus::power;
 }
@@ -55,9 +55,9 @@ Offer offer(const StftProblem& problem, const Target& target, Planner& /*planner
     return decline("the frames are too long or too far apart");
   }
   Offer offer = decline("a frame divides into no passes");
-  const auto add_candidates = [&](pass::PassSplit route) {
-    add_steps(route, problem);
-    std::ranges::move(pass::candidates_for(route, {.conjugate_input = problem.conjugate_input}, target),
+  const auto add_candidates = [&](pass::PassSplit split) {
+    add_steps(split, problem);
+    std::ranges::move(pass::candidates_for(split, {.conjugate_input = problem.conjugate_input}, target),
                       std::back_inserter(offer.candidates));
   };
   // A frame this small is always best in one block.
@@ -70,9 +70,9 @@ Offer offer(const StftProblem& problem, const Target& target, Planner& /*planner
   whole.loops = loops_of(problem);
   add_candidates({.name = "whole", .passes = {std::move(whole)}});
   if (!has_enough()) {
-    for (pass::PassSplit& route : pass::long_routes(one_frame(problem), pass::Middle::workspace)) {
-      route.items = loops_of(problem);
-      add_candidates(std::move(route));
+    for (pass::PassSplit& split : pass::long_splits(one_frame(problem), pass::Intermediate::workspace)) {
+      split.items = loops_of(problem);
+      add_candidates(std::move(split));
       if (has_enough()) break;
     }
   }

@@ -32,10 +32,10 @@ pass::PassTask task_for(const StftProblem& problem, const Window& window, std::i
   const std::int64_t first_block = problem.padding / problem.hop;
   const std::int64_t blocks = (problem.padding + problem.samples - 1) / problem.hop + 1 - first_block;
   const auto frame_loop = [&](std::int64_t length, std::int64_t every) {
-    return pass::Loop{.length = length,
-                      .in_stride = every * problem.frame_stride,
-                      .out_stride = every * problem.hop * problem.sample_stride,
-                      .mark = {.start = every, .axis = 1}};
+    return pass::PassLoop{.length = length,
+                          .in_stride = every * problem.frame_stride,
+                          .out_stride = every * problem.hop * problem.sample_stride,
+                          .segment_stride = {.start = every, .axis = 1}};
   };
   pass::PassTask task = pass::whole_task(one_frame(problem)).value();
   task.loops = {frame_loop(frames, 1), frame_loop(divide_up(blocks, step), step)};

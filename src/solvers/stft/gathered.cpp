@@ -40,8 +40,8 @@ BuiltChunks build(const StftProblem& problem, const ItemShape& frame, std::int64
                   const PlanPointer& child, const Target& target) {
   constexpr std::array results{"scatter", "magnitude", "power"};
   const DType type = problem.signal_type;
-  const Step gather(format("gather_{0}_{0}", name_of(type)), target);
-  const Step scatter(
+  const RowKernel gather(format("gather_{0}_{0}", name_of(type)), target);
+  const RowKernel scatter(
       format("{}_{}", results[static_cast<std::size_t>(problem.spectrum)], name_of(complex_of(type))),
       target);
   const Table window = make_table(problem.window.values(), type, target);
@@ -53,9 +53,9 @@ BuiltChunks build(const StftProblem& problem, const ItemShape& frame, std::int64
           [=, kept = window.memory](const Run& run, std::byte* buffer, std::int64_t begin, std::int64_t end) {
             for (std::int64_t first = begin * places; first < end * places; first += places) {
               const std::int64_t limit = std::min(first + places, frames);
-              gather(for_batch(cuts.gather, {first, limit, places}, run.inputs[0], buffer), run.stream);
+              gather(for_batch(cuts.gather, {first, limit, places}, run.input(), buffer), run.stream);
               transform(*child, buffer, buffer, run);
-              scatter(for_batch(cuts.scatter, {first, limit}, buffer, run.output), run.stream);
+              scatter(for_batch(cuts.scatter, {first, limit}, buffer, run.output()), run.stream);
             }
           },
       .table_bytes = window.bytes};

@@ -175,19 +175,19 @@ class OverlapAdd {
           std::min<std::int64_t>(arguments.end_frame + boxes_.depth - 1, end_block) - arguments.first_block;
       const std::int64_t spectra = group.offsets.in + arguments.first_held * problem_.frame_stride;
       transform(*child_,
-                static_cast<const std::byte*>(run.inputs[0]) + in_bytes(spectra, spectrum_type(problem_)),
+                static_cast<const std::byte*>(run.input()) + in_bytes(spectra, spectrum_type(problem_)),
                 buffer, run);
-      step_(
-          for_batch(arguments, {group.first, element_count(boxes_.inner)}, buffer,
-                    static_cast<std::byte*>(run.output) + in_bytes(group.offsets.out, problem_.signal_type)),
-          run.stream);
+      step_(for_batch(
+                arguments, {group.first, element_count(boxes_.inner)}, buffer,
+                static_cast<std::byte*>(run.output()) + in_bytes(group.offsets.out, problem_.signal_type)),
+            run.stream);
     }
   }
 
   StftProblem problem_;
   Boxes boxes_;
   PlanPointer child_;
-  Step step_;
+  RowKernel step_;
   Table window_;
   Table factors_;
   OverlapArguments fixed_;

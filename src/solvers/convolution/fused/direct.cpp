@@ -50,7 +50,7 @@ Design design_of(const ConvolutionProblem& problem, int results, bool may_share)
     digits.push_back({.extent = loop.length,
                       .in = loop.signal_stride,
                       .out = loop.out_stride,
-                      .mark = {.filter = loop.filter_stride}});
+                      .segment_stride = {.filter = loop.filter_stride}});
   }
   for (std::size_t index = 0; index <= last; ++index) {
     const FilterAxis& axis = problem.axes[index];
@@ -62,7 +62,7 @@ Design design_of(const ConvolutionProblem& problem, int results, bool may_share)
       digits.push_back({.extent = extent,
                         .in = step * axis.signal_stride,
                         .out = step * axis.out_stride,
-                        .mark = {.start = step, .axis = static_cast<int>(index)}});
+                        .segment_stride = {.start = step, .axis = static_cast<int>(index)}});
     };
     const std::int64_t reach = index == slide ? results * design.shape.spacing : 1;
     if (index == slide && !shares) add(std::min<std::int64_t>(warp, axis.length), 1);
@@ -71,7 +71,7 @@ Design design_of(const ConvolutionProblem& problem, int results, bool may_share)
   std::erase_if(digits, [](const kernels::Dimension& digit) { return digit.extent == 1; });
   // Along the sliding axis, neighbouring threads are as far apart as their first outputs.
   std::ranges::stable_sort(digits, {}, [&](const kernels::Dimension& digit) {
-    return std::abs(digit.out) / (shares && digit.mark.start != 0 ? digit.mark.start : 1);
+    return std::abs(digit.out) / (shares && digit.segment_stride.start != 0 ? digit.segment_stride.start : 1);
   });
   kernels::GridDimensions& places = design.shape.places;
   for (const kernels::Dimension& digit : digits) {
@@ -95,7 +95,7 @@ double seconds_of(const Design& design, const ConvolutionProblem& problem, const
 
   const DirectShape& shape = design.shape;
   const gpu::DeviceProperties& properties = device.properties();
-  const double turns = turns_of(shape);
+  const double turns = rounds_of(shape);
   const double window = sliding_taps(shape);
   const double loads = turns * (shape.results + window - 1);
   const double products = turns * window * shape.results * (is_complex(problem.signal_type) ? 2 : 1) *
@@ -140,9 +140,9 @@ Plan build(const Design& design, const ConvolutionProblem& problem, const gpu::D
       {.threads = block_threads});
   return {.run = [fixed, kernel, blocks = divide_up(design.place_count, block_threads)](const Run& run) {
     kernels::DirectArguments arguments = fixed;
-    arguments.signal = static_cast<const char*>(run.inputs[0]);
-    arguments.filter = static_cast<const char*>(run.inputs[1]);
-    arguments.out = static_cast<char*>(run.output);
+    arguments.signal = static_cast<const char*>(run.input());
+    arguments.filter = static_cast<const char*>(run.input(1));
+    arguments.out = static_cast<char*>(run.output());
     kernel.launch(blocks, arguments, run.stream);
   }};
 }

@@ -2,8 +2,8 @@ libinternal_la_SOURCES += \
   src/solvers/convolution/fused/cuts.cpp \
   src/solvers/convolution/fused/cuts.hpp \
   src/solvers/convolution/fused/direct.cpp \
-  src/solvers/convolution/fused/routes.cpp \
-  src/solvers/convolution/fused/routes.hpp \
+  src/solvers/convolution/fused/passes.cpp \
+  src/solvers/convolution/fused/passes.hpp \
   src/solvers/convolution/fused/schemes.cpp \
   src/solvers/convolution/fused/schemes.hpp \
   src/solvers/convolution/fused/solvers.cpp \

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/format.hpp"
-#include "solvers/fft/pass/splits.hpp"
+#include "solvers/fft/pass/factorizations.hpp"
 
 namespace tilefly::fused {
 namespace {
@@ -13,9 +13,9 @@ namespace {
 using Parts = std::vector<Part>;
 
 /// Where several axes have a choice of splits, each tries only this many.
-constexpr std::size_t splits_among_axes = 1;
+constexpr std::size_t factorizations_among_axes = 1;
 
-Parts parts_of(std::size_t axis, std::int64_t length, const pass::Split& factors) {
+Parts parts_of(std::size_t axis, std::int64_t length, const pass::Factorization& factors) {
   Parts parts;
   std::int64_t done = 1;
   for (const std::int64_t factor : factors) {
@@ -25,13 +25,15 @@ Parts parts_of(std::size_t axis, std::int64_t length, const pass::Split& factors
   return parts;
 }
 
-std::vector<pass::Split> splits_for(const Cuts& cuts, std::size_t axis, std::int64_t most_values) {
+std::vector<pass::Factorization> factorizations_for(const Cuts& cuts, std::size_t axis,
+                                                    std::int64_t most_values) {
   const std::int64_t length = cuts[axis].length;
-  std::vector<pass::Split> splits;
-  if (length > pass::longest_factor) splits = pass::splits_of(length);
-  if (cuts.size() > 1) splits.resize(std::min(splits.size(), splits_among_axes));
-  if (length <= (axis + 1 == cuts.size() ? most_values : pass::longest_factor)) splits.push_back({length});
-  return splits;
+  std::vector<pass::Factorization> factorizations;
+  if (length > pass::longest_factor) factorizations = pass::factorizations_of(length);
+  if (cuts.size() > 1) factorizations.resize(std::min(factorizations.size(), factorizations_among_axes));
+  if (length <= (axis + 1 == cuts.size() ? most_values : pass::longest_factor))
+    factorizations.push_back({length});
+  return factorizations;
 }
 
 /// With the axes from the slowest to the fastest, and the other way round.
@@ -42,9 +44,9 @@ std::vector<Parts> orders_of(const Cuts& cuts, std::int64_t most_values) {
     for (std::size_t turn = 0; turn < cuts.size(); ++turn) {
       const std::size_t axis = slowest_first ? turn : cuts.size() - 1 - turn;
       std::vector<Parts> longer;
-      for (const pass::Split& split : splits_for(cuts, axis, most_values)) {
+      for (const pass::Factorization& factors : factorizations_for(cuts, axis, most_values)) {
         for (Parts parts : starts) {
-          std::ranges::copy(parts_of(axis, cuts[axis].length, split), std::back_inserter(parts));
+          std::ranges::copy(parts_of(axis, cuts[axis].length, factors), std::back_inserter(parts));
           longer.push_back(std::move(parts));
         }
       }

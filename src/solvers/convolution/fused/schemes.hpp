@@ -17,7 +17,7 @@ struct Part {
   std::int64_t done = 1;    ///< The product of its earlier factors.
 };
 
-/// Each group is a pass on the way there and another on the way back, but for the last, which does both.
+/// Each group is a forward pass and an inverse one, but for the last, which does both.
 struct Scheme {
   Cuts cuts;
   std::vector<Part> parts{};

@@ -4,17 +4,17 @@
 
 #include "base/error.hpp"
 #include "planner/solver.hpp"
-#include "solvers/convolution/fused/routes.hpp"
+#include "solvers/convolution/fused/passes.hpp"
 #include "solvers/convolution/outliers/guard.hpp"
 #include "solvers/convolution/two_phases.hpp"
-#include "solvers/fft/pass/apart.hpp"
 #include "solvers/fft/pass/candidates.hpp"
+#include "solvers/fft/pass/separate_launches.hpp"
 #include "solvers/gpu_cost.hpp"
 
 namespace tilefly::fused {
 namespace {
 
-/// The way there takes about this share of a convolution's time.
+/// The forward transform takes about this share of a convolution's time.
 constexpr double forward_share = 0.6;
 
 /// The user's arrays need the GPU's memory more, so a method that takes over this share counts as slower for
@@ -23,14 +23,14 @@ constexpr double fair_memory_share = 0.125;
 
 /// Its kernels are searched for only when it is built. It also divides by the box's `points`, without which
 /// the inverse transform would overflow long before its result does.
-Candidate preparation(const Routes& routes, const ConvolutionProblem& problem, std::int64_t points,
+Candidate preparation(const ConvolutionPasses& splits, const ConvolutionProblem& problem, std::int64_t points,
                       double seconds_per_box, const Target& target) {
   return {.variant = {},
           .seconds = forward_share * seconds_per_box * static_cast<double>(filter_count(problem)) +
-                     launch_seconds * static_cast<double>(routes.filter.passes.size()),
-          .build = [route = routes.filter, conjugate = problem.conjugate_filter, points, target] {
-            const std::optional<Candidate> launches = pass::launches_apart(
-                route, {.conjugate_input = conjugate, .scale = 1 / static_cast<double>(points)}, target);
+                     launch_seconds * static_cast<double>(splits.filter.passes.size()),
+          .build = [split = splits.filter, conjugate = problem.conjugate_filter, points, target] {
+            const std::optional<Candidate> launches = pass::separate_launches(
+                split, {.conjugate_input = conjugate, .scale = 1 / static_cast<double>(points)}, target);
             if (!launches) fail(Status::unsupported, "the filter's transform fits no block");
             return launches->build();
           }};
@@ -38,8 +38,8 @@ Candidate preparation(const Routes& routes, const ConvolutionProblem& problem, s
 
 void add_candidates(Offer& offer, const ConvolutionProblem& problem, const Scheme& scheme,
                     const Target& target) {
-  const std::optional<Routes> routes = routes_of(problem, scheme);
-  if (!routes) return;
+  const std::optional<ConvolutionPasses> splits = passes_of(problem, scheme);
+  if (!splits) return;
   auto boxes = static_cast<double>(element_count(problem.loops));
   std::int64_t points = 1;
   std::vector<outliers::Segments> segments;
@@ -56,13 +56,13 @@ void add_candidates(Offer& offer, const ConvolutionProblem& problem, const Schem
       .only_conjugates = true,
       .screening = geometry.can_drown ? outliers::Screening::magnitudes : outliers::Screening::ceiling};
   const Target rest = outliers::within_guard(target);
-  for (Candidate& apply : pass::candidates_for(routes->signal, factors, rest)) {
-    const double share = static_cast<double>(apply.workspace_bytes + routes->spectrum_bytes) /
+  for (Candidate& apply : pass::candidates_for(splits->signal, factors, rest)) {
+    const double share = static_cast<double>(apply.workspace_bytes + splits->spectrum_bytes) /
                          static_cast<double>(target.device->properties().memory_bytes);
     apply.seconds *= std::max(share / fair_memory_share, 1.0);
-    Candidate prepare = preparation(*routes, problem, points, apply.seconds / boxes, rest);
+    Candidate prepare = preparation(*splits, problem, points, apply.seconds / boxes, rest);
     Candidate both = candidate_of(
-        {.prepare = std::move(prepare), .prepared_bytes = routes->spectrum_bytes, .apply = std::move(apply)},
+        {.prepare = std::move(prepare), .prepared_bytes = splits->spectrum_bytes, .apply = std::move(apply)},
         problem, rest);
     offer.candidates.push_back(outliers::guarded(std::move(both), problem, geometry, target));
   }

@@ -22,7 +22,7 @@ class CpuScreen {
 
   Geometry geometry_;
   signal::ItemShape segment_;
-  signal::Step measure_;
+  signal::RowKernel measure_;
   int threads_;
 };
 

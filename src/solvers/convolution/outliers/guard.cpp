@@ -188,13 +188,13 @@ void add_repair(Plan& plan, const RepairArguments& fixed, DType type, const gpu:
     arguments.screen.notes = reinterpret_cast<Notes*>(run.workspace);
     arguments.screen.tag = fresh_tag();
     arguments.cells = run.workspace + notes_bytes;
-    arguments.signal = run.inputs[0];
-    arguments.filter = run.inputs[taps_input];
-    arguments.out = run.output;
+    arguments.signal = run.input();
+    arguments.filter = run.taps;
+    arguments.out = run.output();
     // Every launch of a graph has the same tag.
     const bool is_captured = gpu::is_capturing(run.stream);
     if (is_captured) gpu::fill_bytes(run.workspace, 0, sizeof(Notes), run.stream);
-    run.inputs[screen_input] = &arguments.screen;
+    run.screen = &arguments.screen;
     run.workspace += own_bytes;
     method(run);
     if (is_captured) {
@@ -209,15 +209,15 @@ void add_repair(Plan& plan, const RepairArguments& fixed, DType type, const gpu:
 void supply_taps(Plan& plan, const ConvolutionProblem& problem, const Target& target) {
   const std::size_t start = plan.prepared_bytes;
   plan.run = [method = std::move(plan.run), start](Run run) {
-    run.inputs[taps_input] = static_cast<const std::byte*>(run.inputs[1]) + start;
+    run.taps = static_cast<const std::byte*>(run.input(1)) + start;
     method(run);
   };
   if (!problem.fixed_filter) return;
   Plan both = *plan.preparation;
-  both.run = [first = std::move(both.run), copy = plan_filter_copy(problem, target).run, start](Run run) {
+  both.run = [first = std::move(both.run), copy = plan_filter_copy(problem, target).run,
+              start](const Run& run) {
     first(run);
-    run.output = static_cast<std::byte*>(run.output) + start;
-    copy(run);
+    copy(run.on({run.input(), static_cast<std::byte*>(run.output()) + start}));
   };
   plan.preparation = std::make_shared<const Plan>(std::move(both));
   plan.prepared_bytes += round_up(packed_filter_bytes(problem), workspace_alignment);

@@ -10,12 +10,9 @@ namespace tilefly::outliers {
 /// `target`, less the workspace that the guard may take.
 Target within_guard(const Target& target);
 
-/// Gives the runs of `method` two more inputs. On the GPU it is to screen its samples, and the guard then
-/// repairs its output. On the CPU it does both itself, while its segments are in the cache.
+/// Gives the runs of `method` their `screen` and `taps`. On the GPU it is to screen its samples, and the
+/// guard then repairs its output. On the CPU it does both itself, while its segments are in the cache.
 Candidate guarded(Candidate method, const ConvolutionProblem& problem, const Geometry& geometry,
                   const Target& target);
-
-inline constexpr std::size_t screen_input = 2;  ///< A Screen on the host; null on the CPU.
-inline constexpr std::size_t taps_input = 3;    ///< The filter itself, with the geometry's strides.
 
 }  // namespace tilefly::outliers

@@ -14,7 +14,7 @@ Plan build(const cpu_fft::KernelSet& kernels, const FftProblem& problem, int thr
   const std::size_t table_bytes = task->make_tables();
   return {.run =
               [task, threads](const Run& run) {
-                task->run(static_cast<const std::byte*>(run.inputs[0]), static_cast<std::byte*>(run.output),
+                task->run(static_cast<const std::byte*>(run.input()), static_cast<std::byte*>(run.output()),
                           {.scratch = run.workspace, .threads = threads});
               },
           .workspace_bytes = static_cast<std::size_t>(task->scratch_bytes(threads)),

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "solvers/fft/pass/apart.hpp"
 #include "solvers/fft/pass/search.hpp"
+#include "solvers/fft/pass/separate_launches.hpp"
 
 namespace tilefly::pass {
 namespace {
@@ -14,7 +14,7 @@ constexpr Breadth joined_breadth{.joined_tilings = 6};
 
 }  // namespace
 
-std::vector<Candidate> candidates_for(const PassSplit& route, const Factors& factors, const Target& target) {
+std::vector<Candidate> candidates_for(const PassSplit& split, const Factors& factors, const Target& target) {
   const gpu::DeviceProperties& device = target.device->properties();
   std::vector<Candidate> candidates;
   const auto add = [&](const std::vector<Design>& designs, const std::string& prefix) {
@@ -22,14 +22,14 @@ std::vector<Candidate> candidates_for(const PassSplit& route, const Factors& fac
       candidates.emplace_back(candidate_of(design, factors, *target.device)).variant.insert(0, prefix);
     }
   };
-  if (route.passes.size() == 1) {
-    add(single_designs(route.passes.front(), device), route.name + ": ");
+  if (split.passes.size() == 1) {
+    add(single_designs(split.passes.front(), device), split.name + ": ");
     return candidates;
   }
-  if (device.has_clusters) add(cluster_designs(route, *target.device), "cluster of ");
-  if (route.passes.size() <= kernels::max_passes)
-    add(through_l2_designs(route, device, joined_breadth), "joined ");
-  if (std::optional<Candidate> launches = launches_apart(route, factors, target))
+  if (device.has_clusters) add(cluster_designs(split, *target.device), "cluster of ");
+  if (split.passes.size() <= kernels::max_passes)
+    add(through_l2_designs(split, device, joined_breadth), "joined ");
+  if (std::optional<Candidate> launches = separate_launches(split, factors, target))
     candidates.push_back(std::move(*launches));
   return candidates;
 }

@@ -1,4 +1,5 @@
-// Every way to run a route, for solvers that are named after their method and not after how its passes meet.
+// Every way to run a PassSplit, for solvers that are named after their method and not after how its passes
+// meet.
 #pragma once
 
 #include <vector>
@@ -7,8 +8,8 @@
 
 namespace tilefly::pass {
 
-/// A route of one pass has no items. Each variant starts with the route's name.
-std::vector<Candidate> candidates_for(const PassSplit& route, const Factors& factors, const Target& target);
+/// A split of one pass has no items. Each variant starts with the split's name.
+std::vector<Candidate> candidates_for(const PassSplit& split, const Factors& factors, const Target& target);
 
 /// Drops the candidates that no measurement would be spent on, but for the one with the least workspace.
 void keep_best(Offer& offer);

@@ -1,5 +1,5 @@
 // In a cluster, block r makes tile r of both passes. The first pass's tiles divide the axis that the second
-// sweeps, and the second's divide the axis that the first swept last.
+// transforms, and the second's divide the axis that the first transformed last.
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -43,7 +43,7 @@ void lay_out_in_shared_memory(Halves& halves, std::int64_t width) {
   std::vector<Link> links{{&halves.second.axes.front().source.stride, &halves.first.loops.front().out_stride,
                            halves.first.loops.front().length}};
   for (std::size_t index = 0; index < halves.first.axes.size(); ++index) {
-    Loop& loop = halves.second.loops[index];
+    PassLoop& loop = halves.second.loops[index];
     links.push_back({&halves.first.axes[index].sink.stride, &loop.in_stride,
                      index + 1 == halves.first.axes.size() ? width : loop.length});
   }
@@ -68,14 +68,14 @@ PassDesigns tilings_with(PassTask task, Tiling tiling, const std::vector<std::ve
 
 }  // namespace
 
-std::vector<Design> cluster_designs(PassSplit route, const gpu::Device& device, Breadth breadth) {
+std::vector<Design> cluster_designs(PassSplit split, const gpu::Device& device, Breadth breadth) {
   const gpu::DeviceProperties& properties = device.properties();
   constexpr std::size_t most_first_axes = 2;  // A tile of the second pass takes them as loops.
-  if (route.passes.size() != 2 || route.passes[0].loops.size() != 1 || route.passes[1].axes.size() != 1 ||
-      route.passes[0].axes.size() > most_first_axes) {
+  if (split.passes.size() != 2 || split.passes[0].loops.size() != 1 || split.passes[1].axes.size() != 1 ||
+      split.passes[0].axes.size() > most_first_axes) {
     return {};
   }
-  const auto shared = std::make_shared<const PassSplit>(std::move(route));
+  const auto shared = std::make_shared<const PassSplit>(std::move(split));
   const Halves halves{shared->passes[0], shared->passes[1]};
   const std::int64_t first_length = halves.first.loops.front().length;
   const std::int64_t second_length = halves.second.loops.back().length;
@@ -95,7 +95,7 @@ std::vector<Design> cluster_designs(PassSplit route, const gpu::Device& device, 
     Halves placed = halves;
     lay_out_in_shared_memory(placed, second_width);
     std::vector<std::int64_t> second_widths(placed.second.loops.size());
-    std::ranges::transform(placed.second.loops, second_widths.begin(), &Loop::length);
+    std::ranges::transform(placed.second.loops, second_widths.begin(), &PassLoop::length);
     second_widths.back() = second_width;
 
     const Tiling first{.task = {},
@@ -110,7 +110,7 @@ std::vector<Design> cluster_designs(PassSplit route, const gpu::Device& device, 
     const PassDesigns seconds = best_of(tilings_with(placed.second, second, second_methods, properties));
     for (const auto& one : best_of(tilings_with(placed.first, first, first_methods, properties))) {
       for (const auto& two : seconds) {
-        add_block_sizes(designs, {.join = kernels::Join::cluster, .passes = {one, two}, .route = shared},
+        add_block_sizes(designs, {.join = kernels::Join::cluster, .passes = {one, two}, .split = shared},
                         properties);
       }
     }

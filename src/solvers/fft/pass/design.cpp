@@ -130,7 +130,7 @@ std::int64_t carved_out_bytes(const Design& design, const gpu::DeviceProperties&
                     step * step;
 }
 
-std::int64_t item_count(const Design& design) { return design.route ? step_count(design.route->items) : 1; }
+std::int64_t item_count(const Design& design) { return design.split ? step_count(design.split->items) : 1; }
 
 std::int64_t items_per_launch(const Design& design) {
   return design.join == Join::through_l2 ? std::min(item_count(design), most_counted_items)
@@ -144,7 +144,7 @@ std::int64_t block_count(const Design& design, std::int64_t items) {
 }
 
 std::int64_t ring_pitch(const Design& design) {
-  return design.join == Join::through_l2 ? round_up(design.route->middle_bytes, workspace_alignment) : 0;
+  return design.join == Join::through_l2 ? round_up(design.split->middle_bytes, workspace_alignment) : 0;
 }
 
 std::int64_t counter_bytes(const Design& design) {
@@ -161,7 +161,7 @@ std::string describe(const Design& design) {
   std::string text;
   for (const auto& pass : design.passes) text += (text.empty() ? "" : " | ") + describe(pass->tiling);
   if (design.join != Join::none)
-    text = format("{}{}: {}", design.route->name, ring_pitch(design) > 0 ? " in a ring" : "", text);
+    text = format("{}{}: {}", design.split->name, ring_pitch(design) > 0 ? " in a ring" : "", text);
   return format("{}, {} threads", text, design.threads);
 }
 

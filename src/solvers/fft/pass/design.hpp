@@ -27,7 +27,7 @@ struct Design {
   kernels::Join join = kernels::Join::none;
   std::vector<std::shared_ptr<const PassDesign>> passes{};
   int threads = 0;
-  std::shared_ptr<const PassSplit> route{};  ///< If it works through items, as joined passes do.
+  std::shared_ptr<const PassSplit> split{};  ///< If it works through items, as joined passes do.
 
   // From `evaluate`.
   int resident_blocks = 0;  ///< On one multiprocessor.

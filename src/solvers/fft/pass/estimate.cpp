@@ -98,7 +98,7 @@ Demand demand_of(const Design& design, const gpu::DeviceProperties& device, cons
   if (design.join == Join::cluster) latency += fit.cluster_latency;
   if (design.join == Join::through_l2)
     latency += fit.flag_latency + (ring_pitch(design) > 0 ? fit.ring_latency : 0);
-  if (design.route && is_joined_convolution(*design.route)) latency += fit.turning_latency;
+  if (design.split && is_joined_convolution(*design.split)) latency += fit.turning_latency;
   demand.waiting += demand.blocks * latency;
   return demand;
 }
@@ -151,7 +151,7 @@ double starvation(const Design& design, const gpu::DeviceProperties& device, con
 /// A block's cycles in a joined convolution, from those that it would take in a transform.
 double with_turning(double cycles, const Design& design, const Coefficients& fit) {
   constexpr int wide_bytes = 256;
-  if (design.join != Join::through_l2 || !is_joined_convolution(*design.route)) return cycles;
+  if (design.join != Join::through_l2 || !is_joined_convolution(*design.split)) return cycles;
   const std::vector<StageWork>& stages = design.passes[1]->work.stages;
   const bool is_wide = stages[stages.size() / 2].value_bytes >= wide_bytes;
   return fit.turning_cycles + cycles * (1 + (is_wide ? fit.wide_turn_cost : 0));

@@ -21,18 +21,19 @@ std::string enumerator(std::string_view type, Enum value, const std::array<const
 }
 
 std::string text_of(Space space) {
-  return enumerator("Space", space,
-                    std::array{"device", "streamed", "joined", "shared", "cluster", "expression"});
+  return enumerator(
+      "Space", space,
+      std::array{"device", "streamed", "joined", "shared", "cluster", "function", "streamed_function"});
 }
 
-std::string text_of(Step step) {
-  return enumerator("Step", step,
+std::string text_of(StepKind step) {
+  return enumerator("StepKind", step,
                     std::array{"complex", "hermitian", "real", "halfcomplex", "hartley", "folded", "cosine",
                                "even_extension", "odd_extension", "quarter_wave", "odd_quarter_wave"});
 }
 
-std::string text_of(PrimeMethod wrap) {
-  return enumerator("PrimeMethod", wrap, std::array{"none", "chirp", "permutation"});
+std::string text_of(PrimeMethod prime_method) {
+  return enumerator("PrimeMethod", prime_method, std::array{"none", "chirp", "permutation"});
 }
 
 std::string text_of(Core core) {
@@ -90,8 +91,8 @@ std::string list(const Element* elements, int count, std::string (*print)(const 
   return "{" + text + "}";
 }
 
-std::string text_of(const SegmentStride& mark) {
-  return Initialiser(mark)
+std::string text_of(const SegmentStride& segment_stride) {
+  return Initialiser(segment_stride)
       .field("filter", &SegmentStride::filter)
       .field("start", &SegmentStride::start)
       .field("inside", &SegmentStride::inside)
@@ -115,7 +116,7 @@ std::string text_of(const Dimension& dimension) {
       .field("out", &Dimension::out)
       .field("position", &Dimension::position)
       .field("ragged", &Dimension::ragged)
-      .nested("mark", text_of(dimension.mark))
+      .nested("segment_stride", text_of(dimension.segment_stride))
       .text();
 }
 
@@ -131,7 +132,7 @@ std::string text_of(const Access& access) {
   return Initialiser(access)
       .field("space", &Access::space)
       .field("step", &Access::step)
-      .field("wrap", &Access::wrap)
+      .field("prime_method", &Access::prime_method)
       .field("sine", &Access::sine)
       .field("orthogonal", &Access::orthogonal)
       .field("outermost", &Access::outermost)
@@ -144,14 +145,14 @@ std::string text_of(const Access& access) {
       .field("interleave", &Access::interleave)
       .field("cluster_width", &Access::cluster_width)
       .field("step_table", &Access::step_table)
-      .field("wrap_table", &Access::wrap_table)
+      .field("prime_table", &Access::prime_table)
       .field("twiddle_table", &Access::twiddle_table)
       .field("window_table", &Access::window_table)
       .field("only_conjugates", &Access::only_conjugates)
       .field("windowed", &Access::windowed)
       .field("screening", &Access::screening)
       .field("modulus", &Access::modulus)
-      .nested("mark", text_of(access.mark))
+      .nested("segment_stride", text_of(access.segment_stride))
       .nested("edges", list(access.edges, is_bounded(access) ? max_bounded_axes : 0, text_of))
       .text();
 }
@@ -165,18 +166,18 @@ std::string text_of(const Digit& digit) {
       .text();
 }
 
-std::string text_of(const Sweep& sweep) {
-  return Initialiser(sweep)
-      .field("core", &Sweep::core)
-      .field("digit_count", &Sweep::digit_count)
-      .nested("digits", list(sweep.digits, sweep.digit_count, text_of))
-      .field("line_pitch", &Sweep::line_pitch)
-      .field("given_filter", &Sweep::given_filter)
-      .field("fused_middle", &Sweep::fused_middle)
-      .field("middle_table", &Sweep::middle_table)
-      .nested("lines", text_of(sweep.lines))
-      .nested("source", text_of(sweep.source))
-      .nested("sink", text_of(sweep.sink))
+std::string text_of(const AxisTransform& transform) {
+  return Initialiser(transform)
+      .field("core", &AxisTransform::core)
+      .field("digit_count", &AxisTransform::digit_count)
+      .nested("digits", list(transform.digits, transform.digit_count, text_of))
+      .field("line_pitch", &AxisTransform::line_pitch)
+      .field("given_filter", &AxisTransform::given_filter)
+      .field("fused_middle", &AxisTransform::fused_middle)
+      .field("middle_table", &AxisTransform::middle_table)
+      .nested("lines", text_of(transform.lines))
+      .nested("source", text_of(transform.source))
+      .nested("sink", text_of(transform.sink))
       .text();
 }
 
@@ -202,8 +203,8 @@ std::string text_of(const Pass& pass) {
   return Initialiser(pass)
       .nested("tiles", text_of(pass.tiles))
       .nested("load", text_of(pass.load))
-      .field("sweep_count", &Pass::sweep_count)
-      .nested("sweeps", list(pass.sweeps, pass.sweep_count, text_of))
+      .field("transform_count", &Pass::transform_count)
+      .nested("transforms", list(pass.transforms, pass.transform_count, text_of))
       .nested("store", text_of(pass.store))
       .nested("overlap", text_of(pass.overlap))
       .text();

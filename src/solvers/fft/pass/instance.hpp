@@ -13,7 +13,7 @@ inline void forget_batch_size(kernels::GridDimensions& dimensions) {
 }
 
 /// The compiler holds each thread to the registers that let `least_blocks` share a multiprocessor. A shape
-/// with an expression in it needs the text of its `functions`.
+/// that calls fused functions needs their source in `functions`.
 gpu::KernelInstance kernel_instance(const kernels::FftShape& shape, DType precision, int least_blocks,
                                     const std::string& functions = {});
 

@@ -32,16 +32,16 @@ Tiling with_cache_hints(const PassDesign& pass, const Design& design, const gpu:
   return tiling;
 }
 
-kernels::GridDimensions item_dimensions(const PassSplit& route) {
-  const DType precision = route.passes.front().precision;
-  const std::int64_t in_bytes = element_bytes(precision, route.passes.front().axes.front().source);
-  const std::int64_t out_bytes = element_bytes(precision, route.passes.back().axes.back().sink);
+kernels::GridDimensions item_dimensions(const PassSplit& split) {
+  const DType precision = split.passes.front().precision;
+  const std::int64_t in_bytes = element_bytes(precision, split.passes.front().axes.front().source);
+  const std::int64_t out_bytes = element_bytes(precision, split.passes.back().axes.back().sink);
   kernels::GridDimensions items;
-  for (const Loop& loop : std::views::reverse(route.items)) {
+  for (const PassLoop& loop : std::views::reverse(split.items)) {
     items.at[items.count++] = {.extent = loop.length,
                                .in = loop.in_stride * in_bytes,
                                .out = loop.out_stride * out_bytes,
-                               .mark = loop.mark};
+                               .segment_stride = loop.segment_stride};
   }
   forget_batch_size(items);
   return items;
@@ -57,27 +57,36 @@ std::int64_t shift_bytes(const kernels::ArrayLimits& box, std::int64_t element_s
 void attach(const Factors& factors, kernels::FftShape& shape) {
   const FusedFunctions& hooks = factors.hooks;
   const auto replace = [](kernels::Staging& copy, kernels::Access& access) {
-    (copy.elements.count > 0 ? copy.space : access.space) = kernels::Space::expression;
+    kernels::Space& space = copy.elements.count > 0 ? copy.space : access.space;
+    space = space == kernels::Space::streamed ? kernels::Space::streamed_function : kernels::Space::function;
   };
   kernels::Pass& last = shape.passes[shape.pass_count - 1];
-  shape.passes[0].sweeps[0].source.screening = factors.screening;
-  last.sweeps[last.sweep_count - 1].sink.only_conjugates = factors.only_conjugates;
-  if (hooks.load) replace(shape.passes[0].load, shape.passes[0].sweeps[0].source);
-  if (hooks.store) replace(last.store, last.sweeps[last.sweep_count - 1].sink);
+  shape.passes[0].transforms[0].source.screening = factors.screening;
+  last.transforms[last.transform_count - 1].sink.only_conjugates = factors.only_conjugates;
+  if (hooks.load) replace(shape.passes[0].load, shape.passes[0].transforms[0].source);
+  if (hooks.store) replace(last.store, last.transforms[last.transform_count - 1].sink);
   for (kernels::Pass& pass : shape.passes) {
-    for (kernels::Sweep& sweep : pass.sweeps) sweep.fused_middle = hooks.middle && sweep.given_filter;
+    for (kernels::AxisTransform& transform : pass.transforms)
+      transform.fused_middle = hooks.middle && transform.given_filter;
   }
 }
 
+kernels::Bindings bindings_of(const Run& run) {
+  kernels::Bindings bindings = run.bindings != nullptr ? *run.bindings : kernels::Bindings{};
+  bindings.in = run.input();
+  bindings.out = run.output();
+  return bindings;
+}
+
 template <class Real>
-Launch launcher(const Design& design, const KernelConstants& blueprint, const gpu::Kernel& kernel,
+Launch launcher(const Design& design, const KernelConstants& constants, const gpu::Kernel& kernel,
                 const Factors& factors, gpu::Buffer tables) {
   const PassTask& first = *design.passes.front()->tiling.task;
   const PassTask& last = *design.passes.back()->tiling.task;
   const auto scale = static_cast<Real>(factors.scale);
   kernels::FftArguments<Real> fixed{};
-  fixed.tables = fixed.tables_again = reinterpret_cast<const char*>(tables.get());
-  std::ranges::copy(blueprint.ragged_lengths, std::begin(fixed.ragged_length));
+  fixed.tables = fixed.inverse_tables = reinterpret_cast<const char*>(tables.get());
+  std::ranges::copy(constants.ragged_lengths, std::begin(fixed.ragged_length));
   fixed.input_sign = factors.conjugate_input ? -1 : 1;
   fixed.scale = {scale, factors.conjugate_output ? -scale : scale};
   fixed.source_box = first.source.box;
@@ -86,16 +95,16 @@ Launch launcher(const Design& design, const KernelConstants& blueprint, const gp
   fixed.ring_slots = static_cast<unsigned>(design.schedule.ring_slots);
 
   return [fixed, kernel, screens = factors.screening != kernels::outliers::Screening::none,
-          bind = factors.hooks.any() ? factors.hooks.bind : nullptr, tables = std::move(tables),
-          idle_blocks = block_count(design, 0), item_blocks = block_count(design, 1) - block_count(design, 0),
+          is_fused = factors.hooks.any(), tables = std::move(tables), idle_blocks = block_count(design, 0),
+          item_blocks = block_count(design, 1) - block_count(design, 0),
           in_shift = shift_bytes(first.source.box, element_bytes(first.precision, first.axes.front().source)),
           out_shift = shift_bytes(last.sink.box, element_bytes(last.precision, last.axes.back().sink)),
           counters = static_cast<std::size_t>(counter_bytes(design))](const Run& run, Items items) {
     kernels::FftArguments<Real> arguments = fixed;
-    arguments.in = static_cast<const char*>(run.inputs[0]) + in_shift;
-    arguments.out = static_cast<char*>(run.output) + out_shift;
-    arguments.filter = static_cast<const kernels::Complex<Real>*>(run.inputs[1]);
-    if (screens) arguments.screen = *static_cast<const kernels::outliers::Screen*>(run.inputs[2]);
+    arguments.in = static_cast<const char*>(run.input()) + in_shift;
+    arguments.out = static_cast<char*>(run.output()) + out_shift;
+    arguments.filter = static_cast<const kernels::Complex<Real>*>(run.input(1));
+    if (screens) arguments.screen = *run.screen;
     arguments.first_item = static_cast<unsigned>(items.first);
     arguments.item_count = static_cast<unsigned>(items.count);
     if (counters > 0) {
@@ -104,19 +113,17 @@ Launch launcher(const Design& design, const KernelConstants& blueprint, const gp
       arguments.ring = reinterpret_cast<char*>(run.workspace + counters);
     }
     const std::int64_t blocks = idle_blocks + items.count * item_blocks;
-    if (!bind) return kernel.launch(blocks, arguments, run.stream);
-    kernels::FusedArguments<Real> fused{arguments, {}};
-    bind(run, fused.bindings);
-    kernel.launch(blocks, fused, run.stream);
+    if (!is_fused) return kernel.launch(blocks, arguments, run.stream);
+    kernel.launch(blocks, kernels::FusedArguments<Real>{arguments, bindings_of(run)}, run.stream);
   };
 }
 
-Launcher launcher_of(const Design& design, const KernelConstants& blueprint, const gpu::Kernel& kernel,
+Launcher launcher_of(const Design& design, const KernelConstants& constants, const gpu::Kernel& kernel,
                      const Factors& factors, const gpu::Device& device) {
-  const std::span<const std::byte> bytes = blueprint.tables.bytes();
+  const std::span<const std::byte> bytes = constants.tables.bytes();
   gpu::Buffer tables = bytes.empty() ? nullptr : gpu::upload_table(device, bytes);
   const auto make = is_double(precision_of(design)) ? launcher<double> : launcher<float>;
-  return {.launch = make(design, blueprint, kernel, factors, std::move(tables)), .table_bytes = bytes.size()};
+  return {.launch = make(design, constants, kernel, factors, std::move(tables)), .table_bytes = bytes.size()};
 }
 
 Plan plan_of(const Design& design, Launcher launcher) {
@@ -137,12 +144,12 @@ Factors factors_of(const FftProblem& problem) {
 }
 
 KernelConstants constants_of(const Design& design, const gpu::DeviceProperties& device) {
-  KernelConstants blueprint{
+  KernelConstants constants{
       .shape = {.join = design.join, .threads = design.threads},
       .tables = Tables(precision_of(design)),
       .block = {.threads = design.threads, .shared_bytes = sizeof(unsigned)},  // At least a ticket.
       .ragged_lengths = {}};
-  kernels::FftShape& shape = blueprint.shape;
+  kernels::FftShape& shape = constants.shape;
   for (const auto& pass : design.passes) {
     // Padding may take what residency leaves of the part that L1 loses anyway.
     constexpr std::int64_t least_room = 512;
@@ -152,36 +159,36 @@ KernelConstants constants_of(const Design& design, const gpu::DeviceProperties& 
     const std::int64_t room =
         std::clamp(shared_bytes_each(design.resident_blocks, carved), plain, plain + plain / 6 + least_room);
     TiledPass tiled = lay_out(with_cache_hints(*pass, design, device), room);
-    blueprint.tables.add(tiled.shape, *pass->tiling.task);
+    constants.tables.add(tiled.shape, *pass->tiling.task);
     shape.passes[shape.pass_count++] = tiled.shape;
-    blueprint.block.shared_bytes =
-        std::max(blueprint.block.shared_bytes, static_cast<std::size_t>(tiled.shared_bytes));
-    blueprint.ragged_lengths.push_back(tiled.ragged_length);
+    constants.block.shared_bytes =
+        std::max(constants.block.shared_bytes, static_cast<std::size_t>(tiled.shared_bytes));
+    constants.ragged_lengths.push_back(tiled.ragged_length);
   }
-  if (!design.route || (design.join == Join::none && design.route->items.empty())) {
+  if (!design.split || (design.join == Join::none && design.split->items.empty())) {
     forget_batch_size(shape.passes[0].tiles);
-    return blueprint;
+    return constants;
   }
-  shape.items = item_dimensions(*design.route);
+  shape.items = item_dimensions(*design.split);
   shape.chunks = design.schedule.chunks;
   shape.ring_pitch = ring_pitch(design);
   if (design.join == Join::cluster)
-    blueprint.block.cluster_blocks = static_cast<int>(design.passes.front()->work.tiles);
-  return blueprint;
+    constants.block.cluster_blocks = static_cast<int>(design.passes.front()->work.tiles);
+  return constants;
 }
 
-Plan launch_plan(const Design& design, const KernelConstants& blueprint, const gpu::Kernel& kernel,
+Plan launch_plan(const Design& design, const KernelConstants& constants, const gpu::Kernel& kernel,
                  const Factors& factors, const gpu::Device& device) {
-  return plan_of(design, launcher_of(design, blueprint, kernel, factors, device));
+  return plan_of(design, launcher_of(design, constants, kernel, factors, device));
 }
 
 Launcher build_launcher(const Design& design, const Factors& factors, const gpu::Device& device) {
-  KernelConstants blueprint = constants_of(design, device.properties());
-  attach(factors, blueprint.shape);
+  KernelConstants constants = constants_of(design, device.properties());
+  attach(factors, constants.shape);
   const gpu::KernelInstance instance =
-      kernel_instance(blueprint.shape, precision_of(design), design.resident_blocks,
+      kernel_instance(constants.shape, precision_of(design), design.resident_blocks,
                       factors.hooks.any() ? factors.hooks.text : "");
-  return launcher_of(design, blueprint, gpu::compiled_kernel(device, instance, blueprint.block), factors,
+  return launcher_of(design, constants, gpu::compiled_kernel(device, instance, constants.block), factors,
                      device);
 }
 
@@ -193,7 +200,8 @@ Candidate candidate_of(const Design& design, const Factors& factors, const gpu::
   return {.variant = describe(design),
           .seconds = design.seconds,
           .workspace_bytes = workspace_bytes(design),
-          .build = [design, factors, &device] { return build_plan(design, factors, device); }};
+          .build = [design, factors, &device] { return build_plan(design, factors, device); },
+          .compiles = true};
 }
 
 std::optional<Offer> decline_if_beaten(Bound bound, const FftProblem& problem, const Target& target,

@@ -17,7 +17,6 @@ struct FusedFunctions {
   bool middle = false;
   bool store = false;
   std::string text{};  ///< Defines Load, Middle and Store, as far as they are used.
-  std::function<void(const Run&, kernels::Bindings&)> bind{};
 
   [[nodiscard]] bool any() const { return load || middle || store; }
 };
@@ -29,7 +28,7 @@ struct Factors {
   double scale = 1;
   /// Takes the place of the last two, and spares the kernel their multiplications.
   bool only_conjugates = false;
-  /// The run's third input is then an outliers::Screen.
+  /// The run then has a `screen`.
   kernels::outliers::Screening screening = kernels::outliers::Screening::none;
   FusedFunctions hooks{};
 };
@@ -46,8 +45,8 @@ struct KernelConstants {
 
 KernelConstants constants_of(const Design& design, const gpu::DeviceProperties& device);
 
-/// A plan that runs `kernel`, which must be an instance of the blueprint's shape.
-Plan launch_plan(const Design& design, const KernelConstants& blueprint, const gpu::Kernel& kernel,
+/// A plan that runs `kernel`, which must be an instance of the constants's shape.
+Plan launch_plan(const Design& design, const KernelConstants& constants, const gpu::Kernel& kernel,
                  const Factors& factors, const gpu::Device& device);
 
 struct Items {
@@ -55,7 +54,7 @@ struct Items {
   std::int64_t count;
 };
 
-/// Queues the kernel for some of its route's items. The run's second input is a convolution's filter.
+/// Queues the kernel for some of its split's items. The run's second input is a convolution's filter.
 using Launch = std::function<void(const Run&, Items)>;
 
 struct Launcher {

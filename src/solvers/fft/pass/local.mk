@@ -1,6 +1,6 @@
 libinternal_la_SOURCES += \
-  src/solvers/fft/pass/apart.cpp \
-  src/solvers/fft/pass/apart.hpp \
+  src/solvers/fft/pass/separate_launches.cpp \
+  src/solvers/fft/pass/separate_launches.hpp \
   src/solvers/fft/pass/candidates.cpp \
   src/solvers/fft/pass/candidates.hpp \
   src/solvers/fft/pass/cluster_search.cpp \
@@ -12,17 +12,17 @@ libinternal_la_SOURCES += \
   src/solvers/fft/pass/instance.hpp \
   src/solvers/fft/pass/launch.cpp \
   src/solvers/fft/pass/launch.hpp \
-  src/solvers/fft/pass/long_route.cpp \
+  src/solvers/fft/pass/long_axis.cpp \
   src/solvers/fft/pass/method.cpp \
   src/solvers/fft/pass/method.hpp \
   src/solvers/fft/pass/pitches.cpp \
   src/solvers/fft/pass/pitches.hpp \
-  src/solvers/fft/pass/route.cpp \
-  src/solvers/fft/pass/route.hpp \
+  src/solvers/fft/pass/pass_split.cpp \
+  src/solvers/fft/pass/pass_split.hpp \
   src/solvers/fft/pass/search.cpp \
   src/solvers/fft/pass/search.hpp \
-  src/solvers/fft/pass/splits.cpp \
-  src/solvers/fft/pass/splits.hpp \
+  src/solvers/fft/pass/factorizations.cpp \
+  src/solvers/fft/pass/factorizations.hpp \
   src/solvers/fft/pass/tables.cpp \
   src/solvers/fft/pass/tables.hpp \
   src/solvers/fft/pass/tiling.cpp \

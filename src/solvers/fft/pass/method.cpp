@@ -90,13 +90,13 @@ Factoring factor_real(std::int64_t length, int cap) {
 }
 
 /// Appends the method if it exists. A convolution's middle must be a stage of its own.
-void add(std::vector<Method>& methods, Core core, PrimeMethod wrap, const Factoring& factoring) {
-  if (factoring.radices.size() < (wrap == PrimeMethod::none ? 1U : 2U)) return;
-  methods.push_back({.core = core, .wrap = wrap, .radices = factoring.radices});
+void add(std::vector<Method>& methods, Core core, PrimeMethod prime_method, const Factoring& factoring) {
+  if (factoring.radices.size() < (prime_method == PrimeMethod::none ? 1U : 2U)) return;
+  methods.push_back({.core = core, .prime_method = prime_method, .radices = factoring.radices});
 }
 
 /// The methods for one axis under one cap on the radix.
-std::vector<Method> methods_under(const SweptAxis& axis, int cap, const std::vector<std::int64_t>& padded) {
+std::vector<Method> methods_under(const PassAxis& axis, int cap, const std::vector<std::int64_t>& padded) {
   std::vector<Method> methods;
   if (is_halved(axis.core)) {
     add(methods, axis.core, PrimeMethod::none, factor_real(axis.length, cap));
@@ -125,7 +125,7 @@ std::vector<Method> methods_under(const SweptAxis& axis, int cap, const std::vec
 
 std::vector<std::vector<Method>> methods_for(const PassTask& task) {
   std::vector<std::vector<std::int64_t>> padded;
-  for (const SweptAxis& axis : task.axes) {
+  for (const PassAxis& axis : task.axes) {
     if (axis.length > longest_line) return {};
     const bool smooth = largest_prime_factor(axis.length) <= largest_direct_prime;
     padded.push_back(smooth ? std::vector<std::int64_t>{} : chirp_lengths(axis.length, task.precision));
@@ -203,8 +203,8 @@ double real_butterfly_instructions(int radix) {
 std::string describe(const Method& method) {
   std::string text;
   for (const int radix : method.radices) text += format("{}{}", text.empty() ? "" : "x", radix);
-  if (method.wrap == PrimeMethod::none) return text;
-  return (method.wrap == PrimeMethod::chirp ? "chirp " : "rader ") + text;
+  if (method.prime_method == PrimeMethod::none) return text;
+  return (method.prime_method == PrimeMethod::chirp ? "chirp " : "rader ") + text;
 }
 
 }  // namespace tilefly::pass

@@ -1,4 +1,5 @@
-// How one block transforms one line: its radices, and Rader's or Bluestein's detour for a large prime factor.
+// How one block transforms one line: its radices, and Rader's or Bluestein's algorithm for a large prime
+// factor.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +7,7 @@
 #include <vector>
 
 #include "kernels/fft/shape.cuh"
-#include "solvers/fft/pass/route.hpp"
+#include "solvers/fft/pass/pass_split.hpp"
 
 namespace tilefly::pass {
 
@@ -15,7 +16,7 @@ inline constexpr std::int64_t largest_direct_prime = 31;
 
 struct Method {
   kernels::Core core = kernels::Core::complex;
-  kernels::PrimeMethod wrap = kernels::PrimeMethod::none;
+  kernels::PrimeMethod prime_method = kernels::PrimeMethod::none;
   std::vector<int> radices{};
 
   bool operator==(const Method&) const = default;

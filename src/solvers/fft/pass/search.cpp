@@ -16,7 +16,7 @@ constexpr std::int64_t least_tile_bytes = 4096;
 constexpr std::int64_t ample_tile_bytes = 24576;
 constexpr double ample_run_bytes = 256;
 
-/// A copy is worth trying once a sweep's own accesses ask for this many times the sectors they need.
+/// A copy is worth trying once a transform's own accesses ask for this many times the sectors they need.
 constexpr double wasteful_sectors = 1.2;
 
 bool is_wasteful(const Traffic& traffic, bool is_sink) {
@@ -65,10 +65,10 @@ PassDesigns tilings_of(const PassTask& unsorted, PassEnd source, PassEnd sink, s
   return designs;
 }
 
-std::vector<Design> designs_alone(const PassDesigns& tilings, const std::shared_ptr<const PassSplit>& route,
+std::vector<Design> designs_alone(const PassDesigns& tilings, const std::shared_ptr<const PassSplit>& split,
                                   const gpu::DeviceProperties& device) {
   std::vector<Design> designs;
-  for (const auto& tiling : tilings) add_block_sizes(designs, {.passes = {tiling}, .route = route}, device);
+  for (const auto& tiling : tilings) add_block_sizes(designs, {.passes = {tiling}, .split = split}, device);
   return designs;
 }
 
@@ -120,10 +120,10 @@ void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::Dev
   }
 }
 
-PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const PassSplit>& route,
+PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const PassSplit>& split,
                       const gpu::DeviceProperties& device, std::size_t count) {
   if (tilings.size() <= count) return tilings;
-  std::vector<Design> designs = designs_alone(tilings, route, device);
+  std::vector<Design> designs = designs_alone(tilings, split, device);
   std::ranges::stable_sort(designs, {}, &Design::seconds);
   PassDesigns best;
   for (const Design& design : designs) {
@@ -155,19 +155,19 @@ std::vector<Design> designs_with(Tiling tiling, const gpu::DeviceProperties& dev
   return designs_alone(tilings, nullptr, device);
 }
 
-std::optional<Design> best_over_items(const PassTask& task, Loops items,
+std::optional<Design> best_over_items(const PassTask& task, PassLoops items,
                                       const gpu::DeviceProperties& device) {
-  const auto route =
+  const auto split =
       std::make_shared<const PassSplit>(PassSplit{.name = {}, .passes = {task}, .items = std::move(items)});
   const std::vector<Design> designs =
-      designs_alone(tilings_of(task, {}, {}, step_count(route->items), device), route, device);
+      designs_alone(tilings_of(task, {}, {}, step_count(split->items), device), split, device);
   if (designs.empty()) return std::nullopt;
   return std::ranges::min(designs, {}, &Design::seconds);
 }
 
-std::vector<Design> through_l2_designs(PassSplit route, const gpu::DeviceProperties& device,
+std::vector<Design> through_l2_designs(PassSplit split, const gpu::DeviceProperties& device,
                                        Breadth breadth) {
-  const auto shared = std::make_shared<const PassSplit>(std::move(route));
+  const auto shared = std::make_shared<const PassSplit>(std::move(split));
   std::vector<PassDesigns> combinations{{}};
   for (const PassTask& task : shared->passes) {
     const PassEnd joined{.space = Space::joined, .outermost = false};
@@ -184,7 +184,7 @@ std::vector<Design> through_l2_designs(PassSplit route, const gpu::DevicePropert
   std::vector<Design> designs;
   for (PassDesigns& passes : combinations) {
     add_block_sizes(
-        designs, {.join = kernels::Join::through_l2, .passes = std::move(passes), .route = shared}, device);
+        designs, {.join = kernels::Join::through_l2, .passes = std::move(passes), .split = shared}, device);
   }
   keep_best(designs, breadth);
   return designs;

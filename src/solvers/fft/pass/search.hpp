@@ -1,4 +1,4 @@
-// Enumerating the designs for a pass or a route, cheapest first.
+// Enumerating the designs for one pass or for several, cheapest first.
 #pragma once
 
 #include <memory>
@@ -23,8 +23,8 @@ void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperti
 /// Adds a design for each block size that suits these passes and that the device can run.
 void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::DeviceProperties& device);
 
-/// The `count` tilings that would do best in a kernel of their own, over all the route's items.
-PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const PassSplit>& route,
+/// The `count` tilings that would do best in a kernel of their own, over all the split's items.
+PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const PassSplit>& split,
                       const gpu::DeviceProperties& device, std::size_t count);
 
 /// Sorts by estimate, and drops those that no measurement would be spent on.
@@ -38,11 +38,12 @@ std::vector<Design> single_designs(const PassTask& task, const gpu::DeviceProper
 std::vector<Design> designs_with(Tiling tiling, const gpu::DeviceProperties& device);
 
 /// The same for a kernel that repeats the task for each item, and can be launched for some of them.
-std::optional<Design> best_over_items(const PassTask& task, Loops items, const gpu::DeviceProperties& device);
+std::optional<Design> best_over_items(const PassTask& task, PassLoops items,
+                                      const gpu::DeviceProperties& device);
 
-/// The route's passes in one kernel.
-std::vector<Design> through_l2_designs(PassSplit route, const gpu::DeviceProperties& device,
+/// The split's passes in one kernel.
+std::vector<Design> through_l2_designs(PassSplit split, const gpu::DeviceProperties& device,
                                        Breadth breadth = {});
-std::vector<Design> cluster_designs(PassSplit route, const gpu::Device& device, Breadth breadth = {});
+std::vector<Design> cluster_designs(PassSplit split, const gpu::Device& device, Breadth breadth = {});
 
 }  // namespace tilefly::pass

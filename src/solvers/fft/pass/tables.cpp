@@ -15,7 +15,7 @@ namespace tilefly::pass {
 namespace {
 
 using kernels::PrimeMethod;
-using kernels::Step;
+using kernels::StepKind;
 using Root = std::complex<long double>;
 using Values = std::vector<std::complex<double>>;
 
@@ -63,11 +63,11 @@ Values bluestein_filter(std::int64_t length, std::int64_t padded) {
 std::function<Root(std::int64_t)> step_entries(const kernels::Access& access, bool is_source) {
   const std::int64_t length = access.length;
   const long double weight = is_source ? 1 : 2;
-  if (access.step == Step::quarter_wave) {
+  if (access.step == StepKind::quarter_wave) {
     // exp(-i pi (j + 1/8) / 2n) on both sides of the half-length transform.
     return [=, roots = UnitRoots(32 * length)](std::int64_t index) { return weight * roots(8 * index + 1); };
   }
-  if (access.step == Step::odd_quarter_wave) {
+  if (access.step == StepKind::odd_quarter_wave) {
     // An odd length cannot be halved. Its folded values get exp(-i pi j / n), negated where they fall, and
     // its results exp(-i pi (2k + 1) / 4n), with alternating signs for a sine transform.
     return [=, roots = UnitRoots(8 * length)](std::int64_t index) {
@@ -99,26 +99,31 @@ std::int64_t once(std::map<Key, std::int64_t>& offsets, const Key& key, Make mak
 
 void Tables::add(kernels::Pass& pass, const PassTask& task) {
   if (pass.overlap.count > 0) pass.overlap.window_table = weights(task.window, pass.overlap.length);
-  for (kernels::Sweep& sweep : std::span(pass.sweeps, static_cast<std::size_t>(pass.sweep_count))) {
-    for (int digit = 0; digit + 1 < sweep.digit_count; ++digit) {
-      sweep.digits[digit].table = stage_twiddles(sweep.digits[digit].radix, kept_of(sweep, digit),
-                                                 radix_product(sweep, digit + 1, sweep.digit_count));
+  for (kernels::AxisTransform& transform :
+       std::span(pass.transforms, static_cast<std::size_t>(pass.transform_count))) {
+    for (int digit = 0; digit + 1 < transform.digit_count; ++digit) {
+      transform.digits[digit].table =
+          stage_twiddles(transform.digits[digit].radix, kept_of(transform, digit),
+                         radix_product(transform, digit + 1, transform.digit_count));
     }
-    add(sweep.source, true);
-    add(sweep.sink, false);
-    if (sweep.source.windowed) sweep.source.window_table = weights(task.window, sweep.source.length);
-    if (convolves(sweep.core) && !sweep.given_filter) sweep.middle_table = filter(sweep, task.chirp_length);
+    add(transform.source, true);
+    add(transform.sink, false);
+    if (transform.source.windowed)
+      transform.source.window_table = weights(task.window, transform.source.length);
+    if (convolves(transform.core) && !transform.given_filter)
+      transform.middle_table = filter(transform, task.chirp_length);
   }
 }
 
 void Tables::add(kernels::Access& access, bool is_source) {
   if (has_factors(access.step)) access.step_table = step_factors(access, is_source);
   if (access.twiddle_order != 0) access.twiddle_table = pass_twiddles(access.twiddle_order);
-  if (access.wrap == PrimeMethod::permutation) access.wrap_table = permutation(access.length, is_source);
-  if (access.wrap == PrimeMethod::chirp) {
+  if (access.prime_method == PrimeMethod::permutation)
+    access.prime_table = permutation(access.length, is_source);
+  if (access.prime_method == PrimeMethod::chirp) {
     const std::int64_t length = access.length;
-    access.wrap_table = once(chirp_offsets_, length,
-                             [&] { return append_cached("chirp", length, [&] { return Chirp(length); }); });
+    access.prime_table = once(chirp_offsets_, length,
+                              [&] { return append_cached("chirp", length, [&] { return Chirp(length); }); });
   }
 }
 
@@ -176,7 +181,7 @@ std::int64_t Tables::step_factors(const kernels::Access& access, bool is_source)
   const std::string name = format("step{}{:d}{:d}{:d}-{}", static_cast<int>(access.step), is_source,
                                   access.sine, access.orthogonal, access.length);
   const std::int64_t count =
-      access.step == Step::cosine && !is_source ? access.length / 2 + 1 : access.length;
+      access.step == StepKind::cosine && !is_source ? access.length / 2 + 1 : access.length;
   return append_cached(name, count, [&] { return step_entries(access, is_source); });
 }
 
@@ -195,11 +200,11 @@ std::int64_t Tables::permutation(std::int64_t prime, bool is_source) {
   return offset;
 }
 
-std::int64_t Tables::filter(const kernels::Sweep& sweep, std::int64_t chirp_length) {
-  const std::int64_t columns = radix_product(sweep, 0, sweep.digit_count);
-  const std::int64_t padded = chirp_length == 0 ? columns : sweep.source.twiddle_order;
-  const bool is_rader = sweep.source.wrap == PrimeMethod::permutation;
-  const std::int64_t length = chirp_length == 0 ? sweep.source.length : chirp_length;
+std::int64_t Tables::filter(const kernels::AxisTransform& transform, std::int64_t chirp_length) {
+  const std::int64_t columns = radix_product(transform, 0, transform.digit_count);
+  const std::int64_t padded = chirp_length == 0 ? columns : transform.source.twiddle_order;
+  const bool is_rader = transform.source.prime_method == PrimeMethod::permutation;
+  const std::int64_t length = chirp_length == 0 ? transform.source.length : chirp_length;
   return append_cached(format("{}-{}-{}", is_rader ? "rader" : "bluestein", length, columns), padded, [&] {
     Values values = is_rader ? rader_filter(length) : bluestein_filter(length, padded);
     transform_table(values);

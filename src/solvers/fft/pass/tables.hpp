@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "base/dtype.hpp"
-#include "solvers/fft/pass/route.hpp"
+#include "solvers/fft/pass/pass_split.hpp"
 
 namespace tilefly::pass {
 
@@ -36,7 +36,7 @@ class Tables {
   std::int64_t pass_twiddles(std::int64_t order);
   std::int64_t step_factors(const kernels::Access& access, bool is_source);
   std::int64_t permutation(std::int64_t prime, bool is_source);
-  std::int64_t filter(const kernels::Sweep& sweep, std::int64_t chirp_length);
+  std::int64_t filter(const kernels::AxisTransform& transform, std::int64_t chirp_length);
   std::int64_t weights(const Window& window, std::int64_t length);
   void add(kernels::Access& access, bool is_source);
 

@@ -13,9 +13,9 @@ namespace tilefly::pass {
 namespace {
 
 using kernels::Access;
+using kernels::AxisTransform;
 using kernels::Core;
 using kernels::Space;
-using kernels::Sweep;
 using Numbers = std::vector<std::int64_t>;
 using Order = std::vector<std::size_t>;
 
@@ -39,33 +39,34 @@ void append(kernels::Dimensions<Capacity>& dimensions, const kernels::Dimension&
   dimensions.at[dimensions.count++] = dimension;
 }
 
-kernels::SegmentStride times(kernels::SegmentStride mark, std::int64_t steps) {
-  mark.filter *= steps;
-  mark.start *= steps;
-  mark.inside = static_cast<int>(mark.inside * steps);
-  return mark;
+kernels::SegmentStride times(kernels::SegmentStride segment_stride, std::int64_t steps) {
+  segment_stride.filter *= steps;
+  segment_stride.start *= steps;
+  segment_stride.inside = static_cast<int>(segment_stride.inside * steps);
+  return segment_stride;
 }
 
-bool continues(const Loop& outer, const Loop& inner) {
-  const kernels::SegmentStride next = times(inner.mark, inner.length);
+bool continues(const PassLoop& outer, const PassLoop& inner) {
+  const kernels::SegmentStride next = times(inner.segment_stride, inner.length);
   return outer.in_stride == inner.in_stride * inner.length &&
          outer.out_stride == inner.out_stride * inner.length &&
-         outer.position == inner.position * inner.length && outer.mark.filter == next.filter &&
-         outer.mark.start == next.start && outer.mark.inside == next.inside && outer.mark.axis == next.axis;
+         outer.position == inner.position * inner.length && outer.segment_stride.filter == next.filter &&
+         outer.segment_stride.start == next.start && outer.segment_stride.inside == next.inside &&
+         outer.segment_stride.axis == next.axis;
 }
 
-/// Builds a pass's constants. A tile's dimensions are the swept axes, then the tiled loops. Boundary b is the
-/// tile before sweep b, or after the last.
+/// Builds a pass's constants. A tile's dimensions are the transformed axes, then the tiled loops. Boundary b
+/// is the tile before transform b, or after the last.
 class PassBuilder {
  public:
   PassBuilder(const Tiling& tiling, std::int64_t padded_bytes)
-      : tiling_(tiling), task_(*tiling.task), sweeps_(task_.axes.size()), padded_bytes_(padded_bytes) {
+      : tiling_(tiling), task_(*tiling.task), transforms_(task_.axes.size()), padded_bytes_(padded_bytes) {
     for (std::size_t axis = 0; axis < task_.rank(); ++axis) {
       const Access& source = task_.axes[axis].source;
-      const Access& sink = task_.last_sweep_of(axis).sink;
+      const Access& sink = task_.last_transform_of(axis).sink;
       tile_.push_back({.in = source.stride * source.index_step,
                        .out = sink.stride * sink.index_step,
-                       .mark = source.mark});
+                       .segment_stride = source.segment_stride});
     }
     divide_loops();
     order_ = sorted_by(tile_.size(),
@@ -73,10 +74,11 @@ class PassBuilder {
   }
 
   TiledPass build() && {
-    pass_.shape.sweep_count = static_cast<int>(sweeps_);
-    for (std::size_t number = 0; number < sweeps_; ++number) start_sweep(number);
-    for (std::size_t boundary = 0; boundary <= sweeps_; ++boundary) connect(boundary);
-    for (std::size_t number = 0; number < sweeps_; ++number) lay_out_work_area(pass_.shape.sweeps[number]);
+    pass_.shape.transform_count = static_cast<int>(transforms_);
+    for (std::size_t number = 0; number < transforms_; ++number) start_transform(number);
+    for (std::size_t boundary = 0; boundary <= transforms_; ++boundary) connect(boundary);
+    for (std::size_t number = 0; number < transforms_; ++number)
+      lay_out_work_area(pass_.shape.transforms[number]);
     return pass_;
   }
 
@@ -91,35 +93,36 @@ class PassBuilder {
   void divide_loops() {
     const std::int64_t in_bytes = tiling_.source.space == Space::shared ? 0 : bytes_at(0);
     for (std::size_t index = 0; index < task_.loops.size(); ++index) {
-      const Loop& loop = task_.loops[index];
+      const PassLoop& loop = task_.loops[index];
       const std::int64_t width = index < tiling_.widths.size() ? tiling_.widths[index] : 1;
       // The last loop is taken as ragged even if it is not, so that one kernel serves every batch size.
       const bool is_batch = index + 1 == task_.loops.size() && width < loop.length;
       const bool ragged = width > 1 && (is_batch || loop.length % width != 0);
       if (ragged) pass_.ragged_length = loop.length;
       if (width > 1)
-        tile_.push_back({width, loop.in_stride, loop.out_stride, loop.position, ragged ? 1 : 0, loop.mark});
+        tile_.push_back(
+            {width, loop.in_stride, loop.out_stride, loop.position, ragged ? 1 : 0, loop.segment_stride});
       if (width == loop.length) continue;
       append(pass_.shape.tiles, addressed({.extent = divide_up(loop.length, width),
                                            .in = width * loop.in_stride * in_bytes,
-                                           .out = width * loop.out_stride * bytes_at(sweeps_),
+                                           .out = width * loop.out_stride * bytes_at(transforms_),
                                            .position = width * loop.position,
                                            .ragged = ragged ? width : 0,
-                                           .mark = times(loop.mark, width)}));
+                                           .segment_stride = times(loop.segment_stride, width)}));
     }
     pass_.tiles = total_extent(pass_.shape.tiles);
   }
 
   [[nodiscard]] std::int64_t bytes_at(std::size_t boundary) const {
-    const Access& access = boundary < sweeps_ ? task_.axes[boundary].source : task_.axes.back().sink;
+    const Access& access = boundary < transforms_ ? task_.axes[boundary].source : task_.axes.back().sink;
     return element_bytes(task_.precision, access);
   }
 
   [[nodiscard]] std::int64_t extent_at(std::size_t boundary, std::size_t dimension) const {
     if (dimension >= task_.rank()) return tile_[dimension].extent;
     std::int64_t extent = task_.axes[dimension].in_extent;
-    for (std::size_t sweep = dimension; sweep < boundary; ++sweep) {
-      if (task_.axis_of(sweep) == dimension) extent = task_.axes[sweep].out_extent;
+    for (std::size_t transform = dimension; transform < boundary; ++transform) {
+      if (task_.axis_of(transform) == dimension) extent = task_.axes[transform].out_extent;
     }
     return extent;
   }
@@ -131,59 +134,61 @@ class PassBuilder {
     return count;
   }
 
-  [[nodiscard]] Order lines_of(std::size_t sweep) const {
+  [[nodiscard]] Order lines_of(std::size_t transform) const {
     Order lines = order_;
-    std::erase(lines, task_.axis_of(sweep));
+    std::erase(lines, task_.axis_of(transform));
     return lines;
   }
 
-  /// All of a sweep but its pitches and strides.
-  void start_sweep(std::size_t number) {
-    const SweptAxis& axis = task_.axes[number];
+  /// All of a transform but its pitches and strides.
+  void start_transform(std::size_t number) {
+    const PassAxis& axis = task_.axes[number];
     const Method& method = tiling_.methods[number];
-    Sweep& sweep = pass_.shape.sweeps[number];
-    sweep = {.core = method.core,
-             .given_filter = task_.turns_back && convolves(axis.core),
-             .source = axis.source,
-             .sink = axis.sink};
-    for (const int radix : method.radices) sweep.digits[sweep.digit_count++].radix = radix;
-    if (method.wrap != kernels::PrimeMethod::none) sweep.source.wrap = sweep.sink.wrap = method.wrap;
-    if (method.core == Core::from_real) sweep.sink.period = method.radices.front();
-    sweep.source.outermost = number == 0 && tiling_.source.outermost;
-    sweep.sink.outermost = number + 1 == sweeps_ && tiling_.sink.outermost;
-    for (int digit = 0; digit + 1 < sweep.digit_count; ++digit) {
-      const std::int64_t entries = kept_of(sweep, digit) * radix_product(sweep, digit + 1, sweep.digit_count);
-      sweep.digits[digit].factored = entries * work_bytes() > kernels::most_twiddle_bytes;
+    AxisTransform& transform = pass_.shape.transforms[number];
+    transform = {.core = method.core,
+                 .given_filter = task_.fuses_inverse && convolves(axis.core),
+                 .source = axis.source,
+                 .sink = axis.sink};
+    for (const int radix : method.radices) transform.digits[transform.digit_count++].radix = radix;
+    if (method.prime_method != kernels::PrimeMethod::none)
+      transform.source.prime_method = transform.sink.prime_method = method.prime_method;
+    if (method.core == Core::from_real) transform.sink.period = method.radices.front();
+    transform.source.outermost = number == 0 && tiling_.source.outermost;
+    transform.sink.outermost = number + 1 == transforms_ && tiling_.sink.outermost;
+    for (int digit = 0; digit + 1 < transform.digit_count; ++digit) {
+      const std::int64_t entries =
+          kept_of(transform, digit) * radix_product(transform, digit + 1, transform.digit_count);
+      transform.digits[digit].factored = entries * work_bytes() > kernels::most_twiddle_bytes;
     }
     for (const std::size_t dimension : lines_of(number)) {
-      append(sweep.lines, {.extent = extent_at(number, dimension),
-                           .position = tile_[dimension].position,
-                           .ragged = tile_[dimension].ragged,
-                           .mark = tile_[dimension].mark});
+      append(transform.lines, {.extent = extent_at(number, dimension),
+                               .position = tile_[dimension].position,
+                               .ragged = tile_[dimension].ragged,
+                               .segment_stride = tile_[dimension].segment_stride});
     }
   }
 
   /// How many neighbouring lines lie nearer to each other than the elements of one line do.
-  [[nodiscard]] int interleave_of(std::size_t sweep, const Numbers& strides) const {
+  [[nodiscard]] int interleave_of(std::size_t transform, const Numbers& strides) const {
     std::int64_t lines = 1;
-    for (const std::size_t dimension : lines_of(sweep)) {
-      if (std::abs(strides[dimension]) >= std::abs(strides[task_.axis_of(sweep)])) break;
-      lines *= extent_at(sweep, dimension);
+    for (const std::size_t dimension : lines_of(transform)) {
+      if (std::abs(strides[dimension]) >= std::abs(strides[task_.axis_of(transform)])) break;
+      lines *= extent_at(transform, dimension);
     }
     return static_cast<int>(lines);
   }
 
-  /// Points one end of a sweep at an array with these strides.
+  /// Points one end of a transform at an array with these strides.
   void attach(std::size_t number, bool is_source, Space space, const Numbers& strides) {
-    Sweep& sweep = pass_.shape.sweeps[number];
-    Access& access = is_source ? sweep.source : sweep.sink;
+    AxisTransform& transform = pass_.shape.transforms[number];
+    Access& access = is_source ? transform.source : transform.sink;
     access.space = space;
     access.stride = strides[task_.axis_of(number)] / access.index_step;
     access.interleave = interleave_of(number, strides);
     if (space == Space::cluster) access.cluster_width = tiling_.cluster_width;
     int digit = 0;
     for (const std::size_t dimension : lines_of(number)) {
-      kernels::Dimension& line = sweep.lines.at[digit++];
+      kernels::Dimension& line = transform.lines.at[digit++];
       (is_source ? line.in : line.out) = strides[dimension];
       line = addressed(line);
     }
@@ -191,13 +196,13 @@ class PassBuilder {
 
   void connect(std::size_t boundary) {
     const bool first = boundary == 0;
-    const bool last = boundary == sweeps_;
+    const bool last = boundary == transforms_;
     Numbers strides;
     for (const kernels::Dimension& dimension : tile_) strides.push_back(first ? dimension.in : dimension.out);
     const PassEnd& end = first ? tiling_.source : tiling_.sink;
     if ((first || last) && !end.staged) {
       if (end.space == Space::shared) pass_.shared_bytes = elements_at(0) * bytes_at(0);
-      attach(first ? 0 : sweeps_ - 1, first, end.space, strides);
+      attach(first ? 0 : transforms_ - 1, first, end.space, strides);
       return;
     }
 
@@ -233,7 +238,7 @@ class PassBuilder {
     }
     if (padded_bytes_ > 0 && boundary > 0)
       array.accesses.push_back(spread_over_tile(boundary - 1, false, rank));
-    if (padded_bytes_ > 0 && boundary < sweeps_)
+    if (padded_bytes_ > 0 && boundary < transforms_)
       array.accesses.push_back(spread_over_tile(boundary, true, rank));
     const Numbers nested = reserve(array);
     Numbers pitches;
@@ -242,9 +247,9 @@ class PassBuilder {
   }
 
   [[nodiscard]] Spread spread_over_tile(std::size_t number, bool is_source, const Numbers& rank) const {
-    const Sweep& sweep = pass_.shape.sweeps[number];
-    const kernels::StageShape stage = stage_shape(sweep, is_source ? 0 : stage_count(sweep) - 1);
-    const std::int64_t skip = skip_of((is_source ? sweep.source : sweep.sink).step, is_source);
+    const AxisTransform& transform = pass_.shape.transforms[number];
+    const kernels::StageShape stage = stage_shape(transform, is_source ? 0 : stage_count(transform) - 1);
+    const std::int64_t skip = skip_of((is_source ? transform.source : transform.sink).step, is_source);
     const std::int64_t own = rank[task_.axis_of(number)];
     Spread along;
     for (int digit = 0; digit < stage.others.count; ++digit) {
@@ -264,38 +269,38 @@ class PassBuilder {
   }
 
   /// The work area's dimensions are the digits from last to first, and then the line.
-  static Spread spread_over_work_area(const Sweep& sweep, int number) {
-    const kernels::StageShape stage = stage_shape(sweep, number);
-    const auto line = static_cast<std::size_t>(sweep.digit_count);
+  static Spread spread_over_work_area(const AxisTransform& transform, int number) {
+    const kernels::StageShape stage = stage_shape(transform, number);
+    const auto line = static_cast<std::size_t>(transform.digit_count);
     Spread spread{{line, stage.interleave, 1}};
     for (int digit = 0; digit < stage.others.count; ++digit) {
       // While no pitches are chosen, each digit's pitch is its dimension's number.
       spread.push_back(
           {static_cast<std::size_t>(stage.others.at[digit].in), stage.others.at[digit].extent, 1});
     }
-    spread.push_back({line, total_extent(sweep.lines) / stage.interleave, stage.interleave});
+    spread.push_back({line, total_extent(transform.lines) / stage.interleave, stage.interleave});
     return spread;
   }
 
-  void lay_out_work_area(Sweep& sweep) {
-    if (stage_count(sweep) == 1) return;
+  void lay_out_work_area(AxisTransform& transform) {
+    if (stage_count(transform) == 1) return;
     SharedArray array{.extents = {},
                       .element_bytes = work_bytes(),
-                      .spare = sweep.source.wrap == kernels::PrimeMethod::permutation ? 1 : 0};
-    for (int digit = sweep.digit_count; digit-- > 0;) {
-      sweep.digits[digit].pitch = static_cast<int>(array.extents.size());
-      array.extents.push_back(kept_of(sweep, digit));
+                      .spare = transform.source.prime_method == kernels::PrimeMethod::permutation ? 1 : 0};
+    for (int digit = transform.digit_count; digit-- > 0;) {
+      transform.digits[digit].pitch = static_cast<int>(array.extents.size());
+      array.extents.push_back(kept_of(transform, digit));
     }
-    array.extents.push_back(total_extent(sweep.lines));
-    for (int stage = 0; padded_bytes_ > 0 && stage < stage_count(sweep); ++stage) {
-      array.accesses.push_back(spread_over_work_area(sweep, stage));
+    array.extents.push_back(total_extent(transform.lines));
+    for (int stage = 0; padded_bytes_ > 0 && stage < stage_count(transform); ++stage) {
+      array.accesses.push_back(spread_over_work_area(transform, stage));
     }
     const Numbers pitches = reserve(array);
-    for (int digit = 0; digit < sweep.digit_count; ++digit) {
-      int& pitch = sweep.digits[digit].pitch;
+    for (int digit = 0; digit < transform.digit_count; ++digit) {
+      int& pitch = transform.digits[digit].pitch;
       pitch = static_cast<int>(pitches[static_cast<std::size_t>(pitch)]);
     }
-    sweep.line_pitch = static_cast<int>(pitches[static_cast<std::size_t>(sweep.digit_count)]);
+    transform.line_pitch = static_cast<int>(pitches[static_cast<std::size_t>(transform.digit_count)]);
   }
 
   /// Every array starts at the bottom of shared memory, since a barrier always parts one from the next.
@@ -309,10 +314,10 @@ class PassBuilder {
 
   const Tiling& tiling_;
   const PassTask& task_;
-  std::size_t sweeps_;
+  std::size_t transforms_;
   std::int64_t padded_bytes_;
   std::vector<kernels::Dimension> tile_;  ///< With strides in device memory.
-  Order order_;                           ///< Of the tile's dimensions within a sweep's lines.
+  Order order_;                           ///< Of the tile's dimensions within a transform's lines.
   TiledPass pass_;
 };
 
@@ -320,11 +325,11 @@ class PassBuilder {
 
 PassTask with_sorted_loops(PassTask task) {
   std::ranges::stable_sort(task.loops, {},
-                           [](const Loop& loop) { return nearness(loop.in_stride, loop.out_stride); });
-  Loops merged;
-  for (const Loop& loop : task.loops) {
+                           [](const PassLoop& loop) { return nearness(loop.in_stride, loop.out_stride); });
+  PassLoops merged;
+  for (const PassLoop& loop : task.loops) {
     if (loop.length == 1) continue;
-    const auto precedes = [&](const Loop& inner) { return continues(loop, inner); };
+    const auto precedes = [&](const PassLoop& inner) { return continues(loop, inner); };
     if (const auto inner = std::ranges::find_if(merged, precedes); inner != merged.end()) {
       inner->length *= loop.length;
     } else {
@@ -337,7 +342,7 @@ PassTask with_sorted_loops(PassTask task) {
 
 Numbers widths_for(const PassTask& task, std::int64_t lines) {
   Numbers widths;
-  for (const Loop& loop : task.loops) {
+  for (const PassLoop& loop : task.loops) {
     if (lines <= 1 || widths.size() == most_tiled_loops) break;
     widths.push_back(std::min(lines, loop.length));
     lines /= loop.length;

@@ -8,7 +8,7 @@
 
 #include "kernels/fft/shape.cuh"
 #include "solvers/fft/pass/method.hpp"
-#include "solvers/fft/pass/route.hpp"
+#include "solvers/fft/pass/pass_split.hpp"
 
 namespace tilefly::pass {
 
@@ -44,7 +44,7 @@ std::vector<std::int64_t> widths_for(const PassTask& task, std::int64_t lines);
 /// Shared memory is padded against bank conflicts up to `padded_bytes`. With 0 there is no such search.
 TiledPass lay_out(const Tiling& tiling, std::int64_t padded_bytes);
 
-/// Such as "16x16 by 8, staged out".
+/// Such as "16x16 by 8+copy".
 std::string describe(const Tiling& tiling);
 
 }  // namespace tilefly::pass

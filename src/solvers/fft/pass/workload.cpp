@@ -14,10 +14,10 @@ namespace tilefly::pass {
 namespace {
 
 using kernels::Access;
+using kernels::AxisTransform;
 using kernels::PrimeMethod;
 using kernels::StageShape;
-using kernels::Step;
-using kernels::Sweep;
+using kernels::StepKind;
 
 constexpr double warp = 32;
 constexpr double sector_bytes = 32;
@@ -39,9 +39,9 @@ constexpr double mixed_radix_conflicts = 1.4;
 constexpr double permutation_conflicts = 3;
 
 /// Whether each complex value is two real elements in different places.
-bool takes_pairs(Step step) {
-  return step == Step::cosine || step == Step::quarter_wave || step == Step::halfcomplex ||
-         step == Step::hartley;
+bool takes_pairs(StepKind step) {
+  return step == StepKind::cosine || step == StepKind::quarter_wave || step == StepKind::halfcomplex ||
+         step == StepKind::hartley;
 }
 
 /// The strides of a tile's dimensions, and of those outside it, on one side.
@@ -52,18 +52,19 @@ Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
   std::vector<std::pair<std::int64_t, std::int64_t>> dimensions;  // Stride, and extent within the tile.
   double elements = 1;
   for (std::size_t number = 0; number < task.rank(); ++number) {
-    const SweptAxis& axis = is_source ? task.axes[number] : task.last_sweep_of(number);
+    const PassAxis& axis = is_source ? task.axes[number] : task.last_transform_of(number);
     const Access& access = is_source ? axis.source : axis.sink;
     std::int64_t extent = is_source ? axis.in_extent : axis.out_extent;
-    const bool spectrum_of_reals = access.index_step > 1 && access.step == Step::hermitian;
-    if (access.wrap == PrimeMethod::chirp)
+    const bool spectrum_of_reals = access.index_step > 1 && access.step == StepKind::hermitian;
+    if (access.prime_method == PrimeMethod::chirp)
       extent = access.length / access.index_step / (spectrum_of_reals ? 2 : 1) + 1;
-    if (access.index_step > 1 && access.wrap != PrimeMethod::chirp && takes_pairs(access.step)) extent *= 2;
+    if (access.index_step > 1 && access.prime_method != PrimeMethod::chirp && takes_pairs(access.step))
+      extent *= 2;
     dimensions.emplace_back(std::abs(access.stride * access.index_step), extent);
     elements *= static_cast<double>(extent);
   }
   for (std::size_t index = 0; index < task.loops.size(); ++index) {
-    const Loop& loop = task.loops[index];
+    const PassLoop& loop = task.loops[index];
     dimensions.emplace_back(std::abs(is_source ? loop.in_stride : loop.out_stride),
                             index < tiling.widths.size() ? tiling.widths[index] : 1);
     elements *= static_cast<double>(loop.length);
@@ -82,21 +83,21 @@ Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
   return traffic;
 }
 
-/// How many neighbouring threads touch neighbouring elements at one end of a sweep.
-double run_of(const Sweep& sweep, const StageShape& stage, bool is_source) {
-  const Access& access = is_source ? sweep.source : sweep.sink;
+/// How many neighbouring threads touch neighbouring elements at one end of a transform.
+double run_of(const AxisTransform& transform, const StageShape& stage, bool is_source) {
+  const Access& access = is_source ? transform.source : transform.sink;
   std::int64_t run = 1;
   for (const kernels::Dimension& line :
-       std::span(sweep.lines.at, static_cast<std::size_t>(sweep.lines.count))) {
+       std::span(transform.lines.at, static_cast<std::size_t>(transform.lines.count))) {
     const bool positioned = access.index_step > 1 && line.position != 0;
     const std::int64_t stride = positioned ? line.position * access.stride : (is_source ? line.in : line.out);
     if (run >= access.interleave || std::abs(stride) != run) break;
     run *= line.extent;
   }
   if (run == access.interleave && std::abs(access.stride * access.index_step) == run &&
-      access.wrap != PrimeMethod::permutation) {
-    const bool has_gaps = stage.digit > 0 && kept_of(sweep, 0) != sweep.digits[0].radix;
-    run *= has_gaps ? kept_of(sweep, 0) : stage.spacing;
+      access.prime_method != PrimeMethod::permutation) {
+    const bool has_gaps = stage.digit > 0 && kept_of(transform, 0) != transform.digits[0].radix;
+    run *= has_gaps ? kept_of(transform, 0) : stage.spacing;
   }
   if (access.space == kernels::Space::cluster && access.interleave == 1) {
     run = std::min<std::int64_t>(run, access.cluster_width);
@@ -105,11 +106,11 @@ double run_of(const Sweep& sweep, const StageShape& stage, bool is_source) {
 }
 
 /// How many of a tile's lines have a part of the filter to themselves.
-double filtered_lines(const Sweep& sweep) {
+double filtered_lines(const AxisTransform& transform) {
   double lines = 1;
   for (const kernels::Dimension& line :
-       std::span(sweep.lines.at, static_cast<std::size_t>(sweep.lines.count))) {
-    if (line.mark.filter != 0) lines *= static_cast<double>(line.extent);
+       std::span(transform.lines.at, static_cast<std::size_t>(transform.lines.count))) {
+    if (line.segment_stride.filter != 0) lines *= static_cast<double>(line.extent);
   }
   return lines;
 }
@@ -122,12 +123,13 @@ class WorkloadCounter {
     work_.shared_bytes = pass.shared_bytes;
     work_.in = traffic_of(tiling, true, pass.tiles);
     work_.out = traffic_of(tiling, false, pass.tiles);
-    const std::span sweeps(pass.shape.sweeps, static_cast<std::size_t>(pass.shape.sweep_count));
-    add_copy(pass.shape.load, sweeps.front().source, work_.in);
-    for (const Sweep& sweep : sweeps) {
-      for (int stage = 0; stage < stage_count(sweep); ++stage) add_stage(sweep, stage_shape(sweep, stage));
+    const std::span transforms(pass.shape.transforms, static_cast<std::size_t>(pass.shape.transform_count));
+    add_copy(pass.shape.load, transforms.front().source, work_.in);
+    for (const AxisTransform& transform : transforms) {
+      for (int stage = 0; stage < stage_count(transform); ++stage)
+        add_stage(transform, stage_shape(transform, stage));
     }
-    add_copy(pass.shape.store, sweeps.back().sink, work_.out);
+    add_copy(pass.shape.store, transforms.back().sink, work_.out);
   }
 
   Workload take() && { return std::move(work_); }
@@ -182,7 +184,7 @@ class WorkloadCounter {
   /// What convolutions and short-time transforms add to a load or a store.
   void add_signal_steps(StageWork& work, const Access& access, const StageShape& stage, double values) {
     if (is_bounded(access)) {
-      const bool wraps = access.edges[access.mark.axis].wraps;
+      const bool wraps = access.edges[access.segment_stride.axis].wraps;
       work.instructions += line_bounding + values * (wraps ? element_wrapping : element_bounding);
     }
     if (access.windowed) {
@@ -194,8 +196,8 @@ class WorkloadCounter {
     if (access.modulus == kernels::Modulus::magnitude) work.instructions += values * magnitude_taking;
   }
 
-  void add_end(StageWork& work, const Sweep& sweep, const StageShape& stage, bool is_source) {
-    const Access& access = is_source ? sweep.source : sweep.sink;
+  void add_end(StageWork& work, const AxisTransform& transform, const StageShape& stage, bool is_source) {
+    const Access& access = is_source ? transform.source : transform.sink;
     double values = (is_source ? stage.forward : stage.backward) ? stage.radix : stage.kept;
     if (access.twiddle_order != 0) {
       add_products(work, 2 * values, 0);
@@ -203,27 +205,28 @@ class WorkloadCounter {
       work.spare_registers = std::max(work.spare_registers, static_cast<int>(held_roots * value_size() / 4));
       work.instructions += 2 * std::sqrt(values) * root_lookup;
       // Where neighbouring threads have different positions, each root comes from a cache line of its own.
-      const bool scattered = access.interleave > 1 && sweep.lines.at[0].position != 0;
+      const bool scattered = access.interleave > 1 && transform.lines.at[0].position != 0;
       work.wavefronts += 4 * std::sqrt(values) * (scattered ? std::min(access.interleave, 16) : 2) + warp;
     }
-    if (access.wrap == PrimeMethod::chirp) {
+    if (access.prime_method == PrimeMethod::chirp) {
       values *= 0.5;
       add_line_factors(work, stage, values);
     }
     if (has_factors(access.step)) add_line_factors(work, stage, values);
     add_signal_steps(work, access, stage, values);
     const double requests = takes_pairs(access.step) ? 2 * values : values;
-    const bool plain = access.step == Step::complex || access.step == Step::real;
-    work.instructions += requests * (plain && access.wrap == PrimeMethod::none ? 2 : 1 + element_addressing);
+    const bool plain = access.step == StepKind::complex || access.step == StepKind::real;
+    work.instructions +=
+        requests * (plain && access.prime_method == PrimeMethod::none ? 2 : 1 + element_addressing);
 
     const double skip = skip_of(access.step, is_source);
     if (access.space != kernels::Space::shared) {
       Traffic& traffic = is_source ? work_.in : work_.out;
       const double pitch = size_of(access) * (access.interleave > 1 ? 1 : skip);
-      const double run = run_of(sweep, stage, is_source);
+      const double run = run_of(transform, stage, is_source);
       // A mirrored run ends where it should begin.
       const bool mirrors =
-          access.step != Step::complex && access.step != Step::real && access.interleave == 1;
+          access.step != StepKind::complex && access.step != StepKind::real && access.interleave == 1;
       const bool aligned = traffic.aligned && !mirrors && std::fmod(run * pitch, sector_bytes) == 0;
       const double before = traffic.partial_sectors;
       add_requests(work, traffic, requests, std::min(run, warp), pitch, aligned);
@@ -232,13 +235,13 @@ class WorkloadCounter {
       }
       work.loads_device_memory = work.loads_device_memory || is_source;
     } else {
-      const bool scattered = access.wrap == PrimeMethod::permutation && access.interleave == 1;
+      const bool scattered = access.prime_method == PrimeMethod::permutation && access.interleave == 1;
       work.wavefronts +=
           requests * wavefronts_of(size_of(access)) * (scattered ? permutation_conflicts : skip);
     }
   }
 
-  void add_stage(const Sweep& sweep, const StageShape& stage) {
+  void add_stage(const AxisTransform& transform, const StageShape& stage) {
     const bool halved = stage.kept != stage.radix;
     const double butterfly =
         halved ? real_butterfly_instructions(stage.radix) : butterfly_instructions(stage.radix);
@@ -254,18 +257,19 @@ class WorkloadCounter {
       work.spare_registers = work.value_bytes / 8;
     if (stage.forward && stage.backward) {
       work.arithmetic += butterfly;
-      if (sweep.given_filter) work.spare_registers = std::max(work.spare_registers, work.value_bytes / 16);
+      if (transform.given_filter)
+        work.spare_registers = std::max(work.spare_registers, work.value_bytes / 16);
       add_line_factors(work, stage, stage.kept);
-      if (sweep.given_filter)
-        work_.table_bytes += stage.kept * (filtered_lines(sweep) - 1) * stage.per_line * value_size();
+      if (transform.given_filter)
+        work_.table_bytes += stage.kept * (filtered_lines(transform) - 1) * stage.per_line * value_size();
     }
     if (stage.columns > 1) {
       const double twiddles = stage.kept - 1;
-      const double loads = sweep.digits[stage.digit].factored ? 2 * std::sqrt(twiddles) - 2 : twiddles;
+      const double loads = transform.digits[stage.digit].factored ? 2 * std::sqrt(twiddles) - 2 : twiddles;
       const double distinct =
           std::min(1.0, std::min<double>(stage.columns, warp / stage.interleave) / warp + 0.25);
       add_products(work, 2 * twiddles - loads, loads * distinct);
-      if (stage.forward || !convolves(sweep.core)) {
+      if (stage.forward || !convolves(transform.core)) {
         work_.table_bytes += loads * stage.columns * value_size();
       }
     }
@@ -273,7 +277,7 @@ class WorkloadCounter {
     const double exchange = wavefronts_of(value_size()) * (regular ? 1 : mixed_radix_conflicts);
     for (const bool is_source : {true, false}) {
       if (is_source ? stage.first : stage.last) {
-        add_end(work, sweep, stage, is_source);
+        add_end(work, transform, stage, is_source);
       } else {
         work.instructions += stage.kept;
         work.wavefronts += stage.kept * exchange;

@@ -7,20 +7,21 @@
 
 namespace tilefly::pass {
 
-using Split = std::vector<std::int64_t>;
+using Factorization = std::vector<std::int64_t>;
 
 /// Shorter transforms are always best in one block.
 inline constexpr std::int64_t shortest_split_length = 2048;
 /// A factor's lines must fit a block at least four abreast.
 inline constexpr std::int64_t longest_factor = 4096;
 
-/// The few splits of `length` into 2 or 3 `parts` that are most even, or that have more whole sectors.
-std::vector<Split> splits_of(std::int64_t length, int parts);
+/// The few factorizations of `length` into 2 or 3 `parts` that are most even, or that have more whole
+/// sectors.
+std::vector<Factorization> factorizations_of(std::int64_t length, int parts);
 
 /// Those into two parts and, where three might be better or two do not do, those into three.
-std::vector<Split> splits_of(std::int64_t length);
+std::vector<Factorization> factorizations_of(std::int64_t length);
 
 /// Such as "256*256".
-std::string name_of(const Split& factors);
+std::string name_of(const Factorization& factors);
 
 }  // namespace tilefly::pass

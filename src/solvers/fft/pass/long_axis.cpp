@@ -1,20 +1,21 @@
 // A long axis as several passes. With n = n0 n1 ..., the input's index has factor 0 as its slowest digit and
-// the output's as its fastest. Pass i sweeps factor i, after twiddles by the digits that are already done.
+// the output's as its fastest. Pass i transforms factor i, after twiddles by the digits that are already
+// done.
 #include <algorithm>
 #include <utility>
 
 #include "base/checked.hpp"
 #include "base/factors.hpp"
+#include "solvers/fft/pass/factorizations.hpp"
 #include "solvers/fft/pass/method.hpp"
-#include "solvers/fft/pass/route.hpp"
-#include "solvers/fft/pass/splits.hpp"
+#include "solvers/fft/pass/pass_split.hpp"
 
 namespace tilefly::pass {
 namespace {
 
 using kernels::Access;
 using kernels::Core;
-using kernels::Step;
+using kernels::StepKind;
 
 /// Chirps and the cosine transforms' steps need tables as long as the axis.
 constexpr std::int64_t longest_tabled_length = std::int64_t{1} << 22;
@@ -37,23 +38,24 @@ struct Part {
 /// An axis in parts, with the loops that run inside it.
 struct Division {
   DType precision;
-  SweptAxis whole;
+  PassAxis whole;
   std::vector<Part> parts;
   Axes inner;
   std::vector<std::int64_t> inner_middle_strides;
   std::int64_t middle_bytes;
 };
 
-/// With Middle::output, the item waits at the addresses of `whole.source`, which the reversed route writes.
-Division divide(DType precision, const SweptAxis& whole, const Split& factors, const Axes& inner,
-                Middle middle) {
+/// With Intermediate::output, the item waits at the addresses of `whole.source`, which the reversed passes
+/// write.
+Division divide(DType precision, const PassAxis& whole, const Factorization& factors, const Axes& inner,
+                Intermediate middle) {
   Division division{precision, whole, {}, inner, std::vector<std::int64_t>(inner.size()), 0};
   std::int64_t stride = 1;
   for (std::size_t index = inner.size(); index-- > 0;) {
-    division.inner_middle_strides[index] = middle == Middle::output ? inner[index].in_stride : stride;
+    division.inner_middle_strides[index] = middle == Intermediate::output ? inner[index].in_stride : stride;
     stride *= inner[index].length;
   }
-  if (middle == Middle::output) stride = whole.source.stride;
+  if (middle == Intermediate::output) stride = whole.source.stride;
 
   std::int64_t in_weight = 1;
   for (const std::int64_t factor : factors) in_weight *= factor;
@@ -65,27 +67,28 @@ Division divide(DType precision, const SweptAxis& whole, const Split& factors, c
         {factor, halved ? factor / 2 + 1 : factor, in_weight, out_weight, in_weight * stride});
     out_weight *= factor;
   }
-  if (middle == Middle::workspace) {
+  if (middle == Intermediate::workspace) {
     const Part& slowest = division.parts.front();
     division.middle_bytes = checked_multiply(slowest.kept * slowest.middle_stride, value_bytes(precision));
   }
   return division;
 }
 
-/// Pass `number` of the forward route. It reads and writes the middle, but for the ends of the route.
+/// Pass `number` of the flow graph run forwards. Only the first reads the input, and only the last writes the
+/// output.
 PassTask pass_over(const Division& division, std::size_t number) {
   const Part& part = division.parts[number];
   const bool first = number == 0;
   const bool last = number + 1 == division.parts.size();
   const bool halves = first && division.whole.core == Core::from_real;
   const Access between{.length = part.length, .stride = part.middle_stride};
-  SweptAxis axis{.length = part.length,
-                 .core = halves ? Core::from_real : Core::complex,
-                 .source = first ? division.whole.source : between,
-                 .sink = last ? division.whole.sink : between,
-                 .in_extent = part.length,
-                 .out_extent = part.kept};
-  if (halves) axis.sink.step = Step::hermitian;
+  PassAxis axis{.length = part.length,
+                .core = halves ? Core::from_real : Core::complex,
+                .source = first ? division.whole.source : between,
+                .sink = last ? division.whole.sink : between,
+                .in_extent = part.length,
+                .out_extent = part.kept};
+  if (halves) axis.sink.step = StepKind::hermitian;
   if (first) {
     axis.source.index_step = part.in_weight;
   } else {
@@ -119,64 +122,66 @@ Axes mirrored(Axes loops) {
   return loops;
 }
 
-/// Run backwards, a route transposes in its first pass and is in place from there on. So that form serves
+/// Run backwards, the first pass transposes and the others are in place. So that form serves
 /// complex data too, which can then wait in the output.
-PassSplit factor_route(DType precision, const SweptAxis& whole, const Split& factors,
-                       const PartedLoops& loops, Middle middle) {
+PassSplit factor_split(DType precision, const PassAxis& whole, const Factorization& factors,
+                       const PartedLoops& loops, Intermediate middle) {
   const bool backwards = whole.core != Core::from_real;
   const Division division = backwards
                                 ? divide(precision, reversed(whole), factors, mirrored(loops.inner), middle)
                                 : divide(precision, whole, factors, loops.inner, middle);
-  PassSplit route{
+  PassSplit split{
       .name = name_of(factors), .items = loops_of(loops.items), .middle_bytes = division.middle_bytes};
   for (std::size_t number = 0; number < factors.size(); ++number) {
-    route.passes.push_back(pass_over(division, number));
+    split.passes.push_back(pass_over(division, number));
   }
-  if (backwards) reverse_passes(route.passes);
-  return route;
+  if (backwards) reverse_passes(split.passes);
+  return split;
 }
 
-/// Bluestein's convolution: columns, then rows there and back, then columns again.
-PassSplit chirp_route(DType precision, SweptAxis whole, const Split& factors, const PartedLoops& loops) {
+/// Bluestein's convolution: columns, then rows forward and inverse, then columns again.
+PassSplit chirp_split(DType precision, PassAxis whole, const Factorization& factors,
+                      const PartedLoops& loops) {
   whole.core = Core::complex;
-  whole.source.wrap = whole.sink.wrap = kernels::PrimeMethod::chirp;
-  const Division there = divide(precision, whole, factors, loops.inner, Middle::workspace);
-  const Division back = divide(precision, reversed(whole), factors, mirrored(loops.inner), Middle::workspace);
+  whole.source.prime_method = whole.sink.prime_method = kernels::PrimeMethod::chirp;
+  const Division forward = divide(precision, whole, factors, loops.inner, Intermediate::workspace);
+  const Division inverse =
+      divide(precision, reversed(whole), factors, mirrored(loops.inner), Intermediate::workspace);
 
-  PassTask rows = pass_over(there, 1);
+  PassTask rows = pass_over(forward, 1);
   rows.chirp_length = whole.length;
   rows.axes.front().core = Core::convolution;
   rows.axes.front().sink = rows.axes.front().source;
-  for (Loop& loop : rows.loops) loop.out_stride = loop.in_stride;
+  for (PassLoop& loop : rows.loops) loop.out_stride = loop.in_stride;
 
-  std::vector<PassTask> passes{pass_over(back, 0)};
+  std::vector<PassTask> passes{pass_over(inverse, 0)};
   reverse_passes(passes);
-  passes.insert(passes.begin(), {pass_over(there, 0), rows});
-  return {"chirp " + name_of(factors), std::move(passes), loops_of(loops.items), there.middle_bytes};
+  passes.insert(passes.begin(), {pass_over(forward, 0), rows});
+  return {"chirp " + name_of(factors), std::move(passes), loops_of(loops.items), forward.middle_bytes};
 }
 
-/// Makes the route's items further loops of its passes.
-void fold_items(PassSplit& route) {
-  const std::int64_t element = value_bytes(route.passes.front().precision);
-  std::int64_t dense_stride = route.middle_bytes / element;
-  for (auto item = route.items.rbegin(); item != route.items.rend(); ++item) {
-    const std::int64_t middle = route.middle_bytes == 0 ? item->out_stride : dense_stride;
-    for (PassTask& task : route.passes) {
+/// Makes the items further loops of its passes.
+void fold_items(PassSplit& split) {
+  const std::int64_t element = value_bytes(split.passes.front().precision);
+  std::int64_t dense_stride = split.middle_bytes / element;
+  for (auto item = split.items.rbegin(); item != split.items.rend(); ++item) {
+    const std::int64_t middle = split.middle_bytes == 0 ? item->out_stride : dense_stride;
+    for (PassTask& task : split.passes) {
       task.loops.push_back({.length = item->length,
-                            .in_stride = &task == &route.passes.front() ? item->in_stride : middle,
-                            .out_stride = &task == &route.passes.back() ? item->out_stride : middle});
+                            .in_stride = &task == &split.passes.front() ? item->in_stride : middle,
+                            .out_stride = &task == &split.passes.back() ? item->out_stride : middle});
     }
     dense_stride = checked_multiply(dense_stride, item->length);
   }
-  route.items.clear();
-  route.middle_bytes = checked_multiply(dense_stride, element);
+  split.items.clear();
+  split.middle_bytes = checked_multiply(dense_stride, element);
 }
 
 }  // namespace
 
-std::vector<PassSplit> long_routes(const FftProblem& problem, Middle middle) {
+std::vector<PassSplit> long_splits(const FftProblem& problem, Intermediate middle) {
   if (problem.axes.size() != 1) return {};
-  const SweptAxis whole = swept_axis(problem, 0);
+  const PassAxis whole = pass_axis(problem, 0);
   if (whole.length < shortest_split_length) return {};
   const bool smooth = largest_prime_factor(whole.length) <= largest_direct_prime;
   const bool tabled = !smooth || has_factors(whole.source.step) || has_factors(whole.sink.step);
@@ -184,28 +189,29 @@ std::vector<PassSplit> long_routes(const FftProblem& problem, Middle middle) {
   // The last pass must find its lines where it leaves them, and the first must not overwrite its input.
   const bool fits_output =
       smooth && problem.kind == FftKind::complex && !problem.in_place && problem.axes.front().out_origin == 0;
-  if (middle == Middle::output && !fits_output) return {};
+  if (middle == Intermediate::output && !fits_output) return {};
 
   const PartedLoops loops = part_loops(problem);
-  std::vector<PassSplit> routes;
+  std::vector<PassSplit> splits;
   if (!smooth) {
     for (const std::int64_t padded : chirp_lengths(whole.length, problem.precision)) {
-      const std::vector<Split> splits = splits_of(padded, 2);
-      if (!splits.empty()) routes.push_back(chirp_route(problem.precision, whole, splits.front(), loops));
+      const std::vector<Factorization> factorizations = factorizations_of(padded, 2);
+      if (!factorizations.empty())
+        splits.push_back(chirp_split(problem.precision, whole, factorizations.front(), loops));
     }
-    return routes;
+    return splits;
   }
-  for (const Split& factors : splits_of(whole.length)) {
-    routes.push_back(factor_route(problem.precision, whole, factors, loops, middle));
+  for (const Factorization& factors : factorizations_of(whole.length)) {
+    splits.push_back(factor_split(problem.precision, whole, factors, loops, middle));
   }
-  return routes;
+  return splits;
 }
 
-std::vector<PassSplit> separate_routes(const FftProblem& problem) {
-  std::vector<PassSplit> routes = long_routes(problem, Middle::output);
-  if (routes.empty()) routes = long_routes(problem, Middle::workspace);
-  std::ranges::for_each(routes, fold_items);
-  return routes;
+std::vector<PassSplit> separate_splits(const FftProblem& problem) {
+  std::vector<PassSplit> splits = long_splits(problem, Intermediate::output);
+  if (splits.empty()) splits = long_splits(problem, Intermediate::workspace);
+  std::ranges::for_each(splits, fold_items);
+  return splits;
 }
 
 }  // namespace tilefly::pass

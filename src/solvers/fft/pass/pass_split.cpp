@@ -1,4 +1,4 @@
-#include "solvers/fft/pass/route.hpp"
+#include "solvers/fft/pass/pass_split.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -10,50 +10,53 @@ namespace tilefly::pass {
 namespace {
 
 using kernels::Core;
-using kernels::Step;
+using kernels::StepKind;
 
 /// How one kind of transform of `length` values is a complex transform between two steps.
-struct Steps {
-  Step load;
-  Step store;
+struct AxisSteps {
+  StepKind load;
+  StepKind store;
   Core core;
   std::int64_t length;
 };
 
-Steps steps_of(RealKind kind, std::int64_t length) {
-  const auto steps = [](Step load, Step store, Core core, std::int64_t size) {
-    return Steps{.load = load, .store = store, .core = core, .length = size};
+AxisSteps steps_of(RealKind kind, std::int64_t length) {
+  const auto steps = [](StepKind load, StepKind store, Core core, std::int64_t size) {
+    return AxisSteps{.load = load, .store = store, .core = core, .length = size};
   };
   switch (kind) {
     case RealKind::dct1:
-      return steps(Step::even_extension, Step::even_extension, Core::from_real, period_of(kind, length));
+      return steps(StepKind::even_extension, StepKind::even_extension, Core::from_real,
+                   period_of(kind, length));
     case RealKind::dst1:
-      return steps(Step::odd_extension, Step::odd_extension, Core::from_real, period_of(kind, length));
+      return steps(StepKind::odd_extension, StepKind::odd_extension, Core::from_real,
+                   period_of(kind, length));
     case RealKind::dct2:
-    case RealKind::dst2: return steps(Step::folded, Step::cosine, Core::from_real, length);
+    case RealKind::dst2: return steps(StepKind::folded, StepKind::cosine, Core::from_real, length);
     case RealKind::dct3:
-    case RealKind::dst3: return steps(Step::cosine, Step::folded, Core::to_real, length);
+    case RealKind::dst3: return steps(StepKind::cosine, StepKind::folded, Core::to_real, length);
     case RealKind::dct4:
     case RealKind::dst4:
       if (length % 2 == 1)
-        return steps(Step::odd_quarter_wave, Step::odd_quarter_wave, Core::complex, length);
-      return steps(Step::quarter_wave, Step::quarter_wave, Core::complex, length / 2);
-    case RealKind::hartley: return steps(Step::real, Step::hartley, Core::from_real, length);
-    case RealKind::to_halfcomplex: return steps(Step::real, Step::halfcomplex, Core::from_real, length);
-    default: return steps(Step::halfcomplex, Step::real, Core::to_real, length);
+        return steps(StepKind::odd_quarter_wave, StepKind::odd_quarter_wave, Core::complex, length);
+      return steps(StepKind::quarter_wave, StepKind::quarter_wave, Core::complex, length / 2);
+    case RealKind::hartley: return steps(StepKind::real, StepKind::hartley, Core::from_real, length);
+    case RealKind::to_halfcomplex:
+      return steps(StepKind::real, StepKind::halfcomplex, Core::from_real, length);
+    default: return steps(StepKind::halfcomplex, StepKind::real, Core::to_real, length);
   }
 }
 
-Steps steps_of(const FftProblem& problem, std::size_t axis) {
+AxisSteps steps_of(const FftProblem& problem, std::size_t axis) {
   const std::int64_t length = problem.axes[axis].length;
   if (problem.kind == FftKind::real_to_real) return steps_of(problem.real_kinds[axis], length);
   if (problem.kind == FftKind::complex || axis + 1 < problem.axes.size()) {
-    return {.load = Step::complex, .store = Step::complex, .core = Core::complex, .length = length};
+    return {.load = StepKind::complex, .store = StepKind::complex, .core = Core::complex, .length = length};
   }
   if (problem.kind == FftKind::real_to_complex) {
-    return {.load = Step::real, .store = Step::hermitian, .core = Core::from_real, .length = length};
+    return {.load = StepKind::real, .store = StepKind::hermitian, .core = Core::from_real, .length = length};
   }
-  return {.load = Step::hermitian, .store = Step::real, .core = Core::to_real, .length = length};
+  return {.load = StepKind::hermitian, .store = StepKind::real, .core = Core::to_real, .length = length};
 }
 
 bool is_sine(const FftProblem& problem, std::size_t axis) {
@@ -62,10 +65,10 @@ bool is_sine(const FftProblem& problem, std::size_t axis) {
   return kind == RealKind::dst2 || kind == RealKind::dst3 || kind == RealKind::dst4;
 }
 
-std::vector<SweptAxis> swept_axes(const FftProblem& problem, const std::vector<std::size_t>& order) {
-  std::vector<SweptAxis> axes;
+std::vector<PassAxis> pass_axes(const FftProblem& problem, const std::vector<std::size_t>& order) {
+  std::vector<PassAxis> axes;
   axes.reserve(order.size());
-  for (const std::size_t axis : order) axes.push_back(swept_axis(problem, axis));
+  for (const std::size_t axis : order) axes.push_back(pass_axis(problem, axis));
   return axes;
 }
 
@@ -83,20 +86,21 @@ std::int64_t make_dense(Axes& dimensions) {
   return count;
 }
 
-/// The first pass sweeps axes[0, split), and the second the rest.
-PassSplit split_route(const FftProblem& problem, const std::vector<SweptAxis>& axes, std::size_t split,
-                      Middle middle) {
+/// The first pass transforms axes[0, boundary), and the second the rest.
+PassSplit split_at(const FftProblem& problem, const std::vector<PassAxis>& axes, std::size_t boundary,
+                   Intermediate middle) {
   const PartedLoops loops = part_loops(problem);
-  PassSplit route{.name = format("axes {}+{}", split, axes.size() - split), .items = loops_of(loops.items)};
+  PassSplit split{.name = format("axes {}+{}", boundary, axes.size() - boundary),
+                  .items = loops_of(loops.items)};
 
   Axes between;
   for (std::size_t index = 0; index < axes.size(); ++index) {
-    between.push_back({.length = index < split ? axes[index].out_extent : axes[index].in_extent,
+    between.push_back({.length = index < boundary ? axes[index].out_extent : axes[index].in_extent,
                        .out_stride = axes[index].sink.stride});
   }
   between.insert(between.end(), loops.inner.begin(), loops.inner.end());
-  if (middle == Middle::workspace) {
-    route.middle_bytes = make_dense(between) * element_bytes(problem.precision, axes[split].source);
+  if (middle == Intermediate::workspace) {
+    split.middle_bytes = make_dense(between) * element_bytes(problem.precision, axes[boundary].source);
   }
 
   PassTask first{.precision = problem.precision};
@@ -107,19 +111,19 @@ PassSplit split_route(const FftProblem& problem, const std::vector<SweptAxis>& a
     const std::int64_t stride = between[index].out_stride;
     const std::int64_t in = is_loop ? between[index].in_stride : axes[index].source.stride;
     const std::int64_t out = is_loop ? loops.inner[index - axes.size()].out_stride : axes[index].sink.stride;
-    if (index < split) {
+    if (index < boundary) {
       first.axes.emplace_back(axes[index]).sink.stride = stride;
     } else {
       first.loops.push_back({.length = length, .in_stride = in, .out_stride = stride});
     }
-    if (index >= split && !is_loop) {
+    if (index >= boundary && !is_loop) {
       second.axes.emplace_back(axes[index]).source.stride = stride;
     } else {
       second.loops.push_back({.length = length, .in_stride = stride, .out_stride = out});
     }
   }
-  route.passes = {std::move(first), std::move(second)};
-  return route;
+  split.passes = {std::move(first), std::move(second)};
+  return split;
 }
 
 }  // namespace
@@ -136,21 +140,21 @@ std::int64_t element_bytes(DType precision, const kernels::Access& end) {
   return holds_complex(end) ? value_bytes(precision) : in_bytes(1, precision);
 }
 
-Loops loops_of(const Axes& axes) {
-  Loops loops;
+PassLoops loops_of(const Axes& axes) {
+  PassLoops loops;
   for (const Axis& axis : axes) {
     loops.push_back({.length = axis.length, .in_stride = axis.in_stride, .out_stride = axis.out_stride});
   }
   return loops;
 }
 
-std::int64_t step_count(const Loops& loops) {
+std::int64_t step_count(const PassLoops& loops) {
   std::int64_t count = 1;
-  for (const Loop& loop : loops) count = checked_multiply(count, loop.length);
+  for (const PassLoop& loop : loops) count = checked_multiply(count, loop.length);
   return count;
 }
 
-SweptAxis reversed(SweptAxis axis) {
+PassAxis reversed(PassAxis axis) {
   std::swap(axis.source, axis.sink);
   std::swap(axis.in_extent, axis.out_extent);
   if (axis.core == Core::from_real) {
@@ -163,16 +167,16 @@ SweptAxis reversed(SweptAxis axis) {
 
 PassTask reversed(PassTask task) {
   std::ranges::reverse(task.axes);
-  for (SweptAxis& axis : task.axes) axis = reversed(axis);
-  for (Loop& loop : task.loops) std::swap(loop.in_stride, loop.out_stride);
+  for (PassAxis& axis : task.axes) axis = reversed(axis);
+  for (PassLoop& loop : task.loops) std::swap(loop.in_stride, loop.out_stride);
   std::swap(task.source, task.sink);
   return task;
 }
 
-SweptAxis swept_axis(const FftProblem& problem, std::size_t axis) {
+PassAxis pass_axis(const FftProblem& problem, std::size_t axis) {
   const Axis& whole = problem.axes[axis];
-  const Steps steps = steps_of(problem, axis);
-  const auto access = [&](Step step, std::int64_t stride, std::int64_t origin) {
+  const AxisSteps steps = steps_of(problem, axis);
+  const auto access = [&](StepKind step, std::int64_t stride, std::int64_t origin) {
     return kernels::Access{.step = step,
                            .sine = is_sine(problem, axis),
                            .orthogonal = problem.orthogonalize,
@@ -180,22 +184,22 @@ SweptAxis swept_axis(const FftProblem& problem, std::size_t axis) {
                            .stride = stride,
                            .origin = origin};
   };
-  return SweptAxis{.length = steps.length,
-                   .core = steps.core,
-                   .source = access(steps.load, whole.in_stride, whole.in_origin),
-                   .sink = access(steps.store, whole.out_stride, whole.out_origin),
-                   .in_extent = input_length(problem, axis),
-                   .out_extent = output_length(problem, axis)};
+  return PassAxis{.length = steps.length,
+                  .core = steps.core,
+                  .source = access(steps.load, whole.in_stride, whole.in_origin),
+                  .sink = access(steps.store, whole.out_stride, whole.out_origin),
+                  .in_extent = input_length(problem, axis),
+                  .out_extent = output_length(problem, axis)};
 }
 
-std::vector<std::size_t> sweep_order(const FftProblem& problem) {
+std::vector<std::size_t> axis_order(const FftProblem& problem) {
   std::vector<std::size_t> order(problem.axes.size());
   std::iota(order.begin(), order.end(), 0);
   if (problem.kind != FftKind::complex_to_real) std::ranges::reverse(order);
   return order;
 }
 
-bool is_safe_in_place(const FftProblem& problem, const std::vector<std::size_t>& swept) {
+bool is_safe_in_place(const FftProblem& problem, const std::vector<std::size_t>& transformed) {
   const auto in_size = static_cast<std::int64_t>(size_of(input_type(problem)));
   const auto out_size = static_cast<std::int64_t>(size_of(output_type(problem)));
   const auto agrees = [&](const Axis& axis) {
@@ -214,7 +218,7 @@ bool is_safe_in_place(const FftProblem& problem, const std::vector<std::size_t>&
   std::int64_t out_high = out_size;
   for (std::size_t index = 0; index < problem.axes.size(); ++index) {
     const Axis& axis = problem.axes[index];
-    if (std::ranges::find(swept, index) == swept.end()) {
+    if (std::ranges::find(transformed, index) == transformed.end()) {
       others.push_back(axis);
       continue;
     }
@@ -233,16 +237,16 @@ bool is_safe_in_place(const FftProblem& problem, const std::vector<std::size_t>&
 }
 
 std::optional<PassTask> whole_task(const FftProblem& problem) {
-  std::vector<std::size_t> order = sweep_order(problem);
-  if (order.empty() || order.size() > kernels::max_swept_axes || !is_safe_in_place(problem, order)) {
+  std::vector<std::size_t> order = axis_order(problem);
+  if (order.empty() || order.size() > kernels::max_pass_axes || !is_safe_in_place(problem, order)) {
     return std::nullopt;
   }
-  // A sweep along a slow axis coalesces however short it is, so the fastest axis goes between the others.
+  // A transform along a slow axis coalesces however short it is, so the fastest axis goes between the others.
   const bool any_order = problem.kind == FftKind::complex || problem.kind == FftKind::real_to_real;
   if (any_order && order.size() == 3) std::ranges::rotate(order, order.begin() + 2);
 
   return PassTask{
-      .precision = problem.precision, .axes = swept_axes(problem, order), .loops = loops_of(problem.loops)};
+      .precision = problem.precision, .axes = pass_axes(problem, order), .loops = loops_of(problem.loops)};
 }
 
 PartedLoops part_loops(const FftProblem& problem) {
@@ -255,25 +259,26 @@ PartedLoops part_loops(const FftProblem& problem) {
   return loops;
 }
 
-std::vector<PassSplit> axis_routes(const FftProblem& problem, Middle middle) {
-  const std::vector<std::size_t> order = sweep_order(problem);
-  const std::vector<SweptAxis> axes = swept_axes(problem, order);
-  if (middle == Middle::output && problem.kind == FftKind::complex_to_real) return {};
+std::vector<PassSplit> axis_splits(const FftProblem& problem, Intermediate middle) {
+  const std::vector<std::size_t> order = axis_order(problem);
+  const std::vector<PassAxis> axes = pass_axes(problem, order);
+  if (middle == Intermediate::output && problem.kind == FftKind::complex_to_real) return {};
 
-  std::vector<PassSplit> routes;
-  for (std::size_t split = 1; split < order.size(); ++split) {
-    if (std::max(split, order.size() - split) > kernels::max_swept_axes) continue;
-    const std::vector<std::size_t> first(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(split));
-    if (middle == Middle::workspace || is_safe_in_place(problem, first)) {
-      routes.push_back(split_route(problem, axes, split, middle));
+  std::vector<PassSplit> splits;
+  for (std::size_t boundary = 1; boundary < order.size(); ++boundary) {
+    if (std::max(boundary, order.size() - boundary) > kernels::max_pass_axes) continue;
+    const std::vector<std::size_t> first(order.begin(),
+                                         order.begin() + static_cast<std::ptrdiff_t>(boundary));
+    if (middle == Intermediate::workspace || is_safe_in_place(problem, first)) {
+      splits.push_back(split_at(problem, axes, boundary, middle));
     }
   }
-  return routes;
+  return splits;
 }
 
-std::vector<PassSplit> joined_routes(const FftProblem& problem, Middle middle) {
-  if (!is_safe_in_place(problem, sweep_order(problem))) return {};
-  return problem.axes.size() == 1 ? long_routes(problem, middle) : axis_routes(problem, middle);
+std::vector<PassSplit> joined_splits(const FftProblem& problem, Intermediate middle) {
+  if (!is_safe_in_place(problem, axis_order(problem))) return {};
+  return problem.axes.size() == 1 ? long_splits(problem, middle) : axis_splits(problem, middle);
 }
 
 }  // namespace tilefly::pass

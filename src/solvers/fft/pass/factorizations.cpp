@@ -1,4 +1,4 @@
-#include "solvers/fft/pass/splits.hpp"
+#include "solvers/fft/pass/factorizations.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -14,17 +14,17 @@ namespace {
 constexpr std::int64_t shortest_factor = 8;
 /// Up to here two passes always beat three.
 constexpr std::int64_t longest_in_two_passes = std::int64_t{1} << 21;
-/// Lopsided splits never win, so only this many are tried.
-constexpr std::size_t splits_tried = 4;
+/// Lopsided factors never win, so only this many are tried.
+constexpr std::size_t factorizations_tried = 4;
 
 }  // namespace
 
-std::vector<Split> splits_of(std::int64_t length, int parts) {
+std::vector<Factorization> factorizations_of(std::int64_t length, int parts) {
   std::vector<std::int64_t> usable = divisors(length);
   std::erase_if(usable,
                 [](std::int64_t factor) { return factor < shortest_factor || factor > longest_factor; });
-  std::vector<std::pair<double, Split>> found;
-  const auto consider = [&](Split factors) {
+  std::vector<std::pair<double, Factorization>> found;
+  const auto consider = [&](Factorization factors) {
     if (!std::ranges::binary_search(usable, factors.back())) return;
     const auto [least, most] = std::ranges::minmax(factors);
     const auto ragged = std::ranges::count_if(factors, [](std::int64_t factor) { return factor % 4 != 0; });
@@ -41,21 +41,21 @@ std::vector<Split> splits_of(std::int64_t length, int parts) {
     }
   }
   std::ranges::sort(found);
-  std::vector<Split> splits;
+  std::vector<Factorization> factorizations;
   for (auto& entry : found) {
-    if (splits.size() < splits_tried) splits.push_back(std::move(entry.second));
+    if (factorizations.size() < factorizations_tried) factorizations.push_back(std::move(entry.second));
   }
-  return splits;
+  return factorizations;
 }
 
-std::vector<Split> splits_of(std::int64_t length) {
-  std::vector<Split> splits = splits_of(length, 2);
-  if (splits.empty() || length > longest_in_two_passes)
-    std::ranges::move(splits_of(length, 3), std::back_inserter(splits));
-  return splits;
+std::vector<Factorization> factorizations_of(std::int64_t length) {
+  std::vector<Factorization> factorizations = factorizations_of(length, 2);
+  if (factorizations.empty() || length > longest_in_two_passes)
+    std::ranges::move(factorizations_of(length, 3), std::back_inserter(factorizations));
+  return factorizations;
 }
 
-std::string name_of(const Split& factors) {
+std::string name_of(const Factorization& factors) {
   std::string name;
   for (const std::int64_t factor : factors) name += format("{}{}", name.empty() ? "" : "*", factor);
   return name;

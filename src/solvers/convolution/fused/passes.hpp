@@ -4,20 +4,20 @@
 #include <optional>
 
 #include "solvers/convolution/fused/schemes.hpp"
-#include "solvers/fft/pass/route.hpp"
+#include "solvers/fft/pass/pass_split.hpp"
 
 namespace tilefly::fused {
 
-struct Routes {
-  /// The way there, from the filter to its spectrum. Its passes have all the loops, and meet in the output.
+struct ConvolutionPasses {
+  /// From the filter to its spectrum. Its passes have all the loops, and meet in the output.
   pass::PassSplit filter;
   std::size_t spectrum_bytes = 0;
-  /// There and back, giving the conjugate of the result times the box's volume. A single pass has all the
-  /// loops.
+  /// Forward and inverse, giving the conjugate of the result times the box's volume. A single pass has all
+  /// the loops.
   pass::PassSplit signal;
 };
 
-/// How a kernel's hooks change its routes.
+/// How fused functions change the passes.
 struct Demands {
   /// The problem's filter strides are those of the spectrum itself, with its frequencies in their natural
   /// order.
@@ -26,7 +26,7 @@ struct Demands {
 };
 
 /// Nothing if the kernel cannot count so many dimensions.
-std::optional<Routes> routes_of(const ConvolutionProblem& problem, const Scheme& scheme,
-                                Demands demands = {});
+std::optional<ConvolutionPasses> passes_of(const ConvolutionProblem& problem, const Scheme& scheme,
+                                           Demands demands = {});
 
 }  // namespace tilefly::fused

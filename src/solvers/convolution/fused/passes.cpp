@@ -1,6 +1,6 @@
-// No pass transposes. The way back is the way there in reverse, so a long axis's spectrum stays in the order
-// in which its factors leave it, and the filter's is made in the same order.
-#include "solvers/convolution/fused/routes.hpp"
+// No pass transposes. The inverse is the forward flow graph in reverse, so a long axis's spectrum stays in
+// the order in which its factors leave it, and the filter's is made in the same order.
+#include "solvers/convolution/fused/passes.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -17,9 +17,9 @@ namespace {
 using kernels::Access;
 using kernels::Core;
 using kernels::Edge;
-using kernels::Step;
+using kernels::StepKind;
+using pass::PassAxis;
 using pass::PassTask;
-using pass::SweptAxis;
 
 /// A part of the box, or a loop, with its stride in every array.
 struct Dimension {
@@ -34,17 +34,17 @@ struct Dimension {
 };
 
 using Dimensions = std::vector<Dimension>;
-using Array = std::int64_t Dimension::*;
+using StrideField = std::int64_t Dimension::*;
 
 /// How the box lies in one of the user's arrays.
 struct View {
-  Array array;
+  StrideField array;
   DType type;
   std::array<Edge, kernels::max_bounded_axes> edges{};
   pass::Segments segments{};
 };
 
-View segmented(Array array, const ConvolutionProblem& problem, const Cuts& cuts) {
+View segmented(StrideField array, const ConvolutionProblem& problem, const Cuts& cuts) {
   const bool is_signal = array == &Dimension::signal;
   View view{.array = array, .type = is_signal ? problem.signal_type : output_type(problem)};
   for (std::size_t index = 0; index < cuts.size(); ++index) {
@@ -78,7 +78,7 @@ View padded_filter(const ConvolutionProblem& problem, const Cuts& cuts) {
 }
 
 /// Gives the dimensions, fastest first, strides without gaps. Returns the room that they take.
-std::int64_t pack(const std::vector<Dimension*>& dimensions, Array array) {
+std::int64_t pack(const std::vector<Dimension*>& dimensions, StrideField array) {
   std::int64_t count = 1;
   for (Dimension* dimension : dimensions) {
     dimension->*array = count;
@@ -89,9 +89,9 @@ std::int64_t pack(const std::vector<Dimension*>& dimensions, Array array) {
 
 bool is_in_bank(const Dimension& loop) { return loop.filter != 0; }
 
-class RouteBuilder {
+class PassesBuilder {
  public:
-  RouteBuilder(const ConvolutionProblem& problem, const Scheme& scheme, Demands demands)
+  PassesBuilder(const ConvolutionProblem& problem, const Scheme& scheme, Demands demands)
       : problem_(problem), scheme_(scheme), is_real_(!is_complex(output_type(problem))) {
     for (const Part& part : scheme.parts) {
       const FilterAxis& axis = problem.axes[part.axis];
@@ -111,8 +111,8 @@ class RouteBuilder {
     return parts_.size() - 1 + inner_.size() + outer_.size() <= most;
   }
 
-  [[nodiscard]] Routes routes() const {
-    return {.filter = filter_route(), .spectrum_bytes = spectrum_bytes_, .signal = signal_route()};
+  [[nodiscard]] ConvolutionPasses splits() const {
+    return {.filter = filter_passes(), .spectrum_bytes = spectrum_bytes_, .signal = signal_passes()};
   }
 
  private:
@@ -169,58 +169,60 @@ class RouteBuilder {
     }
   }
 
-  /// What a pass has to know of its dimensions. Marks that it has no use for would keep loops from merging.
+  /// What a pass has to know of its dimensions. Unused segment strides would keep loops from merging.
   struct Needs {
     const View* view = nullptr;
     bool filter = false;
   };
 
-  static kernels::SegmentStride mark_of(const Dimension& dimension, std::int64_t inside, Needs needs) {
-    kernels::SegmentStride mark{.filter = needs.filter ? dimension.spectrum : 0};
+  static kernels::SegmentStride segment_stride_of(const Dimension& dimension, std::int64_t inside,
+                                                  Needs needs) {
+    kernels::SegmentStride segment_stride{.filter = needs.filter ? dimension.spectrum : 0};
     const bool is_along_axis = inside != 0 || dimension.start != 0;
     if (is_along_axis && needs.view != nullptr && needs.view->edges[dimension.part.axis].checked) {
-      mark.start = dimension.start;
-      mark.inside = static_cast<int>(inside);
+      segment_stride.start = dimension.start;
+      segment_stride.inside = static_cast<int>(inside);
     }
-    if (is_along_axis) mark.axis = static_cast<int>(dimension.part.axis);
-    return mark;
+    if (is_along_axis) segment_stride.axis = static_cast<int>(dimension.part.axis);
+    return segment_stride;
   }
 
-  static pass::Loop loop_of(const Dimension& loop, Array from, Array to, Needs needs) {
+  static pass::PassLoop loop_of(const Dimension& loop, StrideField from, StrideField to, Needs needs) {
     return {.length = loop.kept,
             .in_stride = loop.*from,
             .out_stride = loop.*to,
-            .mark = mark_of(loop, 0, needs)};
+            .segment_stride = segment_stride_of(loop, 0, needs)};
   }
 
-  [[nodiscard]] SweptAxis sweep_of(std::size_t index, Array from, Array to, Needs needs) const {
+  [[nodiscard]] PassAxis axis_at(std::size_t index, StrideField from, StrideField to, Needs needs) const {
     const Dimension& dimension = parts_[index];
     const Part& part = dimension.part;
-    const Access end{.length = part.length, .mark = mark_of(dimension, part.weight, needs)};
-    SweptAxis axis{.length = part.length,
-                   .source = end,
-                   .sink = end,
-                   .in_extent = part.length,
-                   .out_extent = dimension.kept};
+    const Access end{.length = part.length,
+                     .segment_stride = segment_stride_of(dimension, part.weight, needs)};
+    PassAxis axis{.length = part.length,
+                  .source = end,
+                  .sink = end,
+                  .in_extent = part.length,
+                  .out_extent = dimension.kept};
     axis.source.stride = dimension.*from;
     axis.sink.stride = dimension.*to;
     if (part.done > 1) axis.source.twiddle_order = part.done * part.length;
     if (index > 0) return axis;
     std::ranges::copy(needs.view->edges, std::begin(axis.source.edges));
-    if (!is_complex(needs.view->type)) axis.source.step = Step::real;
+    if (!is_complex(needs.view->type)) axis.source.step = StepKind::real;
     if (is_real_) {
       axis.core = Core::from_real;
-      axis.sink.step = Step::hermitian;
+      axis.sink.step = StepKind::hermitian;
     }
     return axis;
   }
 
-  /// One group's pass on the way there. The first reads `view`, and all others work `between`.
-  [[nodiscard]] PassTask way_there(std::size_t group, const View& view, Array between,
-                                   const Dimensions& loops) const {
+  /// One group's forward pass. The first reads `view`, and all others work `between`.
+  [[nodiscard]] PassTask forward_pass(std::size_t group, const View& view, StrideField between,
+                                      const Dimensions& loops) const {
     const std::size_t begin = group == 0 ? 0 : scheme_.group_ends[group - 1];
     const std::size_t end = scheme_.group_ends[group];
-    const Array from = group == 0 ? view.array : between;
+    const StrideField from = group == 0 ? view.array : between;
     const Needs needs{.view = group == 0 ? &view : nullptr,
                       .filter = end == parts_.size() && between != &Dimension::spectrum};
     PassTask task{.precision = real_of(problem_.signal_type)};
@@ -228,7 +230,7 @@ class RouteBuilder {
     for (std::size_t index = 0; index < parts_.size(); ++index) {
       const Dimension& other = parts_[index];
       if (index >= begin && index < end) {
-        task.axes.push_back(sweep_of(index, from, between, needs));
+        task.axes.push_back(axis_at(index, from, between, needs));
         continue;
       }
       const bool is_done = index < begin;
@@ -237,24 +239,24 @@ class RouteBuilder {
            .in_stride = other.*from,
            .out_stride = other.*between,
            .position = is_done && other.part.axis == parts_[begin].part.axis ? other.part.done : 0,
-           .mark = mark_of(other, other.part.weight, needs)});
+           .segment_stride = segment_stride_of(other, other.part.weight, needs)});
     }
     for (const Dimension& loop : loops) task.loops.push_back(loop_of(loop, from, between, needs));
     return task;
   }
 
-  /// Joins the last group's two ways at its last sweep.
-  static PassTask turn(PassTask there, const PassTask& back) {
-    there.turns_back = true;
-    there.sink = back.sink;
-    SweptAxis& middle = there.axes.back();
+  /// Joins the last group's forward and inverse passes at its last axis.
+  static PassTask join_inverse(PassTask forward, const PassTask& inverse) {
+    forward.fuses_inverse = true;
+    forward.sink = inverse.sink;
+    PassAxis& middle = forward.axes.back();
     middle.core = middle.core == Core::from_real ? Core::real_convolution : Core::convolution;
-    middle.sink = back.axes.front().sink;
+    middle.sink = inverse.axes.front().sink;
     middle.out_extent = middle.in_extent;
-    there.axes.insert(there.axes.end(), back.axes.begin() + 1, back.axes.end());
-    for (std::size_t index = 0; index < there.loops.size(); ++index)
-      there.loops[index].out_stride = back.loops[index].out_stride;
-    return there;
+    forward.axes.insert(forward.axes.end(), inverse.axes.begin() + 1, inverse.axes.end());
+    for (std::size_t index = 0; index < forward.loops.size(); ++index)
+      forward.loops[index].out_stride = inverse.loops[index].out_stride;
+    return forward;
   }
 
   [[nodiscard]] Dimensions all_loops() const {
@@ -263,38 +265,38 @@ class RouteBuilder {
     return loops;
   }
 
-  [[nodiscard]] pass::PassSplit filter_route() const {
+  [[nodiscard]] pass::PassSplit filter_passes() const {
     Dimensions bank = all_loops();
     std::erase_if(bank, std::not_fn(is_in_bank));
-    pass::PassSplit route{.name = "filter"};
+    pass::PassSplit split{.name = "filter"};
     for (std::size_t group = 0; group < scheme_.group_ends.size(); ++group) {
-      route.passes.push_back(
-          way_there(group, padded_filter(problem_, scheme_.cuts), &Dimension::spectrum, bank));
+      split.passes.push_back(
+          forward_pass(group, padded_filter(problem_, scheme_.cuts), &Dimension::spectrum, bank));
     }
-    return route;
+    return split;
   }
 
-  [[nodiscard]] pass::PassSplit signal_route() const {
+  [[nodiscard]] pass::PassSplit signal_passes() const {
     const View signal = segmented(&Dimension::signal, problem_, scheme_.cuts);
     const View out = segmented(&Dimension::out, problem_, scheme_.cuts);
     const std::size_t groups = scheme_.group_ends.size();
     const Dimensions loops = groups == 1 ? all_loops() : inner_;
-    pass::PassSplit route{.name = describe(scheme_), .middle_bytes = groups == 1 ? 0 : middle_bytes_};
+    pass::PassSplit split{.name = describe(scheme_), .middle_bytes = groups == 1 ? 0 : middle_bytes_};
     for (std::size_t group = groups; group-- > 0;) {
-      PassTask there = way_there(group, signal, &Dimension::middle, loops);
-      PassTask back = pass::reversed(way_there(group, out, &Dimension::middle, loops));
-      if (route.passes.empty()) {
-        route.passes.push_back(turn(std::move(there), back));
+      PassTask forward = forward_pass(group, signal, &Dimension::middle, loops);
+      PassTask inverse = pass::reversed(forward_pass(group, out, &Dimension::middle, loops));
+      if (split.passes.empty()) {
+        split.passes.push_back(join_inverse(std::move(forward), inverse));
       } else {
-        route.passes.insert(route.passes.begin(), std::move(there));
-        route.passes.push_back(std::move(back));
+        split.passes.insert(split.passes.begin(), std::move(forward));
+        split.passes.push_back(std::move(inverse));
       }
     }
     for (const Dimension& loop : groups == 1 ? Dimensions{} : outer_) {
-      route.items.push_back(
+      split.items.push_back(
           loop_of(loop, &Dimension::signal, &Dimension::out, {.view = &signal, .filter = true}));
     }
-    return route;
+    return split;
   }
 
   const ConvolutionProblem& problem_;
@@ -309,10 +311,11 @@ class RouteBuilder {
 
 }  // namespace
 
-std::optional<Routes> routes_of(const ConvolutionProblem& problem, const Scheme& scheme, Demands demands) {
-  const RouteBuilder builder(problem, scheme, demands);
+std::optional<ConvolutionPasses> passes_of(const ConvolutionProblem& problem, const Scheme& scheme,
+                                           Demands demands) {
+  const PassesBuilder builder(problem, scheme, demands);
   if (!builder.has_countable_dimensions()) return std::nullopt;
-  return builder.routes();
+  return builder.splits();
 }
 
 }  // namespace tilefly::fused

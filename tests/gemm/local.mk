@@ -11,6 +11,10 @@ tests_gemm_gemm_test_SOURCES = \
   tests/gemm/split_test.cpp \
   tests/gemm/trial.cpp \
   tests/gemm/trial.hpp
+if HAVE_CUDA
+tests_gemm_gemm_test_SOURCES += tests/gemm/pipeline_test.cpp
+endif
+tests_gemm_gemm_test_CPPFLAGS = $(cuda_cppflags)
 tests_gemm_gemm_test_LDFLAGS = $(test_ldflags)
 tests_gemm_gemm_test_LDADD = $(internal_test_ldadd)
 endif

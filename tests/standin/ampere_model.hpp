@@ -11,7 +11,7 @@ using Fragment = standin::HalfMatrix;
 
 inline Fragment load_fragment(const char* start, int depth_pitch) { return {start, depth_pitch}; }
 
-inline void add_fragment_product(float* sums, Fragment a, Fragment b) {
+inline void mma_sync(float* sums, Fragment a, Fragment b) {
   standin::add_tensor_product(sums, fragment_sums, a, b, thread_index() % warp_threads);
 }
 

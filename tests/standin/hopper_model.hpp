@@ -35,9 +35,10 @@ void shrink_registers() {}
 template <int Count>
 void grow_registers() {}
 
-inline bool any_in_group(int group, bool predicate, Site site = Site::here()) {
-  if (group != thread_index() / group_threads) standin::report("a barrier of another group", site);
-  return standin::meet(group_threads, predicate ? 1 : 0, site).sum != 0;
+inline bool any_in_warpgroup(int warpgroup, bool predicate, Site site = Site::here()) {
+  if (warpgroup != thread_index() / warpgroup_threads)
+    standin::report("a barrier of another warpgroup", site);
+  return standin::meet(warpgroup_threads, predicate ? 1 : 0, site).sum != 0;
 }
 
 struct BarrierState {
@@ -108,7 +109,7 @@ struct StartedProduct {
   float* sums;
   standin::HalfMatrix a;
   standin::HalfMatrix b;
-  Sums mode;
+  Accumulate mode;
 };
 
 struct ProductQueue {
@@ -122,30 +123,30 @@ inline ProductQueue& product_queue() {
   return queues[{block_index(), thread_index()}];
 }
 
-inline void pin(Accumulator& /*sums*/) {}
-inline void begin_products() { product_queue().has_begun = true; }
+inline void fence_registers(Accumulator& /*sums*/) {}
+inline void wgmma_fence() { product_queue().has_begun = true; }
 
-template <int DepthPitch>
-void start_product(Accumulator& sums, SharedMatrix<DepthPitch> a, SharedMatrix<DepthPitch> b, Sums mode,
-                   Site site = Site::here()) {
+template <int PitchA, int PitchB>
+void wgmma(Accumulator& sums, SharedMatrix<PitchA> a, SharedMatrix<PitchB> b, Accumulate mode,
+           Site site = Site::here()) {
   ProductQueue& queue = product_queue();
-  if (!queue.has_begun) standin::report("a product without begin_products", site);
+  if (!queue.has_begun) standin::report("a product without wgmma_fence", site);
   queue.open.push_back({sums, a.halves(), b.halves(), mode});
 }
 
-inline void commit_products() {
+inline void wgmma_commit() {
   ProductQueue& queue = product_queue();
   queue.committed.push_back(std::exchange(queue.open, {}));
 }
 
 template <int Pending>
-void wait_for_products(Site site = Site::here()) {
+void wgmma_wait(Site site = Site::here()) {
   ProductQueue& queue = product_queue();
   for (; queue.committed.size() > Pending; queue.committed.pop_front()) {
     for (const StartedProduct& product : queue.committed.front()) {
-      if (product.mode == Sums::replace) __builtin_memset(product.sums, 0, sizeof(Accumulator));
+      if (product.mode == Accumulate::no) __builtin_memset(product.sums, 0, sizeof(Accumulator));
       standin::add_tensor_product(product.sums, sizeof(Accumulator) / sizeof(float), product.a, product.b,
-                                  thread_index() % group_threads);
+                                  thread_index() % warpgroup_threads);
     }
   }
   queue.has_begun = Pending > 0;

@@ -36,7 +36,7 @@ TILEFLY_DEVICE_INLINE Fragment load_fragment(const char* start, int depth_pitch)
 
 /// Adds the product of a's lines with b's to fragment_sums sums. Its additions round toward zero.
 // NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes it
-TILEFLY_DEVICE_INLINE void add_fragment_product(float* sums, Fragment a, Fragment b) {
+TILEFLY_DEVICE_INLINE void mma_sync(float* sums, Fragment a, Fragment b) {
   TILEFLY_UNROLL
   for (int half = 0; half < 2; ++half) {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "

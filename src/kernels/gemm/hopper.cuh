@@ -1,24 +1,21 @@
-// The instructions that only the split product needs, most of them Hopper's own. The tests supply a host
-// model of each function.
+// The instructions that only the tensor-core products need, most of them Hopper's own. The tests supply a
+// host model of each function.
 #pragma once
 
-#include "kernels/gemm/arguments.cuh"
 #include "kernels/gemm/async_copy.cuh"
+#include "kernels/gemm/pipeline_shape.cuh"
 
 namespace tilefly::kernels {
 
-/// Four warps form a group, which drives the tensor cores as one.
-inline constexpr int group_threads = 128;
-
-/// A barrier in shared memory. A phase ends when all its arrivals and all the bytes that it expects are in.
+/// An mbarrier. A phase ends when all its arrivals and all the bytes that it expects are in.
 using Barrier = Uint64;
 
-/// A thread's part of a 64 x 128 product. Lane l of the group's warp w holds, at index i, the row
+/// A thread's part of a 64 x 128 product. Lane l of the warpgroup's warp w holds, at index i, the row
 /// 16 w + l / 4 + 8 (i / 2 % 2) and the column 8 (i / 4) + 2 (l % 4) + i % 2.
 using Accumulator = float[64];
 
-/// What a product does to the sums that an accumulator already holds.
-enum class Sums : bool { replace, add };
+/// Whether wgmma adds to an accumulator's sums, or replaces them.
+enum class Accumulate : bool { no, yes };
 
 }  // namespace tilefly::kernels
 
@@ -43,7 +40,7 @@ TILEFLY_DEVICE_INLINE void from_halves(unsigned halves, float& first, float& sec
       : "r"(halves));
 }
 
-// A group gives up registers, or takes those that others gave up.
+// A warpgroup gives up registers, or takes those that others gave up.
 template <int Count>
 TILEFLY_DEVICE_INLINE void shrink_registers() {
   asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Count));
@@ -54,12 +51,12 @@ TILEFLY_DEVICE_INLINE void grow_registers() {
   asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Count));
 }
 
-/// A barrier for the threads of one group. Whether any of them passed true.
-TILEFLY_DEVICE_INLINE bool any_in_group(int group, bool predicate) {
+/// A barrier for the threads of one warpgroup. Whether any of them passed true.
+TILEFLY_DEVICE_INLINE bool any_in_warpgroup(int warpgroup, bool predicate) {
   unsigned any = 0;
   asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; bar.red.or.pred p, %1, 128, p; selp.u32 %0, 1, 0, p;}"
                : "=r"(any)
-               : "r"(group + 1), "r"(predicate ? 1 : 0)
+               : "r"(warpgroup + 1), "r"(predicate ? 1 : 0)
                : "memory");
   return any != 0;
 }
@@ -113,26 +110,24 @@ TILEFLY_DEVICE_INLINE void copy_in_bulk(char* to, const char* from, int bytes, B
                : "memory");
 }
 
-/// Keeps the compiler from moving its own uses of an accumulator past the start or the end of a product.
-TILEFLY_DEVICE_INLINE void pin(Accumulator& sums) {
+/// Keeps the compiler from moving its own uses of an accumulator past the start or the end of a wgmma.
+TILEFLY_DEVICE_INLINE void fence_registers(Accumulator& sums) {
   TILEFLY_UNROLL
   for (float& sum : sums) asm volatile("" : "+f"(sum)::"memory");
 }
 
-// A group brackets its products with the first two. The last waits until only the latest `Pending` brackets
-// are unfinished.
-TILEFLY_DEVICE_INLINE void begin_products() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
-TILEFLY_DEVICE_INLINE void commit_products() {
-  asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-}
+// A warpgroup puts a batch of wgmma between the first two. The last waits until only the latest `Pending`
+// batches are unfinished.
+TILEFLY_DEVICE_INLINE void wgmma_fence() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
+TILEFLY_DEVICE_INLINE void wgmma_commit() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
 
 template <int Pending>
-TILEFLY_DEVICE_INLINE void wait_for_products() {
+TILEFLY_DEVICE_INLINE void wgmma_wait() {
   asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
 }
 
-/// A matrix of halves in shared memory, 16 deep. Each line has 8 values in 16 bytes, next to the following
-/// line's, and its other 8 values `DepthPitch` bytes further on.
+/// An operand of wgmma in shared memory, 32 bytes deep and not swizzled. Each line has 16 bytes next to the
+/// following line's, and its other 16 `DepthPitch` bytes further on.
 template <int DepthPitch>
 class SharedMatrix {
  public:
@@ -159,10 +154,10 @@ class SharedMatrix {
   "+f"(sums[first]), "+f"(sums[(first) + 1]), "+f"(sums[(first) + 2]), "+f"(sums[(first) + 3]), \
       "+f"(sums[(first) + 4]), "+f"(sums[(first) + 5]), "+f"(sums[(first) + 6]), "+f"(sums[(first) + 7])
 
-/// Starts the product of 64 lines of `a` with 128 lines of `b`. Its additions round toward zero.
-template <int DepthPitch>
-TILEFLY_DEVICE_INLINE void start_product(Accumulator& sums, SharedMatrix<DepthPitch> a,
-                                         SharedMatrix<DepthPitch> b, Sums mode) {
+/// Starts the product of 64 lines of halves in `a` with 128 in `b`. Its additions round toward zero.
+template <int PitchA, int PitchB>
+TILEFLY_DEVICE_INLINE void wgmma(Accumulator& sums, SharedMatrix<PitchA> a, SharedMatrix<PitchB> b,
+                                 Accumulate mode) {
   asm volatile(
       "{.reg .pred p; setp.ne.b32 p, %66, 0; wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
       "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "
@@ -172,7 +167,7 @@ TILEFLY_DEVICE_INLINE void start_product(Accumulator& sums, SharedMatrix<DepthPi
       "}, %64, %65, p, 1, 1, 0, 0;}"
       : TILEFLY_EIGHT_SUMS(0), TILEFLY_EIGHT_SUMS(8), TILEFLY_EIGHT_SUMS(16), TILEFLY_EIGHT_SUMS(24),
         TILEFLY_EIGHT_SUMS(32), TILEFLY_EIGHT_SUMS(40), TILEFLY_EIGHT_SUMS(48), TILEFLY_EIGHT_SUMS(56)
-      : "l"(a.descriptor()), "l"(b.descriptor()), "r"(mode == Sums::add ? 1 : 0));
+      : "l"(a.descriptor()), "l"(b.descriptor()), "r"(mode == Accumulate::yes ? 1 : 0));
 }
 
 #undef TILEFLY_EIGHT_SUMS

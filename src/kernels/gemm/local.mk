@@ -12,13 +12,14 @@ kernel_headers += \
   src/kernels/gemm/fitted_product.cuh \
   src/kernels/gemm/fitted_shape.cuh \
   src/kernels/gemm/hopper.cuh \
+  src/kernels/gemm/pipeline.cuh \
+  src/kernels/gemm/pipeline_mma.cuh \
+  src/kernels/gemm/pipeline_shape.cuh \
+  src/kernels/gemm/pipeline_wgmma.cuh \
   src/kernels/gemm/plain_shape.cuh \
   src/kernels/gemm/plain_tile.cuh \
-  src/kernels/gemm/split_finish.cuh \
   src/kernels/gemm/split_format.cuh \
-  src/kernels/gemm/split_mma_multiply.cuh \
-  src/kernels/gemm/split_multiply.cuh \
+  src/kernels/gemm/split_layout.cuh \
   src/kernels/gemm/split_pack.cuh \
-  src/kernels/gemm/split_tiles.cuh \
   src/kernels/gemm/update.cuh \
   src/kernels/gemm/warp_sum.cuh

@@ -11,9 +11,10 @@ TILEFLY_DEVICE_INLINE void multiply_plainly(const PlainArguments& arguments) {
   const Int64 tiles_each = row_tiles * tiles_over(arguments.product.b.lines, shape.columns);
   for (Int64 tile = block_index(); tile < tiles_each * arguments.members; tile += block_count()) {
     const Corner corner{tile % row_tiles * shape.rows, tile % tiles_each / row_tiles * shape.columns};
-    multiply_plain_tile<Input, Output>(
-        looked_up(product_in_batch<Input, Output>(arguments, tile / tiles_each)), corner, thread_index(),
-        shared_memory(), [] { sync_block(); });
+    const Int64 member = tile / tiles_each;
+    multiply_plain_tile<Input>(
+        looked_up(product_in_batch<Input, Output>(arguments, member)), member, corner, thread_index(),
+        shared_memory(), [] { sync_block(); }, NoEpilogue<Output>{});
   }
 }
 

@@ -1,5 +1,5 @@
 // A tile of a product in plain arithmetic, for any type and strides. It is the whole of the plain kernels,
-// and the split product's way out.
+// and the split product's fallback.
 #pragma once
 
 #include "kernels/common/primitives.cuh"
@@ -43,7 +43,7 @@ class PlainPanel {
     offset_ += advance_;
   }
 
-  TILEFLY_DEVICE_INLINE void publish() const {
+  TILEFLY_DEVICE_INLINE void store_shared() const {
     TILEFLY_UNROLL
     for (int index = 0; index < share; ++index) {
       shared_[depth_ * pitch + line_ + index * (depth_step_ * pitch + line_step_)] =
@@ -89,11 +89,13 @@ class PlainPanel {
   Input fetched_[share]{};
 };
 
-/// Computes and stores the tile that starts at `corner`. plain_threads threads call it together, and `sync`
-/// is a barrier for just them.
-template <class Input, class Output, class Sync>
-TILEFLY_DEVICE_INLINE void multiply_plain_tile(const Product& product, Corner corner, int thread,
-                                               char* shared, Sync sync) {
+/// Computes and stores the tile that starts at `corner` of a batch's `member`. plain_threads threads call it
+/// together, and `sync` is a barrier for just them.
+template <class Input, class Sync, class Epilogue>
+TILEFLY_DEVICE_INLINE void multiply_plain_tile(const Product& product, Int64 member, Corner corner,
+                                               int thread, char* shared, Sync sync,
+                                               const Epilogue& epilogue) {
+  using Output = typename Epilogue::Output;
   using Value = Widened<Input>;
   constexpr PlainShape shape = plain_shape(sizeof(Input));
   constexpr int patch = shape.patch;
@@ -111,8 +113,8 @@ TILEFLY_DEVICE_INLINE void multiply_plain_tile(const Product& product, Corner co
   a.fetch(depth_left);
   b.fetch(depth_left);
   while (depth_left > 0) {
-    a.publish();
-    b.publish();
+    a.store_shared();
+    b.store_shared();
     sync();
     depth_left -= plain_depth;
     a.fetch(depth_left);
@@ -142,6 +144,8 @@ TILEFLY_DEVICE_INLINE void multiply_plain_tile(const Product& product, Corner co
   };
   const auto place = [&](int index) { return output_at<Output>(product, row(index), column(index)); };
   apply_factors(sums, factors, wanted, place);
+  apply_epilogue(
+      sums, wanted, [&](int index) { return OutputIndex{member, row(index), column(index)}; }, epilogue);
   store_results(sums, wanted, place);
 }
 

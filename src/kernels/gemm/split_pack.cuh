@@ -2,13 +2,13 @@
 #pragma once
 
 #include "kernels/gemm/hopper.cuh"
-#include "kernels/gemm/split_format.cuh"
+#include "kernels/gemm/split_layout.cuh"
 #include "kernels/gemm/update.cuh"
 
 namespace tilefly::kernels {
 
-/// What has been seen of a line. All 0 for nothing, and two are joined by taking the larger of each field.
-struct alignas(16) LineSurvey {
+/// Of part of a line. All 0 for an empty part, and two are reduced by taking the larger of each field.
+struct alignas(16) LineStatistics {
   unsigned largest;           ///< The bits of a magnitude.
   unsigned negated_smallest;  ///< Minus the bits of the least magnitude that is not 0.
   unsigned has_fraction;
@@ -18,26 +18,26 @@ TILEFLY_DEVICE_INLINE unsigned larger(unsigned left, unsigned right) { return le
 
 using Slice = float[slice_depth];
 
-TILEFLY_DEVICE_INLINE void survey_slice(const Slice& values, LineSurvey& survey) {
+TILEFLY_DEVICE_INLINE void add_slice(const Slice& values, LineStatistics& statistics) {
   TILEFLY_UNROLL
   for (const float value : values) {
     const unsigned magnitude = same_bits<unsigned>(value) & float_magnitude_mask;
-    survey.largest = larger(survey.largest, magnitude);
-    survey.negated_smallest = larger(survey.negated_smallest, 0 - magnitude);
+    statistics.largest = larger(statistics.largest, magnitude);
+    statistics.negated_smallest = larger(statistics.negated_smallest, 0 - magnitude);
   }
-  if (survey.has_fraction != 0) return;
+  if (statistics.has_fraction != 0) return;
   TILEFLY_UNROLL
-  for (const float value : values) survey.has_fraction |= rintf(value) != value ? 1 : 0;
+  for (const float value : values) statistics.has_fraction |= rintf(value) != value ? 1 : 0;
 }
 
 /// A block's shared memory.
-struct SurveyBoard {
-  LineSurvey own[pack_lines];
-  LineSurvey by_block[pack_most_cluster_blocks][pack_lines];
+struct PackSharedMemory {
+  LineStatistics own[pack_lines];
+  LineStatistics by_block[pack_most_cluster_blocks][pack_lines];
   Barrier received;
 };
 
-static_assert(sizeof(SurveyBoard) <= pack_shared_bytes, "the launch must ask for the whole board");
+static_assert(sizeof(PackSharedMemory) <= pack_shared_bytes, "the launch must ask for all of it");
 
 /// Who packs a line. Clusters need Hopper's instructions.
 enum class Packers : bool { one_block, cluster };
@@ -48,34 +48,36 @@ TILEFLY_DEVICE_INLINE int packer_rank() {
 }
 
 template <Packers Kind>
-TILEFLY_DEVICE_INLINE void open_board(SurveyBoard& board, int blocks) {
-  if (thread_index() < pack_lines) board.own[thread_index()] = {};
+TILEFLY_DEVICE_INLINE void start_reduction(PackSharedMemory& shared, int blocks) {
+  if (thread_index() < pack_lines) shared.own[thread_index()] = {};
   const bool keeps_barrier = Kind == Packers::cluster && thread_index() == 0;
-  if (keeps_barrier) initialize_barrier(&board.received, 1);
+  if (keeps_barrier) initialize_barrier(&shared.received, 1);
   sync_block();
-  if (keeps_barrier) arrive_expecting(&board.received, (blocks - 1) * static_cast<int>(sizeof board.own));
+  if (keeps_barrier) arrive_expecting(&shared.received, (blocks - 1) * static_cast<int>(sizeof shared.own));
   if (Kind == Packers::cluster && blocks > 1) announce_barriers();
 }
 
-/// Joins the surveys of all the cluster's threads that work on `line`.
+/// Reduces the statistics of all the cluster's threads that work on `line`.
 template <Packers Kind>
-TILEFLY_DEVICE_INLINE LineSurvey join_surveys(SurveyBoard& board, int blocks, int line, LineSurvey own) {
-  atomic_max(&board.own[line].largest, own.largest);
-  atomic_max(&board.own[line].negated_smallest, own.negated_smallest);
-  atomic_max(&board.own[line].has_fraction, own.has_fraction);
+TILEFLY_DEVICE_INLINE LineStatistics reduce_statistics(PackSharedMemory& shared, int blocks, int line,
+                                                       LineStatistics own) {
+  atomic_max(&shared.own[line].largest, own.largest);
+  atomic_max(&shared.own[line].negated_smallest, own.negated_smallest);
+  atomic_max(&shared.own[line].has_fraction, own.has_fraction);
   sync_block();
-  if (Kind == Packers::one_block || blocks == 1) return board.own[line];
+  if (Kind == Packers::one_block || blocks == 1) return shared.own[line];
   wait_cluster();
   if (const int receiver = thread_index() / pack_lines; receiver < blocks && receiver != cluster_rank()) {
     const int sent = thread_index() % pack_lines;
-    const LineSurvey survey = board.own[sent];
-    send_to_block(receiver, &board.by_block[cluster_rank()][sent],
-                  {survey.largest, survey.negated_smallest, survey.has_fraction, 0}, &board.received);
+    const LineStatistics statistics = shared.own[sent];
+    send_to_block(receiver, &shared.by_block[cluster_rank()][sent],
+                  {statistics.largest, statistics.negated_smallest, statistics.has_fraction, 0},
+                  &shared.received);
   }
-  wait_for_phase(&board.received, 0);
-  LineSurvey whole{};
+  wait_for_phase(&shared.received, 0);
+  LineStatistics whole{};
   for (int block = 0; block < blocks; ++block) {
-    const LineSurvey part = block == cluster_rank() ? board.own[line] : board.by_block[block][line];
+    const LineStatistics part = block == cluster_rank() ? shared.own[line] : shared.by_block[block][line];
     whole = {larger(whole.largest, part.largest), larger(whole.negated_smallest, part.negated_smallest),
              larger(whole.has_fraction, part.has_fraction)};
   }
@@ -92,26 +94,26 @@ TILEFLY_DEVICE_INLINE LineScale scale_for(int exponent) {
   return {power_of_two(-exponent / 2), power_of_two(exponent / 2 - exponent)};
 }
 
-TILEFLY_DEVICE_INLINE LineRecord record_of(LineSurvey survey) {
-  if (survey.largest == 0) return line_is_integers;
-  if (survey.largest >= float_infinity_bits) return line_is_nonzero | line_is_not_finite;
-  const auto largest = same_bits<float>(survey.largest);
+TILEFLY_DEVICE_INLINE LineRecord record_of(LineStatistics statistics) {
+  if (statistics.largest == 0) return line_is_integers;
+  if (statistics.largest >= float_infinity_bits) return line_is_nonzero | line_is_not_finite;
+  const auto largest = same_bits<float>(statistics.largest);
   const int lift = largest < 0x1p-126F ? float_fraction_bits : 0;  // Makes a subnormal value normal.
   const int biased = same_bits<int>(largest * power_of_two(lift)) >> float_fraction_bits;
   const int exponent = biased - float_bias - lift - split_top_exponent;
   const LineScale scale = scale_for(exponent);
 
-  int traits = line_is_nonzero;
-  if (same_bits<float>(0 - survey.negated_smallest) * scale.first * scale.second < 0x1p-13F) {
-    traits |= line_has_tiny_entry;
+  int flags = line_is_nonzero;
+  if (same_bits<float>(0 - statistics.negated_smallest) * scale.first * scale.second < 0x1p-13F) {
+    flags |= line_has_tiny_entry;
   }
-  if (survey.has_fraction == 0) {
-    traits |= line_is_integers;
-    if (largest > 0x1p11F) traits |= line_is_wide_integers;
-    if (largest > 0x1p22F) traits |= line_is_huge_integers;
+  if (statistics.has_fraction == 0) {
+    flags |= line_is_integers;
+    if (largest > 0x1p11F) flags |= line_is_wide_integers;
+    if (largest > 0x1p22F) flags |= line_is_huge_integers;
   }
-  if (exponent < -float_bias / 2 || exponent > float_bias / 2) traits |= line_has_far_exponent;
-  return exponent * (1 << line_exponent_shift) + traits;
+  if (exponent < -float_bias / 2 || exponent > float_bias / 2) flags |= line_has_far_exponent;
+  return exponent * (1 << line_exponent_shift) + flags;
 }
 
 TILEFLY_DEVICE_INLINE void store_slice(const Slice& values, LineScale scale, char* place) {
@@ -131,7 +133,7 @@ TILEFLY_DEVICE_INLINE void store_slice(const Slice& values, LineScale scale, cha
     low.pairs[pair] = to_halves((even - even_high) * split_low_scale, (odd - odd_high) * split_low_scale);
   }
   *reinterpret_cast<Halves*>(place) = high;
-  *reinterpret_cast<Halves*>(place + slice_half_bytes) = low;
+  *reinterpret_cast<Halves*>(place + SplitPanel::plane_bytes) = low;
 }
 
 /// A real line, or one part of a complex line, that reads as zeros past its end.
@@ -182,8 +184,8 @@ TILEFLY_DEVICE_INLINE PackPlace place_of_thread(bool along_depth) {
 template <int Held, Packers Kind>
 TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, const SourceLine& source,
                                            bool negate, PackPlace place, char* packed) {
-  auto& board = *reinterpret_cast<SurveyBoard*>(shared_memory());
-  open_board<Kind>(board, arguments.pack_cluster_blocks);
+  auto& shared = *reinterpret_cast<PackSharedMemory*>(shared_memory());
+  start_reduction<Kind>(shared, arguments.pack_cluster_blocks);
 
   constexpr int slice_step = pack_threads / pack_lines;
   constexpr int block_slices = slice_step * Held;
@@ -197,24 +199,24 @@ TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, cons
     }
   };
 
-  LineSurvey survey{};
+  LineStatistics statistics{};
   int first = packer_rank<Kind>() * block_slices + place.slice;
   for (;; first += round_slices) {
     load_round(first);
     TILEFLY_UNROLL
-    for (const Slice& values : held) survey_slice(values, survey);
+    for (const Slice& values : held) add_slice(values, statistics);
     if (first + round_slices >= slices) break;
   }
 
   const LineRecord record =
-      record_of(join_surveys<Kind>(board, arguments.pack_cluster_blocks, place.line, survey));
+      record_of(reduce_statistics<Kind>(shared, arguments.pack_cluster_blocks, place.line, statistics));
   LineScale scale = scale_for(record >> line_exponent_shift);
   if (negate) scale.first = -scale.first;
   while (true) {
     TILEFLY_UNROLL
     for (int index = 0; index < Held; ++index) {
       const int slice = first + index * slice_step;
-      if (slice < slices) store_slice(held[index], scale, packed + Int64{slice} * slice_bytes);
+      if (slice < slices) store_slice(held[index], scale, packed + Int64{slice} * SplitPanel::slice_bytes);
     }
     first -= round_slices;
     if (first < 0) return record;
@@ -250,7 +252,7 @@ TILEFLY_DEVICE_INLINE void pack_operands(const SplitArguments& arguments) {
 
   const LineRecord record =
       pack_line<Held, Kind>(arguments, source, operand.conjugate && part == 1, place,
-                            packed.panels + Int64{panel} * arguments.steps * step_bytes +
+                            packed.panels + Int64{panel} * arguments.steps * SplitPanel::step_bytes +
                                 position_in_panel(line_in_panel) * slice_line_bytes);
   if (place.slice == 0 && packer_rank<Kind>() == 0)
     packed.records[Int64{panel} * panel_lines + line_in_panel] = record;

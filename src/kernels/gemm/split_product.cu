@@ -1,5 +1,6 @@
-// The single-precision product on Hopper's tensor cores; split_format.cuh has the idea.
-#include "kernels/gemm/split_multiply.cuh"
+// The single-precision product on Hopper's tensor cores; split_layout.cuh has the idea.
+#include "kernels/gemm/pipeline_wgmma.cuh"
+#include "kernels/gemm/split_format.cuh"
 #include "kernels/gemm/split_pack.cuh"
 
 namespace tilefly::kernels {
@@ -9,9 +10,11 @@ TILEFLY_PACK(split_pack_short_c64, Complex<float>, pack_short_slices, Packers::c
 TILEFLY_PACK(split_pack_long_f32, float, pack_long_slices, Packers::cluster)
 TILEFLY_PACK(split_pack_long_c64, Complex<float>, pack_long_slices, Packers::cluster)
 
-TILEFLY_KERNEL(split_multiply_f32, SplitArguments, split_threads, 1) { multiply_packed<float>(arguments); }
-TILEFLY_KERNEL(split_multiply_c64, SplitArguments, split_threads, 1) {
-  multiply_packed<Complex<float>>(arguments);
+TILEFLY_KERNEL(split_multiply_f32, SplitArguments, WgmmaBlock<SplitLayout>::threads, 1) {
+  run_pipeline<SplitFormat<float>, Wgmma>(arguments, NoEpilogue<float>{});
+}
+TILEFLY_KERNEL(split_multiply_c64, SplitArguments, WgmmaBlock<SplitLayout>::threads, 1) {
+  run_pipeline<SplitFormat<Complex<float>>, Wgmma>(arguments, NoEpilogue<Complex<float>>{});
 }
 
 }  // namespace tilefly::kernels

@@ -1,4 +1,4 @@
-// The last step of every product: c = alpha sum + beta c.
+// The end of every product: c = epilogue(alpha sum + beta c).
 #pragma once
 
 #include "kernels/gemm/arguments.cuh"
@@ -18,6 +18,26 @@ TILEFLY_INLINE Value value_of(const Scalar& scalar) {
     return static_cast<Value>(scalar.value.re);
   }
 }
+
+/// The place of an output among those of one launch.
+struct OutputIndex {
+  Int64 member;
+  Int64 row;
+  Int64 column;
+};
+
+/// An epilogue names the type of c's elements, and maps each result to the value that is rounded and stored.
+/// It is called once for each output within c, so it may read and write further arrays. This one adds
+/// nothing.
+template <class Element>
+struct NoEpilogue {
+  using Output = Element;
+
+  template <class Value>
+  TILEFLY_INLINE Value operator()(Value result, OutputIndex /*index*/) const {
+    return result;
+  }
+};
 
 template <class Value>
 struct Factors {
@@ -50,6 +70,20 @@ TILEFLY_INLINE void apply_factors(Value (&sums)[Count], Factors<Value> factors, 
   }
 }
 
+template <class Value, int Count, class Wanted, class Index, class Epilogue>
+TILEFLY_INLINE void apply_epilogue(Value (&results)[Count], Wanted wanted, Index index_of,
+                                   const Epilogue& epilogue) {
+  TILEFLY_UNROLL
+  for (int index = 0; index < Count; ++index) {
+    if (wanted(index)) results[index] = epilogue(results[index], index_of(index));
+  }
+}
+
+/// Even an empty loop over `wanted` would cost the plain kernels registers.
+template <class Value, int Count, class Wanted, class Index, class Output>
+TILEFLY_INLINE void apply_epilogue(Value (& /*results*/)[Count], Wanted /*wanted*/, Index /*index_of*/,
+                                   const NoEpilogue<Output>& /*epilogue*/) {}
+
 template <class Value, int Count, class Wanted, class Place>
 TILEFLY_INLINE void store_results(const Value (&results)[Count], Wanted wanted, Place place) {
   TILEFLY_UNROLL
@@ -58,11 +92,12 @@ TILEFLY_INLINE void store_results(const Value (&results)[Count], Wanted wanted, 
   }
 }
 
-template <class Value, class Output>
-TILEFLY_INLINE void update_output(Output& output, Value sum, Factors<Value> factors) {
+template <class Value, class Output, class Epilogue = NoEpilogue<Output>>
+TILEFLY_INLINE void update_output(Output& output, Value sum, Factors<Value> factors,
+                                  const Epilogue& epilogue = {}, OutputIndex index = {}) {
   Value result = times_factor(sum, factors.alpha);
   if (!is_zero(factors.beta)) result = result + times_factor(widen(output), factors.beta);
-  narrow(result, output);
+  narrow(epilogue(result, index), output);
 }
 
 }  // namespace tilefly::kernels

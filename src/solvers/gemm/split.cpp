@@ -1,4 +1,4 @@
-// Single-precision products on tensor cores: kernels/gemm/split_format.cuh has the idea, and docs/accuracy.md
+// Single-precision products on tensor cores: kernels/gemm/split_layout.cuh has the idea, and docs/accuracy.md
 // the contract. One launch packs both operands and another multiplies them, on Hopper's own instructions or
 // on mma.sync.
 #include <algorithm>
@@ -25,6 +25,9 @@ constexpr std::size_t memory_parts = 16;
 /// A tile's time to start and to store, on an H100.
 constexpr double tile_seconds = 4e-6;
 
+template <class Block>
+constexpr gpu::BlockShape block_shape{.threads = Block::threads, .shared_bytes = Block::shared_bytes};
+
 /// One set of kernels.
 struct Form {
   std::string_view file;
@@ -35,12 +38,11 @@ struct Form {
 };
 
 /// Measured on an H100, which its power limit keeps under the peak clock.
-constexpr Form hopper_form{
-    .file = "split_product",
-    .block = {.threads = kernels::split_threads, .shared_bytes = kernels::split_shared_bytes},
-    .packs_in_clusters = true,
-    .step_cycles = 2050,
-    .pack_efficiency = 0.85};
+constexpr Form hopper_form{.file = "split_product",
+                           .block = block_shape<kernels::WgmmaBlock<kernels::SplitLayout>>,
+                           .packs_in_clusters = true,
+                           .step_cycles = 2050,
+                           .pack_efficiency = 0.85};
 
 /// Three products must make up for plain arithmetic's one. The published rates of half-precision tensor cores
 /// are 16 times the plain one at compute capability 8.0 (A100, A30), which leaves a clear gain. At 8.6
@@ -51,7 +53,7 @@ Form mma_form(int architecture) {
   constexpr double hopper_cycles = 3600;         // Measured.
   constexpr double unknown_cycles = 16384;       // Half the plain rate.
   return {.file = "split_mma_product",
-          .block = {.threads = kernels::mma_threads, .shared_bytes = kernels::mma_shared_bytes},
+          .block = block_shape<kernels::MmaSyncBlock<kernels::SplitLayout>>,
           .packs_in_clusters = false,
           .step_cycles = architecture == ampere   ? ampere_cycles
                          : architecture == hopper ? hopper_cycles

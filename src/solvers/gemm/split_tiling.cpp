@@ -20,7 +20,9 @@ constexpr std::int64_t most_panels =
 /// same when a part is this many times deeper than it is wide.
 constexpr std::int64_t balanced_depth_ratio = 2;
 
-std::int64_t panel_bytes(std::int64_t depth) { return divide_up(depth, step_depth) * kernels::step_bytes; }
+std::int64_t panel_bytes(std::int64_t depth) {
+  return divide_up(depth, step_depth) * kernels::SplitPanel::step_bytes;
+}
 std::int64_t panels_in(const kernels::PackedOperand& operand) {
   return operand.panel_count * operand.members;
 }

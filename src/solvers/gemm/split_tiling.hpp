@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "kernels/gemm/split_format.cuh"
+#include "kernels/gemm/split_layout.cuh"
 #include "solvers/gemm/arranged.hpp"
 
 namespace tilefly {

@@ -136,6 +136,7 @@ include tests/graph/local.mk
 include tests/cases/local.mk
 include tests/cli/local.mk
 include tests/generate/local.mk
+include tests/release/local.mk
 include tests/machines/local.mk
 include tests/faults/local.mk
 include tests/fuzz/local.mk

@@ -202,6 +202,37 @@ TEST(StoredSample, IsReadAndRunsOnTheHost) {
   expect_right(stored_sample(), TILEFLY_MEMORY_HOST);
 }
 
+class ReleasedBundle : public testing::TestWithParam<std::string> {
+ protected:
+  static std::string bytes() {
+    return contents_of(format("{}/tests/release/{}.bundle", variable("test_source_dir"), GetParam()));
+  }
+};
+
+TEST_P(ReleasedBundle, RunsOnTheHost) { expect_right(bytes(), TILEFLY_MEMORY_HOST); }
+
+// Its cubins are of other sources, so only steps whose kernels are built in can run as recorded.
+TEST_P(ReleasedBundle, RunsOnTheGpu) {
+  if (test_gpu() == TestGpu::none) GTEST_SKIP() << "there is no GPU and no stand-in";
+  expect_right(bytes(), TILEFLY_MEMORY_DEVICE);
+  const gpu::DeviceScope scope(gpu::open_device(0));
+  if (GetParam() == "plain" && own_architecture() == 90) {
+    EXPECT_EQ(route_of(bytes()), Route::recorded);
+  }
+}
+
+TEST_P(ReleasedBundle, NamesStepsThatAreStillOnOffer) {
+  if (!gpu::toolkit_version()) GTEST_SKIP() << "built without CUDA";
+  const Bundle bundle = api::read_bundle(bytes());
+  const Script& script = bundle.code.at(90).script;
+  gpu::PrecompiledKernels precompiled;
+  const gpu::Device device(gpu::Device::offline, gpu::reference_gpu(90), &precompiled);
+  EXPECT_TRUE(script_of(*api::GeneratedCall(bundle.problem).plan_on(device, script)->root) == script);
+}
+
+INSTANTIATE_TEST_SUITE_P(, ReleasedBundle,
+                         testing::Values("convolution", "fitted", "frames", "plain", "via-complex"));
+
 /// Checks in a new process, which must not write to its empty cache.
 void expect_without_compiler(const std::string& problem,
                              const std::function<void(const std::string&)>& checks) {

@@ -25,6 +25,11 @@ TEST(Manual, AStepOfDiffusion) {
 
   EXPECT_EQ(next_field, (std::vector<float>{0, 1, 0, 1, 4, 1, 0, 1, 0}));
   EXPECT_EQ(largest_change, 4);
+
+  // The manual of release 0.1.0 bound the arrays by position.
+  largest_change = 0;
+  plan.run({field.data(), &step}, {next_field.data(), &largest_change});
+  EXPECT_EQ(largest_change, 4);
 }
 
 TEST(Manual, AHistogram) {

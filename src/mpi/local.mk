@@ -50,7 +50,7 @@ libtilefly_mpi_la_LIBTOOLFLAGS =
 libtilefly_mpi_la_LDFLAGS = $(library_ldflags) -Wl,-z,nodelete -Wl,--version-script=$(srcdir)/src/mpi/exports.map
 EXTRA_libtilefly_mpi_la_DEPENDENCIES = src/mpi/exports.map
 
-pkginclude_HEADERS += include/tilefly/tilefly_mpi.f90 include/tilefly/tilefly_mpi.h
+pkginclude_HEADERS += include/tilefly/tilefly_mpi.h
 pkgconfig_DATA += tilefly-mpi.pc
 endif
 

@@ -52,7 +52,7 @@ macro_is_installed() {
 
 every_header_and_example_is_installed() {
   cd "$test_source_dir" || exit
-  for file in include/tilefly/*.h include/tilefly/*.hpp include/tilefly/*.f90; do
+  for file in include/tilefly/*.h include/tilefly/*.hpp "$test_build_dir"/include/tilefly/*.f90; do
     case $file in *_mpi.*) [ -e "$libdir/pkgconfig/tilefly-mpi.pc" ] || continue ;; esac
     cmp "$file" "$(find "$root" -path "*/tilefly/${file##*/}")"
   done

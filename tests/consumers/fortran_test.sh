@@ -80,6 +80,16 @@ types_match_the_structures() {
   diff -u graph.h.txt types.h.txt
 }
 
+# A binding must not silently lack a declaration.
+table_refuses_what_it_cannot_read() {
+  for text in 'enum { TILEFLY_A };' 'enum { TILEFLY_A = TILEFLY_B };' '#define TILEFLY_A (1 + 2)' \
+    'void tilefly_a(void (*callback)(void));' 'void tilefly_a(int32_t);' 'void tilefly_a(void)'; do
+    echo "$text" >odd.h
+    if awk -f "$test_source_dir/build-aux/interface-table.awk" odd.h 2>messages; then fail "it took $text"; fi
+    expect_text messages 'cannot read this in odd.h'
+  done
+}
+
 example_passes() {
   make_example heat FC="$FC"
   ./heat
@@ -119,6 +129,7 @@ check constants_have_the_headers_values tilefly_c
 check every_function_has_a_wrapper
 check interfaces_match_the_prototypes
 check types_match_the_structures
+check table_refuses_what_it_cannot_read
 check example_passes
 check arrays_of_each_kind_work
 check failure_without_stat_stops_the_program

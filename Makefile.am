@@ -21,7 +21,7 @@
 ##   check_LTLIBRARIES        libraries that tests link, or open if they have _LDFLAGS = $(test_module_ldflags)
 ##   libsupport_la_SOURCES    code that every test program may use
 ##   EXTRA_DIST               data and helper scripts
-## Conditionals: HAVE_CUDA, HAVE_CLI11, HAVE_GTEST, HAVE_BOOST_CONTEXT (with BOOST_CONTEXT_LIBS), HAVE_FFTW
+## Conditionals: HAVE_CUDA, BUILD_PROGRAM, HAVE_GTEST, HAVE_BOOST_CONTEXT (with BOOST_CONTEXT_LIBS), HAVE_FFTW
 ## (FFTW_LIBS; never for installed files), HAVE_AVX2 (AVX2_CXXFLAGS), HAVE_AVX512 (AVX512_CXXFLAGS) and HAVE_MPI
 ## (mpi_cppflags, mpi_ldadd and MPI_LIBS).
 ## "base/config.h" holds what configure found. Only .cpp files that need it include it, so that a change

@@ -27,7 +27,7 @@ AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 TILEFLY_REQUIRE_PACKAGE([FMT], [fmt/format.h], [libfmt-dev])
 TILEFLY_REQUIRE_PACKAGE([XXHASH], [xxhash.h], [libxxhash-dev])
-TILEFLY_CHECK_PACKAGE([CLI11], [CLI/CLI.hpp])
+TILEFLY_CHECK_PROGRAM
 TILEFLY_CHECK_PACKAGE([GTEST], [gmock/gmock.h], [-lgtest_main -lgmock -lgtest])
 TILEFLY_CHECK_PACKAGE([BOOST_CONTEXT], [boost/context/fiber.hpp], [-lboost_context])
 TILEFLY_CHECK_PACKAGE([FFTW], [fftw3.h], [-lfftw3f -lfftw3])

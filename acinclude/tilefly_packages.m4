@@ -23,6 +23,15 @@ AS_IF([test "$tilefly_cv_have_$1" = no],
   [AC_MSG_ERROR([$2 is missing. Install it (Debian and Ubuntu: $3), or add its folder with CPPFLAGS=-IDIR.])])
 ])
 
+# TILEFLY_CHECK_PROGRAM
+# Only the tilefly program needs these. Sets the conditional BUILD_PROGRAM, and tilefly_program to yes or no.
+AC_DEFUN([TILEFLY_CHECK_PROGRAM], [
+TILEFLY_CHECK_PACKAGE([CLI11], [CLI/CLI.hpp])
+TILEFLY_CHECK_PACKAGE([PNG], [png.h], [-lpng])
+AS_IF([test "$tilefly_cv_have_CLI11,$tilefly_cv_have_PNG" = yes,yes], [tilefly_program=yes], [tilefly_program=no])
+AM_CONDITIONAL([BUILD_PROGRAM], [test "$tilefly_program" = yes])
+])
+
 # TILEFLY_CHECK_PYTHON
 # Sets PYTHON to an interpreter that has NumPy, or to nothing. Only tests use it.
 AC_DEFUN([TILEFLY_CHECK_PYTHON], [

@@ -3,9 +3,9 @@
 # TILEFLY_CHECK_MAN_PAGE
 # The program writes the page, unless it cannot run here. Then only a release has one to install.
 AC_DEFUN([TILEFLY_CHECK_MAN_PAGE], [
-AM_CONDITIONAL([WRITE_MAN_PAGE], [test "$tilefly_cv_have_CLI11,$cross_compiling" = yes,no])
+AM_CONDITIONAL([WRITE_MAN_PAGE], [test "$tilefly_program,$cross_compiling" = yes,no])
 AM_CONDITIONAL([INSTALL_MAN_PAGE],
-  [test "$tilefly_cv_have_CLI11" = yes && { test "$cross_compiling" = no || test -f "$srcdir/docs/tilefly.1"; }])
+  [test "$tilefly_program" = yes && { test "$cross_compiling" = no || test -f "$srcdir/docs/tilefly.1"; }])
 ])
 
 # TILEFLY_KEEP_PREFIX_MAPS

@@ -23,7 +23,7 @@ _TILEFLY_SUMMARY_LINE([CPU FFT:], [test "$tilefly_cv_have_AVX2" = yes],
 _TILEFLY_SUMMARY_LINE([BLAS:], [test -n "$tilefly_blas"],
   [$tilefly_blas], [no, products on the CPU use a plain kernel (see --with-blas)])
 _TILEFLY_SUMMARY_LINE([MPI library:], [test "$with_mpi" = yes], [yes${MPI_LIBS:+, with $MPI_LIBS}], [no (see --with-mpi)])
-_TILEFLY_SUMMARY_LINE([Program:], [test "$tilefly_cv_have_CLI11" = yes], [yes], [no, it needs CLI11])
+_TILEFLY_SUMMARY_LINE([Program:], [test "$tilefly_program" = yes], [yes], [no, it needs CLI11 and libpng])
 _TILEFLY_SUMMARY_LINE([tilefly exec:], [test -z "$BUILD_PRELOAD_TRUE"],
   [yes], [no, it needs a shared build and libstdc++.a (Fedora: libstdc++-static)])
 _TILEFLY_SUMMARY_LINE([Library tests:], [test "$tilefly_cv_have_GTEST" = yes],

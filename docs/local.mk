@@ -41,5 +41,5 @@ docs/tilefly.1: docs/tilefly.1.in configure.ac $(tilefly_SOURCES) | tilefly$(EXE
 	  $(srcdir)/docs/tilefly.1.in >$@.part && rm $@.commands && mv $@.part $@
 else
 docs/tilefly.1:
-	@echo 'The program writes $@, so that needs CLI11 and a build for this machine.' >&2; exit 1
+	@echo 'The program writes $@, so that needs CLI11, libpng and a build for this machine.' >&2; exit 1
 endif

@@ -32,6 +32,7 @@ requirements:
     - fmt
     # Only this build has the soname that every BLAS of conda-forge answers to.
     - libblas * *netlib
+    - libpng
     - xxhash
     - if: cuda_compiler_version != "None"
       then:

@@ -25,6 +25,7 @@ BuildRequires:  make
 BuildRequires:  pkgconfig
 BuildRequires:  cli11-devel
 BuildRequires:  fmt-devel
+BuildRequires:  libpng-devel
 BuildRequires:  xxhash-devel
 BuildRequires:  %{blas}-devel
 %if %{with cuda}

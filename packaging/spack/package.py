@@ -22,6 +22,7 @@ class Tilefly(AutotoolsPackage, CudaPackage):  # type: ignore[misc]
     depends_on("cxx", type="build")
     depends_on("cli11", type="build")
     depends_on("fmt@9:", type="build")
+    depends_on("libpng@1.6.22:")
     depends_on("xxhash", type="build")
     depends_on("pkgconfig", type="test")
     depends_on("blas", when="+blas")

@@ -55,7 +55,7 @@ src/cli/harness/commit.h: always
 	  $(update_stamp) $@ "#define TILEFLY_COMMIT \"$${commit:-unknown}\""; \
 	fi
 
-if HAVE_CLI11
+if BUILD_PROGRAM
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = src/cli/shell/tilefly
 zshcompletiondir = $(datadir)/zsh/site-functions
@@ -63,7 +63,7 @@ dist_zshcompletion_DATA = src/cli/shell/_tilefly
 
 bin_PROGRAMS += tilefly
 installed_program = '$(bindir)'/`echo tilefly | $(SED) '$(transform)'`
-tilefly_LDADD = $(harness_ldadd)
+tilefly_LDADD = $(harness_ldadd) $(PNG_LIBS)
 tilefly_SOURCES = \
   src/cli/bench.cpp \
   src/cli/cache.cpp \

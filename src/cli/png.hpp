@@ -11,7 +11,7 @@ namespace tilefly::cli {
 /// The red, green and blue of each value that a pixel can have.
 using Palette = std::array<std::array<std::uint8_t, 3>, 256>;
 
-/// `pixels` has rows of `width`, from the top. The file is not compressed, so it takes a byte a pixel.
+/// `pixels` has rows of `width`, from the top.
 void write_png(const std::string& path, std::span<const std::uint8_t> pixels, std::size_t width,
                const Palette& palette);
 

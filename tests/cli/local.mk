@@ -11,7 +11,7 @@ endif
 
 EXTRA_DIST += tests/cli/c_interface.py tests/cli/program.py tests/cli/signals.py
 
-if HAVE_CLI11
+if BUILD_PROGRAM
 test_scripts += \
   tests/cli/commands_test.py \
   tests/cli/completion_test.py \

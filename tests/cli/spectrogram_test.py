@@ -76,9 +76,10 @@ class Pictures(ProgramTest):
             self.assertEqual(
                 zlib.crc32(contents[start + 4 : end]).to_bytes(4, "big"), contents[end : end + 4]
             )
-            chunks[contents[start + 4 : start + 8]] = contents[start + 8 : end]
+            kind = contents[start + 4 : start + 8]
+            chunks[kind] = chunks.get(kind, b"") + contents[start + 8 : end]
             start = end + 4
-        self.assertEqual(list(chunks), [b"IHDR", b"PLTE", b"IDAT", b"IEND"])
+        self.assertEqual(list(chunks), [b"IHDR", b"sRGB", b"PLTE", b"IDAT", b"IEND"])
         width, height, *form = struct.unpack(">IIBBBBB", chunks[b"IHDR"])
         self.assertEqual((form, len(chunks[b"PLTE"])), ([8, 3, 0, 0, 0], 3 * 256))
         rows = np.frombuffer(zlib.decompress(chunks[b"IDAT"]), "u1").reshape(height, width + 1)

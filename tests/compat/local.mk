@@ -1,4 +1,4 @@
-if HAVE_CLI11
+if BUILD_PROGRAM
 conformance_scripts += tests/compat/bart.sh
 endif
 

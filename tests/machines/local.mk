@@ -8,7 +8,7 @@ tests_machines_limits_test_LDFLAGS = $(test_ldflags)
 tests_machines_limits_test_LDADD = $(internal_test_ldadd)
 endif
 
-if HAVE_CLI11
+if BUILD_PROGRAM
 test_scripts += tests/machines/other_gpus_test.py
 endif
 endif

@@ -8,7 +8,7 @@ src/cli/generate/public_header.h: include/tilefly/tilefly.h
 	@$(MKDIR_P) src/cli/generate
 	$(AM_V_GEN){ echo 'R"header(' && cat $(srcdir)/include/tilefly/tilefly.h && echo ')header"'; } >$@.new && mv $@.new $@
 
-if HAVE_CLI11
+if BUILD_PROGRAM
 tilefly_SOURCES += \
   src/cli/generate/command.cpp \
   src/cli/generate/folder.cpp \

@@ -38,7 +38,8 @@ struct Line {
 std::vector<Line> stored_lines() {
   const std::regex fields(R"(tilefly-wisdom-1 \| (.*?) \| (.*?) \| (.*?) \| (.*) \| \w+)");
   std::vector<Line> lines;
-  for (const auto& file : std::filesystem::directory_iterator(variable("test_source_dir") + "/tests/release")) {
+  for (const auto& file :
+       std::filesystem::directory_iterator(variable("test_source_dir") + "/tests/release")) {
     if (file.path().extension() != ".wisdom") continue;
     std::ifstream stream(file.path());
     for (std::string text; std::getline(stream, text);) {
@@ -60,7 +61,8 @@ void expect_followed(const Line& line) {
   gpu::PrecompiledKernels precompiled;
   const gpu::Device device(gpu::Device::offline,
                            gpu::reference_gpu(on_cpu ? 90 : std::stoi(line.value_of("sm_"))), &precompiled);
-  const std::string accuracy = line.problem.starts_with("gemm") ? " accuracy=" + line.value_of("accuracy=") : "";
+  const std::string accuracy =
+      line.problem.starts_with("gemm") ? " accuracy=" + line.value_of("accuracy=") : "";
   Request request = api::GeneratedCall(line.problem + accuracy).request_on(device);
   if (on_cpu) {
     request.target = {.accuracy = request.target.accuracy, .threads = std::stoi(line.value_of("threads="))};
@@ -74,8 +76,8 @@ void expect_followed(const Line& line) {
   const Plan& plan = *decision.plan;
   EXPECT_TRUE(decision.grounds == "from wisdom" && plan.solver == line.method.solver &&
               plan.variant == line.method.variant)
-      << line.text << "\ngot " << plan.solver << " [" << plan.variant << "], " << decision.grounds
-      << ", for " << plan.problem;
+      << line.text << "\ngot " << plan.solver << " [" << plan.variant << "], " << decision.grounds << ", for "
+      << plan.problem;
 }
 
 class ReleasedWisdom : public testing::Test {

@@ -5,7 +5,7 @@
 
 namespace tilefly::kernels {
 
-/// Takes the fastest index off a number. The slowest needs no division.
+/// Splits the fastest axis's index off a linear index. The slowest axis's needs no division.
 TILEFLY_INLINE Int64 take_index(Int64& number, Int64 length) {
   const Int64 rest = number < length ? 0 : number / length;
   const Int64 index = number - rest * length;

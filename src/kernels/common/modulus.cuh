@@ -1,4 +1,4 @@
-// The size of a complex value.
+// The modulus of a complex value, and its square.
 #pragma once
 
 #include "kernels/common/bits.cuh"

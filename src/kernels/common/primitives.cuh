@@ -9,8 +9,8 @@ namespace tilefly::kernels {
 
 TILEFLY_DEVICE_INLINE int thread_index() { return static_cast<int>(threadIdx.x); }
 
-/// The same in a block of `threads`, but the compiler cannot tell. What is derived from it is derived again
-/// where it is needed, and does not wait in registers since an earlier use.
+/// thread_index() in a block of `threads`, but opaque to the compiler. It then rematerialises what is derived
+/// from it, instead of keeping that in registers since an earlier use.
 TILEFLY_DEVICE_INLINE int fresh_thread_index(unsigned threads) {
   unsigned index = 0;
   asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
@@ -110,7 +110,7 @@ TILEFLY_DEVICE_INLINE Complex<Real> load_constant(const Complex<Real>* address) 
 TILEFLY_DEVICE_INLINE float load_constant(const float* address) { return __ldg(address); }
 TILEFLY_DEVICE_INLINE double load_constant(const double* address) { return __ldg(address); }
 
-/// For device memory that another block of this launch wrote: it bypasses the multiprocessor's own cache.
+/// For device memory that another block of this launch wrote: it bypasses L1.
 template <class Real>
 TILEFLY_DEVICE_INLINE Complex<Real> load_coherent(const Complex<Real>* address) {
   const Pair<Real> pair = __ldcg(reinterpret_cast<const Pair<Real>*>(address));

@@ -14,13 +14,13 @@
 namespace tilefly::kernels {
 
 TILEFLY_INLINE constexpr int capped_registers(int threads, int least_blocks) {
-  // A multiprocessor deals its warps to four quarters, each with its own registers, which it grants in
-  // eights.
-  constexpr int quarters = 4;
+  // A multiprocessor spreads its warps over four sub-partitions, each with its own registers, which it
+  // allocates in eights.
+  constexpr int partitions = 4;
   constexpr int registers_per_lane = 16384 / 32;
   constexpr int granule = 8;
   const int warps = (threads + 31) / 32 * least_blocks;
-  const int allowed = registers_per_lane / ((warps + quarters - 1) / quarters) / granule * granule;
+  const int allowed = registers_per_lane / ((warps + partitions - 1) / partitions) / granule * granule;
   return allowed < TILEFLY_MAX_REGISTERS ? allowed : TILEFLY_MAX_REGISTERS;
 }
 

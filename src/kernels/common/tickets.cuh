@@ -6,8 +6,8 @@
 
 namespace tilefly::kernels {
 
-/// Numbers blocks in the order in which they start, which CUDA does not promise of their indices. It passes
-/// the number round in the first word of shared memory.
+/// Numbers blocks in the order in which they start, which CUDA does not promise of their indices. It
+/// broadcasts the number through the first word of shared memory.
 TILEFLY_DEVICE_INLINE unsigned draw_ticket(unsigned* counter) {
   auto* drawn = reinterpret_cast<unsigned*>(shared_memory());
   if (thread_index() == 0) *drawn = atomic_add(counter, 1);

@@ -27,7 +27,7 @@ TILEFLY_DEVICE_INLINE unsigned shared_address(const void* pointer) {
 template <int Bytes>
 TILEFLY_DEVICE_INLINE void start_copy(void* to, const void* from) {
 #if __CUDA_ARCH__ >= 800
-  // Only the widest copies can bypass the multiprocessor's cache.
+  // Only the widest copies can bypass L1.
   if constexpr (Bytes == 16) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared_address(to)), "l"(from));
   } else {

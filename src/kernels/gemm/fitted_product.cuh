@@ -32,7 +32,7 @@ class Patch {
   }
 
   /// Adds up the warp's slices, and leaves them in its copy of c's tile.
-  TILEFLY_DEVICE_INLINE void publish(Value* shared) {
+  TILEFLY_DEVICE_INLINE void store_sums(Value* shared) {
     constexpr FittedShape form = Shape;
     constexpr int slices = form.threads[depth_role];
     constexpr int lanes = slices < warp_threads ? slices : warp_threads;
@@ -99,7 +99,7 @@ template <class Value, FittedShape Shape>
 class FittedBlock {
  public:
   TILEFLY_DEVICE_INLINE explicit FittedBlock(const FittedArguments& arguments) : arguments_(arguments) {
-    // Blocks that share a tile of a or b run at about the same time, and meet it in the L2 cache.
+    // Blocks that share a tile of a or b run at about the same time, and share it in the L2 cache.
     unsigned left = block_index();
     const auto take = [&](int role) {
       const unsigned count = arguments.blocks[role];
@@ -128,7 +128,7 @@ class FittedBlock {
     Patch<Value, Shape> patch;
     if (!is_zero(factors.alpha)) multiply(patch);
     sync_block();
-    patch.publish(stage(0));
+    patch.store_sums(stage(0));
     sync_block();
     const ByRole<Int64> strides{product_.c_row_stride, product_.c_column_stride, 0,
                                 arguments_.batch.c_stride};

@@ -59,7 +59,7 @@ TILEFLY_INLINE constexpr int offset_in(Box box, ByRole<int> place) {
 
 struct FittedShape {
   ByRole<int> tile;
-  /// How the tile is shared out. Threads along the depth, a power of two, sum slices of it on their own.
+  /// How the tile is shared out. Threads along the depth, a power of two, sum slices of it (sliced-k).
   ByRole<int> threads;
   /// A thread's rows, columns and depths come in runs of so many neighbours, for wide reads.
   ByRole<int> run;
@@ -122,7 +122,8 @@ TILEFLY_INLINE constexpr int shared_room(FittedShape shape) {
 struct FittedArguments {
   PlainArguments looped;  ///< The product, and the batch axes that tiles do not span.
   Batch batch;            ///< The one that they do.
-  /// Blocks along each axis. Those along the depth take its tiles in turn, and each leave a partial sum.
+  /// Blocks along each axis. Those along the depth are split-k: they take its tiles in turn, and each leaves
+  /// a partial sum.
   ByRole<unsigned> blocks;
   Int64 partial_stride;  ///< In c, from one such sum to the next.
 };

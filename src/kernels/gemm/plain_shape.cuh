@@ -56,8 +56,8 @@ TILEFLY_INLINE Product product_in_batch(const PlainArguments& arguments, Int64 m
   return product;
 }
 
-/// For the last step of a product whose sums were computed elsewhere. `a` holds them: dense, column by
-/// column, member by member, and then partial sum by partial sum.
+/// For the epilogue of a product whose sums were computed elsewhere, as by split-k. `a` holds them: dense,
+/// column by column, member by member, and then partial sum by partial sum.
 struct UpdateArguments {
   PlainArguments whole;
   int partials;

@@ -39,7 +39,7 @@ struct PackSharedMemory {
 
 static_assert(sizeof(PackSharedMemory) <= pack_shared_bytes, "the launch must ask for all of it");
 
-/// Who packs a line. Clusters need Hopper's instructions.
+/// Which blocks pack a line together. Clusters need Hopper's instructions.
 enum class Packers : bool { one_block, cluster };
 
 template <Packers Kind>

@@ -42,10 +42,10 @@ struct Geometry {
   bool conjugate_filter = false;
 
   Key ceiling = 0;
-  int group = 1;        ///< A power of two, up to largest_group, of samples that one output's sum can hold.
+  int group = 1;  ///< Neighbours that are judged together: a power of two, up to largest_group and the taps.
   double products = 1;  ///< In one output's sum.
   /// False if sums are long and each has every sample, so that none is out of an outlier's reach.
-  bool can_drown = true;
+  bool can_swamp = true;
 };
 
 /// Indices from `begin` to just under `end`.

@@ -7,5 +7,5 @@ kernel_headers += \
   src/kernels/outliers/repair_arguments.cuh \
   src/kernels/outliers/repair_tile.cuh \
   src/kernels/outliers/screen.cuh \
-  src/kernels/outliers/survey.cuh
+  src/kernels/outliers/cells.cuh
 portable_kernels += src/kernels/outliers/repair.cu

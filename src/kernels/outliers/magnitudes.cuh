@@ -26,7 +26,7 @@ TILEFLY_INLINE Key key_of(Complex<Real> value) {
 
 /// Magnitudes are counted in bands of a few octaves. Band 0 stands for zero.
 template <class Real>
-struct Scale {
+struct KeyLayout {
   static constexpr bool is_single = sizeof(Real) == sizeof(float);
   static constexpr int largest_exponent = is_single ? 127 : 1023;
   static constexpr int exponent_shift = is_single ? 24 : 21;
@@ -54,7 +54,7 @@ struct Scale {
 
 /// With so many empty bands below it, a sample costs the others more than half of their digits. Ratios from
 /// 2^16 up always leave such a gap in single precision, and from 2^32 up in double.
-inline constexpr int drowning_gap = 3;
+inline constexpr int swamping_gap = 3;
 
 /// So many empty bands span more than all of a value's digits, so what lies below is not rounding noise.
 inline constexpr int wide_gap = 8;
@@ -63,15 +63,16 @@ inline constexpr int wide_gap = 8;
 /// passes close to zero then has no low band.
 inline constexpr int largest_group = 16;
 
-/// Sums of so many products for each output cost up to some hundred times a transform. Longer ones are spent
-/// only where the signal is clearly not just a pulse on a floor of rounding noise.
+/// Direct sums of so many products for each output cost up to some hundred times a transform. Longer ones are
+/// used only where the large samples are few or far larger, and so are not a pulse on a floor of rounding
+/// noise.
 inline constexpr double affordable_products = 4096;
 inline constexpr Int64 few_parts = 16;
 
 /// A set of bands.
 template <class Real>
 struct Bands {
-  static constexpr int word_count = Scale<Real>::band_count / 32;
+  static constexpr int word_count = KeyLayout<Real>::band_count / 32;
   unsigned words[word_count];
 
   TILEFLY_INLINE void add(int band) {
@@ -86,7 +87,7 @@ struct Bands {
 
   /// The lowest member from `band` up, or band_count.
   [[nodiscard]] TILEFLY_INLINE int next_from(int band) const {
-    int found = Scale<Real>::band_count;
+    int found = KeyLayout<Real>::band_count;
     TILEFLY_UNROLL
     for (int word = word_count - 1; word >= 0; --word) {
       const int skipped = band - word * 32;
@@ -97,21 +98,21 @@ struct Bands {
   }
 
   [[nodiscard]] TILEFLY_INLINE bool has_any_from(int band) const {
-    return next_from(band) < Scale<Real>::band_count;
+    return next_from(band) < KeyLayout<Real>::band_count;
   }
 
   /// The lowest member that lies above the member `band` and just above `gap` or more empty bands, or
   /// band_count. `band` becomes the member below that gap.
   TILEFLY_INLINE int next_over_gap(int& band, int gap) const {
     int next = next_from(band + 1);
-    for (; next < Scale<Real>::band_count && next - band <= gap; next = next_from(next + 1)) band = next;
+    for (; next < KeyLayout<Real>::band_count && next - band <= gap; next = next_from(next + 1)) band = next;
     return next;
   }
 };
 
 /// The magnitudes in some groups of samples.
 template <class Real>
-struct Profile {
+struct BandSummary {
   Bands<Real> bands;
   // Of the groups' peaks that could be fill values: the largest, and the least one's complement.
   Key most_fill;
@@ -119,14 +120,14 @@ struct Profile {
 
   /// Beside a fill value a sample counts by itself: the outputs at a signal's ends hold less than a group.
   TILEFLY_INLINE void add(Key sample, Key peak) {
-    constexpr Key least_fill = Scale<Real>::least_fill();
-    bands.add(Scale<Real>::band_of(peak));
+    constexpr Key least_fill = KeyLayout<Real>::least_fill();
+    bands.add(KeyLayout<Real>::band_of(peak));
     if (peak < least_fill) return;
-    if (sample < least_fill) bands.add(Scale<Real>::band_of(sample));
+    if (sample < least_fill) bands.add(KeyLayout<Real>::band_of(sample));
     add_fills(peak, ~peak);
   }
 
-  TILEFLY_INLINE void add(const Profile& other) {
+  TILEFLY_INLINE void add(const BandSummary& other) {
     bands.add(other.bands);
     add_fills(other.most_fill, other.least_fill_complement);
   }
@@ -143,29 +144,31 @@ struct Profile {
   }
 };
 
-/// How the parts of a segment divide at a gap. A part is a group of samples, or any larger piece.
-struct Census {
+/// How many parts of a segment lie below and above a gap of empty bands. A part is a group of samples, or any
+/// larger piece.
+struct GapCounts {
   Int64 parts = 0;
   Int64 below = 0;
   Int64 above = 0;
   double products = 0;  ///< For each output, if those above are outliers.
 };
 
-/// The key from which a segment's samples drown the rest, or no_outliers. `census_at(lowest, band)` counts
+/// The key from which a segment's samples swamp the rest with their rounding errors, or no_outliers.
+/// `counts_at(lowest, band)` counts
 /// the parts with bands from `lowest` to just under `band`, and those with bands from `band` up.
-template <class Real, class CensusAt>
-TILEFLY_INLINE Key drowning_key(const Profile<Real>& profile, CensusAt census_at) {
-  using Bits = Scale<Real>;
-  Bands<Real> bands = profile.bands;
-  const bool counts_zeros = profile.counts_zeros();
+template <class Real, class CountsAt>
+TILEFLY_INLINE Key swamping_key(const BandSummary<Real>& magnitudes, CountsAt counts_at) {
+  using Bits = KeyLayout<Real>;
+  Bands<Real> bands = magnitudes.bands;
+  const bool counts_zeros = magnitudes.counts_zeros();
   constexpr int band_of_one = Bits::band_of(Bits::key_of_power(0));
   if (counts_zeros) bands.add(band_of_one);
   for (int below = bands.next_from(1); below < Bits::band_count;) {
-    const int above = bands.next_over_gap(below, drowning_gap);
+    const int above = bands.next_over_gap(below, swamping_gap);
     if (above == Bits::band_count) break;
-    const Census census = census_at(counts_zeros && above > band_of_one ? 0 : 1, above);
-    const bool stands_out = census.above <= few_parts || above - below > wide_gap;
-    if (census.products <= affordable_products || (stands_out && 4 * census.below >= census.parts))
+    const GapCounts counts = counts_at(counts_zeros && above > band_of_one ? 0 : 1, above);
+    const bool stands_out = counts.above <= few_parts || above - below > wide_gap;
+    if (counts.products <= affordable_products || (stands_out && 4 * counts.below >= counts.parts))
       return static_cast<Key>(above) << Bits::band_shift;
     below = above;
   }

@@ -33,13 +33,12 @@ struct LargestPeaks {
 /// For many samples in the bands from `band` up, which as outliers would cost `products` for each output.
 template <class Real>
 TILEFLY_INLINE bool is_passage(const LargestPeaks& peaks, int band, double products) {
-  using Bits = Scale<Real>;
+  using Bits = KeyLayout<Real>;
   return products > cheap_products && band <= Bits::band_of(Bits::key_of_power(loudest_passage_exponent)) &&
          Bits::band_of(peaks.second) >= band;
 }
 
-/// A census that counts nothing below the gap and cannot be afforded, so that drowning_key passes the gap
-/// over.
-TILEFLY_INLINE Census census_of_passage() { return {.parts = 1, .products = affordable_products + 1}; }
+/// Counts that make swamping_key skip the gap: nothing lies below it, and direct sums cost too much.
+TILEFLY_INLINE GapCounts counts_of_passage() { return {.parts = 1, .products = affordable_products + 1}; }
 
 }  // namespace tilefly::kernels::outliers

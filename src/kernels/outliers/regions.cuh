@@ -12,7 +12,7 @@ struct Region {
   Range along[axis_count];
 };
 
-/// One bit for each of a lane's slots.
+/// One bit for each of a lane's slots, which are the values that it holds of a tile or a strip.
 using Slots = unsigned;
 
 /// Slots lie along `SlotAxis`.
@@ -91,7 +91,7 @@ TILEFLY_DEVICE_INLINE bool any_of_strips(const Channel<Real, Value>& channel, co
   return false;
 }
 
-/// Of each group of `lanes` neighbours, in all of them.
+/// An all-reduce within each run of `lanes` neighbours.
 template <class Value, class Combine>
 TILEFLY_DEVICE_INLINE Value across_lanes(Value value, int lanes, Combine combine) {
   TILEFLY_KEEP_LOOP

@@ -1,5 +1,5 @@
-// What the host tells the repair kernel. Its survey sums up the signal in cells, and its repair takes the
-// output in tiles.
+// What the host tells the repair kernel. It first summarises the signal in cells, which are boxes of samples,
+// and then repairs the output in tiles.
 #pragma once
 
 #include "kernels/outliers/geometry.cuh"
@@ -19,7 +19,7 @@ TILEFLY_INLINE constexpr Int64 tile_size(int axis, int slot_axis) {
   return Int64{axis == 0 ? warp_lanes : 1} * (axis == slot_axis ? tile_slots : 1);
 }
 
-struct Tiling {
+struct RepairTiling {
   Geometry geometry = {};
   int slot_axis = 0;
   int stacked = 1;  ///< How many tiles a warp takes in turn, along the axis of their slots.
@@ -29,13 +29,13 @@ struct Tiling {
 };
 
 /// Indices from a cell's corner.
-struct Box {
+struct CellBox {
   int begin[axis_count];
   int end[axis_count];
 
   [[nodiscard]] TILEFLY_INLINE bool is_empty() const { return end[0] == 0; }
 
-  TILEFLY_INLINE void cover(const Box& other) {
+  TILEFLY_INLINE void cover(const CellBox& other) {
     const bool was_empty = is_empty();
     for (int axis = 0; axis < axis_count; ++axis) {
       if (was_empty || other.begin[axis] < begin[axis]) begin[axis] = other.begin[axis];
@@ -45,10 +45,10 @@ struct Box {
 };
 
 template <class Real>
-struct Cell {
-  Profile<Real> profile;  ///< Without the samples over the ceiling.
-  LargestPeaks peaks;     ///< Likewise.
-  Box removed;            ///< Holds those. It may reach past the cell's end.
+struct CellSummary {
+  BandSummary<Real> magnitudes;  ///< Without the samples over the ceiling.
+  LargestPeaks peaks;            ///< Likewise.
+  CellBox removed;               ///< Bounds the samples over the ceiling. It may reach past the cell's end.
 };
 
 struct RepairArguments {
@@ -56,26 +56,26 @@ struct RepairArguments {
   const void* signal = nullptr;
   const void* filter = nullptr;
   void* out = nullptr;
-  Tiling tiling = {};
+  RepairTiling tiling = {};
 
-  /// A short filter's tiles can afford to read all their samples, and need no survey to find the removed
+  /// A short filter's tiles can afford to read all their samples, and need no cells to find the removed
   /// ones. Their lanes may then take neighbouring channels.
   bool is_short = false;
-  Tiling unsurveyed = {};
+  RepairTiling short_tiling = {};
 
-  /// They hold some channels at a time, which bounds the workspace. Each such round is a survey and a repair.
+  /// The cells hold some channels at a time, which bounds the workspace. Each such round has both phases.
   void* cells = nullptr;
   Int64 round_channels = 1;
-  Range surveyed[axis_count] = {};
+  Range summarised[axis_count] = {};
   int cell_bits[axis_count] = {};  ///< A cell has 2^bits samples along each axis.
   Int64 cell_counts[axis_count] = {};
 };
 
-/// What follows from the load steps' notes.
-struct Findings {
+/// What follows from the ScreenFlags.
+struct RepairNeeds {
   bool has_removed;
-  bool may_be_drowned;
-  bool needs_survey;
+  bool may_be_swamped;
+  bool needs_cells;
 };
 
 }  // namespace tilefly::kernels::outliers

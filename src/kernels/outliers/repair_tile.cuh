@@ -1,8 +1,8 @@
-// A warp puts one tile of a convolution's output right. Where samples were removed it adds their products,
-// and where some drowned the others it sums everything anew.
+// A warp repairs one tile of a convolution's output. Where samples were removed it adds their products,
+// and where some swamped the others it computes every sum directly.
 #pragma once
 
-#include "kernels/outliers/survey.cuh"
+#include "kernels/outliers/cells.cuh"
 
 namespace tilefly::kernels::outliers {
 
@@ -13,7 +13,8 @@ class RepairTile {
   static constexpr int spacing = Along::spacing;
 
  public:
-  TILEFLY_DEVICE_INLINE RepairTile(const Tiling& tiling, const Channel<Real, Value>& channel, Int64 number)
+  TILEFLY_DEVICE_INLINE RepairTile(const RepairTiling& tiling, const Channel<Real, Value>& channel,
+                                   Int64 number)
       : geometry_(tiling.geometry), channel_(channel), stacked_(tiling.stacked) {
     TILEFLY_UNROLL
     for (int axis = 0; axis < axis_count; ++axis)
@@ -23,7 +24,7 @@ class RepairTile {
 
   /// A stack's later tiles read only the samples that are new to them, and remember how far the NaNs before
   /// those reach.
-  TILEFLY_DEVICE_INLINE void repair_stack(const Cells<Real>& cells, const Findings& findings) {
+  TILEFLY_DEVICE_INLINE void repair_stack(const Cells<Real>& cells, const RepairNeeds& needs) {
     TILEFLY_KEEP_LOOP
     for (int tile = 0; tile < stacked_ && corner_[SlotAxis] < geometry_.axes[SlotAxis].length; ++tile) {
       const bool exists = first(0) < geometry_.axes[0].length;
@@ -33,23 +34,22 @@ class RepairTile {
       Region samples = region_by(distinct_samples_of);
       if (!rereads_) samples.along[SlotAxis].begin = corner_[SlotAxis] + geometry_.axes[SlotAxis].offset;
       rereads_ = false;
-      repair(cells, findings, samples);
+      repair(cells, needs, samples);
       corner_[SlotAxis] += tile_slots * spacing;
       nan_end_ -= tile_slots * spacing;
     }
   }
 
  private:
-  TILEFLY_DEVICE_INLINE void repair(const Cells<Real>& cells, const Findings& findings,
+  TILEFLY_DEVICE_INLINE void repair(const Cells<Real>& cells, const RepairNeeds& needs,
                                     const Region& samples) {
-    if (findings.has_removed) {
-      cells.visit_removed(samples, findings.needs_survey, [&](const Region& part) {
+    if (needs.has_removed) {
+      cells.visit_removed(samples, needs.needs_cells, [&](const Region& part) {
         return any_of_strips<SlotAxis>(channel_, part,
                                        [&](const Strip& strip) { return add_removed(strip); });
       });
     }
-    if (!is_all_nan() &&
-        (sums_anew_ || (findings.may_be_drowned && cells.is_drowned(region_by(segments_of))))) {
+    if (!is_all_nan() && (sums_anew_ || (needs.may_be_swamped && cells.is_swamped(region_by(segments_of))))) {
       for (Slots slots = existing_ & ~nan_; slots != 0; slots &= slots - 1)
         out(lowest_bit(slots)) = whole_sum(lowest_bit(slots));
     }
@@ -99,7 +99,7 @@ class RepairTile {
     const Slots removed = strip.slots_from(geometry_.ceiling);
     unsigned lanes = lanes_where(removed != 0);
     if (lanes == 0) return false;
-    const Slots nans = strip.slots_from(Scale<Real>::least_nan());
+    const Slots nans = strip.slots_from(KeyLayout<Real>::least_nan());
     const unsigned lanes_with_products = lanes_where(removed != nans);
     if (lanes_with_products != 0) rereads_ = true;
     // Where most lanes have one, adding their products in memory costs more than the whole sums.
@@ -215,7 +215,7 @@ class RepairTile {
   Slots nan_ = 0;
   bool sums_anew_ = false;
   int nan_end_ = 0;      ///< How far from this lane's first output the NaNs so far reach.
-  bool rereads_ = true;  ///< The next tile needs more than that of the samples before its own.
+  bool rereads_ = true;  ///< The next tile must read its halo again, since nan_end_ does not tell all of it.
 };
 
 }  // namespace tilefly::kernels::outliers

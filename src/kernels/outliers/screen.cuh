@@ -1,6 +1,6 @@
-// What a GPU's load step does about outliers, in about two instructions a sample. It takes those over the
-// ceiling for 0, and notes the magnitudes that it meets, from which the repair kernel tells whether it has
-// any work.
+// What a kernel's prologue does about outliers, in about two instructions a sample. It takes those over the
+// ceiling for 0, and flags the bands of magnitudes that it sees, from which the repair kernel tells whether
+// it has any work.
 #pragma once
 
 #include "kernels/common/primitives.cuh"
@@ -16,12 +16,12 @@ TILEFLY_DEVICE_INLINE float absolute(float value) { return fabsf(value); }
 TILEFLY_DEVICE_INLINE double absolute(double value) { return fabs(value); }
 #endif
 
-/// Nearly every thread finds its note made, so few of them write.
-TILEFLY_DEVICE_INLINE void note(const Screen& screen, Uint64& word) {
+/// Nearly every thread finds its flag set, so few of them write.
+TILEFLY_DEVICE_INLINE void set_flag(const Screen& screen, Uint64& word) {
   if (word == screen.tag) return;
   word = screen.tag;
-  screen.notes->tickets = 0;
-  screen.notes->finished = 0;
+  screen.flags->tickets = 0;
+  screen.flags->finished = 0;
 }
 
 /// Of one thread's samples.
@@ -62,16 +62,16 @@ TILEFLY_DEVICE_INLINE void screen_samples(const Screen& screen, Value* values, S
     for (int index = 0; index < Count; ++index) {
       if (key_of(sample_of(values[index])) >= screen.ceiling) sample_of(values[index]) = {};
     }
-    note(screen, screen.notes->removed);
+    set_flag(screen, screen.flags->removed);
     extremes = extremes_of<Real, Count>(values, sample_of);
   }
   if constexpr (How == Screening::ceiling) return;
-  // One test for both words, so that their loads overlap.
-  Uint64& sum = screen.notes->sums[Scale<Real>::band_of(extremes.sum)];
-  Uint64& least = screen.notes->least[Scale<Real>::band_of(extremes.least)];
+  // One test for both flags, so that their loads overlap.
+  Uint64& sum = screen.flags->sums[KeyLayout<Real>::band_of(extremes.sum)];
+  Uint64& least = screen.flags->least[KeyLayout<Real>::band_of(extremes.least)];
   if (((sum ^ screen.tag) | (least ^ screen.tag)) != 0) [[unlikely]] {
-    note(screen, sum);
-    note(screen, least);
+    set_flag(screen, sum);
+    set_flag(screen, least);
   }
 }
 

@@ -65,7 +65,7 @@ struct CutArguments {
   double scale = 1;
   bool conjugate = false;
   bool wraps = false;            ///< The array repeats, instead of being 0 beyond its ends.
-  outliers::Screen screen = {};  ///< Unused if it has no notes.
+  outliers::Screen screen = {};  ///< Unused if it has no flags.
 };
 
 /// Each item of `out` comes from a segment and its filter: as the product of their spectra, or by sums.

@@ -47,7 +47,7 @@ struct ThreadWalk {
     using Value = decltype(load(first));
     Value values[values_per_thread] = {};
     visit_own(begin, end, [&](int own, Int64 index) { values[own] = load(index); });
-    if (screen.notes != nullptr) {
+    if (screen.flags != nullptr) {
       const auto itself = [](Value& value) -> Value& { return value; };
       outliers::screen_samples<Real, values_per_thread, outliers::Screening::magnitudes>(screen, values,
                                                                                          itself);

@@ -31,7 +31,7 @@ std::int64_t panels_in(const kernels::PackedOperand& operand) {
 
 SplitTiling::SplitTiling(ArrangedProduct problem, int multiprocessors)
     : problem_(std::move(problem)),
-      // The partial sums take the place of the kernels' batch.
+      // Split-k takes the place of the kernels' batch.
       batch_(multiprocessors > 1 ? BatchAxis{}
                                  : take_batch_axis(problem_, [](const BatchAxis&) { return true; })),
       multiprocessors_(multiprocessors),
@@ -74,8 +74,8 @@ std::string SplitTiling::variant() const {
 }
 
 std::int64_t SplitTiling::partial_depth() const {
-  const std::int64_t sharers = std::min(multiprocessors_ / tiles(part_), part_.depth / split_least_depth);
-  return sharers < 2 ? part_.depth : round_up(divide_up(part_.depth, sharers), step_depth);
+  const std::int64_t splits = std::min(multiprocessors_ / tiles(part_), part_.depth / split_least_depth);
+  return splits < 2 ? part_.depth : round_up(divide_up(part_.depth, splits), step_depth);
 }
 
 std::int64_t SplitTiling::partials(const Part& part) const { return divide_up(part.depth, partial_depth()); }

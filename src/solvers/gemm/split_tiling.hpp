@@ -22,7 +22,7 @@ class SplitTiling {
     std::int64_t members;
   };
 
-  /// With `multiprocessors` over 1, a part that has too few tiles for that many shares out its depth: the
+  /// With `multiprocessors` over 1, a part that has too few tiles for that many uses split-k: the
   /// kernels see a batch of shorter products, whose sums a third launch adds.
   SplitTiling(ArrangedProduct problem, int multiprocessors);
 

@@ -171,13 +171,13 @@ Tally tally_of(const Real* values, Int64 index, Int64 end, Int64 spacing, Key sm
 /// A quick look, after which few buffers without outliers need a closer one.
 template <class Real>
 void measure(const MeasureArguments& arguments, Int64 /*row*/, PieceWalk walk) {
-  using Bits = kernels::outliers::Scale<Real>;
+  using Bits = kernels::outliers::KeyLayout<Real>;
   constexpr Int64 lanes = lanes_of<Real>;
   constexpr Int64 block = 16384 / sizeof(Real);  // Its second reading is from the first cache.
-  constexpr Key far = static_cast<Key>((kernels::outliers::drowning_gap + 1) * Bits::band_octaves - 1)
+  constexpr Key far = static_cast<Key>((kernels::outliers::swamping_gap + 1) * Bits::band_octaves - 1)
                       << Bits::exponent_shift;
   // Filters that are worth a transform span more samples than this, so a reading of every so many meets any
-  // stretch that could be drowned. Random values lie far under their peak a few times in a hundred thousand.
+  // stretch that could be swamped. Random values lie far under their peak a few times in a hundred thousand.
   constexpr Int64 spacing = 64;
   constexpr unsigned several = 2;
   // With fewer values that are not 0, the block is short or sparse, and all of it is read.

@@ -54,7 +54,7 @@ void add_candidates(Offer& offer, const ConvolutionProblem& problem, const Schem
   const pass::Factors factors{
       .conjugate_input = problem.conjugate_signal,
       .only_conjugates = true,
-      .screening = geometry.can_drown ? outliers::Screening::magnitudes : outliers::Screening::ceiling};
+      .screening = geometry.can_swamp ? outliers::Screening::magnitudes : outliers::Screening::ceiling};
   const Target rest = outliers::within_guard(target);
   for (Candidate& apply : pass::candidates_for(splits->signal, factors, rest)) {
     const double share = static_cast<double>(apply.workspace_bytes + splits->spectrum_bytes) /

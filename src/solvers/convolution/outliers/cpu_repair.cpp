@@ -85,7 +85,7 @@ class Repair {
         if (key_of(sample) < threshold_) [[likely]]
           continue;
         const Int64 column = index - along.offset;
-        if (key_of(sample) >= Scale<Real>::least_nan()) {
+        if (key_of(sample) >= KeyLayout<Real>::least_nan()) {
           const Range columns = reach(0, column).within({marked, outputs_[0].end});
           mark_in_rows(columns, row, plane);
           marked = columns.end;

@@ -29,9 +29,9 @@ void remove_from(Key threshold, std::span<Value> values) {
 /// Of some groups of samples, without those over the ceiling.
 template <class Real>
 struct Summary {
-  using Bits = Scale<Real>;
+  using Bits = KeyLayout<Real>;
 
-  Profile<Real> profile{};
+  BandSummary<Real> magnitudes{};
   LargestPeaks peaks{};
   std::array<std::int64_t, Bits::band_count> groups{};  ///< By the band of their peak.
   bool has_removed = false;
@@ -46,32 +46,32 @@ struct Summary {
       peak = peak_of(group);
     }
     for (const Value value : group.first(peak < Bits::least_fill() ? 1 : group.size()))
-      profile.add(key_of(value), peak);
+      magnitudes.add(key_of(value), peak);
     peaks.add(peak);
     ++groups[Bits::band_of(peak)];
   }
 
   void add(const Summary& other) {
-    profile.add(other.profile);
+    magnitudes.add(other.magnitudes);
     peaks.add(other.peaks);
     std::ranges::transform(groups, other.groups, groups.begin(), std::plus{});
     has_removed = has_removed || other.has_removed;
   }
 
-  /// The key from which samples drown the rest, or no_outliers. Each output's sum has so many `terms`.
+  /// The key from which samples swamp the rest, or no_outliers. Each output's sum has so many `terms`.
   [[nodiscard]] Key threshold(double terms) const {
-    const Key drowning = drowning_key(profile, [&](int lowest, int band) {
+    const Key swamping = swamping_key(magnitudes, [&](int lowest, int band) {
       const std::int64_t parts = std::reduce(groups.begin(), groups.end());
       const std::int64_t below = std::reduce(groups.begin() + lowest, groups.begin() + band);
       const std::int64_t above = std::reduce(groups.begin() + band, groups.end());
       const double products = terms * static_cast<double>(above) / static_cast<double>(parts);
-      if (above > few_parts && is_passage<Real>(peaks, band, products)) return census_of_passage();
-      return Census{.parts = parts, .below = below, .above = above, .products = products};
+      if (above > few_parts && is_passage<Real>(peaks, band, products)) return counts_of_passage();
+      return GapCounts{.parts = parts, .below = below, .above = above, .products = products};
     });
-    if (drowning == no_outliers) return no_outliers;
+    if (swamping == no_outliers) return no_outliers;
     // The gap is between the groups' peaks. A lesser outlier beside a peak may lie in it, and must go too.
-    int first_empty = Bits::band_of(drowning);
-    while (first_empty > 1 && profile.bands.next_from(first_empty - 1) >= first_empty) --first_empty;
+    int first_empty = Bits::band_of(swamping);
+    while (first_empty > 1 && magnitudes.bands.next_from(first_empty - 1) >= first_empty) --first_empty;
     return static_cast<Key>(first_empty) << Bits::band_shift;
   }
 };
@@ -92,16 +92,16 @@ bool CpuScreen::operator()(std::byte* segments, std::int64_t count, Key* thresho
 
 template <class Real, class Value>
 bool CpuScreen::screen(std::byte* segments, std::int64_t count, Key* thresholds) const {
-  using Bits = Scale<Real>;
+  using Bits = KeyLayout<Real>;
   signal::Peaks peaks;
   measure_(signal::MeasureArguments{.rows = {.count = 1,
                                              .length = count * segment_.bytes() / std::int64_t{sizeof(Real)}},
                                     .values = segments,
                                     .peaks = &peaks},
            nullptr);
-  const bool has_gap = Bits::band_of(peaks.highest) - Bits::band_of(peaks.lowest) > drowning_gap ||
+  const bool has_gap = Bits::band_of(peaks.highest) - Bits::band_of(peaks.lowest) > swamping_gap ||
                        peaks.highest >= Bits::least_fill();
-  if (peaks.highest < geometry_.ceiling && !(geometry_.can_drown && has_gap)) return false;
+  if (peaks.highest < geometry_.ceiling && !(geometry_.can_swamp && has_gap)) return false;
   for (std::int64_t index = 0; index < count; ++index)
     thresholds[index] = remove_outliers<Real>(reinterpret_cast<Value*>(segments + index * segment_.bytes()));
   return true;
@@ -142,11 +142,11 @@ Key CpuScreen::remove_outliers(Value* segment) const {
   const std::int64_t silent = summary.groups[0];
   if (parts - silent <= std::min<std::int64_t>(few_parts, silent)) {
     each_stretch(0, parts, [&](std::span<Value> values) {
-      for (const Value value : values) summary.profile.bands.add(Scale<Real>::band_of(key_of(value)));
+      for (const Value value : values) summary.magnitudes.bands.add(KeyLayout<Real>::band_of(key_of(value)));
     });
   }
 
-  const Key threshold = geometry_.can_drown ? summary.threshold(geometry_.products) : no_outliers;
+  const Key threshold = geometry_.can_swamp ? summary.threshold(geometry_.products) : no_outliers;
   if (threshold == no_outliers) return summary.has_removed ? geometry_.ceiling : no_outliers;
   parallel_for(threads_, parts, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
     each_stretch(begin, end, [&](std::span<Value> values) { remove_from(threshold, values); });

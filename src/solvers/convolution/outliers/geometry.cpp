@@ -44,8 +44,8 @@ Geometry geometry_of(const ConvolutionProblem& problem, const std::vector<Segmen
                     .filter_is_complex = is_complex(problem.filter_type),
                     .conjugate_signal = problem.conjugate_signal,
                     .conjugate_filter = problem.conjugate_filter,
-                    .ceiling = is_double(problem.signal_type) ? Scale<double>::ceiling(points)
-                                                              : Scale<float>::ceiling(points),
+                    .ceiling = is_double(problem.signal_type) ? KeyLayout<double>::ceiling(points)
+                                                              : KeyLayout<float>::ceiling(points),
                     .group = group_for(problem.axes)};
   bool has_reach = false;
   for (std::size_t index = 0; index < problem.axes.size(); ++index) {
@@ -56,7 +56,7 @@ Geometry geometry_of(const ConvolutionProblem& problem, const std::vector<Segmen
     geometry.products *= static_cast<double>(std::min(axis.taps, axis.signal_length));
     has_reach = has_reach || !every_sum_has_every_sample(axis, problem.circular);
   }
-  geometry.can_drown = has_reach || geometry.products <= affordable_products;
+  geometry.can_swamp = has_reach || geometry.products <= affordable_products;
   for (const FilterAxis& loop : stored.loops | std::views::reverse)
     geometry.channel_axes[geometry.channel_axis_count++] = axis_of(loop);
   return geometry;

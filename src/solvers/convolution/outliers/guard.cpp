@@ -30,22 +30,23 @@ constexpr std::size_t workspace_share = 16;
 /// A warp counts a cell's samples in 32 bits.
 constexpr int most_cell_bits = 30;
 
-/// Without a survey a tile reads all its samples, mostly from a cache, and each byte takes about one and a
+/// Without cells a tile reads all its samples, mostly from a cache, and each byte takes about one and a
 /// half times what it would in a copy. That may cost so many times the convolution's own time. A warp waits
 /// for each strip in turn, which bounds the samples for each output too.
 constexpr double scanning_slowdown = 1.5;
 constexpr double most_scanning_share = 2.5;
 constexpr double most_overlap = 16;
 
-constexpr std::size_t notes_bytes = round_up(sizeof(Notes), workspace_alignment);
+constexpr std::size_t flags_bytes = round_up(sizeof(ScreenFlags), workspace_alignment);
 
 std::int64_t cell_capacity(const Target& target) {
   return static_cast<std::int64_t>(std::clamp<std::size_t>(
-      target.max_workspace_bytes / workspace_share / sizeof(Cell<double>), fewest_cells, most_cells));
+      target.max_workspace_bytes / workspace_share / sizeof(CellSummary<double>), fewest_cells, most_cells));
 }
 
 std::size_t workspace_for(std::int64_t cells) {
-  return notes_bytes + round_up(static_cast<std::size_t>(cells) * sizeof(Cell<double>), workspace_alignment);
+  return flags_bytes +
+         round_up(static_cast<std::size_t>(cells) * sizeof(CellSummary<double>), workspace_alignment);
 }
 
 std::int64_t product_of(const kernels::Int64 (&counts)[axis_count]) {
@@ -65,7 +66,7 @@ void size_cells(RepairArguments& arguments, std::int64_t capacity) {
     const auto side = [&](int axis) { return arguments.cell_bits[axis] - (axis == 0 ? row_bits : 0); };
     for (int axis = 0; axis < axis_count; ++axis) {
       const kernels::Int64 size = kernels::Int64{1} << arguments.cell_bits[axis];
-      arguments.cell_counts[axis] = divide_up(arguments.surveyed[axis].size(), size);
+      arguments.cell_counts[axis] = divide_up(arguments.summarised[axis].size(), size);
       in_segment *= std::min(divide_up(geometry.segments[axis].size, size), arguments.cell_counts[axis]);
       if (arguments.cell_counts[axis] > 1 && (shortest < 0 || side(axis) < side(shortest))) shortest = axis;
     }
@@ -75,8 +76,8 @@ void size_cells(RepairArguments& arguments, std::int64_t capacity) {
   }
 }
 
-Tiling tiling_of(const Geometry& geometry) {
-  Tiling tiling{.geometry = geometry};
+RepairTiling tiling_of(const Geometry& geometry) {
+  RepairTiling tiling{.geometry = geometry};
   const std::int64_t rows = std::min<std::int64_t>(geometry.axes[1].length, tile_slots);
   const std::int64_t warps =
       std::min<std::int64_t>(divide_up(geometry.axes[0].length, warp_lanes), tile_slots);
@@ -93,7 +94,7 @@ Tiling tiling_of(const Geometry& geometry) {
 
 /// Channels that interleave, share a filter and fill a warp become an axis with one tap, so that accesses
 /// coalesce.
-Tiling coalesced(const Tiling& tiling) {
+RepairTiling coalesced(const RepairTiling& tiling) {
   Geometry geometry = tiling.geometry;
   kernels::outliers::Axis channels = geometry.channel_axes[0];
   const kernels::outliers::Axis& spare = geometry.axes[axis_count - 1];
@@ -110,7 +111,7 @@ Tiling coalesced(const Tiling& tiling) {
 
 /// A stack shares the cost of finding its place, and of the samples before its first tile. So it is a few
 /// times as long as the filter, as far as that leaves work for every warp.
-Tiling stacked(Tiling tiling) {
+RepairTiling stacked(RepairTiling tiling) {
   constexpr std::int64_t filters_in_stack = 3;
   constexpr std::int64_t usual_tiles = 4;
   constexpr std::int64_t least_stacks = 6000;       // About two for each warp that an H100 holds.
@@ -128,7 +129,7 @@ Tiling stacked(Tiling tiling) {
 }
 
 /// How many samples a stack's sums hold for each of its outputs.
-double overlap_of(const Tiling& tiling) {
+double overlap_of(const RepairTiling& tiling) {
   double overlap = 1;
   for (int axis = 0; axis < axis_count; ++axis) {
     const Range outputs =
@@ -150,15 +151,15 @@ double affordable_overlap(const ConvolutionProblem& problem, double seconds, con
 
 RepairArguments repair_of(const Geometry& geometry, double affordable, const Target& target) {
   RepairArguments arguments{.screen = {.ceiling = geometry.ceiling}, .tiling = tiling_of(geometry)};
-  arguments.unsurveyed = stacked(coalesced(arguments.tiling));
-  if (overlap_of(arguments.unsurveyed) > affordable) arguments.unsurveyed = stacked(arguments.tiling);
-  arguments.is_short = overlap_of(arguments.unsurveyed) <= affordable;
+  arguments.short_tiling = stacked(coalesced(arguments.tiling));
+  if (overlap_of(arguments.short_tiling) > affordable) arguments.short_tiling = stacked(arguments.tiling);
+  arguments.is_short = overlap_of(arguments.short_tiling) <= affordable;
   for (int axis = 0; axis < axis_count; ++axis) {
     const Range outputs{0, geometry.axes[axis].length};
     const Range needed = distinct_samples_of(geometry, axis, outputs);
     const Range transformed = segments_of(geometry, axis, outputs);
-    arguments.surveyed[axis] = {std::min(needed.begin, transformed.begin),
-                                std::max(needed.end, transformed.end)};
+    arguments.summarised[axis] = {std::min(needed.begin, transformed.begin),
+                                  std::max(needed.end, transformed.end)};
   }
   const std::int64_t capacity = cell_capacity(target);
   size_cells(arguments, capacity);
@@ -185,15 +186,15 @@ void add_repair(Plan& plan, const RepairArguments& fixed, DType type, const gpu:
   plan.workspace_bytes += own_bytes;
   plan.run = [method = std::move(plan.run), fixed, own_bytes, kernel, blocks](Run run) {
     RepairArguments arguments = fixed;
-    arguments.screen.notes = reinterpret_cast<Notes*>(run.workspace);
+    arguments.screen.flags = reinterpret_cast<ScreenFlags*>(run.workspace);
     arguments.screen.tag = fresh_tag();
-    arguments.cells = run.workspace + notes_bytes;
+    arguments.cells = run.workspace + flags_bytes;
     arguments.signal = run.input();
     arguments.filter = run.taps;
     arguments.out = run.output();
     // Every launch of a graph has the same tag.
     const bool is_captured = gpu::is_capturing(run.stream);
-    if (is_captured) gpu::fill_bytes(run.workspace, 0, sizeof(Notes), run.stream);
+    if (is_captured) gpu::fill_bytes(run.workspace, 0, sizeof(ScreenFlags), run.stream);
     run.screen = &arguments.screen;
     run.workspace += own_bytes;
     method(run);

@@ -37,7 +37,7 @@ struct Dimensions {
 };
 
 Dimensions dimensions_of(const Call& call) {
-  const tilefly_array& in = call.inputs.front();
+  const tilefly_array& in = call.inputs[0];
   const auto dimension = [&](int axis) {
     return fftw_iodim64{.n = std::max(in.shape[axis], call.output.shape[axis]),
                         .is = in.stride[axis],
@@ -64,10 +64,12 @@ Work plan_in(const Call& call, void* in, void* out) {
   };
   auto* const complex_in = static_cast<Complex*>(in);
   auto* const complex_out = static_cast<Complex*>(out);
-  auto* const plan = halved_axis(call) < 0 ? plan_with(Fftw::plan_complex, complex_in, complex_out,
-                                                       call.inverse ? FFTW_BACKWARD : FFTW_FORWARD)
-                     : call.inverse ? plan_with(Fftw::plan_to_real, complex_in, static_cast<Real*>(out))
-                                    : plan_with(Fftw::plan_from_real, static_cast<Real*>(in), complex_out);
+  auto* const plan = halved_axis(call) < 0
+                         ? plan_with(Fftw::plan_complex, complex_in, complex_out,
+                                     call.as<TransformParameters>().inverse ? FFTW_BACKWARD : FFTW_FORWARD)
+                     : call.as<TransformParameters>().inverse
+                         ? plan_with(Fftw::plan_to_real, complex_in, static_cast<Real*>(out))
+                         : plan_with(Fftw::plan_from_real, static_cast<Real*>(in), complex_out);
   if (plan == nullptr) return {};
   const std::shared_ptr<std::remove_pointer_t<decltype(plan)>> owned(plan, Fftw::destroy);
   return [owned] { Fftw::execute(owned.get()); };
@@ -75,10 +77,11 @@ Work plan_in(const Call& call, void* in, void* out) {
 
 /// FFTW neither centres nor conjugates, and each of its real transforms has one direction.
 bool fftw_has(const Call& call) {
-  if (call.operation != Operation::fourier) return false;
-  if (((call.inputs.front().flags | call.output.flags) & (TILEFLY_CENTERED | TILEFLY_CONJUGATE)) != 0)
+  if (!is_fourier(call)) return false;
+  if (((call.inputs[0].flags | call.output.flags) & (TILEFLY_CENTERED | TILEFLY_CONJUGATE)) != 0)
     return false;
-  return halved_axis(call) < 0 || call.inverse == is_complex(type_of(call.inputs.front()));
+  return halved_axis(call) < 0 ||
+         call.as<TransformParameters>().inverse == is_complex(type_of(call.inputs[0]));
 }
 
 Work plan_fftw(const Call& call, void* in, void* out) {

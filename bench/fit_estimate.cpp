@@ -12,10 +12,10 @@
 #include <ranges>
 
 #include "api/operations/operations.hpp"
-#include "api/private/arguments.hpp"
 #include "base/format.hpp"
 #include "gpu/reference_gpus.hpp"
-#include "solvers/convolution/fused/passes.hpp"
+#include "problem/text_call.hpp"
+#include "solvers/convolution/fused/routes.hpp"
 #include "solvers/fft/pass/estimate.hpp"
 #include "solvers/fft/pass/search.hpp"
 
@@ -100,7 +100,7 @@ Designs designs_of(const FftProblem& problem) {
 
 Designs designs_of(const std::string& text) {
   const Call call = parse_call(text);
-  const Problem problem = api::problem_of(api::arguments_of(call)).value();
+  const Problem problem = api::problem_of(call).value();
   if (const auto* convolution = std::get_if<ConvolutionProblem>(&problem))
     return designs_of(canonical(*convolution));
   const auto* transform = std::get_if<FftProblem>(&problem);

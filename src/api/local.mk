@@ -1,6 +1,7 @@
 libinternal_la_SOURCES += \
   src/api/boundary/arguments.cpp \
   src/api/boundary/arguments.hpp \
+  src/api/boundary/forms.hpp \
   src/api/boundary/guard.cpp \
   src/api/boundary/guard.hpp \
   src/api/boundary/memory.cpp \
@@ -18,13 +19,14 @@ libinternal_la_SOURCES += \
   src/api/generated/run.hpp \
   src/api/graph/graph.cpp \
   src/api/graph/graph.hpp \
+  src/api/graph/index_checks.cpp \
+  src/api/graph/index_checks.hpp \
   src/api/graph/plan.cpp \
   src/api/graph/print.cpp \
-  src/api/graph/run.cpp \
   src/api/operations/convolution.cpp \
+  src/api/operations/operations.cpp \
   src/api/operations/operations.hpp \
   src/api/operations/product.cpp \
-  src/api/operations/public.cpp \
   src/api/operations/short_time.cpp \
   src/api/operations/transform.cpp \
   src/api/operations/window.cpp \
@@ -32,6 +34,7 @@ libinternal_la_SOURCES += \
   src/api/placement.cpp \
   src/api/placement.hpp \
   src/api/plans/cache.cpp \
+  src/api/plans/cache.hpp \
   src/api/plans/captured_plans.cpp \
   src/api/plans/captured_plans.hpp \
   src/api/plans/fixed_filter.cpp \
@@ -40,10 +43,11 @@ libinternal_la_SOURCES += \
   src/api/plans/overlap.hpp \
   src/api/plans/plan.cpp \
   src/api/plans/plan.hpp \
+  src/api/plans/planned_array.cpp \
+  src/api/plans/planned_array.hpp \
   src/api/plans/residence.cpp \
   src/api/plans/residence.hpp \
   src/api/plans/run.cpp \
-  src/api/private/arguments.hpp \
   src/api/private/common.hpp \
   src/api/private/explain.hpp \
   src/api/private/generate.cpp \

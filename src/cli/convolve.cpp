@@ -101,7 +101,8 @@ Shapes match(const Arguments& arguments, std::int32_t mode, const Sizes& signal,
 }
 
 /// Merging the batch axes lets a file have more axes than a view can.
-Call call_for(const Shapes& shapes, const Array& signal, const Array& filter, const Array& out) {
+Call call_for(ConvolutionParameters convolution, const Shapes& shapes, const Array& signal,
+              const Array& filter, const Array& out) {
   const std::size_t rank = out.shape.size();
   const Sizes signal_strides = placed(signal.strides, last_axes(signal.shape.size(), rank), rank, 0);
   const Sizes filter_strides = placed(filter.strides, shapes.filter_axes, rank, 0);
@@ -121,12 +122,12 @@ Call call_for(const Shapes& shapes, const Array& signal, const Array& filter, co
   for (FilterAxis& loop : all) loop.signal_length = loop.taps = loop.length;
   const auto loops = static_cast<int>(all.size());
   all.insert(all.end(), convolved.begin(), convolved.end());
-  Call call{.operation = Operation::convolution,
-            .inputs = {signal.view(column(all, &FilterAxis::signal_length),
+  Call call{.inputs = {signal.view(column(all, &FilterAxis::signal_length),
                                    column(all, &FilterAxis::signal_stride)),
                        filter.view(column(all, &FilterAxis::taps), column(all, &FilterAxis::filter_stride))},
             .output = out.view(column(all, &FilterAxis::length), column(all, &FilterAxis::out_stride))};
-  call.axes = TILEFLY_AXIS(call.output.rank) - TILEFLY_AXIS(loops);
+  convolution.axes = TILEFLY_AXIS(call.output.rank) - TILEFLY_AXIS(loops);
+  call.parameters = convolution;
   return call;
 }
 
@@ -145,10 +146,8 @@ int run(const Arguments& arguments) {
   const Array signal = signal_file.read_as(type_with(signal_file.is_complex()));
   const Array filter = filter_file.read_as(type_with(filter_file.is_complex()));
   if (!out.empty()) {
-    Call call = call_for(shapes, signal, filter, out);
-    call.mode = mode;
-    call.inverse = arguments.correlate;
-    compute(call, arguments.backend);
+    compute(call_for({.correlates = arguments.correlate, .mode = mode}, shapes, signal, filter, out),
+            arguments.backend);
   }
   write_npy(arguments.out, out);
   return 0;

@@ -108,14 +108,11 @@ std::vector<std::int32_t> read_kinds(const Words& names, std::size_t axes) {
 
 Call call_for(const Arguments& arguments, Views views, const std::vector<std::int32_t>& kinds) {
   if (arguments.centered) views.in.flags = views.out.flags = TILEFLY_CENTERED;
-  Call call{.operation = arguments.kinds.empty() ? Operation::fourier : Operation::real_to_real,
-            .inputs = {views.in},
-            .output = views.out,
-            .inverse = arguments.inverse,
-            .axes = TILEFLY_AXIS(views.in.rank) - TILEFLY_AXIS(views.loops),
-            .norm = read_norm({.name = "--norm", .text = arguments.norm})};
-  std::ranges::copy(kinds, call.kinds.begin() + views.loops);
-  return call;
+  TransformParameters transform{.inverse = arguments.inverse,
+                                .axes = TILEFLY_AXIS(views.in.rank) - TILEFLY_AXIS(views.loops),
+                                .norm = read_norm({.name = "--norm", .text = arguments.norm})};
+  if (!arguments.kinds.empty()) std::ranges::copy(kinds, transform.kinds.emplace().begin() + views.loops);
+  return {.inputs = {views.in}, .output = views.out, .parameters = transform};
 }
 
 int run(const Arguments& arguments) {

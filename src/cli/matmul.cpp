@@ -89,10 +89,10 @@ Call call_for(const Shapes& shapes, const Array& a, const Array& b, const Array&
   const tilefly_array left = view(a, &BatchAxis::a_stride, {m, k}, {a_strides.rows, a_strides.columns});
   const tilefly_array right = view(b, &BatchAxis::b_stride, {k, n}, {b_strides.rows, b_strides.columns});
   const tilefly_array result = view(c, &BatchAxis::c_stride, {m, n}, {n, 1});
-  // Without data, they are alpha = 1 and beta = 0.
-  tilefly_array scalar = c.view({}, {});
-  scalar.data = nullptr;
-  return {.operation = Operation::product, .inputs = {scalar, left, right, scalar}, .output = result};
+  // Without alpha and beta, which are then 1 and 0.
+  Call call{.inputs = {{}, left, right, {}}, .output = result, .parameters = ProductParameters{}};
+  call.omitted.set(0).set(3);
+  return call;
 }
 
 int run(const Arguments& arguments) {

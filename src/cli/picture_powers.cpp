@@ -46,16 +46,17 @@ void copy_scaled(const Array& signal, std::int64_t first, std::int64_t count, in
 
 Picture picture_of(const Array& signal, std::int64_t frames, std::int64_t bins, Call call,
                    const std::string& backend) {
+  auto& transform = std::get<ShortTimeParameters>(call.parameters);
   const std::int64_t samples = signal.shape.back();
-  const std::int64_t frame = std::ssize(call.window);
-  const std::int64_t hop = call.hop;
-  const std::int64_t padding = call.padding;
+  const std::int64_t frame = std::ssize(transform.window);
+  const std::int64_t hop = transform.hop;
+  const std::int64_t padding = transform.padding;
   const DType real = real_of(signal.type);
   const int shift = largest_exponent -
                     exponent_of_largest(real, signal.memory.data(), signal.memory.size() / size_of(real));
   const int window_exponent = exponent_of_largest(
-      DType::f64, reinterpret_cast<const std::byte*>(call.window.data()), call.window.size());
-  for (double& weight : call.window) weight = std::ldexp(weight, -window_exponent);
+      DType::f64, reinterpret_cast<const std::byte*>(transform.window.data()), transform.window.size());
+  for (double& weight : transform.window) weight = std::ldexp(weight, -window_exponent);
 
   const std::int64_t at_once = std::min(frames, divide_up(values_at_once, std::max(bins, hop)));
   const Array part(is_complex(signal.type) ? DType::c128 : DType::f64,
@@ -71,7 +72,7 @@ Picture picture_of(const Array& signal, std::int64_t frames, std::int64_t bins, 
     const std::int64_t skipped = std::max<std::int64_t>(start, 0);
     const std::int64_t length = std::min(samples - skipped, part.shape.back());
     copy_scaled(signal, skipped, length, shift, part);
-    call.padding = skipped - start;
+    transform.padding = skipped - start;
     call.inputs = {part.view({length}, {1})};
     call.output = powers.view({count, bins}, {bins, 1});
     compute(call, backend);

@@ -145,13 +145,14 @@ int run(const Arguments& arguments) {
          "{} has the shape {}, but a picture shows one signal; save one, or write a .npy file",
          input_name(arguments.in), shape_text(file.shape()));
   }
-  Call call{.operation = Operation::short_time,
-            .window = window_values(arguments),
-            .hop = arguments.hop,
-            .length = arguments.length,
-            .padding = arguments.padding,
-            .spectrum = static_cast<std::int32_t>(std::ranges::find(spectrum_names, arguments.spectrum) -
-                                                  spectrum_names.begin())};
+  const ShortTimeParameters transform{
+      .window = window_values(arguments),
+      .hop = arguments.hop,
+      .length = arguments.length,
+      .padding = arguments.padding,
+      .spectrum = static_cast<std::int32_t>(std::ranges::find(spectrum_names, arguments.spectrum) -
+                                            spectrum_names.begin())};
+  Call call{.parameters = transform};
   const DType real = precision_for({&file});
   Array signal = file.read_as(file.is_complex() ? complex_of(real) : real);
   signal.shape = with_axis_last(signal.shape, axis);
@@ -160,7 +161,7 @@ int run(const Arguments& arguments) {
     picture_of(signal, shape[shape.size() - 2], shape.back(), call, arguments.backend).write(arguments.out);
     return 0;
   }
-  const Array spectra(call.spectrum == TILEFLY_SPECTRUM_COMPLEX ? complex_of(real) : real, shape);
+  const Array spectra(transform.spectrum == TILEFLY_SPECTRUM_COMPLEX ? complex_of(real) : real, shape);
   if (!spectra.empty()) {
     set_views(signal, spectra, call);
     compute(call, arguments.backend);

@@ -37,7 +37,7 @@ class JoinedCall {
 };
 
 /// Whether the GPU has had too little memory for something in this call. A plan that is found after that is a
-/// makeshift, which must not be kept as the best.
+/// stopgap, which must not be kept as the best.
 inline bool has_lacked_memory() {
   const Call* const call = current_call();
   return call != nullptr && call->has_lacked_memory;

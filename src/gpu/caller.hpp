@@ -87,6 +87,10 @@ class ArraysOnStream {
   std::optional<Stream> outer_;
 };
 
+/// Whether kernels on every GPU can read and write ordinary host memory, as on a GH200. Starts CUDA, and
+/// throws no_gpu with the reason.
+bool can_use_host_memory();
+
 /// Whether the address is in pinned host memory. Never starts CUDA, and does not load the driver.
 bool is_in_pinned_memory(const void* address);
 

@@ -78,7 +78,7 @@ constinit thread_local std::optional<Stream> stream_of_arrays;
 std::optional<int> device_that_will_hold(const void* address) {
   if (!stream_of_arrays)
     return awaits_memory(address) ? std::optional(current_device().ordinal()) : std::nullopt;
-  if (is_legacy_stream(*stream_of_arrays)) return std::nullopt;
+  if (!may_be_captured(*stream_of_arrays)) return std::nullopt;
   const Device* const device = device_of_stream(*stream_of_arrays);
   if (device == nullptr) return std::nullopt;
   const DeviceScope scope(*device);
@@ -102,6 +102,19 @@ std::optional<int> device_of(const void* address) {
   if (!read_attributes(address, found)) return std::nullopt;
   if (found.type == CU_MEMORYTYPE_DEVICE || found.managed != 0) return found.ordinal;
   return found.type == 0 ? device_that_will_hold(address) : std::nullopt;
+}
+
+bool can_use_host_memory() {
+  require_gpu();
+  for (int ordinal = 0; ordinal < device_count(); ++ordinal) {
+    CUdevice device = 0;
+    int can = 0;
+    check(driver().cuDeviceGet(&device, ordinal), "find a GPU");
+    check(driver().cuDeviceGetAttribute(&can, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device),
+          "ask whether the GPU can use host memory");
+    if (can == 0) return false;
+  }
+  return true;
 }
 
 bool is_in_pinned_memory(const void* address) {

@@ -55,6 +55,7 @@ void check_context_of(Stream, const Device&, std::uint64_t, const char*) { refus
 bool awaits_memory(const void*) { return false; }
 ArraysOnStream::ArraysOnStream(Stream) {}
 ArraysOnStream::~ArraysOnStream() = default;
+bool can_use_host_memory() { refuse(); }
 bool is_in_pinned_memory(const void*) { return false; }
 void wait_for_caller(Stream) {}
 

@@ -3,6 +3,7 @@ libcommon_la_SOURCES += \
   src/problem/axis.hpp \
   src/problem/blas_shape.cpp \
   src/problem/blas_shape.hpp \
+  src/problem/call.hpp \
   src/problem/conventions.cpp \
   src/problem/conventions.hpp \
   src/problem/convolution_mode.hpp \

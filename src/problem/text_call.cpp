@@ -106,8 +106,8 @@ Sizes read_axes(Keys& keys, std::int64_t rank) {
   return axes;
 }
 
-Call::Kinds read_kinds(Keys& keys, const TransformName& name, const Sizes& axes) {
-  Call::Kinds by_axis{};
+TransformParameters::Kinds read_kinds(Keys& keys, const TransformName& name, const Sizes& axes) {
+  TransformParameters::Kinds by_axis{};
   if (name.real_kind) {
     for (const std::int64_t axis : axes) by_axis.at(axis) = static_cast<std::int32_t>(*name.real_kind);
   } else if (!axes.empty()) {
@@ -121,12 +121,18 @@ Call::Kinds read_kinds(Keys& keys, const TransformName& name, const Sizes& axes)
   return by_axis;
 }
 
+std::optional<double> read_scale(Keys& keys) {
+  const auto word = keys.take("scale");
+  return word ? std::optional(word->number()) : std::nullopt;
+}
+
 /// What transforms and copies have in common.
-void read_views(Keys& keys, DType in_type, DType out_type, const TransformLayout& layout, Call& call) {
+Call read_views(Keys& keys, DType in_type, DType out_type, const TransformLayout& layout) {
+  Call call;
   call.inputs = {view(in_type, layout.in_shape, layout.in_strides, keys.take("in_strides"))};
   call.output = view(out_type, layout.out_shape, layout.out_strides, keys.take("out_strides"));
   call.inputs[0].flags = keys.take_one_of("conjugate", {{"in", TILEFLY_CONJUGATE}});
-  if (const auto scale = keys.take("scale")) call.scale = scale->number();
+  return call;
 }
 
 Call read_transform(Line& line) {
@@ -138,34 +144,36 @@ Call read_transform(Line& line) {
     fail(Status::invalid, "{} needs an axis to halve, but has axes=none", line.operation.text);
   }
 
-  Call call{.inverse = name.inverse};
-  for (const std::int64_t axis : axes) call.axes |= TILEFLY_AXIS(axis);
-  if (const auto norm = line.keys.take("norm")) call.norm = read_norm(*norm);
+  TransformParameters transform{.inverse = name.inverse};
+  for (const std::int64_t axis : axes) transform.axes |= TILEFLY_AXIS(axis);
+  if (const auto norm = line.keys.take("norm")) transform.norm = read_norm(*norm);
   const bool in_place = line.keys.take_one_of("place", {{"out", 0}, {"in", 1}}) != 0;
-  read_views(line.keys, input_type(types), output_type(types),
-             default_layout(name.kind, shape, axes.empty() ? 0 : axes.back(), in_place), call);
+  Call call = read_views(line.keys, input_type(types), output_type(types),
+                         default_layout(name.kind, shape, axes.empty() ? 0 : axes.back(), in_place));
   if (in_place) call.output.flags |= TILEFLY_IN_PLACE;
+  transform.scale = read_scale(line.keys);
 
   if (name.kind == FftKind::real_to_real) {
-    call.operation = Operation::real_to_real;
-    call.kinds = read_kinds(line.keys, name, axes);
-    return call;
-  }
-  for (const std::int32_t side : take_list(line.keys, "centered", {{"in", 0}, {"out", 1}})) {
-    (side == 0 ? call.inputs[0] : call.output).flags |= TILEFLY_CENTERED;
+    transform.kinds = read_kinds(line.keys, name, axes);
+  } else {
+    for (const std::int32_t side : take_list(line.keys, "centered", {{"in", 0}, {"out", 1}})) {
+      (side == 0 ? call.inputs[0] : call.output).flags |= TILEFLY_CENTERED;
+    }
   }
   if (name.kind == FftKind::complex_to_real) {
-    call.scratch_input = line.keys.take_one_of("input", {{"kept", 0}, {"scratch", 1}}) != 0;
+    transform.scratch_input = line.keys.take_one_of("input", {{"kept", 0}, {"scratch", 1}}) != 0;
   }
+  call.parameters = transform;
   return call;
 }
 
 Call read_copy(Line& line) {
   const DType type = read_type(line.type);
   const Sizes shape = read_shape(line.shape, TILEFLY_MAX_RANK);
-  Call call{.operation = Operation::copy};
-  read_views(line.keys, type, type, default_layout(FftKind::complex, shape, 0, false), call);
-  if (call.scale && is_half(type)) line.type.refuse("a wider type, since half precision cannot be scaled");
+  Call call = read_views(line.keys, type, type, default_layout(FftKind::complex, shape, 0, false));
+  const CopyParameters copy{.scale = read_scale(line.keys)};
+  if (copy.scale && is_half(type)) line.type.refuse("a wider type, since half precision cannot be scaled");
+  call.parameters = copy;
   return call;
 }
 
@@ -200,12 +208,12 @@ Call read_product(Line& line) {
   tilefly_array scalar = view(is_half(type) ? DType::f32 : type, {}, {}, std::nullopt);
   scalar.memory = TILEFLY_MEMORY_HOST;
 
-  Call call{.operation = Operation::product};
+  Call call;
   call.inputs = {scalar, matrix("a_strides", type, {sizes[0], sizes[2]}, trans.text[0]),
                  matrix("b_strides", type, {sizes[2], sizes[1]}, trans.text[1]), scalar};
   call.output = matrix("c_strides", output_word ? read_type(*output_word) : type, {sizes[0], sizes[1]}, 'n');
-  call.alpha = read_scalar(line.keys, "alpha", type, 1);
-  call.beta = read_scalar(line.keys, "beta", type, 0);
+  call.parameters = ProductParameters{.alpha = read_scalar(line.keys, "alpha", type, 1),
+                                      .beta = read_scalar(line.keys, "beta", type, 0)};
   for (const auto input :
        take_list(line.keys, "conjugate", {{"a", 1}, {"b", 2}, {"alpha", 0}, {"beta", 3}})) {
     call.inputs[input].flags |= TILEFLY_CONJUGATE;
@@ -258,16 +266,18 @@ Call read_convolution(Line& line) {
   const Sizes signal = read_shape(line.shape, TILEFLY_MAX_RANK);
   Sizes axes = read_axes(keys, std::ssize(signal));
   std::ranges::sort(axes);
-  Call call{.operation = Operation::convolution, .inverse = line.operation.text == "correlate"};
-  for (const std::int64_t axis : axes) call.axes |= TILEFLY_AXIS(axis);
-  call.mode = keys.take_one_of("mode", {{mode_names[TILEFLY_MODE_FULL], TILEFLY_MODE_FULL},
-                                        {mode_names[TILEFLY_MODE_SAME], TILEFLY_MODE_SAME},
-                                        {mode_names[TILEFLY_MODE_VALID], TILEFLY_MODE_VALID},
-                                        {mode_names[TILEFLY_MODE_CIRCULAR], TILEFLY_MODE_CIRCULAR}});
-  const Sizes filter = read_filter_shape(line, signal, axes, call.mode == TILEFLY_MODE_CIRCULAR);
+  Call call;
+  auto& convolution = call.parameters.emplace<ConvolutionParameters>();
+  convolution.correlates = line.operation.text == "correlate";
+  for (const std::int64_t axis : axes) convolution.axes |= TILEFLY_AXIS(axis);
+  convolution.mode = keys.take_one_of("mode", {{mode_names[TILEFLY_MODE_FULL], TILEFLY_MODE_FULL},
+                                               {mode_names[TILEFLY_MODE_SAME], TILEFLY_MODE_SAME},
+                                               {mode_names[TILEFLY_MODE_VALID], TILEFLY_MODE_VALID},
+                                               {mode_names[TILEFLY_MODE_CIRCULAR], TILEFLY_MODE_CIRCULAR}});
+  const Sizes filter = read_filter_shape(line, signal, axes, convolution.mode == TILEFLY_MODE_CIRCULAR);
   Sizes out;
   for (int axis = 0; axis < std::ssize(signal); ++axis) {
-    out.push_back(call.transforms(axis) ? axis_in_mode(call.mode, signal[axis], filter[axis]).length
+    out.push_back(call.transforms(axis) ? axis_in_mode(convolution.mode, signal[axis], filter[axis]).length
                                         : std::max(signal[axis], filter[axis]));
   }
 
@@ -286,30 +296,32 @@ Call read_convolution(Line& line) {
 Call read_short_time(Line& line) {
   Keys& keys = line.keys;
   const Sizes signal = read_shape(line.shape, TILEFLY_MAX_RANK - 1);
-  Call call{.operation = Operation::short_time, .inverse = line.operation.text == "istft"};
+  Call call;
+  auto& transform = call.parameters.emplace<ShortTimeParameters>();
+  transform.inverse = line.operation.text == "istft";
   const std::int64_t frame = take_needed(line, "frame").integer(1, max_window_length);
-  call.hop = take_needed(line, "hop").integer(1, largest_size);
-  call.length = take_integer(keys, "length", frame, frame);
-  call.padding = take_integer(keys, "padding", 0, 0);
-  call.window =
+  transform.hop = take_needed(line, "hop").integer(1, largest_size);
+  transform.length = take_integer(keys, "length", frame, frame);
+  transform.padding = take_integer(keys, "padding", 0, 0);
+  transform.window =
       read_window(keys.take("window").value_or(Word{.name = "window", .text = default_window_name}), frame);
-  if (line.operation.text == "spectrogram") call.spectrum = TILEFLY_SPECTRUM_POWER;
-  if (const auto word = call.inverse ? std::nullopt : keys.take("spectrum")) {
-    call.spectrum = word->one_of({{"complex", TILEFLY_SPECTRUM_COMPLEX},
-                                  {"magnitude", TILEFLY_SPECTRUM_MAGNITUDE},
-                                  {"power", TILEFLY_SPECTRUM_POWER}});
+  if (line.operation.text == "spectrogram") transform.spectrum = TILEFLY_SPECTRUM_POWER;
+  if (const auto word = transform.inverse ? std::nullopt : keys.take("spectrum")) {
+    transform.spectrum = word->one_of({{"complex", TILEFLY_SPECTRUM_COMPLEX},
+                                       {"magnitude", TILEFLY_SPECTRUM_MAGNITUDE},
+                                       {"power", TILEFLY_SPECTRUM_POWER}});
   }
 
   const StftProblem sizes{.signal_type = read_type(line.type),
-                          .spectrum = static_cast<Spectrum>(call.spectrum),
-                          .length = call.length};
+                          .spectrum = static_cast<Spectrum>(transform.spectrum),
+                          .length = transform.length};
   Sizes spectra = signal;
-  spectra.back() =
-      take_integer(keys, "frames", 1, frames_that_fit(signal.back(), frame, call.hop, call.padding));
+  spectra.back() = take_integer(keys, "frames", 1,
+                                frames_that_fit(signal.back(), frame, transform.hop, transform.padding));
   spectra.push_back(bin_count(sizes));
   call.inputs = {dense_view(keys, "signal_strides", sizes.signal_type, signal)};
   call.output = dense_view(keys, "spectra_strides", spectrum_type(sizes), spectra);
-  if (call.inverse) std::swap(call.inputs[0], call.output);
+  if (transform.inverse) std::swap(call.inputs[0], call.output);
   call.inputs[0].flags = keys.take_one_of("conjugate", {{"in", TILEFLY_CONJUGATE}});
   return call;
 }
@@ -351,6 +363,14 @@ Call read_operation(Line& line) {
 }
 
 }  // namespace
+
+bool Call::transforms(int axis) const {
+  const auto axes_of = [](const auto& given) -> std::uint32_t {
+    if constexpr (requires { given.axes; }) return given.axes;
+    return 0;
+  };
+  return (std::visit(axes_of, parameters) & TILEFLY_AXIS(axis)) != 0;
+}
 
 tilefly_options Call::all_options() const {
   tilefly_options all = options;

@@ -4,19 +4,19 @@
 #include <map>
 
 #include "api/operations/operations.hpp"
-#include "api/private/arguments.hpp"
 #include "base/error.hpp"
 #include "cli/harness/generated_cases.hpp"
+#include "problem/text_call.hpp"
 
 namespace tilefly {
 namespace {
 
 Problem problem_in(const std::string& text) {
   const Call call = parse_call(text);
-  Problem problem = api::problem_of(api::arguments_of(call)).value();
+  Problem problem = api::problem_of(call).value();
   if (auto* product = std::get_if<GemmProblem>(&problem)) {
-    product->alpha.on_device = call.inputs[api::alpha_slot].memory == TILEFLY_MEMORY_DEVICE;
-    product->beta.on_device = call.inputs[api::beta_slot].memory == TILEFLY_MEMORY_DEVICE;
+    product->alpha.on_device = call.inputs[api::alpha_index].memory == TILEFLY_MEMORY_DEVICE;
+    product->beta.on_device = call.inputs[api::beta_index].memory == TILEFLY_MEMORY_DEVICE;
   }
   return problem;
 }
@@ -89,7 +89,7 @@ TEST(ProblemText, WindowsArePeriodic) {
   for (const auto& [name, values] : windows) {
     const Call call = parse_call("stft f32 9 frame=4 hop=1 window=" + name);
     for (std::size_t index = 0; index < values.size(); ++index)
-      EXPECT_NEAR(call.window.at(index), values[index], 1e-15) << name;
+      EXPECT_NEAR(call.as<ShortTimeParameters>().window.at(index), values[index], 1e-15) << name;
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "api/plans/plan.hpp"
+#include "api/plans/cache.hpp"
 #include "base/error.hpp"
 #include "gpu/kernel.hpp"
 #include "gpu/kernel_cache.hpp"

@@ -144,12 +144,12 @@ std::string import_and_export(const Caller& caller) {
 }
 
 /// The ways in which a generated function gets its plan.
-enum class Route { host, recorded, afresh, detour };
+enum class Route { host, recorded, afresh, cpu_fallback };
 
 Route route_of(const api::Prepared& prepared) {
   if (!prepared.device) return Route::host;
-  if (prepared.plan->root->solver == "detour") return Route::detour;
-  return prepared.plan->request.script.empty() ? Route::afresh : Route::recorded;
+  if (prepared.plan->root->solver == "cpu-fallback") return Route::cpu_fallback;
+  return prepared.is_as_recorded ? Route::recorded : Route::afresh;
 }
 
 std::string bundle_for(const std::string& problem, Route route) {
@@ -163,7 +163,7 @@ std::string bundle_for(const std::string& problem, Route route) {
 
 /// The plan stays for good, so a fault that passes must not leave the function on a slower route.
 Job generated_job(const std::string& problem, Route route) {
-  static constexpr std::array names{"on the host", "as recorded", "afresh", "on the detour"};
+  static constexpr std::array names{"on the host", "as recorded", "afresh", "by the CPU fallback"};
   const std::string placed = problem + (route == Route::host ? " memory=host" : " memory=device");
   const auto made = std::make_shared<std::optional<std::pair<Use, std::string>>>();
   return {.name = format("{}, generated and run {}", problem, names.at(static_cast<std::size_t>(route))),
@@ -246,7 +246,7 @@ std::vector<Job> quick_jobs() {
   jobs.push_back(generated_job("fft c64 3x34", Route::host));
   jobs.push_back(generated_job("fft c64 2x16 solver=pass", Route::recorded));
   jobs.push_back(generated_job("fft c64 2x64", Route::afresh));
-  jobs.push_back(generated_job("fft c64 3", Route::detour));
+  jobs.push_back(generated_job("fft c64 3", Route::cpu_fallback));
   jobs.push_back(filter_job(TILEFLY_MEMORY_HOST));
   jobs.push_back(graph_job("on the CPU", TILEFLY_MEMORY_HOST, TILEFLY_BACKEND_CPU));
   jobs.push_back(wisdom_job());

@@ -7,11 +7,11 @@
 #include "api/arrays.hpp"
 #include "api/boundary/guard.hpp"
 #include "api/plans/plan.hpp"
-#include "api/private/arguments.hpp"
 #include "faults/attempt.hpp"
 #include "faults/child.hpp"
 #include "faults/jobs.hpp"
 #include "gpu/support.hpp"
+#include "problem/text_call.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -82,14 +82,13 @@ std::string solve_automatically(const Fault& fault) {
   const Use use(staged_problem);
   const tilefly_options given = use.call().all_options();
   api::Options options = api::read_options(&given);
-  const api::Arguments arguments = api::arguments_of(use.call());
-  api::Residence residence = api::locate(arguments, options, 1);
+  api::Residence residence = api::locate(use.call(), options, 1);
   residence.reason = PlacementReason::gpu_is_faster;
   options.solver = {};
   set_fault(fault);
   resume_fault();
   const std::string wrong =
-      fault_in([&] { return use.fault(*api::make_plan(arguments, options, residence)); });
+      fault_in([&] { return use.fault(*api::make_plan(use.call(), options, residence)); });
   pause_fault();
   return wrong.empty() && struck_function().empty() ? std::string(never_struck) : wrong;
 }

@@ -9,29 +9,6 @@
 namespace tilefly::test {
 namespace {
 
-/// `call` has its data.
-tilefly_status solve(const Call& call) {
-  const tilefly_options options = call.all_options();
-  const tilefly_array* const in = call.inputs.data();
-  const tilefly_array* const out = &call.output;
-  switch (call.operation) {
-    case Operation::product: return tilefly_gemm(in, in + 1, in + 2, in + 3, out, &options);
-    case Operation::copy: return tilefly_copy(in, out, &options);
-    case Operation::convolution:
-      return (call.inverse ? tilefly_correlate : tilefly_convolve)(in, in + 1, out, call.axes, call.mode,
-                                                                   &options);
-    case Operation::short_time: {
-      const tilefly_array window = harness::window_of(call);
-      return call.inverse ? tilefly_istft(in, &window, out, call.hop, call.length, call.padding, &options)
-                          : tilefly_stft(in, &window, out, call.hop, call.length, call.padding, call.spectrum,
-                                         &options);
-    }
-    case Operation::real_to_real:
-      return (call.inverse ? tilefly_ir2r : tilefly_r2r)(in, out, call.kinds.data(), call.norm, &options);
-    default: return (call.inverse ? tilefly_ifft : tilefly_fft)(in, out, call.axes, call.norm, &options);
-  }
-}
-
 void perform(Call call, Form form, const void* const* inputs, void* const* outputs, const Caller& caller) {
   for (std::size_t index = 0; index < call.inputs.size(); ++index)
     call.inputs[index].data = const_cast<void*>(inputs[index]);
@@ -43,7 +20,7 @@ void perform(Call call, Form form, const void* const* inputs, void* const* outpu
     if (form == Form::one_call) filter.flags &= ~TILEFLY_FIXED;
   }
   if (form == Form::one_call) {
-    caller([&] { return solve(call); });
+    caller([&] { return harness::call_publicly(call); });
     return;
   }
   tilefly_plan* plan = nullptr;

@@ -5,13 +5,13 @@
 #include <cmath>
 
 #include "api/operations/operations.hpp"
-#include "api/private/arguments.hpp"
 #include "api/solver_table.hpp"
 #include "base/checked.hpp"
 #include "cli/harness/generated_cases.hpp"
 #include "gpu/reference_gpus.hpp"
 #include "kernels/fft/stage_shape.cuh"
 #include "planner/planner.hpp"
+#include "problem/text_call.hpp"
 #include "solvers/fft/pass/instance.hpp"
 #include "solvers/fft/pass/launch.hpp"
 #include "solvers/fft/pass/search.hpp"
@@ -23,7 +23,7 @@ using kernels::Join;
 
 FftProblem problem_of(const std::string& text) {
   const Call call = parse_call(text);
-  return canonical(std::get<FftProblem>(api::problem_of(api::arguments_of(call)).value()));
+  return canonical(std::get<FftProblem>(api::problem_of(call).value()));
 }
 
 std::vector<Design> all_designs(const FftProblem& problem, const gpu::DeviceProperties& device) {

@@ -2,11 +2,11 @@
 #include <optional>
 
 #include "api/operations/operations.hpp"
-#include "api/private/arguments.hpp"
 #include "cli/harness/generated_cases.hpp"
 #include "fuzz/expectations.hpp"
 #include "fuzz/reader.hpp"
 #include "problem/host_work.hpp"
+#include "problem/text_call.hpp"
 
 namespace tilefly::fuzz {
 namespace {
@@ -33,9 +33,8 @@ std::vector<std::string> seeds() {
 
 std::optional<Problem> problem_in(std::string_view text) {
   const Call call = parse_call(text);
-  const api::Arguments arguments = api::arguments_of(call);
-  api::check_arrays(arguments);
-  return api::problem_of(arguments);
+  api::check_arrays(call);
+  return api::problem_of(call);
 }
 
 bool read(std::string_view input) {

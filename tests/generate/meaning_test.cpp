@@ -6,6 +6,7 @@
 
 #include "api/generated/call.hpp"
 #include "base/format.hpp"
+#include "cli/harness/data.hpp"
 #include "gpu/support.hpp"
 
 namespace tilefly::test {
@@ -26,18 +27,23 @@ std::string meaning_of(const Call& call) {
   const auto add = [&](std::string_view name, double value) {
     if (value != 0) text += format(" {} {:.6g}", name, value);
   };
-  add("inverse", call.inverse ? 1 : 0);
-  add("axes", call.axes);
-  add("norm", call.norm);
-  add("scale", call.scale.value_or(0));
-  add("mode", call.mode);
-  add("hop", static_cast<double>(call.hop));
-  add("length", static_cast<double>(call.length));
-  add("padding", static_cast<double>(call.padding));
-  add("spectrum", call.spectrum);
+  const auto& transform = call.as<TransformParameters>();
+  const auto& convolution = call.as<ConvolutionParameters>();
+  const auto& short_time = call.as<ShortTimeParameters>();
+  add("inverse", transform.inverse || convolution.correlates || short_time.inverse ? 1 : 0);
+  add("axes", transform.axes | convolution.axes);
+  add("norm", transform.norm);
+  add("scale", harness::given_scale(call).value_or(0));
+  add("mode", convolution.mode);
+  add("hop", static_cast<double>(short_time.hop));
+  add("length", static_cast<double>(short_time.length));
+  add("padding", static_cast<double>(short_time.padding));
+  add("spectrum", short_time.spectrum);
   add("accuracy", call.options.accuracy);
-  for (std::size_t axis = 0; axis < call.kinds.size(); ++axis) add(format("kind{}", axis), call.kinds[axis]);
-  for (std::size_t index = 1; index < call.window.size(); ++index) add("window", call.window[index]);
+  const auto kinds = transform.kinds.value_or(TransformParameters::Kinds{});
+  for (std::size_t axis = 0; axis < kinds.size(); ++axis) add(format("kind{}", axis), kinds[axis]);
+  for (std::size_t index = 1; index < short_time.window.size(); ++index)
+    add("window", short_time.window[index]);
   return text;
 }
 

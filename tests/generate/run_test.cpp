@@ -49,12 +49,12 @@ std::string with_other_kernels(const std::string& bytes) {
 
 std::string without_code(const std::string& problem) { return api::write_bundle({.problem = problem}); }
 
-enum class Route : std::uint8_t { recorded, afresh, detour };
+enum class Route : std::uint8_t { recorded, afresh, cpu_fallback };
 
 Route route_of(const std::string& bundle, int ordinal = 0) {
   const auto prepared = api::prepare_generated(bundle, ordinal);
-  if (prepared->plan->root->solver == "detour") return Route::detour;
-  return prepared->plan->request.script.empty() ? Route::afresh : Route::recorded;
+  if (prepared->plan->root->solver == "cpu-fallback") return Route::cpu_fallback;
+  return prepared->is_as_recorded ? Route::recorded : Route::afresh;
 }
 
 void expect_right(const std::string& problem, std::int32_t memory, const harness::Runner& run) {
@@ -64,10 +64,7 @@ void expect_right(const std::string& problem, std::int32_t memory, const harness
     if (memory == TILEFLY_MEMORY_HOST) input.memory = memory;
   }
   call.set_memory(memory);
-  if (call.operation == Operation::product) {
-    call.alpha = 0.75;
-    call.beta = -0.5;
-  }
+  if (call.is<ProductParameters>()) call.parameters = ProductParameters{.alpha = 0.75, .beta = -0.5};
   EXPECT_EQ(harness::Trial(call, {}).judge(call, 0, run).fault, "") << problem;
 }
 
@@ -129,8 +126,8 @@ TEST_P(EveryKind, IsRightWithoutAnyCode) {
   expect_right(bundle, TILEFLY_MEMORY_DEVICE);
 }
 
-TEST_P(EveryKind, IsRightOnTheDetour) {
-  const auto plan = api::plan_detour(api::GeneratedCall(GetParam()), device());
+TEST_P(EveryKind, IsRightInTheCpuFallback) {
+  const auto plan = api::plan_cpu_fallback(api::GeneratedCall(GetParam()), device());
   expect_right(GetParam(), TILEFLY_MEMORY_DEVICE,
                [&](const void* const* inputs, void* const* outputs, const tilefly_launch& launch) {
                  harness::check(tilefly_run(plan.get(), inputs, outputs, &launch));
@@ -159,7 +156,8 @@ TEST_F(Generating, TablesOfPointersWork) {
     EXPECT_EQ(values[8], 3 * 5 + 4 * 6);
     EXPECT_EQ(values[9], 1 * 7 + 2 * 8);
   }
-  EXPECT_EQ(status_of([&] { api::plan_detour(api::GeneratedCall(problem), device()); }), Status::unsupported);
+  EXPECT_EQ(status_of([&] { api::plan_cpu_fallback(api::GeneratedCall(problem), device()); }),
+            Status::unsupported);
 }
 
 TEST_F(Generating, TensorCoreProductRunsAsRecorded) {
@@ -334,9 +332,9 @@ TEST_F(Generating, EvenTheFirstCallCanBeCaptured) {
   EXPECT_TRUE(impulse.is_done());
 }
 
-TEST_F(Generating, DetourRefusesACapture) {
+TEST_F(Generating, CpuFallbackRefusesACapture) {
   const std::string bundle = without_code("fft c64 60");
-  if (route_of(bundle) != Route::detour) GTEST_SKIP() << "cuFFT takes it";
+  if (route_of(bundle) != Route::cpu_fallback) GTEST_SKIP() << "cuFFT takes it";
   const Impulse impulse;
   const ProgramStream stream;
   static_cast<void>(

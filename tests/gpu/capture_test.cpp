@@ -4,8 +4,8 @@
 
 #include <bit>
 
+#include "api/plans/cache.hpp"
 #include "api/plans/captured_plans.hpp"
-#include "api/plans/plan.hpp"
 #include "gpu/program.hpp"
 #include "gpu/support.hpp"
 

@@ -219,7 +219,7 @@ void multiply_while_full_and_after(std::int32_t effort) {
   std::exit(is_right ? 0 : 1);
 }
 
-TEST_F(FullGpu, GetsAMakeshiftThatGoesOnceThereIsRoom) {
+TEST_F(FullGpu, GetsAStopgapThatGoesOnceThereIsRoom) {
   const ScopedVariable log("TILEFLY_LOG", "1");
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(multiply_while_full_and_after(TILEFLY_EFFORT_ESTIMATE), testing::ExitedWithCode(0),

@@ -123,7 +123,8 @@ class Definition {
     const tilefly_array& view = views_[operand];
     const Value value =
         harness::load(harness::type_of(view), harness::element(images_[operand], view, offset));
-    const bool conjugates = ((view.flags & TILEFLY_CONJUGATE) != 0) != (operand == 1 && call_.inverse);
+    const bool conjugates = ((view.flags & TILEFLY_CONJUGATE) != 0) !=
+                            (operand == 1 && call_.as<ConvolutionParameters>().correlates);
     return conjugates ? conjugate(value) : value;
   }
 
@@ -150,15 +151,18 @@ class Definition {
     const std::int64_t n = signal.shape[axis];
     const std::int64_t m = filter.shape[axis];
     std::int64_t start = 0;
-    if (call_.mode == TILEFLY_MODE_SAME) start = (m - 1) / 2;
-    if (call_.mode == TILEFLY_MODE_VALID) start = std::min(n, m) - 1;
-    if (call_.mode == TILEFLY_MODE_CIRCULAR && call_.inverse) start = m - 1;
+    if (call_.as<ConvolutionParameters>().mode == TILEFLY_MODE_SAME) start = (m - 1) / 2;
+    if (call_.as<ConvolutionParameters>().mode == TILEFLY_MODE_VALID) start = std::min(n, m) - 1;
+    if (call_.as<ConvolutionParameters>().mode == TILEFLY_MODE_CIRCULAR &&
+        call_.as<ConvolutionParameters>().correlates)
+      start = m - 1;
     for (std::int64_t lag = 0; lag < m; ++lag) {
       std::int64_t place = index_[axis] + start - lag;
-      if (call_.mode == TILEFLY_MODE_CIRCULAR) place = (place + n) % n;
+      if (call_.as<ConvolutionParameters>().mode == TILEFLY_MODE_CIRCULAR) place = (place + n) % n;
       if (place < 0 || place >= n) continue;
-      add_terms(axis + 1, sample + place * signal.stride[axis],
-                tap + (call_.inverse ? m - 1 - lag : lag) * filter.stride[axis]);
+      add_terms(
+          axis + 1, sample + place * signal.stride[axis],
+          tap + (call_.as<ConvolutionParameters>().correlates ? m - 1 - lag : lag) * filter.stride[axis]);
     }
   }
 

@@ -9,19 +9,6 @@
 namespace tilefly::api {
 namespace {
 
-std::uint32_t flags_for(const Arguments& arguments, std::size_t slot) {
-  const Routine routine = arguments.routine;
-  // One struct may stand for both arrays of a transform in place.
-  const bool is_both = is_transform(routine) && arguments.arrays[in_slot] == arguments.arrays[out_slot];
-  std::uint32_t flags = 0;
-  if (slot != out_slot || is_both) flags |= TILEFLY_CONJUGATE;
-  if (is_transform(routine) && (slot == out_slot || is_both)) flags |= TILEFLY_IN_PLACE;
-  if (routine == Routine::fft || routine == Routine::ifft) flags |= TILEFLY_CENTERED;
-  if (routine == Routine::gemm && !is_scalar(routine, slot)) flags |= TILEFLY_POINTER_TABLE;
-  if (is_convolution(routine) && slot == filter_slot) flags |= TILEFLY_FIXED;
-  return flags;
-}
-
 void check_flags(const char* name, std::uint32_t flags, std::uint32_t allowed) {
   const std::uint32_t refused = flags & ~allowed;
   if ((refused & TILEFLY_CONJUGATE) != 0) {
@@ -61,13 +48,13 @@ void check_size(const char* name, const tilefly_array& array) {
   }
 }
 
+}  // namespace
+
 void refuse_exact(const char* name, const tilefly_array& array) {
   if (!is_exact(type_of(array))) return;
   fail(Status::invalid, "{} is {}, which only expressions and copies take; use a floating-point dtype", name,
        name_of(type_of(array)));
 }
-
-}  // namespace
 
 void check_array(const char* name, const tilefly_array& array, std::uint32_t allowed_flags) {
   if (array.rank < 0 || array.rank > TILEFLY_MAX_RANK) {
@@ -83,53 +70,6 @@ void check_array(const char* name, const tilefly_array& array, std::uint32_t all
   }
   check_flags(name, array.flags, allowed_flags);
   check_size(name, array);
-}
-
-bool Arguments::in_place() const {
-  if (!is_transform(routine)) return false;
-  return output().data == nullptr ? has_flag(output(), TILEFLY_IN_PLACE)
-                                  : output().data == arrays[in_slot]->data;
-}
-
-bool Arguments::has_fixed_filter() const {
-  return is_convolution(routine) && has_flag(*arrays[filter_slot], TILEFLY_FIXED);
-}
-
-const char* name_of(Routine routine, std::size_t slot) {
-  static constexpr BySlot<const char*> transform{"in", nullptr, nullptr, nullptr, "out"};
-  static constexpr BySlot<const char*> product{"alpha", "a", "b", "beta", "c"};
-  static constexpr BySlot<const char*> copy{"from", nullptr, nullptr, nullptr, "to"};
-  static constexpr BySlot<const char*> convolution{"signal", "filter", nullptr, nullptr, "out"};
-  static constexpr BySlot<const char*> to_spectra{"signal", nullptr, nullptr, nullptr, "spectra"};
-  static constexpr BySlot<const char*> from_spectra{"spectra", nullptr, nullptr, nullptr, "signal"};
-  if (is_transform(routine)) return transform[slot];
-  if (is_convolution(routine)) return convolution[slot];
-  if (is_short_time(routine)) return routine == Routine::stft ? to_spectra[slot] : from_spectra[slot];
-  return routine == Routine::gemm ? product[slot] : copy[slot];
-}
-
-void check_arrays(const Arguments& arguments) {
-  for (std::size_t slot = 0; slot < slot_count; ++slot) {
-    const char* name = name_of(arguments.routine, slot);
-    if (const tilefly_array* array = arguments.arrays[slot]) {
-      check_array(name, *array, flags_for(arguments, slot));
-      if (arguments.routine != Routine::copy) refuse_exact(name, *array);
-    } else if (name != nullptr && !is_scalar(arguments.routine, slot)) {
-      fail(Status::invalid, "{} is NULL; pass the address of a tilefly_array", name);
-    }
-  }
-  if (has_flag(arguments.output(), TILEFLY_IN_PLACE) && !arguments.in_place()) {
-    fail(Status::invalid, "out has TILEFLY_IN_PLACE, but its data is neither NULL nor in's");
-  }
-  if (is_short_time(arguments.routine)) {
-    if (!arguments.window) fail(Status::invalid, "window is NULL; pass the address of a tilefly_array");
-    check_array("window", *arguments.window, TILEFLY_CONJUGATE);
-    refuse_exact("window", *arguments.window);
-  }
-  const bool needs_kinds = arguments.routine == Routine::r2r || arguments.routine == Routine::ir2r;
-  if (needs_kinds && arguments.kinds == nullptr && arguments.output().rank > 0) {
-    fail(Status::invalid, "kinds is NULL; pass a TILEFLY_KIND_* value for each axis");
-  }
 }
 
 void check_alignment(const char* name, const void* address, DType type, const char* values) {

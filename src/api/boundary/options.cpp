@@ -69,6 +69,14 @@ Options read_options(const tilefly_options* options) {
   };
 }
 
+Options planning_options(const tilefly_options* given) {
+  const Options options = read_options(given);
+  if (options.stream != nullptr) {
+    fail(Status::invalid, "options.stream is set, but a plan has no stream; pass it to tilefly_run instead");
+  }
+  return options;
+}
+
 tilefly_launch read_launch(const tilefly_launch* launch) { return known_fields(launch, "launch", 0); }
 
 }  // namespace tilefly::api

@@ -13,14 +13,18 @@
 namespace tilefly::api {
 
 struct Options {
-  Backend backend;
-  Effort effort;
-  Accuracy accuracy;
-  int threads;
-  std::optional<int> device;
-  std::size_t max_device_bytes;
-  std::string_view solver;
-  gpu::Stream stream;
+  Backend backend = Backend::automatic;
+  Effort effort = Effort::estimate;
+  Accuracy accuracy = Accuracy::full;
+  int threads = 1;
+  std::optional<int> device{};
+  std::size_t max_device_bytes = 0;
+  std::string_view solver{};
+  gpu::Stream stream = nullptr;
+
+  // Only the library and its own programs set these.
+  const char* variant = nullptr;  ///< Of `solver`.
+  const Script* script = nullptr;
 
   /// The GPU that is named, else the stream's, in the stream's context if that is on it. Starts CUDA.
   [[nodiscard]] const gpu::Device& open_device() const;
@@ -29,5 +33,8 @@ struct Options {
 /// Either may be null.
 Options read_options(const tilefly_options* options);
 tilefly_launch read_launch(const tilefly_launch* launch);
+
+/// read_options for a planning call, which takes no stream.
+Options planning_options(const tilefly_options* given);
 
 }  // namespace tilefly::api

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "api/boundary/guard.hpp"
-#include "api/plans/plan.hpp"
+#include "api/plans/cache.hpp"
 #include "base/error.hpp"
 #include "base/host_memory.hpp"
 

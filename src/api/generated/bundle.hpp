@@ -13,7 +13,7 @@ namespace tilefly::api {
 struct Bundle {
   struct Code {
     Script script{};
-    std::map<std::string, std::string> cubins{};  ///< As on a gpu::Shelf.
+    std::map<std::string, std::string> cubins{};  ///< As in gpu::PrecompiledKernels.
 
     bool operator==(const Code&) const = default;
   };

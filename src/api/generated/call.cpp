@@ -1,8 +1,5 @@
 #include "api/generated/call.hpp"
 
-#include "api/operations/operations.hpp"
-#include "api/private/arguments.hpp"
-
 namespace tilefly::api {
 namespace {
 
@@ -18,31 +15,28 @@ Options options_of(const Call& call) {
 
 GeneratedCall::GeneratedCall(std::string_view text) : call_(parse_call(text)), options_(options_of(call_)) {
   for (tilefly_array& input : call_.inputs) input.flags &= ~std::uint32_t{TILEFLY_FIXED};
-  check_arrays(arguments_of(call_));
+  check_arrays(call_);
 }
 
 Request GeneratedCall::request_on(const gpu::Device& device) const {
-  const Arguments arguments = arguments_of(call_);
-  return request_from(problem_of(arguments).value(), arguments, options_,
-                      residence_on(device, call_, options_));
+  return request_for(call_, options_, residence_on(device, call_, options_));
 }
 
 std::unique_ptr<tilefly_plan> GeneratedCall::plan_on(const gpu::Device& device, const Script& script) const {
-  Arguments arguments = arguments_of(call_);
-  arguments.script = &script;
-  return make_plan(arguments, options_, residence_on(device, call_, options_));
+  Options options = options_;
+  options.script = &script;
+  return make_plan(call_, options, residence_on(device, call_, options_));
 }
 
 std::unique_ptr<tilefly_plan> GeneratedCall::plan_on_cpu(PlacementReason reason) const {
-  return make_plan(arguments_of(call_), options_, on_cpu(options_, reason));
+  return make_plan(call_, options_, on_cpu(options_, reason));
 }
 
 Residence residence_on(const gpu::Device& device, const Call& call, const Options& options) {
   Residence residence{.target = gpu_target(Place::gpu, device, options)};
-  residence.on_device[out_slot] = true;
-  for (std::size_t slot = 0; slot < call.inputs.size(); ++slot) {
-    residence.on_device.at(slot) =
-        !is_scalar(routine_of(call), slot) || call.inputs[slot].memory == TILEFLY_MEMORY_DEVICE;
+  for (std::size_t index = 0; index < call.array_count(); ++index) {
+    residence.on_device.at(index) =
+        !roles_of(call)[index].is_scalar || call.array(index).memory == TILEFLY_MEMORY_DEVICE;
   }
   return residence;
 }

@@ -9,6 +9,6 @@ namespace tilefly::api {
 
 /// A plan for arrays on `device`, whose runs wait for their stream. Throws unsupported for tables of
 /// pointers.
-std::unique_ptr<tilefly_plan> plan_detour(const GeneratedCall& generated, const gpu::Device& device);
+std::unique_ptr<tilefly_plan> plan_cpu_fallback(const GeneratedCall& generated, const gpu::Device& device);
 
 }  // namespace tilefly::api

@@ -1,5 +1,5 @@
 // The run time of generated functions. For device arrays it takes the first of these that it can build: the
-// plan that was recorded, a fresh one from code that needs no compiler, and a detour over the CPU.
+// plan that was recorded, a fresh one from code that needs no compiler, and work on the CPU.
 #include "api/generated/run.hpp"
 
 #include <algorithm>
@@ -65,12 +65,13 @@ void prepare_on_gpu(Prepared& prepared, Bundle& bundle, const GeneratedCall& gen
     assumed.name = found.name;
     assumed.memory_bytes = std::min(assumed.memory_bytes, found.memory_bytes);
     prepared.device.emplace(ordinal, assumed, &prepared.precompiled);
-    if (!code.script.empty() && try_plan(prepared, generated, code.script)) return;
+    prepared.is_as_recorded = !code.script.empty() && try_plan(prepared, generated, code.script);
+    if (prepared.is_as_recorded) return;
   } else {
     log_line("{}: nothing was generated for architecture {}", bundle.problem, found.architecture);
   }
   prepared.device.emplace(ordinal, found, &prepared.precompiled);
-  if (!try_plan(prepared, generated, {})) prepared.plan = plan_detour(generated, *prepared.device);
+  if (!try_plan(prepared, generated, {})) prepared.plan = plan_cpu_fallback(generated, *prepared.device);
 }
 
 /// A graph may have captured any of them, so none is dropped unless its context is gone. A program has only
@@ -90,7 +91,7 @@ class Plans {
     if (device != nullptr) scope.emplace(*device);
     std::shared_ptr<const Prepared> made =
         prepare_generated(bundle, device != nullptr ? std::optional(device->ordinal()) : std::nullopt);
-    // A makeshift serves for this call alone.
+    // A plan that was chosen for lack of memory serves this call alone.
     if (device != nullptr && gpu::has_lacked_memory() && !gpu::is_capturing(stream)) return made;
     const std::scoped_lock lock(mutex_);
     std::shared_ptr<const Prepared>& kept = plans_[key];
@@ -149,7 +150,7 @@ tilefly_status tilefly_run_generated(const void* bundle, size_t bundle_bytes, co
     const auto prepared = immortal<api::Plans>().find_or_prepare(
         {static_cast<const char*>(bundle), bundle_bytes},
         ordinal ? &gpu::open_device(ordinal, stream) : nullptr, stream);
-    api::execute(*prepared->plan, api::checked_addresses(*prepared->plan, inputs, outputs),
-                 {.size = 0, .stream = stream, .workspace = nullptr, .workspace_bytes = 0});
+    api::check_and_execute(*prepared->plan, inputs, outputs,
+                           {.size = 0, .stream = stream, .workspace = nullptr, .workspace_bytes = 0});
   });
 }

@@ -16,6 +16,7 @@ struct Prepared {
   gpu::PrecompiledKernels precompiled;
   std::optional<gpu::Device> device;
   std::unique_ptr<tilefly_plan> plan;
+  bool is_as_recorded = false;  ///< Whether the plan follows the bundle's script.
 
   [[nodiscard]] bool is_current() const { return !device || device->generation() == plan->generation; }
 };

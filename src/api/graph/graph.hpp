@@ -3,6 +3,7 @@
 
 #include <tilefly/graph.h>
 
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -21,29 +22,10 @@ struct GraphArray {
   [[nodiscard]] bool is_host_scalar() const { return view.rank == 0 && !location.on_device; }
 };
 
-/// One of the pointers that a run looks at.
-struct GraphOperand {
-  std::string name;
-  Operand operand{};         ///< Its name points to the one above.
-  std::size_t position = 0;  ///< In tilefly_run's `inputs` or `outputs`.
-  std::size_t array = 0;     ///< In Run::arrays.
-  bool is_output = false;
-};
-
-/// The extremes of some node's indices are two hidden outputs, which come after all others.
-struct IndexCheck {
-  graph::NodeId node = 0;  ///< The builder's.
-  graph::IndexRange range{};
-  std::size_t extremes = 0;  ///< Among the hidden outputs: the minimum, and then the maximum.
-};
-
 struct PlannedGraph {
   graph::Extract extract{};
   std::vector<graph::Group> groups{};
-  std::vector<GraphOperand> operands{};  ///< The inputs first.
-  bool checks_indices = false;
-  std::vector<IndexCheck> checks{};
-  std::size_t hidden_outputs = 0;  ///< Each is one i64.
+  std::deque<std::string> names{};  ///< Those that the plan's arrays point to.
 };
 
 /// `name` is the argument's. Throws invalid unless the graph has this node.
@@ -63,15 +45,6 @@ std::unique_ptr<tilefly_plan> plan_graph(const tilefly_graph& graph, std::span<c
 
 /// `form` is a TILEFLY_PRINT_* value.
 std::string print_graph(const tilefly_plan& plan, std::int32_t form);
-
-struct PlacedOperand {
-  const Operand* operand;
-  const void* address;
-  bool is_written;
-};
-
-/// Throws invalid if one that is written is found to share memory with any other.
-void check_all_apart(std::vector<PlacedOperand> operands);
 
 }  // namespace tilefly::api
 

@@ -1,12 +1,12 @@
 // From a graph and its outputs to a plan, on the back end that their memory calls for.
-#include <algorithm>
 #include <map>
+#include <optional>
 
 #include "api/graph/graph.hpp"
+#include "api/graph/index_checks.hpp"
 #include "api/placement.hpp"
 #include "api/solver_table.hpp"
 #include "base/error.hpp"
-#include "base/log.hpp"
 #include "problem/graph/node_text.hpp"
 #include "problem/graph/work.hpp"
 
@@ -19,89 +19,48 @@ graph::GraphPlan plan_for(const graph::Graph& graph, const Target& target, Effor
   return target.place == Place::gpu ? graph::compile(graph, context) : graph::stage(graph, context);
 }
 
-/// The arrays whose pointers a run looks at: the inputs that are needed, and the outputs that are not empty.
-struct Use {
-  const GraphArray* array;
-  std::size_t position;
-  bool is_output;
+/// Collects the arrays whose pointers a run reads: the inputs that are needed, and then the outputs that are
+/// not empty.
+struct UsedArrays {
+  std::vector<PlannedArray> planned{};
+  std::vector<void*> addresses{};     ///< As in Run::arrays.
+  std::vector<Location> locations{};  ///< Of all but scalars on the host.
+
+  void add(const GraphArray& array, const std::string& name, std::size_t position, bool is_output) {
+    if (is_output) addresses.emplace_back();
+    const std::size_t index = is_output ? addresses.size() - 1 : position;
+    addresses[index] = array.view.data;
+    planned.push_back({.role = {name.c_str()},
+                       .layout = layout_of(array.view),
+                       .index = index,
+                       .position = position,
+                       .is_output = is_output,
+                       .on_device = array.location.on_device});
+    if (is_output || !array.is_host_scalar()) locations.emplace_back(array.location).name = name.c_str();
+  }
 };
 
-Residence locate_graph(const graph::Graph& graph, const std::vector<Use>& uses, const Options& options) {
-  std::vector<Location> locations;
-  for (const Use& use : uses) {
-    if (!use.is_output && use.array->is_host_scalar()) continue;
-    locations.emplace_back(use.array->location).name = use.array->name.c_str();
-  }
+Residence locate_graph(const graph::Graph& graph, const std::vector<Location>& locations,
+                       const Options& options) {
   for (const Location& location : locations) check_same_side(location, locations.back());
   if (locations.back().on_device) {
     return {.target = gpu_target(Place::gpu, device_holding(locations, options), options)};
   }
-  if (options.backend == Backend::cpu) return on_cpu(options, PlacementReason::cpu_was_asked_for);
-  if (options.backend != Backend::gpu)
-    return for_host_arrays(choose_backend(graph::work_of(graph), options, expected_runs), options);
-  return for_host_arrays(gpu::is_forked() ? PlacementReason::forked : PlacementReason::gpu_was_asked_for,
+  const std::optional<PlacementReason> asked = backend_asked_for(options);
+  return for_host_arrays(asked ? *asked : choose_backend(graph::work_of(graph), options, expected_runs),
                          options);
 }
 
-void set_operands(PlannedGraph& planned, const std::vector<Use>& uses) {
-  planned.operands.resize(uses.size());
-  std::vector<PlacedOperand> placed;
-  std::size_t next_output = planned.extract.graph.input_count;
-  for (std::size_t index = 0; index < uses.size(); ++index) {
-    const auto& [array, position, is_output] = uses[index];
-    GraphOperand& entry = planned.operands[index];
-    entry = {.name = array->name,
-             .position = position,
-             .array = is_output ? next_output++ : position,
-             .is_output = is_output};
-    entry.operand = {.name = entry.name.c_str(),
-                     .layout = layout_of(array->view),
-                     .extent = extent_of(layout_of(array->view)),
-                     .on_device = array->location.on_device};
-    if (is_output) check_distinct(entry.operand);
-    if (array->view.data == nullptr) continue;
-    placed.push_back({.operand = &entry.operand, .address = array->view.data, .is_written = is_output});
-  }
-  check_all_apart(std::move(placed));
-}
-
-/// TILEFLY_CHECK_INDICES needs nothing of a back end: the extremes of the indices are further outputs.
-void extract_with_checks(PlannedGraph& planned, const graph::Builder& given,
-                         std::vector<graph::Output> outputs) {
-  planned.checks_indices = true;
-  graph::Builder builder = given.without_limit();
-  std::map<graph::NodeId, std::size_t> extremes;  // By the node of the indices.
-  for (const auto& [node, range] : given.index_ranges(outputs)) {
-    const auto [entry, is_new] = extremes.try_emplace(range.indices, planned.hidden_outputs);
-    planned.checks.push_back({.node = node, .range = range, .extremes = entry->second});
-    if (!is_new) continue;
-    for (const std::int64_t combine : {TILEFLY_COMBINE_MINIMUM, TILEFLY_COMBINE_MAXIMUM}) {
-      const graph::NodeId extreme = builder.apply(TILEFLY_OP_REDUCE, std::array{range.indices},
-                                                  std::array{std::int64_t{TILEFLY_ALL_AXES}, combine});
-      outputs.push_back({.node = builder.apply(TILEFLY_OP_CAST, std::array{extreme},
-                                               std::array{std::int64_t{TILEFLY_I64}})});
-      ++planned.hidden_outputs;
-    }
-  }
-  planned.extract = builder.extract(std::move(outputs));
-}
-
-void complete(tilefly_plan& plan, PlannedGraph& planned, const Residence& residence) {
-  const graph::Graph& graph = planned.extract.graph;
-  const Target& target = plan.request.target = residence.target;
-  plan.may_fall_back = residence.reason == PlacementReason::gpu_is_faster;
-  std::optional<gpu::DeviceScope> scope;
-  if (target.device != nullptr) {
-    scope.emplace(*target.device);
-    plan.generation = target.device->generation();
-  }
-  graph::GraphPlan made = plan_for(graph, target, plan.request.effort);
-  made.plan.problem = format("graph of {} node{}", graph.nodes.size(), graph.nodes.size() == 1 ? "" : "s");
-  planned.groups = std::move(made.groups);
-  plan.root = std::make_shared<const Plan>(std::move(made.plan));
-  plan.description = describe(*plan.root);
-  log_line("{}: on {}, because {}; by {}", plan.root->problem, place_text(target), text_of(residence.reason),
-           solver_names(*plan.root));
+RootMaker root_maker(const std::shared_ptr<PlannedGraph>& planned, const std::optional<IndexChecks>& checks) {
+  return [planned, checks](const Target& target, const Options& options) {
+    const graph::Graph& graph = planned->extract.graph;
+    graph::GraphPlan made = plan_for(graph, target, options.effort);
+    made.plan.problem = format("graph of {} node{}", graph.nodes.size(), graph.nodes.size() == 1 ? "" : "s");
+    if (checks) made.plan.run = checks->around(std::move(made.plan.run), target);
+    // A run may ask for a second root, for the CPU, while another thread prints the first.
+    if (planned->groups.empty()) planned->groups = std::move(made.groups);
+    return Decision{std::make_shared<const Plan>(std::move(made.plan)), ""};
+  };
 }
 
 GraphArray checked_output(const graph::Builder& builder, graph::NodeId result, std::size_t position,
@@ -146,43 +105,31 @@ std::unique_ptr<tilefly_plan> plan_graph(const tilefly_graph& graph, std::span<c
 
   auto plan = std::make_unique<tilefly_plan>();
   const auto planned = std::make_shared<PlannedGraph>();
-  plan->routine = Routine::graph;
   plan->graph = planned;
-  plan->request.effort = options.effort;
-  plan->ignores_default_stream = options.backend == Backend::cpu;
   if (wanted.empty()) {
     plan->description = "nothing: the outputs are empty\n";
     return plan;
   }
-  if ((flags & TILEFLY_CHECK_INDICES) != 0) {
-    extract_with_checks(*planned, graph.builder, std::move(wanted));
-  } else {
-    planned->extract = graph.builder.extract(std::move(wanted));
-  }
+  std::optional<IndexChecks> checks;
+  planned->extract = (flags & TILEFLY_CHECK_INDICES) != 0
+                         ? checks.emplace().extract(graph.builder, std::move(wanted))
+                         : graph.builder.extract(std::move(wanted));
+  const graph::Graph& needed = planned->extract.graph;
 
-  std::vector<Use> uses;
-  for (const graph::Node& node : planned->extract.graph.nodes) {
-    if (const auto* input = std::get_if<graph::Input>(&node.action)) {
-      uses.push_back(
-          {.array = &graph.inputs.at(input->number), .position = input->number, .is_output = false});
-    }
+  UsedArrays used{.addresses = std::vector<void*>(needed.input_count)};
+  for (const graph::Node& node : needed.nodes) {
+    const auto* input = std::get_if<graph::Input>(&node.action);
+    if (input == nullptr) continue;
+    const GraphArray& array = graph.inputs.at(input->number);
+    used.add(array, planned->names.emplace_back(array.name), input->number, false);
   }
-  for (const auto& [position, output] : written) {
-    uses.push_back({.array = &output, .position = position, .is_output = true});
-  }
-  set_operands(*planned, uses);
-  const Residence residence = locate_graph(planned->extract.graph, uses, options);
-  try {
-    complete(*plan, *planned, residence);
-  } catch (const Error& error) {
-    if (residence.target.place != Place::staged || !note_gpu_failure(error) || !plan->may_fall_back) throw;
-    complete(*plan, *planned, on_cpu(options, PlacementReason::gpu_failed));
-  }
+  for (const auto& [position, array] : written)
+    used.add(array, planned->names.emplace_back(array.name), position, true);
+  check_new_arrays(used.planned, used.addresses);
+  plan->arrays = std::move(used.planned);
+  plan->address_count = used.addresses.size();
+  complete_plan(*plan, locate_graph(needed, used.locations, options), options, root_maker(planned, checks));
   return plan;
-}
-
-PlanPointer graph_on_cpu(const PlannedGraph& planned, const Target& cpu) {
-  return std::make_shared<const Plan>(plan_for(planned.extract.graph, cpu, Effort::estimate).plan);
 }
 
 }  // namespace tilefly::api

@@ -28,11 +28,11 @@ struct Section {
   std::vector<Entry> entries{};
 };
 
-std::vector<std::string> outputs_by_node(const PlannedGraph& planned) {
-  const graph::Graph& graph = planned.extract.graph;
+std::vector<std::string> outputs_by_node(const tilefly_plan& plan) {
+  const graph::Graph& graph = plan.graph->extract.graph;
   std::vector<std::string> names(graph.outputs.size(), "the check of indices");
-  for (const GraphOperand& operand : planned.operands) {
-    if (operand.is_output) names[operand.array - graph.input_count] = operand.name;
+  for (const PlannedArray& array : plan.arrays) {
+    if (array.is_output) names[array.index - graph.input_count] = array.role.name;
   }
   std::vector<std::string> outputs(graph.nodes.size());
   for (std::size_t index = 0; index < names.size(); ++index) {
@@ -43,7 +43,8 @@ std::vector<std::string> outputs_by_node(const PlannedGraph& planned) {
 }
 
 /// The first section has the inputs, and all else that takes no step.
-std::vector<Section> sections_of(const PlannedGraph& planned) {
+std::vector<Section> sections_of(const tilefly_plan& plan) {
+  const PlannedGraph& planned = *plan.graph;
   const auto& [graph, origins] = planned.extract;
   std::vector<std::vector<NodeId>> members(1);
   std::vector<Section> sections{{.title = "given"}};
@@ -65,7 +66,7 @@ std::vector<Section> sections_of(const PlannedGraph& planned) {
   for (std::size_t section = members.size(); section-- > 0;) {
     for (const NodeId id : members[section]) homes[id] = section;
   }
-  std::vector<std::string> outputs = outputs_by_node(planned);
+  std::vector<std::string> outputs = outputs_by_node(plan);
   for (std::size_t section = 0; section < members.size(); ++section) {
     for (const NodeId id : members[section]) {
       const graph::Node& node = graph.nodes[id];
@@ -175,7 +176,7 @@ tr:target { background: #ffe9a8; color: black; }
 
 std::string print_graph(const tilefly_plan& plan, std::int32_t form) {
   if (!plan.graph) fail(Status::invalid, "plan is not a graph's; use tilefly_plan_describe");
-  const std::vector<Section> sections = sections_of(*plan.graph);
+  const std::vector<Section> sections = sections_of(plan);
   switch (form) {
     case TILEFLY_PRINT_TEXT: return sections.empty() ? plan.description : as_text(sections);
     case TILEFLY_PRINT_GRAPHVIZ: return as_graphviz(sections);

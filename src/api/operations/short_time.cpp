@@ -1,7 +1,8 @@
-// The arguments of a short-time transform or its inverse, as a problem.
+// The short-time transform and its inverse.
 #include <algorithm>
 #include <cmath>
 
+#include "api/boundary/forms.hpp"
 #include "api/operations/operations.hpp"
 #include "api/operations/window.hpp"
 #include "base/error.hpp"
@@ -9,29 +10,31 @@
 namespace tilefly::api {
 namespace {
 
-StftProblem bare_transform(const Arguments& arguments, const tilefly_array& signal) {
-  if (arguments.spectrum < TILEFLY_SPECTRUM_COMPLEX || arguments.spectrum > TILEFLY_SPECTRUM_POWER) {
-    fail(Status::invalid, "spectrum is {}; use a TILEFLY_SPECTRUM_* value", arguments.spectrum);
+StftProblem bare_transform(const ShortTimeParameters& transform, const tilefly_array& in,
+                           const tilefly_array& signal) {
+  if (transform.spectrum < TILEFLY_SPECTRUM_COMPLEX || transform.spectrum > TILEFLY_SPECTRUM_POWER) {
+    fail(Status::invalid, "spectrum is {}; use a TILEFLY_SPECTRUM_* value", transform.spectrum);
   }
   if (is_half(type_of(signal))) {
     fail(Status::unsupported, "signal is {}; transforms need single or double precision",
          name_of(type_of(signal)));
   }
-  if (arguments.hop < 1) fail(Status::invalid, "hop is {}; it must be at least 1", arguments.hop);
-  if (arguments.padding < 0) fail(Status::invalid, "padding is {}; it must be 0 or more", arguments.padding);
-  const Window window(window_values(arguments));
-  if (arguments.length != 0 && arguments.length < window.length()) {
+  if (transform.hop < 1) fail(Status::invalid, "hop is {}; it must be at least 1", transform.hop);
+  if (transform.padding < 0) fail(Status::invalid, "padding is {}; it must be 0 or more", transform.padding);
+  check_finite(transform.window, real_of(type_of(signal)));
+  const Window window(transform.window);
+  if (transform.length != 0 && transform.length < window.length()) {
     fail(Status::invalid, "length is {}, but the window has {} values; use at least that, or 0 for the same",
-         arguments.length, window.length());
+         transform.length, window.length());
   }
   return {.signal_type = type_of(signal),
-          .inverse = arguments.routine == Routine::istft,
-          .spectrum = static_cast<Spectrum>(arguments.spectrum),
-          .conjugate_input = has_flag(*arguments.arrays[in_slot], TILEFLY_CONJUGATE),
+          .inverse = transform.inverse,
+          .spectrum = static_cast<Spectrum>(transform.spectrum),
+          .conjugate_input = has_flag(in, TILEFLY_CONJUGATE),
           .window = window,
-          .length = std::max(arguments.length, window.length()),
-          .hop = arguments.hop,
-          .padding = arguments.padding};
+          .length = std::max(transform.length, window.length()),
+          .hop = transform.hop,
+          .padding = transform.padding};
 }
 
 void check_spectra(const StftProblem& problem, const tilefly_array& signal, const tilefly_array& spectra) {
@@ -82,20 +85,40 @@ void check_weights(const StftProblem& problem) {
        problem.frames, problem.hop, problem.padding, *sample, way_out);
 }
 
+auto short_time(bool inverse, const tilefly_array* in, const tilefly_array* window, const tilefly_array* out,
+                std::int64_t hop, std::int64_t length, std::int64_t padding,
+                std::int32_t spectrum = TILEFLY_SPECTRUM_COMPLEX) {
+  return [=] {
+    return call_of(ShortTimeParameters{.inverse = inverse,
+                                       .window = window_values(window),
+                                       .hop = hop,
+                                       .length = length,
+                                       .padding = padding,
+                                       .spectrum = spectrum},
+                   {in}, out);
+  };
+}
+
 }  // namespace
 
-std::optional<Problem> short_time_problem(const Arguments& arguments) {
-  const bool inverse = arguments.routine == Routine::istft;
-  const tilefly_array& in = *arguments.arrays[in_slot];
-  const tilefly_array& out = arguments.output();
+Roles roles_of(const ShortTimeParameters& transform) {
+  static constexpr std::array<Role, 2> forward{{{"signal", TILEFLY_CONJUGATE}, {"spectra"}}};
+  static constexpr std::array<Role, 2> inverse{{{"spectra", TILEFLY_CONJUGATE}, {"signal"}}};
+  return transform.inverse ? inverse : forward;
+}
+
+std::optional<Problem> problem_of(const Call& call, const ShortTimeParameters& transform) {
+  const bool inverse = transform.inverse;
+  const tilefly_array& in = call.inputs[0];
+  const tilefly_array& out = call.output;
   const tilefly_array& signal = inverse ? out : in;
   const tilefly_array& spectra = inverse ? in : out;
-  StftProblem problem = bare_transform(arguments, signal);
+  StftProblem problem = bare_transform(transform, in, signal);
   check_spectra(problem, signal, spectra);
   if (is_empty(out)) return std::nullopt;
   if (is_empty(in)) {
-    fail(Status::invalid, "{} is {}, which is empty; it needs at least one {}",
-         name_of(arguments.routine, in_slot), shape_text(in), inverse ? "frame" : "sample");
+    fail(Status::invalid, "{} is {}, which is empty; it needs at least one {}", roles_of(transform)[0].name,
+         shape_text(in), inverse ? "frame" : "sample");
   }
 
   const std::size_t last = shape_of(signal).size() - 1;
@@ -114,3 +137,33 @@ std::optional<Problem> short_time_problem(const Arguments& arguments) {
 }
 
 }  // namespace tilefly::api
+
+using namespace tilefly::api;
+
+tilefly_status tilefly_stft(const tilefly_array* signal, const tilefly_array* window,
+                            const tilefly_array* spectra, int64_t hop, int64_t length, int64_t padding,
+                            int32_t spectrum, const tilefly_options* options) {
+  return one_call_form(__func__, options,
+                       short_time(false, signal, window, spectra, hop, length, padding, spectrum));
+}
+
+tilefly_status tilefly_plan_stft(tilefly_plan** plan, const tilefly_array* signal,
+                                 const tilefly_array* window, const tilefly_array* spectra, int64_t hop,
+                                 int64_t length, int64_t padding, int32_t spectrum,
+                                 const tilefly_options* options) {
+  return planning_form(__func__, plan, options,
+                       short_time(false, signal, window, spectra, hop, length, padding, spectrum));
+}
+
+tilefly_status tilefly_istft(const tilefly_array* spectra, const tilefly_array* window,
+                             const tilefly_array* signal, int64_t hop, int64_t length, int64_t padding,
+                             const tilefly_options* options) {
+  return one_call_form(__func__, options, short_time(true, spectra, window, signal, hop, length, padding));
+}
+
+tilefly_status tilefly_plan_istft(tilefly_plan** plan, const tilefly_array* spectra,
+                                  const tilefly_array* window, const tilefly_array* signal, int64_t hop,
+                                  int64_t length, int64_t padding, const tilefly_options* options) {
+  return planning_form(__func__, plan, options,
+                       short_time(true, spectra, window, signal, hop, length, padding));
+}

@@ -1,6 +1,7 @@
-// The problems that read one array and write another.
+// Fourier and real-to-real transforms, and copies: the operations that read one array and write another.
 #include <algorithm>
 
+#include "api/boundary/forms.hpp"
 #include "api/operations/operations.hpp"
 #include "base/error.hpp"
 
@@ -10,11 +11,11 @@ namespace {
 constexpr std::size_t no_axis = TILEFLY_MAX_RANK;
 
 struct Pair {
-  explicit Pair(const Arguments& arguments)
-      : in(*arguments.arrays[in_slot]),
-        out(arguments.output()),
-        in_name(name_of(arguments.routine, in_slot)),
-        out_name(name_of(arguments.routine, out_slot)) {
+  explicit Pair(const Call& call)
+      : in(call.inputs[0]),
+        out(call.output),
+        in_name(roles_of(call)[0].name),
+        out_name(roles_of(call)[1].name) {
     if (in.rank != out.rank) refuse_shapes("their ranks must be equal");
   }
 
@@ -46,22 +47,17 @@ struct Pair {
   const char* out_name;
 };
 
-bool is_inverse(const Arguments& arguments) {
-  return arguments.routine == Routine::ifft || arguments.routine == Routine::ir2r;
+double scale_for(const TransformParameters& transform, double period) {
+  return transform.scale.value_or(tilefly::scale_for(transform.norm, transform.inverse, period));
 }
 
-double scale_for(const Arguments& arguments, double period) {
-  return arguments.scale.value_or(tilefly::scale_for(arguments.norm, is_inverse(arguments), period));
-}
-
-FftProblem bare_transform(const Arguments& arguments, const Pair& arrays) {
-  check_norm(arguments.norm);
+FftProblem bare_transform(const Pair& arrays, bool in_place) {
   const DType precision = real_of(type_of(arrays.in));
   if (precision != real_of(type_of(arrays.out))) arrays.refuse_types("their precisions must be equal");
   if (is_half(precision)) {
     fail(Status::unsupported, "in is {}; transforms need single or double precision", name_of(precision));
   }
-  return {.kind = FftKind::real_to_real, .precision = precision, .in_place = arguments.in_place()};
+  return {.kind = FftKind::real_to_real, .precision = precision, .in_place = in_place};
 }
 
 /// Nothing if no axis is transformed.
@@ -109,12 +105,9 @@ Axis transformed_axis(const Pair& arrays, std::size_t index, bool is_halved) {
   return axis;
 }
 
-}  // namespace
-
-std::optional<Problem> fourier_problem(const Arguments& arguments) {
-  const Pair arrays(arguments);
-  FftProblem problem = bare_transform(arguments, arrays);
-  const std::uint32_t axes = resolve_axes(arguments.axes, arrays.rank());
+std::optional<Problem> fourier_problem(FftProblem problem, const Pair& arrays,
+                                       const TransformParameters& transform) {
+  const std::uint32_t axes = resolve_axes(transform.axes, arrays.rank());
   problem.kind = fourier_kind(arrays, axes);
   const bool has_half = arrays.in.dtype != arrays.out.dtype;
   if (!has_half) arrays.require_equal_shapes();
@@ -130,26 +123,25 @@ std::optional<Problem> fourier_problem(const Arguments& arguments) {
     }
   }
   if (has_half) problem.axes.push_back(halved == no_axis ? Axis{} : transformed_axis(arrays, halved, true));
-  problem.scale = scale_for(arguments, static_cast<double>(element_count(problem.axes)));
-  problem.conjugate_input = is_inverse(arguments) != has_flag(arrays.in, TILEFLY_CONJUGATE);
-  problem.conjugate_output = is_inverse(arguments);
-  problem.hermitian_scratch_input = arguments.hermitian_scratch_input;
+  problem.scale = scale_for(transform, static_cast<double>(element_count(problem.axes)));
+  problem.conjugate_input = transform.inverse != has_flag(arrays.in, TILEFLY_CONJUGATE);
+  problem.conjugate_output = transform.inverse;
+  problem.hermitian_scratch_input = transform.scratch_input;
   return canonical(std::move(problem));
 }
 
-std::optional<Problem> real_to_real_problem(const Arguments& arguments) {
-  const Pair arrays(arguments);
-  FftProblem problem = bare_transform(arguments, arrays);
+std::optional<Problem> real_to_real_problem(FftProblem problem, const Pair& arrays,
+                                            const TransformParameters& transform) {
   if (is_complex(type_of(arrays.in)) || is_complex(type_of(arrays.out))) {
     arrays.refuse_types("both must be real");
   }
   arrays.require_equal_shapes();
   for (std::size_t index = 0; index < arrays.rank(); ++index) {
-    const bool transformed = arguments.kinds[index] != TILEFLY_KIND_NONE;
+    const std::int32_t kind = transform.kinds.value()[index];
+    const bool transformed = kind != TILEFLY_KIND_NONE;
     (transformed ? problem.axes : problem.loops).push_back(arrays.axis(index));
     if (!transformed) continue;
-    problem.real_kinds.push_back(
-        real_kind_of(arguments.kinds[index], index, arrays.out.shape[index], is_inverse(arguments)));
+    problem.real_kinds.push_back(real_kind_of(kind, index, arrays.out.shape[index], transform.inverse));
   }
   if (is_empty(arrays.out)) return std::nullopt;
 
@@ -157,21 +149,117 @@ std::optional<Problem> real_to_real_problem(const Arguments& arguments) {
   for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) {
     period *= static_cast<double>(period_of(problem.real_kinds[axis], problem.axes[axis].length));
   }
-  problem.scale = scale_for(arguments, period);
-  problem.orthogonalize = arguments.norm == TILEFLY_NORM_ORTHO;
+  problem.scale = scale_for(transform, period);
+  problem.orthogonalize = transform.norm == TILEFLY_NORM_ORTHO;
   return canonical(std::move(problem));
 }
 
-std::optional<Problem> copy_problem(const Arguments& arguments) {
-  const Pair arrays(arguments);
+auto fourier(bool inverse, const tilefly_array* in, const tilefly_array* out, std::uint32_t axes,
+             std::int32_t norm) {
+  return [=] { return transform_call({.inverse = inverse, .axes = axes, .norm = norm}, in, out); };
+}
+
+auto real_to_real(bool inverse, const tilefly_array* in, const tilefly_array* out, const std::int32_t* kinds,
+                  std::int32_t norm) {
+  return [=] {
+    TransformParameters::Kinds by_axis{};
+    // check_arrays refuses any other rank.
+    if (out != nullptr && out->rank > 0 && out->rank <= TILEFLY_MAX_RANK) {
+      if (kinds == nullptr) fail(Status::invalid, "kinds is NULL; pass a TILEFLY_KIND_* value for each axis");
+      std::copy_n(kinds, out->rank, by_axis.begin());
+    }
+    return transform_call({.inverse = inverse, .kinds = by_axis, .norm = norm}, in, out);
+  };
+}
+
+}  // namespace
+
+Call transform_call(const TransformParameters& transform, const tilefly_array* in, const tilefly_array* out) {
+  Call call = call_of(transform, {in}, out);
+  if (in == out) {
+    call.inputs[0].flags &= ~std::uint32_t{TILEFLY_IN_PLACE};
+    call.output.flags &= ~std::uint32_t{TILEFLY_CONJUGATE};
+  }
+  return call;
+}
+
+Roles roles_of(const TransformParameters& transform) {
+  static constexpr std::array<Role, 2> real{{{"in", TILEFLY_CONJUGATE}, {"out", TILEFLY_IN_PLACE}}};
+  static constexpr std::array<Role, 2> fourier{
+      {{"in", TILEFLY_CONJUGATE | TILEFLY_CENTERED}, {"out", TILEFLY_IN_PLACE | TILEFLY_CENTERED}}};
+  return transform.kinds ? real : fourier;
+}
+
+std::optional<Problem> problem_of(const Call& call, const TransformParameters& transform) {
+  const Pair arrays(call);
+  check_norm(transform.norm);
+  return (transform.kinds ? real_to_real_problem : fourier_problem)(bare_transform(arrays, call.in_place()),
+                                                                    arrays, transform);
+}
+
+Roles roles_of(const CopyParameters& /*copy*/) {
+  static constexpr std::array<Role, 2> roles{{{"from", TILEFLY_CONJUGATE}, {"to"}}};
+  return roles;
+}
+
+std::optional<Problem> problem_of(const Call& call, const CopyParameters& copy) {
+  const Pair arrays(call);
   if (arrays.in.dtype != arrays.out.dtype) arrays.refuse_types("a copy does not convert");
   arrays.require_equal_shapes();
   if (is_empty(arrays.out)) return std::nullopt;
   CopyProblem problem{.type = type_of(arrays.in),
-                      .scale = arguments.scale.value_or(1),
+                      .scale = copy.scale.value_or(1),
                       .conjugate = has_flag(arrays.in, TILEFLY_CONJUGATE)};
   for (std::size_t index = 0; index < arrays.rank(); ++index) problem.axes.push_back(arrays.axis(index));
   return canonical(std::move(problem));
 }
 
 }  // namespace tilefly::api
+
+using namespace tilefly;
+using namespace tilefly::api;
+
+tilefly_status tilefly_fft(const tilefly_array* in, const tilefly_array* out, uint32_t axes, int32_t norm,
+                           const tilefly_options* options) {
+  return one_call_form(__func__, options, fourier(false, in, out, axes, norm));
+}
+
+tilefly_status tilefly_plan_fft(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
+                                uint32_t axes, int32_t norm, const tilefly_options* options) {
+  return planning_form(__func__, plan, options, fourier(false, in, out, axes, norm));
+}
+
+tilefly_status tilefly_ifft(const tilefly_array* in, const tilefly_array* out, uint32_t axes, int32_t norm,
+                            const tilefly_options* options) {
+  return one_call_form(__func__, options, fourier(true, in, out, axes, norm));
+}
+
+tilefly_status tilefly_plan_ifft(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
+                                 uint32_t axes, int32_t norm, const tilefly_options* options) {
+  return planning_form(__func__, plan, options, fourier(true, in, out, axes, norm));
+}
+
+tilefly_status tilefly_r2r(const tilefly_array* in, const tilefly_array* out, const int32_t* kinds,
+                           int32_t norm, const tilefly_options* options) {
+  return one_call_form(__func__, options, real_to_real(false, in, out, kinds, norm));
+}
+
+tilefly_status tilefly_plan_r2r(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
+                                const int32_t* kinds, int32_t norm, const tilefly_options* options) {
+  return planning_form(__func__, plan, options, real_to_real(false, in, out, kinds, norm));
+}
+
+tilefly_status tilefly_ir2r(const tilefly_array* in, const tilefly_array* out, const int32_t* kinds,
+                            int32_t norm, const tilefly_options* options) {
+  return one_call_form(__func__, options, real_to_real(true, in, out, kinds, norm));
+}
+
+tilefly_status tilefly_plan_ir2r(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
+                                 const int32_t* kinds, int32_t norm, const tilefly_options* options) {
+  return planning_form(__func__, plan, options, real_to_real(true, in, out, kinds, norm));
+}
+
+tilefly_status tilefly_copy(const tilefly_array* from, const tilefly_array* to,
+                            const tilefly_options* options) {
+  return one_call_form(__func__, options, [=] { return call_of(CopyParameters{}, {from}, to); });
+}

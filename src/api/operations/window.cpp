@@ -6,12 +6,14 @@
 
 #include "base/checked.hpp"
 #include "gpu/memory.hpp"
-#include "problem/text_call.hpp"
+#include "problem/call.hpp"
 
 namespace tilefly::api {
 namespace {
 
 void check_window(const tilefly_array& window) {
+  check_array("window", window, TILEFLY_CONJUGATE);
+  refuse_exact("window", window);
   const DType type = type_of(window);
   if (type != DType::f32 && type != DType::f64) {
     fail(Status::invalid, "window is {}; it must be f32 or f64", name_of(type));
@@ -38,24 +40,26 @@ double negligible_in(const std::vector<double>& window) {
 
 }  // namespace
 
-std::vector<double> window_values(const Arguments& arguments) {
-  const tilefly_array& window = arguments.window.value();
-  check_window(window);
-  const DType precision = real_of(type_of(arguments.output()));
-  const double largest =
-      is_double(precision) ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max();
-  const std::int64_t stride = stride_of(window, 0);
-  std::vector<double> values(window.shape[0]);
-  for (std::int64_t index = 0; index < window.shape[0]; ++index) {
-    const double value = is_double(type_of(window)) ? static_cast<const double*>(window.data)[index * stride]
-                                                    : static_cast<const float*>(window.data)[index * stride];
-    if (std::isnan(value) || std::abs(value) > largest) {
-      fail(Status::invalid, "window[{}] is {}; its values must be finite in {}", index, value,
-           name_of(precision));
-    }
-    values[index] = value;
+std::vector<double> window_values(const tilefly_array* window) {
+  if (window == nullptr) fail(Status::invalid, "window is NULL; pass the address of a tilefly_array");
+  check_window(*window);
+  const std::int64_t stride = stride_of(*window, 0);
+  std::vector<double> values(window->shape[0]);
+  for (std::int64_t index = 0; index < window->shape[0]; ++index) {
+    values[index] = is_double(type_of(*window)) ? static_cast<const double*>(window->data)[index * stride]
+                                                : static_cast<const float*>(window->data)[index * stride];
   }
   return values;
+}
+
+void check_finite(const std::vector<double>& window, DType precision) {
+  const double largest =
+      is_double(precision) ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max();
+  for (std::size_t index = 0; index < window.size(); ++index) {
+    if (std::abs(window[index]) <= largest) continue;
+    fail(Status::invalid, "window[{}] is {}; its values must be finite in {}", index, window[index],
+         name_of(precision));
+  }
 }
 
 std::optional<std::int64_t> first_sample_without_weight(const StftProblem& problem) {

@@ -10,8 +10,11 @@
 
 namespace tilefly::api {
 
-/// The values of the arguments' window, which are finite in the arrays' precision. Throws invalid.
-std::vector<double> window_values(const Arguments& arguments);
+/// Checks the caller's window, and reads it. Throws invalid.
+std::vector<double> window_values(const tilefly_array* window);
+
+/// Throws invalid unless each value is finite in this precision.
+void check_finite(const std::vector<double>& window, DType precision);
 
 /// The first sample to which no frame gives a weight that rounding would not drown. The time taken grows with
 /// the window alone.

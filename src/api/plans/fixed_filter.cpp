@@ -1,6 +1,6 @@
 #include "api/plans/fixed_filter.hpp"
 
-#include "api/plans/plan.hpp"
+#include "api/plans/cache.hpp"
 #include "base/error.hpp"
 #include "base/host_memory.hpp"
 #include "gpu/caller.hpp"
@@ -21,12 +21,32 @@ Memory copy_to(const gpu::Device* device, tilefly_array from, const Options& opt
   to.memory = TILEFLY_MEMORY_DETECT;
   tilefly_options plain{};
   plain.threads = options.threads;
-  plan_and_execute(between(Routine::copy, &from, &to), &plain);
+  const gpu::ArraysOnStream arrays(nullptr);
+  plan_and_execute(call_of(CopyParameters{}, {&from}, &to), read_options(&plain));
   if (device != nullptr) {
     const gpu::DeviceScope scope(*device);
     gpu::synchronize(nullptr);
   }
   return copy;
+}
+
+/// What runs of `root` take in the filter's place, complete on return. `filter` is the problem's element 0.
+Memory prepare_filter(const Plan& root, const Target& target, const void* filter) {
+  if (!root.preparation) fail(Status::internal, "{} cannot prepare a fixed filter", root.solver);
+  Memory prepared = allocate_on(target.device, root.prepared_bytes);
+  const Memory workspace = allocate_on(target.device, root.preparation->workspace_bytes);
+  run_and_wait(target.device, [&](gpu::Stream stream) {
+    root.preparation->run(Run{.workspace = workspace.get(), .stream = stream}.on({filter, prepared.get()}));
+  });
+  return prepared;
+}
+
+/// In bytes from the caller's filter to the problem's, which in a correlation starts at the last tap.
+std::int64_t filter_shift(const Call& call, const ConvolutionProblem& problem) {
+  if (!call.as<ConvolutionParameters>().correlates) return 0;
+  std::int64_t elements = 0;
+  for (const FilterAxis& axis : problem.axes) elements -= (axis.taps - 1) * axis.filter_stride;
+  return in_bytes(elements, problem.filter_type);
 }
 
 }  // namespace
@@ -68,7 +88,7 @@ Memory packed_copy(const tilefly_array& filter, const gpu::Device* device, const
          "planning");
   }
   check_alignment("filter", filter.data, type_of(filter));
-  const std::optional<int> ordinal = device_of("filter", filter);
+  const std::optional<int> ordinal = location_of("filter", filter).ordinal;
   if (device == nullptr || ordinal == device->ordinal()) return copy_to(device, filter, options);
 
   // A table's upload neither waits for the program's streams nor disturbs a capture.
@@ -77,14 +97,23 @@ Memory packed_copy(const tilefly_array& filter, const gpu::Device* device, const
   return gpu::upload_table(*device, {on_host.get(), extent_of(layout_of(packed_view(filter))).bytes()});
 }
 
-Memory prepare_filter(const Plan& root, const Target& target, const void* filter) {
-  if (!root.preparation) fail(Status::internal, "{} cannot prepare a fixed filter", root.solver);
-  Memory prepared = allocate_on(target.device, root.prepared_bytes);
-  const Memory workspace = allocate_on(target.device, root.preparation->workspace_bytes);
-  run_and_wait(target.device, [&](gpu::Stream stream) {
-    root.preparation->run(Run{.workspace = workspace.get(), .stream = stream}.on({filter, prepared.get()}));
-  });
-  return prepared;
+RootMaker binding_filter(RootMaker make_root, const Call& call, const ConvolutionProblem& problem,
+                         const Target& target, const Options& options) {
+  const gpu::Device* const holder = target.place == Place::gpu ? target.device : nullptr;
+  return [make_root = std::move(make_root), shift = filter_shift(call, problem),
+          fixed = problem.fixed_filter ? packed_copy(call.inputs[filter_index], holder, options) : nullptr](
+             const Target& where, const Options& how) {
+    Decision decision = make_root(where, how);
+    const PlanPointer root = decision.plan;
+    Plan bound = *root;
+    bound.run = [root, shift, prepared = fixed ? prepare_filter(*root, where, fixed.get() + shift) : nullptr](
+                    const Run& run) {
+      const auto* const given = static_cast<const std::byte*>(run.input(filter_index));
+      root->run(run.on({run.input(), root->preparation ? prepared.get() : given + shift, run.output()}));
+    };
+    decision.plan = std::make_shared<const Plan>(std::move(bound));
+    return decision;
+  };
 }
 
 }  // namespace tilefly::api

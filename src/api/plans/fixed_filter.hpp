@@ -1,4 +1,4 @@
-// A filter with TILEFLY_FIXED, from the caller's array to what a plan keeps of it.
+// A convolution's filter, from the caller's array to what a plan runs on.
 #pragma once
 
 #include <tilefly/tilefly.h>
@@ -7,9 +7,7 @@
 #include <functional>
 #include <memory>
 
-#include "api/boundary/options.hpp"
-#include "planner/plan.hpp"
-#include "planner/solver.hpp"
+#include "api/plans/plan.hpp"
 
 namespace tilefly::api {
 
@@ -31,7 +29,9 @@ tilefly_array packed_view(tilefly_array filter);
 /// if that is null. The copy is complete on return.
 Memory packed_copy(const tilefly_array& filter, const gpu::Device* device, const Options& options);
 
-/// What runs of `root` take in the filter's place, complete on return. `filter` is the problem's element 0.
-Memory prepare_filter(const Plan& root, const Target& target, const void* filter);
+/// Makes the same roots, but they take the filter as the caller gives it. A fixed one is read now, for work
+/// on `target` or on the CPU in its place. Each root then keeps it prepared, and ignores a run's pointer.
+RootMaker binding_filter(RootMaker make_root, const Call& call, const ConvolutionProblem& problem,
+                         const Target& target, const Options& options);
 
 }  // namespace tilefly::api

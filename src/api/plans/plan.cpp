@@ -1,10 +1,10 @@
 #include "api/plans/plan.hpp"
 
-#include <bit>
+#include <functional>
+#include <optional>
 
-#include "api/operations/operations.hpp"
 #include "api/placement.hpp"
-#include "api/plans/overlap.hpp"
+#include "api/plans/fixed_filter.hpp"
 #include "api/solver_table.hpp"
 #include "base/error.hpp"
 #include "base/log.hpp"
@@ -13,202 +13,138 @@
 namespace tilefly::api {
 namespace {
 
-/// How many of the last axes of a product's array belong to one matrix or vector.
-std::size_t matrix_axes(std::size_t slot, const Arguments& arguments) {
-  const std::size_t rows = arguments.arrays[a_slot]->rank > 1 ? 1 : 0;
-  const std::size_t columns = arguments.arrays[b_slot]->rank > 1 ? 1 : 0;
-  if (slot == out_slot) return rows + columns;
-  return 1 + (slot == a_slot ? rows : columns);
-}
-
-Operand operand_in(std::size_t slot, const Arguments& arguments, const Request& request) {
-  Operand operand;
-  if (is_scalar(arguments.routine, slot)) {
-    operand.layout.type = scalar_type(std::get<GemmProblem>(request.problem));
-  } else if (const tilefly_array* array = arguments.arrays[slot];
-             array != nullptr && !is_empty(*array) && !has_flag(*array, TILEFLY_FIXED)) {
-    operand.layout = layout_of(*array);
-    operand.is_table = has_flag(*array, TILEFLY_POINTER_TABLE);
-    if (operand.is_table) {
-      operand.layout.type = sizeof(void*) == size_of(DType::f64) ? DType::f64 : DType::f32;
-      operand.layout.dimensions.resize(shape_of(*array).size() - matrix_axes(slot, arguments));
-    }
-  } else {
-    return operand;
-  }
-  operand.name = name_of(arguments.routine, slot);
-  operand.extent = extent_of(operand.layout);
-  return operand;
-}
-
-Decision decide_for(const tilefly_plan& plan) {
-  const Request& request = plan.request;
-  if (plan.routine != Routine::copy || request.target.place != Place::staged) {
-    return decide(solver_table(), request);
-  }
-  const Direction direction = plan.operands[out_slot].on_device ? Direction::to_device : Direction::to_host;
-  Plan transfer = plan_transfer(std::get<CopyProblem>(request.problem), direction, request.target);
-  transfer.solver = direction == Direction::to_device ? "upload" : "download";
-  transfer.problem = to_text(request.problem);
-  return {.plan = std::make_shared<const Plan>(std::move(transfer)), .grounds = "the only way"};
-}
-
-void complete(tilefly_plan& plan, PlacementReason reason) {
-  const Target& target = plan.request.target;
-  std::optional<gpu::DeviceScope> scope;
-  if (target.device != nullptr) {
-    scope.emplace(*target.device);
-    plan.generation = target.device->generation();
-  }
-  const Decision decision = decide_for(plan);
-  plan.root = decision.plan;
-  plan.description = describe(*plan.root);
-  log_line("{}: on {}, because {}; by {} ({})", plan.root->problem, place_text(target), text_of(reason),
-           solver_names(*plan.root), plan.request.script.empty() ? decision.grounds : "as recorded");
-}
-
-std::int64_t filter_shift_of(const tilefly_plan& plan) {
-  if (plan.routine != Routine::correlate) return 0;
-  const auto& problem = std::get<ConvolutionProblem>(plan.request.problem);
-  std::int64_t elements = 0;
-  for (const FilterAxis& axis : problem.axes) elements -= (axis.taps - 1) * axis.filter_stride;
-  return in_bytes(elements, problem.filter_type);
-}
-
-void complete_with_filter(tilefly_plan& plan, PlacementReason reason, const tilefly_array& filter,
-                          const Options& options) {
-  const Target& target = plan.request.target;
-  const Memory values = packed_copy(filter, target.place == Place::gpu ? target.device : nullptr, options);
-  complete(plan, reason);
-  plan.prepared_filter = prepare_filter(*plan.root, target, values.get() + plan.filter_shift);
-  if (target.place == Place::staged) plan.filter_on_host = values;
-}
-
-}  // namespace
-
-Request request_from(Problem problem, const Arguments& arguments, const Options& options,
-                     const Residence& residence) {
-  if (auto* product = std::get_if<GemmProblem>(&problem)) {
-    product->alpha.on_device = residence.on_device[alpha_slot];
-    product->beta.on_device = residence.on_device[beta_slot];
-  }
-  Request request{.problem = std::move(problem),
-                  .target = residence.target,
-                  .effort = options.effort,
-                  .solver = std::string(options.solver)};
-  if (arguments.variant != nullptr) request.variant = arguments.variant;
-  if (arguments.script != nullptr) request.script = *arguments.script;
-  return request;
-}
-
 std::string place_text(const Target& target) {
   if (target.device == nullptr) return "the CPU";
   if (target.device->is_offline()) return format("an offline {}", target.device->properties().name);
   return format("GPU {} ({})", target.device->ordinal(), target.device->properties().name);
 }
 
-Options planning_options(const tilefly_options* given) {
-  const Options options = read_options(given);
-  if (options.stream != nullptr) {
-    fail(Status::invalid, "options.stream is set, but a plan has no stream; pass it to tilefly_run instead");
+void set_root(tilefly_plan& plan, const Residence& residence, const Options& options,
+              const RootMaker& make_root) {
+  const Target& target = plan.target = residence.target;
+  plan.may_fall_back = residence.reason == PlacementReason::gpu_is_faster;
+  std::optional<gpu::DeviceScope> scope;
+  if (target.device != nullptr) {
+    scope.emplace(*target.device);
+    plan.generation = target.device->generation();
   }
-  return options;
+  const auto [root, basis] = make_root(target, options);
+  plan.root = root;
+  plan.description = describe(*root);
+  log_line("{}: on {}, because {}; by {}{}", root->problem, place_text(target), text_of(residence.reason),
+           solver_names(*root), basis.empty() ? "" : format(" ({})", basis));
+  if (target.place == Place::staged && residence.reason != PlacementReason::crossing_copy)
+    plan.make_root = make_root;
 }
 
-Options planning_options(const Arguments& arguments, const tilefly_options* given) {
-  const Options options = planning_options(given);
-  check_arrays(arguments);
-  return options;
-}
-
-std::optional<Request> request_for(const Arguments& arguments, const tilefly_options* options) {
-  const Options checked = planning_options(arguments, options);
-  std::optional<Problem> problem = problem_of(arguments);
-  if (!problem) return std::nullopt;
-  return request_from(std::move(*problem), arguments, checked, locate(arguments, checked, expected_runs));
-}
-
-std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const tilefly_options* options) {
-  return make_plan(arguments, planning_options(arguments, options));
-}
-
-std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Options& options) {
-  if (problem_of(arguments)) return make_plan(arguments, options, locate(arguments, options, expected_runs));
-  auto plan = std::make_unique<tilefly_plan>();
-  plan->description = "nothing: the output is empty\n";
-  return plan;
-}
-
-std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Options& options,
-                                        const Residence& residence) {
-  auto plan = std::make_unique<tilefly_plan>();
-  plan->routine = arguments.routine;
-  plan->request = request_from(problem_of(arguments).value(), arguments, options, residence);
-  for (std::size_t slot = 0; slot < slot_count; ++slot) {
-    plan->operands[slot] = operand_in(slot, arguments, plan->request);
-    plan->operands[slot].on_device = residence.on_device[slot];
+std::vector<PlannedArray> planned_arrays(const Call& call, const Residence& residence) {
+  const Roles roles = roles_of(call);
+  const DType output_type = type_of(call.output);
+  std::vector<PlannedArray> arrays;
+  for (std::size_t index = 0; index < roles.size(); ++index) {
+    const tilefly_array& view = call.array(index);
+    if (is_empty(view) || has_flag(view, TILEFLY_FIXED)) continue;
+    const bool is_output = index == call.inputs.size();
+    const bool is_table = has_flag(view, TILEFLY_POINTER_TABLE);
+    Layout layout = is_table ? table_layout(call, index) : layout_of(view);
+    // A run may pass a scalar that planning omitted.
+    if (roles[index].is_scalar) layout = {.type = is_half(output_type) ? DType::f32 : output_type};
+    arrays.push_back({.role = roles[index],
+                      .layout = layout,
+                      .index = index,
+                      .position = is_output ? 0 : index,
+                      .is_output = is_output,
+                      .on_device = residence.on_device.at(index),
+                      .is_table = is_table,
+                      .in_place = !is_output && call.in_place()});
   }
-  check_distinct(plan->operands[out_slot]);
-  check_addresses(*plan, addresses_of(arguments));
+  return arrays;
+}
 
-  plan->filter_shift = filter_shift_of(*plan);
-  plan->may_fall_back = residence.reason == PlacementReason::gpu_is_faster;
-  plan->ignores_default_stream = options.backend == Backend::cpu;
+Request request_for(const Problem& problem, const Target& target, const Options& options) {
+  Request request{
+      .problem = problem, .target = target, .effort = options.effort, .solver = std::string(options.solver)};
+  if (options.variant != nullptr) request.variant = options.variant;
+  if (options.script != nullptr) request.script = *options.script;
+  return request;
+}
+
+Decision plan_problem(const Problem& problem, const Target& target, const Options& options) {
+  const Request request = request_for(problem, target, options);
+  const auto [root, basis] = decide(solver_table(), request);
+  return {root, request.script.empty() ? basis : "as recorded"};
+}
+
+Decision plan_crossing_copy(const Problem& problem, bool is_upload, const Target& target) {
+  Plan transfer = plan_transfer(std::get<CopyProblem>(problem),
+                                is_upload ? Direction::to_device : Direction::to_host, target);
+  transfer.solver = is_upload ? "upload" : "download";
+  transfer.problem = to_text(problem);
+  return {std::make_shared<const Plan>(std::move(transfer)), "the only way"};
+}
+
+}  // namespace
+
+void complete_plan(tilefly_plan& plan, const Residence& residence, const Options& options,
+                   const RootMaker& make_root) {
+  plan.ignores_default_stream = options.backend == Backend::cpu;
   try {
-    if (arguments.has_fixed_filter()) {
-      complete_with_filter(*plan, residence.reason, *arguments.arrays[filter_slot], options);
-    } else {
-      complete(*plan, residence.reason);
-    }
+    set_root(plan, residence, options, make_root);
   } catch (const Error& error) {
-    if (residence.target.place != Place::staged || !note_gpu_failure(error) || !plan->may_fall_back) throw;
-    return make_plan(arguments, options, on_cpu(options, PlacementReason::gpu_failed));
+    if (residence.target.place != Place::staged || !note_gpu_failure(error) || !plan.may_fall_back) throw;
+    set_root(plan, on_cpu(options, PlacementReason::gpu_failed), options, make_root);
   }
+}
+
+Request request_for(const Call& call, const Options& options, const Residence& residence) {
+  Problem problem = problem_of(call).value();
+  if (auto* product = std::get_if<GemmProblem>(&problem)) {
+    product->alpha.on_device = residence.on_device[alpha_index];
+    product->beta.on_device = residence.on_device[beta_index];
+  }
+  return request_for(problem, residence.target, options);
+}
+
+std::unique_ptr<tilefly_plan> make_plan(const Call& call, const Options& options) {
+  check_arrays(call);
+  if (!problem_of(call)) return std::make_unique<tilefly_plan>();
+  return make_plan(call, options, locate(call, options, expected_runs));
+}
+
+std::unique_ptr<tilefly_plan> make_plan(const Call& call, const Options& options,
+                                        const Residence& residence) {
+  const Problem problem = request_for(call, options, residence).problem;
+  auto plan = std::make_unique<tilefly_plan>();
+  plan->arrays = planned_arrays(call, residence);
+  plan->address_count = call.array_count();
+  check_new_arrays(plan->arrays, addresses_of(call));
+
+  RootMaker make_root = std::bind_front(plan_problem, problem);
+  if (residence.reason == PlacementReason::crossing_copy) {
+    make_root = [&](const Target& target, const Options&) {
+      return plan_crossing_copy(problem, plan->arrays.back().on_device, target);
+    };
+  } else if (const auto* convolution = std::get_if<ConvolutionProblem>(&problem)) {
+    make_root = binding_filter(std::move(make_root), call, *convolution, residence.target, options);
+  }
+  complete_plan(*plan, residence, options, make_root);
   return plan;
 }
 
-Addresses addresses_of(const Arguments& arguments) {
-  Addresses addresses{};
-  for (std::size_t slot = 0; slot < slot_count; ++slot) {
-    if (arguments.arrays[slot] != nullptr) addresses[slot] = arguments.arrays[slot]->data;
-  }
+std::array<void*, max_call_arrays> addresses_of(const Call& call) {
+  std::array<void*, max_call_arrays> addresses{};
+  for (std::size_t index = 0; index < call.array_count(); ++index) addresses[index] = call.array(index).data;
   return addresses;
 }
 
-void check_addresses(const tilefly_plan& plan, const Addresses& addresses) {
-  const Operand& output = plan.operands[out_slot];
-  for (std::size_t slot = 0; slot < slot_count; ++slot) {
-    const Operand& operand = plan.operands[slot];
-    if (operand.name == nullptr || addresses[slot] == nullptr) continue;
-    check_alignment(operand.name, addresses[slot], operand.layout.type,
-                    operand.is_table ? "pointer" : nullptr);
-    // A scalar that is read before the work starts may be anywhere.
-    const bool is_read_early = is_scalar(plan.routine, slot) && !operand.on_device;
-    if (slot == out_slot || addresses[out_slot] == nullptr || is_read_early ||
-        is_in_place(plan.request.problem)) {
-      continue;
-    }
-    check_apart(operand, addresses[slot], output, addresses[out_slot]);
-  }
-}
-
-void check_distinct(const Operand& output) {
-  if (overlaps_itself(output.layout)) {
-    fail(Status::invalid, "{} overlaps itself: its strides give two elements one address", output.name);
-  }
-}
-
-void check_apart(const Operand& first, const void* first_address, const Operand& second,
-                 const void* second_address) {
-  const auto distance = static_cast<std::int64_t>(std::bit_cast<std::uintptr_t>(second_address) -
-                                                  std::bit_cast<std::uintptr_t>(first_address));
-  if (distance >= first.extent.end - second.extent.begin ||
-      distance <= first.extent.begin - second.extent.end) {
-    return;
-  }
-  if (overlap(first.layout, second.layout, distance)) {
-    fail(Status::invalid, "{} overlaps {}; give it memory of its own", second.name, first.name);
-  }
-}
-
 }  // namespace tilefly::api
+
+size_t tilefly_plan_workspace_bytes(const tilefly_plan* plan) {
+  return plan != nullptr && plan->root && !plan->may_fall_back ? plan->root->workspace_bytes : 0;
+}
+
+const char* tilefly_plan_describe(const tilefly_plan* plan) {
+  return plan != nullptr ? plan->description.c_str() : "";
+}
+
+void tilefly_plan_destroy(tilefly_plan* plan) { delete plan; }

@@ -1,46 +1,39 @@
-// What a tilefly_plan is: the planner's tree, and all that is needed to check a run's pointers quickly.
+// What a tilefly_plan is, and the one way in which calls, graphs and generated functions make and run one.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
-#include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
-#include "api/boundary/arguments.hpp"
 #include "api/boundary/options.hpp"
-#include "api/plans/fixed_filter.hpp"
+#include "api/plans/planned_array.hpp"
 #include "api/plans/residence.hpp"
 #include "planner/planner.hpp"
-#include "problem/layout.hpp"
 
 namespace tilefly::api {
 
-struct Operand {
-  const char* name = nullptr;  ///< Null in a slot that is unused, or whose array is empty or fixed.
-  Layout layout{};
-  Extent extent{};
-  bool on_device = false;
-  bool is_table = false;  ///< Then the layout is the table's own, in a real type as wide as a pointer.
-};
-
-using Addresses = BySlot<const void*>;
-
 struct PlannedGraph;
+
+/// Plans one piece of work for any target, inside a DeviceScope if that has a device.
+using RootMaker = std::function<Decision(const Target& target, const Options& options)>;
 
 }  // namespace tilefly::api
 
 struct tilefly_plan {
-  tilefly::api::Routine routine{};
-  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): it overlooks Layout's default type
-  tilefly::api::BySlot<tilefly::api::Operand> operands{};
-  tilefly::Request request{};
-  tilefly::PlanPointer root{};   ///< Null if the output is empty.
-  std::uint64_t generation = 0;  ///< The device's.
-  std::string description{};
+  /// Those whose pointers a run reads, so none that is empty or fixed. The outputs come last.
+  std::vector<tilefly::api::PlannedArray> arrays{};
+  std::size_t address_count = 0;  ///< The size of Run::arrays.
 
-  /// Of a graph's plan, which has this in place of operands and of the request's problem.
-  std::shared_ptr<const tilefly::api::PlannedGraph> graph{};
+  tilefly::Target target{};
+  std::uint64_t generation = 0;  ///< The device's.
+  tilefly::PlanPointer root{};   ///< Null if there is nothing to compute.
+  std::string description = "nothing: the output is empty\n";
+  std::shared_ptr<const tilefly::api::PlannedGraph> graph{};  ///< For printing, if it is a graph's plan.
 
   /// The automatic back end chose the GPU. The program cannot know that, so it lends no workspace.
   bool may_fall_back = false;
@@ -48,15 +41,9 @@ struct tilefly_plan {
   /// The program asked for the CPU, so it cannot expect a default stream to order the work.
   bool ignores_default_stream = false;
 
-  /// In bytes from the caller's filter to the problem's, which in a correlation starts at the last tap.
-  std::int64_t filter_shift = 0;
-  tilefly::api::Memory prepared_filter{};  ///< What the root made of a fixed filter.
-  tilefly::api::Memory
-      filter_on_host{};  ///< A staged plan's fixed filter, from which the CPU can start over.
-
-  /// What runs in place of a staged root in a forked child, or after the GPU has failed.
+  /// Of staged work, which the CPU takes over in a forked child or after the GPU has failed.
+  tilefly::api::RootMaker make_root{};
   mutable tilefly::PlanPointer root_on_cpu{};
-  mutable tilefly::api::Memory prepared_on_cpu{};
   mutable std::once_flag planned_on_cpu{};
 };
 
@@ -65,73 +52,32 @@ namespace tilefly::api {
 /// A plan keeps its place, so that every run gives the same bits. Whoever makes one means to run it often.
 inline constexpr int expected_runs = 16;
 
-/// For the log: "the CPU", or the GPU's number and name.
-std::string place_text(const Target& target);
-
-Options planning_options(const tilefly_options* given);
-
-/// Checks a planning call's options, and each of its arrays by itself.
-Options planning_options(const Arguments& arguments, const tilefly_options* given);
-
-/// Checks a planning call's arguments, and says what the planner would be asked. Nothing for an empty output.
-std::optional<Request> request_for(const Arguments& arguments, const tilefly_options* options);
-
-/// The same for arguments that are checked and located.
-Request request_from(Problem problem, const Arguments& arguments, const Options& options,
-                     const Residence& residence);
+/// The last step of all planning, for a plan that has its arrays.
+void complete_plan(tilefly_plan& plan, const Residence& residence, const Options& options,
+                   const RootMaker& make_root);
 
 /// A planning call, whole.
-std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const tilefly_options* options);
+std::unique_ptr<tilefly_plan> make_plan(const Call& call, const Options& options);
 
-/// The rest of it after planning_options.
-std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Options& options);
+/// The same for a call that is checked and located, and whose output is not empty.
+std::unique_ptr<tilefly_plan> make_plan(const Call& call, const Options& options, const Residence& residence);
 
-/// The last step of that, for arguments that are checked and located.
-std::unique_ptr<tilefly_plan> make_plan(const Arguments& arguments, const Options& options,
-                                        const Residence& residence);
+/// What the planner is asked for such a call.
+Request request_for(const Call& call, const Options& options, const Residence& residence);
 
-Addresses addresses_of(const Arguments& arguments);
+/// As in Run::arrays, with nulls after them.
+std::array<void*, max_call_arrays> addresses_of(const Call& call);
 
-/// Checks the alignment of each address that is not null, and that the output overlaps no input.
-void check_addresses(const tilefly_plan& plan, const Addresses& addresses);
+/// tilefly_run, for a plan that has a root.
+void check_and_execute(const tilefly_plan& plan, const void* const* inputs, void* const* outputs,
+                       const tilefly_launch& launch);
 
-/// Throws invalid unless `address` is on `device`, or on the host if that is null.
-void check_memory(const char* name, const void* address, const gpu::Device* device);
-
-/// Throws invalid if two of its elements are found to share memory.
-void check_distinct(const Operand& output);
-
-/// Throws invalid if the two arrays are found to share memory.
-void check_apart(const Operand& first, const void* first_address, const Operand& second,
-                 const void* second_address);
-
-/// Checks the pointers that tilefly_run is given, and puts them in their slots.
-Addresses checked_addresses(const tilefly_plan& plan, const void* const* inputs, void* const* outputs);
-
-/// Runs a plan whose output is not empty, on checked addresses.
-void execute(const tilefly_plan& plan, const Addresses& addresses, const tilefly_launch& launch);
-
-/// Checks the workspace that a caller lends. Nothing if the run will not use it.
-std::optional<Operand> checked_workspace(const tilefly_plan& plan, const tilefly_launch& launch);
+/// The same on addresses that are checked. It overwrites those of scalars.
+void execute(const tilefly_plan& plan, std::span<void*> addresses, gpu::Stream stream,
+             void* workspace = nullptr);
 
 /// Before the CPU works on these arrays: waits for a stream that the program has named, or for the default
 /// one if an array is pinned, since a copy to or from it may be queued there.
-void wait_for_arrays(std::span<const void* const> arrays, gpu::Stream stream, bool ignores_default_stream);
-
-/// Runs the root where it was planned to, or on the CPU if staging has become impossible.
-void run_root(const tilefly_plan& plan, Run run);
-
-/// tilefly_run for a graph's plan that has a root.
-void run_graph(const tilefly_plan& plan, const void* const* inputs, void* const* outputs,
-               const tilefly_launch& launch);
-
-/// What runs in place of a graph's staged root.
-PlanPointer graph_on_cpu(const PlannedGraph& planned, const Target& cpu);
-
-/// A one-call form, whole.
-void plan_and_execute(const Arguments& arguments, const tilefly_options* options);
-
-/// Drops the plans that the one-call forms keep.
-void clear_plan_cache();
+void wait_for_arrays(std::span<void* const> arrays, gpu::Stream stream, bool ignores_default_stream);
 
 }  // namespace tilefly::api

@@ -12,49 +12,37 @@
 namespace tilefly::api {
 namespace {
 
-BySlot<Location> locations_of(const Arguments& arguments) {
-  BySlot<Location> locations{};
-  for (std::size_t slot = 0; slot < slot_count; ++slot) {
-    const tilefly_array* array = arguments.arrays[slot];
-    if (array == nullptr || is_empty(*array) || has_flag(*array, TILEFLY_FIXED)) continue;
-    const bool follows_input =
-        slot == out_slot && arguments.in_place() && array->memory == TILEFLY_MEMORY_DETECT;
-    locations[slot] =
-        follows_input ? locations[in_slot] : location_of(name_of(arguments.routine, slot), *array);
+std::array<Location, max_call_arrays> locations_of(const Call& call, Roles roles) {
+  std::array<Location, max_call_arrays> locations{};
+  for (std::size_t index = 0; index < roles.size(); ++index) {
+    const tilefly_array& array = call.array(index);
+    if (call.omitted[index] || is_empty(array) || has_flag(array, TILEFLY_FIXED)) continue;
+    const bool follows_input = index > 0 && call.in_place() && array.memory == TILEFLY_MEMORY_DETECT;
+    locations[index] = follows_input ? locations[0] : location_of(roles[index].name, array);
   }
   return locations;
 }
 
-void check_unmixed(Routine routine, const BySlot<Location>& locations) {
-  for (std::size_t slot = 0; slot < out_slot; ++slot) {
-    if (locations[slot].name == nullptr || is_scalar(routine, slot)) continue;
-    check_same_side(locations[slot], locations[out_slot]);
-  }
-}
-
 /// Says at a glance that most small calls are small, so that a cached plan's problem is not built again. With
 /// fewer elements than this in every array, no call has least_operations_for_gpu.
-bool is_plainly_small(const Arguments& arguments) {
-  const double few_elements = is_transform(arguments.routine) ? 50000 : 6000;
-  return std::ranges::all_of(arguments.arrays, [few_elements](const tilefly_array* array) {
-    if (array == nullptr) return true;
-    const std::span<const std::int64_t> shape = shape_of(*array);
+bool is_plainly_small(const Call& call) {
+  const auto is_small = [few_elements =
+                             call.is<TransformParameters>() ? 50000 : 6000](const tilefly_array& array) {
+    const std::span<const std::int64_t> shape = shape_of(array);
     return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<>()) < few_elements;
-  });
+  };
+  return is_small(call.output) && std::ranges::all_of(call.inputs, is_small);
 }
 
-PlacementReason reason_for_host_arrays(const Arguments& arguments, const Options& options, int runs) {
-  const auto is_table = [](const tilefly_array* array) {
-    return array != nullptr && has_flag(*array, TILEFLY_POINTER_TABLE);
-  };
-  if (std::ranges::any_of(arguments.arrays, is_table)) return PlacementReason::host_tables;
-  if (options.backend == Backend::cpu) return PlacementReason::cpu_was_asked_for;
-  if (arguments.routine == Routine::copy) return PlacementReason::copy;
-  if (options.backend == Backend::gpu)
-    return gpu::is_forked() ? PlacementReason::forked : PlacementReason::gpu_was_asked_for;
+PlacementReason reason_for_host_arrays(const Call& call, const Options& options, int runs) {
+  const auto is_table = [](const tilefly_array& array) { return has_flag(array, TILEFLY_POINTER_TABLE); };
+  if (is_table(call.output) || std::ranges::any_of(call.inputs, is_table))
+    return PlacementReason::host_tables;
+  if (call.is<CopyParameters>() && options.backend != Backend::cpu) return PlacementReason::copy;
+  if (const std::optional<PlacementReason> asked = backend_asked_for(options)) return *asked;
   if (!options.solver.empty()) return PlacementReason::solver_was_named;
-  if (is_plainly_small(arguments)) return PlacementReason::small;
-  return choose_backend(work_of(problem_of(arguments).value()), options, runs);
+  if (is_plainly_small(call)) return PlacementReason::small;
+  return choose_backend(work_of(problem_of(call).value()), options, runs);
 }
 
 }  // namespace
@@ -66,8 +54,14 @@ Location location_of(const char* name, const tilefly_array& array) {
     }
     return {.name = name, .on_device = array.memory == TILEFLY_MEMORY_DEVICE};
   }
-  const std::optional<int> ordinal = device_of(name, array);
-  return {.name = name, .on_device = ordinal.has_value(), .ordinal = ordinal};
+  const std::optional<int> ordinal = gpu::device_of(array.data);
+  if (array.memory == TILEFLY_MEMORY_DEVICE && !ordinal && !gpu::can_use_host_memory()) {
+    fail(Status::invalid, "{0}.memory is TILEFLY_MEMORY_DEVICE, but {0}.data is host memory", name);
+  }
+  if (array.memory == TILEFLY_MEMORY_HOST && ordinal) {
+    fail(Status::invalid, "{0}.memory is TILEFLY_MEMORY_HOST, but {0}.data is on GPU {1}", name, *ordinal);
+  }
+  return {.name = name, .on_device = ordinal || array.memory == TILEFLY_MEMORY_DEVICE, .ordinal = ordinal};
 }
 
 void check_same_side(const Location& input, const Location& output) {
@@ -99,16 +93,10 @@ Target gpu_target(Place place, const gpu::Device& device, const Options& options
           .max_workspace_bytes = options.max_device_bytes};
 }
 
-std::optional<int> device_of(const char* name, const tilefly_array& array) {
-  const std::optional<int> ordinal = gpu::device_of(array.data);
-  if (array.memory == TILEFLY_MEMORY_DEVICE && !ordinal) {
-    gpu::require_gpu();  // That there is no GPU would be the better explanation.
-    fail(Status::invalid, "{0}.memory is TILEFLY_MEMORY_DEVICE, but {0}.data is host memory", name);
-  }
-  if (array.memory == TILEFLY_MEMORY_HOST && ordinal) {
-    fail(Status::invalid, "{0}.memory is TILEFLY_MEMORY_HOST, but {0}.data is on GPU {1}", name, *ordinal);
-  }
-  return ordinal;
+std::optional<PlacementReason> backend_asked_for(const Options& options) {
+  if (options.backend == Backend::automatic) return std::nullopt;
+  if (options.backend == Backend::cpu) return PlacementReason::cpu_was_asked_for;
+  return gpu::is_forked() ? PlacementReason::forked : PlacementReason::gpu_was_asked_for;
 }
 
 Residence on_cpu(const Options& options, PlacementReason reason) {
@@ -122,20 +110,22 @@ Residence for_host_arrays(PlacementReason reason, const Options& options) {
   return {.target = gpu_target(Place::staged, options.open_device(), options), .reason = reason};
 }
 
-Residence locate(const Arguments& arguments, const Options& options, int runs) {
-  const BySlot<Location> locations = locations_of(arguments);
-  const bool crosses =
-      arguments.routine == Routine::copy && locations[in_slot].on_device != locations[out_slot].on_device;
+Residence locate(const Call& call, const Options& options, int runs) {
+  const Roles roles = roles_of(call);
+  const std::array<Location, max_call_arrays> locations = locations_of(call, roles);
+  const Location& output = locations[call.inputs.size()];
+  const bool crosses = call.is<CopyParameters>() && locations[0].on_device != output.on_device;
   if (!crosses) {
-    check_unmixed(arguments.routine, locations);
-    if (!locations[out_slot].on_device) {
-      return for_host_arrays(reason_for_host_arrays(arguments, options, runs), options);
+    for (std::size_t index = 0; index < call.inputs.size(); ++index) {
+      if (locations[index].name != nullptr && !roles[index].is_scalar)
+        check_same_side(locations[index], output);
     }
+    if (!output.on_device) return for_host_arrays(reason_for_host_arrays(call, options, runs), options);
   }
   Residence residence{
       .target = gpu_target(crosses ? Place::staged : Place::gpu, device_holding(locations, options), options),
       .reason = crosses ? PlacementReason::crossing_copy : PlacementReason::device_arrays};
-  for (std::size_t slot = 0; slot < slot_count; ++slot) residence.on_device[slot] = locations[slot].on_device;
+  std::ranges::transform(locations, residence.on_device.begin(), &Location::on_device);
   return residence;
 }
 

@@ -66,8 +66,8 @@ tilefly_status tilefly_private_solvers(std::vector<tilefly::SolverReport>* solve
 /// The answers of all solvers that take this kind of problem in the place where `call` would run.
 tilefly_status tilefly_private_offers(const tilefly::Call* call, std::vector<tilefly::OfferReport>* offers);
 
-/// Plans as the public calls do, but honours Call::scale and Call::scratch_input. A `variant` that is not
-/// null chooses among the candidates of Call::solver.
+/// Plans as the public calls do, but honours the parameters that only problem text can set. A `variant` that
+/// is not null chooses among the candidates of Call::solver.
 tilefly_status tilefly_private_plan(tilefly_plan** plan, const tilefly::Call* call, const char* variant);
 
 /// The tree of a plan, each step before its children.

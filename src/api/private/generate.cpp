@@ -6,7 +6,6 @@
 #include "api/boundary/guard.hpp"
 #include "api/generated/bundle.hpp"
 #include "api/generated/call.hpp"
-#include "api/private/arguments.hpp"
 #include "api/solver_table.hpp"
 #include "base/error.hpp"
 #include "base/threads.hpp"
@@ -27,14 +26,16 @@ void refuse_what_runs_decide(const Call& call) {
   if (call.options.effort == TILEFLY_EFFORT_MEASURE) {
     fail(Status::invalid, "the problem has effort=measure, but generating uses no GPU; leave that out");
   }
-  if (call.alpha != 1.0 || call.beta != 0.0) {
+  if (call.as<ProductParameters>() != ProductParameters{}) {
     fail(Status::invalid, "the problem has alpha= or beta=, but the function takes those; leave them out");
   }
 }
 
 /// A log calls any window of the caller's so, and the text reads that back as one that is only as costly.
 void refuse_unknown_window(const Call& call) {
-  if (name_of_window(call.window) != custom_window_name) return;
+  if (!call.is<ShortTimeParameters>() ||
+      name_of_window(call.as<ShortTimeParameters>().window) != custom_window_name)
+    return;
   fail(Status::invalid,
        "the problem has window={}, but a function cannot take a window; name one such as {}, or call "
        "tilefly_plan_stft",
@@ -54,11 +55,14 @@ PlanPointer choose_plan(const Request& request) {
   return decide(all, request).plan;
 }
 
-ParameterReport parameter_in(std::size_t slot, const tilefly_plan& plan, const tilefly_array& view) {
-  return {.name = name_of(plan.routine, slot),
+ParameterReport parameter_of(const Call& call, std::size_t index) {
+  const Role role = roles_of(call)[index];
+  const tilefly_array& view = call.array(index);
+  return {.name = role.name,
           .view = view,
-          .extent = plan.operands.at(slot).extent,
-          .is_scalar = is_scalar(plan.routine, slot)};
+          .extent =
+              extent_of(has_flag(view, TILEFLY_POINTER_TABLE) ? table_layout(call, index) : layout_of(view)),
+          .is_scalar = role.is_scalar};
 }
 
 struct Job {
@@ -73,6 +77,11 @@ class Generator {
   explicit Generator(const std::string& problem) : call_(problem), bundle_{.problem = problem} {
     refuse_what_runs_decide(call_.call());
     refuse_unknown_window(call_.call());
+    const Call& call = call_.call();
+    problem_of(call);  // A table's layout needs shapes that fit together.
+    for (std::size_t index = 0; index < call.inputs.size(); ++index)
+      result_.inputs.push_back(parameter_of(call, index));
+    result_.output = parameter_of(call, call.inputs.size());
   }
 
   void plan_for(const gpu::DeviceProperties& reference) {
@@ -94,7 +103,6 @@ class Generator {
     }
     result_.code.push_back(
         {.architecture = reference.architecture, .gpu = reference.name, .plan = plan->description});
-    describe_parameters(*plan);
   }
 
   Generated compile(bool with_ptx) && {
@@ -124,14 +132,6 @@ class Generator {
       fail(error.status(), "cannot compile for architecture {} with CUDA {}: {}", job.architecture,
            gpu::toolkit_version().value_or(""), error.what());
     }
-  }
-
-  void describe_parameters(const tilefly_plan& plan) {
-    const Call& call = call_.call();
-    result_.inputs.clear();
-    for (std::size_t slot = 0; slot < call.inputs.size(); ++slot)
-      result_.inputs.push_back(parameter_in(slot, plan, call.inputs[slot]));
-    result_.output = parameter_in(out_slot, plan, call.output);
   }
 
   GeneratedCall call_;

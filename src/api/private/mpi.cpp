@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 #include "api/boundary/guard.hpp"
 #include "api/plans/plan.hpp"
@@ -11,38 +12,32 @@
 namespace tilefly::api {
 namespace {
 
-Operand operand_of(const Arguments& arguments, std::size_t slot) {
-  const Layout layout = layout_of(*arguments.arrays[slot]);
-  return {.name = name_of(arguments.routine, slot), .layout = layout, .extent = extent_of(layout)};
-}
-
-void check_sharing(const Arguments& arguments) {
-  const tilefly_array& out = arguments.output();
-  if (is_empty(out)) return;
-  const Operand output = operand_of(arguments, out_slot);
-  check_distinct(output);
-  if (out.data == nullptr || arguments.in_place()) return;
-  for (std::size_t slot = 0; slot < out_slot; ++slot) {
-    const tilefly_array* input = arguments.arrays[slot];
-    if (input == nullptr || input->data == nullptr || is_empty(*input)) continue;
-    check_apart(operand_of(arguments, slot), input->data, output, out.data);
+void check_sharing(const Call& call) {
+  std::vector<PlannedArray> arrays;
+  for (std::size_t index = 0; index < call.array_count(); ++index) {
+    if (call.omitted[index] || is_empty(call.array(index))) continue;
+    arrays.push_back({.role = roles_of(call)[index],
+                      .layout = layout_of(call.array(index)),
+                      .index = index,
+                      .is_output = index == call.inputs.size(),
+                      .in_place = call.in_place()});
   }
+  check_new_arrays(arrays, addresses_of(call));
 }
 
 /// Notes where the array is. An empty one has a say only by its `memory`.
 void add_to_site(LocalSite& site, const char* name, const tilefly_array& array) {
   std::int32_t memory = array.memory;
-  if (!is_empty(array) && array.data != nullptr) {
+  if (!is_empty(array)) {
     check_alignment(name, array.data, type_of(array));
-    const std::optional<int> ordinal = device_of(name, array);
-    memory = ordinal ? TILEFLY_MEMORY_DEVICE : TILEFLY_MEMORY_HOST;
+    const Location location = location_of(name, array);
+    const std::optional<int> ordinal = location.ordinal;
+    memory = location.on_device ? TILEFLY_MEMORY_DEVICE : TILEFLY_MEMORY_HOST;
     if (ordinal && site.options.device == 0) site.options.device = TILEFLY_DEVICE(*ordinal);
     if (ordinal && site.options.device != TILEFLY_DEVICE(*ordinal)) {
       fail(Status::invalid, "different devices: {} is on GPU {}, but the call has GPU {}; a rank uses one",
            name, *ordinal, site.options.device - 1);
     }
-  } else if (!is_empty(array) && memory == TILEFLY_MEMORY_DETECT) {
-    fail(Status::invalid, "{0}.data is NULL, so {0}.memory must say where it will be", name);
   }
   if (memory == TILEFLY_MEMORY_DETECT) return;
   if (site.memory != TILEFLY_MEMORY_DETECT && site.memory != memory) {
@@ -69,24 +64,23 @@ tilefly_status tilefly_private_locate(const LocalArrays* arrays, const tilefly_o
                                       LocalSite* site) {
   return api::guarded(__func__, [&] {
     const auto [first, second, output] = *arrays;
-    const api::Arguments arguments =
-        second == nullptr ? api::between(api::Routine::fft, first, output)
-                          : api::Arguments{.routine = api::Routine::gemm,
-                                           .arrays = {nullptr, first, second, nullptr, output}};
-    const api::Options checked = api::planning_options(arguments, options);
+    const Call call = second == nullptr
+                          ? api::transform_call({}, first, output)
+                          : api::call_of(ProductParameters{}, {nullptr, first, second, nullptr}, output);
+    const api::Options checked = api::planning_options(options);
+    api::check_arrays(call);
     const std::size_t given = options == nullptr ? 0 : options->size == 0 ? sizeof *options : options->size;
     *site = {};
     if (given != 0) std::memcpy(&site->options, options, std::min(given, sizeof *options));
     site->options.size = sizeof *options;
     site->options.backend = static_cast<std::int32_t>(checked.backend);
-    for (std::size_t slot = 0; slot < api::slot_count; ++slot) {
-      const tilefly_array* array = arguments.arrays[slot];
-      const bool follows_input = slot == api::out_slot && arguments.in_place() && !api::is_empty(*first) &&
-                                 output->memory == TILEFLY_MEMORY_DETECT;
-      if (array != nullptr && !follows_input)
-        api::add_to_site(*site, name_of(arguments.routine, slot), *array);
+    for (std::size_t index = 0; index < call.array_count(); ++index) {
+      const bool follows_input =
+          index > 0 && call.in_place() && !api::is_empty(*first) && output->memory == TILEFLY_MEMORY_DETECT;
+      if (!call.omitted[index] && !follows_input)
+        api::add_to_site(*site, api::roles_of(call)[index].name, call.array(index));
     }
-    api::check_sharing(arguments);
+    api::check_sharing(call);
   });
 }
 

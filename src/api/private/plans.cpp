@@ -3,7 +3,6 @@
 #include "api/generated/call.hpp"
 #include "api/operations/operations.hpp"
 #include "api/plans/plan.hpp"
-#include "api/private/arguments.hpp"
 #include "api/private/common.hpp"
 #include "api/private/explain.hpp"
 #include "api/solver_table.hpp"
@@ -56,12 +55,15 @@ std::optional<Request> request_without_gpu(const Call& call, const gpu::Device& 
   }
   tilefly_options given = call.all_options();
   given.effort = TILEFLY_EFFORT_ESTIMATE;
-  const api::Arguments arguments = api::arguments_of(call);
-  const api::Options options = api::planning_options(arguments, &given);
-  std::optional<Problem> problem = api::problem_of(arguments);
-  if (!problem) return std::nullopt;
-  return api::request_from(std::move(*problem), arguments, options,
-                           api::residence_on(offline, call, options));
+  const api::Options options = api::planning_options(&given);
+  api::check_arrays(call);
+  if (!api::problem_of(call)) return std::nullopt;
+  return api::request_for(call, options, api::residence_on(offline, call, options));
+}
+
+api::Options options_of(const Call& call) {
+  const tilefly_options given = call.all_options();
+  return api::planning_options(&given);
 }
 
 }  // namespace
@@ -76,12 +78,13 @@ tilefly_status tilefly_private_solvers(std::vector<SolverReport>* solvers) {
 
 tilefly_status tilefly_private_offers(const Call* call, std::vector<OfferReport>* offers) {
   return api::guarded(__func__, [&] {
-    const tilefly_options options = call->all_options();
-    const std::optional<Request> request = api::request_for(api::arguments_of(*call), &options);
-    if (!request) return;
+    const api::Options options = options_of(*call);
+    api::check_arrays(*call);
+    if (!api::problem_of(*call)) return;
+    const Request request = api::request_for(*call, options, api::locate(*call, options, api::expected_runs));
     std::optional<gpu::DeviceScope> scope;
-    if (request->target.device != nullptr) scope.emplace(*request->target.device);
-    for (const Answer& answer : explain(solver_table(), *request)) offers->push_back(report_of(answer));
+    if (request.target.device != nullptr) scope.emplace(*request.target.device);
+    for (const Answer& answer : explain(solver_table(), request)) offers->push_back(report_of(answer));
   });
 }
 
@@ -109,10 +112,9 @@ tilefly_status tilefly_private_explain(const Call* call, int architecture, Expla
 
 tilefly_status tilefly_private_plan(tilefly_plan** plan, const Call* call, const char* variant) {
   return api::guarded(__func__, [&] {
-    const tilefly_options options = call->all_options();
-    api::Arguments arguments = api::arguments_of(*call);
-    arguments.variant = variant;
-    *plan = api::make_plan(arguments, &options).release();
+    api::Options options = options_of(*call);
+    options.variant = variant;
+    *plan = api::make_plan(*call, options).release();
   });
 }
 

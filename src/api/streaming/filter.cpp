@@ -78,9 +78,9 @@ std::vector<std::int64_t> block_lengths(std::int64_t usual, std::int64_t taps, s
   return lengths;
 }
 
-Arguments convolution_of(const tilefly_array* signal, const tilefly_array* filter, const tilefly_array* out,
-                         std::int32_t mode) {
-  return convolution(Routine::convolve, signal, filter, out, TILEFLY_LAST_AXIS, mode);
+Call convolution_of(const tilefly_array* signal, const tilefly_array* filter, const tilefly_array* out,
+                    std::int32_t mode) {
+  return call_of(ConvolutionParameters{.axes = TILEFLY_LAST_AXIS, .mode = mode}, {signal, filter}, out);
 }
 
 void check_like(const char* name, const tilefly_array& array, const tilefly_array& usual,
@@ -97,11 +97,6 @@ void check_like(const char* name, const tilefly_array& array, const tilefly_arra
   check_memory(name, array.data, device);
 }
 
-api::Operand operand_of(const char* name, const tilefly_array& array) {
-  const Layout layout = layout_of(array);
-  return {.name = name, .layout = layout, .extent = extent_of(layout)};
-}
-
 tilefly_filter& checked(tilefly_filter* state) {
   if (state == nullptr) fail(Status::invalid, "state is NULL; did tilefly_filter_create fail?");
   return *state;
@@ -109,20 +104,19 @@ tilefly_filter& checked(tilefly_filter* state) {
 
 }  // namespace
 
-tilefly_filter::tilefly_filter(const Arguments& usual, const tilefly_options* given) {
-  Options options = planning_options(usual, given);
-  signal_ = *usual.arrays[in_slot];
-  filter_ = *usual.arrays[filter_slot];
-  out_ = usual.output();
-  filter_.flags |= TILEFLY_FIXED;
-  const Arguments arguments = convolution_of(&signal_, &filter_, &out_, TILEFLY_MODE_SAME);
-  if (!problem_of(arguments) || signal_.rank == 0) {
+tilefly_filter::tilefly_filter(Call usual, Options options) {
+  check_arrays(usual);
+  usual.inputs[filter_index].flags |= TILEFLY_FIXED;
+  signal_ = usual.inputs[0];
+  filter_ = usual.inputs[filter_index];
+  out_ = usual.output;
+  if (!problem_of(usual) || signal_.rank == 0) {
     fail(Status::invalid, "signal is {} and out is {}; a chunk needs a last axis and at least one channel",
          shape_text(signal_), shape_text(out_));
   }
   Options only_locating = options;
   only_locating.backend = Backend::cpu;
-  device_ = locate(arguments, only_locating, 1).target.device;
+  device_ = locate(usual, only_locating, 1).target.device;
   if (device_ != nullptr) {
     options.device = device_->ordinal();
     generation_ = device_->generation();
@@ -164,20 +158,16 @@ tilefly_filter::Block tilefly_filter::plan_block(tilefly_array signal, tilefly_a
           .plan = make_plan(convolution_of(&signal, &filter_, &out, TILEFLY_MODE_VALID), options)};
 }
 
-void tilefly_filter::run(const Block& block, const void* samples, void* results, gpu::Stream stream) const {
-  std::byte* const workspace = block.is_on_cpu() ? workspace_.get() : nullptr;
-  execute(*block.plan, {samples, nullptr, nullptr, nullptr, results},
-          {.size = 0,
-           .stream = stream,
-           .workspace = workspace,
-           .workspace_bytes = block.plan->root->workspace_bytes});
+void tilefly_filter::run(const Block& block, void* samples, void* results, gpu::Stream stream) const {
+  std::array<void*, 3> addresses{samples, nullptr, results};
+  execute(*block.plan, addresses, stream, block.is_on_cpu() ? workspace_.get() : nullptr);
 }
 
 void tilefly_filter::apply(const tilefly_array* signal, const tilefly_array* out, gpu::Stream stream) {
   const gpu::ArraysOnStream arrays(stream);
   check_chunk(signal, out);
   if (device_ == nullptr)
-    wait_for_arrays(std::array<const void*, 2>{signal->data, out->data}, stream,
+    wait_for_arrays(std::array{signal->data, out->data}, stream,
                     blocks_.front().plan->ignores_default_stream);
   const bool is_usual = unbuffered_.plan && signal->flags == signal_.flags &&
                         same_strides(*signal, signal_) && same_strides(*out, out_);
@@ -216,9 +206,10 @@ void tilefly_filter::check_chunk(const tilefly_array* signal, const tilefly_arra
     fail(Status::invalid, "out is {}; its last length must be {}", shape_text(*out), length_of(*signal));
   }
   if (is_empty(*out)) return;
-  const api::Operand output = operand_of("out", *out);
-  check_distinct(output);
-  check_apart(operand_of("signal", *signal), signal->data, output, out->data);
+  const std::array<PlannedArray, 2> arrays{
+      {{.role = {"signal"}, .layout = layout_of(*signal)},
+       {.role = {"out"}, .layout = layout_of(*out), .index = 1, .is_output = true}}};
+  check_new_arrays(arrays, std::array{signal->data, out->data});
 }
 
 void tilefly_filter::check_device() const {
@@ -283,7 +274,8 @@ tilefly_status tilefly_filter_create(tilefly_filter** state, const tilefly_array
   return guarded(__func__, [&] {
     if (state == nullptr) fail(Status::invalid, "state is NULL; pass where the streaming filter is to go");
     *state = nullptr;
-    *state = std::make_unique<tilefly_filter>(convolution_of(signal, filter, out, TILEFLY_MODE_SAME), options)
+    *state = std::make_unique<tilefly_filter>(convolution_of(signal, filter, out, TILEFLY_MODE_SAME),
+                                              planning_options(options))
                  .release();
   });
 }

@@ -8,12 +8,13 @@
 #include <memory>
 #include <vector>
 
+#include "api/plans/fixed_filter.hpp"
 #include "api/plans/plan.hpp"
 
 struct tilefly_filter {
  public:
-  /// From the arguments of a convolution along the last axis, with the arrays of a usual chunk.
-  tilefly_filter(const tilefly::api::Arguments& usual, const tilefly_options* given);
+  /// From a convolution along the last axis, with the arrays of a usual chunk.
+  tilefly_filter(tilefly::Call usual, tilefly::api::Options options);
 
   void apply(const tilefly_array* signal, const tilefly_array* out, tilefly::gpu::Stream stream);
   void flush(const tilefly_array* out, tilefly::gpu::Stream stream);
@@ -25,10 +26,10 @@ struct tilefly_filter {
     std::int64_t length = 0;
     std::unique_ptr<tilefly_plan> plan{};
 
-    [[nodiscard]] bool is_on_cpu() const { return plan && plan->request.target.place == tilefly::Place::cpu; }
+    [[nodiscard]] bool is_on_cpu() const { return plan && plan->target.place == tilefly::Place::cpu; }
   };
 
-  void run(const Block& block, const void* samples, void* results, tilefly::gpu::Stream stream) const;
+  void run(const Block& block, void* samples, void* results, tilefly::gpu::Stream stream) const;
   [[nodiscard]] Block plan_block(tilefly_array signal, tilefly_array out,
                                  const tilefly::api::Options& options) const;
   void check_chunk(const tilefly_array* signal, const tilefly_array* out) const;
@@ -58,8 +59,8 @@ struct tilefly_filter {
   tilefly::api::Memory history_{};
   tilefly::api::Memory samples_{};
   tilefly::api::Memory results_{};
-  tilefly::api::Memory
-      workspace_{};  ///< Of the plans on the CPU, where an audio callback may neither allocate nor lock.
+  /// Of the plans on the CPU, where an audio callback may neither allocate nor lock.
+  tilefly::api::Memory workspace_{};
   std::vector<Block> blocks_{};  ///< From the shortest up.
   Block unbuffered_{};           ///< For the usual chunk's strides. No plan unless that is long.
 };

@@ -53,8 +53,9 @@ Function generate(const Arguments& arguments) {
   const GenerateRequest request{.problem = problem.text(),
                                 .architectures = architectures_in(arguments.architectures),
                                 .with_ptx = arguments.emits("ptx")};
-  Function function{
-      .name = arguments.name, .problem = problem.text(), .writes_input = problem.call().scratch_input};
+  Function function{.name = arguments.name,
+                    .problem = problem.text(),
+                    .writes_input = problem.call().as<TransformParameters>().scratch_input};
   harness::check(tilefly_private_generate(&request, &function.generated));
   return function;
 }

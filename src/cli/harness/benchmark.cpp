@@ -80,8 +80,8 @@ Contest set_up(const Case& given, const BenchSettings& settings) {
     fail(Status::unsupported, "no solver takes '{}'; `tilefly explain` says why", given.text());
   const std::optional<Case> vendor = vendor_case(placed);
   if (vendor) contest.contenders.push_back({.problem = *vendor, .is_vendor = true});
-  if (vendor || has_cpu_vendor(contest.call, settings))
-    contest.call.scratch_input = is_complex_to_real(contest.call);
+  if ((vendor || has_cpu_vendor(contest.call, settings)) && is_complex_to_real(contest.call))
+    std::get<TransformParameters>(contest.call.parameters).scratch_input = true;
   contest.draws.resize(divide_up(least_sample, element_count(contest.call.output)));
   return contest;
 }
@@ -116,7 +116,7 @@ void prepare(std::vector<Contest>& contests, int threads) {
 
 /// Each input read once and each output written once.
 double floor_bytes(const Call& call) {
-  double total = stored_bytes(call.output) * (call.beta == 0.0 ? 1 : 2);
+  double total = stored_bytes(call.output) * (call.as<ProductParameters>().beta == 0.0 ? 1 : 2);
   for (const tilefly_array& input : call.inputs) total += stored_bytes(input);
   return total;
 }
@@ -233,7 +233,8 @@ class Referee {
   /// As a program does it by hand: copy up, call, copy down.
   void run_staged(const Call& call, const Work& on_device) const {
     const std::size_t output = call.inputs.size();
-    for (std::size_t operand = 0; operand < output + (call.beta == 0.0 ? 0 : 1); ++operand) {
+    for (std::size_t operand = 0; operand < output + (call.as<ProductParameters>().beta == 0.0 ? 0 : 1);
+         ++operand) {
       if (operand < output && is_fixed(call.inputs[operand])) continue;
       const std::span<std::byte> from = arrays_.bytes(operand);
       const bool is_scalar = operand < output && call.inputs[operand].rank == 0;
@@ -281,8 +282,8 @@ std::vector<std::string> columns_for(const BenchSettings& settings) {
 
 std::optional<Case> vendor_case(const Case& placed) {
   const Call& call = placed.call();
-  const bool is_product = call.operation == Operation::product;
-  if (!is_product && call.operation != Operation::fourier) return std::nullopt;
+  const bool is_product = call.is<ProductParameters>();
+  if (!is_product && !is_fourier(call)) return std::nullopt;
   if (call.options.backend == TILEFLY_BACKEND_CPU || why_no_gpu()) return std::nullopt;
   Case bare = placed.at(Site::gpu)
                   .with("solver", is_product ? "cublas" : "cufft")

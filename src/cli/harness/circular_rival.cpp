@@ -21,7 +21,7 @@ bool is_dense(const tilefly_array& array) {
 
 /// The lengths of the convolved axes, if the call has the form that the rival takes.
 std::optional<Sizes> member_shape(const Call& call) {
-  if (call.operation != Operation::convolution || call.mode != TILEFLY_MODE_CIRCULAR) return std::nullopt;
+  if (call.as<ConvolutionParameters>().mode != TILEFLY_MODE_CIRCULAR) return std::nullopt;
   const tilefly_array signal = broadcast_input(call, 0);
   const tilefly_array filter = broadcast_input(call, 1);
   if (!is_fixed(filter) || signal.dtype != call.output.dtype || (signal.flags & TILEFLY_CONJUGATE) != 0 ||
@@ -42,6 +42,7 @@ std::optional<Sizes> member_shape(const Call& call) {
 /// One member's worth of what the signal is convolved with, divided by its size so that no step has to scale.
 std::vector<std::byte> padded_filter(const Call& call, std::int64_t size) {
   const RandomArray random(call, 1, 0);
+  const bool correlates = call.as<ConvolutionParameters>().correlates;
   const tilefly_array filter = broadcast_input(call, 1);
   const DType type = type_of(call.output);
   std::vector<std::byte> padded(size * size_of(type));
@@ -51,13 +52,13 @@ std::vector<std::byte> padded_filter(const Call& call, std::int64_t size) {
     std::int64_t rest = place;
     for (int axis = filter.rank - 1; axis >= 0 && call.transforms(axis); --axis) {
       const std::int64_t length = call.output.shape[axis];
-      const std::int64_t tap = call.inverse ? (length - rest % length) % length : rest % length;
+      const std::int64_t tap = correlates ? (length - rest % length) % length : rest % length;
       is_tap = is_tap && tap < filter.shape[axis];
       offset += tap * filter.stride[axis];
       rest /= length;
     }
     if (!is_tap) continue;
-    const Value value = (call.inverse ? conjugate(random.read(offset)) : random.read(offset)) *
+    const Value value = (correlates ? conjugate(random.read(offset)) : random.read(offset)) *
                         (1 / static_cast<long double>(size));
     std::byte* const to = &padded[place * size_of(type)];
     store_real(real_of(type), static_cast<double>(value.re), to);

@@ -64,7 +64,7 @@ void RandomReals::fill(std::byte* to, std::int64_t count) const {
 }
 
 RandomArray::RandomArray(const Call& call, std::size_t operand, int draw)
-    : view_(operand < call.inputs.size() ? call.inputs[operand] : call.output), extent_(extent_of(view_)) {
+    : view_(call.array(operand)), extent_(extent_of(view_)) {
   if ((view_.flags & TILEFLY_POINTER_TABLE) != 0) {
     fail(Status::invalid, "there is no random data for a table of pointers; leave out the key tables");
   }
@@ -91,8 +91,8 @@ void RandomArray::store(std::int64_t offset, std::byte* to) const {
 }
 
 int halved_axis(const Call& call) {
-  const tilefly_array& in = call.inputs.front();
-  if (call.operation != Operation::fourier || in.dtype == call.output.dtype) return -1;
+  const tilefly_array& in = call.inputs[0];
+  if (!call.is<TransformParameters>() || in.dtype == call.output.dtype) return -1;
   int highest_short = -1;
   for (int axis = 0; axis < in.rank; ++axis) {
     if (in.shape[axis] != call.output.shape[axis]) return axis;
@@ -102,7 +102,7 @@ int halved_axis(const Call& call) {
 }
 
 tilefly_array broadcast_input(const Call& call, std::size_t operand) {
-  const tilefly_array& given = call.inputs.at(operand);
+  const tilefly_array& given = call.inputs[operand];
   tilefly_array input = given;
   input.rank = call.output.rank;
   for (int axis = 0; axis < input.rank; ++axis) {
@@ -121,7 +121,7 @@ void make_hermitian(const Call& call, void* input, std::int32_t memory) {
 
   const int axis = halved_axis(call);
   const std::int64_t length = call.output.shape[axis];
-  tilefly_array ends = call.inputs.front();
+  tilefly_array ends = call.inputs[0];
   ends.data = input;
   ends.memory = memory;
   ends.flags = 0;
@@ -137,7 +137,8 @@ void make_hermitian(const Call& call, void* input, std::int32_t memory) {
 
 void store_scalar(const Call& call, std::size_t operand, std::byte* to) {
   const DType type = type_of(call.inputs[operand]);
-  const std::complex<double> value = operand == 0 ? call.alpha : call.beta;
+  const auto& [alpha, beta] = call.as<ProductParameters>();
+  const std::complex<double> value = operand == 0 ? alpha : beta;
   store_real(real_of(type), value.real(), to);
   if (is_complex(type)) store_real(real_of(type), value.imag(), to + size_of(real_of(type)));
 }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "cli/harness/values.hpp"
@@ -51,6 +52,10 @@ class RandomArray {
   RandomReals reals_;
 };
 
+inline bool is_fourier(const Call& call) {
+  return call.is<TransformParameters>() && !call.as<TransformParameters>().kinds;
+}
+
 /// The axis that a real transform halves, by the rule in tilefly.h; -1 for any other call.
 int halved_axis(const Call& call);
 
@@ -59,7 +64,13 @@ tilefly_array broadcast_input(const Call& call, std::size_t operand);
 
 /// Of each frame of a short-time transform, with its zeros.
 inline std::int64_t transform_length(const Call& call) {
-  return call.length != 0 ? call.length : std::ssize(call.window);
+  const auto& transform = call.as<ShortTimeParameters>();
+  return transform.length != 0 ? transform.length : std::ssize(transform.window);
+}
+
+/// The factor that the text gives a transform or a copy.
+inline std::optional<double> given_scale(const Call& call) {
+  return call.is<CopyParameters>() ? call.as<CopyParameters>().scale : call.as<TransformParameters>().scale;
 }
 
 /// Makes a half spectrum Hermitian, by clearing the only parts that constrain each other: indices 0 and n/2

@@ -128,9 +128,9 @@ class Inventor {
     const DType type = is_copy && one_in(2) ? complex_of(precision) : type_for(operation, precision);
 
     const Case plain(format("{} {} {}{}", operation, name_of(type), join(lengths, 'x'), keys));
-    const std::string in = strides(plain.call().inputs.front(), !plain.call().in_place());
-    const bool same_layout = plain.call().inputs.front().dtype == plain.call().output.dtype &&
-                             plain.call().in_place() && !one_in(4);
+    const std::string in = strides(plain.call().inputs[0], !plain.call().in_place());
+    const bool same_layout =
+        plain.call().inputs[0].dtype == plain.call().output.dtype && plain.call().in_place() && !one_in(4);
     const std::string out = same_layout ? in : strides(plain.call().output, false);
     return plain.with("in_strides", in).with("out_strides", out);
   }
@@ -236,7 +236,7 @@ class Inventor {
     if (one_in(6)) keys += " conjugate=in";
 
     const Case plain(format("{} {} {} {}", operation, real_or_complex(precision), join(signal, 'x'), keys));
-    const std::string in = strides(plain.call().inputs.front(), true);
+    const std::string in = strides(plain.call().inputs[0], true);
     const std::string out = strides(plain.call().output, false);
     return plain.with("signal_strides", inverse ? out : in).with("spectra_strides", inverse ? in : out);
   }

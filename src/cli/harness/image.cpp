@@ -46,11 +46,12 @@ void write_operand(const Call& call, std::size_t operand, Image& image) {
     return;
   }
   // A product must not read what it multiplies by 0.
-  if (call.operation == Operation::product && (operand < call.inputs.size() ? call.alpha : call.beta) == 0.0)
-    return;
+  const auto& [alpha, beta] = call.as<ProductParameters>();
+  if (call.is<ProductParameters>() && (operand < call.inputs.size() ? alpha : beta) == 0.0) return;
   for_each_offset(array.view(),
                   [&](std::int64_t offset) { array.store(offset, element(image, array.view(), offset)); });
-  if (call.scratch_input) make_hermitian(call, element(image, array.view(), 0), TILEFLY_MEMORY_HOST);
+  if (call.as<TransformParameters>().scratch_input)
+    make_hermitian(call, element(image, array.view(), 0), TILEFLY_MEMORY_HOST);
 }
 
 Image input_image(const Call& call, std::size_t operand) {

@@ -11,30 +11,49 @@
 namespace tilefly::harness {
 namespace {
 
-tilefly_status plan_publicly(tilefly_plan** plan, const Call& call) {
-  const tilefly_options options = call.all_options();
-  const tilefly_array* const inputs = call.inputs.data();
-  switch (call.operation) {
-    case Operation::product:
-      return tilefly_plan_gemm(plan, inputs, inputs + 1, inputs + 2, inputs + 3, &call.output, &options);
-    case Operation::real_to_real:
-      return (call.inverse ? tilefly_plan_ir2r : tilefly_plan_r2r)(plan, inputs, &call.output,
-                                                                   call.kinds.data(), call.norm, &options);
-    case Operation::convolution:
-      return (call.inverse ? tilefly_plan_correlate : tilefly_plan_convolve)(
-          plan, inputs, inputs + 1, &call.output, call.axes, call.mode, &options);
-    case Operation::short_time: {
-      const tilefly_array window = window_of(call);
-      return call.inverse ? tilefly_plan_istft(plan, inputs, &window, &call.output, call.hop, call.length,
-                                               call.padding, &options)
-                          : tilefly_plan_stft(plan, inputs, &window, &call.output, call.hop, call.length,
-                                              call.padding, call.spectrum, &options);
-    }
-    default:
-      return (call.inverse ? tilefly_plan_ifft : tilefly_plan_fft)(plan, inputs, &call.output, call.axes,
-                                                                   call.norm, &options);
+/// Calls the public function for each type of parameters.
+struct PublicCall {
+  const Call& call;
+  const tilefly_options* options;
+  tilefly_plan** plan;
+  const tilefly_array* in = call.inputs.begin();
+  const tilefly_array* out = &call.output;
+
+  tilefly_status either(auto one_call_form, auto planning_form, auto... arguments) const {
+    return plan != nullptr ? planning_form(plan, arguments..., options)
+                           : one_call_form(arguments..., options);
   }
-}
+
+  tilefly_status operator()(const TransformParameters& given) const {
+    if (given.kinds) {
+      return given.inverse ? either(tilefly_ir2r, tilefly_plan_ir2r, in, out, given.kinds->data(), given.norm)
+                           : either(tilefly_r2r, tilefly_plan_r2r, in, out, given.kinds->data(), given.norm);
+    }
+    return given.inverse ? either(tilefly_ifft, tilefly_plan_ifft, in, out, given.axes, given.norm)
+                         : either(tilefly_fft, tilefly_plan_fft, in, out, given.axes, given.norm);
+  }
+
+  tilefly_status operator()(const CopyParameters& /*given*/) const { return tilefly_copy(in, out, options); }
+
+  tilefly_status operator()(const ProductParameters& /*given*/) const {
+    const auto scalar = [this](std::size_t index) { return call.omitted[index] ? nullptr : in + index; };
+    return either(tilefly_gemm, tilefly_plan_gemm, scalar(0), in + 1, in + 2, scalar(3), out);
+  }
+
+  tilefly_status operator()(const ConvolutionParameters& given) const {
+    return given.correlates
+               ? either(tilefly_correlate, tilefly_plan_correlate, in, in + 1, out, given.axes, given.mode)
+               : either(tilefly_convolve, tilefly_plan_convolve, in, in + 1, out, given.axes, given.mode);
+  }
+
+  tilefly_status operator()(const ShortTimeParameters& given) const {
+    const auto& [inverse, values, hop, length, padding, spectrum] = given;
+    const tilefly_array window = tilefly_vector(values.data(), TILEFLY_F64, std::ssize(values));
+    return inverse
+               ? either(tilefly_istft, tilefly_plan_istft, in, &window, out, hop, length, padding)
+               : either(tilefly_stft, tilefly_plan_stft, in, &window, out, hop, length, padding, spectrum);
+  }
+};
 
 /// Without the function's name, which means nothing to the program's user.
 std::string last_cause() {
@@ -44,10 +63,11 @@ std::string last_cause() {
 
 OwnedPlan plan_as_given(const Call& call, const std::string& variant) {
   // A copy has no public plan.
-  const bool is_public = call.operation != Operation::copy && !call.scale && !call.scratch_input;
+  const auto& transform = call.as<TransformParameters>();
+  const bool is_public = !call.is<CopyParameters>() && !transform.scale && !transform.scratch_input;
   tilefly_plan* plan = nullptr;
   check(is_public && variant.empty()
-            ? plan_publicly(&plan, call)
+            ? call_publicly(call, &plan)
             : tilefly_private_plan(&plan, &call, variant.empty() ? nullptr : variant.c_str()));
   return {plan, tilefly_plan_destroy};
 }
@@ -61,6 +81,11 @@ void check(tilefly_status status) {
 std::optional<std::string> why_no_gpu() {
   if (tilefly_private_find_gpu() == TILEFLY_OK) return std::nullopt;
   return last_cause();
+}
+
+tilefly_status call_publicly(const Call& call, tilefly_plan** plan) {
+  const tilefly_options options = call.all_options();
+  return std::visit(PublicCall{.call = call, .options = &options, .plan = plan}, call.parameters);
 }
 
 OwnedPlan make_plan(const Call& call, const std::string& variant) {

@@ -19,10 +19,9 @@ void check(tilefly_status status);
 /// Nothing if a GPU can be used. Starts CUDA.
 std::optional<std::string> why_no_gpu();
 
-/// Points into `call`.
-inline tilefly_array window_of(const Call& call) {
-  return tilefly_vector(call.window.data(), TILEFLY_F64, std::ssize(call.window));
-}
+/// The call's public function: the one-call form, or the planning form if `plan` is not null, which a copy
+/// lacks.
+tilefly_status call_publicly(const Call& call, tilefly_plan** plan = nullptr);
 
 using OwnedPlan = std::shared_ptr<tilefly_plan>;
 

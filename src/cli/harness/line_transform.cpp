@@ -12,8 +12,9 @@ constexpr Value one{.re = 1, .im = 0};
 constexpr Value i{.re = 0, .im = 1};
 
 RealKind kind_along(const Call& call, int axis) {
-  const auto kind = static_cast<RealKind>(call.kinds.at(axis));
-  return call.inverse ? inverse_of(kind) : kind;
+  const auto& transform = call.as<TransformParameters>();
+  const auto kind = static_cast<RealKind>(transform.kinds.value().at(axis));
+  return transform.inverse ? inverse_of(kind) : kind;
 }
 
 /// y[k] = 2 sum of x[j] cos or sin(2 pi (j + in_shift/2)(k + out_shift/2) / period).
@@ -48,7 +49,8 @@ struct Factors {
 Factors trigonometric_factors(const Call& call, int axis, const Indices& outputs) {
   const auto [sine, in_shift, out_shift] = definition(kind_along(call, axis));
   const std::int64_t period = period_along(call, axis);
-  const long double end_weight = call.norm == TILEFLY_NORM_ORTHO ? std::numbers::sqrt2_v<long double> : 1;
+  const long double end_weight =
+      call.as<TransformParameters>().norm == TILEFLY_NORM_ORTHO ? std::numbers::sqrt2_v<long double> : 1;
   const Circle circle(4 * period);
   Factors factors;
   for (std::int64_t j = 0; j < call.output.shape[axis]; ++j) {
@@ -82,10 +84,10 @@ Factors real_to_real_factors(const Call& call, int axis, const Indices& outputs)
 }
 
 Factors factors_along(const Call& call, int axis, const Indices& outputs) {
-  if (call.operation == Operation::real_to_real) return real_to_real_factors(call, axis, outputs);
+  if (call.as<TransformParameters>().kinds) return real_to_real_factors(call, axis, outputs);
   if (axis != halved_axis(call) || is_complex(type_of(call.output))) return {};
   const std::int64_t n = call.output.shape[axis];
-  const long double end_weight = call.scratch_input ? 0 : 1;  // See make_hermitian.
+  const long double end_weight = call.as<TransformParameters>().scratch_input ? 0 : 1;  // See make_hermitian.
   Factors factors{.before = {}, .after = std::vector<Value>(outputs.size(), one)};
   for (std::int64_t j = 0; j <= n / 2; ++j) {
     factors.before.push_back(one * (is_own_mirror(2 * j, n) ? end_weight : 2));
@@ -95,7 +97,7 @@ Factors factors_along(const Call& call, int axis, const Indices& outputs) {
 
 /// The other sign of the exponent is the same sum at -k.
 Indices signed_outputs(const Call& call, int axis, Indices outputs) {
-  if (call.operation != Operation::fourier || !call.inverse) return outputs;
+  if (!is_fourier(call) || !call.as<TransformParameters>().inverse) return outputs;
   const std::int64_t period = period_along(call, axis);
   for (std::int64_t& k : outputs) k = (period - k) % period;
   return outputs;
@@ -104,8 +106,8 @@ Indices signed_outputs(const Call& call, int axis, Indices outputs) {
 }  // namespace
 
 std::int64_t period_along(const Call& call, int axis) {
-  const std::int64_t n = std::max(call.inputs.front().shape[axis], call.output.shape[axis]);
-  if (call.operation != Operation::real_to_real) return n;
+  const std::int64_t n = std::max(call.inputs[0].shape[axis], call.output.shape[axis]);
+  if (!call.as<TransformParameters>().kinds) return n;
   const RealKind kind = kind_along(call, axis);
   if (kind == RealKind::dct1) return 2 * (n - 1);
   if (kind == RealKind::dst1) return 2 * (n + 1);

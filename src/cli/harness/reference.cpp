@@ -17,7 +17,8 @@ namespace {
 double transform_roundoffs(double length) { return 10 + 1.5 * std::log2(length); }
 
 double transform_bound(const Call& call) {
-  if (call.axes == 0) return call.scale ? 2 * unit_roundoff(type_of(call.output)) : 0;
+  if (call.as<TransformParameters>().axes == 0)
+    return given_scale(call) ? 2 * unit_roundoff(type_of(call.output)) : 0;
   double length = 1;
   for (int axis = 0; axis < call.output.rank; ++axis) {
     if (call.transforms(axis)) length *= static_cast<double>(call.output.shape[axis]);
@@ -40,9 +41,11 @@ double convolution_bound(const Call& call) {
 
 /// Squaring doubles an error, and the inverse sums the frames that overlap.
 double short_time_bound(const Call& call) {
+  const auto& transform = call.as<ShortTimeParameters>();
   double roundoffs = transform_roundoffs(static_cast<double>(transform_length(call)));
-  if (call.spectrum == TILEFLY_SPECTRUM_POWER) roundoffs *= 2;
-  if (call.inverse) roundoffs += std::sqrt(static_cast<double>(divide_up(std::ssize(call.window), call.hop)));
+  if (transform.spectrum == TILEFLY_SPECTRUM_POWER) roundoffs *= 2;
+  if (transform.inverse)
+    roundoffs += std::sqrt(static_cast<double>(divide_up(std::ssize(transform.window), transform.hop)));
   return roundoffs * unit_roundoff(type_of(call.output));
 }
 
@@ -69,12 +72,10 @@ struct Reference {
 };
 
 Reference reference_for(const Call& call) {
-  switch (call.operation) {
-    case Operation::product: return {.expected = expected_product, .bound = product_bound};
-    case Operation::convolution: return {.expected = expected_convolution, .bound = convolution_bound};
-    case Operation::short_time: return {.expected = expected_short_time, .bound = short_time_bound};
-    default: return {.expected = expected_transform, .bound = transform_bound};
-  }
+  if (call.is<ProductParameters>()) return {.expected = expected_product, .bound = product_bound};
+  if (call.is<ConvolutionParameters>()) return {.expected = expected_convolution, .bound = convolution_bound};
+  if (call.is<ShortTimeParameters>()) return {.expected = expected_short_time, .bound = short_time_bound};
+  return {.expected = expected_transform, .bound = transform_bound};
 }
 
 }  // namespace

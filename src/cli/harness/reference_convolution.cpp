@@ -68,10 +68,10 @@ void for_each_point(const Grid& grid, const Visit& visit) {
 }
 
 std::int64_t offset_of(const Call& call, std::int64_t samples, std::int64_t taps) {
-  switch (call.mode) {
+  switch (call.as<ConvolutionParameters>().mode) {
     case TILEFLY_MODE_SAME: return (taps - 1) / 2;
     case TILEFLY_MODE_VALID: return std::min(samples, taps) - 1;
-    case TILEFLY_MODE_CIRCULAR: return call.inverse ? taps - 1 : 0;
+    case TILEFLY_MODE_CIRCULAR: return call.as<ConvolutionParameters>().correlates ? taps - 1 : 0;
     default: return 0;
   }
 }
@@ -85,15 +85,16 @@ ConvolvedAxes convolved_axes(const Call& call) {
     if (!call.transforms(axis)) continue;
     const std::int64_t samples = signal.shape[axis];
     const std::int64_t taps = filter.shape[axis];
-    axes.at(--slot) = {
-        .samples = samples,
-        .taps = taps,
-        .length = call.output.shape[axis],
-        .offset = offset_of(call, samples, taps),
-        .period = call.mode == TILEFLY_MODE_CIRCULAR ? samples : next_smooth(samples + taps - 1, 5),
-        .signal_stride = signal.stride[axis],
-        .filter_stride = filter.stride[axis],
-        .out_stride = call.output.stride[axis]};
+    axes.at(--slot) = {.samples = samples,
+                       .taps = taps,
+                       .length = call.output.shape[axis],
+                       .offset = offset_of(call, samples, taps),
+                       .period = call.as<ConvolutionParameters>().mode == TILEFLY_MODE_CIRCULAR
+                                     ? samples
+                                     : next_smooth(samples + taps - 1, 5),
+                       .signal_stride = signal.stride[axis],
+                       .filter_stride = filter.stride[axis],
+                       .out_stride = call.output.stride[axis]};
   }
   return axes;
 }
@@ -134,8 +135,8 @@ class MemberSums {
         filter_(call, 1, draw),
         axes_(axes),
         grid_(std::move(grid)),
-        is_circular_(call.mode == TILEFLY_MODE_CIRCULAR),
-        correlates_(call.inverse) {}
+        is_circular_(call.as<ConvolutionParameters>().mode == TILEFLY_MODE_CIRCULAR),
+        correlates_(call.as<ConvolutionParameters>().correlates) {}
 
   /// The starts are offsets from each input's `data`.
   std::vector<Value> directly(std::int64_t signal_start, std::int64_t filter_start) {

@@ -14,11 +14,12 @@ namespace {
 
 struct Framing {
   explicit Framing(const Call& call)
-      : signal(call.inverse ? call.output : call.inputs.front()),
-        spectra(call.inverse ? call.inputs.front() : call.output),
+      : given(call.as<ShortTimeParameters>()),
+        signal(given.inverse ? call.output : call.inputs[0]),
+        spectra(given.inverse ? call.inputs[0] : call.output),
         loops(signal.rank - 1),
         members(element_count(signal) / signal.shape[signal.rank - 1]),
-        window(std::ssize(call.window)),
+        window(std::ssize(given.window)),
         length(transform_length(call)),
         samples(signal.shape[signal.rank - 1]),
         sample_stride(signal.stride[signal.rank - 1]),
@@ -29,6 +30,7 @@ struct Framing {
     std::iota(loops.begin(), loops.end(), 0);
   }
 
+  const ShortTimeParameters& given;
   tilefly_array signal;
   tilefly_array spectra;
   std::vector<int> loops;
@@ -76,18 +78,18 @@ Expected expected_spectra(const Call& call, int draw, const Sampling& sampling) 
     const std::int64_t start = batch_offset(framing.signal, framing.loops, member);
     long double weight = 0;
     for (std::int64_t index = 0; index < framing.window; ++index) {
-      const std::int64_t sample = number * call.hop - call.padding + index;
+      const std::int64_t sample = number * framing.given.hop - framing.given.padding + index;
       frame[index] = {};
       if (sample < 0 || sample >= framing.samples) continue;
-      frame[index] = signal.read(start + sample * framing.sample_stride) * call.window[index];
-      weight += call.window[index] * call.window[index];
+      frame[index] = signal.read(start + sample * framing.sample_stride) * framing.given.window[index];
+      weight += framing.given.window[index] * framing.given.window[index];
     }
     sums(frame.data(), spectrum.data());
     const std::int64_t out =
         batch_offset(framing.spectra, framing.loops, member) + number * framing.frame_stride;
     for (std::int64_t bin = 0; bin < framing.bins; ++bin) {
-      expected.samples.push_back(
-          {.offset = out + bin * framing.bin_stride, .value = as_stored(spectrum[bin], call.spectrum)});
+      expected.samples.push_back({.offset = out + bin * framing.bin_stride,
+                                  .value = as_stored(spectrum[bin], framing.given.spectrum)});
     }
     weights += weight * static_cast<long double>(framing.bins);
   };
@@ -96,7 +98,7 @@ Expected expected_spectra(const Call& call, int draw, const Sampling& sampling) 
   // The data's mean square is 1/3.
   const Value typical_bin{.re = std::sqrt(weights / 3 / static_cast<long double>(expected.samples.size())),
                           .im = 0};
-  expected.typical_size = as_stored(typical_bin, call.spectrum).re;
+  expected.typical_size = as_stored(typical_bin, framing.given.spectrum).re;
   return expected;
 }
 
@@ -146,15 +148,16 @@ Expected expected_signal(const Call& call, int draw, const Sampling& sampling) {
     std::vector<Value> sums(count);
     std::vector<long double> weights(count);
     const std::int64_t start = batch_offset(framing.spectra, framing.loops, member);
-    const std::int64_t first =
-        divide_up(std::max<std::int64_t>(0, begin + call.padding - framing.window + 1), call.hop);
-    const std::int64_t end = std::min(framing.frames, divide_up(begin + count + call.padding, call.hop));
+    const std::int64_t first = divide_up(
+        std::max<std::int64_t>(0, begin + framing.given.padding - framing.window + 1), framing.given.hop);
+    const std::int64_t end =
+        std::min(framing.frames, divide_up(begin + count + framing.given.padding, framing.given.hop));
     for (std::int64_t number = first; number < end; ++number) {
       const std::vector<Value>& frame = frame_at(start + number * framing.frame_stride);
       for (std::int64_t index = 0; index < framing.window; ++index) {
-        const std::int64_t place = number * call.hop - call.padding + index - begin;
+        const std::int64_t place = number * framing.given.hop - framing.given.padding + index - begin;
         if (place < 0 || place >= count) continue;
-        const long double factor = call.window[index];
+        const long double factor = framing.given.window[index];
         sums[place] = sums[place] + frame[index] * factor;
         weights[place] += factor * factor;
       }
@@ -166,8 +169,9 @@ Expected expected_signal(const Call& call, int draw, const Sampling& sampling) {
       inverse_weights += 1 / weights[place];
     }
   };
-  const double work = FourierSums::work(framing.length, framing.length) *
-                      static_cast<double>(std::min(framing.frames, divide_up(2 * framing.window, call.hop)));
+  const double work =
+      FourierSums::work(framing.length, framing.length) *
+      static_cast<double>(std::min(framing.frames, divide_up(2 * framing.window, framing.given.hop)));
   const std::int64_t stretches = divide_up(framing.samples, framing.window);
   for_each_sampled_piece(framing.members, stretches, work, framing.samples / stretches, sampling, draw,
                          add_stretch);
@@ -180,7 +184,8 @@ Expected expected_signal(const Call& call, int draw, const Sampling& sampling) {
 }  // namespace
 
 Expected expected_short_time(const Call& call, int draw, const Sampling& sampling) {
-  return call.inverse ? expected_signal(call, draw, sampling) : expected_spectra(call, draw, sampling);
+  return call.as<ShortTimeParameters>().inverse ? expected_signal(call, draw, sampling)
+                                                : expected_spectra(call, draw, sampling);
 }
 
 }  // namespace tilefly::harness

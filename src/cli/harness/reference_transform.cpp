@@ -29,7 +29,7 @@ std::vector<SampledAxis> transformed_axes(const Call& call) {
   for (int axis = 0; axis < call.output.rank; ++axis) {
     if (!call.transforms(axis)) continue;
     axes.push_back({.axis = axis,
-                    .in_length = call.inputs.front().shape[axis],
+                    .in_length = call.inputs[0].shape[axis],
                     .out_length = call.output.shape[axis],
                     .period = period_along(call, axis),
                     .count = call.output.shape[axis]});
@@ -180,9 +180,11 @@ class BatchSums {
 };
 
 long double scale_of(const Call& call, long double period) {
-  if (call.scale) return *call.scale;
-  if (call.norm == TILEFLY_NORM_ORTHO) return 1 / std::sqrt(period);
-  return call.norm == (call.inverse ? TILEFLY_NORM_BACKWARD : TILEFLY_NORM_FORWARD) ? 1 / period : 1;
+  if (const std::optional<double> scale = given_scale(call)) return *scale;
+  const auto& transform = call.as<TransformParameters>();
+  if (transform.norm == TILEFLY_NORM_ORTHO) return 1 / std::sqrt(period);
+  return transform.norm == (transform.inverse ? TILEFLY_NORM_BACKWARD : TILEFLY_NORM_FORWARD) ? 1 / period
+                                                                                              : 1;
 }
 
 }  // namespace
@@ -209,7 +211,7 @@ Expected expected_transform(const Call& call, int draw, const Sampling& sampling
   BatchSums sums(call, draw, axes, work, random);
   const std::int64_t count = batches_to_sample(batches, batch_work(axes), value_count(axes), sampling);
   for (const std::int64_t batch : choose_indices(batches, count, random)) {
-    sums.append(batch_offset(call.inputs.front(), loops, batch), batch_offset(call.output, loops, batch),
+    sums.append(batch_offset(call.inputs[0], loops, batch), batch_offset(call.output, loops, batch),
                 expected.samples);
   }
   return expected;

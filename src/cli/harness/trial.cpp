@@ -26,14 +26,14 @@ std::optional<std::int64_t> workspace_overrun(Image after, const Image& before, 
 
 Trial::Trial(Call call, const Sampling& sampling) : call_(std::move(call)) {
   if (call_.in_place()) {
-    output_ = blank_image({call_.inputs.front(), call_.output}, output_filler);
+    output_ = blank_image({call_.inputs[0], call_.output}, output_filler);
     write_operand(call_, 0, output_);
   } else {
     for (std::size_t operand = 0; operand < call_.inputs.size(); ++operand) {
       if (!is_fixed(call_.inputs[operand])) inputs_.push_back(input_image(call_, operand));
     }
     output_ = blank_image({call_.output}, output_filler);
-    if (call_.operation == Operation::product) write_operand(call_, call_.inputs.size(), output_);
+    if (call_.is<ProductParameters>()) write_operand(call_, call_.inputs.size(), output_);
   }
   expected_ = expected_output(call_, 0, sampling);
 }
@@ -83,7 +83,8 @@ Verdict Trial::run_once(const Call& placed, std::size_t workspace_bytes, const R
        .workspace = workspace_bytes > 0 ? workspace.data() : nullptr,
        .workspace_bytes = workspace_bytes});
 
-  for (std::size_t operand = 0; operand < inputs.size() && !call_.scratch_input; ++operand) {
+  for (std::size_t operand = 0; operand < inputs.size() && !call_.as<TransformParameters>().scratch_input;
+       ++operand) {
     if (const auto at = first_change(inputs[operand].read_back(), inputs_[operand])) {
       return {.fault = format("input {} was written to, {} bytes from its start", operand, *at)};
     }
@@ -127,8 +128,7 @@ Verdict Trial::judge_output(Image output) const {
     restore(view, offset);
   });
   if (call_.in_place()) {
-    for_each_offset(call_.inputs.front(),
-                    [&](std::int64_t offset) { restore(call_.inputs.front(), offset); });
+    for_each_offset(call_.inputs[0], [&](std::int64_t offset) { restore(call_.inputs[0], offset); });
   }
 
   Verdict verdict{.error = error};

@@ -28,10 +28,6 @@ void upload(const RandomReals& reals, std::span<std::byte> to) {
 
 }  // namespace
 
-const tilefly_array& Workbench::view(std::size_t operand) const {
-  return operand < call_.inputs.size() ? call_.inputs[operand] : call_.output;
-}
-
 std::byte* Workbench::room(std::size_t slot, std::int32_t memory, std::size_t bytes) {
   Memory& held = rooms_[{slot, memory}];
   if (held.size() < bytes) {
@@ -49,12 +45,12 @@ void Workbench::lay_out(const Call& call, std::size_t workspace_bytes) {
     std::size_t after = alignment;
     for (std::size_t sharer = 0; sharer <= last; ++sharer) {
       if (sharer != operand && !call.in_place()) continue;
-      const Extent extent = extent_of(view(sharer));
-      before = std::max(before, round_up(bytes_of(view(sharer), extent.before), alignment));
-      after = std::max(after, bytes_of(view(sharer), extent.count - extent.before));
+      const Extent extent = extent_of(call_.array(sharer));
+      before = std::max(before, round_up(bytes_of(call_.array(sharer), extent.before), alignment));
+      after = std::max(after, bytes_of(call_.array(sharer), extent.count - extent.before));
     }
     addresses_.at(operand) =
-        room(call.in_place() ? 0 : operand, view(operand).memory, before + after) + before;
+        room(call.in_place() ? 0 : operand, call_.array(operand).memory, before + after) + before;
   }
   // Staged host data has its workspace on the GPU, where the library lends it.
   const bool lends = call.output.memory == TILEFLY_MEMORY_HOST && call.options.backend != TILEFLY_BACKEND_CPU;
@@ -65,7 +61,7 @@ void Workbench::lay_out(const Call& call, std::size_t workspace_bytes) {
 }
 
 std::span<std::byte> Workbench::bytes(std::size_t operand) const {
-  const tilefly_array& array = view(operand);
+  const tilefly_array& array = call_.array(operand);
   const Extent extent = extent_of(array);
   return {static_cast<std::byte*>(address(operand)) - bytes_of(array, extent.before),
           bytes_of(array, extent.count)};
@@ -104,7 +100,7 @@ void Workbench::fill(int draw) {
       array.reals().fill(to.data(), array.extent().count * parts_of(type_of(array.view())));
     }
   }
-  if (call_.scratch_input) make_hermitian(call_, address(0), call_.output.memory);
+  if (call_.as<TransformParameters>().scratch_input) make_hermitian(call_, address(0), call_.output.memory);
 }
 
 void Workbench::run(const tilefly_plan& plan) const {

@@ -34,16 +34,13 @@ class Workbench {
   void compare(const Expected& expected, long double scale, ErrorSum& sum) const;
 
  private:
-  /// Those of a product.
-  static constexpr std::size_t most_operands = 5;
-  static constexpr std::size_t workspace_slot = most_operands;
+  static constexpr std::size_t workspace_slot = max_call_arrays;
 
-  [[nodiscard]] const tilefly_array& view(std::size_t operand) const;
   std::byte* room(std::size_t slot, std::int32_t memory, std::size_t bytes);
   void fill_device(std::span<std::byte> to, const RandomReals& reals);
 
   Call call_;
-  std::array<void*, most_operands> addresses_{};
+  std::array<void*, max_call_arrays> addresses_{};
   tilefly_launch launch_{};
   std::map<std::pair<std::size_t, std::int32_t>, Memory> rooms_;
   std::map<std::pair<DType, bool>, Memory> random_blocks_;  ///< One period each, on the device.

@@ -1,0 +1,46 @@
+#include "api/operations/operations.hpp"
+
+#include <utility>
+#include <variant>
+
+#include "base/error.hpp"
+
+namespace tilefly::api {
+
+Roles roles_of(const Call& call) {
+  return std::visit([](const auto& parameters) { return roles_of(parameters); }, call.parameters);
+}
+
+std::optional<Problem> problem_of(const Call& call) {
+  return std::visit([&](const auto& parameters) { return problem_of(call, parameters); }, call.parameters);
+}
+
+Call call_of(Parameters parameters, std::initializer_list<const tilefly_array*> inputs,
+             const tilefly_array* output) {
+  Call call{.parameters = std::move(parameters)};
+  const auto take = [&call](const tilefly_array* array) {
+    call.omitted[call.inputs.size()] = array == nullptr;
+    return array != nullptr ? *array : tilefly_array{};
+  };
+  for (const tilefly_array* input : inputs) call.inputs.push_back(take(input));
+  call.output = take(output);
+  return call;
+}
+
+void check_arrays(const Call& call) {
+  const Roles roles = roles_of(call);
+  for (std::size_t index = 0; index < roles.size(); ++index) {
+    const Role& role = roles[index];
+    if (!call.omitted[index]) {
+      check_array(role.name, call.array(index), role.flags);
+      if (!call.is<CopyParameters>()) refuse_exact(role.name, call.array(index));
+    } else if (!role.is_scalar) {
+      fail(Status::invalid, "{} is NULL; pass the address of a tilefly_array", role.name);
+    }
+  }
+  if (has_flag(call.output, TILEFLY_IN_PLACE) && !call.in_place()) {
+    fail(Status::invalid, "out has TILEFLY_IN_PLACE, but its data is neither NULL nor in's");
+  }
+}
+
+}  // namespace tilefly::api

@@ -53,8 +53,8 @@ std::string CallReport::table() const {
       format("{:<28} {:>10} {:>10}  {:<10} {}\n", "routine", "calls", "seconds", "where", "because");
   for (const auto& [row, calls, nanoseconds] : lines) {
     text += format("{:<28} {:>10} {:>10.3f}  {:<10} {}\n", row->routine.data(), calls,
-                   1e-9 * static_cast<double>(nanoseconds), text_of(row->verdict.route),
-                   text_of(row->verdict.reason));
+                   1e-9 * static_cast<double>(nanoseconds), text_of(row->placement.executor),
+                   text_of(row->placement.reason));
   }
   return text;
 }

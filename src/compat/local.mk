@@ -3,8 +3,8 @@ noinst_LTLIBRARIES += libcompat.la
 libcompat_la_SOURCES = \
   src/compat/loaded_objects.cpp \
   src/compat/loaded_objects.hpp \
-  src/compat/route.cpp \
-  src/compat/route.hpp \
+  src/compat/placement.cpp \
+  src/compat/placement.hpp \
   src/compat/tally.cpp \
   src/compat/tally.hpp \
   src/compat/tally_sheet.hpp

@@ -8,7 +8,7 @@
 
 #include "base/shared_library.hpp"
 #include "compat/loaded_objects.hpp"
-#include "compat/route.hpp"
+#include "compat/placement.hpp"
 #include "gpu/device.hpp"
 #include "solvers/gemm/system_blas.hpp"
 

@@ -39,18 +39,19 @@ TallySheet* tally_sheet() {
   return sheet;
 }
 
-void add_to_sheet(TallySheet& sheet, const char* routine, Verdict verdict, std::chrono::nanoseconds time) {
+void add_to_sheet(TallySheet& sheet, const char* routine, Placement placement,
+                  std::chrono::nanoseconds time) {
   const std::string_view name(routine);
   const std::uint64_t hash = std::hash<std::string_view>{}(name);
-  const std::uint64_t key = hash << 16U | (static_cast<std::uint64_t>(verdict.route) + 1) << 8U |
-                            static_cast<std::uint64_t>(verdict.reason);
+  const std::uint64_t key = hash << 16U | (static_cast<std::uint64_t>(placement.executor) + 1) << 8U |
+                            static_cast<std::uint64_t>(placement.reason);
   for (std::size_t probe = 0; probe < sheet.rows.size(); ++probe) {
     TallyRow& row = sheet.rows[(hash + probe) % sheet.rows.size()];
     std::uint64_t found = row.key.load(std::memory_order_relaxed);
     if (found == 0 && row.key.compare_exchange_strong(found, key)) {
       name.copy(row.routine.data(), row.routine.size() - 1);
-      row.verdict = verdict;
-      log_line("{}: {}, because {}", name, text_of(verdict.route), text_of(verdict.reason));
+      row.placement = placement;
+      log_line("{}: {}, because {}", name, text_of(placement.executor), text_of(placement.reason));
     } else if (found != key) {
       continue;
     }

@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-#include "compat/route.hpp"
+#include "compat/placement.hpp"
 
 namespace tilefly::compat {
 
@@ -12,9 +12,9 @@ struct TallySheet;
 /// Null unless a report or the log was asked for.
 TallySheet* tally_sheet();
 
-void add_to_sheet(TallySheet& sheet, const char* routine, Verdict verdict, std::chrono::nanoseconds time);
+void add_to_sheet(TallySheet& sheet, const char* routine, Placement placement, std::chrono::nanoseconds time);
 
-/// Runs `call`, which does one whole call of the program's and returns its Verdict.
+/// Runs `call`, which does one whole call of the program's and returns its Placement.
 template <class Call>
 void tally(const char* routine, const Call& call) {
   TallySheet* const sheet = tally_sheet();
@@ -23,8 +23,8 @@ void tally(const char* routine, const Call& call) {
     return;
   }
   const auto start = std::chrono::steady_clock::now();
-  const Verdict verdict = call();
-  add_to_sheet(*sheet, routine, verdict, std::chrono::steady_clock::now() - start);
+  const Placement placement = call();
+  add_to_sheet(*sheet, routine, placement, std::chrono::steady_clock::now() - start);
 }
 
 }  // namespace tilefly::compat

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "compat/route.hpp"
+#include "compat/placement.hpp"
 
 namespace tilefly::compat {
 
@@ -16,19 +16,19 @@ inline constexpr const char* tally_variable = "TILEFLY_PRIVATE_TALLY";
 struct TallyRow {
   std::atomic<std::uint64_t> key;  ///< 0 while the row is free.
   std::array<char, 32> routine;
-  Verdict verdict;
+  Placement placement;
   std::atomic<std::uint64_t> calls;
   std::atomic<std::uint64_t> nanoseconds;
 };
 
-/// A hash table, empty when all its bytes are 0. It has a row for every routine with every verdict.
+/// A hash table, empty when all its bytes are 0. It has a row for every routine with every placement.
 struct TallySheet {
   std::array<TallyRow, 4096> rows;
 };
 
-constexpr std::string_view text_of(Executor route) {
-  if (route == Executor::passed_on) return "passed on";
-  return route == Executor::cpu ? "CPU" : "GPU";
+constexpr std::string_view text_of(Executor executor) {
+  if (executor == Executor::passed_on) return "passed on";
+  return executor == Executor::cpu ? "CPU" : "GPU";
 }
 
 }  // namespace tilefly::compat

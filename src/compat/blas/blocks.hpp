@@ -78,7 +78,7 @@ Product<Value> product_of(const Call& call, const Coupling<Value>& coupling, Val
 inline int largest_square(const Dispatcher& dispatcher) {
   constexpr int for_gpu = 1024;
   constexpr int for_cpu = 128;
-  return dispatcher.verdict().route == Executor::gpu ? for_gpu : for_cpu;
+  return dispatcher.placement().executor == Executor::gpu ? for_gpu : for_cpu;
 }
 
 /// Scratch memory for a full square, with no values yet.

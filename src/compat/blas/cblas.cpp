@@ -111,25 +111,30 @@ Value scalar(Scalar passed) {
                 read, layout, a_operation, b_operation, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);   \
   }
 
-#define DEFINE_SYMM(name, family, Value, Scalar)                                                             \
-  void name(int layout, int side, int triangle, Word m, Word n, Scalar alpha, const void* a, Word lda,       \
-            const void* b, Word ldb, Scalar beta, void* c, Word ldc) {                                       \
-    FIND_NEXT_BLAS(name, family, Value);                                                                     \
-    const auto read = [&](IntegerReader& integer) {                                                          \
-      return SymmetricProduct<Value>{family,                                                                 \
-                                     as_side(side).flag(),                                                   \
-                                     as_triangle(triangle).flag(),                                           \
-                                     integer(m),                                                             \
-                                     integer(n),                                                             \
-                                     scalar<Value>(alpha),                                                   \
-                                     input<Value>(a, integer(lda)),                                          \
-                                     input<Value>(b, integer(ldb)),                                          \
-                                     scalar<Value>(beta),                                                    \
-                                     output<Value>(c, integer(ldc))};                                        \
-    };                                                                                                       \
-    serve_cblas(symbol, next, {as_layout(layout), as_side(side), as_triangle(triangle)}, read, layout, side, \
-                triangle, m, n, alpha, a, lda, b, ldb, beta, c, ldc);                                        \
+/// symm, hemm, syr2k and her2k take the same list of arguments, in the order of `Call`'s members.
+#define DEFINE_TWO_FACTORS(name, Call, as_first, as_second, family, Value, Alpha, Beta)               \
+  void name(int layout, int flag_1, int flag_2, Word size_1, Word size_2, Alpha alpha, const void* a, \
+            Word lda, const void* b, Word ldb, Beta beta, void* c, Word ldc) {                        \
+    FIND_NEXT_BLAS(name, family, Value);                                                              \
+    const auto read = [&](IntegerReader& integer) {                                                   \
+      return Call<Value>{family,                                                                      \
+                         as_first(flag_1).flag(),                                                     \
+                         as_second(flag_2).flag(),                                                    \
+                         integer(size_1),                                                             \
+                         integer(size_2),                                                             \
+                         scalar<Value>(alpha),                                                        \
+                         input<Value>(a, integer(lda)),                                               \
+                         input<Value>(b, integer(ldb)),                                               \
+                         scalar<Value>(beta),                                                         \
+                         output<Value>(c, integer(ldc))};                                             \
+    };                                                                                                \
+    serve_cblas(symbol, next, {as_layout(layout), as_first(flag_1), as_second(flag_2)}, read, layout, \
+                flag_1, flag_2, size_1, size_2, alpha, a, lda, b, ldb, beta, c, ldc);                 \
   }
+#define DEFINE_SYMM(name, family, Value, Scalar) \
+  DEFINE_TWO_FACTORS(name, SymmetricProduct, as_side, as_triangle, family, Value, Scalar, Scalar)
+#define DEFINE_SYR2K(name, family, Value, Alpha, Beta) \
+  DEFINE_TWO_FACTORS(name, RankUpdate, as_triangle, as_operation, family, Value, Alpha, Beta)
 
 #define DEFINE_SYRK(name, family, Value, Scalar)                                                            \
   void name(int layout, int triangle, int operation, Word n, Word k, Scalar alpha, const void* a, Word lda, \
@@ -150,26 +155,6 @@ Value scalar(Scalar passed) {
     };                                                                                                      \
     serve_cblas(symbol, next, {as_layout(layout), as_triangle(triangle), as_operation(operation)}, read,    \
                 layout, triangle, operation, n, k, alpha, a, lda, beta, c, ldc);                            \
-  }
-
-#define DEFINE_SYR2K(name, family, Value, Alpha, Beta)                                                     \
-  void name(int layout, int triangle, int operation, Word n, Word k, Alpha alpha, const void* a, Word lda, \
-            const void* b, Word ldb, Beta beta, void* c, Word ldc) {                                       \
-    FIND_NEXT_BLAS(name, family, Value);                                                                   \
-    const auto read = [&](IntegerReader& integer) {                                                        \
-      return RankUpdate<Value>{family,                                                                     \
-                               as_triangle(triangle).flag(),                                               \
-                               as_operation(operation).flag(),                                             \
-                               integer(n),                                                                 \
-                               integer(k),                                                                 \
-                               scalar<Value>(alpha),                                                       \
-                               input<Value>(a, integer(lda)),                                              \
-                               input<Value>(b, integer(ldb)),                                              \
-                               scalar<Value>(beta),                                                        \
-                               output<Value>(c, integer(ldc))};                                            \
-    };                                                                                                     \
-    serve_cblas(symbol, next, {as_layout(layout), as_triangle(triangle), as_operation(operation)}, read,   \
-                layout, triangle, operation, n, k, alpha, a, lda, b, ldb, beta, c, ldc);                   \
   }
 
 #define DEFINE_TRMM(name, family, Value, Scalar)                                                           \

@@ -8,7 +8,7 @@ namespace tilefly::blas {
 
 template <class Value>
 void compute(const Product<Value>& call, Dispatcher& dispatcher) {
-  dispatcher.multiply(call, dispatcher.verdict());
+  dispatcher.multiply(call, dispatcher.placement());
 }
 
 template <class Value>

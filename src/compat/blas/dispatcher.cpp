@@ -38,45 +38,46 @@ tilefly_status call_tilefly(const Product<Value>& product, tilefly_options optio
 
 }  // namespace
 
-Dispatcher::Dispatcher(const char* routine, const NextBlas& next, Verdict verdict)
+Dispatcher::Dispatcher(const char* routine, const NextBlas& next, Placement placement)
     : routine_(routine),
       next_(&next),
-      verdict_(verdict),
-      stay_(next.takes_parts() && !compat::is_forced() ? Executor::passed_on : Executor::cpu),
-      outcome_(verdict.route == Executor::gpu ? Verdict{.route = stay_, .reason = PlacementReason::small}
-                                              : verdict) {}
+      placement_(placement),
+      fallback_(next.takes_parts() && !compat::is_forced() ? Executor::passed_on : Executor::cpu),
+      outcome_(placement.executor == Executor::gpu
+                   ? Placement{.executor = fallback_, .reason = PlacementReason::small}
+                   : placement) {}
 
-Verdict Dispatcher::place(const HostWork& part) {
-  if (verdict_.route != Executor::gpu) return verdict_;
-  const Verdict placed = compat::route_for_part(part, stay_);
-  if (placed.route != Executor::gpu && outcome_.route != Executor::gpu) outcome_ = placed;
+Placement Dispatcher::place(const HostWork& part) {
+  if (placement_.executor != Executor::gpu) return placement_;
+  const Placement placed = compat::place_part(part, fallback_);
+  if (placed.executor != Executor::gpu && outcome_.executor != Executor::gpu) outcome_ = placed;
   return placed;
 }
 
 template <class Value>
-void Dispatcher::multiply(const Product<Value>& product, Verdict placed) {
-  if (verdict_.route != Executor::gpu) placed = verdict_;
+void Dispatcher::multiply(const Product<Value>& product, Placement placed) {
+  if (placement_.executor != Executor::gpu) placed = placement_;
   bool was_refused = false;
   const auto compute = [&](const tilefly_options& options) {
     const tilefly_status status = call_tilefly(product, options);
     // Programs get away with matrices that overlap or are misaligned, which is no reason to end them here.
-    was_refused = status == TILEFLY_INVALID && stay_ == Executor::passed_on;
+    was_refused = status == TILEFLY_INVALID && fallback_ == Executor::passed_on;
     return compat::attempt_of(was_refused ? TILEFLY_OK : status);
   };
-  Verdict done = compat::carry_out(routine_, placed, stay_, compute, [&] { pass_on(*next_, product); });
+  Placement done = compat::carry_out(routine_, placed, fallback_, compute, [&] { pass_on(*next_, product); });
   if (was_refused) {
     log_line("{}: passing it on after {}", routine_, tilefly_last_error());
     pass_on(*next_, product);
-    done = {.route = Executor::passed_on, .reason = PlacementReason::arguments_refused};
+    done = {.executor = Executor::passed_on, .reason = PlacementReason::arguments_refused};
   }
-  if (placed.route != Executor::gpu) return;
+  if (placed.executor != Executor::gpu) return;
   outcome_ = done;
-  if (done.route != Executor::gpu) verdict_ = done;
+  if (done.executor != Executor::gpu) placement_ = done;
 }
 
-template void Dispatcher::multiply(const Product<float>&, Verdict);
-template void Dispatcher::multiply(const Product<double>&, Verdict);
-template void Dispatcher::multiply(const Product<ComplexFloat>&, Verdict);
-template void Dispatcher::multiply(const Product<ComplexDouble>&, Verdict);
+template void Dispatcher::multiply(const Product<float>&, Placement);
+template void Dispatcher::multiply(const Product<double>&, Placement);
+template void Dispatcher::multiply(const Product<ComplexFloat>&, Placement);
+template void Dispatcher::multiply(const Product<ComplexDouble>&, Placement);
 
 }  // namespace tilefly::blas

@@ -4,33 +4,33 @@
 #include "compat/blas/calls.hpp"
 #include "compat/blas/next_blas.hpp"
 #include "compat/blas/work.hpp"
-#include "compat/route.hpp"
+#include "compat/placement.hpp"
 
 namespace tilefly::blas {
 
 using compat::Executor;
-using compat::Verdict;
+using compat::Placement;
 
 class Dispatcher {
  public:
-  /// `verdict` is the whole call's, and not Route::passed_on.
-  Dispatcher(const char* routine, const NextBlas& next, Verdict verdict);
+  /// `placement` is the whole call's, and not Executor::passed_on.
+  Dispatcher(const char* routine, const NextBlas& next, Placement placement);
 
-  /// The whole call's verdict or, once the GPU has failed, the one for the rest of it.
-  [[nodiscard]] Verdict verdict() const { return verdict_; }
+  /// The whole call's placement or, once the GPU has failed, the one for the rest of it.
+  [[nodiscard]] Placement placement() const { return placement_; }
   /// Where the parts go that no GPU takes.
-  [[nodiscard]] Executor stay() const { return stay_; }
+  [[nodiscard]] Executor fallback() const { return fallback_; }
   [[nodiscard]] const NextBlas& next() const { return *next_; }
 
   /// What to tally: the GPU only if it computed a part and never failed.
-  [[nodiscard]] Verdict outcome() const { return outcome_; }
+  [[nodiscard]] Placement outcome() const { return outcome_; }
 
   /// Under the automatic back end, a part of a call that goes to the GPU must be worth the trip on its own.
-  Verdict place(const HostWork& part);
+  Placement place(const HostWork& part);
 
   /// Where `placed` says, unless the GPU has failed since or fails now. No size is 0.
   template <class Value>
-  void multiply(const Product<Value>& product, Verdict placed);
+  void multiply(const Product<Value>& product, Placement placed);
 
   template <class Value>
   void multiply(const Product<Value>& product) {
@@ -40,9 +40,9 @@ class Dispatcher {
  private:
   const char* routine_;
   const NextBlas* next_;
-  Verdict verdict_;
-  Executor stay_;
-  Verdict outcome_;
+  Placement placement_;
+  Executor fallback_;
+  Placement outcome_;
 };
 
 }  // namespace tilefly::blas

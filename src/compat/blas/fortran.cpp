@@ -37,26 +37,29 @@ void serve_fortran(Symbol& symbol, const NextBlas* next, const Read& read, Argum
                   ldc, first, second);                                                                     \
   }
 
-#define DEFINE_SYMM(name, family, Value)                                                                \
-  void name(const char* side, const char* triangle, const void* m, const void* n, const void* alpha,    \
-            const void* a, const void* lda, const void* b, const void* ldb, const void* beta, void* c,  \
-            const void* ldc, Length first, Length second) {                                             \
-    FIND_NEXT_BLAS(name, family, Value);                                                                \
-    const auto read = [&](IntegerReader& integer) {                                                     \
-      return SymmetricProduct<Value>{family,                                                            \
-                                     upper_case(*side),                                                 \
-                                     upper_case(*triangle),                                             \
-                                     integer(m),                                                        \
-                                     integer(n),                                                        \
-                                     value_at<Value>(alpha),                                            \
-                                     input<Value>(a, integer(lda)),                                     \
-                                     input<Value>(b, integer(ldb)),                                     \
-                                     value_at<Value>(beta),                                             \
-                                     output<Value>(c, integer(ldc))};                                   \
-    };                                                                                                  \
-    serve_fortran(symbol, next, read, side, triangle, m, n, alpha, a, lda, b, ldb, beta, c, ldc, first, \
-                  second);                                                                              \
+/// symm, hemm, syr2k and her2k take the same list of arguments, in the order of `Call`'s members.
+#define DEFINE_TWO_FACTORS(name, Call, family, Value, Beta)                                                \
+  void name(const char* flag_1, const char* flag_2, const void* size_1, const void* size_2,                \
+            const void* alpha, const void* a, const void* lda, const void* b, const void* ldb,             \
+            const void* beta, void* c, const void* ldc, Length first, Length second) {                     \
+    FIND_NEXT_BLAS(name, family, Value);                                                                   \
+    const auto read = [&](IntegerReader& integer) {                                                        \
+      return Call<Value>{family,                                                                           \
+                         upper_case(*flag_1),                                                              \
+                         upper_case(*flag_2),                                                              \
+                         integer(size_1),                                                                  \
+                         integer(size_2),                                                                  \
+                         value_at<Value>(alpha),                                                           \
+                         input<Value>(a, integer(lda)),                                                    \
+                         input<Value>(b, integer(ldb)),                                                    \
+                         value_at<Beta>(beta),                                                             \
+                         output<Value>(c, integer(ldc))};                                                  \
+    };                                                                                                     \
+    serve_fortran(symbol, next, read, flag_1, flag_2, size_1, size_2, alpha, a, lda, b, ldb, beta, c, ldc, \
+                  first, second);                                                                          \
   }
+#define DEFINE_SYMM(name, family, Value) DEFINE_TWO_FACTORS(name, SymmetricProduct, family, Value, Value)
+#define DEFINE_SYR2K(name, family, Value, Beta) DEFINE_TWO_FACTORS(name, RankUpdate, family, Value, Beta)
 
 #define DEFINE_SYRK(name, family, Value, Scalar)                                                          \
   void name(const char* triangle, const char* operation, const void* n, const void* k, const void* alpha, \
@@ -78,27 +81,6 @@ void serve_fortran(Symbol& symbol, const NextBlas* next, const Read& read, Argum
     };                                                                                                    \
     serve_fortran(symbol, next, read, triangle, operation, n, k, alpha, a, lda, beta, c, ldc, first,      \
                   second);                                                                                \
-  }
-
-#define DEFINE_SYR2K(name, family, Value, Beta)                                                              \
-  void name(const char* triangle, const char* operation, const void* n, const void* k, const void* alpha,    \
-            const void* a, const void* lda, const void* b, const void* ldb, const void* beta, void* c,       \
-            const void* ldc, Length first, Length second) {                                                  \
-    FIND_NEXT_BLAS(name, family, Value);                                                                     \
-    const auto read = [&](IntegerReader& integer) {                                                          \
-      return RankUpdate<Value>{family,                                                                       \
-                               upper_case(*triangle),                                                        \
-                               upper_case(*operation),                                                       \
-                               integer(n),                                                                   \
-                               integer(k),                                                                   \
-                               value_at<Value>(alpha),                                                       \
-                               input<Value>(a, integer(lda)),                                                \
-                               input<Value>(b, integer(ldb)),                                                \
-                               value_at<Beta>(beta),                                                         \
-                               output<Value>(c, integer(ldc))};                                              \
-    };                                                                                                       \
-    serve_fortran(symbol, next, read, triangle, operation, n, k, alpha, a, lda, b, ldb, beta, c, ldc, first, \
-                  second);                                                                                   \
   }
 
 #define DEFINE_TRMM(name, family, Value)                                                                \

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/log.hpp"
-#include "compat/route.hpp"
+#include "compat/placement.hpp"
 
 namespace tilefly::blas {
 namespace {

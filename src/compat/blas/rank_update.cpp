@@ -43,8 +43,8 @@ void update_block(RankUpdate<Value> call, Range rows, Range columns, Dispatcher&
 /// On the diagonal the second term is the first one's mirror image, and needs no product.
 template <class Value>
 void update_through_square(const RankUpdate<Value>& call, Dispatcher& dispatcher) {
-  const Verdict placed = dispatcher.place(work_of(call));
-  if (placed.route == Executor::passed_on) {
+  const Placement placed = dispatcher.place(work_of(call));
+  if (placed.executor == Executor::passed_on) {
     pass_on(dispatcher.next(), call);
     return;
   }
@@ -65,7 +65,7 @@ void update_through_square(const RankUpdate<Value>& call, Dispatcher& dispatcher
 
 template <class Value>
 void compute(const RankUpdate<Value>& call, Dispatcher& dispatcher) {
-  if (call.n <= largest_square(dispatcher) || dispatcher.verdict().route == Executor::passed_on) {
+  if (call.n <= largest_square(dispatcher) || dispatcher.placement().executor == Executor::passed_on) {
     update_through_square(call, dispatcher);
     return;
   }

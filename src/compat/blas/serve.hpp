@@ -29,10 +29,10 @@ void pass_on_untouched(const NextBlas& next, Arguments... arguments) {
 /// Kept out of line, so that the frames through which a handler's exception passes have nothing to catch or
 /// release: libtilefly-preload has a C++ runtime of its own, which cannot take over the program's unwinding.
 template <class Call>
-[[gnu::noinline]] Verdict run(const char* name, const NextBlas& next, const Call& call,
-                              Verdict verdict) noexcept {
+[[gnu::noinline]] Placement run(const char* name, const NextBlas& next, const Call& call,
+                                Placement placement) noexcept {
   try {
-    Dispatcher dispatcher(name, next, verdict);
+    Dispatcher dispatcher(name, next, placement);
     compute(call, dispatcher);
     return dispatcher.outcome();
   } catch (const std::exception& error) {
@@ -41,17 +41,18 @@ template <class Call>
 }
 
 template <class Call, class PassOn>
-Verdict route_and_run(const char* name, const NextBlas& next, const Call& call, const PassOn& pass_on_whole) {
+Placement place_and_run(const char* name, const NextBlas& next, const Call& call,
+                        const PassOn& pass_on_whole) {
   const HostWork work = work_of(call);
   if (work.operations == 0 || call.alpha == decltype(call.alpha){}) {
     scale_output(call);
-    return {.route = Executor::cpu, .reason = PlacementReason::small};
+    return {.executor = Executor::cpu, .reason = PlacementReason::small};
   }
-  const Verdict verdict =
-      compat::route_for(work, next.called != nullptr ? Executor::passed_on : Executor::cpu);
-  if (verdict.route != Executor::passed_on) return run(name, next, call, verdict);
+  const Placement placement =
+      compat::place_call(work, next.called != nullptr ? Executor::passed_on : Executor::cpu);
+  if (placement.executor != Executor::passed_on) return run(name, next, call, placement);
   pass_on_whole();
-  return verdict;
+  return placement;
 }
 
 /// The next BLAS judges a call that the reference refuses: it may allow more, as OpenBLAS does, and it knows
@@ -61,7 +62,7 @@ void serve_read_call(const char* name, const NextBlas& next, const Call& call, c
                      const PassOn& pass_on_whole) {
   const int bad_position = first_bad_argument(call);
   if (bad_position == 0) {
-    compat::tally(name, [&] { return route_and_run(name, next, call, pass_on_whole); });
+    compat::tally(name, [&] { return place_and_run(name, next, call, pass_on_whole); });
   } else if (next.called != nullptr) {
     untouched();
   } else {
@@ -87,7 +88,7 @@ void read_or_pass_on(Symbol& symbol, const NextBlas*& next, const Read& read, co
   }
   compat::tally(symbol.name(), [&] {
     untouched();
-    return Verdict{.route = Executor::passed_on, .reason = PlacementReason::arguments_refused};
+    return Placement{.executor = Executor::passed_on, .reason = PlacementReason::arguments_refused};
   });
 }
 

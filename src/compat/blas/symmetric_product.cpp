@@ -28,8 +28,8 @@ void expand(const SymmetricProduct<Value>& call, Matrix<Value> full) {
 
 template <class Value>
 void compute_expanded(const SymmetricProduct<Value>& call, Dispatcher& dispatcher) {
-  const Verdict placed = dispatcher.place(work_of(call));
-  if (placed.route == Executor::passed_on) {
+  const Placement placed = dispatcher.place(work_of(call));
+  if (placed.executor == Executor::passed_on) {
     pass_on(dispatcher.next(), call);
     return;
   }
@@ -44,7 +44,7 @@ void compute_expanded(const SymmetricProduct<Value>& call, Dispatcher& dispatche
 
 template <class Value>
 void compute(const SymmetricProduct<Value>& call, Dispatcher& dispatcher) {
-  if (call.order() <= largest_square(dispatcher) || dispatcher.verdict().route == Executor::passed_on) {
+  if (call.order() <= largest_square(dispatcher) || dispatcher.placement().executor == Executor::passed_on) {
     compute_expanded(call, dispatcher);
     return;
   }

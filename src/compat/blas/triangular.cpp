@@ -10,7 +10,7 @@ namespace tilefly::blas {
 template <class Value>
 void compute(const Triangular<Value>& call, Dispatcher& dispatcher) {
   if (call.order() <= largest_leaf) {
-    dispatcher.stay() == Executor::passed_on ? pass_on(dispatcher.next(), call) : Leaf<Value>(call).run();
+    dispatcher.fallback() == Executor::passed_on ? pass_on(dispatcher.next(), call) : Leaf<Value>(call).run();
     return;
   }
   const auto [first, second] = halves_of(call.order());
@@ -22,8 +22,8 @@ void compute(const Triangular<Value>& call, Dispatcher& dispatcher) {
   const Product<Value> product = product_of(call, coupling, solves ? Value{-1} : call.alpha,
                                             call.b.as_input(), solves ? call.alpha : Value{1}, call.b);
   // If this product is not worth a GPU, neither are the smaller ones within the halves.
-  const Verdict placed = dispatcher.place(work_of(product));
-  if (placed.route == Executor::passed_on) {
+  const Placement placed = dispatcher.place(work_of(product));
+  if (placed.executor == Executor::passed_on) {
     pass_on(dispatcher.next(), call);
     return;
   }

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "base/host_memory.hpp"
-#include "compat/route.hpp"
+#include "compat/placement.hpp"
 
 namespace tilefly::fftw {
 

@@ -12,7 +12,7 @@
 #include "base/format.hpp"
 #include "base/shared_library.hpp"
 #include "compat/loaded_objects.hpp"
-#include "compat/route.hpp"
+#include "compat/placement.hpp"
 
 namespace tilefly::fftw {
 namespace {

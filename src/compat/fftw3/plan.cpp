@@ -12,7 +12,7 @@ namespace tilefly::fftw {
 namespace {
 
 using compat::Executor;
-using compat::Verdict;
+using compat::Placement;
 
 constexpr int host = -1;
 
@@ -81,13 +81,13 @@ compat::Attempt Methods::compute(const Arrays& arrays, tilefly_options options, 
                                                         : attempt;
 }
 
-Verdict Methods::execute(const char* routine, const Arrays& arrays, int device) const {
-  const Executor stay = original_plan_ != nullptr ? Executor::passed_on : Executor::cpu;
-  const Verdict verdict = device == host
-                              ? compat::route_for(work_, stay)
-                              : Verdict{.route = Executor::gpu, .reason = PlacementReason::device_arrays};
+Placement Methods::execute(const char* routine, const Arrays& arrays, int device) const {
+  const Executor fallback = original_plan_ != nullptr ? Executor::passed_on : Executor::cpu;
+  const Placement placement =
+      device == host ? compat::place_call(work_, fallback)
+                     : Placement{.executor = Executor::gpu, .reason = PlacementReason::device_arrays};
   return compat::carry_out(
-      routine, verdict, stay,
+      routine, placement, fallback,
       [&](const tilefly_options& options) { return compute(arrays, options, device); },
       [&] { library_->execute_on(original_plan_, transform_.family(), arrays); });
 }

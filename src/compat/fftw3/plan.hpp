@@ -8,7 +8,7 @@
 #include "compat/fftw3/original.hpp"
 #include "compat/fftw3/repacked.hpp"
 #include "compat/fftw3/request.hpp"
-#include "compat/route.hpp"
+#include "compat/placement.hpp"
 
 namespace tilefly::fftw {
 
@@ -26,7 +26,7 @@ class Methods {
   bool add_original(const Original& library, const Arrays& arrays, unsigned flags);
 
   /// `device` is the ordinal of the arrays' GPU, or -1. The work is complete on return.
-  compat::Verdict execute(const char* routine, const Arrays& arrays, int device) const;
+  compat::Placement execute(const char* routine, const Arrays& arrays, int device) const;
 
   [[nodiscard]] const Transform& transform() const { return transform_; }
   [[nodiscard]] double operations() const { return work_.operations; }

@@ -5,7 +5,7 @@
 #include <list>
 
 #include "compat/fftw3/direct.hpp"
-#include "compat/route.hpp"
+#include "compat/placement.hpp"
 
 namespace tilefly::fftw {
 

@@ -1,4 +1,4 @@
-#include "compat/route.hpp"
+#include "compat/placement.hpp"
 
 #include <cstdio>
 #include <cstdlib>
@@ -28,20 +28,22 @@ Backend backend() {
   return chosen;
 }
 
-Verdict decide(const HostWork& work, Executor stay, int runs) {
+Placement decide(const HostWork& work, Executor fallback, int runs) {
   if (backend() == Backend::cpu)
-    return {.route = Executor::cpu, .reason = PlacementReason::cpu_was_asked_for};
+    return {.executor = Executor::cpu, .reason = PlacementReason::cpu_was_asked_for};
   if (backend() == Backend::gpu) {
     static const bool has_gpu = tilefly_private_find_gpu() == TILEFLY_OK;
-    if (!has_gpu) return {.route = Executor::cpu, .reason = PlacementReason::no_gpu};
-    if (tilefly_private_is_forked()) return {.route = Executor::cpu, .reason = PlacementReason::forked};
-    return {.route = Executor::gpu, .reason = PlacementReason::gpu_was_asked_for};
+    if (!has_gpu) return {.executor = Executor::cpu, .reason = PlacementReason::no_gpu};
+    if (tilefly_private_is_forked()) return {.executor = Executor::cpu, .reason = PlacementReason::forked};
+    return {.executor = Executor::gpu, .reason = PlacementReason::gpu_was_asked_for};
   }
-  if (work.operations < least_operations_for_gpu) return {.route = stay, .reason = PlacementReason::small};
-  if (start_is_left_to_program()) return {.route = stay, .reason = PlacementReason::start_is_the_programs};
+  if (work.operations < least_operations_for_gpu)
+    return {.executor = fallback, .reason = PlacementReason::small};
+  if (start_is_left_to_program())
+    return {.executor = fallback, .reason = PlacementReason::start_is_the_programs};
   PlacementReason reason = PlacementReason::gpu_failed;
   static_cast<void>(tilefly_private_choose_backend(&work, runs, &reason));
-  return {.route = reason == PlacementReason::gpu_is_faster ? Executor::gpu : stay, .reason = reason};
+  return {.executor = reason == PlacementReason::gpu_is_faster ? Executor::gpu : fallback, .reason = reason};
 }
 
 }  // namespace
@@ -51,13 +53,13 @@ Verdict decide(const HostWork& work, Executor stay, int runs) {
 
 bool is_forced() { return backend() != Backend::automatic; }
 
-Verdict route_for(const HostWork& work, Executor stay) { return decide(work, stay, 1); }
-Verdict route_for_part(const HostWork& part, Executor stay) { return decide(part, stay, 0); }
+Placement place_call(const HostWork& work, Executor fallback) { return decide(work, fallback, 1); }
+Placement place_part(const HostWork& part, Executor fallback) { return decide(part, fallback, 0); }
 
-tilefly_options options_for(Executor route) {
+tilefly_options options_for(Executor executor) {
   tilefly_options options{};
   options.size = sizeof options;
-  options.backend = route == Executor::gpu ? TILEFLY_BACKEND_GPU : TILEFLY_BACKEND_CPU;
+  options.backend = executor == Executor::gpu ? TILEFLY_BACKEND_GPU : TILEFLY_BACKEND_CPU;
   return options;
 }
 
@@ -65,11 +67,12 @@ Attempt attempt_of(tilefly_status status) {
   return {.status = status, .can_retry = status != TILEFLY_OK && tilefly_private_can_retry()};
 }
 
-Verdict after_failure(const char* routine, Verdict failed, Attempt attempt, Executor stay) {
-  if (failed.route != Executor::gpu || failed.reason == PlacementReason::device_arrays || !attempt.can_retry)
+Placement after_failure(const char* routine, Placement failed, Attempt attempt, Executor fallback) {
+  if (failed.executor != Executor::gpu || failed.reason == PlacementReason::device_arrays ||
+      !attempt.can_retry)
     give_up(routine, tilefly_last_error());
   log_line("{}: going on without the GPU after {}", routine, tilefly_last_error());
-  return {.route = is_forced() ? Executor::cpu : stay,
+  return {.executor = is_forced() ? Executor::cpu : fallback,
           .reason = attempt.status == TILEFLY_NO_GPU ? PlacementReason::no_gpu : PlacementReason::gpu_failed};
 }
 

@@ -98,7 +98,6 @@ include src/kernels/direct/local.mk
 include src/kernels/gemm/local.mk
 include src/kernels/signal/local.mk
 include src/kernels/outliers/local.mk
-include src/kernels/rival/local.mk
 include src/kernels/steps/local.mk
 include src/kernels/graph/local.mk
 include src/cpu/local.mk

@@ -107,14 +107,14 @@ def time_stft(torch: Any, problem: Problem) -> float:
         torch.cuda.empty_cache()
 
 
-RIVALS = {"convolve": ("cupy", "oaconvolve", time_oaconvolve), "spectrogram": ("torch", "stft", time_stft)}
+BASELINES = {"convolve": ("cupy", "oaconvolve", time_oaconvolve), "spectrogram": ("torch", "stft", time_stft)}
 
 
 def measure(line: str) -> tuple[str, float]:
     problem = parse(line)
-    if problem.operation not in RIVALS:
-        raise ValueError(f"this script times only {' and '.join(RIVALS)}")
-    package, function, timer = RIVALS[problem.operation]
+    if problem.operation not in BASELINES:
+        raise ValueError(f"this script times only {' and '.join(BASELINES)}")
+    package, function, timer = BASELINES[problem.operation]
     library = importlib.import_module(package)
     return f"{package} {library.__version__} {function}", timer(library, problem)
 
@@ -134,8 +134,8 @@ def main() -> int:
     print("problem\trival\tms")
     for line in lines:
         try:
-            rival, milliseconds = measure(line)
-            print(f"{line}\t{rival}\t{milliseconds:.4f}", flush=True)
+            baseline, milliseconds = measure(line)
+            print(f"{line}\t{baseline}\t{milliseconds:.4f}", flush=True)
         except Exception as error:  # A missing library or a full GPU spoils only its own rows.
             print(f"'{line}': {type(error).__name__}: {error}", file=sys.stderr)
             print(f"{line}\t-\t-", flush=True)

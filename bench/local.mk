@@ -61,9 +61,9 @@ bench_mpi_overhead_LDFLAGS = -no-install
 endif
 
 if HAVE_MPI_RIVALS
-noinst_PROGRAMS += bench/mpi_rivals
-bench_mpi_rivals_SOURCES = bench/mpi_rivals.cpp bench/mpi_timing.hpp
-bench_mpi_rivals_CPPFLAGS = $(mpi_cppflags)
-bench_mpi_rivals_LDADD = $(MPI_RIVALS_LIBS) $(mpi_ldadd)
-bench_mpi_rivals_LDFLAGS = -no-install
+noinst_PROGRAMS += bench/mpi_baselines
+bench_mpi_baselines_SOURCES = bench/mpi_baselines.cpp bench/mpi_timing.hpp
+bench_mpi_baselines_CPPFLAGS = $(mpi_cppflags)
+bench_mpi_baselines_LDADD = $(MPI_RIVALS_LIBS) $(mpi_ldadd)
+bench_mpi_baselines_LDFLAGS = -no-install
 endif

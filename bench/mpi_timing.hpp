@@ -1,4 +1,4 @@
-// What the benchmarks on MPI share: random arrays, and two rivals timed in alternating rounds.
+// What the benchmarks on MPI share: random arrays, and two implementations timed in alternating rounds.
 #pragma once
 
 #include <tilefly/tilefly_mpi.h>
@@ -44,16 +44,16 @@ inline Memory random_doubles(std::int64_t count, std::int32_t memory, int seed) 
 
 /// The median milliseconds of each, where a round takes as long as its slowest rank. A first round is not
 /// counted.
-inline std::array<double, 2> race(int rounds, const std::array<std::function<void()>, 2>& rivals) {
+inline std::array<double, 2> race(int rounds, const std::array<std::function<void()>, 2>& works) {
   std::array<std::vector<double>, 2> times;
   for (int round = 0; round <= rounds; ++round) {
-    for (std::size_t rival = 0; rival < rivals.size(); ++rival) {
+    for (std::size_t work = 0; work < works.size(); ++work) {
       MPI_Barrier(MPI_COMM_WORLD);
       const double start = MPI_Wtime();
-      rivals[rival]();
+      works[work]();
       double seconds = MPI_Wtime() - start;
       MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-      if (round > 0) times[rival].push_back(1e3 * seconds);
+      if (round > 0) times[work].push_back(1e3 * seconds);
     }
   }
   for (std::vector<double>& list : times) std::ranges::sort(list);

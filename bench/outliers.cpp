@@ -7,9 +7,9 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "cli/harness/bench_arrays.hpp"
 #include "cli/harness/case.hpp"
 #include "cli/harness/timing.hpp"
-#include "cli/harness/workbench.hpp"
 
 namespace {
 
@@ -29,7 +29,7 @@ constexpr std::array damages{Damage{"one_nan", 0, not_a_number}, Damage{"nan_1%"
 void measure(const Case& problem) {
   const Call& call = problem.call();
   const OwnedPlan plan = make_plan(call);
-  Workbench bench;
+  BenchArrays bench;
   bench.lay_out(call, 0);
   bench.fill(0);
   const std::int32_t memory = call.output.memory;

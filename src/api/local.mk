@@ -56,7 +56,6 @@ libinternal_la_SOURCES += \
   src/api/private/mpi.cpp \
   src/api/private/mpi.hpp \
   src/api/private/plans.cpp \
-  src/api/private/rival.cpp \
   src/api/solver_table.cpp \
   src/api/solver_table.hpp \
   src/api/streaming/filter.cpp \

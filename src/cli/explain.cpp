@@ -132,7 +132,7 @@ int run(const Arguments& arguments) {
 Command explain_command() {
   const auto arguments = std::make_shared<Arguments>();
   return {.name = "explain",
-          .summary = "Show a problem's plan, its rivals' estimates, and why other solvers decline",
+          .summary = "Show a problem's plan, the other candidates' estimates, and why other solvers decline",
           .options = arguments->problems.options_with({
               {.name = "--arch",
                .value = &arguments->architecture,

@@ -8,8 +8,8 @@ libharness_la_SOURCES = \
   src/cli/harness/benchmark.hpp \
   src/cli/harness/case.cpp \
   src/cli/harness/case.hpp \
-  src/cli/harness/circular_rival.cpp \
-  src/cli/harness/circular_rival.hpp \
+  src/cli/harness/circular_baseline.cpp \
+  src/cli/harness/circular_baseline.hpp \
   src/cli/harness/data.cpp \
   src/cli/harness/data.hpp \
   src/cli/harness/fourier_sums.cpp \
@@ -43,8 +43,8 @@ libharness_la_SOURCES = \
   src/cli/harness/values.hpp \
   src/cli/harness/verifier.cpp \
   src/cli/harness/verifier.hpp \
-  src/cli/harness/workbench.cpp \
-  src/cli/harness/workbench.hpp
+  src/cli/harness/bench_arrays.cpp \
+  src/cli/harness/bench_arrays.hpp
 
 ## Results name the commit that they were measured on. Where Git cannot say, an earlier answer stands.
 CLEANFILES += src/cli/harness/commit.h

@@ -10,8 +10,8 @@
 #include "base/error.hpp"
 #include "base/settings.hpp"
 #include "cases/every_solver.hpp"
+#include "cli/harness/bench_arrays.hpp"
 #include "cli/harness/jobs.hpp"
-#include "cli/harness/workbench.hpp"
 #include "standin/test_gpu.hpp"
 
 namespace tilefly::test {
@@ -221,7 +221,7 @@ TEST_P(LargeFftCases, TheLastOfManyRows) {
     sums.samples.push_back(
         {.offset = row * (length / 2 + 1), .value = {.re = static_cast<long double>(length * row)}});
   }
-  Workbench arrays;
+  BenchArrays arrays;
   for_each_plan(format("rfft f64 {}x{}", rows, length), [&](const Call& call, const tilefly_plan& plan) {
     arrays.lay_out(call, 0);
     arrays.fill(0);
@@ -243,7 +243,7 @@ TEST_P(LargeFftCases, RoundTripOfOverTwoBillionElements) {
   if (IsSkipped()) return;
   const std::string keys = "c64 1292x1292x1292 place=in axes=";
   const Expected input = expected_output(Case("fft " + keys + "none").call(), 0, {.work = 2e4});
-  Workbench arrays;
+  BenchArrays arrays;
   for_each_plan("fft " + keys + "0,1,2", [&](const Call& call, const tilefly_plan& plan) {
     arrays.lay_out(call, 0);
     arrays.fill(0);

@@ -3,7 +3,7 @@ test_programs += tests/cli/harness_test
 tests_cli_harness_test_LDADD = libharness.la $(internal_test_ldadd)
 tests_cli_harness_test_LDFLAGS = $(test_ldflags)
 tests_cli_harness_test_SOURCES = \
-  tests/cli/circular_rival_test.cpp \
+  tests/cli/circular_baseline_test.cpp \
   tests/cli/planted_faults_test.cpp \
   tests/cli/reference_test.cpp \
   tests/cli/text_test.cpp

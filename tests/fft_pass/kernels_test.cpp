@@ -1,7 +1,7 @@
 // Each step, core and join of the FFT kernel, against the verifier's reference.
 #include <deque>
 
-#include "cli/harness/workbench.hpp"
+#include "cli/harness/bench_arrays.hpp"
 #include "fft_pass/wanted.hpp"
 
 namespace tilefly::test {
@@ -16,7 +16,7 @@ class Kernels : public Variants {
     SCOPED_TRACE(wanted.problem);
     constexpr int streams = 4;
     const OwnedPlan plan = wanted.plan();
-    Workbench arrays;
+    BenchArrays arrays;
     arrays.lay_out(wanted.placed().call(), 0);
     arrays.fill(0);
     arrays.run(*plan);

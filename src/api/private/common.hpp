@@ -5,7 +5,9 @@
 
 #include <tilefly/tilefly.h>
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -52,9 +54,10 @@ struct CacheReport {
   std::string wisdom{};
 };
 
-/// Queues on the default stream the product, in place, of each of a dense batch of spectra with `factors`.
-/// Both are aligned to 16 bytes.
-using SpectrumProduct = std::function<tilefly_status(void* spectra, const void* factors)>;
+/// Queues `blocks` blocks of a kernel on the default stream. Its one argument is a struct of these two
+/// pointers.
+using KernelLaunch =
+    std::function<tilefly_status(std::int64_t blocks, const std::array<const void*, 2>& pointers)>;
 
 }  // namespace tilefly
 
@@ -100,9 +103,9 @@ tilefly_status tilefly_private_time(const std::function<void()>* work, double* s
 /// The driver's own copy, between any two of host and device memory, queued on the default stream.
 tilefly_status tilefly_private_copy_bytes(void* to, const void* from, std::size_t bytes);
 
-/// Loads the kernel that the benchmark puts between cuFFT's transforms. `dtype` is a complex one.
-tilefly_status tilefly_private_spectrum_product(std::int32_t dtype, std::int64_t bins, std::int64_t members,
-                                                tilefly::SpectrumProduct* product);
+/// Compiles a kernel of the program's own, whose `source` may include the library's device headers.
+tilefly_status tilefly_private_compile(const char* source, const char* name, int threads,
+                                       tilefly::KernelLaunch* launch);
 
 /// Makes the next plans load their kernels from disk, as in a new process.
 tilefly_status tilefly_private_forget_loaded_kernels();

@@ -110,6 +110,24 @@ tilefly_status tilefly_private_copy_bytes(void* to, const void* from, std::size_
   });
 }
 
+tilefly_status tilefly_private_compile(const char* source, const char* name, int threads,
+                                       KernelLaunch* launch) {
+  const char* const function = __func__;
+  return api::guarded(function, [&] {
+    const gpu::Device& device = gpu::current_device();
+    const gpu::DeviceScope scope(device);
+    const gpu::Kernel kernel = gpu::compiled_kernel(
+        device, {.header = "kernels/common/primitives.cuh", .text = source, .name = name},
+        {.threads = threads});
+    *launch = [function, kernel, &device](std::int64_t blocks, const std::array<const void*, 2>& pointers) {
+      return api::guarded(function, [&] {
+        const gpu::DeviceScope launching(device);
+        kernel.launch(blocks, pointers, nullptr);
+      });
+    };
+  });
+}
+
 tilefly_status tilefly_private_forget_loaded_kernels() {
   return api::guarded(__func__, gpu::forget_loaded_kernels);
 }

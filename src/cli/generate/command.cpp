@@ -7,7 +7,7 @@
 #include "cli/generate/folder.hpp"
 #include "cli/generate/function.hpp"
 #include "cli/generate/name.hpp"
-#include "cli/generate/workshop.hpp"
+#include "cli/generate/toolchain.hpp"
 #include "cli/harness/library.hpp"
 #include "cli/shared_options.hpp"
 #include "problem/text_words.hpp"
@@ -81,19 +81,19 @@ std::vector<OutputFile> views_of(const Function& function, const Arguments& argu
 
 std::vector<OutputFile> files_of(const Function& function, const Arguments& arguments) {
   std::vector<OutputFile> files = views_of(function, arguments);
-  const Workshop workshop;
+  const Toolchain toolchain;
   const auto add_source = [&](const std::string& name, const std::string& text) {
-    workshop.add(name, text);
+    toolchain.add(name, text);
     files.push_back({name, text, generated_mark});
   };
   const std::string runner = function.name + "-runner";
   add_source(function.name + ".h", header_text(function));
   add_source(function.name + ".c", source_text(function));
   if (arguments.runner) add_source(runner + ".c", runner_text(function));
-  files.push_back({format("lib{}.a", function.name), workshop.library(function.name), bundle_mark});
+  files.push_back({format("lib{}.a", function.name), toolchain.library(function.name), bundle_mark});
   if (arguments.runner) {
     files.push_back(
-        {.name = runner, .contents = workshop.program(runner), .mark = bundle_mark, .is_program = true});
+        {.name = runner, .contents = toolchain.program(runner), .mark = bundle_mark, .is_program = true});
   }
   return files;
 }

@@ -3,7 +3,7 @@ dist_generate_rule_DATA = src/cli/generate/generate.mk
 
 ## The public header as a string, for the compiler that `tilefly generate` starts.
 CLEANFILES += src/cli/generate/public_header.h
-src/cli/generate/workshop.$(OBJEXT): src/cli/generate/public_header.h
+src/cli/generate/toolchain.$(OBJEXT): src/cli/generate/public_header.h
 src/cli/generate/public_header.h: include/tilefly/tilefly.h
 	@$(MKDIR_P) src/cli/generate
 	$(AM_V_GEN){ echo 'R"header(' && cat $(srcdir)/include/tilefly/tilefly.h && echo ')header"'; } >$@.new && mv $@.new $@
@@ -19,6 +19,6 @@ tilefly_SOURCES += \
   src/cli/generate/name.hpp \
   src/cli/generate/runner.cpp \
   src/cli/generate/views.cpp \
-  src/cli/generate/workshop.cpp \
-  src/cli/generate/workshop.hpp
+  src/cli/generate/toolchain.cpp \
+  src/cli/generate/toolchain.hpp
 endif

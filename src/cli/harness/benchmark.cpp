@@ -5,10 +5,10 @@
 
 #include "base/checked.hpp"
 #include "base/error.hpp"
-#include "cli/harness/circular_rival.hpp"
+#include "cli/harness/bench_arrays.hpp"
+#include "cli/harness/circular_baseline.hpp"
 #include "cli/harness/jobs.hpp"
 #include "cli/harness/table.hpp"
-#include "cli/harness/workbench.hpp"
 
 namespace tilefly::harness {
 namespace {
@@ -23,7 +23,7 @@ constexpr Sampling sampling{.work = 1e6, .most_values = 2 * least_sample};
 constexpr double hopeless_ratio = 30;
 constexpr double hopeless_seconds = 0.05;
 
-struct Contender {
+struct Implementation {
   Case problem;
   bool is_vendor = false;
   std::string variant{};
@@ -38,10 +38,10 @@ struct Contender {
   double seconds = 0;
 };
 
-struct Contest {
+struct Comparison {
   std::string text;  ///< As it was given.
   Call call;         ///< With its memory chosen, and with `scratch_input` if a vendor needs Hermitian data.
-  std::vector<Contender> contenders{};
+  std::vector<Implementation> implementations{};
   std::vector<Expected> draws{};
 };
 
@@ -53,8 +53,8 @@ bool has_cpu_vendor(const Call& call, const BenchSettings& settings) {
   return settings.cpu_vendor && call.options.backend == TILEFLY_BACKEND_CPU;
 }
 
-std::vector<Contender> best_candidates(const Case& placed, std::size_t most_of_each) {
-  std::vector<Contender> found;
+std::vector<Implementation> best_candidates(const Case& placed, std::size_t most_of_each) {
+  std::vector<Implementation> found;
   for (const OfferReport& offer : offers_for(placed.call())) {
     if (!placed.call().solver.empty() && offer.solver != placed.call().solver) continue;
     for (const CandidateReport& candidate :
@@ -65,47 +65,49 @@ std::vector<Contender> best_candidates(const Case& placed, std::size_t most_of_e
     }
   }
   if (found.empty()) return found;
-  const double best = std::ranges::min(found, {}, &Contender::estimated_seconds).estimated_seconds;
-  std::erase_if(found, [&](const Contender& contender) {
-    return contender.estimated_seconds > std::max(hopeless_ratio * best, hopeless_seconds);
+  const double best = std::ranges::min(found, {}, &Implementation::estimated_seconds).estimated_seconds;
+  std::erase_if(found, [&](const Implementation& implementation) {
+    return implementation.estimated_seconds > std::max(hopeless_ratio * best, hopeless_seconds);
   });
   return found;
 }
 
-Contest set_up(const Case& given, const BenchSettings& settings) {
+Comparison set_up(const Case& given, const BenchSettings& settings) {
   const Case placed = given.at_default_site();
-  Contest contest{.text = given.text(), .call = placed.call(), .contenders = {{.problem = placed}}};
-  if (settings.candidates > 0) contest.contenders = best_candidates(placed, settings.candidates);
-  if (contest.contenders.empty())
+  Comparison comparison{
+      .text = given.text(), .call = placed.call(), .implementations = {{.problem = placed}}};
+  if (settings.candidates > 0) comparison.implementations = best_candidates(placed, settings.candidates);
+  if (comparison.implementations.empty())
     fail(Status::unsupported, "no solver takes '{}'; `tilefly explain` says why", given.text());
   const std::optional<Case> vendor = vendor_case(placed);
-  if (vendor) contest.contenders.push_back({.problem = *vendor, .is_vendor = true});
-  if ((vendor || has_cpu_vendor(contest.call, settings)) && is_complex_to_real(contest.call))
-    std::get<TransformParameters>(contest.call.parameters).scratch_input = true;
-  contest.draws.resize(divide_up(least_sample, element_count(contest.call.output)));
-  return contest;
+  if (vendor) comparison.implementations.push_back({.problem = *vendor, .is_vendor = true});
+  if ((vendor || has_cpu_vendor(comparison.call, settings)) && is_complex_to_real(comparison.call))
+    std::get<TransformParameters>(comparison.call.parameters).scratch_input = true;
+  comparison.draws.resize(divide_up(least_sample, element_count(comparison.call.output)));
+  return comparison;
 }
 
-void plan(Contender& contender) {
+void plan(Implementation& implementation) {
   try {
-    contender.plan = make_plan(contender.problem.call(), contender.variant);
+    implementation.plan = make_plan(implementation.problem.call(), implementation.variant);
   } catch (const Error& error) {
-    contender.failure = error.what();
-    contender.is_missing = error.status() == Status::unsupported;
+    implementation.failure = error.what();
+    implementation.is_missing = error.status() == Status::unsupported;
   }
 }
 
 /// All that needs no GPU time: references first, because the largest take longer than any compilation.
-void prepare(std::vector<Contest>& contests, int threads) {
+void prepare(std::vector<Comparison>& comparisons, int threads) {
   std::vector<Work> jobs;
-  for (Contest& contest : contests) {
-    for (int draw = 0; draw < std::ssize(contest.draws); ++draw) {
+  for (Comparison& comparison : comparisons) {
+    for (int draw = 0; draw < std::ssize(comparison.draws); ++draw) {
       jobs.emplace_back(
-          [&contest, draw] { contest.draws[draw] = expected_output(contest.call, draw, sampling); });
+          [&comparison, draw] { comparison.draws[draw] = expected_output(comparison.call, draw, sampling); });
     }
   }
-  for (Contest& contest : contests) {
-    for (Contender& contender : contest.contenders) jobs.emplace_back([&contender] { plan(contender); });
+  for (Comparison& comparison : comparisons) {
+    for (Implementation& implementation : comparison.implementations)
+      jobs.emplace_back([&implementation] { plan(implementation); });
   }
   Progress progress("preparing", jobs.size());
   run_jobs(threads, jobs.size(), [&](std::size_t index) {
@@ -121,49 +123,50 @@ double floor_bytes(const Call& call) {
   return total;
 }
 
-class Referee {
+class Benchmark {
  public:
-  explicit Referee(const BenchSettings& settings) : settings_(settings) {}
+  explicit Benchmark(const BenchSettings& settings) : settings_(settings) {}
 
-  /// Leaves only the contenders that could run, with their times and errors.
-  void hold(Contest& contest) {
-    std::erase_if(contest.contenders, [&](const Contender& contender) { return drops_out(contender); });
-    if (contest.contenders.empty()) return;
-    if (copy_rate_ == 0 && runs_on_gpu(contest.call)) copy_rate_ = device_copy_rate();
-    get_ready(contest);
-    std::vector<Work> rivals;
-    for (Contender& contender : contest.contenders) {
-      measure_error(contest, contender);
-      rivals.push_back(contender.run);
+  /// Leaves only the implementations that could run, with their times and errors.
+  void measure(Comparison& comparison) {
+    std::erase_if(comparison.implementations,
+                  [&](const Implementation& implementation) { return lacks_plan(implementation); });
+    if (comparison.implementations.empty()) return;
+    if (copy_rate_ == 0 && runs_on_gpu(comparison.call)) copy_rate_ = device_copy_rate();
+    get_ready(comparison);
+    std::vector<Work> works;
+    for (Implementation& implementation : comparison.implementations) {
+      measure_error(comparison, implementation);
+      works.push_back(implementation.run);
     }
-    const std::vector<double> seconds = median_seconds(rivals, contest.call.output.memory);
+    const std::vector<double> seconds = median_seconds(works, comparison.call.output.memory);
     for (std::size_t index = 0; index < seconds.size(); ++index)
-      contest.contenders[index].seconds = seconds[index];
-    // A rival's arrays may be as large as the problem's.
-    for (Contender& contender : contest.contenders) contender.run = {};
-    std::ranges::sort(contest.contenders, {}, &Contender::seconds);
+      comparison.implementations[index].seconds = seconds[index];
+    // A baseline's arrays may be as large as the problem's.
+    for (Implementation& implementation : comparison.implementations) implementation.run = {};
+    std::ranges::sort(comparison.implementations, {}, &Implementation::seconds);
   }
 
-  [[nodiscard]] std::vector<Row> rows(const Contest& contest) const {
-    Row shared{{"problem", contest.text}};
-    if (copy_rate_ > 0 && runs_on_gpu(contest.call))
-      shared["floor_ms"] = as_milliseconds(floor_bytes(contest.call) / copy_rate_);
-    const auto vendor = std::ranges::find_if(contest.contenders, &Contender::is_vendor);
-    if (vendor != contest.contenders.end()) {
+  [[nodiscard]] std::vector<Row> rows(const Comparison& comparison) const {
+    Row shared{{"problem", comparison.text}};
+    if (copy_rate_ > 0 && runs_on_gpu(comparison.call))
+      shared["floor_ms"] = as_milliseconds(floor_bytes(comparison.call) / copy_rate_);
+    const auto vendor = std::ranges::find_if(comparison.implementations, &Implementation::is_vendor);
+    if (vendor != comparison.implementations.end()) {
       shared["vendor_ms"] = as_milliseconds(vendor->seconds);
       shared["vendor_error"] = format("{:.2e}", vendor->error.relative());
     }
     std::vector<Row> rows;
-    for (const Contender& contender : contest.contenders) {
-      if (contender.is_vendor) continue;
+    for (const Implementation& implementation : comparison.implementations) {
+      if (implementation.is_vendor) continue;
       Row& row = rows.emplace_back(shared);
-      row.insert({{"solver", solvers_of(*contender.plan)},
-                  {"variant", contender.variant},
-                  {"estimated_ms", as_milliseconds(contender.estimated_seconds)},
-                  {"ms", as_milliseconds(contender.seconds)},
-                  {"error", format("{:.2e}", contender.error.relative())}});
-      if (vendor != contest.contenders.end())
-        row["speedup"] = format("{:.2f}", vendor->seconds / contender.seconds);
+      row.insert({{"solver", solvers_of(*implementation.plan)},
+                  {"variant", implementation.variant},
+                  {"estimated_ms", as_milliseconds(implementation.estimated_seconds)},
+                  {"ms", as_milliseconds(implementation.seconds)},
+                  {"error", format("{:.2e}", implementation.error.relative())}});
+      if (vendor != comparison.implementations.end())
+        row["speedup"] = format("{:.2f}", vendor->seconds / implementation.seconds);
     }
     return rows.empty() ? std::vector{shared} : rows;
   }
@@ -175,50 +178,51 @@ class Referee {
     return call.options.backend != TILEFLY_BACKEND_CPU && !why_no_gpu();
   }
 
-  void complain(const Contender& contender, std::string_view fault) {
-    warn(format("'{}'{}: {}", contender.problem.text(),
-                contender.variant.empty() ? "" : " [" + contender.variant + "]", fault));
-    if (!contender.is_vendor) all_is_well_ = false;
+  void report_fault(const Implementation& implementation, std::string_view fault) {
+    warn(format("'{}'{}: {}", implementation.problem.text(),
+                implementation.variant.empty() ? "" : " [" + implementation.variant + "]", fault));
+    if (!implementation.is_vendor) all_is_well_ = false;
   }
 
-  bool drops_out(const Contender& contender) {
-    const bool is_optional = contender.is_vendor || settings_.candidates > 0;
-    if (!contender.plan && !(is_optional && contender.is_missing)) complain(contender, contender.failure);
-    return !contender.plan;
+  bool lacks_plan(const Implementation& implementation) {
+    const bool is_optional = implementation.is_vendor || settings_.candidates > 0;
+    if (!implementation.plan && !(is_optional && implementation.is_missing))
+      report_fault(implementation, implementation.failure);
+    return !implementation.plan;
   }
 
-  void get_ready(Contest& contest) {
+  void get_ready(Comparison& comparison) {
     std::size_t workspace_bytes = 0;
-    for (const Contender& contender : contest.contenders) {
-      workspace_bytes = std::max(workspace_bytes, tilefly_plan_workspace_bytes(contender.plan.get()));
+    for (const Implementation& implementation : comparison.implementations) {
+      workspace_bytes = std::max(workspace_bytes, tilefly_plan_workspace_bytes(implementation.plan.get()));
     }
-    arrays_.lay_out(contest.call, workspace_bytes);
-    for (Contender& contender : contest.contenders) {
-      const tilefly_plan& plan = *contender.plan;
-      if (contender.problem.call().output.memory == contest.call.output.memory) {
-        contender.run = [this, &plan] { arrays_.run(plan); };
+    arrays_.lay_out(comparison.call, workspace_bytes);
+    for (Implementation& implementation : comparison.implementations) {
+      const tilefly_plan& plan = *implementation.plan;
+      if (implementation.problem.call().output.memory == comparison.call.output.memory) {
+        implementation.run = [this, &plan] { arrays_.run(plan); };
       } else {
-        staging_.lay_out(contender.problem.call(), tilefly_plan_workspace_bytes(&plan));
-        contender.run = staged(contest.call, [this, &plan] { staging_.run(plan); });
+        staging_.lay_out(implementation.problem.call(), tilefly_plan_workspace_bytes(&plan));
+        implementation.run = staged(comparison.call, [this, &plan] { staging_.run(plan); });
       }
     }
-    Work rival = has_cpu_vendor(contest.call, settings_)
-                     ? settings_.cpu_vendor(contest.call, arrays_.address(0), arrays_.output())
-                     : circular_rival(contest.call);
-    if (rival)
-      contest.contenders.push_back(
-          {.problem = Case(contest.text), .is_vendor = true, .run = std::move(rival)});
+    Work baseline = has_cpu_vendor(comparison.call, settings_)
+                        ? settings_.cpu_vendor(comparison.call, arrays_.address(0), arrays_.output())
+                        : circular_baseline(comparison.call);
+    if (baseline)
+      comparison.implementations.push_back(
+          {.problem = Case(comparison.text), .is_vendor = true, .run = std::move(baseline)});
   }
 
-  /// Nothing to run if the call has no such rival.
-  Work circular_rival(const Call& call) {
-    std::optional<CircularRival> planned =
-        runs_on_gpu(call) ? CircularRival::plan(call, "cufft") : std::nullopt;
+  /// Nothing to run if the call has no such baseline.
+  Work circular_baseline(const Call& call) {
+    std::optional<CircularBaseline> planned =
+        runs_on_gpu(call) ? CircularBaseline::plan(call, "cufft") : std::nullopt;
     if (!planned) return {};
-    const auto on =
-        [rival = std::make_shared<const CircularRival>(std::move(*planned))](const Workbench& arrays) {
-          return [rival, &arrays] { rival->run(arrays.address(0), arrays.output()); };
-        };
+    const auto on = [baseline = std::make_shared<const CircularBaseline>(std::move(*planned))](
+                        const BenchArrays& arrays) {
+      return [baseline, &arrays] { baseline->run(arrays.address(0), arrays.output()); };
+    };
     if (call.output.memory == TILEFLY_MEMORY_DEVICE) return on(arrays_);
     Call on_device = call;
     on_device.set_memory(TILEFLY_MEMORY_DEVICE);
@@ -246,24 +250,24 @@ class Referee {
     transfer(to.data(), staging_.bytes(output).data(), to.size(), TILEFLY_MEMORY_DEVICE);
   }
 
-  void measure_error(const Contest& contest, Contender& contender) {
+  void measure_error(const Comparison& comparison, Implementation& implementation) {
     long double typical_size = 0;
-    for (int draw = 0; draw < std::ssize(contest.draws); ++draw) {
-      const Expected& expected = contest.draws[draw];
-      const long double scale = contender.is_vendor ? 1 : expected.scale;
+    for (int draw = 0; draw < std::ssize(comparison.draws); ++draw) {
+      const Expected& expected = comparison.draws[draw];
+      const long double scale = implementation.is_vendor ? 1 : expected.scale;
       arrays_.fill(draw);
-      contender.run();
-      arrays_.compare(expected, scale, contender.error);
+      implementation.run();
+      arrays_.compare(expected, scale, implementation.error);
       typical_size = expected.typical_size * scale;
     }
-    const double error = contender.error.relative(typical_size);
-    if (error <= error_bound(contest.call)) return;
-    complain(contender, format("the result is wrong: its error is {:.2e}", error));
+    const double error = implementation.error.relative(typical_size);
+    if (error <= error_bound(comparison.call)) return;
+    report_fault(implementation, format("the result is wrong: its error is {:.2e}", error));
   }
 
   const BenchSettings& settings_;
-  Workbench arrays_;
-  Workbench staging_;  ///< The vendor's device copies of host arrays.
+  BenchArrays arrays_;
+  BenchArrays staging_;  ///< The vendor's device copies of host arrays.
   double copy_rate_ = 0;
   bool all_is_well_ = true;
 };
@@ -306,22 +310,22 @@ bool uses_gpu(const std::vector<Case>& cases) {
 
 bool benchmark(const std::vector<Case>& cases, const BenchSettings& settings) {
   const Table table(columns_for(settings), settings.tab_separated, cases);
-  Referee referee(settings);
+  Benchmark bench(settings);
   for (std::size_t first = 0; first < cases.size(); first += wave_size) {
-    std::vector<Contest> contests(std::min(wave_size, cases.size() - first));
-    run_jobs(settings.threads, contests.size(),
-             [&](std::size_t index) { contests[index] = set_up(cases[first + index], settings); });
+    std::vector<Comparison> comparisons(std::min(wave_size, cases.size() - first));
+    run_jobs(settings.threads, comparisons.size(),
+             [&](std::size_t index) { comparisons[index] = set_up(cases[first + index], settings); });
     if (first == 0) print(table.head(uses_gpu(cases)));
-    prepare(contests, settings.threads);
-    Progress progress("timing", contests.size());
-    for (Contest& contest : contests) {
-      referee.hold(contest);
+    prepare(comparisons, settings.threads);
+    Progress progress("timing", comparisons.size());
+    for (Comparison& comparison : comparisons) {
+      bench.measure(comparison);
       std::string lines;
-      for (const Row& row : referee.rows(contest)) lines += table.line(row);
+      for (const Row& row : bench.rows(comparison)) lines += table.line(row);
       progress.advance(lines);
     }
   }
-  return referee.all_is_well();
+  return bench.all_is_well();
 }
 
 }  // namespace tilefly::harness

@@ -19,7 +19,7 @@ struct BenchSettings {
   bool tab_separated = false;
   std::size_t candidates = 0;  ///< If not 0, this many of each solver's instead of the planner's choice.
   int threads = 1;             ///< For planning and references. Nothing else runs during a timing.
-  CpuVendor cpu_vendor{};      ///< The rival for `backend=cpu`.
+  CpuVendor cpu_vendor{};      ///< The baseline for `backend=cpu`.
 };
 
 /// Prints the results. False if a plan of ours could not be made or was wrong, which stderr then explains.

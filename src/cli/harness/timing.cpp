@@ -22,14 +22,14 @@ constexpr int rounds_of_long_runs = 3;
 /// Ten times the largest L2 cache, and the size of the scoreboard's arrays.
 constexpr std::size_t copied_bytes = std::size_t{512} << 20;
 
-struct Rival {
+struct Timed {
   const Work* work;
   int repeats;
   std::size_t rounds;
   std::vector<double> seconds{};
 };
 
-Rival size_up(const Work& work, std::int32_t memory) {
+Timed size_up(const Work& work, std::int32_t memory) {
   constexpr double shortest_run = 1e-7;
   const double once = std::max(seconds_of(work, memory), shortest_run);
   const double round = memory == TILEFLY_MEMORY_DEVICE ? device_round_seconds : host_round_seconds;
@@ -51,23 +51,23 @@ double seconds_of(const Work& work, std::int32_t memory) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-std::vector<double> median_seconds(const std::vector<Work>& rivals, std::int32_t memory) {
-  std::vector<Rival> field;
-  field.reserve(rivals.size());
-  for (const Work& work : rivals) field.push_back(size_up(work, memory));
+std::vector<double> median_seconds(const std::vector<Work>& works, std::int32_t memory) {
+  std::vector<Timed> all;
+  all.reserve(works.size());
+  for (const Work& work : works) all.push_back(size_up(work, memory));
   for (int round = 0; round < rounds; ++round) {
-    for (Rival& rival : field) {
+    for (Timed& timed : all) {
       const auto repeated = [&] {
-        for (int repeat = 0; repeat < rival.repeats; ++repeat) (*rival.work)();
+        for (int repeat = 0; repeat < timed.repeats; ++repeat) (*timed.work)();
       };
-      if (rival.seconds.size() < rival.rounds)
-        rival.seconds.push_back(seconds_of(repeated, memory) / rival.repeats);
+      if (timed.seconds.size() < timed.rounds)
+        timed.seconds.push_back(seconds_of(repeated, memory) / timed.repeats);
     }
   }
   std::vector<double> medians;
-  for (Rival& rival : field) {
-    std::ranges::sort(rival.seconds);
-    medians.push_back(rival.seconds[rival.seconds.size() / 2]);
+  for (Timed& timed : all) {
+    std::ranges::sort(timed.seconds);
+    medians.push_back(timed.seconds[timed.seconds.size() / 2]);
   }
   return medians;
 }

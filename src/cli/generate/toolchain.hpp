@@ -9,10 +9,10 @@
 
 namespace tilefly::cli {
 
-class Workshop {
+class Toolchain {
  public:
   /// It has Tilefly's header, so nothing need be installed.
-  Workshop();
+  Toolchain();
 
   void add(const std::string& name, std::string_view contents) const;
 

@@ -13,7 +13,7 @@
 
 namespace tilefly::harness {
 
-class Workbench {
+class BenchArrays {
  public:
   /// Makes room for `call`, whose memory is chosen. The addresses then hold until the next such call.
   void lay_out(const Call& call, std::size_t workspace_bytes);

@@ -1,4 +1,4 @@
-// Usage: mpirun -np RANKS mpi_rivals fft|gemm LENGTH
+// Usage: mpirun -np RANKS mpi_baselines fft|gemm LENGTH
 // Times CPU ranks of one thread beside FFTW-MPI or ScaLAPACK, on the same arrays in the same layouts, and
 // fails if the results differ. FFTW is under the GPL, so this program is never installed.
 #include <fftw3-mpi.h>
@@ -83,7 +83,7 @@ struct Contest {
     const Memory ours = doubles(room, 1);
     const Memory theirs = doubles(room, 2);
     // Measuring overwrites the arrays.
-    fftw_plan rival =
+    fftw_plan baseline =
         fftw_mpi_plan_dft_3d(length, length, length, static_cast<fftw_complex*>(ours.get()),
                              static_cast<fftw_complex*>(theirs.get()), MPI_COMM_WORLD, FFTW_FORWARD,
                              FFTW_MEASURE | (is_transposed ? FFTW_MPI_TRANSPOSED_OUT : 0));
@@ -92,10 +92,10 @@ struct Contest {
     void* const to = ours.get();
     const auto times = race(7, {[&] { check(tilefly_mpi_run(plan.get(), &from, &to, nullptr)); },
                                 [&] {
-                                  fftw_mpi_execute_dft(rival, static_cast<fftw_complex*>(from),
+                                  fftw_mpi_execute_dft(baseline, static_cast<fftw_complex*>(from),
                                                        static_cast<fftw_complex*>(theirs.get()));
                                 }});
-    fftw_destroy_plan(rival);
+    fftw_destroy_plan(baseline);
     report("fft c128 " + std::to_string(length) + (is_transposed ? "^3, transposed output" : "^3"), times,
            ours, theirs, 2 * planes * length * length);
   }
@@ -150,7 +150,7 @@ int main(int count, char** words) {
   const std::string kind = count == 3 ? words[1] : "";
   const long length = count == 3 ? std::strtol(words[2], nullptr, 10) : 0;
   if ((kind != "fft" && kind != "gemm") || length < 1 || length > longest) {
-    std::fputs("usage: OPENBLAS_NUM_THREADS=1 mpirun -np RANKS mpi_rivals fft|gemm LENGTH\n", stderr);
+    std::fputs("usage: OPENBLAS_NUM_THREADS=1 mpirun -np RANKS mpi_baselines fft|gemm LENGTH\n", stderr);
     return 2;
   }
   MPI_Init(&count, &words);
@@ -158,7 +158,7 @@ int main(int count, char** words) {
   contest.options.threads = 1;
   MPI_Comm_rank(MPI_COMM_WORLD, &contest.rank);
   MPI_Comm_size(MPI_COMM_WORLD, &contest.ranks);
-  if (contest.rank == 0) std::puts("problem\tranks\tms\trival_ms\tspeed\tdifference");
+  if (contest.rank == 0) std::puts("problem\tranks\tms\tbaseline_ms\tspeed\tdifference");
   if (kind == "fft") {
     fftw_mpi_init();
     for (const bool is_transposed : {true, false}) contest.transform(is_transposed);

@@ -1,4 +1,4 @@
-#include "cli/harness/workbench.hpp"
+#include "cli/harness/bench_arrays.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -28,7 +28,7 @@ void upload(const RandomReals& reals, std::span<std::byte> to) {
 
 }  // namespace
 
-std::byte* Workbench::room(std::size_t slot, std::int32_t memory, std::size_t bytes) {
+std::byte* BenchArrays::room(std::size_t slot, std::int32_t memory, std::size_t bytes) {
   Memory& held = rooms_[{slot, memory}];
   if (held.size() < bytes) {
     held = {};  // First, so that the old and the new need not both fit.
@@ -37,7 +37,7 @@ std::byte* Workbench::room(std::size_t slot, std::int32_t memory, std::size_t by
   return held.data();
 }
 
-void Workbench::lay_out(const Call& call, std::size_t workspace_bytes) {
+void BenchArrays::lay_out(const Call& call, std::size_t workspace_bytes) {
   call_ = call;
   const std::size_t last = call.inputs.size();
   for (std::size_t operand = 0; operand <= last; ++operand) {
@@ -60,14 +60,14 @@ void Workbench::lay_out(const Call& call, std::size_t workspace_bytes) {
   launch_.workspace_bytes = workspace_bytes;
 }
 
-std::span<std::byte> Workbench::bytes(std::size_t operand) const {
+std::span<std::byte> BenchArrays::bytes(std::size_t operand) const {
   const tilefly_array& array = call_.array(operand);
   const Extent extent = extent_of(array);
   return {static_cast<std::byte*>(address(operand)) - bytes_of(array, extent.before),
           bytes_of(array, extent.count)};
 }
 
-void Workbench::fill_device(std::span<std::byte> to, const RandomReals& reals) {
+void BenchArrays::fill_device(std::span<std::byte> to, const RandomReals& reals) {
   const std::size_t size = size_of(reals.type);
   if (to.size() < few_reals * size) {
     upload(reals, to);
@@ -85,7 +85,7 @@ void Workbench::fill_device(std::span<std::byte> to, const RandomReals& reals) {
   }
 }
 
-void Workbench::fill(int draw) {
+void BenchArrays::fill(int draw) {
   const std::size_t operands = call_.inputs.size() + (call_.in_place() ? 0 : 1);
   for (std::size_t operand = 0; operand < operands; ++operand) {
     const RandomArray array(call_, operand, draw);
@@ -103,11 +103,11 @@ void Workbench::fill(int draw) {
   if (call_.as<TransformParameters>().scratch_input) make_hermitian(call_, address(0), call_.output.memory);
 }
 
-void Workbench::run(const tilefly_plan& plan) const {
+void BenchArrays::run(const tilefly_plan& plan) const {
   check(tilefly_run(&plan, addresses_.data(), &addresses_[call_.inputs.size()], &launch_));
 }
 
-void Workbench::compare(const Expected& expected, long double scale, ErrorSum& sum) const {
+void BenchArrays::compare(const Expected& expected, long double scale, ErrorSum& sum) const {
   const DType type = type_of(call_.output);
   const auto size = static_cast<std::int64_t>(size_of(type));
   const auto are_far_apart = [&](const Sample& left, const Sample& right) {

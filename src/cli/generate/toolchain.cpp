@@ -1,4 +1,4 @@
-#include "cli/generate/workshop.hpp"
+#include "cli/generate/toolchain.hpp"
 
 #include <dlfcn.h>
 #include <spawn.h>
@@ -75,32 +75,32 @@ fs::path library_in_use() {
 
 }  // namespace
 
-Workshop::Workshop() : folder_(fs::temp_directory_path()) {
+Toolchain::Toolchain() : folder_(fs::temp_directory_path()) {
   fs::create_directories(folder_.path() / "include/tilefly");
   add("include/tilefly/tilefly.h", public_header);
 }
 
-std::string Workshop::path_of(const std::string& name) const { return folder_.path() / name; }
+std::string Toolchain::path_of(const std::string& name) const { return folder_.path() / name; }
 
-void Workshop::add(const std::string& name, std::string_view contents) const {
+void Toolchain::add(const std::string& name, std::string_view contents) const {
   write_file(path_of(name), {contents});
 }
 
 /// Machine code that any later link can use, in a shared library too.
-void Workshop::compile(const Words& arguments) const {
+void Toolchain::compile(const Words& arguments) const {
   Words all{"-std=c99", "-O2", "-fPIC", "-fno-lto", "-I", folder_.path() / "include"};
   all.insert(all.end(), arguments.begin(), arguments.end());
   run(compiler, all);
 }
 
-std::string Workshop::library(const std::string& stem) const {
+std::string Toolchain::library(const std::string& stem) const {
   compile({"-c", path_of(stem + ".c"), "-o", path_of(stem + ".o")});
   // D leaves out times and owners.
   run(archiver, {"rcsD", path_of(archive_name), path_of(stem + ".o")});
   return contents_of(path_of(archive_name));
 }
 
-std::string Workshop::program(const std::string& stem) const {
+std::string Toolchain::program(const std::string& stem) const {
   const fs::path library = library_in_use();
   compile({path_of(stem + ".c"), path_of(archive_name), library, "-Xlinker", "-rpath", "-Xlinker",
            library.parent_path(), "-o", path_of(program_name)});

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -10,25 +11,25 @@
 
 namespace tilefly::harness {
 
-class CircularRival {
+class CircularBaseline {
  public:
   /// Plans the transforms with `solver`, and makes the spectrum of the call's random filter. There is no
-  /// rival unless the call is circular along its last axes, with dense arrays of one type and one fixed
+  /// baseline unless the call is circular along its last axes, with dense arrays of one type and one fixed
   /// filter.
-  static std::optional<CircularRival> plan(const Call& call, const std::string& solver);
+  static std::optional<CircularBaseline> plan(const Call& call, const std::string& solver);
 
   /// Queues the three steps. Both arrays are on the device, and aligned to 256 bytes.
   void run(const void* signal, void* out) const;
 
  private:
-  CircularRival() = default;
+  CircularBaseline() = default;
 
   OwnedPlan forward_;
   OwnedPlan backward_;
   Memory filter_spectrum_;
   Memory half_spectra_;  ///< Of a real signal. A complex one's spectra are in the output.
   Memory workspace_;
-  SpectrumProduct multiply_;
+  std::function<void(void* spectra, const void* factors)> multiply_;
 };
 
 }  // namespace tilefly::harness

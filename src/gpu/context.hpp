@@ -152,6 +152,9 @@ std::shared_ptr<void> own(const Device& device, void* handle, const std::functio
 /// It cannot be captured.
 inline bool is_legacy_stream(Stream stream) { return stream == nullptr || stream == CU_STREAM_LEGACY; }
 
+/// Unlike its handle, it is never another stream's.
+unsigned long long id_of(Stream stream);
+
 inline CUstream handle_of(Stream stream) { return static_cast<CUstream>(stream); }
 
 }  // namespace tilefly::gpu

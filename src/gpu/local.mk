@@ -10,6 +10,7 @@ libgpu_la_SOURCES = \
   src/gpu/device.hpp \
   src/gpu/embedded.hpp \
   src/gpu/features.hpp \
+  src/gpu/kept_workspace.hpp \
   src/gpu/kernel.hpp \
   src/gpu/kernel_cache.cpp \
   src/gpu/kernel_cache.hpp \
@@ -40,6 +41,7 @@ libgpu_la_SOURCES += \
   src/gpu/driver.hpp \
   src/gpu/exit.cpp \
   src/gpu/exit.hpp \
+  src/gpu/kept_workspace.cpp \
   src/gpu/kernel.cpp \
   src/gpu/libraries.cpp \
   src/gpu/memory.cpp \

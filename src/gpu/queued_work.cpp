@@ -71,8 +71,7 @@ void QueuedWork::wait(std::uint64_t context_id) noexcept {
 /// A new stream takes over an event that has passed, so there are never more than streams that are busy at
 /// once.
 CUevent QueuedWork::event_for(CUstream stream) {
-  unsigned long long stream_id = 0;
-  check(driver().cuStreamGetId(stream, &stream_id), "identify the stream");
+  const unsigned long long stream_id = id_of(stream);
   auto mark = std::ranges::find(marks_, stream_id, &Mark::stream_id);
   if (mark != marks_.end()) return mark->event;
 

@@ -31,7 +31,7 @@ class QueuedWork {
 
  private:
   struct Mark {
-    unsigned long long stream_id;  ///< Unlike its handle, it is never another stream's.
+    unsigned long long stream_id;
     CUevent event;
   };
 

@@ -36,6 +36,12 @@ bool is_capturing(Stream stream) {
   return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
+unsigned long long id_of(Stream stream) {
+  unsigned long long id = 0;
+  check(driver().cuStreamGetId(handle_of(stream), &id), "identify the stream");
+  return id;
+}
+
 bool may_be_captured(Stream stream) {
   return stream == CU_STREAM_PER_THREAD || (!is_legacy_stream(stream) && is_capturing(stream));
 }
@@ -69,6 +75,11 @@ void Event::record(Stream stream) { record_on(handle_, stream); }
 void Event::wait() const {
   const OutsideCapture outside;
   check(driver().cuEventSynchronize(event_of(handle_.get())), "finish the queued work");
+}
+
+bool Event::has_passed() const {
+  const OutsideCapture outside;
+  return driver().cuEventQuery(event_of(handle_.get())) == CUDA_SUCCESS;
 }
 
 Timer::Timer(const Device& device) : start_(create_event(device)), stop_(create_event(device)) {}

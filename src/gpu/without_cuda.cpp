@@ -7,6 +7,7 @@
 #include "gpu/cufft.hpp"
 #include "gpu/device.hpp"
 #include "gpu/features.hpp"
+#include "gpu/kept_workspace.hpp"
 #include "gpu/kernel.hpp"
 #include "gpu/libraries.hpp"
 #include "gpu/memory.hpp"
@@ -84,6 +85,8 @@ Buffer upload_table(const Device&, std::span<const std::byte>) { refuse(); }
 PooledMemory::PooledMemory(const Device&, std::size_t, Stream stream) : stream_(stream) { refuse(); }
 PooledMemory::~PooledMemory() = default;
 void copy_bytes(void*, const void*, std::size_t, Stream) { refuse(); }
+std::shared_ptr<KeptWorkspace> KeptWorkspace::of(const Device&, std::size_t, std::size_t) { refuse(); }
+bool KeptWorkspace::lend(Stream, const std::function<void(std::byte*)>&) { refuse(); }
 void fill_bytes(void*, unsigned char, std::size_t, Stream) { refuse(); }
 
 int Kernel::resident_blocks() const { refuse(); }

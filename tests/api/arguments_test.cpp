@@ -5,6 +5,7 @@
 
 #include "api/arrays.hpp"
 #include "base/format.hpp"
+#include "gpu/caller.hpp"
 #include "gpu/support.hpp"
 
 namespace tilefly::test {
@@ -177,7 +178,8 @@ TEST_F(Refusals, MixedMemory) {
   SKIP_WITHOUT_GPU();
   const Floats device(input, TILEFLY_MEMORY_DEVICE);
   EXPECT_TRUE(
-      refused(with_output<std::int32_t>(&tilefly_array::memory, TILEFLY_MEMORY_DEVICE), "is host memory"));
+      refused(with_output<std::int32_t>(&tilefly_array::memory, TILEFLY_MEMORY_DEVICE),
+              gpu::can_use_host_memory() ? "in is on the host but out is on a GPU" : "is host memory"));
   in.data = device.data();
   EXPECT_TRUE(refused(fft(in, out), "in is on a GPU but out is on the host"));
   tilefly_options options{};

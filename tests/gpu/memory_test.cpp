@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <thread>
 
 #include "gpu/caller.hpp"
 #include "gpu/context.hpp"
+#include "gpu/kept_workspace.hpp"
 #include "gpu/kernel_cache.hpp"
 #include "gpu/program.hpp"
 #include "gpu/support.hpp"
@@ -147,6 +149,126 @@ TEST_F(KeptMemory, GoesBackWhenTheLibraryIsUnloaded) {
     EXPECT_LE(free_before - free_device_bytes(), idle_bytes);
     usleep(300'000);  // A thread that was left behind would wake, and find its code gone.
   });
+}
+
+class KeptWorkspace : public OnGpu {
+ protected:
+  static std::shared_ptr<gpu::KeptWorkspace> of(std::size_t bytes, std::size_t limit = SIZE_MAX) {
+    return gpu::KeptWorkspace::of(device(), bytes, limit);
+  }
+
+  static bool lends(gpu::KeptWorkspace& block, void* stream) {
+    return block.lend(stream, [](std::byte*) {});
+  }
+};
+
+TEST_F(KeptWorkspace, IsSharedBySizeWithinItsLimitsAndGoesWithItsLastHolder) {
+  std::shared_ptr<gpu::KeptWorkspace> block = of(3000);
+  EXPECT_EQ(of(4096), block);
+  EXPECT_NE(of(4097), block);
+  EXPECT_EQ(of(3000, 4095), nullptr);
+  EXPECT_EQ(of(0), nullptr);
+  EXPECT_EQ(of(32 * mebibyte + 1), nullptr);
+  const std::weak_ptr<gpu::KeptWorkspace> dropped = std::exchange(block, nullptr);
+  EXPECT_TRUE(dropped.expired());
+}
+
+TEST_F(KeptWorkspace, GoesToAnotherStreamOnlyOnceItsRunsHaveFinished) {
+  const auto block = of(256);
+  const auto created = independent_stream();
+  for (const auto& [first, second] :
+       {std::pair<void*, void*>{nullptr, created.get()}, {created.get(), nullptr}}) {
+    delay(first);
+    EXPECT_TRUE(lends(*block, first));
+    EXPECT_TRUE(lends(*block, first));
+    EXPECT_FALSE(lends(*block, second));
+    gpu::synchronize(first);
+    EXPECT_TRUE(lends(*block, second));
+    gpu::synchronize(second);
+  }
+}
+
+TEST_F(KeptWorkspace, IsNotLentToAGraphOrTwiceOrAwayAfterAFailure) {
+  const auto block = of(256);
+  const ProgramStream stream;
+  static_cast<void>(stream.capture([&] { EXPECT_FALSE(lends(*block, stream.get())); }));
+  const auto fail_midway = [&](std::byte*) {
+    std::thread([&] { EXPECT_FALSE(lends(*block, nullptr)); }).join();
+    fail(Status::device_error, "a launch has failed");
+  };
+  EXPECT_EQ(status_of([&] { block->lend(nullptr, fail_midway); }), Status::device_error);
+  EXPECT_FALSE(lends(*block, stream.get()));
+  EXPECT_TRUE(lends(*block, nullptr));
+}
+
+TEST_F(KeptMemory, OfAOneCallFormSparesThePoolUntilTwoStreamsNeedItAtOnce) {
+  EXPECT_IN_NEW_PROCESS([] {
+    const ProgramStream stream;
+    const auto other = independent_stream();
+    // A transposition in place needs workspace.
+    const auto transpose = [](float* data, void* on) {
+      tilefly_options options{};
+      options.stream = on;
+      return fft(view_of(data, TILEFLY_F32, {2, 3}, {3, 1}), view_of(data, TILEFLY_F32, {2, 3}, {1, 2}), 0,
+                 options);
+    };
+    const std::vector<float> values{0, 1, 2, 3, 4, 5};
+    const std::array arrays{device_floats(values), device_floats(values), device_floats(values)};
+    EXPECT_OK(transpose(arrays[0], stream.get()));
+    delay(stream.get());
+    EXPECT_OK(transpose(arrays[1], stream.get()));
+    EXPECT_EQ(pool_bytes(), 0);
+    EXPECT_OK(transpose(arrays[2], other.get()));
+    EXPECT_GT(pool_bytes(), 0);
+    for (const float* const array : arrays) {
+      EXPECT_THAT(read_floats(array, 6, array == arrays[2] ? other.get() : stream.get()),
+                  testing::ElementsAre(0, 3, 1, 4, 2, 5));
+    }
+  });
+}
+
+void compute_on_ordinary_memory() {
+  const ProgramStream stream;
+  const std::vector<float> ones(4, 1);
+  std::vector<float> product(4);
+  const auto on_device = [](const float* data) {
+    tilefly_array matrix = tilefly_matrix(data, TILEFLY_F32, 2, 2);
+    matrix.memory = TILEFLY_MEMORY_DEVICE;
+    return matrix;
+  };
+  const tilefly_array ordinary = on_device(ones.data());
+  const tilefly_array allocated = on_device(device_floats(ones));
+  const tilefly_array result = on_device(product.data());
+  tilefly_options options{};
+  options.solver = "plain";
+  tilefly_plan* plan = nullptr;
+  EXPECT_OK(tilefly_plan_gemm(&plan, nullptr, &allocated, &allocated, nullptr, &result, &options));
+  const OwnedPlan owner(plan, tilefly_plan_destroy);
+  const std::array<const void*, 4> inputs{nullptr, ones.data(), allocated.data, nullptr};
+  const std::array<std::function<tilefly_status()>, 2> forms{
+      [&] { return tilefly_matmul(&ordinary, &allocated, &result, &options); },
+      [&] { return tilefly_run(plan, inputs.data(), &result.data, nullptr); }};
+  for (const auto& multiply : forms) {
+    std::ranges::fill(product, 0.F);
+    delay(nullptr);
+    EXPECT_OK(multiply());
+    EXPECT_THAT(product, testing::Each(0));  // The work is only queued.
+    EXPECT_OK(tilefly_wait(nullptr));
+    EXPECT_THAT(product, testing::Each(2));
+  }
+}
+
+TEST(OrdinaryMemory, IsDeviceMemoryOnlyIfEveryGpuCanUseIt) {
+  SKIP_WITHOUT_GPU();
+  if (!on_standin()) {
+    if (!gpu::can_use_host_memory()) GTEST_SKIP() << "this GPU cannot use it";
+    EXPECT_IN_NEW_PROCESS(compute_on_ordinary_memory);
+    return;
+  }
+  const ScopedVariable thor("TILEFLY_STANDIN_DEVICES", "110");
+  EXPECT_IN_NEW_PROCESS(compute_on_ordinary_memory);
+  const ScopedVariable with_h100("TILEFLY_STANDIN_DEVICES", "110,90");
+  EXPECT_IN_NEW_PROCESS([] { EXPECT_FALSE(gpu::can_use_host_memory()); });
 }
 
 /// With an empty kernel cache.

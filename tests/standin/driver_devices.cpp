@@ -42,6 +42,7 @@ CUctx_st describe(int ordinal, int architecture) {
     integrated.attributes[CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE] = thor ? 0 : 8533000;
     integrated.attributes[CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH] = 1;
     integrated.attributes[CU_DEVICE_ATTRIBUTE_INTEGRATED] = 1;
+    integrated.attributes[CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS] = 1;
     return integrated;
   }
   const bool hopper = architecture == 90;
@@ -63,6 +64,7 @@ CUctx_st describe(int ordinal, int architecture) {
               {CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO, 2},
               {CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH, hopper ? 1 : 0},
               {CU_DEVICE_ATTRIBUTE_INTEGRATED, 0},
+              {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 0},
               {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 1},
           }};
 }

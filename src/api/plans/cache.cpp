@@ -132,7 +132,11 @@ KeptPlan plan_to_keep(const Call& call, const Options& options, const Residence&
   const Clock::time_point start = Clock::now();
   KeptPlan kept{.plan = std::move(earlier)};
   try {
-    kept.plan = make_plan(call, options, residence);
+    std::unique_ptr<tilefly_plan> plan = make_plan(call, options, residence);
+    if (const Target& target = plan->target; target.place == Place::gpu && !gpu::has_lacked_memory())
+      plan->workspace =
+          gpu::KeptWorkspace::of(*target.device, plan->root->workspace_bytes, target.max_workspace_bytes);
+    kept.plan = std::move(plan);
   } catch (const Error& error) {
     if (!kept.plan || error.status() != Status::no_memory || !gpu::has_lacked_memory()) throw;
   }

@@ -13,6 +13,7 @@
 #include "api/boundary/options.hpp"
 #include "api/plans/planned_array.hpp"
 #include "api/plans/residence.hpp"
+#include "gpu/kept_workspace.hpp"
 #include "planner/planner.hpp"
 
 namespace tilefly::api {
@@ -34,6 +35,9 @@ struct tilefly_plan {
   tilefly::PlanPointer root{};   ///< Null if there is nothing to compute.
   std::string description = "nothing: the output is empty\n";
   std::shared_ptr<const tilefly::api::PlannedGraph> graph{};  ///< For printing, if it is a graph's plan.
+
+  /// Of a one-call form on device arrays, whose caller cannot lend any.
+  std::shared_ptr<tilefly::gpu::KeptWorkspace> workspace{};
 
   /// The automatic back end chose the GPU. The program cannot know that, so it lends no workspace.
   bool may_fall_back = false;

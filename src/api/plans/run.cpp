@@ -42,10 +42,15 @@ void run_on_cpu(const tilefly_plan& plan, const Plan& root, Run run) {
 }
 
 void run_with_workspace(const tilefly_plan& plan, Run run) {
-  const gpu::PooledMemory borrowed(*plan.target.device,
-                                   run.workspace == nullptr ? plan.root->workspace_bytes : 0, run.stream);
-  if (run.workspace == nullptr) run.workspace = borrowed.data();
-  plan.root->run(run);
+  const auto run_with = [&](std::byte* workspace) {
+    run.workspace = workspace;
+    plan.root->run(run);
+  };
+  if (run.workspace != nullptr) {
+    plan.root->run(run);
+  } else if (!plan.workspace || !plan.workspace->lend(run.stream, run_with)) {
+    run_with(gpu::PooledMemory(*plan.target.device, plan.root->workspace_bytes, run.stream).data());
+  }
 }
 
 /// Such work is complete on return, so it may follow a stream of any context.

@@ -10,6 +10,8 @@ import argparse
 import ctypes
 import math
 import os
+import re
+import subprocess
 import sys
 import time
 from collections import defaultdict
@@ -17,6 +19,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import geometric_mean, median
 
 import torch
@@ -37,6 +40,8 @@ MOST_REPEATS = 40
 ROUNDS = 5
 # Two cores are left to the driver.
 PLANNING_THREADS = max(1, len(os.sched_getaffinity(0)) - 2)
+# A candidate is timed only if its estimate is within this factor of the best.
+LIKELY_RATIO = 2
 
 
 class Array(ctypes.Structure):
@@ -98,6 +103,7 @@ class Plan:
 
 class Tilefly:
     def __init__(self, path: str) -> None:
+        self.folder = Path(path).parent
         self.library = ctypes.CDLL(path)
         self.library.tilefly_last_error.restype = ctypes.c_char_p
         self.library.tilefly_plan_describe.restype = ctypes.c_char_p
@@ -106,6 +112,23 @@ class Tilefly:
     def check(self, status: int) -> None:
         if status != 0:
             raise RuntimeError(self.library.tilefly_last_error().decode())
+
+    def candidates(self, problem: Problem, count: int) -> list[str]:
+        """Each solver's `count` best by estimate, as "solver: variant"."""
+        architecture = "{}{}".format(*torch.cuda.get_device_capability())
+        explanation = subprocess.check_output(
+            [
+                self.folder / "tilefly",
+                "explain",
+                f"--arch={architecture}",
+                f"--candidates={count}",
+                str(problem),
+            ],
+            env={"LD_LIBRARY_PATH": str(self.folder)},
+            text=True,
+        )
+        offers = re.findall(r"^ +([\d.]+) +\d+  (.*)$", explanation, re.MULTILINE)
+        return [name for ms, name in offers if float(ms) <= LIKELY_RATIO * float(offers[0][0])]
 
     def plan(self, problem: Problem, solver: str | None) -> Plan | None:
         """Nothing if `solver` does not take the problem."""
@@ -141,7 +164,7 @@ class Tilefly:
         self.check(status)
         steps = self.library.tilefly_plan_describe(handle).decode().splitlines()
         names = dict.fromkeys(step.split()[0].strip(":") for step in steps if step.strip())
-        return Plan(handle, "+".join(names), seconds)
+        return Plan(handle, solver or "+".join(names), seconds)
 
     def work(self, plan: Plan, inputs: Sequence[torch.Tensor | None], out: torch.Tensor) -> Work:
         needed = self.library.tilefly_plan_workspace_bytes(plan.handle)
@@ -306,12 +329,15 @@ def summarise(families: dict[str, list[list[Row]]]) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("library", help="the path of libtilefly.so")
+    parser.add_argument("library", help="the path of libtilefly.so, with the program beside it")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=24, help="problems of each family")
     parser.add_argument("--families", nargs="+", choices=FAMILIES, default=list(FAMILIES))
     parser.add_argument(
-        "--solvers", nargs="+", default=[], help="also time these, to find the planner's regret"
+        "--candidates",
+        type=int,
+        default=0,
+        help="also time this many of each solver's, for the planner's regret",
     )
     arguments = parser.parse_args()
 
@@ -320,15 +346,16 @@ def main() -> int:
     tilefly = Tilefly(arguments.library)
     problems = problems_of(arguments.seed, arguments.count, arguments.families)
     with ThreadPoolExecutor(PLANNING_THREADS) as pool:
-        planned = [
-            [pool.submit(tilefly.plan, problem, solver) for problem in problems]
-            for solver in (None, *arguments.solvers)
-        ]
+        planned = [[pool.submit(tilefly.plan, problem, None)] for problem in problems]
+        if arguments.candidates:
+            offers = pool.map(lambda problem: tilefly.candidates(problem, arguments.candidates), problems)
+            for problem, futures, names in zip(problems, planned, offers, strict=True):
+                futures += [pool.submit(tilefly.plan, problem, name) for name in names]
     print(f"# {torch.cuda.get_device_name()}, CUDA {torch.version.cuda}, seed {arguments.seed}")
     print(Row.HEADING)
     families = defaultdict(list)
     faults = 0
-    for problem, *futures in zip(problems, *planned, strict=True):
+    for problem, futures in zip(problems, planned, strict=True):
         plans = [plan for future in futures if (plan := future.result())]
         rows = measure(tilefly, problem, plans, bytes_per_ms)
         families[problem.family].append(rows)

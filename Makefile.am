@@ -89,6 +89,7 @@ include build-aux/tests.mk
 
 include include/tilefly/local.mk
 include src/base/local.mk
+include src/machine/local.mk
 include src/problem/local.mk
 include src/problem/graph/local.mk
 include src/kernels/local.mk

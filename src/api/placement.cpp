@@ -6,40 +6,27 @@
 #include "base/fork_safe.hpp"
 #include "base/log.hpp"
 #include "planner/setup_budget.hpp"
-#include "solvers/gemm/gpu_rates.hpp"
+#include "solvers/gpu_cost.hpp"
 #include "solvers/host/link.hpp"
 
 namespace tilefly::api {
 namespace {
 
-/// To open the driver, make a context and pin the staging buffers.
-constexpr double start_seconds = 0.3;
-/// To compile a transform's kernel, and to open cuBLAS for all products.
-constexpr double transform_set_up_seconds = 0.4;
-constexpr double product_set_up_seconds = 0.15;
-/// Factorisations never repeat a shape, so each product is charged for its planning.
-constexpr double product_planning_seconds = 300e-6;
+namespace cpu = machine::cpu;
 
 /// The GPU must win by this much, because the model knows neither the CPU nor the link.
 constexpr double margin = 1.25;
 
-/// Real operations a second on one CPU thread in single precision, and half as many in double.
-constexpr double cpu_product_rate = 100e9;
-constexpr double cpu_transform_rate = 25e9;
-/// Reads and writes together, on one thread and on all.
-constexpr double cpu_bytes_per_second = 20e9;
-constexpr double host_bytes_per_second = 100e9;
-
-/// An H100's, in single and in double precision.
-constexpr double unknown_gpu_peak = 60e12;
 /// The share of the peak that each kind of work reaches.
 constexpr double gpu_product_efficiency = 0.7;
 constexpr double gpu_transform_efficiency = 0.2;
 
 double cpu_seconds(const HostWork& work, int threads) {
   const double rate =
-      (work.is_product ? cpu_product_rate : cpu_transform_rate) / (is_double(work.type) ? 2 : 1);
-  const double bytes_per_second = std::min(threads * cpu_bytes_per_second, host_bytes_per_second);
+      (work.is_product ? cpu::product_operations_per_second : cpu::transform_operations_per_second) /
+      (is_double(work.type) ? 2 : 1);
+  const double bytes_per_second =
+      std::min<double>(threads * cpu::core_bytes_per_second, cpu::memory_bytes_per_second);
   return work.operations / (threads * rate) + (work.bytes_read + work.bytes_written) / bytes_per_second;
 }
 
@@ -53,12 +40,14 @@ double trips_of(const HostWork& work, std::size_t max_device_bytes, const gpu::D
 }
 
 double gpu_seconds(const HostWork& work, const Options& options, const gpu::Device* device) {
-  const double peak = device != nullptr ? plain_peak(*device, work.type) : unknown_gpu_peak;
+  // Tensor cores give a GPU that has not been looked at the same rate in both precisions.
+  const double peak = plain_peak(staging::properties_of(device), device != nullptr ? work.type : DType::f32);
   const double efficiency = work.is_product ? gpu_product_efficiency : gpu_transform_efficiency;
   const double computing = work.operations / (efficiency * peak);
   const double crossing = trips_of(work, options.max_device_bytes, device) *
                           staging::link_seconds(work.bytes_read, work.bytes_written, options.threads, device);
-  return staging::round_trip_seconds + (work.is_product ? product_planning_seconds : 0) +
+  // Factorisations never repeat a shape, so each product is charged for its planning.
+  return cpu::round_trip_seconds + (work.is_product ? cpu::planning_seconds : 0.0) +
          std::max(computing, crossing);
 }
 
@@ -105,8 +94,8 @@ PlacementReason choose_backend(const HostWork& work, const Options& options, int
     if (saving <= 0) return PlacementReason::cpu_is_faster;
     if (!history.approves({.identity = work.identity,
                            .saving = runs * saving,
-                           .set_up = work.is_product ? product_set_up_seconds : transform_set_up_seconds,
-                           .start = known != nullptr ? 0 : start_seconds})) {
+                           .set_up = work.is_product ? cpu::cublas_start_seconds : cpu::compiling_seconds,
+                           .start = known != nullptr ? 0.0 : cpu::cuda_start_seconds})) {
       return PlacementReason::start_not_earned;
     }
     const gpu::Device& device = options.open_device();

@@ -9,7 +9,6 @@
 #include "gpu/call_scope.hpp"
 #include "gpu/caller.hpp"
 #include "gpu/context.hpp"
-#include "gpu/features.hpp"
 #include "gpu/kernel.hpp"
 #include "gpu/module.hpp"
 #include "gpu/precompiled_kernels.hpp"
@@ -21,9 +20,9 @@ namespace {
 /// Every estimate divides by the memory's rate. The attributes of a GPU that shares the CPU's memory do not
 /// give it: Jetson Thor's are 0, and GB10's make twice the real one.
 double memory_rate(double reported, int architecture, bool is_integrated) {
-  const DeviceProperties& reference = nearest_reference_gpu(architecture);
+  const machine::ReferenceGpu& reference = machine::nearest_gpu(architecture);
   const bool is_wrong = reported <= 0 || (is_integrated && reference.architecture == architecture);
-  return is_wrong ? reference.memory_bytes_per_second : reported;
+  return is_wrong ? reference.bytes_per_second : reported;
 }
 
 DeviceProperties read_properties(CUdevice device) {
@@ -60,6 +59,8 @@ DeviceProperties read_properties(CUdevice device) {
       .clock_hertz = hertz(CU_DEVICE_ATTRIBUTE_CLOCK_RATE),
       .single_to_double_ratio = number(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO),
       .has_clusters = number(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) != 0,
+      .has_coherent_link = number(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0 ||
+                           number(CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED) != 0,
   };
 }
 
@@ -68,10 +69,10 @@ int ask_for_cluster_blocks(const Device& device) {
   constexpr int one_warp = 32;
   const DeviceScope scope(device);
   const LoadedKernel loaded = load_built_in(device, "strided_copy", "copy_straight_f32");
-  for (int blocks = largest_cluster_blocks; blocks > portable_cluster_blocks; --blocks) {
+  for (int blocks = machine::largest_cluster_blocks; blocks > machine::portable_cluster_blocks; --blocks) {
     if (Kernel(loaded, {.threads = one_warp, .cluster_blocks = blocks}).resident_blocks() > 0) return blocks;
   }
-  return portable_cluster_blocks;
+  return machine::portable_cluster_blocks;
 }
 
 /// A Device for a context of the program's own. Plans point to it, so it stays, for a later context.
@@ -235,14 +236,14 @@ Context& context_of(const Device& device) {
 
 int most_cluster_blocks(const Device& device) {
   if (!device.properties().has_clusters || !was_opened(device))
-    return nominal_cluster_blocks(device.properties());
+    return profile_of(device.properties()).cluster_blocks;
   std::atomic<int>& known = gpu_of(device).most_cluster_blocks;
   try {
     if (known == 0) known = ask_for_cluster_blocks(device);
   } catch (const Error& error) {
     // There is no code for this GPU and no NVRTC, which must not keep the planner from cuFFT.
     if (error.status() != Status::unsupported) throw;
-    return portable_cluster_blocks;
+    return machine::portable_cluster_blocks;
   }
   return known;
 }

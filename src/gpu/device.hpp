@@ -27,6 +27,7 @@ struct DeviceProperties {
   double clock_hertz = 0;
   int single_to_double_ratio = 0;  ///< How many times faster single-precision arithmetic is.
   bool has_clusters = false;
+  bool has_coherent_link = false;  ///< To the host: NVLink or one shared memory, and not PCI Express.
 };
 
 struct PrecompiledKernels;
@@ -75,6 +76,10 @@ const Device& open_device(int ordinal);
 
 /// The device of the calling thread's current context, else the first. Starts CUDA.
 const Device& current_device();
+
+/// The most blocks in a cluster. For a device that was opened the driver is asked, which the first time loads
+/// a kernel. Any other has its profile's number.
+int most_cluster_blocks(const Device& device);
 
 /// Makes a device's context current, and restores the caller's afterwards. The API layer holds one
 /// while it plans or runs, so solvers need none.

@@ -4,8 +4,8 @@
 
 #include "base/error.hpp"
 #include "gpu/context.hpp"
-#include "gpu/features.hpp"
 #include "gpu/module.hpp"
+#include "gpu/reference_gpus.hpp"
 #include "gpu/source.hpp"
 
 namespace tilefly::gpu {
@@ -56,7 +56,7 @@ Kernel checked(const LoadedKernel& loaded, BlockShape shape) {
 int Kernel::resident_blocks() const {
   if (loaded_->device->is_offline()) {
     const DeviceProperties& gpu = loaded_->device->properties();
-    return shape_.cluster_blocks <= nominal_cluster_blocks(gpu) ? gpu.multiprocessors : 0;
+    return shape_.cluster_blocks <= profile_of(gpu).cluster_blocks ? gpu.multiprocessors : 0;
   }
   int count = 0;
   if (shape_.cluster_blocks == 1) {

@@ -9,7 +9,6 @@ libgpu_la_SOURCES = \
   src/gpu/cufft.hpp \
   src/gpu/device.hpp \
   src/gpu/embedded.hpp \
-  src/gpu/features.hpp \
   src/gpu/kept_workspace.hpp \
   src/gpu/kernel.hpp \
   src/gpu/kernel_cache.cpp \

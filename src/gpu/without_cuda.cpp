@@ -6,12 +6,12 @@
 #include "gpu/cublas.hpp"
 #include "gpu/cufft.hpp"
 #include "gpu/device.hpp"
-#include "gpu/features.hpp"
 #include "gpu/kept_workspace.hpp"
 #include "gpu/kernel.hpp"
 #include "gpu/libraries.hpp"
 #include "gpu/memory.hpp"
 #include "gpu/precompiled_kernels.hpp"
+#include "gpu/reference_gpus.hpp"
 #include "gpu/timer.hpp"
 
 // NOLINTBEGIN(readability-convert-member-functions-to-static, performance-*): the headers fix the signatures.
@@ -31,7 +31,7 @@ bool is_forked() { return false; }
 int device_count() { return 0; }
 const Device& open_device(int) { refuse(); }
 const Device& current_device() { refuse(); }
-int most_cluster_blocks(const Device& device) { return nominal_cluster_blocks(device.properties()); }
+int most_cluster_blocks(const Device& device) { return profile_of(device.properties()).cluster_blocks; }
 std::uint64_t Device::generation() const { refuse(); }
 DeviceScope::DeviceScope(const Device&) { refuse(); }
 DeviceScope::~DeviceScope() = default;

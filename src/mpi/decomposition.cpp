@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/checked.hpp"
+#include "machine/network_profile.hpp"
 
 namespace tilefly::mpi {
 namespace {
@@ -305,7 +306,7 @@ void for_each_decomposition(const TransformJob& job, const std::function<void(De
 
 DecompositionCost cost_of(const TransformJob& job, const Decomposition& decomposition,
                           const LocalRank& local_rank) {
-  const Rates& rates = job.on_device ? gpu_rates : cpu_rates;
+  const machine::RankRates& rates = job.on_device ? machine::gpu_rank : machine::cpu_rank;
   const auto rank = static_cast<std::size_t>(local_rank.rank);
   const auto bytes_of = [&](std::int64_t elements) {
     return static_cast<double>(in_bytes(elements, job.spectrum().type));

@@ -38,19 +38,6 @@ using Metrics = std::vector<double>;
 /// The maximum of each metric over the ranks.
 using MaxOverRanks = std::function<Metrics(const std::function<Metrics(const LocalRank&)>&)>;
 
-/// Round figures for one rank. Only their ratios decide anything.
-struct Rates {
-  double memory_bytes_per_second;
-  double link_bytes_per_second;
-  double seconds_per_message;
-};
-
-/// A core with its part of the memory bus, and an H100 with a port of 200 Gb/s.
-inline constexpr Rates cpu_rates{
-    .memory_bytes_per_second = 10e9, .link_bytes_per_second = 3e9, .seconds_per_message = 2e-6};
-inline constexpr Rates gpu_rates{
-    .memory_bytes_per_second = 2.5e12, .link_bytes_per_second = 25e9, .seconds_per_message = 2e-6};
-
 /// A rank may always take this much. Cutting small arrays finer would only make more messages.
 inline constexpr std::int64_t least_allowance_bytes = 1 << 20;
 

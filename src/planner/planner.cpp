@@ -106,7 +106,8 @@ class Search final : public Planner {
     return Choice{.seconds = ranking->best().seconds,
                   .workspace_bytes = ranking->best().workspace_bytes,
                   .build = [ranking] { return ranking->build(); },
-                  .solver = ranking->best_solver()};
+                  .solver = ranking->best_solver(),
+                  .compiles = ranking->best().compiles};
   }
 
   [[nodiscard]] double time_to_beat() const override {
@@ -263,6 +264,12 @@ PlanPointer by_last_resort(Solvers solvers, Request request) {
 }  // namespace
 
 Decision decide(Solvers solvers, const Request& request) {
+  if (const std::size_t colon = request.solver.find(": "); colon != std::string::npos) {
+    Request forced = request;
+    forced.solver.resize(colon);
+    forced.variant = request.solver.substr(colon + 2);
+    return decide(solvers, forced);
+  }
   check_solver_name(solvers, request.solver);
   Search search(solvers, request);
   const RankingPointer root = search.rank_root();
@@ -289,7 +296,8 @@ std::optional<Choice> FreePlanner::choose(const Problem& problem, const Target& 
   return Choice{.seconds = ranking->best().seconds,
                 .workspace_bytes = ranking->best().workspace_bytes,
                 .build = [solvers = solvers_, request] { return decide(solvers, request).plan; },
-                .solver = ranking->best_solver()};
+                .solver = ranking->best_solver(),
+                .compiles = ranking->best().compiles};
 }
 
 std::vector<Answer> explain(Solvers solvers, const Request& request) {

@@ -19,6 +19,26 @@ constexpr std::size_t max_shortlist = 12;
 /// The estimates are not so poor that a candidate this many times slower than the best could win.
 constexpr double max_estimate_ratio = 4;
 
+/// Estimates that are this close are a tie, which goes to the solver that is listed first.
+constexpr double tie_share = 0.01;
+
+/// A kernel is worth its second of compiling only if it promises to save this share of a run's time.
+constexpr double least_compiled_saving = 0.03;
+
+/// The user's arrays need the GPU's memory more. A candidate that takes twice this share of it must be twice
+/// as fast, and so on.
+constexpr double fair_memory_share = 0.125;
+
+/// An estimate is only a time. All that else counts for or against a candidate is here.
+double cost_of(const Candidate& candidate, const Target& target) {
+  double cost = candidate.seconds;
+  if (candidate.compiles) cost += std::max(least_compiled_saving * cost, target.negligible_seconds);
+  if (target.place != Place::gpu) return cost;
+  const double share = static_cast<double>(candidate.workspace_bytes + candidate.prepared_bytes) /
+                       static_cast<double>(target.device->properties().memory_bytes);
+  return cost * std::max(share / fair_memory_share, 1.0);
+}
+
 }  // namespace
 
 Ranking::Ranking(Problem problem, const Target& target, std::vector<Answer> answers)
@@ -29,7 +49,10 @@ Ranking::Ranking(Problem problem, const Target& target, std::vector<Answer> answ
       entries_.push_back({.solver = solver->name, .candidate = std::move(candidate)});
     }
   }
-  std::ranges::stable_sort(entries_, {}, [](const Entry& entry) { return entry.candidate.seconds; });
+  const auto cost = [&](const Entry& entry) { return cost_of(entry.candidate, target_); };
+  if (entries_.empty()) return;
+  const double tied = (1 + tie_share) * cost(*std::ranges::min_element(entries_, {}, cost));
+  std::ranges::stable_sort(entries_, {}, [&](const Entry& entry) { return std::max(cost(entry), tied); });
 }
 
 void Ranking::settle(Effort effort, bool is_forced) {

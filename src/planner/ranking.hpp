@@ -12,7 +12,7 @@ namespace tilefly {
 
 class Ranking {
  public:
-  /// `problem` is canonical. The order is by estimate, and then by `answers`.
+  /// `problem` is canonical. `answers` are in the order of the table of solvers.
   Ranking(Problem problem, const Target& target, std::vector<Answer> answers);
 
   /// Puts first the candidate that wisdom names, if it is still on offer. Else, if the effort is to measure,

@@ -34,8 +34,8 @@ struct Target {
   /// The planner drops candidates that need more. A parent takes its own share off before it asks for a
   /// child.
   std::size_t max_workspace_bytes = std::numeric_limits<std::size_t>::max();
-  /// Work that takes less is hidden behind the link, so no kernel is worth compiling to save that little.
-  double hidden_seconds = 0;
+  /// No kernel is worth compiling to save so little in a run, say because the link would hide it.
+  double negligible_seconds = 0;
 
   bool operator==(const Target&) const = default;
 };
@@ -61,7 +61,8 @@ struct Candidate {
   std::size_t workspace_bytes = 0;
   /// If it throws unsupported (a library is missing, or refuses), the planner takes the next best.
   std::function<Plan()> build;
-  bool compiles = false;  ///< `build` needs NVRTC, unless a cache has the kernel.
+  bool compiles = false;           ///< `build` needs NVRTC, unless a cache has the kernel.
+  std::size_t prepared_bytes = 0;  ///< What its plan keeps of a fixed filter.
 };
 
 /// A solver's answer: candidates, or the reason why there are none.

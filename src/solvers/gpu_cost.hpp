@@ -5,24 +5,32 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "gpu/device.hpp"
+#include "gpu/reference_gpus.hpp"
+#include "machine/cpu_profile.hpp"
 #include "problem/fft_problem.hpp"
 
 namespace tilefly {
 
-/// What each kernel adds to a stream's time, however little it does.
-inline constexpr double launch_seconds = 2.5e-6;
+using machine::launch_seconds;
+using machine::cpu::queueing_seconds;
 
-/// What each launch takes the host, measured beside an H100. The call that makes it costs every plan the
-/// same.
-inline constexpr double queueing_seconds = 2.9e-6;
+inline const machine::GpuProfile& profile_of(const gpu::Device& device) {
+  return profile_of(device.properties());
+}
 
-/// The share of the bus's peak that a plain copy reaches: 2.98 of 3.35 TB/s on an H100.
-inline constexpr double copy_efficiency = 0.89;
+/// The peak of plain arithmetic, in real operations a second. Half-precision values are computed as single.
+inline double plain_peak(const gpu::DeviceProperties& gpu, DType type) {
+  const double single = 2 * gpu.clock_hertz * profile_of(gpu).single_lanes * gpu.multiprocessors;
+  return is_double(type) ? single / gpu.single_to_double_ratio : single;
+}
+
+inline double plain_peak(const gpu::Device& device, DType type) {
+  return plain_peak(device.properties(), type);
+}
 
 /// The time to move `bytes`, reads and writes together, at the rate of a plain copy.
 inline double memory_seconds(const gpu::Device& device, double bytes) {
-  return bytes / (copy_efficiency * device.properties().memory_bytes_per_second);
+  return bytes / (profile_of(device).copy_efficiency * device.properties().memory_bytes_per_second);
 }
 
 /// The time for demands that mostly overlap, but less well the nearer they are: the fourth root of the sum of

@@ -2,7 +2,7 @@
 # A folder includes only itself and the folders before it in this list.
 # shellcheck disable=SC2317  # cases are called through `check`
 . "${test_source_dir:?}/tests/build/cases.sh"
-layers='tilefly base problem kernels cpu gpu machine planner solvers graph api compat mpi cli'
+layers='tilefly base machine problem kernels cpu gpu planner solvers graph api compat mpi cli'
 
 # Prints each include, in the tree at $1, that points down the list or to a folder outside it. A kernel header
 # may name its model in the stand-in, on the line after the #ifdef that hides it from every other build.

@@ -8,7 +8,6 @@
 #include "api/generated/call.hpp"
 #include "api/solver_table.hpp"
 #include "base/error.hpp"
-#include "gpu/features.hpp"
 #include "gpu/kernel.hpp"
 #include "gpu/precompiled_kernels.hpp"
 #include "gpu/reference_gpus.hpp"

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "base/format.hpp"
+#include "machine/network_profile.hpp"
 #include "mpi/plan.hpp"
 #include "mpi/summa.hpp"
 #include "mpi/support.hpp"
@@ -84,7 +85,7 @@ Prediction predict(const mpi::TransformJob& job, Grid grid) {
     ++exchanges;
   }
   prediction.compute_seconds = 2 * static_cast<double>(share) * static_cast<double>(3 + exchanges) /
-                               mpi::gpu_rates.memory_bytes_per_second;
+                               machine::gpu_rank.memory_bytes_per_second;
   return prediction;
 }
 
@@ -154,8 +155,8 @@ void expect_in_manual(std::int64_t length, Grid grid, const Prediction& predicti
   EXPECT_LE(prediction.schedule.workspace_bytes, 2 * share_bytes);
   const auto bytes = static_cast<double>(prediction.traffic.bytes);
   const double exchange_seconds =
-      bytes / mpi::gpu_rates.link_bytes_per_second +
-      static_cast<double>(prediction.traffic.messages) * mpi::gpu_rates.seconds_per_message;
+      bytes / machine::gpu_rank.link_bytes_per_second +
+      static_cast<double>(prediction.traffic.messages) * machine::gpu_rank.seconds_per_message;
   const std::string row =
       format("| {} | {} | {}x{} | {} | {:.0f} | {} | {:.2f} | {:.2f} |", length, grid.ranks(), grid.rows,
              grid.columns, prediction.cuts, bytes / 1e6, prediction.traffic.messages,

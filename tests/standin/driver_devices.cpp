@@ -65,6 +65,7 @@ CUctx_st describe(int ordinal, int architecture) {
               {CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH, hopper ? 1 : 0},
               {CU_DEVICE_ATTRIBUTE_INTEGRATED, 0},
               {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 0},
+              {CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED, 0},
               {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 1},
           }};
 }

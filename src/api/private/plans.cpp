@@ -7,7 +7,6 @@
 #include "api/private/explain.hpp"
 #include "api/solver_table.hpp"
 #include "base/error.hpp"
-#include "gpu/features.hpp"
 #include "gpu/libraries.hpp"
 #include "gpu/precompiled_kernels.hpp"
 #include "gpu/reference_gpus.hpp"
@@ -36,10 +35,10 @@ void add_steps(const Plan& plan, int depth, std::vector<StepReport>& steps) {
 }
 
 std::string describe_reference(const gpu::DeviceProperties& gpu) {
-  const int cluster_blocks = gpu::nominal_cluster_blocks(gpu);
+  const int cluster_blocks = profile_of(gpu).cluster_blocks;
   return format(
       "{} (sm_{}), {} figures: {} multiprocessors, {:.0f} GB/s, {} KiB of shared memory a block, {}",
-      gpu.name, gpu.architecture, gpu.architecture == gpu::measured_architecture ? "measured" : "nominal",
+      gpu.name, gpu.architecture, profile_of(gpu).copy_efficiency.is_measured ? "measured" : "nominal",
       gpu.multiprocessors, gpu.memory_bytes_per_second * 1e-9, gpu.shared_bytes_per_block >> 10,
       cluster_blocks == 1 ? "no clusters" : format("clusters of up to {}", cluster_blocks));
 }

@@ -5,6 +5,7 @@
 
 #include "base/checked.hpp"
 #include "base/factors.hpp"
+#include "machine/cpu_profile.hpp"
 #include "solvers/convolution/segments.hpp"
 #include "solvers/gpu_cost.hpp"
 #include "solvers/signal/chunks.hpp"
@@ -13,8 +14,6 @@
 namespace tilefly::signal {
 namespace {
 
-/// The searches for one size take about this long, so work that is quicker has only one.
-constexpr double search_seconds = 200e-6;
 constexpr std::size_t shortlist = 3;
 
 /// From the least power of two that is worth a transform. With 64 times the taps, hardly any overlap is left
@@ -96,7 +95,8 @@ Offer offer(const ConvolutionProblem& problem, const Target& target, Planner& pl
     return std::pair(!sizing.fits, sizing.fits ? sizing.seconds : sizing.points);
   });
   const double least_seconds = sizings.front().seconds;
-  sizings.resize(least_seconds < search_seconds ? 1 : std::min(sizings.size(), shortlist));
+  // Work that is quicker than a search gets only one.
+  sizings.resize(least_seconds < machine::cpu::planning_seconds ? 1 : std::min(sizings.size(), shortlist));
 
   Offer offer = decline("no solver takes its transforms");
   for (const Sizing& sizing : sizings) {

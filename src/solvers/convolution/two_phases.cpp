@@ -29,7 +29,9 @@ Plan in_each_run(const Plan& prepare, Plan apply, std::size_t room) {
 Candidate candidate_of(TwoPhases phases, const ConvolutionProblem& problem, const Target& target) {
   const std::size_t room = round_up(phases.prepared_bytes, workspace_alignment);
   Candidate candidate = phases.apply;
-  if (!problem.fixed_filter) {
+  if (problem.fixed_filter) {
+    candidate.prepared_bytes = room;
+  } else {
     candidate.seconds += phases.prepare.seconds;
     candidate.workspace_bytes = room + std::max(phases.prepare.workspace_bytes, candidate.workspace_bytes);
   }

@@ -5,6 +5,7 @@
 
 #include "base/checked.hpp"
 #include "base/threads.hpp"
+#include "machine/cpu_profile.hpp"
 #include "planner/solver.hpp"
 #include "solvers/copy/copies.hpp"
 
@@ -19,8 +20,6 @@ constexpr std::int64_t tile_elements = 4096;
 
 /// Less is done before another thread has woken.
 constexpr std::size_t least_bytes_per_thread = std::size_t{256} << 10;
-
-constexpr double bytes_per_second = 10e9;
 
 struct Tile {
   Axis rows;
@@ -167,7 +166,8 @@ int useful_threads(std::size_t bytes, int threads) {
 }
 
 Offer offer(const CopyProblem& problem, const Target& target, Planner& /*planner*/) {
-  const double rate = bytes_per_second * useful_threads(bytes_of(problem), target.threads);
+  const double rate =
+      machine::cpu::core_bytes_per_second / 2 * useful_threads(bytes_of(problem), target.threads);
   return offer_one({.variant = "",
                     .seconds = static_cast<double>(bytes_of(problem)) / rate,
                     .build = [problem, target] { return plan_cpu_copy(problem, target.threads); }});

@@ -9,9 +9,6 @@
 namespace tilefly {
 namespace {
 
-/// A kernel that must be compiled has to promise to take less than this share of a built-in one's time.
-constexpr double worth_compiling = 0.96;
-
 struct Instance {
   std::string_view name;
   kernels::BuiltInPass pass;
@@ -68,7 +65,7 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& /*planner*
   pass::Design design = design_of(instance->pass, *task);
   if (!evaluate(design, target.device->properties())) return decline("the GPU has too little shared memory");
   return offer_one({.variant = describe(design),
-                    .seconds = worth_compiling * design.seconds,
+                    .seconds = design.seconds,
                     .build = [instance, design, problem, device = target.device] {
                       return build(*instance, design, problem, *device);
                     }});

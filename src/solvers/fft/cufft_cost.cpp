@@ -9,7 +9,6 @@
 
 #include "base/checked.hpp"
 #include "base/factors.hpp"
-#include "solvers/gemm/gpu_rates.hpp"
 #include "solvers/gpu_cost.hpp"
 
 namespace tilefly {

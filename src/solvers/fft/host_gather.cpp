@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/threads.hpp"
+#include "machine/cpu_profile.hpp"
 
 namespace tilefly {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 using kernels::steps::GatherArguments;
 
 /// A guess, for a root of unity and two products in long double.
-constexpr double seconds_per_value = 30e-9;
+constexpr double cycles_per_value = 90;
 
 /// Reals to an element of each array: 1 or 2.
 struct Widths {
@@ -59,7 +60,9 @@ Plan build(const GatherArguments& arguments, const Terms& terms, Widths widths, 
 
 OwnWork host_gather(const GatherArguments& fixed, const LineMap& map, DType in, DType out, int threads) {
   const Widths widths{.in = is_complex(in) ? 2 : 1, .out = is_complex(out) ? 2 : 1};
-  return {.seconds = seconds_per_value * static_cast<double>(fixed.lines * fixed.along.length) / threads,
+  return {.seconds = machine::cpu::seconds_of_cycles(cycles_per_value *
+                                                     static_cast<double>(fixed.lines * fixed.along.length)) /
+                     threads,
           .build = [=] {
             return (is_double(in) ? build<double> : build<float>)(fixed, map.make_terms(), widths, threads);
           }};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/threads.hpp"
+#include "machine/cpu_profile.hpp"
 #include "solvers/gemm/blas_vector.hpp"
 #include "solvers/gemm/cpu_blocks.hpp"
 #include "solvers/gemm/system_blas.hpp"
@@ -11,7 +12,7 @@ namespace tilefly {
 namespace {
 
 /// What a call costs, however little it does. It also keeps tiny products from opening the library.
-constexpr double call_seconds = 0.1e-6;
+constexpr double call_seconds = machine::cpu::seconds_of_cycles(300);
 
 /// A BLAS gives smaller products one thread, so the members of a batch of them are shared among ours.
 constexpr double least_threaded_operations = 2 * 64 * 64 * 64;

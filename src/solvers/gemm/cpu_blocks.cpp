@@ -5,6 +5,7 @@
 #include "base/checked.hpp"
 #include "base/threads.hpp"
 #include "kernels/gemm/update.cuh"
+#include "machine/cpu_profile.hpp"
 
 namespace tilefly {
 namespace {
@@ -12,10 +13,7 @@ namespace {
 using kernels::Product;
 
 /// The time to gather or to store one element.
-constexpr double element_seconds = 1e-9;
-
-/// Less work than this is not worth waking a thread for.
-constexpr double least_thread_seconds = 50e-6;
+constexpr double element_seconds = machine::cpu::seconds_of_cycles(3);
 
 template <class Element>
 struct Tag {};
@@ -79,7 +77,7 @@ class BlockedProduct {
         blocks_each_(row_blocks_ * divide_up(problem.n, columns_)),
         blocks_(blocks_each_ * batch_count(problem)),
         workers_(static_cast<int>(
-            std::clamp(serial_seconds() / least_thread_seconds, 1.0,
+            std::clamp(serial_seconds() / machine::cpu::least_thread_seconds, 1.0,
                        static_cast<double>(std::min<std::int64_t>(method.threads, blocks_))))) {}
 
   [[nodiscard]] double seconds() const { return serial_seconds() / workers_; }

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "kernels/gemm/elements.cuh"
+#include "machine/cpu_profile.hpp"
 #include "solvers/gemm/cpu_blocks.hpp"
 
 namespace tilefly {
@@ -16,7 +17,7 @@ constexpr std::int64_t patch_rows = 8;
 constexpr std::int64_t patch_columns = 4;
 
 /// In single precision, with the baseline instruction set.
-constexpr double operations_per_second = 15e9;
+constexpr double operations_per_second = 5 * machine::cpu::clock_hertz;
 
 template <class Value>
 void multiply_patch(const DenseBlocks& blocks, std::int64_t first_row, std::int64_t first_column) {

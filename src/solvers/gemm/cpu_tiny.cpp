@@ -7,6 +7,7 @@
 #include "base/checked.hpp"
 #include "base/threads.hpp"
 #include "kernels/gemm/update.cuh"
+#include "machine/cpu_profile.hpp"
 #include "planner/solver.hpp"
 #include "solvers/gemm/arranged.hpp"
 #include "solvers/gemm/cpu_columns.hpp"
@@ -29,13 +30,10 @@ constexpr int patch_side(bool complex) { return complex ? 2 : 4; }
 
 // Measured on one core: a patch's time for each index of the depth, and to store an output. Then the same for
 // a vector of one column.
-constexpr double step_seconds = 5e-9;
-constexpr double output_seconds = 0.7e-9;
-constexpr double vector_step_seconds = 0.55e-9;
-constexpr double vector_output_seconds = 1e-9;
-
-/// Less work than this is not worth waking a thread for.
-constexpr double least_thread_seconds = 50e-6;
+constexpr double step_cycles = 15;
+constexpr double output_cycles = 2.1;
+constexpr double vector_step_cycles = 1.65;
+constexpr double vector_output_cycles = 3;
 
 template <class Value, int Rows, int Columns>
 void multiply_patches(const Product& product, const Batch& batch, kernels::Corner corner) {
@@ -87,17 +85,17 @@ RunMultiplier multiplier_for(DType type) {
   return is_complex(type) ? multiply_run<Complex<float>> : multiply_run<float>;
 }
 
-double member_seconds(const GemmProblem& problem, const std::optional<ColumnKernel>& vectors) {
+double member_cycles(const GemmProblem& problem, const std::optional<ColumnKernel>& vectors) {
   const bool complex = is_complex(problem.input_type);
   const auto k = static_cast<double>(problem.k);
   if (vectors) {
     const auto count =
         static_cast<double>(divide_up(problem.m, vectors->rows) * problem.n * (complex ? 2 : 1));
-    return count * (k * vector_step_seconds + vector_output_seconds);
+    return count * (k * vector_step_cycles + vector_output_cycles);
   }
   const int side = patch_side(complex);
-  return static_cast<double>(divide_up(problem.m, side) * divide_up(problem.n, side)) * k * step_seconds +
-         static_cast<double>(problem.m * problem.n) * output_seconds;
+  return static_cast<double>(divide_up(problem.m, side) * divide_up(problem.n, side)) * k * step_cycles +
+         static_cast<double>(problem.m * problem.n) * output_cycles;
 }
 
 Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/) {
@@ -115,9 +113,10 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
   const std::int64_t runs_each = divide_up(batch.length, run_length);
   const std::int64_t runs = runs_each * batch_count(looped);
 
-  const double seconds = static_cast<double>(batch_count(given)) * member_seconds(looped, vectors);
+  const double seconds = machine::cpu::seconds_of_cycles(static_cast<double>(batch_count(given)) *
+                                                         member_cycles(looped, vectors));
   const auto workers =
-      static_cast<int>(std::clamp(seconds / least_thread_seconds, 1.0,
+      static_cast<int>(std::clamp(seconds / machine::cpu::least_thread_seconds, 1.0,
                                   static_cast<double>(std::min<std::int64_t>(target.threads, runs))));
   const auto run_all = [=, multiply = vectors ? vectors->multiply
                                               : multiplier_for(given.input_type)](const Run& run) {

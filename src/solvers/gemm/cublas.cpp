@@ -5,10 +5,8 @@
 #include <array>
 
 #include "base/checked.hpp"
-#include "gpu/features.hpp"
 #include "planner/solver.hpp"
 #include "solvers/gemm/cublas_batches.hpp"
-#include "solvers/gemm/gpu_rates.hpp"
 #include "solvers/gemm/plain_kernels.hpp"
 #include "solvers/gpu_cost.hpp"
 
@@ -28,12 +26,6 @@ constexpr double arithmetic_efficiency = 0.76;
 
 /// A product that barely fills the GPU takes up to twice the time, and a larger one this much longer.
 constexpr double ramp_seconds = 10e-6;
-
-// How many times the plain peak its tensor cores reach, roughly.
-constexpr double tf32_gain = 5;
-constexpr double half_gain = 10;
-constexpr double double_gain = 2.3;
-constexpr double bf16x9_gain = 2.5;  ///< Nominal: published timings on a B200 give from 2 to 3.
 
 /// Tensor cores round toward zero, which only a long sum's error bound has room for. `split` has the same
 /// rule.
@@ -65,13 +57,13 @@ gpu::CublasMath math_for(const GemmProblem& problem, const Target& target) {
     // A partial sum that is kept in f16 can overflow, and one in bf16 has only 8 bits.
     return target.accuracy == Accuracy::fast ? gpu::CublasMath::standard : gpu::CublasMath::strict;
   }
-  const bool has_tf32 = !is_double(problem.input_type) && gpu::has_tf32_and_bf16(target.device->properties());
+  const bool has_tf32 = !is_double(problem.input_type) && profile_of(*target.device).tf32_gain > 0;
   return target.accuracy == Accuracy::fast && has_tf32 ? gpu::CublasMath::tf32 : gpu::CublasMath::standard;
 }
 
 bool may_emulate(const GemmProblem& problem, const Target& target) {
   return target.accuracy == Accuracy::full && problem.input_type == DType::f32 &&
-         problem.k >= least_bf16x9_k && gpu::has_bf16x9(target.device->properties());
+         problem.k >= least_bf16x9_k && profile_of(*target.device).bf16x9_gain > 0;
 }
 
 const char* variant_of(gpu::CublasMath math) {
@@ -86,12 +78,12 @@ std::size_t workspace_for(const Target& target) {
 
 double estimate(const Calls& calls, const gpu::Device& device) {
   const GemmProblem& problem = calls.whole;
+  const machine::GpuProfile& profile = profile_of(device);
   double rate = arithmetic_efficiency * plain_peak(device, problem.input_type);
-  if (calls.call.math == gpu::CublasMath::tf32) rate *= tf32_gain;
-  if (is_half(problem.input_type)) rate *= half_gain;
-  if (calls.call.math == gpu::CublasMath::bf16x9) rate *= bf16x9_gain;
-  if (is_double(problem.input_type) && gpu::has_fast_double_tensor_cores(device.properties()))
-    rate *= double_gain;
+  if (calls.call.math == gpu::CublasMath::tf32) rate *= profile.tf32_gain;
+  if (is_half(problem.input_type)) rate *= profile.half_gain;
+  if (calls.call.math == gpu::CublasMath::bf16x9) rate *= profile.bf16x9_gain;
+  if (is_double(problem.input_type)) rate *= profile.double_gain;
   const double operations = operations_of(problem.input_type, round_up(problem.m, least_tile),
                                           round_up(problem.n, least_tile), problem.k) *
                             static_cast<double>(batch_count(problem));
@@ -169,7 +161,7 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
   if (has_tables(given)) return decline("a matrix is given as a table of pointers");
   const auto blas = arranged_for_blas(given);
   if (!blas) return decline("k is 0, or a matrix has a layout that cuBLAS cannot express");
-  if (given.input_type == DType::bf16 && !gpu::has_tf32_and_bf16(target.device->properties())) {
+  if (given.input_type == DType::bf16 && profile_of(*target.device).tf32_gain == 0) {
     return decline("cuBLAS has no bf16 on this GPU");
   }
   if (target.max_workspace_bytes < least_workspace_bytes) {

@@ -27,7 +27,6 @@ libinternal_la_SOURCES += \
   src/solvers/gemm/fitted/search.cpp \
   src/solvers/gemm/fitted/search.hpp \
   src/solvers/gemm/fitted/solver.cpp \
-  src/solvers/gemm/gpu_rates.hpp \
   src/solvers/gemm/plain.cpp \
   src/solvers/gemm/plain_kernels.cpp \
   src/solvers/gemm/plain_kernels.hpp \

@@ -4,7 +4,6 @@
 #include "base/checked.hpp"
 #include "kernels/gemm/plain_shape.cuh"
 #include "planner/solver.hpp"
-#include "solvers/gemm/gpu_rates.hpp"
 #include "solvers/gemm/plain_kernels.hpp"
 #include "solvers/gpu_cost.hpp"
 

@@ -16,14 +16,14 @@ namespace {
 
 using Part = SplitTiling::Part;
 
-constexpr int ampere = 80;
-constexpr int hopper = 90;
-
 /// The workspace takes at most one of so many parts of the device's memory. Parts that large lose no speed.
 constexpr std::size_t memory_parts = 16;
 
-/// A tile's time to start and to store, on an H100.
-constexpr double tile_seconds = 4e-6;
+/// For a tile to start and to store.
+constexpr double tile_cycles = 7900;
+
+/// Three products of a 128 x 128 tile, 64 deep.
+constexpr double step_operations = 3.0 * 2 * 128 * 128 * 64;
 
 template <class Block>
 constexpr gpu::BlockShape block_shape{.threads = Block::threads, .shared_bytes = Block::shared_bytes};
@@ -33,40 +33,29 @@ struct Form {
   std::string_view file;
   gpu::BlockShape block;
   bool packs_in_clusters;
-  double step_cycles;      ///< Of a tile, counted at the peak clock.
+  machine::Figure machine::GpuProfile::* rate;
   double pack_efficiency;  ///< Beside a plain copy.
 };
 
-/// Measured on an H100, which its power limit keeps under the peak clock.
 constexpr Form hopper_form{.file = "split_product",
                            .block = block_shape<kernels::WgmmaBlock<kernels::SplitLayout>>,
                            .packs_in_clusters = true,
-                           .step_cycles = 2050,
+                           .rate = &machine::GpuProfile::wgmma_rate,
                            .pack_efficiency = 0.85};
 
-/// Three products must make up for plain arithmetic's one. The published rates of half-precision tensor cores
-/// are 16 times the plain one at compute capability 8.0 (A100, A30), which leaves a clear gain. At 8.6
-/// and 8.9 they are 2 to 4 times it, and later GPUs publish none for mma.sync, so there the form is rated too
-/// slow to be chosen unless it is measured or forced.
-Form mma_form(int architecture) {
-  constexpr double ampere_cycles = 3072 / 0.65;  // The published rate, and a guess at the share of it.
-  constexpr double hopper_cycles = 3600;         // Measured.
-  constexpr double unknown_cycles = 16384;       // Half the plain rate.
-  return {.file = "split_mma_product",
-          .block = block_shape<kernels::MmaSyncBlock<kernels::SplitLayout>>,
-          .packs_in_clusters = false,
-          .step_cycles = architecture == ampere   ? ampere_cycles
-                         : architecture == hopper ? hopper_cycles
-                                                  : unknown_cycles,
-          .pack_efficiency = 0.55};
-}
+constexpr Form mma_form{.file = "split_mma_product",
+                        .block = block_shape<kernels::MmaSyncBlock<kernels::SplitLayout>>,
+                        .packs_in_clusters = false,
+                        .rate = &machine::GpuProfile::mma_rate,
+                        .pack_efficiency = 0.55};
 
 double estimate(const SplitTiling& tiling, const Form& form, const gpu::Device& device) {
   const gpu::DeviceProperties& properties = device.properties();
   const Part launched = tiling.as_launched(tiling.largest_part());
   const double one_pass = memory_seconds(device, static_cast<double>(tiling.packed_bytes()));
   const auto steps = static_cast<double>(divide_up(launched.depth, kernels::step_depth));
-  const double each_tile = tile_seconds + steps * form.step_cycles / properties.clock_hertz;
+  const double each_tile =
+      (tile_cycles + steps * step_operations / (profile_of(device).*form.rate)) / properties.clock_hertz;
   const auto waves = static_cast<double>(divide_up(tiling.tiles(launched), properties.multiprocessors));
   const auto partial_bytes = static_cast<double>(tiling.partial_bytes());
   return static_cast<double>(tiling.part_count()) *
@@ -148,14 +137,13 @@ Offer offer(const GemmProblem& given, const Target& target, const Form& form) {
 }
 
 Offer offer_hopper(const GemmProblem& problem, const Target& target, Planner& /*planner*/) {
-  if (target.device->properties().architecture != hopper) return decline("it needs a Hopper GPU");
+  if (profile_of(*target.device).wgmma_rate == 0) return decline("it needs a Hopper GPU");
   return offer(problem, target, hopper_form);
 }
 
 Offer offer_mma(const GemmProblem& problem, const Target& target, Planner& /*planner*/) {
-  const int architecture = target.device->properties().architecture;
-  if (architecture < ampere) return decline("it needs compute capability 8.0");
-  return offer(problem, target, mma_form(architecture));
+  if (profile_of(*target.device).mma_rate == 0) return decline("it needs compute capability 8.0");
+  return offer(problem, target, mma_form);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/config.h"
+#include "machine/cpu_profile.hpp"
 
 namespace tilefly {
 namespace {
@@ -15,8 +16,8 @@ constexpr std::string_view library_name = TILEFLY_BLAS_LIBRARY;
 constexpr std::string_view library_name;
 #endif
 
-/// Of one core with AVX2, in single precision.
-constexpr double core_operations_per_second = 60e9;
+/// Its time is only compared on small products, where it reaches this share of its rate.
+constexpr double small_product_efficiency = 0.6;
 
 /// Fortran's interface, which every BLAS has. The last two are the lengths of the first two.
 using Gemm = void(const char* a_operation, const char* b_operation, const BlasInteger* m,
@@ -86,7 +87,8 @@ bool fits_system_blas(const BlasShape& shape) {
 }
 
 double system_blas_operations_per_second(DType type, int threads) {
-  return core_operations_per_second * threads / (is_double(type) ? 2 : 1);
+  return small_product_efficiency * machine::cpu::product_operations_per_second * threads /
+         (is_double(type) ? 2 : 1);
 }
 
 BlasTurn::BlasTurn(DType type, const BlasShape& shape, int callers)

@@ -6,12 +6,6 @@
 #include "solvers/host/link.hpp"
 
 namespace tilefly::staging {
-namespace {
-
-/// What a lane's copy and its wait cost, however few the bytes.
-constexpr double piece_seconds = 10e-6;
-
-}  // namespace
 
 std::vector<Ring> rings_of(const Flow& flow) {
   std::vector<Ring> rings;
@@ -45,7 +39,7 @@ Target tile_target(const Flow& flow, const Target& staged, std::size_t room) {
           .device = staged.device,
           .accuracy = staged.accuracy,
           .max_workspace_bytes = room,
-          .hidden_seconds = round_trip_seconds + hidden};
+          .negligible_seconds = round_trip_seconds + hidden};
 }
 
 double estimate(const Flow& flow, double tile_seconds, const Target& target) {
@@ -56,7 +50,7 @@ double estimate(const Flow& flow, double tile_seconds, const Target& target) {
   const double in_turn = up + tiles * tile_seconds + down;
   const double at_once =
       std::max(link_seconds(volume.up, volume.down, target.threads, target.device), tiles * tile_seconds);
-  return round_trip_seconds + 2 * tiles * piece_seconds +
+  return round_trip_seconds + 2 * tiles * machine::cpu::transfer_seconds +
          (flow.depth == 1 ? in_turn : at_once + (in_turn - at_once) / tiles);
 }
 

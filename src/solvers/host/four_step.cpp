@@ -9,13 +9,14 @@
 #include "base/factors.hpp"
 #include "base/roots.hpp"
 #include "base/threads.hpp"
+#include "machine/cpu_profile.hpp"
 #include "problem/layout.hpp"
 #include "solvers/fft/sequence.hpp"
 
 namespace tilefly {
 namespace {
 
-constexpr double twiddle_seconds_per_value = 2e-9;
+constexpr double twiddle_seconds_per_value = machine::cpu::seconds_of_cycles(6);
 
 /// Origins pass to the short transforms, modulo their lengths, and shift the factors: entry (k1, j2) takes
 /// w^((k1 - out_origin) (j2 - in_origin)).

@@ -30,11 +30,8 @@ constexpr std::size_t least_shared_bytes = 1 << 20;
 /// With this many chunks for each thread, at most a fifth of their time is idle.
 constexpr std::int64_t ample_chunks = 4;
 
-/// The CPU engine's clock, and its time for each byte in each halving of a transform's length.
-constexpr double cpu_cycles_per_second = 3e9;
-constexpr double cpu_level_seconds = 0.016e-9;
-/// The engine's estimates only rank its own algorithms. Beside the steps, its times were this much longer.
-constexpr double cpu_estimate_factor = 2.5;
+/// The CPU engine's time for each byte in each halving of a transform's length.
+constexpr double cpu_level_seconds = machine::cpu::seconds_of_cycles(0.048);
 
 /// What one block of a GPU transforms in one trip to memory, and how much more each further trip takes.
 constexpr double gpu_block_bytes = 64 << 10;
@@ -46,9 +43,9 @@ constexpr double rough_margin = 1.25;
 double rough_seconds(const FftProblem& problem, const Target& target) {
   const auto points = static_cast<double>(element_count(problem.axes));
   const DType type = problem.kind == FftKind::complex ? complex_of(problem.precision) : problem.precision;
-  return (target.device != nullptr ? launch_seconds : 0) + static_cast<double>(element_count(problem.loops)) *
-                                                               points *
-                                                               rough_point_seconds(points, type, target);
+  return (target.device != nullptr ? launch_seconds : 0.0) +
+         static_cast<double>(element_count(problem.loops)) * points *
+             rough_point_seconds(points, type, target);
 }
 
 double rough_chunk_seconds(const Chunks& chunks, const Target& target) {
@@ -73,7 +70,7 @@ Crew crew_for(const Chunks& chunks, const Target& target) {
   Crew crew{.each = target};
   if (target.device == nullptr) {
     const double seconds = static_cast<double>(chunks.count) * rough_chunk_seconds(chunks, target);
-    const int threads = cpu_fft::useful_threads(seconds * cpu_cycles_per_second, target.threads);
+    const int threads = cpu_fft::useful_threads(seconds * machine::cpu::clock_hertz, target.threads);
     const bool is_large = chunks.buffer_bytes == 0 || chunks.buffer_bytes >= least_shared_bytes;
     if (is_large && chunks.count < ample_chunks * threads) {
       crew.sharers = threads;
@@ -82,7 +79,7 @@ Crew crew_for(const Chunks& chunks, const Target& target) {
     }
     crew.each.threads = crew.sharers;
   }
-  crew.each.hidden_seconds /= static_cast<double>(chunks.count);
+  crew.each.negligible_seconds /= static_cast<double>(chunks.count);
   const std::size_t others_bytes = target.max_workspace_bytes - target.max_workspace_bytes / crew.workers;
   crew.each = without_workspace(without_workspace(crew.each, others_bytes), chunks.buffer_bytes);
   return crew;
@@ -164,20 +161,22 @@ std::optional<Candidate> candidate_of(Chunks chunks, Searching searching, const 
   const Crew crew = crew_for(chunks, target);
   double seconds = chunks.step_seconds / crew.sharers;
   std::size_t transform_bytes = 0;
+  bool compiles = false;
   std::vector<Choice> choices;
   for (const auto& [problem, runs] : chunks.transforms) {
     std::optional<Choice> choice =
         searching == Searching::now ? planner.choose(problem, crew.each) : put_off(problem, crew, planner);
     if (!choice) return std::nullopt;
-    if (searching == Searching::now && target.device == nullptr) choice->seconds *= cpu_estimate_factor;
     seconds += static_cast<double>(runs) * choice->seconds;
+    compiles = compiles || choice->compiles;
     transform_bytes = std::max(transform_bytes, choice->workspace_bytes);
     choices.push_back(std::move(*choice));
   }
   Candidate candidate{.variant = chunks.variant,
                       .seconds = crew.seconds(chunks, seconds),
                       .workspace_bytes = crew.workers * worker_bytes(chunks, transform_bytes),
-                      .build = {}};
+                      .build = {},
+                      .compiles = compiles};
   candidate.build = [chunks = std::move(chunks), choices, crew] { return build(chunks, choices, crew); };
   return candidate;
 }

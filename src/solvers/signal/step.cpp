@@ -9,7 +9,6 @@
 #include "base/threads.hpp"
 #include "cpu/dispatch.hpp"
 #include "gpu/memory.hpp"
-#include "solvers/gemm/gpu_rates.hpp"
 #include "solvers/gpu_cost.hpp"
 
 namespace tilefly::signal {
@@ -20,11 +19,9 @@ constexpr std::int64_t sector_bytes = 32;
 /// A multiprocessor loads one value for every four that it could multiply, and the loop takes its share.
 constexpr double gpu_sum_efficiency = 0.15;
 
-/// One core of a Xeon with AVX-512: to find a row, to move data between its caches, and to multiply in single
-/// precision.
-constexpr double cpu_row_seconds = 15e-9;
-constexpr double cpu_bytes_per_second = 25e9;
-constexpr double cpu_operations_per_second = 27e9;
+/// On the CPU: to find a row, and to multiply in single precision.
+constexpr double cpu_row_seconds = machine::cpu::seconds_of_cycles(45);
+constexpr double cpu_operations_per_second = 9 * machine::cpu::clock_hertz;
 
 template <class Real>
 Table table_of(std::span<const double> values, const Target& target) {
@@ -69,7 +66,8 @@ void RowKernel::run_on_cpu(const void* arguments, const Rows& rows) const {
 
 double step_seconds(const Load& load, const Target& target) {
   if (target.device == nullptr) {
-    return static_cast<double>(load.rows) * cpu_row_seconds + load.bytes / cpu_bytes_per_second +
+    return static_cast<double>(load.rows) * cpu_row_seconds +
+           load.bytes / machine::cpu::cache_bytes_per_second +
            load.operations * (is_double(load.type) ? 2 : 1) / cpu_operations_per_second;
   }
   const double arithmetic =

@@ -17,10 +17,6 @@ namespace {
 /// The forward transform takes about this share of a convolution's time.
 constexpr double forward_share = 0.6;
 
-/// The user's arrays need the GPU's memory more, so a method that takes over this share counts as slower for
-/// it.
-constexpr double fair_memory_share = 0.125;
-
 /// Its kernels are searched for only when it is built. It also divides by the box's `points`, without which
 /// the inverse transform would overflow long before its result does.
 Candidate preparation(const ConvolutionPasses& splits, const ConvolutionProblem& problem, std::int64_t points,
@@ -57,9 +53,6 @@ void add_candidates(Offer& offer, const ConvolutionProblem& problem, const Schem
       .screening = geometry.can_swamp ? outliers::Screening::magnitudes : outliers::Screening::ceiling};
   const Target rest = outliers::within_guard(target);
   for (Candidate& apply : pass::candidates_for(splits->signal, factors, rest)) {
-    const double share = static_cast<double>(apply.workspace_bytes + splits->spectrum_bytes) /
-                         static_cast<double>(target.device->properties().memory_bytes);
-    apply.seconds *= std::max(share / fair_memory_share, 1.0);
     Candidate prepare = preparation(*splits, problem, points, apply.seconds / boxes, rest);
     Candidate both = candidate_of(
         {.prepare = std::move(prepare), .prepared_bytes = splits->spectrum_bytes, .apply = std::move(apply)},

@@ -4,13 +4,12 @@
 #include <array>
 
 #include "base/checked.hpp"
+#include "machine/cpu_profile.hpp"
 #include "solvers/fft/cpu/table.hpp"
 
 namespace tilefly::cpu_fft {
 namespace {
 
-/// Waking a thread takes some microseconds, so it must get several times that much work.
-constexpr double least_cycles_per_thread = 1e5;
 /// With this many pieces for each thread, at most a fifth of their time is idle.
 constexpr std::int64_t ample_pieces = 4;
 
@@ -37,7 +36,8 @@ double cache_cycles(std::int64_t bytes, std::int64_t working_set) {
 }
 
 int useful_threads(double cycles, int threads) {
-  return static_cast<int>(std::clamp<double>(cycles / least_cycles_per_thread, 1, threads));
+  return static_cast<int>(std::clamp<double>(
+      machine::cpu::seconds_of_cycles(cycles) / machine::cpu::least_thread_seconds, 1, threads));
 }
 
 ThreadSplit::ThreadSplit(std::int64_t count, double cycles_each, int threads, Kind kind) : count_(count) {

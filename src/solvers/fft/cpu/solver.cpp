@@ -2,12 +2,15 @@
 #include "planner/solver.hpp"
 
 #include "cpu/dispatch.hpp"
+#include "machine/cpu_profile.hpp"
 #include "solvers/fft/cpu/task.hpp"
 
 namespace tilefly {
 namespace {
 
-constexpr double cycles_per_second = 3e9;
+/// The engine counts the cycles in which it issues instructions. With its stalls it takes this many times
+/// more.
+constexpr double stall_factor = 2.5;
 
 Plan build(const cpu_fft::KernelSet& kernels, const FftProblem& problem, int threads) {
   const std::shared_ptr<cpu_fft::Task> task = cpu_fft::make_task(kernels, problem);
@@ -30,7 +33,8 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& /*planner*
   const int threads = target.threads;
   return offer_one(
       {.variant = format("{}: {}", set.name, task->describe()),
-       .seconds = task->cycles() / cycles_per_second / cpu_fft::useful_threads(task->cycles(), threads),
+       .seconds = machine::cpu::seconds_of_cycles(stall_factor * task->cycles()) /
+                  cpu_fft::useful_threads(task->cycles(), threads),
        .workspace_bytes = static_cast<std::size_t>(task->scratch_bytes(threads)),
        .build = [&set, problem, threads] { return build(cpu_fft::kernels_for(set), problem, threads); }});
 }

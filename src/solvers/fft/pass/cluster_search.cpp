@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "base/checked.hpp"
-#include "gpu/features.hpp"
+#include "machine/gpu_profile.hpp"
 #include "solvers/fft/pass/search.hpp"
 
 namespace tilefly::pass {
@@ -91,7 +91,7 @@ std::vector<Design> cluster_designs(PassSplit split, const gpu::Device& device, 
         block_bytes > shared_bytes_each(2, properties) || (block_bytes < least_block_bytes && blocks > 2)) {
       continue;
     }
-    if (blocks > gpu::portable_cluster_blocks && blocks > gpu::most_cluster_blocks(device)) break;
+    if (blocks > machine::portable_cluster_blocks && blocks > gpu::most_cluster_blocks(device)) break;
     Halves placed = halves;
     lay_out_in_shared_memory(placed, second_width);
     std::vector<std::int64_t> second_widths(placed.second.loops.size());

@@ -165,7 +165,8 @@ double estimate_seconds(const Design& design, const gpu::DeviceProperties& devic
       std::ceil(static_cast<double>(item_count(design)) * demand.blocks / device.multiprocessors);
 
   // From here on, cycles for one block.
-  const double bytes_per_cycle = copy_efficiency * device.memory_bytes_per_second / device.clock_hertz;
+  const double bytes_per_cycle =
+      profile_of(device).copy_efficiency * device.memory_bytes_per_second / device.clock_hertz;
   const double memory = memory_bytes(design, demand, device, fit) / bytes_per_cycle / waves;
   const double crowded = square(square(square(demand.crowding)));
   const double issue = demand.issue / demand.blocks;

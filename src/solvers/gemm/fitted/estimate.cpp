@@ -6,7 +6,6 @@
 
 #include "base/checked.hpp"
 #include "solvers/gemm/fitted/boxes.hpp"
-#include "solvers/gemm/gpu_rates.hpp"
 #include "solvers/gemm/plain_kernels.hpp"
 #include "solvers/gpu_cost.hpp"
 
@@ -40,9 +39,6 @@ constexpr double latency_cycles = 2000;
 
 /// Each run of neighbouring bytes in device memory costs as much as this many more.
 constexpr double run_overhead_bytes = 16;
-
-/// How many times faster than device memory the L2 cache is.
-constexpr double cache_gain = 1.8;
 
 /// What a block asks of its multiprocessor.
 struct Demand {
@@ -91,7 +87,8 @@ class Estimate {
     const double waiting = std::ceil(each / design_.resident) * lifetime / properties.clock_hertz;
 
     const double memory = memory_seconds(
-        device, std::max(device_bytes(), static_cast<double>(blocks) * block.bytes / cache_gain));
+        device,
+        std::max(device_bytes(), static_cast<double>(blocks) * block.bytes / profile_of(device).l2_gain));
     const double partial_bytes = bytes_of(work_.outputs() * design_.partials, work_.looped.input_type);
     return launch_seconds + smooth_maximum({memory, busy, waiting}) +
            (design_.partials > 1 ? update_seconds(device, partial_bytes) : 0);

@@ -16,9 +16,6 @@ using fitted::Work;
 /// With both sides of c longer than this, arithmetic bounds a product, and other kernels do that better.
 constexpr std::int64_t longest_short_side = 128;
 
-/// Added to every estimate, so that work of a few microseconds never waits a second for the compiler.
-constexpr double compiling_handicap_seconds = 4e-6;
-
 /// The model ranks a batch's designs well, but what they take beyond the time to move their arrays is this
 /// many times what it says. Fitted on an H100, to the survey's batches of seed 2.
 constexpr double batch_excess_factor = 1.35;
@@ -89,10 +86,10 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
   for (const Design& design : fitted::best_designs(*work, target)) {
     offer.candidates.push_back(
         {.variant = fitted::variant_of(design),
-         .seconds = seconds_of(design, given, *target.device) +
-                    std::max(compiling_handicap_seconds, target.hidden_seconds),
+         .seconds = seconds_of(design, given, *target.device),
          .workspace_bytes = workspace_bytes_of(*work, design),
-         .build = [=, device = target.device] { return build(*work, design, *device); }});
+         .build = [=, device = target.device] { return build(*work, design, *device); },
+         .compiles = true});
   }
   if (!offer.candidates.empty()) offer.reason.clear();
   return offer;

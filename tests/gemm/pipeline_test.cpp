@@ -2,6 +2,7 @@
 // test's own.
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <complex>
 #include <random>
 #include <string>
@@ -240,17 +241,22 @@ TEST_P(Pipeline, EachOutputPassesThroughTheEpilogueOnce) {
 INSTANTIATE_TEST_SUITE_P(, Pipeline, testing::ValuesIn(instances()),
                          [](const auto& test) { return test.param.instruction + test.param.format; });
 
-// The stand-in compiles kernels with the host's compiler, so NVRTC itself sees the templates here.
-TEST_F(RealNvrtc, InstantiatesThePipelineOnEachInstruction) {
-  EXPECT_IN_NEW_PROCESS([] {
-    for (const Instance& instance : instances()) {
-      if (instance.format != "SplitFormat") continue;
-      const gpu::KernelInstance kernel = kernel_of(instance);
-      const gpu::Source source =
-          gpu::make_source(gpu::include_line(kernel.header) + kernel.text, instance.is_wgmma() ? 90 : 80);
-      EXPECT_THAT(gpu::machine_code(source), testing::StartsWith("\177ELF"));
-    }
-  });
+/// The stand-in compiles kernels with the host's compiler, so NVRTC itself sees the templates here.
+void expect_cubin(const Instance& instance) {
+  const gpu::KernelInstance kernel = kernel_of(instance);
+  const gpu::Source source =
+      gpu::make_source(gpu::include_line(kernel.header) + kernel.text, instance.is_wgmma() ? 90 : 80);
+  EXPECT_THAT(gpu::machine_code(source), testing::StartsWith("\177ELF"));
+}
+
+TEST_F(RealNvrtc, InstantiatesThePipeline) {
+  EXPECT_IN_NEW_PROCESS([] { expect_cubin(instances().front()); });
+}
+
+using LargeRealNvrtc = RealNvrtc;
+
+TEST_F(LargeRealNvrtc, InstantiatesThePipelineOnEachInstructionAndFormat) {
+  EXPECT_IN_NEW_PROCESS([] { std::ranges::for_each(instances(), expect_cubin); });
 }
 
 }  // namespace

@@ -21,13 +21,11 @@ libinternal_la_SOURCES += \
   src/graph/graph_plan.hpp \
   src/graph/host/cut.cpp \
   src/graph/host/cut.hpp \
-  src/graph/host/part.cpp \
-  src/graph/host/part.hpp \
   src/graph/host/stage.cpp \
-  src/graph/host/tile_choice.cpp \
-  src/graph/host/tile_choice.hpp \
-  src/graph/host/tiles.cpp \
-  src/graph/host/tiles.hpp \
+  src/graph/host/tile_graph.cpp \
+  src/graph/host/tile_graph.hpp \
+  src/graph/host/tile_search.cpp \
+  src/graph/host/tile_search.hpp \
   src/graph/interpreter/elementwise.cpp \
   src/graph/interpreter/folds.cpp \
   src/graph/interpreter/folds.hpp \

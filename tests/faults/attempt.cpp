@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "gpu/kernel.hpp"
 #include "gpu/kernel_cache.hpp"
-#include "solvers/host/lanes.hpp"
+#include "solvers/host/copy_channel.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -72,15 +72,16 @@ std::string forget_and_find_leak(const standin::Census& before, int threads) {
   gpu::forget_loaded_kernels();
   gpu::clear_cached_kernels();
   const standin::Census held = census();
-  const auto lanes = static_cast<long>(staging::pinned_bytes() / staging::lane_bytes);
+  const auto channels = static_cast<long>(staging::pinned_bytes() / staging::channel_bytes);
   const long strays = held.device_buffers + (held.events - before.events) + (held.modules - before.modules) +
-                      std::max(held.pools - 1, 0L) + std::max(held.streams - lanes, 0L) +
-                      std::max(held.pinned_buffers - lanes, 0L);
-  if (strays <= (release_may_have_been_refused() ? 1 : 0) && lanes <= threads + 1) return "";
+                      std::max(held.pools - 1, 0L) + std::max(held.streams - channels, 0L) +
+                      std::max(held.pinned_buffers - channels, 0L);
+  if (strays <= (release_may_have_been_refused() ? 1 : 0) && channels <= threads + 1) return "";
   return format(
       "left over: {} device buffers, {} events, {} modules, {} pools, and {} streams and {} pinned "
-      "buffers for {} lanes",
-      held.device_buffers, held.events, held.modules, held.pools, held.streams, held.pinned_buffers, lanes);
+      "buffers for {} channels",
+      held.device_buffers, held.events, held.modules, held.pools, held.streams, held.pinned_buffers,
+      channels);
 }
 
 }  // namespace tilefly::test

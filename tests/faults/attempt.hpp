@@ -30,7 +30,7 @@ bool may_have_failed_to_list_gpus();
 bool release_may_have_been_refused();
 
 /// Empties every cache that can be emptied. Says what the stand-in holds that it did not `before`, beyond the
-/// lanes of so many threads; empty if nothing.
+/// copy channels of so many threads; empty if nothing.
 std::string forget_and_find_leak(const standin::Census& before, int threads);
 
 }  // namespace tilefly::test

@@ -13,7 +13,7 @@
 #include "faults/attempt.hpp"
 #include "faults/child.hpp"
 #include "gpu/support.hpp"
-#include "solvers/host/lanes.hpp"
+#include "solvers/host/copy_channel.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -143,7 +143,7 @@ TEST_P(DropIn, AbortsHalfWayOnlyIfItsInputIsLost) {
     const rlimit no_core{};
     setrlimit(RLIMIT_CORE, &no_core);
     set_fault({.index = Fault::never});
-    return job.is_right(staging::lane_bytes / (item_size * sizeof(float)) + 1) ? "" : "a wrong result";
+    return job.is_right(staging::channel_bytes / (item_size * sizeof(float)) + 1) ? "" : "a wrong result";
   });
   const std::string said = testing::internal::GetCapturedStderr();
   const bool is_lost = job.aborting_function != nullptr;

@@ -2,42 +2,46 @@
 #include <algorithm>
 #include <map>
 
-#include "graph/host/tile_choice.hpp"
+#include "graph/host/tile_search.hpp"
 #include "graph/staged_random.hpp"
 #include "solvers/copy/copies.hpp"
 
 namespace tilefly::graph::staged {
 namespace {
 
-/// Does what the pipeline does, a tile at a time, in buffers of the sizes that the flow gives.
-void run_tiles(const Tiles& tiles, std::span<void* const> host) {
-  const staging::Flow flow = tiles.flow(1);
+/// Does what the pipeline does, a tile at a time, in buffers of the sizes that the tiling gives.
+void run_tiles(const TiledGraph& tiles, std::span<void* const> host) {
+  const staging::Tiling& tiling = tiles.tiling;
   std::vector<Plan> plans;
-  for (const Part& part : tiles.parts()) plans.push_back(interpret(part.graph, on_cpu()).plan);
+  plans.reserve(tiles.graphs.size());
+  for (const TileGraph& tile : tiles.graphs) plans.push_back(interpret(tile.graph, on_cpu()).plan);
   std::int64_t start = 0;
-  std::vector<std::vector<std::byte>> twins;
+  std::vector<std::vector<std::byte>> slots;
   std::vector<void*> arrays{&start};
-  for (std::size_t array = 0; array < flow.arrays.size(); ++array) {
-    twins.emplace_back(flow.arrays[array].bytes);
-    arrays.push_back(tiles.is_scalar(array) ? host[tiles.portions()[array].array] : twins.back().data());
+  for (const staging::TiledArray& array : tiling.arrays) {
+    slots.emplace_back(tiling.part_bytes(slots.size()));
+    arrays.push_back(array.is_copied ? slots.back().data() : host[array.argument]);
   }
-  for (std::int64_t tile = 0; tile < tiles.count(); ++tile) {
-    const std::vector<Layout> layouts = tiles.layouts_of(tiles.shape_of(tile));
+  for (std::int64_t index = 0; index < tiling.tile_count(); ++index) {
+    const staging::Tile tile = tiling.tile(index);
     const auto on_host = [&](std::size_t array) {
-      const Portion& portion = tiles.portions()[array];
-      return static_cast<std::byte*>(host[portion.array]) + portion.offset_for(tiles.stretch_of(tile));
+      return static_cast<std::byte*>(host[tiling.arrays[array].argument]) +
+             tiling.arrays[array].offset_of(tile);
     };
-    for (std::size_t array = 0; array < flow.first_output; ++array) {
-      if (tiles.is_scalar(array) || tile % flow.arrays[array].period != 0) continue;
-      plan_cpu_copy(copy_between(layouts[array], packed(layouts[array])), 1)
-          .run(Run{}.on({on_host(array), twins[array].data()}));
+    const staging::Tile shape = tiling.shapes()[tile.shape];
+    for (std::size_t array = 0; array < tiling.first_output; ++array) {
+      if (!tiling.arrays[array].is_copied || index % tiling.reuse_of(array) != 0) continue;
+      const Layout layout = tiling.arrays[array].layout_of(shape);
+      plan_cpu_copy(copy_between(layout, packed(layout)), 1)
+          .run(Run{}.on({on_host(array), slots[array].data()}));
     }
-    start = tiles.stretch_of(tile).begin;
-    run_on_cpu(plans[tiles.shape_of(tile)], arrays);
-    for (std::size_t array = flow.first_output; array < layouts.size(); ++array) {
-      if ((tile + 1) % flow.arrays[array].period != 0) continue;
-      plan_cpu_copy(copy_between(packed(layouts[array]), layouts[array]), 1)
-          .run(Run{}.on({twins[array].data(), on_host(array)}));
+    start = tile.ranges[0].begin;
+    run_on_cpu(plans[tile.shape], arrays);
+    for (std::size_t array = tiling.first_output; array < tiling.arrays.size(); ++array) {
+      if ((index + 1) % tiling.reuse_of(array) != 0) continue;
+      const Layout layout = tiling.arrays[array].layout_of(shape);
+      plan_cpu_copy(copy_between(packed(layout), layout), 1)
+          .run(Run{}.on({slots[array].data(), on_host(array)}));
     }
   }
 }
@@ -60,8 +64,8 @@ void check_random_graphs(unsigned first_seed, unsigned count) {
     for (const Cut& cut : cuts) {
       const std::int64_t chunk = 1 + seed % std::max<std::int64_t>(1, cut.length / 2);
       SCOPED_TRACE(format("seed {}, cut {}", seed, &cut - cuts.data()));
-      const Tiles tiles(graph, cut, chunk);
-      for (const Part& part : tiles.parts()) expect_every_node_is_needed(part.graph);
+      const TiledGraph tiles = tiled(graph, cut, chunk);
+      for (const TileGraph& tile : tiles.graphs) expect_every_node_is_needed(tile.graph);
       const HostArrays arrays(graph);
       run_tiles(tiles, arrays.addresses());
       arrays.expect_as_interpreted(graph, 1e-10);
@@ -79,26 +83,27 @@ TEST(LargeGraphCuts, TilesGiveWhatTheWholeGives) { check_random_graphs(1500, 200
 constexpr std::size_t gibibyte = std::size_t{1} << 30;
 
 TileChoice choose(const Graph& graph, std::size_t room = 60 * gibibyte) {
-  return choose_tiles(graph, {.place = Place::staged, .threads = 16}, room);
+  return search_tiles(graph, {.place = Place::staged, .threads = 16}, room);
 }
 
-/// In tiles that overlap their crossings, with hardly a byte sent twice.
+/// In tiles that overlap their copies, with hardly a byte sent twice.
 void expect_streams(const Graph& graph, double input_bytes, std::size_t axis_of_input) {
   const TileChoice choice = choose(graph);
-  EXPECT_GT(choice.flow.tiles, 4);
-  EXPECT_EQ(choice.flow.depth, 3);
-  EXPECT_LE(ring_bytes(choice.flow), 4 * staging::quick_tile_bytes);
-  EXPECT_LE(volume_of(choice.flow).up, 1.15 * input_bytes);
-  ASSERT_TRUE(choice.tiles.portions().front().band);
-  EXPECT_EQ(choice.tiles.portions().front().band.value().axis, axis_of_input);
+  const staging::Tiling& tiling = choice.tiles.tiling;
+  EXPECT_GT(tiling.tile_count(), 4);
+  EXPECT_EQ(choice.depth, 3);
+  EXPECT_LE(ring_bytes(tiling, choice.depth), 4 * staging::preferred_tile_bytes);
+  EXPECT_LE(volume_of(tiling).up + volume_of(tiling).resident, 1.15 * input_bytes);
+  ASSERT_TRUE(tiling.arrays.front().footprints[0]);
+  EXPECT_EQ(tiling.arrays.front().footprints[0].value().axis, axis_of_input);
 }
 
 TEST(GraphCuts, AMatchedFilterStreamsPastItsBank) {
   const Graph graph = matched_filter(32768, 8, 4096);
   expect_streams(graph, gibibyte, 0);
-  const staging::Flow flow = choose(graph).flow;
-  EXPECT_EQ(flow.arrays[1].period, flow.tiles);
-  EXPECT_EQ(flow.arrays[2].period, flow.tiles);
+  const staging::Tiling tiling = choose(graph).tiles.tiling;
+  EXPECT_EQ(tiling.reuse_of(1), tiling.tile_count());
+  EXPECT_EQ(tiling.reuse_of(2), tiling.tile_count());
 }
 
 TEST(GraphCuts, AChainIsCutAlongItsSlowestAxis) {
@@ -107,7 +112,7 @@ TEST(GraphCuts, AChainIsCutAlongItsSlowestAxis) {
     const Graph graph = f.strided_graph(
         {{f(TILEFLY_OP_EXP, {f.strided_input(DType::f32, {16384, 16384}, strides)}), strides}});
     expect_streams(graph, gibibyte, strides[0] == 1 ? 1 : 0);
-    EXPECT_EQ(choose(graph).tiles.parts().size(), 1);
+    EXPECT_EQ(choose(graph).tiles.graphs.size(), 1);
   }
 }
 
@@ -149,8 +154,8 @@ TEST(GraphCuts, WhatEveryTileWouldRepeatIsNotCutFine) {
   Formula f;
   const NodeId x = f.input(DType::f32, {std::int64_t{1} << 28});
   const Graph graph = f.graph({f(TILEFLY_OP_INCLUSIVE_SCAN, {x}, {0, TILEFLY_COMBINE_SUM})});
-  EXPECT_EQ(choose(graph).flow.tiles, 1);
-  EXPECT_LE(choose(graph, gibibyte).flow.tiles, 1024);
+  EXPECT_EQ(choose(graph).tiles.tiling.tile_count(), 1);
+  EXPECT_LE(choose(graph, gibibyte).tiles.tiling.tile_count(), 1024);
 }
 
 TEST(GraphCuts, StripsDoNotMultiplyFromNodeToNode) {
@@ -160,7 +165,8 @@ TEST(GraphCuts, StripsDoNotMultiplyFromNodeToNode) {
     x = f(TILEFLY_OP_ADD,
           {f(TILEFLY_OP_SLICE, {x}, {0, lag, INT64_MAX, 1}), f(TILEFLY_OP_SLICE, {x}, {0, 0, -lag, 1})});
   const Graph graph = f.graph({x});
-  EXPECT_LE(part_of(graph, cuts_of(graph).at(0), {.end = 1}).graph.nodes.size(), 100 * graph.nodes.size());
+  EXPECT_LE(tiled(graph, cuts_of(graph).at(0), 1).graphs.front().graph.nodes.size(),
+            100 * graph.nodes.size());
 }
 
 }  // namespace

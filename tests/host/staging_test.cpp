@@ -9,8 +9,9 @@
 #include "cli/harness/generated_cases.hpp"
 #include "cli/harness/trial.hpp"
 #include "gpu/support.hpp"
-#include "solvers/host/lanes.hpp"
-#include "solvers/host/tiled_problem.hpp"
+#include "solvers/host/copy_channel.hpp"
+#include "solvers/host/estimate.hpp"
+#include "solvers/host/problem_tiler.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -89,7 +90,7 @@ TEST_F(Staging, TilesInPlaceDoNotOverwriteInput) {
   EXPECT_THAT(verify_staged("fft c64 64x64 place=in out_strides=1,64", 16 << 10), HasSubstr("staged-"));
 }
 
-TEST_F(Staging, ALongSignalGoesInStretchesThatOverlap) {
+TEST_F(Staging, ALongSignalGoesInTilesWithHalos) {
   for (const char* problem :
        {"convolve f32 9001 filter=33 solver=sums",
         "correlate c64 2x3000 filter=2x20 mode=same fixed=no solver=sums",
@@ -142,24 +143,26 @@ TEST(Tiling, ALargeProductSendsEachFactorOnce) {
                            .b = {1, 6000},
                            .c = {1, 6000}};
   for (const GemmProblem& problem : {square, transposed(square)}) {
-    const staging::Tiling tiling(problem);
+    const staging::Tiling tiling = staging::ProblemTiler(problem).tiling();
     EXPECT_GE(tiling.tile_count(), 8);
-    EXPECT_EQ(tiling.period_of(0) * tiling.period_of(1), tiling.tile_count());
-    EXPECT_EQ(tiling.period_of(2), 1);
+    EXPECT_EQ(tiling.reuse_of(0) * tiling.reuse_of(1), tiling.tile_count());
+    EXPECT_EQ(tiling.reuse_of(2), 1);
   }
 }
 
 TEST(Tiling, AProductThatDoesNotFitSendsLittleMoreThanItMust) {
   for (const std::int64_t side : {5000, 8192, 40000}) {
     const MatrixLayout dense{.row_stride = 1, .column_stride = side};
-    staging::Tiling tiling(GemmProblem{.m = side, .n = side, .k = side, .a = dense, .b = dense, .c = dense});
+    staging::ProblemTiler tiler(
+        GemmProblem{.m = side, .n = side, .k = side, .a = dense, .b = dense, .c = dense});
+    const staging::Tiling& tiling = tiler.tiling();
     const double matrix_bytes = 4.0 * static_cast<double>(side * side);
     while (static_cast<double>(staging::ring_bytes(tiling, 3)) > matrix_bytes / 4)
-      ASSERT_TRUE(tiling.shrink());
+      ASSERT_TRUE(tiler.shrink());
     // Square blocks that fill that room would send each factor about three times.
     for (const std::size_t factor : {0, 1}) {
-      const std::int64_t crossings = tiling.tile_count() / tiling.period_of(factor);
-      EXPECT_LE(static_cast<double>(crossings) * static_cast<double>(tiling.part_bytes()[factor]),
+      const std::int64_t uploads = tiling.tile_count() / tiling.reuse_of(factor);
+      EXPECT_LE(static_cast<double>(uploads) * static_cast<double>(tiling.part_bytes(factor)),
                 6 * matrix_bytes)
           << side;
     }
@@ -189,17 +192,18 @@ TEST_F(Staging, PinnedArraysNeedNoBuffer) {
 TEST_F(Staging, PinnedMemoryIsCappedAndReused) {
   std::vector<float> values(std::size_t{40} * 128);
   {
-    std::deque<staging::BorrowedLane> lanes;
-    while (lanes.size() * staging::lane_bytes <= staging::most_pinned_bytes) lanes.emplace_back(device());
+    std::deque<staging::BorrowedChannel> channels;
+    while (channels.size() * staging::channel_bytes <= staging::most_pinned_bytes)
+      channels.emplace_back(device());
     expect_spectra_of_ones(values.data(), 40);
     EXPECT_EQ(staging::pinned_bytes(), staging::most_pinned_bytes);
   }
-  const std::byte* const buffer = staging::BorrowedLane(device()).buffer();
-  EXPECT_TRUE(gpu::is_pinned(buffer, staging::lane_bytes));
-  EXPECT_EQ(staging::BorrowedLane(device()).buffer(), buffer);
+  const std::byte* const buffer = staging::BorrowedChannel(device()).buffer();
+  EXPECT_TRUE(gpu::is_pinned(buffer, staging::channel_bytes));
+  EXPECT_EQ(staging::BorrowedChannel(device()).buffer(), buffer);
 }
 
-TEST_F(Staging, ManyCallersShareTheLanes) {
+TEST_F(Staging, ManyCallersShareTheChannels) {
   std::vector<std::jthread> callers(4);
   for (std::jthread& caller : callers) {
     caller = std::jthread([] {

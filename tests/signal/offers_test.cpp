@@ -10,7 +10,8 @@
 #include "gpu/reference_gpus.hpp"
 #include "planner/planner.hpp"
 #include "problem/host_work.hpp"
-#include "solvers/host/tiled_problem.hpp"
+#include "solvers/host/estimate.hpp"
+#include "solvers/host/problem_tiler.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -137,13 +138,14 @@ TEST(Offers, SumsWinOnlyForShortFilters) {
 TEST(Offers, ALongSignalIsStagedInThreeShapesAndSendsLittleTwice) {
   for (const Problem& problem :
        {filtering(long_signal, 5000), framing(long_signal, false), framing(long_signal, true)}) {
-    const staging::Tiling tiling(problem);
+    const staging::ProblemTiler tiler(problem);
+    const staging::Tiling& tiling = tiler.tiling();
     EXPECT_GE(tiling.tile_count(), 8);
-    EXPECT_LE(tiling.shape_count(), 3);
+    EXPECT_LE(tiling.shapes().size(), 3);
     EXPECT_LE(staging::ring_bytes(tiling, 3), 256 << 20);
     double sent = 0;
     for (std::int64_t tile = 0; tile < tiling.tile_count(); ++tile)
-      sent += work_of(tiling.shape(tiling.tile(tile).shape)).bytes_read;
+      sent += work_of(tiler.problem_of(tiling.tile(tile))).bytes_read;
     EXPECT_LE(sent, 1.01 * work_of(problem).bytes_read);
   }
 }

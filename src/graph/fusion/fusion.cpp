@@ -20,10 +20,6 @@ constexpr std::size_t most_nodes_in_function = 300;
 /// A kernel has up to three functions, and each may need a word for its result or its scale.
 constexpr std::size_t most_words_in_function = kernels::binding_words / 3 - 2;
 
-bool is_core(const Node& node) {
-  return node.is<Scatter, Reduce, ReduceSegments, Scan, Transform, Convolve, Matmul>();
-}
-
 /// Their kernels have no place for a function.
 bool takes_only_memory(const Node& node) { return node.is<Convolve, Matmul>(); }
 

@@ -1,5 +1,6 @@
-// An axis that runs through a whole graph, so that the graph can be computed a stretch of it at a time. It is
-// followed from the outputs to the inputs. What does not lie along it is needed whole by every stretch.
+// A cut is an axis that runs through a whole graph, so that the graph can be computed in tiles along it. It
+// is followed from the outputs to the inputs. Every tile needs the whole of a node that does not have the
+// axis.
 #pragma once
 
 #include <cstdint>
@@ -7,29 +8,19 @@
 #include <vector>
 
 #include "problem/graph/node_layout.hpp"
-#include "solvers/host/slide.hpp"
+#include "solvers/host/tiling.hpp"
 
 namespace tilefly::graph {
 
+using staging::Footprint;
 using staging::Range;
-
-/// Index i of the cut needs a node's indices from begin + i pace to before end + i pace along one axis, as
-/// far as there are any.
-struct Band {
-  std::size_t axis = 0;
-  std::int64_t pace = 1;  ///< Never 0.
-  std::int64_t begin = 0;
-  std::int64_t end = 1;
-
-  /// What a stretch of the cut needs of an axis of this length.
-  [[nodiscard]] Range within(std::int64_t length, Range stretch) const;
-};
 
 /// One of a node's strips, or nothing for all of the node.
 using StripId = std::optional<std::size_t>;
 
+/// The part of a node that a tile computes.
 struct Strip {
-  Band band{};
+  Footprint footprint{};
   std::vector<StripId> operands{};
   bool is_gathered = false;  ///< The axis ends at this node, so the strip is picked out of all of it.
 };
@@ -39,15 +30,15 @@ struct Need {
   std::vector<Strip> strips{};
 };
 
-/// An output's band has no overlap, so it may be narrower than its node's strip.
+/// An output has no halo, so its footprint may be narrower than its node's strip.
 struct OutputStrip {
-  std::optional<Band> band{};
+  std::optional<Footprint> footprint{};
   StripId strip{};
 };
 
 struct Cut {
   std::int64_t length = 1;
-  /// The indices whose bands reach past no end. Every stretch must hold one of them.
+  /// The indices whose footprints reach past no end. Every tile must hold one of them.
   Range interior{.end = length};
   std::vector<Need> needs{};  ///< By node.
   std::vector<OutputStrip> outputs{};

@@ -141,6 +141,11 @@ struct Node {
   }
 };
 
+/// Whether each element depends on many of an operand's. Such a node needs a kernel of its own.
+inline bool is_core(const Node& node) {
+  return node.is<Scatter, Reduce, ReduceSegments, Scan, Transform, Convolve, Matmul>();
+}
+
 struct Output {
   NodeId node = 0;
   Strides strides{};

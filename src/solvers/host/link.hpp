@@ -9,7 +9,7 @@
 namespace tilefly::staging {
 
 /// More threads than this add nothing: the link is full.
-inline constexpr int most_movers = 16;
+inline constexpr int most_copy_threads = 16;
 
 /// A null device is one that has not been looked at yet.
 inline const gpu::DeviceProperties& properties_of(const gpu::Device* device) {

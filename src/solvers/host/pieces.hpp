@@ -1,4 +1,4 @@
-// A copy over the link, cut into pieces that each fit a buffer.
+// A copy between host and device, cut into pieces that each fit a buffer.
 #pragma once
 
 #include <cstdint>

@@ -1,96 +1,90 @@
-// Work on host arrays, cut into tiles that cross the link one after another. A transform is cut along its
-// loops, and a product along its batch, rows, columns and depth. A convolution or a short-time transform is
-// cut along its loops and its Slide.
+// Work on host arrays, cut into tiles that go through a GPU one after another. Problems and graphs each say
+// which axes can be cut, and what a tile needs of each array. Sizes, offsets and edge tiles follow from that.
 #pragma once
 
-#include <array>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include "base/checked.hpp"
+#include "base/inline_vector.hpp"
 #include "problem/layout.hpp"
-#include "solvers/host/slide.hpp"
 
 namespace tilefly::staging {
 
-/// Arrays are numbered as by layouts_of, so the output is last.
-inline constexpr std::size_t most_arrays = 3;
-inline constexpr std::size_t filter_array = 1;
+struct Range {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
 
-/// Such a filter is on the device already, so no tile sends it.
-inline bool has_fixed_filter(const Problem& problem) {
-  const auto* const convolution = std::get_if<ConvolutionProblem>(&problem);
-  return convolution != nullptr && convolution->fixed_filter;
-}
+  [[nodiscard]] std::int64_t length() const { return end - begin; }
+};
 
-class Tiling {
- public:
-  /// With tiles of the size at which upload, computing and download overlap best.
-  explicit Tiling(Problem problem);
+/// What a tile needs along one axis of an array, with its halo. Index i of the tiled axis needs the indices
+/// from (begin + i step) / period to before (end + i step) / period, rounded down, as far as there are any.
+struct Footprint {
+  std::size_t axis = 0;
+  std::int64_t step = 1;  ///< Never 0.
+  std::int64_t begin = 0;
+  std::int64_t end = 1;
+  std::int64_t period = 1;
 
-  /// One step toward the smallest tiles. False if they have been reached.
-  bool shrink();
+  /// What a range of the tiled axis needs, where the array's axis has this length. Never empty.
+  [[nodiscard]] Range of(Range range, std::int64_t length) const;
 
-  [[nodiscard]] const Problem& whole() const { return whole_; }
+  /// The part of the range whose halo reaches past neither end of the array.
+  [[nodiscard]] Range interior(Range range, std::int64_t length) const;
+};
+
+/// An axis of the work, in chunks. Only the first and the last chunk may have another length.
+struct TiledAxis {
+  std::int64_t length = 1;
+  std::int64_t chunk = length;
+  /// Chunks meet only within this range or at its ends. Those that lie in it can share a plan.
+  Range interior{.end = length};
+
+  [[nodiscard]] std::int64_t count() const;
+  [[nodiscard]] Range range(std::int64_t index) const;
+
+  /// The chunks that cannot share the plan of the one before: the first, and perhaps the second and the last.
+  [[nodiscard]] InlineVector<std::int64_t, 3> distinct_chunks() const;
+};
+
+struct Tile {
+  InlineVector<Range, max_dimensions> ranges{};  ///< Of each tiled axis.
+  std::size_t shape = 0;                         ///< Tiles of one shape share a plan.
+};
+
+struct TiledArray {
+  std::size_t argument = 0;  ///< Of an input, its number among a run's arrays.
+  Layout whole{};
+  /// For each tiled axis. Nothing if the array does not have that axis.
+  std::vector<std::optional<Footprint>> footprints{};
+  bool is_copied = true;  ///< Else a tile's plan gets the run's own address, as of a scalar on the host.
+
+  /// The tile's part of the array, on the host.
+  [[nodiscard]] Layout layout_of(const Tile& tile) const;
+  /// Where that starts, in bytes.
+  [[nodiscard]] std::int64_t offset_of(const Tile& tile) const;
+  /// In bytes, of the axis that lies along a tiled one. 0 if there is none.
+  [[nodiscard]] std::int64_t stride_along(std::size_t tiled_axis) const;
+};
+
+struct Tiling {
+  std::vector<TiledAxis> axes{};     ///< The outermost first.
+  std::vector<TiledArray> arrays{};  ///< The inputs, then the outputs.
+  std::size_t first_output = 0;
+
   [[nodiscard]] std::int64_t tile_count() const;
-
-  /// Tiles at the end of an axis may be shorter, and those at both ends of a slide differ. Shape 0 is the
-  /// first tile's.
-  [[nodiscard]] std::size_t shape_count() const;
-  /// With the host's strides.
-  [[nodiscard]] Problem shape(std::size_t index) const;
-
-  struct Tile {
-    std::size_t shape = 0;
-    std::array<std::int64_t, most_arrays> offsets{};  ///< In bytes.
-    bool continues_sum = false;  ///< It adds to what the tile before has left in the output.
-  };
   [[nodiscard]] Tile tile(std::int64_t index) const;
 
+  /// The first tile of each shape.
+  [[nodiscard]] std::vector<Tile> shapes() const;
+
   /// How many tiles in a row use the same part of an array.
-  [[nodiscard]] std::int64_t period_of(std::size_t array) const;
+  [[nodiscard]] std::int64_t reuse_of(std::size_t array) const;
 
-  /// The room that one part of each array needs on the device.
-  [[nodiscard]] std::vector<std::size_t> part_bytes() const;
-
- private:
-  enum class Along : std::uint8_t { loop, slide, rows, columns, depth };
-
-  struct Cut {
-    Along along = Along::loop;
-    std::size_t loop = 0;  ///< Which of the loops, or of the batch's axes.
-    std::int64_t length = 1;
-    std::array<std::int64_t, most_arrays> steps{};  ///< Bytes from one index to the next.
-    std::int64_t chunk = length;
-    /// Chunks start and end within these indices, but for the first and the last.
-    Range interior{.end = length};
-    std::int64_t period = 1;  ///< A chunk is a multiple of it.
-    std::int64_t overlap = 0;
-
-    [[nodiscard]] std::int64_t count() const;
-    [[nodiscard]] Range part(std::int64_t place) const;
-    /// Places with one shape are of one kind: the first, those in the middle, or the last.
-    [[nodiscard]] std::size_t kind_count() const;
-    [[nodiscard]] std::size_t kind_at(std::int64_t place) const;
-    [[nodiscard]] std::int64_t least_quick_chunk() const;
-    [[nodiscard]] bool is_least() const;
-    void halve();
-  };
-
-  void add_cuts(const FftProblem& problem);
-  void add_cuts(const GemmProblem& problem);
-  void add_cuts(const ConvolutionProblem& problem);
-  void add_cuts(const StftProblem& problem);
-  void add_cuts(const CopyProblem& /*problem*/) {}
-  void add_cuts(const RoundTripProblem& /*problem*/) {}
-  void add_slide(std::size_t output);
-  void resize(Problem& problem, const Cut& cut, Range part) const;
-  [[nodiscard]] std::size_t streamed_bytes(const Cut& cut) const;
-
-  Problem whole_;
-  std::optional<Slide> slide_;
-  std::vector<Cut> cuts_;  ///< The outermost first.
-  bool has_blocks_ = false;
+  /// The device memory for the largest part of an array, packed. A multiple of workspace_alignment.
+  [[nodiscard]] std::size_t part_bytes(std::size_t array) const;
 };
 
 }  // namespace tilefly::staging

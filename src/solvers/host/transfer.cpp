@@ -1,4 +1,4 @@
-// The link moves only runs of bytes. So an array crosses in pieces, each packed in the order that the
+// The driver copies only runs of bytes. So an array goes in pieces, each packed in the order that the
 // device's array has, and a side that is not laid out like that is copied through a buffer of its own.
 #include "solvers/host/transfer.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 /// Large enough that the wait after each piece is under a percent of its time.
 constexpr std::size_t max_piece_bytes = std::size_t{16} << 20;
 
-/// The two halves of a piece's way: into packed order, and out of it.
+/// The two copies of a piece: into packed order, and out of it.
 struct Halves {
   CopyProblem pack;
   CopyProblem unpack;

@@ -74,7 +74,8 @@ Offer offer(const ConvolutionProblem& problem, const Target& target, Planner& pl
   return offer_one({.variant = "",
                     .seconds = copying + choice->seconds,
                     .workspace_bytes = choice->workspace_bytes,
-                    .build = [=] { return build(unwrapping, choice->build(), cpu); }});
+                    .build = [=] { return build(unwrapping, choice->build(), cpu); },
+                    .compiles = choice->compiles});
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // The jobs of one staged run, handed to its threads in an order in which each waits only for earlier ones. So
 // the run ends on any number of threads, and with several, uploads, kernels and downloads overlap.
 //
-// Round r uploads and launches tile r, and waits for and downloads tile r - (depth - 1). A tile's place on
+// Round r uploads and launches tile r, and waits for and downloads tile r - (depth - 1). A tile's slot on
 // the device is used again `depth` tiles later.
 #pragma once
 
@@ -15,9 +15,6 @@
 #include <vector>
 
 namespace tilefly::staging {
-
-/// One tile is uploaded while the one before is computed, and the one before that downloaded.
-inline constexpr std::int64_t full_depth = 3;
 
 struct Job {
   enum class Kind : std::uint8_t { upload, launch, await, download };
@@ -37,10 +34,10 @@ struct ArrayTraffic {
 /// By array: the inputs, then the outputs.
 using Traffic = std::vector<ArrayTraffic>;
 
-class Agenda {
+class TransferQueue {
  public:
-  Agenda(std::int64_t tiles, std::int64_t depth, std::size_t first_output,
-         std::function<Traffic(std::int64_t tile)> traffic_of);
+  TransferQueue(std::int64_t tiles, std::int64_t depth, std::size_t first_output,
+                std::function<Traffic(std::int64_t tile)> traffic_of);
 
   /// Waits until the next job can be done. Nothing if none is left, or the run was abandoned.
   std::optional<Job> take();
@@ -50,7 +47,7 @@ class Agenda {
   void abandon();
 
  private:
-  /// What is left of a tile that is under way.
+  /// What is left of a tile in flight.
   struct Progress {
     Traffic traffic;
     std::int64_t uploads = 0;
@@ -58,8 +55,8 @@ class Agenda {
     bool is_computed = false;
   };
 
-  std::vector<Job> rising_jobs(std::int64_t tile);
-  std::vector<Job> falling_jobs(std::int64_t tile);
+  std::vector<Job> upload_jobs(std::int64_t tile);
+  std::vector<Job> download_jobs(std::int64_t tile);
   void begin_round();
   std::optional<Job> next_in_order();
   bool is_ready(const Job& job);
@@ -74,7 +71,7 @@ class Agenda {
   std::condition_variable changed_;
   std::int64_t rounds_ = 0;
   std::deque<Job> queued_;          ///< The rest of the latest round.
-  std::deque<Progress> under_way_;  ///< From tile `retired_` on.
+  std::deque<Progress> in_flight_;  ///< From tile `retired_` on.
   std::int64_t launched_ = 0;
   std::int64_t computed_ = 0;
   std::int64_t retired_ = 0;  ///< So many tiles are computed and downloaded.

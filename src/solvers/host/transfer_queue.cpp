@@ -1,4 +1,4 @@
-#include "solvers/host/agenda.hpp"
+#include "solvers/host/transfer_queue.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -7,18 +7,18 @@
 
 namespace tilefly::staging {
 
-Agenda::Agenda(std::int64_t tiles, std::int64_t depth, std::size_t first_output,
-               std::function<Traffic(std::int64_t)> traffic_of)
+TransferQueue::TransferQueue(std::int64_t tiles, std::int64_t depth, std::size_t first_output,
+                             std::function<Traffic(std::int64_t)> traffic_of)
     : tiles_(tiles), depth_(depth), first_output_(first_output), traffic_of_(std::move(traffic_of)) {}
 
-Agenda::Progress& Agenda::progress_of(std::int64_t tile) {
-  return under_way_[static_cast<std::size_t>(tile - retired_)];
+TransferQueue::Progress& TransferQueue::progress_of(std::int64_t tile) {
+  return in_flight_[static_cast<std::size_t>(tile - retired_)];
 }
 
-std::vector<Job> Agenda::rising_jobs(std::int64_t tile) {
+std::vector<Job> TransferQueue::upload_jobs(std::int64_t tile) {
   std::vector<Job> jobs;
   if (tile >= tiles_) return jobs;
-  Progress& progress = under_way_.emplace_back(Progress{.traffic = traffic_of_(tile)});
+  Progress& progress = in_flight_.emplace_back(Progress{.traffic = traffic_of_(tile)});
   for (std::size_t array = 0; array < progress.traffic.size(); ++array) {
     for (std::int64_t piece = 0; piece < progress.traffic[array].uploads; ++piece) {
       jobs.push_back({.kind = Job::Kind::upload, .tile = tile, .array = array, .piece = piece});
@@ -30,7 +30,7 @@ std::vector<Job> Agenda::rising_jobs(std::int64_t tile) {
   return jobs;
 }
 
-std::vector<Job> Agenda::falling_jobs(std::int64_t tile) {
+std::vector<Job> TransferQueue::download_jobs(std::int64_t tile) {
   if (tile < 0) return {};
   std::vector<Job> jobs{{.kind = Job::Kind::await, .tile = tile}};
   const Traffic& traffic = progress_of(tile).traffic;
@@ -42,20 +42,20 @@ std::vector<Job> Agenda::falling_jobs(std::int64_t tile) {
   return jobs;
 }
 
-void Agenda::begin_round() {
-  const std::vector<Job> rising = rising_jobs(rounds_);
-  const std::vector<Job> falling = falling_jobs(rounds_ - (depth_ - 1));
+void TransferQueue::begin_round() {
+  const std::vector<Job> uploads = upload_jobs(rounds_);
+  const std::vector<Job> downloads = download_jobs(rounds_ - (depth_ - 1));
   ++rounds_;
-  // The two alternate, to keep both directions of the link busy. A piece for every mover and the launch go
+  // The two alternate, to keep both directions of the link busy. A piece for every thread and the launch go
   // ahead, so that the GPU has its next tile before anyone waits for its last.
-  const std::size_t lead = depth_ == 1 ? rising.size() : most_movers + 1;
-  for (std::size_t step = 0; step < std::max(rising.size(), lead + falling.size()); ++step) {
-    if (step < rising.size()) queued_.push_back(rising[step]);
-    if (step >= lead && step - lead < falling.size()) queued_.push_back(falling[step - lead]);
+  const std::size_t lead = depth_ == 1 ? uploads.size() : most_copy_threads + 1;
+  for (std::size_t step = 0; step < std::max(uploads.size(), lead + downloads.size()); ++step) {
+    if (step < uploads.size()) queued_.push_back(uploads[step]);
+    if (step >= lead && step - lead < downloads.size()) queued_.push_back(downloads[step - lead]);
   }
 }
 
-std::optional<Job> Agenda::next_in_order() {
+std::optional<Job> TransferQueue::next_in_order() {
   while (queued_.empty() && rounds_ < tiles_ + depth_ - 1) begin_round();
   if (queued_.empty()) return std::nullopt;
   const Job job = queued_.front();
@@ -63,7 +63,7 @@ std::optional<Job> Agenda::next_in_order() {
   return job;
 }
 
-bool Agenda::is_ready(const Job& job) {
+bool TransferQueue::is_ready(const Job& job) {
   const bool has_room = job.tile < retired_ + depth_;
   switch (job.kind) {
     // Inputs must not wait for downloads, or the threads would all go up and down in step.
@@ -75,14 +75,14 @@ bool Agenda::is_ready(const Job& job) {
   return false;
 }
 
-std::optional<Job> Agenda::take() {
+std::optional<Job> TransferQueue::take() {
   std::unique_lock lock(mutex_);
   const std::optional<Job> job = next_in_order();
   if (job) changed_.wait(lock, [&] { return is_abandoned_ || is_ready(*job); });
   return is_abandoned_ ? std::nullopt : job;
 }
 
-void Agenda::finish(const Job& job) {
+void TransferQueue::finish(const Job& job) {
   const std::scoped_lock lock(mutex_);
   Progress& progress = progress_of(job.tile);
   switch (job.kind) {
@@ -98,14 +98,14 @@ void Agenda::finish(const Job& job) {
       if (--progress.downloads > 0) return;
       break;
   }
-  for (; !under_way_.empty() && under_way_.front().is_computed && under_way_.front().downloads == 0;
+  for (; !in_flight_.empty() && in_flight_.front().is_computed && in_flight_.front().downloads == 0;
        ++retired_) {
-    under_way_.pop_front();
+    in_flight_.pop_front();
   }
   changed_.notify_all();
 }
 
-void Agenda::abandon() {
+void TransferQueue::abandon() {
   const std::scoped_lock lock(mutex_);
   is_abandoned_ = true;
   changed_.notify_all();

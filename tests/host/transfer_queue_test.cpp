@@ -1,11 +1,13 @@
 // The order of a staged run's jobs. The stand-in does all work at once, so it would not show a race.
-#include "solvers/host/agenda.hpp"
+#include "solvers/host/transfer_queue.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <random>
 #include <thread>
+
+#include "solvers/host/estimate.hpp"
 
 namespace tilefly::staging {
 namespace {
@@ -60,7 +62,7 @@ class Witness {
   std::vector<int> stage_;  ///< 1 once launched, and 2 once computed.
 };
 
-TEST(Agenda, EveryJobFollowsWhatItNeedsOnAnyNumberOfThreads) {
+TEST(TransferQueue, EveryJobFollowsWhatItNeedsOnAnyNumberOfThreads) {
   std::mt19937 random(5);
   const auto below = [&](unsigned limit) { return static_cast<std::int64_t>(random() % limit); };
   for (int trial = 0; trial < 100; ++trial) {
@@ -72,14 +74,15 @@ TEST(Agenda, EveryJobFollowsWhatItNeedsOnAnyNumberOfThreads) {
               {.downloads = below(3)}};
     const std::int64_t depth = 1 + below(full_depth);
     Witness witness(tiles, depth);
-    Agenda agenda(std::ssize(tiles), depth, first_output, [&](std::int64_t tile) { return tiles[tile]; });
+    TransferQueue queue(std::ssize(tiles), depth, first_output,
+                        [&](std::int64_t tile) { return tiles[tile]; });
     const auto work = [&](unsigned seed) {
       std::minstd_rand delays(seed);
-      while (const std::optional<Job> job = agenda.take()) {
+      while (const std::optional<Job> job = queue.take()) {
         witness.start(*job);
         if (delays() % 4 == 0) std::this_thread::sleep_for(std::chrono::microseconds(delays() % 200));
         witness.finish(*job);
-        agenda.finish(*job);
+        queue.finish(*job);
       }
     };
     std::vector<std::jthread> threads;
@@ -91,24 +94,24 @@ TEST(Agenda, EveryJobFollowsWhatItNeedsOnAnyNumberOfThreads) {
 
 Traffic one_piece_each_way(std::int64_t /*tile*/) { return {{.uploads = 1}, {.downloads = 1}}; }
 
-TEST(Agenda, UploadsAndKernelsGoOnDuringADownload) {
+TEST(TransferQueue, UploadsAndKernelsGoOnDuringADownload) {
   using enum Job::Kind;
-  Agenda agenda(4, full_depth, 1, one_piece_each_way);
+  TransferQueue queue(4, full_depth, 1, one_piece_each_way);
   const std::vector<std::pair<Job::Kind, std::int64_t>> order{{upload, 0}, {launch, 0},   {upload, 1},
                                                               {launch, 1}, {upload, 2},   {launch, 2},
                                                               {await, 0},  {download, 0}, {upload, 3}};
   for (const auto& expected : order) {
-    const Job job = agenda.take().value();
+    const Job job = queue.take().value();
     EXPECT_EQ(std::pair(job.kind, job.tile), expected);
-    if (job.kind != download) agenda.finish(job);
+    if (job.kind != download) queue.finish(job);
   }
 }
 
-TEST(Agenda, AbandoningReleasesThoseWhoWait) {
-  Agenda agenda(2, 1, 1, one_piece_each_way);
-  ASSERT_TRUE(agenda.take());
-  const std::jthread waiting([&] { EXPECT_FALSE(agenda.take()); });
-  agenda.abandon();
+TEST(TransferQueue, AbandoningReleasesThoseWhoWait) {
+  TransferQueue queue(2, 1, 1, one_piece_each_way);
+  ASSERT_TRUE(queue.take());
+  const std::jthread waiting([&] { EXPECT_FALSE(queue.take()); });
+  queue.abandon();
 }
 
 }  // namespace

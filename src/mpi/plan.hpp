@@ -9,6 +9,7 @@
 
 #include "api/private/mpi.hpp"
 #include "mpi/runner.hpp"
+#include "problem/conventions.hpp"
 
 struct tilefly_mpi_plan {
   std::shared_ptr<tilefly::mpi::Team> team{};
@@ -30,9 +31,6 @@ struct tilefly_mpi_plan {
 };
 
 namespace tilefly::mpi {
-
-/// As in the main library, so that no sum of sizes overflows.
-inline constexpr double max_array_bytes = 0x1p56;
 
 /// The values are their CallIds.
 enum class Planning : std::int8_t { fft = -1, ifft = -2, gemm = -3 };

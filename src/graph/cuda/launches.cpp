@@ -45,10 +45,6 @@ Plan Launches::plan(std::string solver, std::string variant) const {
       .run = run_all, .workspace_bytes = bytes_, .solver = std::move(solver), .variant = std::move(variant)};
 }
 
-std::string_view index_type(std::int64_t elements) {
-  return elements <= std::numeric_limits<std::int32_t>::max() ? "unsigned" : "Uint64";
-}
-
 std::string_view device_combine(Combine combine) {
   switch (combine) {
     case Combine::sum: return "Sum";

@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "graph/graph_plan.hpp"
+#include "graph/source/body.hpp"
 #include "graph/source/functions.hpp"
 
 namespace tilefly::graph {
 
 /// One instance of a template in kernels/graph/ that takes StepArguments.
 struct Launch {
-  std::string_view header;  ///< Without its folder and ending.
+  std::string_view header;  ///< Without its folder and extension.
   std::string_view function;
   std::string template_arguments;
   std::string definitions;  ///< What those arguments name, beyond the functions.
@@ -49,9 +50,6 @@ class Launches {
   std::size_t bytes_ = 0;
   std::size_t cleared_bytes_ = 0;
 };
-
-/// The type in which a kernel counts to twice this many elements.
-std::string_view index_type(std::int64_t elements);
 
 /// The struct that combines two values on the device. There is none for Combine::last.
 std::string_view device_combine(Combine combine);

@@ -27,8 +27,8 @@ NodeLines lines_of(const Fusion& fusion, NodeId id, std::uint32_t axes) {
   std::vector<std::size_t> order = flat_digits(shape).front();
   // An axis along which the array is repeated has no neighbours to offer.
   std::ranges::stable_sort(order, std::greater{}, [&](std::size_t axis) {
-    const bool stands_still = shape[axis] == 1 || strides[axis] == 0;
-    return stands_still ? std::numeric_limits<std::int64_t>::max() : std::abs(strides[axis]);
+    const bool is_broadcast = shape[axis] == 1 || strides[axis] == 0;
+    return is_broadcast ? std::numeric_limits<std::int64_t>::max() : std::abs(strides[axis]);
   });
   NodeLines result{.lines = {.largest_array = element_count(shape)}, .digits = Digits(2)};
   for (const std::size_t axis : order) {

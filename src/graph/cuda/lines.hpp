@@ -17,12 +17,12 @@ struct Lines {
 
 struct NodeLines {
   Lines lines;
-  Digits digits;  ///< {line, place}, each in the order of memory.
+  Digits digits;  ///< {line, index along it}, each in the order of memory.
 };
 
 NodeLines lines_of(const Fusion& fusion, NodeId id, std::uint32_t axes);
 
-/// See LineLayout.
+/// The arguments of kernels::LineLayout.
 struct LineLayout {
   Lines lines;
   int columns = 1;

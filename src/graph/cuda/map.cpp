@@ -28,7 +28,7 @@ constexpr int stencil_width = 64;
 /// A warp that transposes takes 8 by 4 elements, and so whole or half sectors on both sides.
 constexpr int transposing_width = 8;
 
-struct Tiling {
+struct MapTiling {
   Digits digits;
   MapShape shape{};
   std::string_view name;
@@ -43,14 +43,14 @@ int unrolled_for(const Node& node, std::size_t node_count, const gpu::Device& de
   return static_cast<int>(std::bit_floor(std::max<std::size_t>(most, 1)));
 }
 
-Tiling in_runs(AxisList axes) {
+MapTiling in_runs(AxisList axes) {
   return {.digits = {std::move(axes)},
           .shape = {.threads = {map_threads, 1, 1}, .interleaved = true},
           .name = "runs"};
 }
 
 /// The last of the axes is the destination's fastest.
-Tiling in_boxes(AxisList axes, std::size_t second, int width, int unrolled_digit, std::string_view name) {
+MapTiling in_boxes(AxisList axes, std::size_t second, int width, int unrolled_digit, std::string_view name) {
   const std::size_t fastest = axes.back();
   std::erase_if(axes, [&](std::size_t axis) { return axis == fastest || axis == second; });
   return {.digits = {std::move(axes), {second}, {fastest}},
@@ -68,7 +68,7 @@ bool is_stencil_axis(const Fusion& fusion, const Members& members, std::size_t r
   });
 }
 
-Tiling tiling_for(const Fusion& fusion, const Step& step, const Members& members) {
+MapTiling tiling_for(const Fusion& fusion, const Step& step, const Members& members) {
   const Shape& shape = fusion.node(step.result).shape;
   AxisList axes = flat_digits(shape).front();
   std::erase_if(axes, [&](std::size_t axis) { return shape[axis] == 1; });
@@ -89,7 +89,8 @@ Tiling tiling_for(const Fusion& fusion, const Step& step, const Members& members
   return in_boxes(axes, second, width, 1, "boxes");
 }
 
-Plan plan_kernel(const Functions& functions, const Shape& lengths, Tiling tiling, const gpu::Device& device) {
+Plan plan_kernel(const Functions& functions, const Shape& lengths, MapTiling tiling,
+                 const gpu::Device& device) {
   constexpr std::string_view name = "tilefly_map_kernel";
   MapShape& shape = tiling.shape;
   tiling.digits.resize(kernels::map_digits);
@@ -120,7 +121,7 @@ Plan plan_kernel(const Functions& functions, const Shape& lengths, Tiling tiling
 }  // namespace
 
 Plan plan_flat_map(const Functions& functions, const Node& node, const gpu::Device& device) {
-  Tiling tiling = in_runs(flat_digits(node.shape).front());
+  MapTiling tiling = in_runs(flat_digits(node.shape).front());
   tiling.shape.unrolled = unrolled_for(node, 1, device);
   return plan_kernel(functions, node.shape, tiling, device);
 }
@@ -128,7 +129,7 @@ Plan plan_flat_map(const Functions& functions, const Node& node, const gpu::Devi
 Plan plan_map(const Fusion& fusion, const Step& step, const Context& context) {
   const Node& result = fusion.node(step.result);
   const Members members = members_of(fusion, step);
-  Tiling tiling = tiling_for(fusion, step, members);
+  MapTiling tiling = tiling_for(fusion, step, members);
   tiling.shape.unrolled =
       unrolled_for(result, members.computed.size() + members.read.size(), *context.target.device);
   Functions functions(fusion);

@@ -27,9 +27,10 @@ constexpr int batches_within_block = 2;
 /// A line of up to this many batches stays whole if the device is full. A thread adds its batches one after
 /// another, so this bounds the rounding too.
 constexpr int most_whole_batches = 16;
-/// Up to this many take less time than another launch would.
+/// Up to this many batches take less time than another launch would.
 constexpr int quick_batches = 4;
-/// Of a part. Longer blocks would end raggedly, and shorter ones leave more to the next stage.
+/// In one block's part of a line. Longer blocks would leave a long tail, and shorter ones leave more to the
+/// next stage.
 constexpr int most_part_batches = 8;
 /// The device counts as full from this many blocks for each multiprocessor.
 constexpr int filling_blocks = 16;
@@ -113,13 +114,13 @@ Plan plan_reduce(const Fusion& fusion, const Step& step, const Context& context)
   const std::string_view combine = device_combine(reduce.combine);
   const std::string_view index = index_type(lines.largest_array);
   const std::string state =
-      finds_place ? format("Contender<{}, {}>", device_type(type), index) : std::string(device_type(type));
+      finds_place ? format("IndexedValue<{}, {}>", device_type(type), index) : std::string(device_type(type));
   const std::size_t state_bytes = finds_place ? 2 * sizeof(std::int64_t) : size_of(type);
 
   Launches launches(context);
   Functions functions(fusion);
   functions.add_load("Load", operand, digits);
-  std::string source = finds_place ? format("LoadedContenders<Load, {}, {}>", combine, index)
+  std::string source = finds_place ? format("LoadedIndexedValues<Load, {}, {}>", combine, index)
                                    : format("LoadedValues<Load, {}>", combine);
   std::string variant;
   while (true) {

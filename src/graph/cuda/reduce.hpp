@@ -13,7 +13,7 @@ struct ReduceTiling {
   int batches = 1;
   int repeats = 1;
 
-  /// Of each line.
+  /// How many blocks share each line.
   [[nodiscard]] std::int64_t parts() const;
   [[nodiscard]] std::string description() const;
 
@@ -21,7 +21,7 @@ struct ReduceTiling {
   [[nodiscard]] Launch launch(std::size_t state_bytes) const;
 };
 
-/// With lines in one part.
+/// With each line in one block.
 ReduceTiling tile_whole_lines(const Lines& lines, DType type);
 
 }  // namespace tilefly::graph

@@ -59,7 +59,7 @@ ScanTiling tile(const Lines& lines, DType type) {
 std::size_t tree_bytes(const ScanTiling& tiling, DType type) {
   const std::size_t words = divide_up(size_of(type), sizeof(std::uint32_t));
   const auto totals = static_cast<std::size_t>(tiling.layout.sets() * tiling.totals * tiling.layout.columns);
-  // The tickets come first, and have a cache line to themselves.
+  // The ticket counter comes first, and has a cache line to itself.
   return (warp_lanes + totals * words) * sizeof(std::uint64_t);
 }
 

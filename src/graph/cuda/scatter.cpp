@@ -1,4 +1,4 @@
-// A scatter: a launch for each tally of the values, and one for the result.
+// A scatter: a launch for each tally (see kernels/graph/tallies.cuh), and one for the result.
 #include <algorithm>
 #include <bit>
 #include <limits>
@@ -21,7 +21,7 @@ constexpr std::int64_t values_per_private_tally = 8;
 /// For each multiprocessor, of a launch that tallies.
 constexpr std::int64_t tallying_blocks = 8;
 
-/// See ScatterShape.
+/// The arguments of kernels::ScatterShape.
 struct ScatterShape {
   std::string_view index;
   std::int64_t outer = 1;
@@ -51,20 +51,20 @@ struct Tally {
 /// They lie one after another in scratch memory.
 std::vector<Tally> floating_sum(const ScatterShape& shape, DType type) {
   const std::size_t parts = is_complex(type) ? 2 : 1;
-  const Tally ranks{.shape = shape,
-                    .type = format("HighestRank<{}>", device_type(type)),
-                    .destination_bytes = parts * sizeof(unsigned)};
-  // Even if all entries meet, no limb overflows, and what they lose is under a unit in the largest's last
-  // place.
+  const Tally exponents{.shape = shape,
+                        .type = format("HighestExponent<{}>", device_type(type)),
+                        .destination_bytes = parts * sizeof(unsigned)};
+  // Even if all entries have one destination, no limb overflows, and what they lose is under a unit in the
+  // largest's last place.
   const int carries = 64 - std::countl_zero(static_cast<std::uint64_t>(shape.entries));
   const int bits = std::numeric_limits<std::int64_t>::digits - carries;
   const int digits =
       is_double(type) ? std::numeric_limits<double>::digits : std::numeric_limits<float>::digits;
   const int limbs = divide_up(digits + carries, bits);
-  return {ranks,
+  return {exponents,
           {.shape = shape,
            .type = format("FixedPointSum<{}, {}, {}, {}>", device_type(type), limbs, bits,
-                          round_up(ranks.bytes(), workspace_alignment)),
+                          round_up(exponents.bytes(), workspace_alignment)),
            .destination_bytes = parts * static_cast<std::size_t>(limbs) * sizeof(std::int64_t)}};
 }
 

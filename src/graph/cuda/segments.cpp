@@ -1,4 +1,5 @@
-// Reductions of segments: a launch for each level of summaries, and one for the segments.
+// Segmented reductions: a launch for each level of summaries (reductions of whole chunks), and one for the
+// segments.
 #include <algorithm>
 
 #include "base/checked.hpp"
@@ -12,16 +13,16 @@ namespace {
 using kernels::step_threads;
 using kernels::warp_lanes;
 
-/// The places that one summary stands for. A smaller chunk needs more levels, and so more launches.
+/// The elements that one summary stands for. A smaller chunk needs more levels, and so more launches.
 constexpr std::int64_t chunk = 256;
-/// A segment of up to this many places reads them all, since its ragged ends would be a quarter of them. If
+/// A segment of up to this many elements reads them all, since its ragged ends would be a quarter of them. If
 /// all segments do, no summaries are made. A lone thread adds as many one batch after another.
 constexpr std::int64_t longest_direct = 4 * chunk;
 /// What a thread loads at once, and about its share of a segment of the mean length.
 constexpr int items = 8;
 constexpr int least_blocks = 4;
 /// For each multiprocessor, of the launch that looks for long segments.
-constexpr std::int64_t survey_blocks = 8;
+constexpr std::int64_t finding_blocks = 8;
 
 /// Its lines are the segments of all of the operand's.
 LineLayout lay_out(Lines lines, std::int64_t segments, DType type) {
@@ -53,11 +54,11 @@ Plan plan_segments(const Fusion& fusion, const Step& step, const Context& contex
     launches.reserve(sizeof(unsigned));
     launches.clear_reserved();
     launches.add(last, {.header = "segments",
-                        .function = "survey_segments",
+                        .function = "find_long_segments",
                         .template_arguments = "Tiling, Offsets",
                         .definitions = definition,
                         .blocks = std::min(divide_up(segments, step_threads),
-                                           survey_blocks * launches.properties().multiprocessors)});
+                                           finding_blocks * launches.properties().multiprocessors)});
   }
 
   const std::string_view combine = device_combine(action.combine);

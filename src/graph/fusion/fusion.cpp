@@ -20,11 +20,10 @@ constexpr std::size_t most_nodes_in_function = 300;
 /// A kernel has up to three functions, and each may need a word for its result or its scale.
 constexpr std::size_t most_words_in_function = kernels::binding_words / 3 - 2;
 
-/// Their kernels have no place for a function.
+/// Their kernels take no fused prologue or epilogue.
 bool takes_only_memory(const Node& node) { return node.is<Convolve, Matmul>(); }
 
 bool is_elementwise(const Node& node) { return node.is<Apply, Cast>(); }
-bool is_strided_view(const Node& node) { return node.is<Slice, Broadcast, Transpose, Reshape>(); }
 
 int instructions_of(const Node& node) {
   const auto* const apply = std::get_if<Apply>(&node.action);
@@ -54,7 +53,7 @@ class Fuser {
   }
 
   Fusion fuse(const CanTurn& can_turn) && {
-    place_ends();
+    place_inputs_and_outputs();
     store_cores_and_their_arrays();
     store_shared_nodes();
     while (cut_large_functions()) {
@@ -83,7 +82,7 @@ class Fuser {
     fusion_.placements[id] = {.array = fusion_.array_count++, .strides = dense_strides(nodes_[id].shape)};
   }
 
-  void place_ends() {
+  void place_inputs_and_outputs() {
     for (NodeId id = 0; id < nodes_.size(); ++id) {
       const auto* const input = std::get_if<Input>(&nodes_[id].action);
       if (input != nullptr && !input->is_host_scalar)

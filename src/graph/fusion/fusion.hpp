@@ -12,7 +12,8 @@ namespace tilefly::graph {
 
 /// One kernel, or a few that do one job.
 struct Step {
-  /// The reduction, scan, scatter, transform or product at its heart. Without one it is elementwise.
+  /// The reduction, scan, scatter, transform or product that the other nodes are fused into, as its prologue
+  /// and epilogue. Without one the step is elementwise.
   std::optional<NodeId> core{};
   /// The node that it stores: the core, or an elementwise function of it with the same shape.
   NodeId result = 0;

@@ -11,13 +11,13 @@ namespace {
 
 namespace operations = kernels::operations;
 
-using RowFunction = void (*)(const Arrays&, const Row&);
+using RowFunction = void (*)(const Addresses&, const Row&);
 
 /// Gives a function of values the form of a function of rows.
 template <class Function, class... Operands>
 struct Rows {
   template <std::size_t... Number>
-  static void apply(const Arrays& arrays, const Row& row) {
+  static void apply(const Addresses& arrays, const Row& row) {
     const std::byte* const from[]{arrays.operand(Number, row)...};
     std::byte* const to = arrays.result + row.start[0];
     const Loop loop = row;  // A copy, which no store can change.
@@ -66,13 +66,13 @@ Plan plan_rows(RowFunction function, const Task& task) {
   }
   return {
       .run = [function, all = Loops::following(0, loops), threads = useful_threads(task)](const Run& run) {
-        const Arrays arrays(run);
+        const Addresses arrays(run);
         all.share(threads, all.count(), [&](const Row& row) { function(arrays, row); });
       }};
 }
 
 template <class Value>
-void count_up(const Arrays& arrays, const Row& row) {
+void count_up(const Addresses& arrays, const Row& row) {
   for (std::int64_t index = 0; index < row.length; ++index)
     store(arrays.result + row.start[0] + index * row.strides[0], operations::cast<Value>(row.place + index));
 }
@@ -108,7 +108,7 @@ Plan plan_node(const Cast& /*cast*/, const Task& task) {
 }
 
 Plan plan_copy(const Task& task) {
-  const Array& from = task.operands.front();
+  const StridedArray& from = task.operands.front();
   // Unlike a copy, a cast makes every true byte 1.
   if (from.type == DType::boolean) return plan_node(Cast{}, {{from}, task.result, task.threads});
   CopyProblem problem{.type = from.type};

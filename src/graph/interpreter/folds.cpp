@@ -10,7 +10,7 @@ namespace {
 
 namespace operations = kernels::operations;
 
-// An accumulator takes a term with its place, merges one that has taken later terms, and gives a result.
+// An accumulator takes a term with its index, merges one that has taken later terms, and gives a result.
 
 template <class Combiner, class Value>
 struct Combined {
@@ -88,7 +88,7 @@ struct Folding {
   static Accumulator of(const State& state) { return load<Accumulator>(state.bytes.data()); }
 
   template <Stores When>
-  static void take(State* states, const Arrays& arrays, const Row& lane_row, const Row& term_row) {
+  static void take(State* states, const Addresses& arrays, const Row& lane_row, const Row& term_row) {
     const std::byte* const from = arrays.operand(0, lane_row) + term_row.start[1];
     std::byte* const to = arrays.result + lane_row.start[0] + term_row.start[0];
     const Loop lanes = lane_row;  // Copies, which no store can change.

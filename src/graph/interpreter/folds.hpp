@@ -1,12 +1,12 @@
-// The inner loops of the interpreter's reductions and scans. Each of a row of `lanes` has a state, into which
-// its terms are folded in order.
+// The inner loops of the interpreter's reductions and scans. Each result (a lane) has a state, into which its
+// terms are folded in order. A row of lanes advances together.
 #pragma once
 
 #include "graph/interpreter/loops.hpp"
 
 namespace tilefly::graph::interpreter {
 
-/// Enough for neighbouring lanes to fill pages, and few enough for their states to stay in the first cache.
+/// Enough for neighbouring lanes to fill pages, and few enough for their states to stay in L1.
 inline constexpr std::int64_t most_lanes = 512;
 
 /// That of a sum of complex values in double precision is the largest.
@@ -15,12 +15,12 @@ struct State {
 };
 
 struct Fold {
-  using Take = void (*)(State* states, const Arrays& arrays, const Row& lanes, const Row& terms);
+  using Take = void (*)(State* states, const Addresses& arrays, const Row& lanes, const Row& terms);
 
   State empty;
   Take take;
-  Take inclusive_scan =
-      nullptr;  ///< These also store a result for each term. An extreme's place has neither.
+  /// These two also store a result for each term. Argmin and argmax have neither.
+  Take inclusive_scan = nullptr;
   Take exclusive_scan = nullptr;
   void (*merge)(State& earlier, const State& later);
   void (*finish)(const State* states, std::byte* result, const Loop& lanes);

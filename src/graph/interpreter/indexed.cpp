@@ -25,7 +25,8 @@ struct IndexedAxis {
 };
 
 /// For each axis of a gather's result, the stride of an array with `axis` in the place of the indices' axes.
-std::int64_t stride_around(const Array& array, std::size_t axis, std::size_t index_rank, std::size_t wanted) {
+std::int64_t stride_around(const StridedArray& array, std::size_t axis, std::size_t index_rank,
+                           std::size_t wanted) {
   if (wanted < axis) return byte_stride(array, wanted);
   return wanted < axis + index_rank ? 0 : byte_stride(array, wanted + 1 - index_rank);
 }
@@ -35,7 +36,7 @@ bool is_of_indices(std::size_t axis, std::size_t index_rank, std::size_t wanted)
 }
 
 template <class Value>
-void gather_row(const Arrays& arrays, Row row, IndexedAxis axis) {
+void gather_row(const Addresses& arrays, Row row, IndexedAxis axis) {
   std::byte* const to = arrays.result + row.start[0];
   const std::byte* const from = arrays.operand(0, row);
   const std::byte* const indices = arrays.operand(1, row);
@@ -55,7 +56,7 @@ struct Last {
 
 /// `terms` runs along the indices, and `lanes` along the other axes.
 template <class Combiner, class Value, class Total = Value>
-void scatter_rows(const Arrays& arrays, Row terms, Row lanes, IndexedAxis axis) {
+void scatter_rows(const Addresses& arrays, Row terms, Row lanes, IndexedAxis axis) {
   const std::byte* const indices = arrays.operand(1, terms);
   const std::byte* const values = arrays.operand(2, terms) + lanes.start[3];
   std::byte* const result = arrays.result + lanes.start[0];
@@ -90,9 +91,9 @@ auto scatter_rows_of(Combine combine, DType type) {
 
 /// A sum in single precision would stop growing at 2^24 equal terms, which it does not on a GPU.
 Plan plan_in_double(const Scatter& scatter, const Task& task) {
-  const Array totals{.type = is_complex(task.result.type) ? DType::c128 : DType::f64,
-                     .shape = task.result.shape,
-                     .strides = dense_strides(task.result.shape)};
+  const StridedArray totals{.type = is_complex(task.result.type) ? DType::c128 : DType::f64,
+                            .shape = task.result.shape,
+                            .strides = dense_strides(task.result.shape)};
   return {.run =
               [add = plan_node(scatter, {task.operands, totals, task.threads}),
                round = plan_node(Cast{}, {{totals}, task.result, task.threads})](const Run& run) {
@@ -105,8 +106,8 @@ Plan plan_in_double(const Scatter& scatter, const Task& task) {
 }  // namespace
 
 Plan plan_node(const Gather& gather, const Task& task) {
-  const Array& operand = task.operands[0];
-  const Array& indices = task.operands[1];
+  const StridedArray& operand = task.operands[0];
+  const StridedArray& indices = task.operands[1];
   const std::size_t index_rank = indices.shape.size();
   std::vector<Loop> loops;
   loops.reserve(task.result.shape.size());
@@ -122,7 +123,7 @@ Plan plan_node(const Gather& gather, const Task& task) {
       with_type<anything>(operand.type, []<class Value>(Value) { return &gather_row<Value>; });
   return {.run = [function, axis, all = Loops::following(0, loops),
                   threads = useful_threads(task)](const Run& run) {
-    const Arrays arrays(run);
+    const Addresses arrays(run);
     all.share(threads, all.count(), [&](const Row& row) { function(arrays, row, axis); });
   }};
 }
@@ -131,8 +132,8 @@ Plan plan_node(const Gather& gather, const Task& task) {
 Plan plan_node(const Scatter& scatter, const Task& task) {
   if (scatter.combine == Combine::sum && real_of(task.result.type) == DType::f32)
     return plan_in_double(scatter, task);
-  const Array& indices = task.operands[1];
-  const Array& values = task.operands[2];
+  const StridedArray& indices = task.operands[1];
+  const StridedArray& values = task.operands[2];
   const std::size_t index_rank = indices.shape.size();
   std::vector<Loop> term_loops;
   std::vector<Loop> lane_loops;
@@ -155,7 +156,7 @@ Plan plan_node(const Scatter& scatter, const Task& task) {
                   longest = lanes_are_close ? lanes.count() : 1,
                   threads = useful_threads(task)](const Run& run) {
     copy.run(run);
-    const Arrays arrays(run);
+    const Addresses arrays(run);
     lanes.share(threads, longest, [&](const Row& lane_row) {
       terms.walk(0, terms.count(), terms.count(),
                  [&](const Row& term_row) { function(arrays, term_row, lane_row, axis); });

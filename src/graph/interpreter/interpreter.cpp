@@ -12,7 +12,7 @@
 namespace tilefly::graph {
 namespace {
 
-using interpreter::Array;
+using interpreter::StridedArray;
 using interpreter::Task;
 
 constexpr std::string_view solver_name = "interpreter";
@@ -46,9 +46,9 @@ void execute(const std::vector<Instruction>& instructions, std::size_t array_cou
   }
 }
 
-class Translation {
+class Translator {
  public:
-  Translation(const Graph& graph, const Context& context)
+  Translator(const Graph& graph, const Context& context)
       : graph_(&graph), context_(&context), array_count_(graph.input_count + graph.outputs.size()) {
     for (std::size_t index = 0; index < graph.outputs.size(); ++index) {
       const Output& output = graph.outputs[index];
@@ -81,7 +81,7 @@ class Translation {
  private:
   [[nodiscard]] const Node& node_at(NodeId id) const { return graph_->nodes[id]; }
 
-  [[nodiscard]] Array array_of(NodeId id, const Placement& placement) const {
+  [[nodiscard]] StridedArray array_of(NodeId id, const Placement& placement) const {
     return {.type = node_at(id).type, .shape = node_at(id).shape, .strides = placement.strides};
   }
 
@@ -125,7 +125,7 @@ class Translation {
       unlisted_.pop_back();
       return {.array = input->number, .strides = input->strides};
     }
-    if (node.is<Slice, Broadcast, Transpose, Reshape>()) {
+    if (is_strided_view(node)) {
       const NodeId operand = node.operands.front();
       if (auto view = view_of(node, node_at(operand).shape, placements_[operand])) return *view;
       const Placement dense = temporary_for(node_at(operand));
@@ -159,7 +159,7 @@ class Translation {
   /// A correlation's filter is moved to where the plan wants it.
   PlanPointer plan_child(NodeId id, const Task& task, Instruction& instruction) {
     std::vector<Strides> strides(task.operands.size());
-    std::ranges::transform(task.operands, strides.begin(), &Array::strides);
+    std::ranges::transform(task.operands, strides.begin(), &StridedArray::strides);
     strides.push_back(task.result.strides);
     const Child child = child_of(graph_->nodes, id, strides);
     instruction.first_input = first_input_of(child.problem);
@@ -182,9 +182,9 @@ class Translation {
 }  // namespace
 
 GraphPlan interpret(const Graph& graph, const Context& context) {
-  Translation translation(graph, context);
-  for (NodeId id = 0; id < graph.nodes.size(); ++id) translation.add(id);
-  return translation.finish();
+  Translator translator(graph, context);
+  for (NodeId id = 0; id < graph.nodes.size(); ++id) translator.add(id);
+  return translator.finish();
 }
 
 }  // namespace tilefly::graph

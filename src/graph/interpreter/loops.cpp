@@ -31,13 +31,13 @@ Loops Loops::following(std::size_t array, std::vector<Loop> loops) {
   return in_order(loops);
 }
 
-Distances Loops::distances_to(std::int64_t place) const {
-  Distances distances{};
+ByteOffsets Loops::offsets_of(std::int64_t place) const {
+  ByteOffsets offsets{};
   for (std::size_t index = 0; place != 0; ++index) {
-    distances = moved(distances, loops_[index], place % loops_[index].length);
+    offsets = moved(offsets, loops_[index], place % loops_[index].length);
     place /= loops_[index].length;
   }
-  return distances;
+  return offsets;
 }
 
 }  // namespace tilefly::graph::interpreter

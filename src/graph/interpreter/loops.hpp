@@ -11,23 +11,23 @@
 
 namespace tilefly::graph::interpreter {
 
-/// A distance in bytes for the result, and then for each operand.
-using Distances = std::array<std::int64_t, 4>;
+/// For the result, and then for each operand.
+using ByteOffsets = std::array<std::int64_t, 4>;
 
 struct Loop {
   std::int64_t length = 1;
-  Distances strides{};
+  ByteOffsets strides{};
 };
 
 /// Part of the innermost loop.
 struct Row : Loop {
-  Distances start{};
+  ByteOffsets start{};
   std::int64_t place = 0;  ///< How many elements come before it.
 };
 
 /// The addresses of a run.
-struct Arrays {
-  explicit Arrays(const Run& run) : result(static_cast<std::byte*>(run.output())), inputs(run.arrays) {}
+struct Addresses {
+  explicit Addresses(const Run& run) : result(static_cast<std::byte*>(run.output())), inputs(run.arrays) {}
 
   [[nodiscard]] const std::byte* operand(std::size_t number, const Row& row) const {
     return static_cast<const std::byte*>(inputs[number]) + row.start[number + 1];
@@ -37,7 +37,7 @@ struct Arrays {
   std::span<void* const> inputs;
 };
 
-inline std::int64_t byte_stride(const Array& array, std::size_t axis) {
+inline std::int64_t byte_stride(const StridedArray& array, std::size_t axis) {
   return in_bytes(array.strides[axis], array.type);
 }
 
@@ -46,7 +46,8 @@ inline constexpr std::int64_t least_elements_per_thread = std::int64_t{1} << 15;
 
 inline int useful_threads(const Task& task) {
   std::int64_t elements = element_count(task.result.shape);
-  for (const Array& operand : task.operands) elements = std::max(elements, element_count(operand.shape));
+  for (const StridedArray& operand : task.operands)
+    elements = std::max(elements, element_count(operand.shape));
   return static_cast<int>(std::clamp<std::int64_t>(elements / least_elements_per_thread, 1, task.threads));
 }
 
@@ -81,7 +82,7 @@ class Loops {
     Row row{inner};
     for (row.place = begin; row.place < end;) {
       std::int64_t column = row.place % inner.length;
-      Distances start = distances_to(row.place - column);
+      ByteOffsets start = offsets_of(row.place - column);
       for (auto line = row.place / inner.length % middle.length; line < middle.length && row.place < end;) {
         row.length = std::min({inner.length - column, end - row.place, longest});
         row.start = moved(start, inner, column);
@@ -105,13 +106,13 @@ class Loops {
   }
 
  private:
-  static Distances moved(const Distances& start, const Loop& loop, std::int64_t steps) {
-    const Distances& strides = loop.strides;
+  static ByteOffsets moved(const ByteOffsets& start, const Loop& loop, std::int64_t steps) {
+    const ByteOffsets& strides = loop.strides;
     return {start[0] + steps * strides[0], start[1] + steps * strides[1], start[2] + steps * strides[2],
             start[3] + steps * strides[3]};
   }
 
-  [[nodiscard]] Distances distances_to(std::int64_t place) const;
+  [[nodiscard]] ByteOffsets offsets_of(std::int64_t place) const;
 
   std::vector<Loop> loops_;  ///< At least two, from the fastest.
   std::int64_t count_ = 1;

@@ -7,8 +7,8 @@
 namespace tilefly::graph::interpreter {
 namespace {
 
-/// A reduction with too few lanes for the threads of a large machine has its terms cut into up to so many
-/// parts.
+/// A reduction with too few results (lanes) for the threads of a large machine has its terms cut into up to
+/// so many parts.
 constexpr std::int64_t most_parts = 64;
 
 /// The axes that are folded, and the others.
@@ -19,7 +19,7 @@ struct Split {
 
 /// The result has the operand's axes, or only those that are not among `axes`.
 Split split(const Task& task, std::uint32_t axes) {
-  const Array& operand = task.operands.front();
+  const StridedArray& operand = task.operands.front();
   const bool keeps_axes = task.result.shape.size() == operand.shape.size();
   std::vector<Loop> terms;
   std::vector<Loop> lanes;
@@ -45,11 +45,12 @@ struct Reduction {
   std::int64_t parts;
   int threads;
 
-  void take(State* states, const Arrays& arrays, const Row& row, std::int64_t begin, std::int64_t end) const {
+  void take(State* states, const Addresses& arrays, const Row& row, std::int64_t begin,
+            std::int64_t end) const {
     terms.walk(begin, end, end, [&](const Row& term_row) { fold.take(states, arrays, row, term_row); });
   }
 
-  void run_whole(const Arrays& arrays) const {
+  void run_whole(const Addresses& arrays) const {
     lanes.share(threads, most_lanes, [&](const Row& row) {
       auto [states] = FreshStates(fold, row);
       take(states.data(), arrays, row, 0, terms.count());
@@ -57,7 +58,7 @@ struct Reduction {
     });
   }
 
-  void run_in_parts(const Arrays& arrays, State* partial) const {
+  void run_in_parts(const Addresses& arrays, State* partial) const {
     const std::int64_t count = lanes.count();
     const std::int64_t share = divide_up(terms.count(), parts);
     parallel_for(threads, parts, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
@@ -83,13 +84,13 @@ struct Segments {
   DType offset_type;
   std::int64_t offset_stride;
 
-  [[nodiscard]] std::int64_t offset(const Arrays& arrays, std::int64_t segment) const {
+  [[nodiscard]] std::int64_t offset(const Addresses& arrays, std::int64_t segment) const {
     const std::byte* const address = arrays.operand(1, {}) + segment * offset_stride;
     return std::clamp<std::int64_t>(load_integer(address, offset_type), 0, axis.length);
   }
 
   /// For the lanes from `begin` to before `end`.
-  void reduce(const Arrays& arrays, std::int64_t segment, std::int64_t begin, std::int64_t end) const {
+  void reduce(const Addresses& arrays, std::int64_t segment, std::int64_t begin, std::int64_t end) const {
     const std::int64_t first = offset(arrays, segment);
     const Row terms{{offset(arrays, segment + 1) - first, {0, axis.strides[1]}},
                     {0, first * axis.strides[1]}};
@@ -114,10 +115,10 @@ Plan plan_node(const Reduce& reduce, const Task& task) {
                             .lanes = lanes,
                             .parts = parts,
                             .threads = useful_threads(task)};
-  if (parts <= 1) return {.run = [reduction](const Run& run) { reduction.run_whole(Arrays(run)); }};
+  if (parts <= 1) return {.run = [reduction](const Run& run) { reduction.run_whole(Addresses(run)); }};
   return {.run =
               [reduction](const Run& run) {
-                reduction.run_in_parts(Arrays(run), reinterpret_cast<State*>(run.workspace));
+                reduction.run_in_parts(Addresses(run), reinterpret_cast<State*>(run.workspace));
               },
           .workspace_bytes = static_cast<std::size_t>(parts * lanes.count()) * sizeof(State)};
 }
@@ -131,7 +132,7 @@ Plan plan_node(const ReduceSegments& segments, const Task& task) {
                       .offset_stride = byte_stride(task.operands[1], 0)};
   return {.run = [work, count = element_count(task.result.shape),
                   threads = useful_threads(task)](const Run& run) {
-    const Arrays arrays(run);
+    const Addresses arrays(run);
     share_lines(threads, count, work.lanes.count(), [&](auto... part) { work.reduce(arrays, part...); });
   }};
 }
@@ -142,7 +143,7 @@ Plan plan_node(const Scan& scan, const Task& task) {
   return {.run = [fold, take = scan.is_exclusive ? fold.exclusive_scan : fold.inclusive_scan,
                   terms = Row{loops.terms.front()}, lanes = loops.lanes,
                   threads = useful_threads(task)](const Run& run) {
-    const Arrays arrays(run);
+    const Addresses arrays(run);
     lanes.share(threads, most_lanes,
                 [&](const Row& row) { take(FreshStates(fold, row).states.data(), arrays, row, terms); });
   }};

@@ -1,4 +1,4 @@
-// The interpreter's Shift. Each line of the result is made of stretches that are strided in the operand.
+// The interpreter's Shift. Each line of the result is made of runs that are strided in the operand.
 #include <limits>
 
 #include "graph/interpreter/loops.hpp"
@@ -19,14 +19,14 @@ struct ShiftedAxis {
 };
 
 /// What a line has from one of its indices on.
-struct Stretch {
+struct SourceRun {
   std::int64_t first = 0;  ///< The operand's index.
   std::int64_t step = 0;
   std::int64_t length = std::numeric_limits<std::int64_t>::max();
   bool is_fill = false;
 };
 
-Stretch stretch_at(std::int64_t index, const ShiftedAxis& axis, Edge edge) {
+SourceRun source_run_at(std::int64_t index, const ShiftedAxis& axis, Edge edge) {
   const std::int64_t length = axis.operand_length;
   index += axis.offset;
   if (index >= 0 && index < length) return {.first = index, .step = 1, .length = length - index};
@@ -43,7 +43,7 @@ Stretch stretch_at(std::int64_t index, const ShiftedAxis& axis, Edge edge) {
 }
 
 template <class Value>
-void copy_stretch(std::byte* to, const std::byte* from, Loop loop) {
+void copy_run(std::byte* to, const std::byte* from, Loop loop) {
   for (std::int64_t index = 0; index < loop.length; ++index)
     store(to + index * loop.strides[0], load<Value>(from + index * loop.strides[1]));
 }
@@ -60,19 +60,19 @@ struct Shifter {
     const auto* from = static_cast<const std::byte*>(run.input());
     bool is_outside = false;
     for (const ShiftedAxis& axis : others) {
-      const Stretch stretch = stretch_at(number % axis.length, axis, edge);
+      const SourceRun source = source_run_at(number % axis.length, axis, edge);
       to += number % axis.length * axis.stride;
-      from += stretch.first * axis.operand_stride;
-      is_outside = is_outside || stretch.is_fill;
+      from += source.first * axis.operand_stride;
+      is_outside = is_outside || source.is_fill;
       number /= axis.length;
     }
     while (begin < end) {
-      const Stretch stretch = is_outside ? Stretch{.is_fill = true} : stretch_at(begin, line, edge);
-      const std::int64_t length = std::min(stretch.length, end - begin);
+      const SourceRun source = is_outside ? SourceRun{.is_fill = true} : source_run_at(begin, line, edge);
+      const std::int64_t length = std::min(source.length, end - begin);
       copy(to + begin * line.stride,
-           stretch.is_fill ? static_cast<const std::byte*>(run.input(1))
-                           : from + stretch.first * line.operand_stride,
-           {.length = length, .strides = {line.stride, stretch.step * line.operand_stride}});
+           source.is_fill ? static_cast<const std::byte*>(run.input(1))
+                          : from + source.first * line.operand_stride,
+           {.length = length, .strides = {line.stride, source.step * line.operand_stride}});
       begin += length;
     }
   }
@@ -81,7 +81,7 @@ struct Shifter {
 }  // namespace
 
 Plan plan_node(const Shift& shift, const Task& task) {
-  const Array& operand = task.operands.front();
+  const StridedArray& operand = task.operands.front();
   std::vector<ShiftedAxis> axes;
   for (std::size_t axis = operand.shape.size(); axis-- > 0;) {
     axes.push_back({.length = task.result.shape[axis],
@@ -99,7 +99,7 @@ Plan plan_node(const Shift& shift, const Task& task) {
       .others = axes,
       .line = line,
       .edge = shift.edge,
-      .copy = with_type<anything>(operand.type, []<class Value>(Value) { return &copy_stretch<Value>; })};
+      .copy = with_type<anything>(operand.type, []<class Value>(Value) { return &copy_run<Value>; })};
   return {.run = [shifter, count = element_count(task.result.shape),
                   threads = useful_threads(task)](const Run& run) {
     share_lines(threads, count, shifter.line.length, [&](auto... part) { shifter.make_line(run, part...); });

@@ -8,15 +8,15 @@
 
 namespace tilefly::graph::interpreter {
 
-struct Array {
+struct StridedArray {
   DType type = DType::f32;
   Shape shape{};
   Strides strides{};
 };
 
 struct Task {
-  std::vector<Array> operands{};
-  Array result{};
+  std::vector<StridedArray> operands{};
+  StridedArray result{};
   int threads = 1;
 };
 

@@ -79,8 +79,7 @@ std::string Body::name_of(const IndexSum& sum, std::int64_t reach) {
   for (const auto& [number, factor] : sum.factors)
     most += magnitude(factor) * static_cast<double>(variables_[number].length - 1);
   const bool is_signed = most < 0x1p31;
-  const std::string_view wrapping = is_narrow(reach) ? "unsigned" : "Uint64";
-  const std::string_view type = is_signed ? "int" : wrapping;
+  const std::string_view type = is_signed ? "int" : index_type(reach);
   std::string terms = format("{}({}LL)", type, static_cast<std::int64_t>(sum.constant));
   for (const auto& [number, factor] : sum.factors)
     terms +=

@@ -1,7 +1,7 @@
 // The statements of one generated function, and its arithmetic on indices.
 //
-// Indices stay sums of multiples for as long as they can. So when a place is split into coordinates, and
-// those are multiplied by a dense array's strides, the divisions cancel before any text is written.
+// Indices stay affine expressions for as long as they can. So when a flat index is split into coordinates,
+// and those are multiplied by a dense array's strides, the divisions cancel before any text is written.
 #pragma once
 
 #include <cstdint>
@@ -39,7 +39,7 @@ class Body {
   /// The function's next parameter, which is from 0 to under `length`.
   IndexSum digit(std::int64_t length);
 
-  /// The coordinates, slowest first, of a place in a row-major array.
+  /// The coordinates, slowest first, of a flat index into a row-major array.
   Coordinates split(const IndexSum& place, std::span<const std::int64_t> lengths);
 
   /// The name of a signed integer with the sum's value, whose magnitude is known to be at most `reach`.
@@ -70,5 +70,10 @@ class Body {
 
 /// Whether 32 bits hold every index up to this, with or without a sign.
 constexpr bool is_narrow(std::int64_t reach) { return reach < std::int64_t{1} << 31; }
+
+/// The type in which a kernel counts to twice this many elements.
+constexpr std::string_view index_type(std::int64_t elements) {
+  return is_narrow(elements) ? "unsigned" : "Uint64";
+}
 
 }  // namespace tilefly::graph

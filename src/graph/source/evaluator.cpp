@@ -42,7 +42,7 @@ bool Evaluator::is_in_memory(NodeId id) const {
 }
 
 std::string Evaluator::evaluate(NodeId id, Coordinates at) {
-  while (!is_in_memory(id) && fusion_.node(id).is<Slice, Broadcast, Transpose, Reshape>()) {
+  while (!is_in_memory(id) && is_strided_view(fusion_.node(id))) {
     at = through_view(fusion_.node(id), std::move(at));
     id = fusion_.node(id).operands[0];
   }
@@ -171,7 +171,7 @@ std::string Evaluator::text(std::string_view name, DType type, std::string_view 
       "  TILEFLY_DEVICE_INLINE static bool is_aligned(const Bindings& bindings) {{ return true{}; }}\n"
       "  template <bool Aligned = false, bool Streamed = false>\n"
       "  TILEFLY_DEVICE_INLINE static {}(const Bindings& bindings{}{}) {{\n{}    {};\n  }}\n}};\n",
-      name, device_type(type), is_narrow(element_count(shape_)) ? "unsigned" : "Uint64", tests, head,
+      name, device_type(type), index_type(element_count(shape_)), tests, head,
       takes_value ? ", Value value" : "", body_.parameters(), body_.statements(), last);
 }
 

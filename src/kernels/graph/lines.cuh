@@ -1,4 +1,5 @@
-// An array as lines along the axes that are reduced or scanned, and how threads lie over them.
+// An array as lines along the axes that are reduced or scanned, and how threads map to them. A place is
+// an index along a line.
 #pragma once
 
 #include "kernels/graph/scratch.cuh"
@@ -49,7 +50,7 @@ struct LineLayout {
   static constexpr Index blocks_across = (slots - 1) / (lines_per_block * Repeats) + 1;
 };
 
-/// Where a place lies in a dense array of lines of this length.
+/// The offset of an element in a dense array of lines of this length.
 template <class Lines>
 TILEFLY_INLINE typename Lines::Index dense_place(typename Lines::Index line, typename Lines::Index place,
                                                  typename Lines::Index length) {

@@ -1,5 +1,5 @@
 // The elementwise kernel. A thread computes all its elements before it stores any, so that their loads are in
-// flight together. A stencil's neighbours meet in L1, because a block's elements form a box.
+// flight together. A stencil's neighbours hit in L1, because a block's elements form a box.
 #pragma once
 
 #include "kernels/common/primitives.cuh"

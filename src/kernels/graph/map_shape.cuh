@@ -8,7 +8,7 @@ namespace tilefly::kernels {
 inline constexpr int map_threads = 256;
 inline constexpr int map_digits = 3;
 
-/// An element has three digits, slowest first, and a block takes a box of them.
+/// An element's index has three digits (groups of axes), slowest first, and a block takes a box of them.
 struct MapShape {
   Int64 lengths[map_digits]{};  ///< The first is an argument, so that one kernel serves many sizes.
   int threads[map_digits]{};

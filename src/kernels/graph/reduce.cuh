@@ -1,5 +1,6 @@
 // One stage of a reduction. A block combines a part of each of its lines, in an order that the shape fixes.
-// If a line has several parts, the next stage takes their results as its lines.
+// If a line has several parts, the next stage takes their results as its lines. A place is an index along a
+// line.
 //
 // A source has a `State`, the `Combine` of two, and `State get(arguments, line, place)`. A sink has
 // `put(arguments, state, line, part)`.
@@ -11,7 +12,7 @@
 namespace tilefly::kernels {
 
 template <class Value, class Index>
-struct Contender {
+struct IndexedValue {
   Value value;
   Index place;
 };
@@ -32,7 +33,7 @@ struct FirstExtreme {
     // NOLINTEND(misc-redundant-expression)
     const bool is_beyond = IsGreatest ? left.value < right.value : right.value < left.value;
     const bool is_earlier = right.place < left.place;
-    // Without short cuts, which would become branches between the loads.
+    // Without short-circuiting, which would become branches between the loads.
     const bool right_wins =
         is_beyond | (right_is_nan & (!left_is_nan | is_earlier)) | ((left.value == right.value) & is_earlier);
     return {right_wins ? right.value : left.value, right_wins ? right.place : left.place};
@@ -54,8 +55,8 @@ struct LoadedValues {
 };
 
 template <class Load, class CombineType, class Index>
-struct LoadedContenders {
-  using State = Contender<typename Load::Value, Index>;
+struct LoadedIndexedValues {
+  using State = IndexedValue<typename Load::Value, Index>;
   using Combine = CombineType;
 
   static TILEFLY_DEVICE_INLINE State get(const StepArguments& arguments, Index line, Index place) {
@@ -88,7 +89,7 @@ struct StoredResults {
   }
 
   template <class Value, class Place, class Index>
-  static TILEFLY_DEVICE_INLINE void put(const StepArguments& arguments, Contender<Value, Place> winner,
+  static TILEFLY_DEVICE_INLINE void put(const StepArguments& arguments, IndexedValue<Value, Place> winner,
                                         Index line, Index /*part*/) {
     Store::store(arguments.bindings, static_cast<Int64>(winner.place), line);
   }

@@ -1,9 +1,9 @@
 // A scan in one pass. A block holds a tile of its lines in registers, scans it, and adds what came before.
 //
-// The usual look-back takes whichever sums are ready, so its rounding depends on timing. Here the tiles of a
+// Decoupled look-back takes whichever sums are ready, so its rounding depends on timing. Here the tiles of a
 // line form a fixed tree. Each posts its total, the last of each `fan` posts that of the group, and so on up.
-// What precedes a tile is then fewer than `fan` totals from each level. Blocks draw tickets, and wait only
-// for lower ones, so they cannot deadlock.
+// What precedes a tile is then fewer than `fan` totals from each level. Blocks take tickets from an atomic
+// counter, and wait only for lower ones, so they cannot deadlock.
 #pragma once
 
 #include "kernels/graph/combine.cuh"
@@ -11,8 +11,8 @@
 
 namespace tilefly::kernels {
 
-/// The totals of one block's lines, in scratch memory that starts as zeros, after the word of the tickets.
-/// Each word has 32 bits of a total and a mark, so that no fence has to order the two.
+/// The totals of one block's lines, in scratch memory that starts as zeros, after the ticket counter.
+/// Each word has 32 bits of a total and a ready flag, so that no fence has to order the two.
 template <class Tiling, class Combine, class Value>
 class ScanTree {
  public:
@@ -32,7 +32,7 @@ class ScanTree {
         const auto words = with_bits_of<Words>(total);
         TILEFLY_UNROLL
         for (int word = 0; word < Words::count; ++word) {
-          post_word(word_of(first_of(level) + own(level), word), mark | words.at[word]);
+          post_word(word_of(first_of(level) + own(level), word), ready_flag | words.at[word]);
         }
       }
       if (own(level) % fan != fan - 1) break;
@@ -55,9 +55,9 @@ class ScanTree {
         auto words = with_bits_of<Words>(Combine::template identity<Value>());
         TILEFLY_UNROLL
         for (int word = 0; word < Words::count; ++word) {
-          Uint64 seen = mark | words.at[word];
+          Uint64 seen = ready_flag | words.at[word];
           if (member < earlier) seen = watch_word(word_of(first + member, word));
-          has_all &= seen >= mark;
+          has_all &= seen >= ready_flag;
           words.at[word] = static_cast<unsigned>(seen);
         }
         totals[item] = with_bits_of<Value>(words);
@@ -70,7 +70,7 @@ class ScanTree {
 
  private:
   using Words = WordsOf<Value>;
-  static constexpr Uint64 mark = Uint64{1} << 32;
+  static constexpr Uint64 ready_flag = Uint64{1} << 32;
 
   /// The number, within its level, of the total that has this tile.
   TILEFLY_DEVICE_INLINE Index own(int level) const { return tile_ >> (Tiling::fan_bits * level); }
@@ -136,7 +136,7 @@ TILEFLY_DEVICE_INLINE Value before_warp(const StepArguments& arguments, Value ow
     total = Combine::apply(total, shared[thread_index() + (warp - own_warp) * warp_lanes]);
   }
   if constexpr (Tiling::levels > 0) {
-    // The levels are watched at once, each by a warp, since each look costs a trip to L2.
+    // The levels are polled at once, each by a warp, since each poll costs a trip to L2.
     const ScanTree<Tiling, Combine, Value> tree(arguments, set, tile);
     Value* const by_level = shared + step_threads + Tiling::column();
     if (own_warp == warps - 1) {
@@ -206,7 +206,7 @@ TILEFLY_DEVICE_INLINE void scan_lines(const StepArguments& arguments) {
   const Index first_set = (ticket - tile * across) * repeats;
   const Index first = tile * tile_length + Tiling::row() / step * step * items + Tiling::row() % step;
 
-  // The test always holds. Its branch ends the assembler's view, which would otherwise wait for some of the
+  // The test always holds. Its branch ends the basic block, or ptxas would wait for some of the
   // loads before it issued the rest.
   Value values[repeats][items]{};
   if (ticket < across * Tiling::tiles) load_tile<Tiling, Combine, Load>(arguments, first_set, first, values);

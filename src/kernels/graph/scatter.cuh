@@ -1,5 +1,5 @@
-// A scatter. One or two passes over the values tally them by destination, and a pass over the result reads
-// the tallies. All functions take flat digits.
+// A scatter. One or two passes over the values accumulate them in a tally for each destination, and a pass
+// over the result reads the tallies. All functions take a row-major index.
 #pragma once
 
 #include "kernels/graph/access.cuh"
@@ -24,8 +24,8 @@ struct ScatterShape {
   }
 };
 
-/// With `IsPrivate`, a block tallies in shared memory first, so that few destinations are not fought over by
-/// the whole device.
+/// With `IsPrivate`, a block tallies in shared memory first, which avoids contention if there are few
+/// destinations.
 template <class Shape, class Tally, class Values, class Indices, bool IsPrivate>
 TILEFLY_DEVICE_INLINE void tally_values(const StepArguments& arguments) {
   using Index = typename Shape::Index;

@@ -1,4 +1,4 @@
-// The arguments of the kernels of a step that has scratch memory. Their offsets into it are constants.
+// The arguments of a graph's reductions, scans and scatters. Offsets into the scratch memory are constants.
 #pragma once
 
 #include "kernels/graph/bindings.cuh"

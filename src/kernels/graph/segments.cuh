@@ -1,6 +1,7 @@
-// Reductions of segments, whose lengths only the device knows. Reductions first summarise each whole chunk of
-// a line, then each chunk of those summaries, and so on. A segment takes its ragged ends from each level and
-// the rest from those above, so even the longest costs its threads only a few chunks.
+// Segmented reductions. Segments are runs of a line, whose lengths only the device knows. Reductions first
+// summarise each whole chunk of a line, then each chunk of those summaries, and so on. A segment takes its
+// ragged ends from each level and the rest from those above, so even the longest costs its threads only a few
+// chunks.
 #pragma once
 
 #include "kernels/graph/reduce.cuh"
@@ -71,7 +72,7 @@ TILEFLY_DEVICE_INLINE SegmentEnds<Index> ends_of(const StepArguments& arguments,
 
 /// Sets the first word of scratch memory if any segment needs the summaries.
 template <class Tiling, class Offsets>
-TILEFLY_DEVICE_INLINE void survey_segments(const StepArguments& arguments) {
+TILEFLY_DEVICE_INLINE void find_long_segments(const StepArguments& arguments) {
   using Index = typename Tiling::Index;
   bool has_long = false;
   TILEFLY_UNROLL_BY_FOUR

@@ -1,5 +1,5 @@
-// How a scatter's values meet at a destination so that their order cannot matter: as unsigned words, which
-// start at 0, and are either added or replaced by the greater.
+// Tallies: a scatter's accumulators. They are unsigned words that start at 0 and take only integer atomic
+// sums or maxima, so the order of the updates cannot matter.
 //
 // A tally has `count` of its `Word` for each destination, from `offset` in scratch memory. `encode` makes
 // them of a value. If it is a scatter's last, `finish` gives the result from them and from the original
@@ -96,7 +96,7 @@ struct Fields {
   using Word = WordFor<Real>;
   static constexpr int digits = sizeof(Real) == sizeof(float) ? 24 : 53;
   static constexpr int bias = sizeof(Real) == sizeof(float) ? 127 : 1023;
-  // Ranks above those of finite values.
+  // Pseudo-exponents above those of finite values.
   static constexpr unsigned minus_infinity = 2 * bias + 1;
   static constexpr unsigned plus_infinity = minus_infinity + 1;
   static constexpr unsigned nan = minus_infinity + 2;
@@ -104,16 +104,16 @@ struct Fields {
   TILEFLY_DEVICE_INLINE explicit Fields(Real value) {
     constexpr Word leading_one = Word{1} << (digits - 1);
     const auto bits = with_bits_of<Word>(value);
-    const auto exponent = static_cast<unsigned>((bits & ~top_bit<Word>) / leading_one);
+    const auto biased = static_cast<unsigned>((bits & ~top_bit<Word>) / leading_one);
     is_negative = bits >= top_bit<Word>;
-    significand = bits % leading_one + (exponent == 0 ? 0 : leading_one);
-    rank = exponent == 0 ? 1 : exponent;
-    if (exponent == minus_infinity)
-      rank = significand != leading_one ? nan : (is_negative ? minus_infinity : plus_infinity);
+    significand = bits % leading_one + (biased == 0 ? 0 : leading_one);
+    exponent = biased == 0 ? 1 : biased;
+    if (biased == minus_infinity)
+      exponent = significand != leading_one ? nan : (is_negative ? minus_infinity : plus_infinity);
   }
 
   Uint64 significand;
-  unsigned rank;  ///< Of a finite value, its biased exponent, which is at least 1.
+  unsigned exponent;  ///< Biased, and at least 1.
   bool is_negative;
 };
 
@@ -125,13 +125,13 @@ TILEFLY_INLINE auto part_in(Value value, int part) {
   return part == 0 ? operations::real(value) : operations::imaginary(value);
 }
 
-/// The first pass of a floating sum: the highest rank of each part.
+/// The first pass of a floating sum: the highest exponent of each part.
 template <class Value>
-struct HighestRank : Tally<unsigned, parts_in<Value>, Merge::keep_greater, 0> {
+struct HighestExponent : Tally<unsigned, parts_in<Value>, Merge::keep_greater, 0> {
   static TILEFLY_DEVICE_INLINE void encode(const StepArguments& /*arguments*/, Value value,
                                            Uint64 /*destination*/, unsigned* words) {
     TILEFLY_UNROLL
-    for (int part = 0; part < parts_in<Value>; ++part) words[part] = Fields(part_in(value, part)).rank;
+    for (int part = 0; part < parts_in<Value>; ++part) words[part] = Fields(part_in(value, part)).exponent;
   }
 };
 
@@ -147,13 +147,13 @@ struct FixedPointSum : Tally<Uint64, parts_in<Value> * Limbs, Merge::add, Offset
                                            Uint64* words) {
     TILEFLY_UNROLL
     for (int part = 0; part < parts_in<Value>; ++part) {
-      const unsigned highest = HighestRank<Value>::words_of(arguments, destination)[part];
+      const unsigned highest = HighestExponent<Value>::words_of(arguments, destination)[part];
       const Format term(part_in(value, part));
       TILEFLY_UNROLL
       for (int limb = 0; limb < Limbs; ++limb) {
-        const int shift = static_cast<int>(term.rank - highest) - Format::digits + Bits * (limb + 1);
+        const int shift = static_cast<int>(term.exponent - highest) - Format::digits + Bits * (limb + 1);
         const Uint64 piece = shifted(term.significand, shift) % (Uint64{1} << Bits);
-        const Uint64 opposes = limb == 0 && term.rank == Format::minus_infinity ? 1 : 0;
+        const Uint64 opposes = limb == 0 && term.exponent == Format::minus_infinity ? 1 : 0;
         words[part * Limbs + limb] =
             highest >= Format::minus_infinity ? opposes : (term.is_negative ? 0 - piece : piece);
       }
@@ -163,7 +163,7 @@ struct FixedPointSum : Tally<Uint64, parts_in<Value> * Limbs, Merge::add, Offset
   static TILEFLY_DEVICE_INLINE Value finish(const StepArguments& arguments, Value original,
                                             Uint64 destination) {
     const auto finished = [&](int part) {
-      return add_part(part_in(original, part), HighestRank<Value>::words_of(arguments, destination)[part],
+      return add_part(part_in(original, part), HighestExponent<Value>::words_of(arguments, destination)[part],
                       FixedPointSum::words_of(arguments, destination) + part * Limbs);
     };
     if constexpr (ComplexValue<Value>) {
@@ -193,8 +193,8 @@ struct FixedPointSum : Tally<Uint64, parts_in<Value> * Limbs, Merge::add, Offset
       total = (total + static_cast<double>(static_cast<Int64>(limbs[limb]))) * two_to(-Bits);
     }
     // In two steps, since the whole factor may be no normal double.
-    const int exponent = static_cast<int>(highest) - Format::bias + 1;
-    const double finite = total * two_to(exponent / 2) * two_to(exponent - exponent / 2);
+    const int power = static_cast<int>(highest) - Format::bias + 1;
+    const double finite = total * two_to(power / 2) * two_to(power - power / 2);
     const auto infinity = highest_value<double>();
     const double up = highest == Format::minus_infinity ? 0 : infinity;
     const double down = limbs[0] != 0 || highest == Format::nan ? infinity : 0;

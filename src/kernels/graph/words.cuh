@@ -14,7 +14,7 @@ TILEFLY_DEVICE_INLINE void copy_bits(void* to, const void* from, Uint64 bytes) {
 TILEFLY_DEVICE_INLINE Uint64 atomic_add(Uint64* address, Uint64 value) { return atomicAdd(address, value); }
 TILEFLY_DEVICE_INLINE Uint64 atomic_max(Uint64* address, Uint64 value) { return atomicMax(address, value); }
 
-// A word of device memory that one block writes while others watch it. Nothing else is ordered with it.
+// A word of device memory that one block writes while others poll it. Nothing else is ordered with it.
 // NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes it
 TILEFLY_DEVICE_INLINE void post_word(Uint64* address, Uint64 word) {
 #if __CUDA_ARCH__ >= 700

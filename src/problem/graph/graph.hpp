@@ -88,7 +88,7 @@ struct Scatter {
   Combine combine = Combine::sum;
 };
 
-/// The operand has the node's type, unless that is an extreme's place. No bool is summed or multiplied.
+/// The operand has the node's type, unless that is an argmin or argmax. No bool is summed or multiplied.
 struct Reduce {
   std::uint32_t axes = 0;  ///< Never none.
   Combine combine = Combine::sum;
@@ -145,6 +145,7 @@ struct Node {
 inline bool is_core(const Node& node) {
   return node.is<Scatter, Reduce, ReduceSegments, Scan, Transform, Convolve, Matmul>();
 }
+inline bool is_strided_view(const Node& node) { return node.is<Slice, Broadcast, Transpose, Reshape>(); }
 
 struct Output {
   NodeId node = 0;

@@ -32,7 +32,7 @@ double child_operations(const Graph& graph, NodeId id) {
 /// The interpreter writes every node but a view to memory, and reads its operands from there.
 double operations_of(const Graph& graph, NodeId id) {
   const Node& node = graph.nodes[id];
-  if (node.is<Input, Constant, Slice, Broadcast, Transpose, Reshape>()) return 0;
+  if (node.is<Input, Constant>() || is_strided_view(node)) return 0;
   double bytes = bytes_of(node);
   for (const NodeId operand : node.operands) {
     const Node& read = graph.nodes[operand];

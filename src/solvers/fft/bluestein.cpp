@@ -4,7 +4,7 @@
 
 #include "base/checked.hpp"
 #include "base/factors.hpp"
-#include "base/roots.hpp"
+#include "solvers/fft/cpu/table_transform.hpp"
 #include "solvers/fft/steps.hpp"
 
 namespace tilefly {
@@ -16,19 +16,12 @@ constexpr std::int64_t largest_direct_prime = 13;
 /// Every solver is quick at lengths with no larger factor.
 constexpr std::int64_t largest_padded_prime = 7;
 
-auto make_chirp(std::int64_t n) {
-  return [n, root = UnitRoots(2 * n)](std::int64_t j) { return root(multiply_modulo(j, j, 2 * n)); };
-}
-
 using Spectrum = std::vector<std::complex<double>>;
 
 /// The transform of conj(c), wrapped round to `padded` values. The CPU computes it, always in double
 /// precision.
 Spectrum filter_spectrum(std::int64_t n, std::int64_t padded, int threads, Planner& planner) {
-  Spectrum values(padded);
-  const auto chirp = make_chirp(n);
-  for (std::int64_t j = 0; j < n; ++j) values[j] = values[(padded - j) % padded] = std::conj(chirp(j));
-
+  Spectrum values = bluestein_filter(n, padded);
   const FftProblem problem{.precision = DType::f64,
                            .axes = {{.length = padded, .in_stride = 1, .out_stride = 1}},
                            .in_place = true};

@@ -2,8 +2,6 @@
 // with the conjugate of the chirp exp(-pi i j^2 / n), between two products with the chirp itself.
 #include <cstring>
 
-#include "base/factors.hpp"
-#include "base/roots.hpp"
 #include "solvers/fft/cpu/table.hpp"
 #include "solvers/fft/cpu/table_transform.hpp"
 #include "solvers/fft/cpu/transform.hpp"
@@ -34,15 +32,10 @@ class Bluestein final : public Transform {
   }
 
   std::size_t make_tables() override {
-    const UnitRoots roots(2 * length_);
-    std::vector<std::complex<double>> spectrum(padded_length_);
+    const auto chirp = make_chirp(length_);
     chirp_.reserve(length_);
-    for (std::int64_t index = 0; index < length_; ++index) {
-      const Exact chirp = roots(multiply_modulo(index, index, 2 * length_));
-      chirp_.append(chirp);
-      spectrum[index] = std::complex<double>(std::conj(chirp));
-      spectrum[(padded_length_ - index) % padded_length_] = spectrum[index];
-    }
+    for (std::int64_t index = 0; index < length_; ++index) chirp_.append(chirp(index));
+    std::vector<std::complex<double>> spectrum = bluestein_filter(length_, padded_length_);
     transform_table(spectrum);
     // The spectrum is even, so the mean of two entries has less error than either.
     spectrum_.reserve(padded_length_);

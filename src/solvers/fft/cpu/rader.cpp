@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "base/factors.hpp"
-#include "base/roots.hpp"
 #include "solvers/fft/cpu/table.hpp"
 #include "solvers/fft/cpu/table_transform.hpp"
 #include "solvers/fft/cpu/transform.hpp"
@@ -35,14 +34,12 @@ class Rader final : public Transform {
     // After the cycle come two copies of x[0], of which the second becomes the output at 0.
     input_order_.assign(length_ + 1, 0);
     output_order_.assign(length_, length_);
-    const UnitRoots roots(length_);
-    std::vector<std::complex<double>> spectrum(cycle);
     for (std::int64_t exponent = 0, power = 1; exponent < cycle; ++exponent) {
       input_order_[exponent] = power;
       output_order_[power] = exponent;
-      spectrum[(cycle - exponent) % cycle] = std::complex<double>(roots(power));
       power = multiply_modulo(power, generator, length_);
     }
+    std::vector<std::complex<double>> spectrum = rader_filter(length_);
     transform_table(spectrum);
     // These are Gauss sums, whose known sizes take out half of the transform's error.
     const long double size = std::sqrt(static_cast<long double>(length_)) / cycle;

@@ -6,6 +6,22 @@
 
 namespace tilefly {
 
+std::vector<std::complex<double>> bluestein_filter(std::int64_t length, std::int64_t padded) {
+  const auto chirp = make_chirp(length);
+  std::vector<std::complex<double>> filter(padded);
+  for (std::int64_t j = 0; j < length; ++j) filter[j] = filter[(padded - j) % padded] = std::conj(chirp(j));
+  return filter;
+}
+
+std::vector<std::complex<double>> rader_filter(std::int64_t prime) {
+  const UnitRoots roots(prime);
+  const std::int64_t generator = primitive_root(prime);
+  std::vector<std::complex<double>> filter(prime - 1);
+  for (std::int64_t q = prime - 1, power = 1; q > 0; --q, power = multiply_modulo(power, generator, prime))
+    filter[q % (prime - 1)] = roots(power);
+  return filter;
+}
+
 void transform_table(std::vector<std::complex<double>>& values) {
   using namespace cpu_fft;
   if (values.empty()) return;

@@ -19,17 +19,6 @@ using kernels::StepKind;
 using Root = std::complex<long double>;
 using Values = std::vector<std::complex<double>>;
 
-/// exp(-i pi j^2 / n), with the square reduced in integers.
-class Chirp {
- public:
-  explicit Chirp(std::int64_t length) : order_(2 * length), roots_(order_) {}
-  Root operator()(std::int64_t index) const { return roots_(index * index % order_); }
-
- private:
-  std::int64_t order_;
-  UnitRoots roots_;
-};
-
 /// g^q modulo the prime for a generator g, or g^-q.
 std::vector<std::uint16_t> generator_powers(std::int64_t prime, bool rising) {
   const std::int64_t generator = primitive_root(prime);
@@ -40,24 +29,6 @@ std::vector<std::uint16_t> generator_powers(std::int64_t prime, bool rising) {
     powers[rising ? exponent : (count - exponent) % count] = static_cast<std::uint16_t>(power);
   }
   return powers;
-}
-
-Values rader_filter(std::int64_t prime) {
-  const UnitRoots roots(prime);
-  Values filter;
-  for (const std::uint16_t power : generator_powers(prime, false)) filter.emplace_back(roots(power));
-  return filter;
-}
-
-Values bluestein_filter(std::int64_t length, std::int64_t padded) {
-  const Chirp chirp(length);
-  Values filter(static_cast<std::size_t>(padded));
-  for (std::int64_t index = 0; index < length; ++index) {
-    const std::complex<double> value(std::conj(chirp(index)));
-    filter[static_cast<std::size_t>(index)] = filter[static_cast<std::size_t>((padded - index) % padded)] =
-        value;
-  }
-  return filter;
 }
 
 std::function<Root(std::int64_t)> step_entries(const kernels::Access& access, bool is_source) {
@@ -122,8 +93,9 @@ void Tables::add(kernels::Access& access, bool is_source) {
     access.prime_table = permutation(access.length, is_source);
   if (access.prime_method == PrimeMethod::chirp) {
     const std::int64_t length = access.length;
-    access.prime_table = once(chirp_offsets_, length,
-                              [&] { return append_cached("chirp", length, [&] { return Chirp(length); }); });
+    access.prime_table = once(chirp_offsets_, length, [&] {
+      return append_cached("chirp", length, [&] { return make_chirp(length); });
+    });
   }
 }
 

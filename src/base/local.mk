@@ -14,6 +14,8 @@ libcommon_la_SOURCES += \
   src/base/format.hpp \
   src/base/host_memory.cpp \
   src/base/host_memory.hpp \
+  src/base/host_ranges.cpp \
+  src/base/host_ranges.hpp \
   src/base/inline_vector.hpp \
   src/base/log.hpp \
   src/base/lru_cache.hpp \

@@ -54,6 +54,15 @@ void QueuedWork::observe(std::uint64_t context_id) noexcept {
   for (const Mark& mark : marks_) observe_event(mark.event);
 }
 
+bool QueuedWork::has_finished(unsigned long long stream_id) {
+  const std::unique_lock waiting(waiting_mutex_, std::try_to_lock);
+  if (!waiting) return false;
+  const std::scoped_lock lock(mutex_);
+  const OutsideCapture outside;
+  const auto mark = std::ranges::find(marks_, stream_id, &Mark::stream_id);
+  return mark == marks_.end() || observe_event(mark->event);
+}
+
 void QueuedWork::wait(std::uint64_t context_id) noexcept {
   const std::scoped_lock waiting(waiting_mutex_);
   if (is_on_legacy_stream_.exchange(false)) wait_for_legacy_stream();

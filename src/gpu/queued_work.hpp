@@ -26,6 +26,9 @@ class QueuedWork {
   /// the stream-ordered frees before them as done.
   void observe(std::uint64_t context_id) noexcept;
 
+  /// Whether all that was noted on a stream other than the legacy one is known to be done. It never waits.
+  bool has_finished(unsigned long long stream_id);
+
   /// Waits for all that was noted.
   void wait(std::uint64_t context_id) noexcept;
 

@@ -77,11 +77,6 @@ void Event::wait() const {
   check(driver().cuEventSynchronize(event_of(handle_.get())), "finish the queued work");
 }
 
-bool Event::has_passed() const {
-  const OutsideCapture outside;
-  return driver().cuEventQuery(event_of(handle_.get())) == CUDA_SUCCESS;
-}
-
 Timer::Timer(const Device& device) : start_(create_event(device)), stop_(create_event(device)) {}
 
 void Timer::start(Stream stream) { record_on(start_, stream); }

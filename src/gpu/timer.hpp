@@ -15,9 +15,6 @@ class Event {
   void record(Stream stream);
   void wait() const;
 
-  /// Never waits. True if it was never recorded.
-  [[nodiscard]] bool has_passed() const;
-
  private:
   std::shared_ptr<void> handle_;
 };

@@ -86,7 +86,7 @@ PooledMemory::PooledMemory(const Device&, std::size_t, Stream stream) : stream_(
 PooledMemory::~PooledMemory() = default;
 void copy_bytes(void*, const void*, std::size_t, Stream) { refuse(); }
 std::shared_ptr<KeptWorkspace> KeptWorkspace::of(const Device&, std::size_t, std::size_t) { refuse(); }
-bool KeptWorkspace::lend(Stream, const std::function<void(std::byte*)>&) { refuse(); }
+void KeptWorkspace::queue_on(Stream, const std::function<void(std::byte*)>&) { refuse(); }
 void fill_bytes(void*, unsigned char, std::size_t, Stream) { refuse(); }
 
 int Kernel::resident_blocks() const { refuse(); }

@@ -157,8 +157,10 @@ class KeptWorkspace : public OnGpu {
     return gpu::KeptWorkspace::of(device(), bytes, limit);
   }
 
-  static bool lends(gpu::KeptWorkspace& block, void* stream) {
-    return block.lend(stream, [](std::byte*) {});
+  static std::byte* block_for(gpu::KeptWorkspace& workspace, void* stream) {
+    std::byte* given = nullptr;
+    workspace.queue_on(stream, [&](std::byte* block) { given = block; });
+    return given;
   }
 };
 
@@ -174,31 +176,35 @@ TEST_F(KeptWorkspace, IsSharedBySizeWithinItsLimitsAndGoesWithItsLastHolder) {
 }
 
 TEST_F(KeptWorkspace, GoesToAnotherStreamOnlyOnceItsRunsHaveFinished) {
-  const auto block = of(256);
-  const auto created = independent_stream();
-  for (const auto& [first, second] :
-       {std::pair<void*, void*>{nullptr, created.get()}, {created.get(), nullptr}}) {
+  const auto workspace = of(256);
+  const std::array streams{independent_stream(), independent_stream()};
+  std::byte* const block = block_for(*workspace, streams[0].get());
+  ASSERT_NE(block, nullptr);
+  for (const int turn : {0, 1}) {
+    void* const first = streams[turn].get();
+    void* const second = streams[1 - turn].get();
     delay(first);
-    EXPECT_TRUE(lends(*block, first));
-    EXPECT_TRUE(lends(*block, first));
-    EXPECT_FALSE(lends(*block, second));
+    // A run that fails may have queued some of its work.
+    const auto fail_midway = [](std::byte*) { fail(Status::unsupported, "part of the way"); };
+    EXPECT_EQ(status_of([&] { workspace->queue_on(first, fail_midway); }), Status::unsupported);
+    EXPECT_EQ(block_for(*workspace, second), nullptr);
+    EXPECT_THAT(block_for(*workspace, nullptr), testing::AllOf(testing::NotNull(), testing::Ne(block)));
+    EXPECT_EQ(block_for(*workspace, first), block);
     gpu::synchronize(first);
-    EXPECT_TRUE(lends(*block, second));
-    gpu::synchronize(second);
+    EXPECT_EQ(block_for(*workspace, second), block);
   }
 }
 
-TEST_F(KeptWorkspace, IsNotLentToAGraphOrTwiceOrAwayAfterAFailure) {
-  const auto block = of(256);
+TEST_F(KeptWorkspace, IsNotLentToAGraphOrToTwoThreadsOrOnAFullGpu) {
+  const auto workspace = of(mebibyte);
   const ProgramStream stream;
-  static_cast<void>(stream.capture([&] { EXPECT_FALSE(lends(*block, stream.get())); }));
-  const auto fail_midway = [&](std::byte*) {
-    std::thread([&] { EXPECT_FALSE(lends(*block, nullptr)); }).join();
-    fail(Status::device_error, "a launch has failed");
-  };
-  EXPECT_EQ(status_of([&] { block->lend(nullptr, fail_midway); }), Status::device_error);
-  EXPECT_FALSE(lends(*block, stream.get()));
-  EXPECT_TRUE(lends(*block, nullptr));
+  static_cast<void>(stream.capture([&] { EXPECT_EQ(block_for(*workspace, stream.get()), nullptr); }));
+  workspace->queue_on(nullptr, [&](std::byte*) {
+    std::thread([&] { EXPECT_EQ(block_for(*workspace, nullptr), nullptr); }).join();
+  });
+  if (!on_standin()) return;  // Filling a real GPU would fail the tests beside this one.
+  const auto ballast = fill_gpu(0);
+  EXPECT_EQ(block_for(*of(32 * mebibyte), stream.get()), nullptr);
 }
 
 TEST_F(KeptMemory, OfAOneCallFormSparesThePoolUntilTwoStreamsNeedItAtOnce) {

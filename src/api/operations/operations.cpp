@@ -17,13 +17,16 @@ std::optional<Problem> problem_of(const Call& call) {
 
 Call call_of(Parameters parameters, std::initializer_list<const tilefly_array*> inputs,
              const tilefly_array* output) {
-  Call call{.parameters = std::move(parameters)};
-  const auto take = [&call](const tilefly_array* array) {
-    call.omitted[call.inputs.size()] = array == nullptr;
-    return array != nullptr ? *array : tilefly_array{};
+  Call call;
+  call.parameters = std::move(parameters);
+  call.inputs.resize(inputs.size());
+  std::size_t index = 0;
+  const auto take = [&](const tilefly_array* given, tilefly_array& view) {
+    call.omitted[index++] = given == nullptr;
+    if (given != nullptr) view = *given;
   };
-  for (const tilefly_array* input : inputs) call.inputs.push_back(take(input));
-  call.output = take(output);
+  for (const tilefly_array* input : inputs) take(input, call.inputs[index]);
+  take(output, call.output);
   return call;
 }
 

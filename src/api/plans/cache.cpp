@@ -34,18 +34,27 @@ std::span<const double> window_in(const Parameters& parameters) {
   return std::visit(window_of, parameters);
 }
 
+/// Values of at most a byte each, as one word. Hashing and comparing cost by the word.
+template <class... Values>
+std::uint64_t as_word(Values... values) {
+  static_assert(sizeof...(values) <= sizeof(std::uint64_t));
+  std::uint64_t word = 0;
+  ((word = word << 8U | static_cast<std::uint8_t>(values)), ...);
+  return word;
+}
+
 class Key {
  public:
   Key(const Call& call, const Options& options, const Residence& residence)
       : solver_(options.solver), parameters_(call.parameters) {
     const Target& target = residence.target;
-    add(parameters_.index(), call.in_place(), options.effort);
-    add(target.place, target.accuracy, target.threads, target.max_workspace_bytes,
-        residence.reason == PlacementReason::gpu_is_faster, options.backend == Backend::cpu);
+    add(as_word(parameters_.index(), call.in_place(), options.effort, target.place, target.accuracy,
+                residence.reason == PlacementReason::gpu_is_faster, options.backend == Backend::cpu),
+        target.threads, target.max_workspace_bytes);
     if (target.device != nullptr) add(target.device->ordinal(), target.device->generation());
     for (std::size_t index = 0; index < call.array_count(); ++index) {
       const tilefly_array& array = call.array(index);
-      add(array.dtype, array.rank, array.flags, residence.on_device[index]);
+      add(as_word(array.dtype, array.rank, residence.on_device[index]) << 32U | array.flags);
       for (int axis = 0; axis < array.rank; ++axis)
         add(array.shape[axis], array.shape[axis] == 1 ? 0 : array.stride[axis]);
     }
@@ -67,7 +76,7 @@ class Key {
   };
 
  private:
-  static constexpr std::size_t max_words = 11 + max_call_arrays * (4 + 2 * TILEFLY_MAX_RANK);
+  static constexpr std::size_t max_words = 5 + max_call_arrays * (1 + 2 * TILEFLY_MAX_RANK);
 
   template <class... Values>
   void add(Values... values) {
@@ -133,7 +142,7 @@ KeptPlan plan_to_keep(const Call& call, const Options& options, const Residence&
   KeptPlan kept{.plan = std::move(earlier)};
   try {
     std::unique_ptr<tilefly_plan> plan = make_plan(call, options, residence);
-    if (const Target& target = plan->target; target.place == Place::gpu && !gpu::has_lacked_memory())
+    if (const Target& target = plan->target; target.place == Place::gpu)
       plan->workspace =
           gpu::KeptWorkspace::of(*target.device, plan->root->workspace_bytes, target.max_workspace_bytes);
     kept.plan = std::move(plan);

@@ -6,6 +6,7 @@
 #include "api/operations/operations.hpp"
 #include "api/placement.hpp"
 #include "base/error.hpp"
+#include "base/host_ranges.hpp"
 #include "gpu/caller.hpp"
 #include "gpu/memory.hpp"
 
@@ -17,6 +18,9 @@ std::array<Location, max_call_arrays> locations_of(const Call& call, Roles roles
   for (std::size_t index = 0; index < roles.size(); ++index) {
     const tilefly_array& array = call.array(index);
     if (call.omitted[index] || is_empty(array) || has_flag(array, TILEFLY_FIXED)) continue;
+    // Scalars are mostly on the stack, and the driver takes longest over an address that it does not know.
+    if (roles[index].is_scalar && array.memory != TILEFLY_MEMORY_DEVICE && is_plainly_on_host(array.data))
+      continue;
     const bool follows_input = index > 0 && call.in_place() && array.memory == TILEFLY_MEMORY_DETECT;
     locations[index] = follows_input ? locations[0] : location_of(roles[index].name, array);
   }

@@ -8,6 +8,7 @@
 #include "api/plans/plan.hpp"
 #include "base/error.hpp"
 #include "base/host_memory.hpp"
+#include "base/host_ranges.hpp"
 #include "base/log.hpp"
 #include "gpu/caller.hpp"
 #include "gpu/memory.hpp"
@@ -42,15 +43,10 @@ void run_on_cpu(const tilefly_plan& plan, const Plan& root, Run run) {
 }
 
 void run_with_workspace(const tilefly_plan& plan, Run run) {
-  const auto run_with = [&](std::byte* workspace) {
-    run.workspace = workspace;
-    plan.root->run(run);
-  };
-  if (run.workspace != nullptr) {
-    plan.root->run(run);
-  } else if (!plan.workspace || !plan.workspace->lend(run.stream, run_with)) {
-    run_with(gpu::PooledMemory(*plan.target.device, plan.root->workspace_bytes, run.stream).data());
-  }
+  const gpu::PooledMemory borrowed(*plan.target.device,
+                                   run.workspace == nullptr ? plan.root->workspace_bytes : 0, run.stream);
+  if (run.workspace == nullptr) run.workspace = borrowed.data();
+  plan.root->run(run);
 }
 
 /// Such work is complete on return, so it may follow a stream of any context.
@@ -131,6 +127,7 @@ void* checked_pointer(const PlannedArray& array, const void* const* pointers, co
   }
   void* const address = const_cast<void*>(pointers[array.position]);
   if (array.role.is_scalar && (address == nullptr || target.place != Place::gpu)) return address;
+  if (array.is_read_early() && is_plainly_on_host(address)) return address;
   if (address == nullptr) fail(Status::invalid, "the pointer for {} is NULL", array.role.name);
   check_memory(array.role.name, address, array.on_device ? target.device : nullptr);
   return address;
@@ -169,6 +166,11 @@ void execute(const tilefly_plan& plan, std::span<void*> addresses, gpu::Stream s
           .stream = stream};
   if (place == Place::cpu) {
     run_on_cpu(plan, *plan.root, run);
+  } else if (plan.workspace) {
+    plan.workspace->queue_on(stream, [&](std::byte* kept) {
+      run.workspace = kept;
+      run_with_workspace(plan, run);
+    });
   } else if (place == Place::gpu) {
     gpu::queue_on(*plan.target.device, plan.generation, stream, "plan",
                   [&] { run_with_workspace(plan, run); });

@@ -9,8 +9,6 @@ libcompat_fftw3_la_SOURCES = \
   src/compat/fftw3/fortran_names.inc \
   src/compat/fftw3/handles.cpp \
   src/compat/fftw3/handles.hpp \
-  src/compat/fftw3/host_ranges.cpp \
-  src/compat/fftw3/host_ranges.hpp \
   src/compat/fftw3/memory.cpp \
   src/compat/fftw3/memory.hpp \
   src/compat/fftw3/original.cpp \

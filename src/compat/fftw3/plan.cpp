@@ -4,7 +4,7 @@
 
 #include "api/private/common.hpp"
 #include "base/error.hpp"
-#include "compat/fftw3/host_ranges.hpp"
+#include "base/host_ranges.hpp"
 #include "compat/fftw3/planner_settings.hpp"
 #include "compat/tally.hpp"
 

@@ -26,11 +26,6 @@ tests_compat_fftw3_fftw3_test_SOURCES = $(fftw3_test_sources)
 tests_compat_fftw3_fftw3_test_LDADD = libtilefly-fftw3.la $(public_test_ldadd)
 tests_compat_fftw3_fftw3_test_LDFLAGS = $(test_ldflags)
 
-test_programs += tests/compat/fftw3/host_ranges_test
-tests_compat_fftw3_host_ranges_test_SOURCES = tests/compat/fftw3/host_ranges_test.cpp
-tests_compat_fftw3_host_ranges_test_LDADD = src/compat/fftw3/host_ranges.lo $(GTEST_LIBS)
-tests_compat_fftw3_host_ranges_test_LDFLAGS = $(test_ldflags)
-
 ## The same tests, linked with FFTW instead. routes_test.sh runs them.
 if HAVE_FFTW_THREADS
 check_PROGRAMS += tests/compat/fftw3/with_fftw

@@ -3,10 +3,10 @@
 // out blocks from fftw_malloc too: programs release them with free.
 #pragma once
 
-namespace tilefly::fftw {
+namespace tilefly {
 
 /// Whether `address` is in the C library's main heap, the main program's static data, or the part of the
 /// calling thread's stack that is in use.
 bool is_plainly_on_host(const void* address);
 
-}  // namespace tilefly::fftw
+}  // namespace tilefly

@@ -1,4 +1,4 @@
-#include "compat/fftw3/host_ranges.hpp"
+#include "base/host_ranges.hpp"
 
 #include <gtest/gtest.h>
 #include <sys/mman.h>
@@ -8,7 +8,7 @@
 #include <array>
 #include <thread>
 
-namespace tilefly::fftw {
+namespace tilefly {
 namespace {
 
 constexpr std::size_t mapping_bytes = 1 << 20;
@@ -72,4 +72,4 @@ TEST_F(HostRanges, WhatLiesAboveACoroutinesStackIsNotKnown) {
 }
 
 }  // namespace
-}  // namespace tilefly::fftw
+}  // namespace tilefly

@@ -1,4 +1,4 @@
-#include "compat/fftw3/host_ranges.hpp"
+#include "base/host_ranges.hpp"
 
 #include <link.h>
 #include <pthread.h>
@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <span>
 
-namespace tilefly::fftw {
+namespace tilefly {
 namespace {
 
 /// The main thread's stack is mapped only as it grows. Whatever its limit, Linux keeps this much clear.
@@ -71,4 +71,4 @@ bool is_plainly_on_host(const void* address) {
   return static_data.has(number) || is_in_heap(number) || is_on_stack(number);
 }
 
-}  // namespace tilefly::fftw
+}  // namespace tilefly

@@ -21,29 +21,29 @@ constexpr std::size_t surely_room_bytes = std::size_t{64} << 20;
 /// After a lack of memory, time enough to begin on the kernels of one more candidate, which may need less.
 constexpr std::chrono::milliseconds compiling_after_lack{500};
 
-struct OwnCall {
+struct OwnState {
   ExitDelay delay;
-  Call call;
+  CallState call;
 };
 
 /// It has no destructor, since a thread_local's would keep the library from being unloaded.
 struct Thread {
-  Call* call = nullptr;
+  CallState* call = nullptr;
   int depth = 0;
-  alignas(OwnCall) std::array<std::byte, sizeof(OwnCall)> room{};
-  OwnCall* own = nullptr;
+  alignas(OwnState) std::array<std::byte, sizeof(OwnState)> room{};
+  OwnState* own = nullptr;
 };
 
 constinit thread_local Thread this_thread;
 
 }  // namespace
 
-Call* current_call() { return this_thread.call; }
+CallState* current_call() { return this_thread.call; }
 
 void begin_call(const Device* device) noexcept {
   Thread& thread = this_thread;
   if (thread.depth++ > 0) return;
-  thread.own = new (thread.room.data()) OwnCall;
+  thread.own = new (thread.room.data()) OwnState;
   thread.call = &thread.own->call;
   thread.call->device = device;
 }
@@ -55,7 +55,9 @@ void end_call() noexcept {
   std::destroy_at(thread.own);
 }
 
-JoinedCall::JoinedCall(Call* call) : outer_(std::exchange(this_thread.call, call)) { ++this_thread.depth; }
+JoinedCall::JoinedCall(CallState* call) : outer_(std::exchange(this_thread.call, call)) {
+  ++this_thread.depth;
+}
 
 JoinedCall::~JoinedCall() {
   --this_thread.depth;
@@ -71,9 +73,9 @@ std::size_t free_bytes() {
 }
 
 void fail_for_lack_of_memory(const std::string& message) {
-  if (Call* const call = current_call()) {
+  if (CallState* const call = current_call()) {
     call->has_lacked_memory = true;
-    Call::Time unset = Call::Time::max();
+    CallState::Time unset = CallState::Time::max();
     call->compiles_until.compare_exchange_strong(unset,
                                                  std::chrono::steady_clock::now() + compiling_after_lack);
   }
@@ -81,7 +83,7 @@ void fail_for_lack_of_memory(const std::string& message) {
 }
 
 bool gpu_is_full() {
-  const Call* const call = current_call();
+  const CallState* const call = current_call();
   if (call == nullptr || call->device == nullptr || call->device->is_offline()) return false;
   if (free_bytes() >= surely_room_bytes) return false;
   const OutsideCapture outside;
@@ -94,7 +96,7 @@ bool gpu_is_full() {
 
 void check_worth_compiling() {
   if (exit_is_overdue()) fail(Status::no_gpu, "no kernel is compiled while the process is exiting");
-  Call* const call = current_call();
+  CallState* const call = current_call();
   if (call == nullptr) return;
   // A small plan may still fit in pages that are partly used, so even a full GPU gets one kernel.
   if (std::chrono::steady_clock::now() > call->compiles_until.load() ||

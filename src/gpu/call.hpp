@@ -9,7 +9,7 @@
 
 namespace tilefly::gpu {
 
-struct Call {
+struct CallState {
   using Time = std::chrono::steady_clock::time_point;
 
   const Device* device = nullptr;
@@ -19,13 +19,13 @@ struct Call {
 };
 
 /// Null outside a DeviceScope.
-Call* current_call();
+CallState* current_call();
 
 /// Puts a thread to work for a call that another thread began, and waits in. If that is null, the thread's
 /// work is no call, and exit does not wait for it. The thread still needs a DeviceScope.
 class JoinedCall {
  public:
-  explicit JoinedCall(Call* call);
+  explicit JoinedCall(CallState* call);
   ~JoinedCall();  // NOLINT(performance-trivially-destructible): only without CUDA
   JoinedCall(const JoinedCall&) = delete;
   JoinedCall& operator=(const JoinedCall&) = delete;
@@ -33,19 +33,19 @@ class JoinedCall {
   JoinedCall& operator=(JoinedCall&&) = delete;
 
  private:
-  Call* outer_;
+  CallState* outer_;
 };
 
-/// Whether the GPU has had too little memory for something in this call. A plan that is found after that is a
-/// stopgap, which must not be kept as the best.
+/// Whether the GPU has had too little memory for something in this call. A plan that is found after that
+/// may not be the best, and must not be kept as such.
 inline bool has_lacked_memory() {
-  const Call* const call = current_call();
+  const CallState* const call = current_call();
   return call != nullptr && call->has_lacked_memory;
 }
 
 /// Soon after a lack of memory no more kernels are compiled, unless this says that a way round it was found.
 inline void allow_compiling_again() {
-  if (Call* const call = current_call()) call->compiles_until = Call::Time::max();
+  if (CallState* const call = current_call()) call->compiles_until = CallState::Time::max();
 }
 
 /// Of the GPU. Needs a DeviceScope, and takes about 5 microseconds.

@@ -57,7 +57,7 @@ ContextState state_in(std::uint64_t generation, const Device& device, const char
 
 /// Outside a call, it is the program that asks for a release.
 bool may_release_in(CUcontext context) {
-  const Call* const call = current_call();
+  const CallState* const call = current_call();
   CUcontext current = nullptr;
   return call == nullptr || (call->device != nullptr && driver().cuCtxGetCurrent(&current) == CUDA_SUCCESS &&
                              current == context);

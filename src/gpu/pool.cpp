@@ -24,8 +24,8 @@ constexpr std::size_t kept_share_of_memory = 8;
 constexpr std::size_t idle_bytes = std::size_t{32} << 20;
 
 /// Memory goes back from 1.25 to 1.5 s after the last use. Mapping it again then costs a few percent.
-constexpr std::chrono::milliseconds time_between_looks{250};
-constexpr int looks_until_idle = 6;
+constexpr std::chrono::milliseconds poll_interval{250};
+constexpr int polls_until_idle = 6;
 
 }  // namespace
 
@@ -53,7 +53,7 @@ CUmemoryPool Pool::handle() {
 }
 
 void Pool::note_use() noexcept {
-  idle_looks_.store(0, std::memory_order_relaxed);
+  idle_polls_.store(0, std::memory_order_relaxed);
   if (is_watched_ || !holds_too_much()) return;
   try {
     start_watching();
@@ -91,16 +91,16 @@ void Pool::watch() {
   const OutsideCapture outside;
   std::unique_lock lock(mutex_);
   while (is_watched_ && !is_stopped_) {
-    stop_came_.wait_for(lock, time_between_looks, [this] { return is_stopped_; });
-    if (++idle_looks_ < looks_until_idle && !is_stopped_) continue;
+    stop_came_.wait_for(lock, poll_interval, [this] { return is_stopped_; });
+    if (++idle_polls_ < polls_until_idle && !is_stopped_) continue;
     // Trimming needs no context, and is enough if the program has waited for its work, as it should before it
-    // resets or destroys one. What queued work still needs stays, until a later look.
+    // resets or destroys one. What queued work still needs stays, until a later poll.
     trim_to(idle_bytes);
     if (holds_too_much()) {
       for_each_context(device_, &Context::observe_queued_work);
       trim_to(idle_bytes);
     }
-    // A use that comes after the question must find the pool unwatched.
+    // A use that comes after this check must find the pool unwatched.
     is_watched_ = false;
     is_watched_ = holds_too_much();
   }

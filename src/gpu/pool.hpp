@@ -46,7 +46,7 @@ class Pool {
   std::atomic<bool> is_made_ = false;
   std::atomic<CUmemoryPool> handle_ = nullptr;
 
-  std::atomic<int> idle_looks_ = 0;  ///< How often the watcher has looked since the last use.
+  std::atomic<int> idle_polls_ = 0;  ///< How often the watcher has polled since the last use.
   std::atomic<bool> is_watched_ = false;
   std::mutex mutex_;
   std::condition_variable stop_came_;

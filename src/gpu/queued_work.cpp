@@ -32,15 +32,15 @@ bool observe_event(CUevent event) {
 
 }  // namespace
 
-void QueuedWork::note(std::uint64_t context_id, CUstream stream, bool always_marks) noexcept {
-  if (is_legacy_stream(stream) && !always_marks) {
+void QueuedWork::note(std::uint64_t context_id, CUstream stream, bool always_records) noexcept {
+  if (is_legacy_stream(stream) && !always_records) {
     is_on_legacy_stream_.store(true, std::memory_order_release);
     return;
   }
   try {
     if (is_capturing(stream)) return;
     const std::scoped_lock lock(mutex_);
-    if (std::exchange(context_id_, context_id) != context_id) marks_.clear();
+    if (std::exchange(context_id_, context_id) != context_id) events_.clear();
     check(driver().cuEventRecord(event_for(stream), stream), "record an event");
   } catch (const std::exception&) {
     const OutsideCapture outside;
@@ -51,7 +51,7 @@ void QueuedWork::note(std::uint64_t context_id, CUstream stream, bool always_mar
 void QueuedWork::observe(std::uint64_t context_id) noexcept {
   const std::scoped_lock lock(mutex_);
   if (context_id_ != context_id) return;
-  for (const Mark& mark : marks_) observe_event(mark.event);
+  for (const StreamEvent& entry : events_) observe_event(entry.event);
 }
 
 bool QueuedWork::has_finished(unsigned long long stream_id) {
@@ -59,21 +59,21 @@ bool QueuedWork::has_finished(unsigned long long stream_id) {
   if (!waiting) return false;
   const std::scoped_lock lock(mutex_);
   const OutsideCapture outside;
-  const auto mark = std::ranges::find(marks_, stream_id, &Mark::stream_id);
-  return mark == marks_.end() || observe_event(mark->event);
+  const auto entry = std::ranges::find(events_, stream_id, &StreamEvent::stream_id);
+  return entry == events_.end() || observe_event(entry->event);
 }
 
 void QueuedWork::wait(std::uint64_t context_id) noexcept {
   const std::scoped_lock waiting(waiting_mutex_);
   if (is_on_legacy_stream_.exchange(false)) wait_for_legacy_stream();
-  std::vector<Mark> marks;
+  std::vector<StreamEvent> events;
   {
     const std::scoped_lock lock(mutex_);
-    if (context_id_ == context_id) marks.swap(marks_);
+    if (context_id_ == context_id) events.swap(events_);
   }
-  for (const Mark& mark : marks) {
-    driver().cuEventSynchronize(mark.event);
-    driver().cuEventDestroy(mark.event);
+  for (const StreamEvent& entry : events) {
+    driver().cuEventSynchronize(entry.event);
+    driver().cuEventDestroy(entry.event);
   }
 }
 
@@ -81,19 +81,19 @@ void QueuedWork::wait(std::uint64_t context_id) noexcept {
 /// once.
 CUevent QueuedWork::event_for(CUstream stream) {
   const unsigned long long stream_id = id_of(stream);
-  auto mark = std::ranges::find(marks_, stream_id, &Mark::stream_id);
-  if (mark != marks_.end()) return mark->event;
+  auto entry = std::ranges::find(events_, stream_id, &StreamEvent::stream_id);
+  if (entry != events_.end()) return entry->event;
 
   const OutsideCapture outside;
-  mark = std::ranges::find_if(marks_, observe_event, &Mark::event);
-  if (mark != marks_.end()) {
-    mark->stream_id = stream_id;
-    return mark->event;
+  entry = std::ranges::find_if(events_, observe_event, &StreamEvent::event);
+  if (entry != events_.end()) {
+    entry->stream_id = stream_id;
+    return entry->event;
   }
-  marks_.reserve(marks_.size() + 1);
+  events_.reserve(events_.size() + 1);
   CUevent event = nullptr;
   check(driver().cuEventCreate(&event, CU_EVENT_DISABLE_TIMING), "make an event");
-  marks_.push_back({.stream_id = stream_id, .event = event});
+  events_.push_back({.stream_id = stream_id, .event = event});
   return event;
 }
 

@@ -19,8 +19,8 @@ namespace tilefly::gpu {
 class QueuedWork {
  public:
   /// Notes what is on the stream by now. What a graph captures is not queued.
-  /// `always_marks` leaves an event on the legacy stream too.
-  void note(std::uint64_t context_id, CUstream stream, bool always_marks) noexcept;
+  /// `always_records` leaves an event on the legacy stream too.
+  void note(std::uint64_t context_id, CUstream stream, bool always_records) noexcept;
 
   /// Synchronizes with the events that have passed, and waits for no other. Only then does the driver count
   /// the stream-ordered frees before them as done.
@@ -33,18 +33,18 @@ class QueuedWork {
   void wait(std::uint64_t context_id) noexcept;
 
  private:
-  struct Mark {
+  struct StreamEvent {
     unsigned long long stream_id;
     CUevent event;
   };
 
   CUevent event_for(CUstream stream);
 
-  std::mutex waiting_mutex_;  ///< Held by a thread that has taken the marks away, until they have passed.
+  std::mutex waiting_mutex_;  ///< Held by a thread that has taken the events away, until they have passed.
   std::atomic<bool> is_on_legacy_stream_ = false;
   std::mutex mutex_;
   std::uint64_t context_id_ = 0;
-  std::vector<Mark> marks_;
+  std::vector<StreamEvent> events_;
 };
 
 }  // namespace tilefly::gpu

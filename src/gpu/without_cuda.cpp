@@ -36,8 +36,8 @@ std::uint64_t Device::generation() const { refuse(); }
 DeviceScope::DeviceScope(const Device&) { refuse(); }
 DeviceScope::~DeviceScope() = default;
 
-Call* current_call() { return nullptr; }
-JoinedCall::JoinedCall(Call* call) : outer_(call) {}
+CallState* current_call() { return nullptr; }
+JoinedCall::JoinedCall(CallState* call) : outer_(call) {}
 JoinedCall::~JoinedCall() = default;
 std::size_t free_bytes() { refuse(); }
 

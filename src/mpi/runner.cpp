@@ -4,6 +4,7 @@
 #include <exception>
 #include <map>
 
+#include "api/private/common.hpp"
 #include "api/private/mpi.hpp"
 
 namespace tilefly::mpi {

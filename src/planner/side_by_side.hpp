@@ -12,7 +12,7 @@ namespace tilefly {
 /// Calls `build(index)` for each index under `count`, on threads that have the device, if any, current.
 template <class Build>
 void build_side_by_side(std::size_t count, const Target& target, const Build& build) {
-  gpu::Call* const call = gpu::current_call();
+  gpu::CallState* const call = gpu::current_call();
   parallel_for(target.threads, static_cast<std::int64_t>(count),
                [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
                  const gpu::JoinedCall joined(call);

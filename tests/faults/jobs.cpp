@@ -146,7 +146,7 @@ std::string import_and_export(const Caller& caller) {
 /// The ways in which a generated function gets its plan.
 enum class Route { host, recorded, afresh, cpu_fallback };
 
-Route route_of(const api::Prepared& prepared) {
+Route route_of(const api::GeneratedPlan& prepared) {
   if (!prepared.device) return Route::host;
   if (prepared.plan->root->solver == "cpu-fallback") return Route::cpu_fallback;
   return prepared.is_as_recorded ? Route::recorded : Route::afresh;

@@ -149,7 +149,7 @@ TEST(OwnContext, IsNotEnteredByACallThatWorksElsewhere) {
     bool is_released = false;
     std::shared_ptr<void> evicted = gpu::own(device, nullptr, [&](void*) { is_released = true; });
     {
-      gpu::Call on_cpu;
+      gpu::CallState on_cpu;
       const gpu::DeviceScope scope(is_on_cpu ? device : primary);
       const gpu::JoinedCall call(is_on_cpu ? &on_cpu : gpu::current_call());
       evicted.reset();

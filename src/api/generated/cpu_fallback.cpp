@@ -12,12 +12,12 @@ namespace tilefly::api {
 namespace {
 
 /// Room on the host for the bytes that an array spans on the device, gaps included.
-class Mirror {
+class HostCopy {
  public:
-  Mirror() = default;
+  HostCopy() = default;
 
   /// The copy is complete on return.
-  Mirror(const void* address, Extent extent, gpu::Stream stream)
+  HostCopy(const void* address, Extent extent, gpu::Stream stream)
       : memory_(allocate_host(extent.bytes())), origin_(memory_.get() - extent.begin) {
     gpu::copy_bytes(memory_.get(), static_cast<const std::byte*>(address) + extent.begin, extent.bytes(),
                     stream);
@@ -38,15 +38,15 @@ void compute_on_host(const tilefly_plan& on_cpu, const Plan& upload, const Run& 
   }
   const PlannedArray& first = on_cpu.arrays.front();
   const Extent written = on_cpu.arrays.back().extent;
-  const Mirror output(run.output(), first.in_place ? covering(written, first.extent) : written, run.stream);
-  std::array<Mirror, max_call_arrays> inputs;
+  const HostCopy output(run.output(), first.in_place ? covering(written, first.extent) : written, run.stream);
+  std::array<HostCopy, max_call_arrays> inputs;
   std::array<void*, max_call_arrays> addresses{};
   for (const PlannedArray& array : on_cpu.arrays) {
     void*& address = addresses[array.index] = run.arrays[array.index];
     if (array.is_output || array.in_place) {
       address = output.origin();
     } else if (!array.role.is_scalar) {
-      address = (inputs[array.index] = Mirror(address, array.extent, run.stream)).origin();
+      address = (inputs[array.index] = HostCopy(address, array.extent, run.stream)).origin();
     }
   }
   execute(on_cpu, addresses, run.stream);

@@ -35,7 +35,7 @@ std::optional<int> architecture_for(const gpu::DeviceProperties& found, const Bu
 }
 
 /// False if this library or this GPU cannot build such a plan.
-bool try_plan(Prepared& prepared, const GeneratedCall& generated, const Script& script) {
+bool try_plan(GeneratedPlan& prepared, const GeneratedCall& generated, const Script& script) {
   try {
     prepared.plan = generated.plan_on(prepared.device.value(), script);
     return true;
@@ -51,7 +51,7 @@ bool try_plan(Prepared& prepared, const GeneratedCall& generated, const Script& 
   }
 }
 
-void prepare_on_gpu(Prepared& prepared, Bundle& bundle, const GeneratedCall& generated,
+void prepare_on_gpu(GeneratedPlan& prepared, Bundle& bundle, const GeneratedCall& generated,
                     const gpu::Device& device) {
   const int ordinal = device.ordinal();
   const gpu::DeviceProperties& found = device.properties();
@@ -78,30 +78,30 @@ void prepare_on_gpu(Prepared& prepared, Bundle& bundle, const GeneratedCall& gen
 /// so many generated functions.
 class Plans {
  public:
-  std::shared_ptr<const Prepared> find_or_prepare(std::string_view bundle, const gpu::Device* device,
-                                                  gpu::Stream stream) {
+  std::shared_ptr<const GeneratedPlan> find_or_prepare(std::string_view bundle, const gpu::Device* device,
+                                                       gpu::Stream stream) {
     // Not the bundle's address, which another may have once its library is unloaded.
     Key key{{}, bundle.size(), device};
     bundle.copy(std::get<0>(key).data(), bundle_heading_bytes);
-    std::shared_ptr<const Prepared> known = find(key);
+    std::shared_ptr<const GeneratedPlan> known = find(key);
     if (known && known->is_current()) return known;
 
     // Planning takes other locks, so threads that come first together each plan, and one plan is kept.
     std::optional<gpu::DeviceScope> scope;
     if (device != nullptr) scope.emplace(*device);
-    std::shared_ptr<const Prepared> made =
+    std::shared_ptr<const GeneratedPlan> made =
         prepare_generated(bundle, device != nullptr ? std::optional(device->ordinal()) : std::nullopt);
     // A plan that was chosen for lack of memory serves this call alone.
     if (device != nullptr && gpu::has_lacked_memory() && !gpu::is_capturing(stream)) return made;
     const std::scoped_lock lock(mutex_);
-    std::shared_ptr<const Prepared>& kept = plans_[key];
+    std::shared_ptr<const GeneratedPlan>& kept = plans_[key];
     if (kept == known) kept = made;
     return kept;
   }
 
-  std::vector<std::shared_ptr<const Prepared>> take_all() {
+  std::vector<std::shared_ptr<const GeneratedPlan>> take_all() {
     const std::scoped_lock lock(mutex_);
-    std::vector<std::shared_ptr<const Prepared>> taken;
+    std::vector<std::shared_ptr<const GeneratedPlan>> taken;
     for (auto& [key, plan] : std::exchange(plans_, {})) taken.push_back(std::move(plan));
     return taken;
   }
@@ -109,22 +109,22 @@ class Plans {
  private:
   using Key = std::tuple<std::array<char, bundle_heading_bytes>, std::size_t, const gpu::Device*>;
 
-  std::shared_ptr<const Prepared> find(const Key& key) {
+  std::shared_ptr<const GeneratedPlan> find(const Key& key) {
     const std::scoped_lock lock(mutex_);
     const auto found = plans_.find(key);
     return found == plans_.end() ? nullptr : found->second;
   }
 
   ForkSafeMutex mutex_;
-  std::map<Key, std::shared_ptr<const Prepared>> plans_;
+  std::map<Key, std::shared_ptr<const GeneratedPlan>> plans_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Prepared> prepare_generated(std::string_view bytes, std::optional<int> ordinal) {
+std::shared_ptr<const GeneratedPlan> prepare_generated(std::string_view bytes, std::optional<int> ordinal) {
   Bundle bundle = read_bundle(bytes);
   const GeneratedCall generated(bundle.problem);
-  const auto prepared = std::make_shared<Prepared>();
+  const auto prepared = std::make_shared<GeneratedPlan>();
   if (ordinal) {
     prepare_on_gpu(*prepared, bundle, generated, gpu::open_device(*ordinal));
     prepared->precompiled.cubins.clear();
@@ -134,7 +134,9 @@ std::shared_ptr<const Prepared> prepare_generated(std::string_view bytes, std::o
   return prepared;
 }
 
-std::vector<std::shared_ptr<const Prepared>> take_generated_plans() { return immortal<Plans>().take_all(); }
+std::vector<std::shared_ptr<const GeneratedPlan>> take_generated_plans() {
+  return immortal<Plans>().take_all();
+}
 
 }  // namespace tilefly::api
 

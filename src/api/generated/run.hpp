@@ -12,7 +12,7 @@
 namespace tilefly::api {
 
 /// A plan, and what it points to.
-struct Prepared {
+struct GeneratedPlan {
   gpu::PrecompiledKernels precompiled;
   std::optional<gpu::Device> device;
   std::unique_ptr<tilefly_plan> plan;
@@ -22,10 +22,10 @@ struct Prepared {
 };
 
 /// For arrays on the GPU `ordinal`, or on the host without one.
-std::shared_ptr<const Prepared> prepare_generated(std::string_view bytes, std::optional<int> ordinal);
+std::shared_ptr<const GeneratedPlan> prepare_generated(std::string_view bytes, std::optional<int> ordinal);
 
 /// Takes away the plans that calls have kept, so that the next calls make them again. For tests: a graph may
 /// have captured any of them.
-std::vector<std::shared_ptr<const Prepared>> take_generated_plans();
+std::vector<std::shared_ptr<const GeneratedPlan>> take_generated_plans();
 
 }  // namespace tilefly::api

@@ -121,12 +121,6 @@ struct Plans : LruCache<Key, KeptPlan, Key::Hash, ForkSafeMutex> {
   Plans() : LruCache(max_cached_bytes) {}
 };
 
-std::size_t bytes_of(const Plan& plan) {
-  std::size_t bytes = bytes_per_step + plan.table_bytes;
-  for (const PlanPointer& child : plan.children) bytes += bytes_of(*child);
-  return bytes;
-}
-
 void require_data(const Call& call) {
   for (std::size_t index = 0; index < call.array_count(); ++index) {
     if (!call.omitted[index] && call.array(index).data == nullptr && !is_empty(call.array(index))) {
@@ -184,9 +178,9 @@ SharedPlan find_or_make_plan(const Call& call, const Options& options, const Res
   if (scope) drop_plans_of_ended_graphs();
   const KeptPlan made = plan_to_keep(call, options, residence, std::move(found.plan));
   // A call on the CPU may evict a GPU's plan too, and must not enter its context for that.
-  gpu::Call on_cpu;
+  gpu::CallState on_cpu;
   const gpu::JoinedCall evicting(scope ? gpu::current_call() : &on_cpu);
-  plans.insert(key, made, bytes_of(*made.plan->root) + key.window_bytes());
+  plans.insert(key, made, kept_bytes(*made.plan->root, bytes_per_step) + key.window_bytes());
   return made.plan;
 }
 

@@ -131,6 +131,12 @@ std::unique_ptr<tilefly_plan> make_plan(const Call& call, const Options& options
   return plan;
 }
 
+std::size_t kept_bytes(const Plan& root, std::size_t node_bytes) {
+  std::size_t bytes = node_bytes + root.table_bytes;
+  for (const PlanPointer& child : root.children) bytes += kept_bytes(*child, node_bytes);
+  return bytes;
+}
+
 std::array<void*, max_call_arrays> addresses_of(const Call& call) {
   std::array<void*, max_call_arrays> addresses{};
   for (std::size_t index = 0; index < call.array_count(); ++index) addresses[index] = call.array(index).data;

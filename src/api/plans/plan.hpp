@@ -69,6 +69,9 @@ std::unique_ptr<tilefly_plan> make_plan(const Call& call, const Options& options
 /// What the planner is asked for such a call.
 Request request_for(const Call& call, const Options& options, const Residence& residence);
 
+/// The tables of a plan's tree, and `node_bytes` for each node.
+std::size_t kept_bytes(const Plan& root, std::size_t node_bytes);
+
 /// As in Run::arrays, with nulls after them.
 std::array<void*, max_call_arrays> addresses_of(const Call& call);
 

@@ -22,7 +22,7 @@ struct Placed {
   [[nodiscard]] std::uintptr_t end() const { return address + array->extent.end; }
 };
 
-/// `workspace` is null if there is none.
+/// Inputs may overlap each other, and in place the output.
 void check_apart(const Placed& earlier, const Placed& later, const PlannedArray* workspace) {
   if (later.array != workspace && (!later.array->is_output || earlier.array->in_place)) return;
   const auto distance = static_cast<std::int64_t>(later.address - earlier.address);
@@ -32,7 +32,7 @@ void check_apart(const Placed& earlier, const Placed& later, const PlannedArray*
   }
 }
 
-/// In the order of their addresses, each meets only those that start within it.
+/// In the order of their addresses, each meets only those that start within it. `workspace` may be null.
 void check_all_apart(std::span<Placed> placed, const PlannedArray* workspace) {
   std::ranges::sort(placed, {}, &Placed::begin);
   for (auto first = placed.begin(); first != placed.end(); ++first) {

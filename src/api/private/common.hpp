@@ -100,8 +100,9 @@ bool tilefly_private_can_retry();
 /// The time that the GPU takes over what `work` queues on the default stream.
 tilefly_status tilefly_private_time(const std::function<void()>* work, double* seconds);
 
-/// The driver's own copy, between any two of host and device memory, queued on the default stream.
-tilefly_status tilefly_private_copy_bytes(void* to, const void* from, std::size_t bytes);
+/// The driver's own copy, between any two of host and device memory, queued on the options' stream.
+tilefly_status tilefly_private_queue_copy(void* to, const void* from, std::size_t bytes,
+                                          const tilefly_options* options = nullptr);
 
 /// Compiles a kernel of the program's own, whose `source` may include the library's device headers.
 tilefly_status tilefly_private_compile(const char* source, const char* name, int threads,

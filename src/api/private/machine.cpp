@@ -103,10 +103,12 @@ tilefly_status tilefly_private_time(const std::function<void()>* work, double* s
   });
 }
 
-tilefly_status tilefly_private_copy_bytes(void* to, const void* from, std::size_t bytes) {
+tilefly_status tilefly_private_queue_copy(void* to, const void* from, std::size_t bytes,
+                                          const tilefly_options* options) {
   return api::guarded(__func__, [&] {
-    const gpu::DeviceScope scope(gpu::current_device());
-    gpu::copy_bytes(to, from, bytes, nullptr);
+    const api::Options checked = api::read_options(options);
+    const gpu::DeviceScope scope(checked.open_device());
+    gpu::copy_bytes(to, from, bytes, checked.stream);
   });
 }
 

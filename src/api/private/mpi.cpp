@@ -47,14 +47,6 @@ void add_to_site(LocalSite& site, const char* name, const tilefly_array& array) 
   site.memory = memory;
 }
 
-std::size_t kept_bytes(const Plan& plan) {
-  // Room for a node's closure, problem and texts.
-  constexpr std::size_t node_bytes = 4 << 10;
-  std::size_t bytes = node_bytes + plan.table_bytes;
-  for (const PlanPointer& child : plan.children) bytes += kept_bytes(*child);
-  return bytes;
-}
-
 }  // namespace
 }  // namespace tilefly::api
 
@@ -89,7 +81,9 @@ tilefly_status tilefly_private_read_launch(const tilefly_launch* given, tilefly_
 }
 
 std::size_t tilefly_private_kept_bytes(const tilefly_plan* plan) {
-  return sizeof *plan + (plan->root ? api::kept_bytes(*plan->root) : 0);
+  // Room for a node's closure, problem and texts.
+  constexpr std::size_t node_bytes = 4 << 10;
+  return sizeof *plan + (plan->root ? api::kept_bytes(*plan->root, node_bytes) : 0);
 }
 
 tilefly_status tilefly_private_choose_device(tilefly_options* options, std::uint64_t* generation) {
@@ -129,14 +123,5 @@ tilefly_status tilefly_private_allocate_pinned(std::shared_ptr<std::byte>* memor
     const gpu::Device& device = api::read_options(options).open_device();
     const gpu::DeviceScope scope(device);
     *memory = gpu::allocate_pinned(device, bytes);
-  });
-}
-
-tilefly_status tilefly_private_queue_copy(void* to, const void* from, std::size_t bytes,
-                                          const tilefly_options* options) {
-  return api::guarded(__func__, [&] {
-    const api::Options checked = api::read_options(options);
-    const gpu::DeviceScope scope(checked.open_device());
-    gpu::copy_bytes(to, from, bytes, checked.stream);
   });
 }

@@ -49,9 +49,5 @@ tilefly_status tilefly_private_on_device(const std::function<void()>* work, cons
 
 tilefly_status tilefly_private_allocate_pinned(std::shared_ptr<std::byte>* memory, std::size_t bytes,
                                                const tilefly_options* options);
-
-/// Queues a copy between pinned and device memory on the options' stream.
-tilefly_status tilefly_private_queue_copy(void* to, const void* from, std::size_t bytes,
-                                          const tilefly_options* options);
 }
 #pragma GCC visibility pop

@@ -43,6 +43,11 @@ std::string describe_reference(const gpu::DeviceProperties& gpu) {
       cluster_blocks == 1 ? "no clusters" : format("clusters of up to {}", cluster_blocks));
 }
 
+api::Options options_of(const Call& call) {
+  const tilefly_options given = call.all_options();
+  return api::planning_options(&given);
+}
+
 /// Nothing for an empty output.
 std::optional<Request> request_without_gpu(const Call& call, const gpu::Device& offline) {
   if (call.output.memory == TILEFLY_MEMORY_HOST || call.options.backend == TILEFLY_BACKEND_CPU) {
@@ -52,17 +57,11 @@ std::optional<Request> request_without_gpu(const Call& call, const gpu::Device& 
   if (call.options.effort == TILEFLY_EFFORT_MEASURE) {
     fail(Status::invalid, "the problem has effort=measure, but --arch uses no GPU; leave that out");
   }
-  tilefly_options given = call.all_options();
-  given.effort = TILEFLY_EFFORT_ESTIMATE;
-  const api::Options options = api::planning_options(&given);
+  api::Options options = options_of(call);
+  options.effort = Effort::estimate;
   api::check_arrays(call);
   if (!api::problem_of(call)) return std::nullopt;
   return api::request_for(call, options, api::residence_on(offline, call, options));
-}
-
-api::Options options_of(const Call& call) {
-  const tilefly_options given = call.all_options();
-  return api::planning_options(&given);
 }
 
 }  // namespace

@@ -80,7 +80,7 @@ void BenchArrays::fill_device(std::span<std::byte> to, const RandomReals& reals)
   }
   for (std::size_t from = reals.start * size; !to.empty(); from = 0) {
     const std::size_t piece = std::min(to.size(), block.size() - from);
-    check(tilefly_private_copy_bytes(to.data(), block.data() + from, piece));
+    check(tilefly_private_queue_copy(to.data(), block.data() + from, piece));
     to = to.subspan(piece);
   }
 }

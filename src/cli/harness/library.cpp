@@ -168,7 +168,7 @@ Memory::Memory(std::size_t bytes, std::int32_t memory) : size_(bytes) {
 void transfer(void* to, const void* from, std::size_t bytes, std::int32_t memory) {
   if (bytes == 0) return;
   if (memory == TILEFLY_MEMORY_DEVICE) {
-    check(tilefly_private_copy_bytes(to, from, bytes));
+    check(tilefly_private_queue_copy(to, from, bytes));
     check(tilefly_wait(nullptr));
   } else {
     std::memcpy(to, from, bytes);

@@ -75,7 +75,7 @@ std::vector<double> median_seconds(const std::vector<Work>& works, std::int32_t 
 double device_copy_rate() {
   const Memory from(copied_bytes, TILEFLY_MEMORY_DEVICE);
   const Memory to(copied_bytes, TILEFLY_MEMORY_DEVICE);
-  const Work copy = [&] { check(tilefly_private_copy_bytes(to.data(), from.data(), copied_bytes)); };
+  const Work copy = [&] { check(tilefly_private_queue_copy(to.data(), from.data(), copied_bytes)); };
   copy();
   return 2 * static_cast<double>(copied_bytes) / median_seconds({copy}, TILEFLY_MEMORY_DEVICE).front();
 }

@@ -138,7 +138,7 @@ class PipelineRun {
   const Pipeline& pipeline_;
   const Tiling& tiling_;
   const Run& run_;
-  gpu::Call* call_ = gpu::current_call();
+  gpu::CallState* call_ = gpu::current_call();
   std::vector<HostArray> arrays_;
   std::vector<gpu::Event> computed_;
   BorrowedChannel kernels_;  ///< For its stream. The run's own may be the per-thread default stream.

@@ -233,6 +233,23 @@ TEST_F(KeptMemory, OfAOneCallFormSparesThePoolUntilTwoStreamsNeedItAtOnce) {
   });
 }
 
+TEST(OneCallProducts, CompileNoKernelToSaveMicroseconds) {
+  SKIP_WITHOUT_GPU();
+  const ScopedVariable cache("TILEFLY_CACHE_DIR", scratch_folder());
+  EXPECT_IN_NEW_PROCESS([] {
+    const ProgramStream stream;
+    const std::vector<float> ones(std::size_t{32} * 32, 1);
+    float* const product = device_floats(ones);
+    for (const std::int64_t side : {2, 7, 32}) {
+      const tilefly_array a = tilefly_matrix(device_floats(ones), TILEFLY_F32, side, side);
+      const tilefly_array c = tilefly_matrix(product, TILEFLY_F32, side, side);
+      EXPECT_OK(tilefly_matmul(&a, &a, &c, nullptr));
+      EXPECT_EQ(read_floats(product, 1)[0], side);
+    }
+    EXPECT_THAT(gpu::list_cached_kernels(), testing::IsEmpty());
+  });
+}
+
 void compute_on_ordinary_memory() {
   const ProgramStream stream;
   const std::vector<float> ones(4, 1);

@@ -25,6 +25,10 @@ constexpr std::size_t max_cached_bytes = std::size_t{256} << 20;
 /// What a step is charged besides its tables, for the code and the vendor's state that it keeps alive.
 constexpr std::size_t bytes_per_step = std::size_t{64} << 10;
 
+/// Programs call products in ever new shapes, and compiling for one takes about a second. A smaller saving in
+/// each call would need over 100000 calls to repay that.
+constexpr double least_saving_to_compile_a_product = 10e-6;
+
 /// The one parameter that may be long.
 std::span<const double> window_in(const Parameters& parameters) {
   const auto window_of = [](const auto& given) -> std::span<const double> {
@@ -196,8 +200,10 @@ void plan_and_execute(const Call& call, const Options& options) {
     return;
   }
   require_data(call);
+  Residence residence = locate(call, options, 1);
+  if (call.is<ProductParameters>()) residence.target.negligible_seconds = least_saving_to_compile_a_product;
   std::array addresses = addresses_of(call);
-  execute(*find_or_make_plan(call, options, locate(call, options, 1)), addresses, options.stream);
+  execute(*find_or_make_plan(call, options, residence), addresses, options.stream);
 }
 
 void clear_plan_cache() {

@@ -55,51 +55,51 @@ void check_axes(const char* name, std::int32_t axes) {
 RankArguments::Array arguments_of_rank(const char* name, const tilefly_mpi_box& given, std::uint32_t flags) {
   const tilefly_array& local = given.local;
   const auto type = static_cast<DType>(local.dtype);
-  RankArguments::Array stated{
+  RankArguments::Array arguments{
       .whole = checked_shape(format("{}.whole", name).c_str(), given.whole, local.rank, type),
       .box = {},
       .strides = {},
       .type = type,
       .flags = flags};
   const auto axes = static_cast<std::size_t>(local.rank);
-  if (std::count(local.shape, local.shape + axes, 0) != 0) return stated;
-  stated.box = box_of({1, 1, 1});
+  if (std::count(local.shape, local.shape + axes, 0) != 0) return arguments;
+  arguments.box = box_of({1, 1, 1});
   for (std::size_t axis = 0; axis < axes; ++axis) {
     const std::int64_t start = given.start[axis];
-    if (start < 0 || start > stated.whole[axis] - local.shape[axis]) {
+    if (start < 0 || start > arguments.whole[axis] - local.shape[axis]) {
       fail(Status::invalid,
            "{} has {} indices from {} along axis {}, but the whole has {}; keep the box inside it", name,
-           local.shape[axis], start, axis, stated.whole[axis]);
+           local.shape[axis], start, axis, arguments.whole[axis]);
     }
-    stated.box[axis] = {.begin = start, .end = start + local.shape[axis]};
-    stated.strides[axis] = local.shape[axis] == 1 ? INT64_MAX : std::abs(local.stride[axis]);
+    arguments.box[axis] = {.begin = start, .end = start + local.shape[axis]};
+    arguments.strides[axis] = local.shape[axis] == 1 ? INT64_MAX : std::abs(local.stride[axis]);
   }
-  return stated;
+  return arguments;
 }
 
-void check_ranks_agree(const std::vector<RankArguments>& all_stated) {
-  const RankArguments& first = all_stated.front();
-  for (std::size_t rank = 1; rank < all_stated.size(); ++rank) {
-    const RankArguments& stated = all_stated[rank];
+void check_ranks_agree(const std::vector<RankArguments>& all_arguments) {
+  const RankArguments& first = all_arguments.front();
+  for (std::size_t rank = 1; rank < all_arguments.size(); ++rank) {
+    const RankArguments& arguments = all_arguments[rank];
     for (std::size_t end = 0; end < 2; ++end) {
       const auto text_of = [end](const RankArguments& of) {
         const RankArguments::Array& array = of.ends[end];
         return format("{} {} with flags {}", name_of(array.type), shape_text(array.whole, of.axes),
                       array.flags);
       };
-      check_agreement(end_names[end], text_of(first), rank, text_of(stated));
+      check_agreement(end_names[end], text_of(first), rank, text_of(arguments));
     }
-    check_agreement("norm", std::to_string(first.norm), rank, std::to_string(stated.norm));
+    check_agreement("norm", std::to_string(first.norm), rank, std::to_string(arguments.norm));
     const auto solver_of = [](const RankArguments& of) {
       return std::string(of.solver == 0 ? "NULL" : solvers.at(static_cast<std::size_t>(of.solver - 1)));
     };
-    check_agreement("options.solver", solver_of(first), rank, solver_of(stated));
+    check_agreement("options.solver", solver_of(first), rank, solver_of(arguments));
   }
 }
 
 /// As tilefly_fft finds it.
-std::optional<std::size_t> halved_axis_of(const RankArguments& stated) {
-  const auto& [in, out] = stated.ends;
+std::optional<std::size_t> halved_axis_of(const RankArguments& arguments) {
+  const auto& [in, out] = arguments.ends;
   if (real_of(in.type) != real_of(out.type) || !(is_complex(in.type) || is_complex(out.type))) {
     fail(Status::invalid, "in is {} and out is {}; their precisions must be equal, and one or both complex",
          name_of(in.type), name_of(out.type));
@@ -107,13 +107,13 @@ std::optional<std::size_t> halved_axis_of(const RankArguments& stated) {
   if (in.type == out.type && in.whole == out.whole) return std::nullopt;
   const auto& [real, half] =
       is_complex(in.type) ? std::tie(out.whole, in.whole) : std::tie(in.whole, out.whole);
-  for (auto axis = static_cast<std::size_t>(stated.axes); in.type != out.type && axis-- > 0;) {
+  for (auto axis = static_cast<std::size_t>(arguments.axes); in.type != out.type && axis-- > 0;) {
     Shape halved = real;
     halved[axis] = real[axis] / 2 + 1;
     if (halved == half && real[axis] > 0) return axis;
   }
-  fail(Status::invalid, "in.whole is {} but out.whole is {}; {}", shape_text(in.whole, stated.axes),
-       shape_text(out.whole, stated.axes),
+  fail(Status::invalid, "in.whole is {} but out.whole is {}; {}", shape_text(in.whole, arguments.axes),
+       shape_text(out.whole, arguments.axes),
        in.type == out.type ? "they must be equal"
                            : "one axis must be n long in the real array and n/2 + 1 in the complex");
 }
@@ -144,16 +144,16 @@ AxisOrder row_major(std::int32_t axes) {
   return order;
 }
 
-TransformJob job_of(const Team& team, const std::vector<RankArguments>& all_stated) {
-  check_ranks_agree(all_stated);
-  const RankArguments& first = all_stated.front();
+TransformJob job_of(const Team& team, const std::vector<RankArguments>& all_arguments) {
+  check_ranks_agree(all_arguments);
+  const RankArguments& first = all_arguments.front();
   TransformJob job{.order = row_major(first.axes),
                    .halved_axis = halved_axis_of(first),
                    .kind = static_cast<DecompositionKind>(first.solver)};
   const std::array ends{&job.in, &job.out};
   for (std::size_t end = 0; end < 2; ++end) {
     *ends[end] = {.type = first.ends[end].type, .shape = first.ends[end].whole};
-    for (const RankArguments& stated : all_stated) ends[end]->boxes.push_back(stated.ends[end].box);
+    for (const RankArguments& arguments : all_arguments) ends[end]->boxes.push_back(arguments.ends[end].box);
     check_overlaps(end_names[end], *ends[end], first.axes, static_cast<std::size_t>(team.rank()));
   }
   // Volumes tell of gaps only once no rank has found an overlap.
@@ -161,7 +161,7 @@ TransformJob job_of(const Team& team, const std::vector<RankArguments>& all_stat
   for (std::size_t end = 0; end < 2; ++end) check_gaps(end_names[end], *ends[end]);
 
   const RankArguments& largest = *std::ranges::max_element(
-      all_stated, {}, [](const RankArguments& of) { return volume(of.ends[0].box); });
+      all_arguments, {}, [](const RankArguments& of) { return volume(of.ends[0].box); });
   std::ranges::stable_sort(job.order, std::greater(),
                            [&](std::size_t axis) { return largest.ends[0].strides[axis]; });
   return job;
@@ -193,12 +193,12 @@ void fill_plan(tilefly_mpi_plan& plan, const tilefly_mpi_box* in, const tilefly_
     fail(Status::invalid, "norm is {}; use a TILEFLY_NORM_* value", plan.work.norm);
   }
   const Team& team = *plan.team;
-  const RankArguments stated{.ends = {arguments_of_rank("in", *in, plan.arrays[first_input].flags),
-                                      arguments_of_rank("out", *out, plan.arrays[output].flags)},
-                             .axes = in->local.rank,
-                             .norm = plan.work.norm,
-                             .solver = solver};
-  TransformJob job = job_of(team, team.gather(stated));
+  const RankArguments arguments{.ends = {arguments_of_rank("in", *in, plan.arrays[first_input].flags),
+                                         arguments_of_rank("out", *out, plan.arrays[output].flags)},
+                                .axes = in->local.rank,
+                                .norm = plan.work.norm,
+                                .solver = solver};
+  TransformJob job = job_of(team, team.gather(arguments));
   job.on_device = agree_on_memory(plan);
   job.limits = limits;
   const bool has_output = !is_empty(box_of(job.out.shape));

@@ -63,14 +63,15 @@ struct Decomposition {
   [[nodiscard]] bool has_pencils() const { return phases[0].stages.size() + phases[1].stages.size() > 2; }
 };
 
-/// The boxes of a phase in turn: its source, each stage's before and after, and its sink. Each pair that
-/// differs is an exchange.
+/// From one set of boxes to the next, which takes an all-to-all exchange if they differ.
 struct Redistribution {
   const Boxes& from;
   const Boxes& to;
 
   [[nodiscard]] bool is_exchange() const { return from != to; }
 };
+
+/// One before each of the phase's stages, and one after the last.
 std::vector<Redistribution> redistributions_of(const TransformJob& job, const Decomposition& decomposition,
                                                std::size_t phase);
 
@@ -94,7 +95,7 @@ struct DecompositionCost {
 DecompositionCost cost_of(const TransformJob& job, const Decomposition& decomposition,
                           const LocalRank& local_rank);
 
-/// Gives the input and the output the boxes that need the least exchanging, with the signal as its input.
+/// Gives a forward transform the input and output boxes that need the least exchanging.
 void propose_boxes(TransformJob& job, int ranks);
 
 }  // namespace tilefly::mpi

@@ -127,7 +127,7 @@ void prepare_broadcast(ScheduleBuilder& builder, Broadcast whole, std::int64_t m
 }
 
 void ExchangePipeline::advance(ScheduleBuilder& builder, Exchange next) {
-  const Exchange previous = std::exchange(under_way_, std::move(next));
+  const Exchange previous = std::exchange(in_flight_, std::move(next));
   const std::vector<int> awaited = std::exchange(requests_, {});
   const auto wait = [&] {
     for (const int request : awaited) builder.wait(request);
@@ -136,8 +136,8 @@ void ExchangePipeline::advance(ScheduleBuilder& builder, Exchange next) {
   // now, and starting early lets the ranks drift apart by a chunk.
   const bool waits_first = builder.transport() != Transport::host;
   if (waits_first) wait();
-  for (const AllToAll& call : under_way_.all_to_alls) requests_.push_back(builder.start(call));
-  for (const Broadcast& call : under_way_.broadcasts) requests_.push_back(builder.start(call));
+  for (const AllToAll& call : in_flight_.all_to_alls) requests_.push_back(builder.start(call));
+  for (const Broadcast& call : in_flight_.broadcasts) requests_.push_back(builder.start(call));
   if (!waits_first) wait();
   for (const Transfer& upload : previous.uploads) builder.add(upload);
   builder.add_copies(previous.copies);

@@ -39,7 +39,7 @@ class ExchangePipeline {
   void advance(ScheduleBuilder& builder, Exchange next);
 
  private:
-  Exchange under_way_;
+  Exchange in_flight_;
   std::vector<int> requests_;
 };
 

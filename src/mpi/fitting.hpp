@@ -27,7 +27,7 @@ inline constexpr double least_buffers_part = 0.2;
 struct LocalRank {
   int rank = 0;
   Transport transport = Transport::host;
-  std::array<View, caller_buffers> arrays{};  // NOLINT(*-enum-default-initialization): Form has a default
+  std::array<View, caller_buffers> arrays{};  // NOLINT(*-enum-default-initialization): it has a default
   bool in_place = false;
   std::size_t most_workspace_bytes = SIZE_MAX;
   double buffers_part = usual_buffers_part;

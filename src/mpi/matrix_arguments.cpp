@@ -60,9 +60,9 @@ struct Used {
   std::int64_t offset = 0;  ///< In bytes.
 };
 
-Used used_part(const char* name, const tilefly_array& local, const RankArguments& stated) {
+Used used_part(const char* name, const tilefly_array& local, const RankArguments& arguments) {
   Used used{.array = local};
-  if (stated.is_outside()) {
+  if (arguments.is_outside()) {
     used.array.rank = 2;
     used.array.shape[0] = used.array.shape[1] = 0;
     return used;
@@ -70,7 +70,7 @@ Used used_part(const char* name, const tilefly_array& local, const RankArguments
   if (local.rank != 2) fail(Status::invalid, "{}.local.rank is {}; a matrix has 2", name, local.rank);
   std::array<std::int64_t, 2> skipped{};
   for (std::size_t side = 0; side < 2; ++side) {
-    const tilefly_mpi_cyclic& axis = stated.axes[side];
+    const tilefly_mpi_cyclic& axis = arguments.axes[side];
     if (const std::optional<Field> field = field_out_of_range(axis)) {
       fail(Status::invalid, "{}.{}.{} is {}; it must be from {} to {}", name, axis_names[side], field->name,
            field->value, field->least, field->most);
@@ -85,7 +85,7 @@ Used used_part(const char* name, const tilefly_array& local, const RankArguments
       fail(Status::invalid, "{}.local has {} {}, but this rank keeps {}; see tilefly_mpi_local_length", name,
            local.shape[side], axis_names[side], needed);
     }
-    const std::int64_t element = in_bytes(1, stated.type);
+    const std::int64_t element = in_bytes(1, arguments.type);
     bytes += std::abs(static_cast<double>(skipped[side]) * static_cast<double>(local.stride[side]) *
                       static_cast<double>(element));
     if (bytes > max_array_bytes)
@@ -104,7 +104,7 @@ std::string text_of(const tilefly_mpi_cyclic& axis) {
 Matrix matrix_of(const std::vector<RankMatrices>& all, std::size_t index) {
   const char* const name = matrix_names[index];
   const auto inside = std::ranges::find_if(
-      all, [&](const RankMatrices& all_stated) { return !all_stated[index].is_outside(); });
+      all, [&](const RankMatrices& all_arguments) { return !all_arguments[index].is_outside(); });
   if (inside == all.end())
     fail(Status::invalid, "every rank is outside {}'s grid; set `process` on those inside", name);
   const RankArguments& first = (*inside)[index];
@@ -114,17 +114,17 @@ Matrix matrix_of(const std::vector<RankMatrices>& all, std::size_t index) {
                          stored(columns).slice(columns.start, columns.length)}};
   std::map<Position, std::size_t> taken;
   for (std::size_t rank = 0; rank < all.size(); ++rank) {
-    const RankArguments& stated = all[rank][index];
+    const RankArguments& arguments = all[rank][index];
     matrix.positions.push_back(
-        stated.is_outside() ? outside : Position{stated.axes[0].process, stated.axes[1].process});
+        arguments.is_outside() ? outside : Position{arguments.axes[0].process, arguments.axes[1].process});
     check_agreement("the dtype", std::string(name_of(all[0][output].type)), rank,
-                    std::string(name_of(stated.type)));
-    if (stated.is_outside()) continue;
+                    std::string(name_of(arguments.type)));
+    if (arguments.is_outside()) continue;
     check_agreement(format("{}.local.flags", name), std::to_string(first.flags), rank,
-                    std::to_string(stated.flags));
+                    std::to_string(arguments.flags));
     for (std::size_t side = 0; side < 2; ++side) {
       check_agreement(format("{}.{}", name, axis_names[side]), text_of(first.axes[side]), rank,
-                      text_of(stated.axes[side]));
+                      text_of(arguments.axes[side]));
     }
     if (const auto [entry, is_new] = taken.emplace(matrix.positions.back(), rank); !is_new) {
       fail(Status::invalid, "ranks {} and {} are both at ({}, {}) of {}'s grid; give each place to one rank",
@@ -166,27 +166,27 @@ void plan_alone(tilefly_mpi_plan& plan) {
 
 void fill_plan(tilefly_mpi_plan& plan, const std::array<const tilefly_mpi_matrix*, 3>& matrices,
                const tilefly_options* options, const Limits& limits) {
-  RankMatrices all_stated;
+  RankMatrices all_arguments;
   std::array<tilefly_array, caller_buffers> arrays{};
   for (std::size_t index = 0; index < matrices.size(); ++index) {
     const tilefly_mpi_matrix* const matrix = matrices[index];
     if (matrix == nullptr)
       fail(Status::invalid, "{} is NULL; pass the address of a tilefly_mpi_matrix", matrix_names[index]);
-    all_stated[index] = {.axes = {matrix->rows, matrix->columns},
-                         .type = static_cast<DType>(matrix->local.dtype),
-                         .flags = matrix->local.flags};
-    const Used used = used_part(matrix_names[index], matrix->local, all_stated[index]);
+    all_arguments[index] = {.axes = {matrix->rows, matrix->columns},
+                            .type = static_cast<DType>(matrix->local.dtype),
+                            .flags = matrix->local.flags};
+    const Used used = used_part(matrix_names[index], matrix->local, all_arguments[index]);
     arrays[index] = used.array;
     plan.offsets[index] = used.offset;
   }
   take_local_arguments(plan, {arrays.data(), &arrays[1], &arrays[2]}, options, solvers);
-  const auto& [a, b, c] = all_stated;
+  const auto& [a, b, c] = all_arguments;
   if (a.type != c.type || b.type != c.type) {
     fail(Status::invalid, "a is {}, b is {} and c is {}; give them one dtype", name_of(a.type),
          name_of(b.type), name_of(c.type));
   }
   const Team& team = *plan.team;
-  ProductJob job = job_of(team.gather(all_stated));
+  ProductJob job = job_of(team.gather(all_arguments));
   job.on_device = agree_on_memory(plan);
   job.limits = limits;
   const bool has_output = std::ranges::count(job.matrices[output].axes, 0, &Cyclic::length) == 0;

@@ -168,7 +168,7 @@ class Runner::Run {
   Runner& runner_;
   const RunArguments& arguments_;
   tilefly_options options_;
-  const tilefly_plan* plan_ = nullptr;  ///< Of the step in hand.
+  const tilefly_plan* plan_ = nullptr;  ///< Of the current step.
   /// At first, the caller's own.
   bool has_queued_work_ = runner_.work_.memory == TILEFLY_MEMORY_DEVICE;
   std::exception_ptr failure_;

@@ -81,7 +81,7 @@ struct Panel {
   std::int64_t number = 0;
   std::int64_t width = 0;
   std::vector<Strip> strips{};
-  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): it overlooks Form's default type
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): it overlooks ArrayLayout's default type
   std::array<View, 2> views{};  ///< Of each factor, as outer by inner.
 };
 
@@ -284,31 +284,31 @@ Schedule schedule_of(const ProductJob& job, std::int64_t panel_width, const Loca
   // With nothing to sum, one empty panel still scales c.
   const std::int64_t panels = std::max<std::int64_t>(divide_up(inner_length(job), panel_width), 1);
   const std::int64_t delay = sources[0].is_redistributed() || sources[1].is_redistributed() ? 1 : 0;
-  std::deque<Panel> under_way;
+  std::deque<Panel> in_flight;
   ExchangePipeline distribution;
   ExchangePipeline broadcasting;
   for (std::int64_t tick = 0; tick <= panels + delay; ++tick) {
     Exchange redistribution;
     if (tick < panels) {
-      Panel& panel = under_way.emplace_back(panel_at(job, tick, panel_width));
+      Panel& panel = in_flight.emplace_back(panel_at(job, tick, panel_width));
       for (PanelSource& source : sources) source.collect(panel, redistribution);
     }
     distribution.advance(builder, std::move(redistribution));
 
     Exchange broadcasts;
-    for (const Panel& panel : under_way) {
+    for (const Panel& panel : in_flight) {
       if (panel.number != tick - delay) continue;
       for (PanelSource& source : sources) source.broadcast(panel, broadcasts);
     }
     broadcasting.advance(builder, std::move(broadcasts));
 
     if (tick <= delay) continue;
-    const Panel& panel = under_way.front();
+    const Panel& panel = in_flight.front();
     builder.add(Product{.a = panel.views[0],
                         .b = transposed(panel.views[1]),
                         .c = local_rank.arrays[output],
                         .adds = panel.number > 0});
-    under_way.pop_front();
+    in_flight.pop_front();
   }
   return std::move(builder).finish();
 }

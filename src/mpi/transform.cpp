@@ -118,8 +118,8 @@ class PhaseScheduler {
     std::vector<std::size_t> receivers;
     std::vector<std::size_t> senders;
     ExchangePipeline pipeline{};
-    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): it overlooks Form's default type
-    std::array<LocalBox, 2> arrivals{};  ///< Of the chunk under way and the one before it.
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): it overlooks ArrayLayout's default type
+    std::array<LocalBox, 2> arrivals{};  ///< Of the chunk in flight and the one before it.
   };
 
   [[nodiscard]] Box chunk_of(const Box& box, std::int64_t chunk) const {

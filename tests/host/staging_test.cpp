@@ -4,6 +4,7 @@
 #include <deque>
 #include <random>
 #include <thread>
+#include <utility>
 
 #include "api/arrays.hpp"
 #include "cli/harness/generated_cases.hpp"
@@ -11,6 +12,7 @@
 #include "gpu/support.hpp"
 #include "solvers/host/copy_channel.hpp"
 #include "solvers/host/estimate.hpp"
+#include "solvers/host/link.hpp"
 #include "solvers/host/problem_tiler.hpp"
 
 namespace tilefly::test {
@@ -113,6 +115,25 @@ TEST_F(Staging, ACircularConvolutionThatDoesNotFitIsUnwrapped) {
   }
 }
 
+/// Wisdom stores these, and passes over a line whose variant is no longer offered.
+TEST_F(Staging, VariantsKeepTheirText) {
+  for (const auto& [problem, variant] : std::vector<std::pair<std::string, std::string>>{
+           {"fft c64 32768x4096", "32 tiles, 3 at a time"},
+           {"gemm f64 8192x8192x8192", "16 tiles, 3 at a time"},
+           {"gemm f32 6000x6000x6000 max_device_bytes=134217728", "128 tiles, 3 at a time"},
+           {"convolve f32 40000000 filter=1001", "8 tiles, 3 at a time"},
+           {"spectrogram f32 30000000 frame=400 hop=160", "8 tiles, 3 at a time"},
+           {"istft f32 16000000 frame=1024 hop=256 padding=512", "8 tiles, 3 at a time"}}) {
+    std::vector<std::string> variants;
+    for (const OfferReport& offer : harness::offers_for(Case(problem).at(harness::Site::staged).call())) {
+      for (const auto& candidate : offer.candidates) {
+        if (offer.solver == "staging") variants.push_back(candidate.variant);
+      }
+    }
+    EXPECT_THAT(variants, testing::Contains(variant)) << problem;
+  }
+}
+
 TEST_F(LargeStaging, RandomProblemsFitAnyLimit) {
   std::size_t limit = 0;
   for (const Case& problem : harness::random_cases(on_standin() ? 30 : 100, 8, 20000, {})) {
@@ -131,6 +152,44 @@ TEST_F(LargeStaging, ManyThreadsMoveManyPieces) {
     verify_staged(problem, std::size_t{1} << 40);
     verify_staged(problem, 48 << 20);
   }
+}
+
+TEST(Tiling, TilesCoverTheirAxisAndShareAShapeOnlyInItsInterior) {
+  std::mt19937 random(3);
+  const auto up_to = [&](std::int64_t most) { return static_cast<std::int64_t>(random() % (most + 1)); };
+  for (int trial = 0; trial < 2000; ++trial) {
+    const std::int64_t length = 1 + up_to(30);
+    const staging::Range interior{.begin = up_to(1) * up_to(length),
+                                  .end = length - up_to(1) * up_to(length)};
+    const staging::Tiling tiling{
+        .axes = {{.length = length, .chunk = 1 + up_to(length), .interior = interior}}};
+    std::int64_t reached = 0;
+    for (std::int64_t index = 0; index < tiling.tile_count(); ++index) {
+      const staging::Tile tile = tiling.tile(index);
+      const staging::Range range = tile.ranges[0];
+      const staging::Range first = tiling.shapes().at(tile.shape).ranges[0];
+      ASSERT_EQ(range.begin, std::exchange(reached, range.end)) << trial;
+      ASSERT_GT(range.length(), 0) << trial;
+      ASSERT_EQ(range.length(), first.length()) << trial;
+      ASSERT_TRUE(range.begin == first.begin || (first.begin >= interior.begin && range.end <= interior.end))
+          << trial;
+    }
+    ASSERT_EQ(reached, length) << trial;
+  }
+}
+
+TEST(Tiling, AnArrayThatStaysOnTheGpuOverlapsWithNothing) {
+  constexpr std::int64_t length = 1 << 24;
+  const Layout vector{.dimensions = {{.length = length, .stride = 1}}};
+  const staging::TiledArray streamed{.whole = vector, .footprints = {staging::Footprint{}}};
+  staging::Tiling tiling{
+      .axes = {{.length = length, .chunk = length / 16}}, .arrays = {streamed, streamed}, .first_output = 1};
+  const Target target{.place = Place::staged, .threads = 16};
+  // The kernels take far longer than the copies, and still hide none of the resident array's.
+  const double without = estimate(tiling, staging::full_depth, 1, target);
+  tiling.arrays.push_back({.whole = vector, .footprints = {std::nullopt}});
+  EXPECT_NEAR(estimate(tiling, staging::full_depth, 1, target) - without,
+              staging::link_seconds(4.0 * length, 0, target.threads, nullptr), 1e-9);
 }
 
 TEST(Tiling, ALargeProductSendsEachFactorOnce) {

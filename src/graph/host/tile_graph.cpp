@@ -8,7 +8,7 @@ namespace tilefly::graph {
 namespace {
 
 /// A node of the tile's graph, and which of its origin's indices it has along an axis.
-struct Window {
+struct BuiltStrip {
   NodeId node = 0;
   std::size_t axis = 0;
   Range range{};
@@ -80,12 +80,12 @@ class TileGraphBuilder {
     return node.is<Input>() ? add_input(std::move(node), std::nullopt) : add(std::move(node));
   }
 
-  NodeId trimmed(const Window& window, Range range) {
-    if (range.length() == window.range.length()) return window.node;
-    Node node = tile_graph_.graph.nodes[window.node];
-    node.action = Slice{.axis = window.axis, .start = range.begin - window.range.begin};
-    node.shape[window.axis] = range.length();
-    node.operands = {window.node};
+  NodeId trimmed(const BuiltStrip& built, Range range) {
+    if (range.length() == built.range.length()) return built.node;
+    Node node = tile_graph_.graph.nodes[built.node];
+    node.action = Slice{.axis = built.axis, .start = range.begin - built.range.begin};
+    node.shape[built.axis] = range.length();
+    node.operands = {built.node};
     return add(std::move(node));
   }
 
@@ -115,37 +115,37 @@ class TileGraphBuilder {
                           add({.action = Iota{}, .type = DType::i64, .shape = {range.length()}}));
   }
 
-  /// Fits a node, which is to have `window.range`, to the strip of an operand. Gives the operand to take.
-  NodeId fit(Node& node, Window& window, const Window& operand, const Shape& operand_shape) {
-    const std::size_t axis = window.axis;
+  /// Fits a node, which is to have `built.range`, to the strip of an operand. Gives the operand to take.
+  NodeId fit(Node& node, BuiltStrip& built, const BuiltStrip& operand, const Shape& operand_shape) {
+    const std::size_t axis = built.axis;
     if (auto* slice = std::get_if<Slice>(&node.action); slice != nullptr && slice->axis == axis) {
-      slice->start += slice->step * window.range.begin - operand.range.begin;
+      slice->start += slice->step * built.range.begin - operand.range.begin;
       if (node.shape[axis] == 1) slice->step = 1;
     } else if (auto* shift = std::get_if<Shift>(&node.action)) {
-      shift->offsets[axis] += window.range.begin - operand.range.begin;
+      shift->offsets[axis] += built.range.begin - operand.range.begin;
     } else if (const auto* convolve = std::get_if<Convolve>(&node.action);
                convolve != nullptr && has_axis(convolve->axes, axis)) {
       // Its ends are wrong where the signal goes on, but lie outside the footprint.
       const std::int64_t taps = graph_->nodes[origin().operands.back()].shape[axis];
       node.shape[axis] = axis_in_mode(convolve->mode, operand.range.length(), taps).length;
-      window.range = {.begin = operand.range.begin, .end = operand.range.begin + node.shape[axis]};
+      built.range = {.begin = operand.range.begin, .end = operand.range.begin + node.shape[axis]};
     } else if (node.is<Reshape>()) {
       const std::int64_t inner = inner_count(node.shape, axis);
       const std::int64_t unit = inner_count(operand_shape, operand.axis);
       return trimmed(operand,
-                     {.begin = window.range.begin * inner / unit, .end = window.range.end * inner / unit});
+                     {.begin = built.range.begin * inner / unit, .end = built.range.end * inner / unit});
     } else {
-      return trimmed(operand, window.range);
+      return trimmed(operand, built.range);
     }
     return operand.node;
   }
 
-  Window add_strip(const Strip& strip) {
-    Window window{.axis = strip.footprint.axis, .range = range_of(strip.footprint)};
+  BuiltStrip add_strip(const Strip& strip) {
+    BuiltStrip built{.axis = strip.footprint.axis, .range = range_of(strip.footprint)};
     Node node = origin();
-    node.shape[window.axis] = window.range.length();
+    node.shape[built.axis] = built.range.length();
     if (strip.is_gathered) {
-      node.action = Gather{window.axis};
+      node.action = Gather{built.axis};
       node.operands = {wholes_[origin_], add_indices(strip.footprint)};
     } else if (node.is<Iota>()) {
       node.action = Cast{};
@@ -155,10 +155,10 @@ class TileGraphBuilder {
       const NodeId id = node.operands[operand];
       const StripId which = strip.operands[operand];
       node.operands[operand] =
-          which ? fit(node, window, strips_[id][*which], graph_->nodes[id].shape) : wholes_[id];
+          which ? fit(node, built, strips_[id][*which], graph_->nodes[id].shape) : wholes_[id];
     }
-    window.node = node.is<Input>() ? add_input(std::move(node), strip.footprint) : add(std::move(node));
-    return window;
+    built.node = node.is<Input>() ? add_input(std::move(node), strip.footprint) : add(std::move(node));
+    return built;
   }
 
   const Graph* graph_;
@@ -166,7 +166,7 @@ class TileGraphBuilder {
   std::vector<staging::TiledArray>* arrays_;
   NodeId origin_ = 0;  ///< The node that is being translated.
   std::vector<NodeId> wholes_;
-  std::vector<std::vector<Window>> strips_;
+  std::vector<std::vector<BuiltStrip>> strips_;
   std::optional<NodeId> start_;
   TileGraph tile_graph_;
 };

@@ -105,6 +105,7 @@ include src/cpu/local.mk
 include src/gpu/local.mk
 include src/planner/local.mk
 include src/solvers/copy/local.mk
+include src/solvers/operands/local.mk
 include src/solvers/host/local.mk
 include src/solvers/fft/local.mk
 include src/solvers/fft/cpu/local.mk

@@ -15,7 +15,7 @@
 #include "base/format.hpp"
 #include "gpu/reference_gpus.hpp"
 #include "problem/text_call.hpp"
-#include "solvers/convolution/fused/routes.hpp"
+#include "solvers/convolution/fused/passes.hpp"
 #include "solvers/fft/pass/estimate.hpp"
 #include "solvers/fft/pass/search.hpp"
 

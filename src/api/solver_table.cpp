@@ -37,6 +37,7 @@
   ROW(whole_array_solver) \
   ROW(frames_solver) \
   ROW(added_frames_solver) \
+  ROW(round_trip_solver) \
   \
   /* Transforms on cuFFT, and through other transforms */ \
   ROW(cufft_solver) \
@@ -68,7 +69,15 @@
   ROW(split_mma_product_solver) \
   ROW(fitted_product_solver) \
   ROW(repacked_product_solver) \
-  ROW(plain_product_solver)
+  ROW(plain_product_solver) \
+  \
+  /* Functions, storage and boxes as steps of their own, after the solvers that fuse them */ \
+  ROW(cpu_two_transforms_solver) \
+  ROW(gpu_two_transforms_solver) \
+  ROW(staged_two_transforms_solver) \
+  ROW(cpu_separate_operands_solver) \
+  ROW(gpu_separate_operands_solver) \
+  ROW(staged_separate_operands_solver)
 
 // clang-format on
 

@@ -21,7 +21,7 @@ int run(const Arguments& arguments) {
     fail(Status::invalid, "--planning measures the planner's own choice; leave out --candidates");
   }
   const std::vector<harness::Case> cases = arguments.problems.cases();
-  require_problems(cases);
+  require_public_problems(cases);
   const harness::BenchSettings settings{.tab_separated = arguments.tab_separated,
                                         .candidates = static_cast<std::size_t>(arguments.candidates),
                                         .threads = threads_for(arguments.jobs)};

@@ -30,6 +30,16 @@ void require_problems(const std::vector<harness::Case>& cases) {
     fail(Status::invalid, "no problem was given; name one, such as 'fft c64 1024', or see --help");
 }
 
+void require_public_problems(const std::vector<harness::Case>& cases) {
+  require_problems(cases);
+  for (const harness::Case& one : cases) {
+    if (!one.call().is_plain())
+      fail(Status::invalid,
+           "no public call has the functions, storage or boxes of '{}'; use explain, verify or tune",
+           one.text());
+  }
+}
+
 Option jobs_option(std::int64_t& jobs) {
   return {.name = "--jobs",
           .value = &jobs,

@@ -25,6 +25,9 @@ struct ProblemArguments {
 /// Throws invalid if there are none.
 void require_problems(const std::vector<harness::Case>& cases);
 
+/// The same, and each must be plain, as the calls of the public API are.
+void require_public_problems(const std::vector<harness::Case>& cases);
+
 /// `jobs` stays 0 unless it is given.
 Option jobs_option(std::int64_t& jobs);
 int threads_for(std::int64_t jobs);

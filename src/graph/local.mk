@@ -1,16 +1,12 @@
 libinternal_la_SOURCES += \
   src/graph/cuda/compile.cpp \
-  src/graph/cuda/hooked.cpp \
-  src/graph/cuda/hooked.hpp \
   src/graph/cuda/launches.cpp \
   src/graph/cuda/launches.hpp \
   src/graph/cuda/lines.cpp \
   src/graph/cuda/lines.hpp \
   src/graph/cuda/map.cpp \
-  src/graph/cuda/map.hpp \
   src/graph/cuda/reduce.cpp \
   src/graph/cuda/reduce.hpp \
-  src/graph/cuda/round_trip.cpp \
   src/graph/cuda/scan.cpp \
   src/graph/cuda/scatter.cpp \
   src/graph/cuda/segments.cpp \

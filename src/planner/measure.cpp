@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <chrono>
 #include <cmath>
 #include <cstring>
@@ -14,7 +15,8 @@
 #include "gpu/caller.hpp"
 #include "gpu/memory.hpp"
 #include "gpu/timer.hpp"
-#include "problem/layout.hpp"
+#include "kernels/graph/bindings.cuh"
+#include "problem/fused_function.hpp"
 
 namespace tilefly {
 namespace {
@@ -47,9 +49,12 @@ class Bench {
       timer_.emplace(*device);
     }
     run_.arrays = arrays_;
+    run_.bindings = &bindings_;
     run_.stream = stream_.get();
     run_.workspace = allocate({.begin = 0, .end = static_cast<std::int64_t>(workspace_bytes)}, 0);
     const std::vector<Layout> layouts = layouts_of(problem);
+    for (std::size_t index = 0; index < layouts.size(); ++index) bind(operand_of(problem, index).function);
+    if (const auto* trip = std::get_if<RoundTripProblem>(&problem)) bind(trip->middle);
     if (is_in_place(problem)) {
       arrays_.back() = allocate(covering(extent_of(layouts.front()), extent_of(layouts.back())), 0);
       arrays_.front() = arrays_.back();
@@ -76,6 +81,15 @@ class Bench {
   }
 
  private:
+  /// Its scalars and constants stay 0.
+  void bind(const FunctionPointer& function) {
+    if (!function) return;
+    for (const auto& [word, extent] : function->arrays) {
+      if (bindings_.words[word] == 0)
+        bindings_.words[word] = std::bit_cast<std::uintptr_t>(allocate(extent, 0));
+    }
+  }
+
   std::byte* allocate(Extent extent, unsigned char filling) {
     if (extent.bytes() == 0) return nullptr;
     if (device_ != nullptr) {
@@ -93,6 +107,7 @@ class Bench {
   std::optional<gpu::Timer> timer_;
   std::vector<std::shared_ptr<std::byte>> memory_;
   std::array<void*, most_problem_arrays> arrays_{};
+  kernels::Bindings bindings_{};
   Run run_;
 };
 

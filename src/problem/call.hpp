@@ -8,12 +8,14 @@
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "base/inline_vector.hpp"
+#include "problem/operand.hpp"
 
 namespace tilefly {
 
@@ -26,9 +28,11 @@ struct TransformParameters {
   std::optional<Kinds> kinds{};  ///< By axis. They make it a real-to-real transform.
   std::int32_t norm = TILEFLY_NORM_BACKWARD;
 
-  // The public API cannot ask for these two, but plans have steps that do.
+  // The public API cannot ask for these, but plans have steps that do.
   std::optional<double> scale{};  ///< Multiplies the unscaled result, in place of the norm's factor.
   bool scratch_input = false;     ///< FftProblem::hermitian_scratch_input.
+  /// Makes it a round trip, whose output has the type and the shape of its input.
+  std::shared_ptr<const FusedFunction> middle{};
 
   bool operator==(const TransformParameters&) const = default;
 };
@@ -83,6 +87,10 @@ struct Call {
   Parameters parameters{};
   std::bitset<max_call_arrays> omitted{};  ///< The arrays for which the caller passed NULL.
 
+  /// Only from problem text: none, or one for each array. A valid box has a range for every axis. The array's
+  /// view has the full shape, and the strides of the box.
+  std::vector<Operand> operands{};
+
   // The keys that all problem text has. A public function's options are passed beside its call.
   tilefly_options options{};  ///< Without the solver, whose name needs an owner.
   std::string solver{};
@@ -105,6 +113,10 @@ struct Call {
     return index < inputs.size() ? inputs[index] : output;
   }
 
+  /// The view with the lengths of its valid box.
+  [[nodiscard]] tilefly_array stored_array(std::size_t index) const;
+  [[nodiscard]] bool is_plain() const { return operands.empty() && !as<TransformParameters>().middle; }
+
   [[nodiscard]] bool in_place() const {
     if (!is<TransformParameters>()) return false;
     return output.data == nullptr ? (output.flags & TILEFLY_IN_PLACE) != 0 : output.data == inputs[0].data;
@@ -119,5 +131,9 @@ struct Call {
   /// Moves the arrays, but not the scalars, to host or device memory.
   void set_memory(std::int32_t memory);
 };
+
+/// The dense array at whose offsets a round trip's function is called. A real one's last transformed axis is
+/// halved.
+tilefly_array spectrum_of(const Call& round_trip);
 
 }  // namespace tilefly

@@ -38,6 +38,19 @@ std::int64_t count_with(const FftProblem& problem, Length length) {
   return count;
 }
 
+/// In the order of the axes that stay. Empty if it is the whole array.
+template <class Length>
+std::vector<ValidRange> canonical_box(const FftProblem& problem, const std::vector<std::size_t>& order,
+                                      const std::vector<ValidRange>& valid, Length length) {
+  std::vector<ValidRange> box;
+  bool is_whole = true;
+  for (const std::size_t axis : order) {
+    if (problem.axes[axis].length > 1 || is_halved(problem, axis)) box.push_back(valid[axis]);
+    is_whole = is_whole && valid[axis].length() == length(problem, axis);
+  }
+  return is_whole ? std::vector<ValidRange>{} : box;
+}
+
 }  // namespace
 
 FftProblem canonical(FftProblem problem) {
@@ -48,6 +61,10 @@ FftProblem canonical(FftProblem problem) {
   });
 
   const bool real_to_real = problem.kind == FftKind::real_to_real;
+  for (const bool is_input : {true, false}) {
+    std::vector<ValidRange>& valid = problem.operands[is_input ? 0 : 1].valid;
+    if (!valid.empty()) valid = canonical_box(problem, order, valid, is_input ? input_length : output_length);
+  }
   Axes axes;
   std::vector<RealKind> kinds;
   for (const std::size_t axis : order) {

@@ -58,6 +58,8 @@ GemmProblem canonical(GemmProblem problem) {
 GemmProblem transposed(GemmProblem problem) {
   std::swap(problem.m, problem.n);
   std::swap(problem.a, problem.b);
+  std::swap(problem.operands[0], problem.operands[1]);
+  for (Operand& operand : problem.operands) std::ranges::reverse(operand.valid);
   for (MatrixLayout* layout : {&problem.a, &problem.b, &problem.c}) {
     std::swap(layout->row_stride, layout->column_stride);
   }

@@ -12,6 +12,8 @@ libcommon_la_SOURCES += \
   src/problem/copy_problem.hpp \
   src/problem/fft_problem.cpp \
   src/problem/fft_problem.hpp \
+  src/problem/fused_function.cpp \
+  src/problem/fused_function.hpp \
   src/problem/gemm_problem.cpp \
   src/problem/gemm_problem.hpp \
   src/problem/host_work.cpp \

@@ -1,11 +1,13 @@
 // Writes a problem as the line that a user would type for it, leaving out every key that has its default.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
 
 #include "base/format.hpp"
 #include "problem/convolution_mode.hpp"
+#include "problem/fused_function.hpp"
 #include "problem/problem.hpp"
 #include "problem/text_terms.hpp"
 #include "problem/text_windows.hpp"
@@ -33,6 +35,35 @@ std::string list_key(std::string_view key, std::initializer_list<std::pair<std::
     if (chosen) text += text.empty() ? format(" {}={}", key, name) : format(",{}", name);
   }
   return text;
+}
+
+/// The box's ranges are along these `axes` of `shape`.
+Sizes within_box(Sizes shape, const Sizes& axes, const Operand& operand) {
+  for (std::size_t index = 0; index < operand.valid.size(); ++index)
+    shape[axes[index]] = operand.valid[index].length();
+  return shape;
+}
+
+/// An array with a box is dense in that.
+TransformLayout within_boxes(TransformLayout layout, const Sizes& axes,
+                             const std::array<Operand, 2>& operands) {
+  const auto& [in, out] = operands;
+  if (!in.valid.empty())
+    layout.in_strides = dense_strides(layout.in_shape = within_box(layout.in_shape, axes, in));
+  if (!out.valid.empty())
+    layout.out_strides = dense_strides(layout.out_shape = within_box(layout.out_shape, axes, out));
+  return layout;
+}
+
+std::string operand_keys(std::string_view array, const Operand& operand) {
+  std::string text;
+  if (operand.storage != Storage::native)
+    text += format(" {}_storage={}", array, storage_names.at(static_cast<std::size_t>(operand.storage)));
+  for (const ValidRange& range : operand.valid) {
+    text += &range == operand.valid.data() ? format(" {}_valid=", array) : ",";
+    text += range.tail == 0 ? format("{}", range.head) : format("{}+{}", range.head, range.tail);
+  }
+  return operand.function ? format("{} {}_function={}", text, array, operand.function->name) : text;
 }
 
 // ---- Transforms and copies
@@ -146,12 +177,13 @@ std::string line_of(const FftProblem& problem) {
                             name_of(complex ? input_type(problem) : problem.precision), join(shape, 'x'));
   text += axes_keys(problem, shown) + scale_keys(problem);
   if (problem.in_place) text += " place=in";
-  text += layout_keys(shown.all, default_layout(problem.kind, shape, halved, problem.in_place));
+  text += layout_keys(shown.all, within_boxes(default_layout(problem.kind, shape, halved, problem.in_place),
+                                              shown.transformed, problem.operands));
   text += origin_keys(shown.all, centers(shown, problem.kind == FftKind::complex_to_real),
                       centers(shown, problem.kind == FftKind::real_to_complex));
   if (complex && problem.conjugate_input != problem.conjugate_output) text += " conjugate=in";
   if (problem.hermitian_scratch_input) text += " input=scratch";
-  return text;
+  return text + operand_keys("in", problem.operands.front()) + operand_keys("out", problem.operands.back());
 }
 
 std::string line_of(const CopyProblem& problem) {
@@ -164,7 +196,33 @@ std::string line_of(const CopyProblem& problem) {
   return text;
 }
 
-std::string line_of(const RoundTripProblem& problem) { return line_of(canonical(problem.forward)); }
+std::string line_of(const RoundTripProblem& trip) {
+  // Both arrays in memory, and then the spectrum in the input's place.
+  FftProblem ends = trip.forward;
+  FftProblem spectrum = trip.inverse;
+  for (const auto list : {&FftProblem::axes, &FftProblem::loops}) {
+    for (std::size_t axis = 0; axis < (ends.*list).size(); ++axis)
+      (ends.*list)[axis].out_stride = (spectrum.*list)[axis].out_stride;
+  }
+  spectrum.kind = ends.kind;
+  const ShownAxes shown = show_axes(ends);
+  const Sizes shape = column(shown.all, &Axis::length);
+  const TransformLayout usual = default_layout(ends.kind, shape, shown.transformed.back(), false);
+  const std::array operands{trip.forward.operands.front(), trip.inverse.operands.back()};
+
+  std::string text =
+      format("roundtrip {} {}", name_of(input_type(ends)), join(shape, 'x')) + axes_keys(ends, shown);
+  if (trip.inverse.scale != 1 / static_cast<double>(element_count(ends.axes)))
+    text += format(" scale={}", trip.inverse.scale);
+  text += layout_keys(shown.all, within_boxes(default_layout(FftKind::complex, shape, 0, false),
+                                              shown.transformed, operands));
+  text += strides_key("spectrum", usual.out_shape, column(show_axes(spectrum).all, &Axis::in_stride),
+                      usual.out_strides);
+  text += list_key("conjugate",
+                   {{"in", ends.conjugate_input}, {"out", !halves(ends) && !trip.inverse.conjugate_output}});
+  return text + " function=" + trip.middle->name + operand_keys("in", operands.front()) +
+         operand_keys("out", operands.back());
+}
 
 // ---- Products
 
@@ -185,19 +243,22 @@ struct ShownMatrix {
 };
 
 ShownMatrix operand(const GemmProblem& problem, std::int64_t BatchAxis::* batch_stride,
-                    const MatrixLayout& layout, std::int64_t rows, std::int64_t columns) {
+                    const MatrixLayout& layout, const Sizes& lengths) {
   ShownMatrix result{.shape = column(problem.batch, &BatchAxis::length),
                      .strides = column(problem.batch, batch_stride),
                      .conjugate = layout.conjugate};
-  result.shape.insert(result.shape.end(), {rows, columns});
+  result.shape.insert(result.shape.end(), lengths.begin(), lengths.end());
   result.strides.insert(result.strides.end(), {layout.row_stride, layout.column_stride});
   return result;
 }
 
 std::string line_of(const GemmProblem& problem) {
-  const ShownMatrix a = operand(problem, &BatchAxis::a_stride, problem.a, problem.m, problem.k);
-  const ShownMatrix b = operand(problem, &BatchAxis::b_stride, problem.b, problem.k, problem.n);
-  const ShownMatrix c = operand(problem, &BatchAxis::c_stride, problem.c, problem.m, problem.n);
+  const auto stored = [&](std::size_t index, std::int64_t rows, std::int64_t columns) {
+    return within_box({rows, columns}, {0, 1}, problem.operands[index]);
+  };
+  const ShownMatrix a = operand(problem, &BatchAxis::a_stride, problem.a, stored(0, problem.m, problem.k));
+  const ShownMatrix b = operand(problem, &BatchAxis::b_stride, problem.b, stored(1, problem.k, problem.n));
+  const ShownMatrix c = operand(problem, &BatchAxis::c_stride, problem.c, stored(2, problem.m, problem.n));
 
   std::string text = format("gemm {} {}x{}x{}", name_of(problem.input_type), problem.m, problem.n, problem.k);
   if (a.is_transposed() || b.is_transposed()) text += format(" trans={}{}", a.letter(), b.letter());
@@ -213,7 +274,8 @@ std::string line_of(const GemmProblem& problem) {
   text +=
       list_key("tables", {{"a", problem.a.is_table}, {"b", problem.b.is_table}, {"c", problem.c.is_table}});
   text += list_key("device_scalars", {{"alpha", problem.alpha.on_device}, {"beta", problem.beta.on_device}});
-  return text;
+  return text + operand_keys("a", problem.operands[0]) + operand_keys("b", problem.operands[1]) +
+         operand_keys("c", problem.operands[2]);
 }
 
 // ---- Convolutions and short-time transforms
@@ -296,7 +358,8 @@ std::string line_of(const ConvolutionProblem& given) {
   text += dense_strides_key("filter", all(&FilterAxis::taps), all(&FilterAxis::filter_stride));
   text += dense_strides_key("out", all(&FilterAxis::length), all(&FilterAxis::out_stride));
   return text +
-         list_key("conjugate", {{"signal", problem.conjugate_signal}, {"filter", problem.conjugate_filter}});
+         list_key("conjugate", {{"signal", problem.conjugate_signal}, {"filter", problem.conjugate_filter}}) +
+         operand_keys("signal", problem.operands.front()) + operand_keys("out", problem.operands.back());
 }
 
 std::string frame_keys(const StftProblem& problem) {

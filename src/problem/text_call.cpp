@@ -1,10 +1,14 @@
 #include "problem/text_call.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <functional>
 #include <limits>
+#include <numeric>
 
 #include "base/error.hpp"
 #include "problem/convolution_mode.hpp"
+#include "problem/fused_function.hpp"
 #include "problem/stft_problem.hpp"
 #include "problem/text_windows.hpp"
 #include "problem/text_words.hpp"
@@ -60,6 +64,52 @@ std::vector<std::int32_t> take_list(Keys& keys, std::string_view key, Word::Choi
   return values;
 }
 
+// ---- Operands
+
+/// The ranges of its box are for every axis.
+Sizes stored_shape(Sizes shape, const Operand& operand) {
+  std::ranges::transform(operand.valid, shape.begin(), &ValidRange::length);
+  return shape;
+}
+
+/// `axes` are those of `shape` along which it may have a valid box. `role` is as for ramp_function.
+Operand read_operand(Keys& keys, std::string_view array, std::string_view role, DType type,
+                     const Sizes& shape, const Sizes& axes) {
+  Operand operand;
+  operand.storage = static_cast<Storage>(keys.take_one_of(
+      format("{}_storage", array),
+      {{storage_names[1], 1}, {storage_names[2], 2}, {storage_names[3], 3}, {storage_names[4], 4}}));
+  if (const auto word = axes.empty() ? std::nullopt : keys.take(format("{}_valid", array))) {
+    const std::vector<Word> ranges = word->parts(',');
+    if (ranges.size() != axes.size())
+      word->refuse(format("HEAD or HEAD+TAIL for each of {} axes", axes.size()));
+    for (const std::int64_t length : shape) operand.valid.push_back({.head = length});
+    for (std::size_t index = 0; index < axes.size(); ++index) {
+      const std::int64_t length = shape[axes[index]];
+      const Sizes ends = ranges[index].integers('+', 1, length);
+      const ValidRange range{.head = ends.front(), .tail = ends.size() > 1 ? ends.back() : 0};
+      if (ends.size() > 2 || range.length() > length)
+        ranges[index].refuse(format("HEAD or HEAD+TAIL, {} at most in all", length));
+      operand.valid[axes[index]] = range;
+    }
+  }
+  if (keys.take_one_of(format("{}_function", array), {{"ramp", 1}}) == 0) return operand;
+  if (operand.storage != Storage::native)
+    fail(Status::invalid, "a function does its own loads or stores; leave out {0}_storage or {0}_function",
+         array);
+  const Sizes stored = stored_shape(shape, operand);
+  operand.function =
+      ramp_function(role, type, std::accumulate(stored.begin(), stored.end(), 1.0, std::multiplies{}));
+  return operand;
+}
+
+void set_operands(Call& call, std::vector<Operand> operands) {
+  if (std::ranges::all_of(operands, &Operand::is_plain)) return;
+  if (call.in_place())
+    fail(Status::invalid, "storage, valid boxes and functions need two arrays; leave out place=in");
+  call.operands = std::move(operands);
+}
+
 // ---- Transforms and copies
 
 struct TransformName {
@@ -79,7 +129,8 @@ TransformName read_transform_name(const Word& word) {
   const std::optional<RealKind> real_kind = real_kind_named(forward);
   if (!real_kind && forward != "r2r") {
     word.refuse(
-        "gemm, copy, convolve, correlate, spectrogram, or one of fft, rfft, hfft, stft, dct1 to dct4, "
+        "gemm, copy, roundtrip, convolve, correlate, spectrogram, or one of fft, rfft, hfft, stft, dct1 to "
+        "dct4, "
         "dst1 to dst4, hartley, r2hc, hc2r and r2r, with an i in front for its inverse");
   }
   return {.kind = FftKind::real_to_real, .inverse = inverse, .real_kind = real_kind};
@@ -127,10 +178,16 @@ std::optional<double> read_scale(Keys& keys) {
 }
 
 /// What transforms and copies have in common.
-Call read_views(Keys& keys, DType in_type, DType out_type, const TransformLayout& layout) {
+Call read_views(Keys& keys, DType in_type, DType out_type, const TransformLayout& layout,
+                const std::vector<Operand>& operands = {{}, {}}) {
+  const auto usual = [](const Operand& operand, const Sizes& shape, const Sizes& strides) {
+    return operand.valid.empty() ? strides : dense_strides(stored_shape(shape, operand));
+  };
   Call call;
-  call.inputs = {view(in_type, layout.in_shape, layout.in_strides, keys.take("in_strides"))};
-  call.output = view(out_type, layout.out_shape, layout.out_strides, keys.take("out_strides"));
+  call.inputs = {view(in_type, layout.in_shape, usual(operands.front(), layout.in_shape, layout.in_strides),
+                      keys.take("in_strides"))};
+  call.output = view(out_type, layout.out_shape, usual(operands.back(), layout.out_shape, layout.out_strides),
+                     keys.take("out_strides"));
   call.inputs[0].flags = keys.take_one_of("conjugate", {{"in", TILEFLY_CONJUGATE}});
   return call;
 }
@@ -148,8 +205,11 @@ Call read_transform(Line& line) {
   for (const std::int64_t axis : axes) transform.axes |= TILEFLY_AXIS(axis);
   if (const auto norm = line.keys.take("norm")) transform.norm = read_norm(*norm);
   const bool in_place = line.keys.take_one_of("place", {{"out", 0}, {"in", 1}}) != 0;
-  Call call = read_views(line.keys, input_type(types), output_type(types),
-                         default_layout(name.kind, shape, axes.empty() ? 0 : axes.back(), in_place));
+  const TransformLayout layout = default_layout(name.kind, shape, axes.empty() ? 0 : axes.back(), in_place);
+  const std::vector operands{
+      read_operand(line.keys, "in", "Load", input_type(types), layout.in_shape, axes),
+      read_operand(line.keys, "out", "Store", output_type(types), layout.out_shape, axes)};
+  Call call = read_views(line.keys, input_type(types), output_type(types), layout, operands);
   if (in_place) call.output.flags |= TILEFLY_IN_PLACE;
   transform.scale = read_scale(line.keys);
 
@@ -164,6 +224,25 @@ Call read_transform(Line& line) {
     transform.scratch_input = line.keys.take_one_of("input", {{"kept", 0}, {"scratch", 1}}) != 0;
   }
   call.parameters = transform;
+  set_operands(call, operands);
+  return call;
+}
+
+Call read_round_trip(Line& line) {
+  const DType type = read_type(line.type);
+  const Sizes shape = read_shape(line.shape, TILEFLY_MAX_RANK);
+  const Sizes axes = read_axes(line.keys, std::ssize(shape));
+  if (axes.empty() || !std::ranges::is_sorted(axes))
+    fail(Status::invalid, "roundtrip needs at least one axis, and its axes in rising order");
+  line.keys.take_one_of("function", {{"ramp", 1}});
+  TransformParameters trip{.scale = read_scale(line.keys),
+                           .middle = ramp_function("Middle", complex_of(type), 0)};
+  for (const std::int64_t axis : axes) trip.axes |= TILEFLY_AXIS(axis);
+  const std::vector operands{read_operand(line.keys, "in", "Load", type, shape, axes),
+                             read_operand(line.keys, "out", "Store", type, shape, axes)};
+  Call call = read_views(line.keys, type, type, default_layout(FftKind::complex, shape, 0, false), operands);
+  call.parameters = trip;
+  set_operands(call, operands);
   return call;
 }
 
@@ -199,9 +278,14 @@ Call read_product(Line& line) {
   const DType type = read_type(line.type);
   const auto output_word = line.keys.take("output");
 
-  const auto matrix = [&](std::string_view key, DType element, Sizes shape, char letter) {
+  std::vector<Operand> operands(max_call_arrays);
+  const auto matrix = [&](std::string_view name, std::size_t index, DType element, Sizes shape, char letter) {
     shape.insert(shape.begin(), batch.begin(), batch.end());
-    tilefly_array array = view(element, shape, matrix_strides(shape, letter != 'n'), line.keys.take(key));
+    operands[index] = read_operand(line.keys, name, name == "c" ? "Store" : "Load", element, shape,
+                                   {std::ssize(batch), std::ssize(batch) + 1});
+    tilefly_array array =
+        view(element, shape, matrix_strides(stored_shape(shape, operands[index]), letter != 'n'),
+             line.keys.take(format("{}_strides", name)));
     array.flags = letter == 'c' ? TILEFLY_CONJUGATE : 0;
     return array;
   };
@@ -209,9 +293,9 @@ Call read_product(Line& line) {
   scalar.memory = TILEFLY_MEMORY_HOST;
 
   Call call;
-  call.inputs = {scalar, matrix("a_strides", type, {sizes[0], sizes[2]}, trans.text[0]),
-                 matrix("b_strides", type, {sizes[2], sizes[1]}, trans.text[1]), scalar};
-  call.output = matrix("c_strides", output_word ? read_type(*output_word) : type, {sizes[0], sizes[1]}, 'n');
+  call.inputs = {scalar, matrix("a", 1, type, {sizes[0], sizes[2]}, trans.text[0]),
+                 matrix("b", 2, type, {sizes[2], sizes[1]}, trans.text[1]), scalar};
+  call.output = matrix("c", 4, output_word ? read_type(*output_word) : type, {sizes[0], sizes[1]}, 'n');
   call.parameters = ProductParameters{.alpha = read_scalar(line.keys, "alpha", type, 1),
                                       .beta = read_scalar(line.keys, "beta", type, 0)};
   for (const auto input :
@@ -224,6 +308,7 @@ Call read_product(Line& line) {
   for (const auto array : take_list(line.keys, "tables", {{"a", 1}, {"b", 2}, {"c", 4}})) {
     (array < std::ssize(call.inputs) ? call.inputs[array] : call.output).flags |= TILEFLY_POINTER_TABLE;
   }
+  set_operands(call, operands);
   return call;
 }
 
@@ -290,6 +375,9 @@ Call read_convolution(Line& line) {
   for (const auto input : take_list(keys, "conjugate", {{"signal", 0}, {"filter", 1}})) {
     call.inputs[input].flags |= TILEFLY_CONJUGATE;
   }
+  set_operands(call, {read_operand(keys, "signal", "Load", types.signal_type, signal, {}),
+                      {},
+                      read_operand(keys, "out", "Store", output_type(types), out, {})});
   return call;
 }
 
@@ -359,6 +447,7 @@ Call read_operation(Line& line) {
   if (name == "gemm") return read_product(line);
   if (name == "convolve" || name == "correlate") return read_convolution(line);
   if (name == "stft" || name == "istft" || name == "spectrogram") return read_short_time(line);
+  if (name == "roundtrip") return read_round_trip(line);
   return name == "copy" ? read_copy(line) : read_transform(line);
 }
 
@@ -370,6 +459,22 @@ bool Call::transforms(int axis) const {
     return 0;
   };
   return (std::visit(axes_of, parameters) & TILEFLY_AXIS(axis)) != 0;
+}
+
+tilefly_array Call::stored_array(std::size_t index) const {
+  tilefly_array stored = array(index);
+  if (!operands.empty())
+    std::ranges::transform(operands[index].valid, std::begin(stored.shape), &ValidRange::length);
+  return stored;
+}
+
+tilefly_array spectrum_of(const Call& round_trip) {
+  const tilefly_array& in = round_trip.inputs[0];
+  const auto type = static_cast<DType>(in.dtype);
+  Sizes shape(std::begin(in.shape), std::begin(in.shape) + in.rank);
+  std::int64_t& last = shape[std::bit_width(round_trip.as<TransformParameters>().axes) - 1];
+  if (!is_complex(type)) last = last / 2 + 1;
+  return view(complex_of(type), shape, dense_strides(shape), std::nullopt);
 }
 
 tilefly_options Call::all_options() const {

@@ -1,6 +1,7 @@
 // What the writer and the reader of problem text agree on: names, and the layouts that go without saying.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -17,6 +18,9 @@ using Sizes = std::vector<std::int64_t>;
 
 std::string_view name_of(RealKind kind);
 std::optional<RealKind> real_kind_named(std::string_view name);
+
+/// In the order of Storage.
+inline constexpr std::array<std::string_view, 5> storage_names{"native", "f16", "bf16", "i8", "i16"};
 
 std::string join(const Sizes& sizes, char separator);
 

@@ -59,6 +59,12 @@ TEST(ProblemText, UsualLinesAreWrittenAsTheyAreTyped) {
         "convolve f32 9 filter=20 filter_type=c64 fixed=no filter_strides=2 conjugate=filter",
         "convolve c64 9 filter=2 signal_strides=-1 out_strides=3 conjugate=signal",
         "spectrogram f32 2x4800 frame=400 hop=160",
+        "fft c64 4x96x96 axes=1,2 in_storage=i16 in_valid=48,24+24 out_function=ramp",
+        "irfft f32 9x10 axes=1,0 in_valid=3+3,2 out_storage=bf16",
+        "gemm f32 5x6x7 trans=tn a_valid=2+1,7 b_storage=f16 c_function=ramp",
+        "convolve f32 9 filter=2 signal_storage=i8 out_function=ramp",
+        "roundtrip f32 3x8x9 axes=1,2 function=ramp",
+        "roundtrip c64 8 scale=2 conjugate=in function=ramp in_valid=3 out_storage=f16",
         "stft c64 99 frame=8 hop=3 length=9 padding=4 frames=2 window=blackman spectrum=magnitude",
         "istft f64 16 frame=4 hop=4 window=custom spectra_strides=1,4 conjugate=in"}) {
     EXPECT_EQ(to_text(problem_in(text)), text);
@@ -67,6 +73,8 @@ TEST(ProblemText, UsualLinesAreWrittenAsTheyAreTyped) {
 
 TEST(ProblemText, EqualWorkHasOneLine) {
   EXPECT_EQ(to_text(problem_in(" fft\tc64  2x1x3x8 threads=2 ")), "fft c64 6x8 axes=1");
+  EXPECT_EQ(to_text(problem_in("fft c64 8x1x4 axes=2,1,0 in_valid=4,1,5+3 out_valid=3,1,8")),
+            "fft c64 8x4 axes=0,1 out_valid=8,3");
   EXPECT_EQ(to_text(problem_in("idct2 f32 8")), "dct3 f32 8 norm=forward");
   EXPECT_EQ(to_text(problem_in("gemm f32 4x4x4 trans=cn batch=2x3")), "gemm f32 4x4x4 trans=tn batch=6");
   EXPECT_EQ(to_text(problem_in("convolve f32 2x3x9 axes=1,2 filter=1x4 filter_strides=9,9,-5")),
@@ -122,6 +130,13 @@ TEST(ProblemText, MistakesAreNamed) {
       {"rfft f32 8 axes=none", "needs an axis"},
       {"r2r f32 8x8 axes=0,1 kinds=dct1", "a kind for each of the 2 axes"},
       {"r2r f32 8", "kinds has ''"},
+      {"fft c64 8 in_storage=f8", "f16, bf16, i8, i16"},
+      {"fft c64 8 in_valid=5+4", "8 at most in all"},
+      {"rfft f32 8 out_valid=6", "from 1 to 5"},
+      {"fft c64 8x8 axes=0,1 in_valid=4", "for each of 2 axes"},
+      {"fft c64 8 in_storage=f16 in_function=ramp", "leave out in_storage or in_function"},
+      {"fft c64 8 place=in out_valid=4", "leave out place=in"},
+      {"roundtrip f32 8x8 axes=1,0", "rising order"},
       {"gemm f32 8x8", "MxNxK"},
       {"gemm f32 8x8x8 trans=x", "two of the letters"},
       {"gemm f32 8x8x8 alpha=1,2", "re,im for a complex type"},

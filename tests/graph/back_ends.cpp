@@ -58,11 +58,13 @@ Parts interpreted(const Graph& graph, const std::vector<Operand>& operands) {
   return parts_of(buffers.back(), result_of(graph).type);
 }
 
-Outcome run_on_gpu(const Graph& graph, const std::vector<Operand>& operands) {
+Outcome run_on_gpu(const Graph& graph, const std::vector<Operand>& operands, Effort effort) {
   const gpu::Device& device = gpu::open_device(0);
   const gpu::DeviceScope scope(device);
-  const Plan plan =
-      compile(graph, {.solvers = solver_table(), .target = {.place = Place::gpu, .device = &device}}).plan;
+  const Plan plan = compile(graph, {.solvers = solver_table(),
+                                    .target = {.place = Place::gpu, .device = &device},
+                                    .effort = effort})
+                        .plan;
   const ProgramStream stream;
   const std::size_t output_bytes = bytes_in(result_of(graph));
   std::vector<gpu::Buffer> buffers;

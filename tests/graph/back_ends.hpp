@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "planner/planner.hpp"
 #include "problem/graph/graph.hpp"
 
 namespace tilefly::test {
@@ -41,6 +42,7 @@ Parts interpreted(const graph::Graph& graph, const std::vector<Operand>& operand
 
 /// Runs it twice, the second time from a capture, and expects the same bits. The workspace and the output
 /// start as rubbish each time.
-Outcome run_on_gpu(const graph::Graph& graph, const std::vector<Operand>& operands);
+Outcome run_on_gpu(const graph::Graph& graph, const std::vector<Operand>& operands,
+                   Effort effort = Effort::estimate);
 
 }  // namespace tilefly::test

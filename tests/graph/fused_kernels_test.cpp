@@ -6,6 +6,7 @@
 #include "base/format.hpp"
 #include "gpu/support.hpp"
 #include "graph/offline.hpp"
+#include "planner/wisdom.hpp"
 
 namespace tilefly::test {
 namespace {
@@ -97,13 +98,28 @@ using FusedKernels = OnGpu;
 class LargeFusedKernels : public OnGpu, public testing::WithParamInterface<DType> {};
 
 TEST_F(FusedKernels, TransformsTakeALoadAndAStore) {
-  expect_between_functions(
-      {{c64, {5, 60}, 0b10, "fused-transform"}, {f32, {6, 10, 3}, 0b011, "fused-transform"}}, there);
+  expect_between_functions({{c64, {5, 60}, 0b10, "pass ["}, {f32, {6, 10, 3}, 0b011, "pass ["}}, there);
 }
 
 TEST_F(FusedKernels, RoundTripsTakeAMiddle) {
   expect_between_functions({{c64, {3, 64}, 0b10, "round-trip"}, {f64, {6, 10}, 0b11, "round-trip"}},
                            round_trip);
+}
+
+/// Measuring must supply the arrays that the functions read, here from their far ends.
+TEST_F(FusedKernels, AreMeasuredAndLeaveWisdomThatIsFollowed) {
+  const ScopedVariable folder("TILEFLY_CACHE_DIR", scratch_folder());
+  forget_wisdom();
+  Formula f;
+  const Id reversed = f(TILEFLY_OP_SLICE, {f.input(c64, {9})}, {0, 8, 1, -2});
+  const Id spectrum = f(TILEFLY_OP_FFT, {f.times(f.input(c64, {4}), reversed)}, {0b1, 0});
+  const graph::Graph graph = f.graph({f(TILEFLY_OP_IFFT, {weighted(f, spectrum)}, {0b1, 0})});
+  const Outcome measured = run_on_gpu(graph, f.operands(), Effort::measure);
+  EXPECT_THAT(export_wisdom(),
+              testing::ContainsRegex("roundtrip c64 4 function=[0-9a-f]+ in_function=[0-9a-f]+"));
+
+  EXPECT_EQ(run_on_gpu(graph, f.operands()).description, measured.description);
+  forget_wisdom();
 }
 
 TEST_F(FusedKernels, ElementwiseKernelsTakeBoxes) {
@@ -143,13 +159,14 @@ TEST_F(FusedRoutes, AreAllAmongTheCasesOnAnH100) {
       }
     }
   }
-  for (const char* route : {R"(fused-transform \[[0-9x]+ by)", R"(fused-transform \[[0-9]+ slow and)",
-                            R"(fused-transform \[chirp)", R"(fused-transform \[rader)",
-                            R"(fused-transform \[[0-9]+\*[0-9]+: [0-9x]+ by [0-9]+ \|)",
-                            R"(fused-transform \[[0-9]+\*[0-9]+: [0-9x]+ by [0-9]+, [0-9]+ threads \|)",
-                            R"(fused-transform \[axes [0-9+]+ in a ring)", R"(round-trip \[x[0-9]+:)",
-                            R"(round-trip \[x[0-9]+ \| y)", R"(round-trip \[joined)",
-                            R"(round-trip \[turning along one axis)", R"(map \[before)", R"(map \[after)"}) {
+  const auto fused = [](const char* start) { return format("{}[^\n]* (in|out)_function=", start); };
+  for (const std::string& route :
+       {fused(R"(pass \[[0-9x]+ by)"), fused(R"(by-axes \[[0-9]+ slow and)"), fused(R"(pass \[chirp)"),
+        fused(R"(pass \[rader)"), fused(R"(cluster \[[0-9]+\*[0-9]+:)"),
+        fused(R"(launches \[[0-9]+\*[0-9]+:)"), fused(R"(through-l2 \[axes [0-9+]+ in a ring)"),
+        fused(R"(round-trip \[x[0-9]+:)"), fused(R"(round-trip \[x[0-9]+ \| y)"),
+        fused(R"(round-trip \[joined)"), fused(R"(round-trip \[along the slowest axis)"),
+        fused("separate-operands: [^\n]* in_function=[0-9a-f]+")}) {
     EXPECT_TRUE(testing::Value(all, testing::ContainsRegex(route))) << route;
   }
 }

@@ -1,6 +1,7 @@
 // The stand-in compiles kernels with the host's compiler, so NVRTC itself sees each template here.
 #include <gmock/gmock.h>
 
+#include "api/generated/call.hpp"
 #include "api/solver_table.hpp"
 #include "gpu/precompiled_kernels.hpp"
 #include "gpu/real_nvrtc.hpp"
@@ -53,6 +54,28 @@ TEST_F(RealNvrtc, CompilesEachWayOfCombining) {
 
 TEST_F(RealNvrtc, CompilesFusedFunctions) {
   EXPECT_IN_NEW_PROCESS([] { expect_cubins(fused_graphs(f32), 90); });
+}
+
+TEST_F(RealNvrtc, CompilesOperandsAndFunctionsThatStream) {
+  EXPECT_IN_NEW_PROCESS([] {
+    gpu::PrecompiledKernels precompiled;
+    const gpu::Device device(gpu::Device::offline, gpu::reference_gpu(90), &precompiled);
+    for (const char* text : {"fft c64 8 in_storage=f16 in_valid=2+2 out_storage=i8 solver=pass",
+                             "roundtrip c64 64 solver=two-transforms"})
+      decide(solver_table(), api::GeneratedCall(text).request_on(device));
+    Formula f;
+    const auto x = f.times(f.input(c64, {500, 512, 512}),
+                           f(TILEFLY_OP_CAST, {f.input(i32, {500, 512, 512})}, {TILEFLY_F32}));
+    const auto spectrum = f(TILEFLY_OP_FFT, {x}, {0b110, 0});
+    graph::compile(f.graph({f(TILEFLY_OP_NORM, {spectrum})}),
+                   {.solvers = solver_table(), .target = {.place = Place::gpu, .device = &device}});
+    std::string sources;
+    for (const auto& [key, order] : precompiled.orders) {
+      sources += order.text;
+      EXPECT_THAT(gpu::compile_order(order, 90, false).cubin, testing::StartsWith("\177ELF"));
+    }
+    EXPECT_THAT(sources, testing::HasSubstr("Space::streamed_function"));
+  });
 }
 
 using LargeRealNvrtc = RealNvrtc;

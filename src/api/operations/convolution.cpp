@@ -24,12 +24,14 @@ ConvolutionProblem bare_convolution(const Call& call, std::int32_t mode) {
   check_mode(mode);
   const tilefly_array& signal = call.inputs[0];
   const tilefly_array& filter = call.inputs[filter_index];
-  ConvolutionProblem problem{.signal_type = type_of(signal),
-                             .filter_type = type_of(filter),
-                             .circular = mode == TILEFLY_MODE_CIRCULAR,
-                             .conjugate_signal = has_flag(signal, TILEFLY_CONJUGATE),
-                             .conjugate_filter = has_flag(filter, TILEFLY_CONJUGATE),
-                             .fixed_filter = has_flag(filter, TILEFLY_FIXED)};
+  ConvolutionProblem problem{
+      .signal_type = type_of(signal),
+      .filter_type = type_of(filter),
+      .circular = mode == TILEFLY_MODE_CIRCULAR,
+      .conjugate_signal = has_flag(signal, TILEFLY_CONJUGATE),
+      .conjugate_filter = has_flag(filter, TILEFLY_CONJUGATE),
+      .fixed_filter = has_flag(filter, TILEFLY_FIXED),
+      .operands = {operand_along(call, 0), Operand{}, operand_along(call, call.inputs.size())}};
   const std::string_view signal_type = name_of(problem.signal_type);
   const std::string_view filter_type = name_of(problem.filter_type);
   if (real_of(problem.signal_type) != real_of(problem.filter_type)) {

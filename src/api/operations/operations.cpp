@@ -15,6 +15,15 @@ std::optional<Problem> problem_of(const Call& call) {
   return std::visit([&](const auto& parameters) { return problem_of(call, parameters); }, call.parameters);
 }
 
+Operand operand_along(const Call& call, std::size_t index, std::span<const std::size_t> axes) {
+  if (call.operands.empty()) return {};
+  Operand operand = call.operands[index];
+  if (operand.valid.empty()) return operand;
+  operand.valid.clear();
+  for (const std::size_t axis : axes) operand.valid.push_back(call.operands[index].valid[axis]);
+  return operand;
+}
+
 Call call_of(Parameters parameters, std::initializer_list<const tilefly_array*> inputs,
              const tilefly_array* output) {
   Call call;

@@ -46,6 +46,9 @@ std::optional<Problem> problem_of(const Call& call, const ShortTimeParameters& t
 Roles roles_of(const Call& call);
 std::optional<Problem> problem_of(const Call& call);
 
+/// The operand of one of the call's arrays, with the ranges of its box along these of its axes.
+Operand operand_along(const Call& call, std::size_t index, std::span<const std::size_t> axes = {});
+
 // Places among the inputs of a product and of a convolution.
 inline constexpr std::size_t alpha_index = 0;
 inline constexpr std::size_t beta_index = 3;

@@ -132,6 +132,9 @@ std::optional<Problem> problem_of(const Call& call, const ProductParameters& /*p
          shape_text(left), shape_text(right), shape_text(shape));
   }
   if (is_empty(call.output)) return std::nullopt;
+  const std::array sides{shape.size() - 2, shape.size() - 1};  // Problem text has no vectors.
+  problem.operands = {operand_along(call, a_index, sides), operand_along(call, b_index, sides),
+                      operand_along(call, call.inputs.size(), sides)};
 
   const Matrices c(call.output, has_rows, has_columns);
   if (c.layout.is_table &&

@@ -1,5 +1,6 @@
 // Fourier and real-to-real transforms, and copies: the operations that read one array and write another.
 #include <algorithm>
+#include <array>
 
 #include "api/boundary/forms.hpp"
 #include "api/operations/operations.hpp"
@@ -11,8 +12,9 @@ namespace {
 constexpr std::size_t no_axis = TILEFLY_MAX_RANK;
 
 struct Pair {
-  explicit Pair(const Call& call)
-      : in(call.inputs[0]),
+  explicit Pair(const Call& whole)
+      : call(whole),
+        in(call.inputs[0]),
         out(call.output),
         in_name(roles_of(call)[0].name),
         out_name(roles_of(call)[1].name) {
@@ -25,6 +27,16 @@ struct Pair {
     return {.length = std::max(in.shape[index], out.shape[index]),
             .in_stride = stride_of(in, index),
             .out_stride = stride_of(out, index)};
+  }
+
+  /// Their boxes run along the transformed axes, with the halved one last.
+  [[nodiscard]] std::array<Operand, 2> operands(std::size_t halved = no_axis) const {
+    InlineVector<std::size_t, TILEFLY_MAX_RANK> axes;
+    for (std::size_t index = 0; index < rank(); ++index) {
+      if (index != halved && call.transforms(static_cast<int>(index))) axes.push_back(index);
+    }
+    if (halved != no_axis) axes.push_back(halved);
+    return {operand_along(call, 0, axes), operand_along(call, 1, axes)};
   }
 
   void require_equal_shapes() const {
@@ -41,6 +53,7 @@ struct Pair {
          name_of(type_of(out)), rule);
   }
 
+  const Call& call;
   const tilefly_array& in;
   const tilefly_array& out;
   const char* in_name;
@@ -127,6 +140,7 @@ std::optional<Problem> fourier_problem(FftProblem problem, const Pair& arrays,
   problem.conjugate_input = transform.inverse != has_flag(arrays.in, TILEFLY_CONJUGATE);
   problem.conjugate_output = transform.inverse;
   problem.hermitian_scratch_input = transform.scratch_input;
+  problem.operands = arrays.operands(halved);
   return canonical(std::move(problem));
 }
 
@@ -151,7 +165,30 @@ std::optional<Problem> real_to_real_problem(FftProblem problem, const Pair& arra
   }
   problem.scale = scale_for(transform, period);
   problem.orthogonalize = transform.norm == TILEFLY_NORM_ORTHO;
+  problem.operands = arrays.operands();
   return canonical(std::move(problem));
+}
+
+std::optional<Problem> round_trip_problem(FftProblem forward, const Pair& arrays,
+                                          const TransformParameters& trip) {
+  const bool is_real = !is_complex(type_of(arrays.in));
+  const tilefly_array spectrum = spectrum_of(arrays.call);
+  FftProblem inverse = forward;
+  forward.kind = is_real ? FftKind::real_to_complex : FftKind::complex;
+  inverse.kind = is_real ? FftKind::complex_to_real : FftKind::complex;
+  for (std::size_t index = 0; index < arrays.rank(); ++index) {
+    const auto list =
+        arrays.call.transforms(static_cast<int>(index)) ? &FftProblem::axes : &FftProblem::loops;
+    (forward.*list).emplace_back(arrays.axis(index)).out_stride = stride_of(spectrum, index);
+    (inverse.*list).emplace_back(arrays.axis(index)).in_stride = stride_of(spectrum, index);
+  }
+  forward.conjugate_input = !is_real && has_flag(arrays.in, TILEFLY_CONJUGATE);
+  forward.operands.front() = arrays.operands().front();
+  inverse.conjugate_input = true;
+  inverse.conjugate_output = !is_real;
+  inverse.scale = trip.scale.value_or(1 / static_cast<double>(element_count(forward.axes)));
+  inverse.operands.back() = arrays.operands().back();
+  return RoundTripProblem{forward, inverse, trip.middle};
 }
 
 auto fourier(bool inverse, const tilefly_array* in, const tilefly_array* out, std::uint32_t axes,
@@ -193,6 +230,7 @@ Roles roles_of(const TransformParameters& transform) {
 std::optional<Problem> problem_of(const Call& call, const TransformParameters& transform) {
   const Pair arrays(call);
   check_norm(transform.norm);
+  if (transform.middle) return round_trip_problem(bare_transform(arrays, false), arrays, transform);
   return (transform.kinds ? real_to_real_problem : fourier_problem)(bare_transform(arrays, call.in_place()),
                                                                     arrays, transform);
 }

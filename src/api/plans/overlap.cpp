@@ -23,7 +23,7 @@ struct Term {
 using Terms = InlineVector<Term, 2 * max_dimensions>;
 
 void add_terms(const Layout& layout, Terms& terms) {
-  const auto size = static_cast<std::int64_t>(size_of(layout.type));
+  const auto size = static_cast<std::int64_t>(size_of(layout.type, layout.storage));
   for (const auto [length, stride] : layout.dimensions) {
     if (length > 1 && stride != 0) terms.push_back({.step = std::abs(stride) * size, .most = length - 1});
   }
@@ -81,7 +81,9 @@ bool overlap(const Layout& first, const Layout& second, std::int64_t distance) {
   add_terms(first, terms);
   add_terms(second, terms);
   const std::int64_t gap = distance + extent_of(second).end - 1 - extent_of(first).begin;
-  const auto within_elements = static_cast<std::int64_t>(size_of(first.type) + size_of(second.type)) - 2;
+  const auto within_elements =
+      static_cast<std::int64_t>(size_of(first.type, first.storage) + size_of(second.type, second.storage)) -
+      2;
   int steps_left = max_steps;
   return has_sum(terms, gap - within_elements, gap, steps_left);
 }

@@ -46,7 +46,8 @@ std::vector<PlannedArray> planned_arrays(const Call& call, const Residence& resi
     if (is_empty(view) || has_flag(view, TILEFLY_FIXED)) continue;
     const bool is_output = index == call.inputs.size();
     const bool is_table = has_flag(view, TILEFLY_POINTER_TABLE);
-    Layout layout = is_table ? table_layout(call, index) : layout_of(view);
+    Layout layout = is_table ? table_layout(call, index) : layout_of(call.stored_array(index));
+    if (!call.operands.empty()) layout.storage = call.operands[index].storage;
     // A run may pass a scalar that planning omitted.
     if (roles[index].is_scalar) layout = {.type = is_half(output_type) ? DType::f32 : output_type};
     arrays.push_back({.role = roles[index],

@@ -41,7 +41,7 @@ std::set<int> architectures_in(const Words& words) {
 
 Function generate(const Arguments& arguments) {
   const std::vector<harness::Case> cases = arguments.problems.cases();
-  require_problems(cases);
+  require_public_problems(cases);
   if (cases.size() > 1) fail(Status::invalid, "{} problems were given; a function solves one", cases.size());
   if (arguments.name.empty()) fail(Status::invalid, "the function has no name; add --name NAME");
   check_function_name(arguments.name);

@@ -32,10 +32,15 @@ double rounded_to(DType type, double value) {
 }  // namespace
 
 double RandomReals::operator[](std::int64_t index) const {
+  if (!given.empty()) return given[index];
   return rounded_to(type, uniform((start + index) % random_period, positive));
 }
 
 void RandomReals::gather(std::int64_t first, std::int64_t step, std::span<double> to) const {
+  if (!given.empty()) {
+    for (std::int64_t index = 0; index < std::ssize(to); ++index) to[index] = given[first + index * step];
+    return;
+  }
   step = (step % random_period + random_period) % random_period;
   std::int64_t place = (start + first) % random_period;
   const auto gather_as = [&](auto rounded) {
@@ -80,14 +85,6 @@ Value RandomArray::read(std::int64_t offset) const {
   if (!is_complex(type_of(view_))) return {.re = reals_[index], .im = 0};
   const double imaginary = reals_[2 * index + 1];
   return {.re = reals_[2 * index], .im = (view_.flags & TILEFLY_CONJUGATE) != 0 ? -imaginary : imaginary};
-}
-
-void RandomArray::store(std::int64_t offset, std::byte* to) const {
-  const int parts = parts_of(type_of(view_));
-  for (int part = 0; part < parts; ++part) {
-    store_real(reals_.type, reals_[(extent_.before + offset) * parts + part],
-               to + part * size_of(reals_.type));
-  }
 }
 
 int halved_axis(const Call& call) {

@@ -2,6 +2,7 @@
 // a huge array that exists only on the GPU.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -20,7 +21,8 @@ inline constexpr std::int64_t random_period = 16'777'259;
 struct RandomReals {
   DType type = DType::f32;
   bool positive = false;
-  std::int64_t start = 0;  ///< Where in the period it begins.
+  std::int64_t start = 0;           ///< Where in the period it begins.
+  std::span<const double> given{};  ///< If not empty, these take the place of random ones.
 
   /// Exactly as `fill` stores it.
   [[nodiscard]] double operator[](std::int64_t index) const;
@@ -29,12 +31,23 @@ struct RandomReals {
   void fill(std::byte* to, std::int64_t count) const;
 };
 
+/// Which data a reference computes on.
+struct Draw {
+  int number = 0;
+  std::array<std::span<const double>, max_call_arrays>
+      given{};  ///< The parts of each array that is not random.
+};
+
 /// One array of a call, filled from the start of its extent, gaps and all.
 class RandomArray {
  public:
   /// `operand` counts as in Call::inputs, and one more is a product's c. Each `draw` is fresh data, but for a
   /// fixed filter, which plans keep.
   RandomArray(const Call& call, std::size_t operand, int draw);
+  RandomArray(const Call& call, std::size_t operand, const Draw& draw)
+      : RandomArray(call, operand, draw.number) {
+    reals_.given = draw.given[operand];
+  }
 
   [[nodiscard]] const tilefly_array& view() const { return view_; }
   [[nodiscard]] const Extent& extent() const { return extent_; }
@@ -42,9 +55,6 @@ class RandomArray {
 
   /// The element at `offset` from `data`, conjugated if the view says so.
   [[nodiscard]] Value read(std::int64_t offset) const;
-
-  /// Writes that element as it is in memory.
-  void store(std::int64_t offset, std::byte* to) const;
 
  private:
   tilefly_array view_;

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/checked.hpp"
-#include "cli/harness/data.hpp"
+#include "cli/harness/operands.hpp"
 
 namespace tilefly::harness {
 namespace {
@@ -48,8 +48,13 @@ void write_operand(const Call& call, std::size_t operand, Image& image) {
   // A product must not read what it multiplies by 0.
   const auto& [alpha, beta] = call.as<ProductParameters>();
   if (call.is<ProductParameters>() && (operand < call.inputs.size() ? alpha : beta) == 0.0) return;
-  for_each_offset(array.view(),
-                  [&](std::int64_t offset) { array.store(offset, element(image, array.view(), offset)); });
+  const StoredArray stored(call, operand);
+  const int parts = parts_of(type_of(array.view()));
+  for_each_offset(stored.view(), [&](std::int64_t offset) {
+    for (int part = 0; part < parts; ++part)
+      stored.store_random(array.reals()[(array.extent().before + offset) * parts + part],
+                          stored.element(image, offset), part);
+  });
   if (call.as<TransformParameters>().scratch_input)
     make_hermitian(call, element(image, array.view(), 0), TILEFLY_MEMORY_HOST);
 }

@@ -64,7 +64,8 @@ std::string last_cause() {
 OwnedPlan plan_as_given(const Call& call, const std::string& variant) {
   // A copy has no public plan.
   const auto& transform = call.as<TransformParameters>();
-  const bool is_public = !call.is<CopyParameters>() && !transform.scale && !transform.scratch_input;
+  const bool is_public =
+      !call.is<CopyParameters>() && !transform.scale && !transform.scratch_input && call.is_plain();
   tilefly_plan* plan = nullptr;
   check(is_public && variant.empty()
             ? call_publicly(call, &plan)

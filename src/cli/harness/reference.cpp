@@ -7,7 +7,7 @@
 
 #include "base/checked.hpp"
 #include "base/settings.hpp"
-#include "cli/harness/data.hpp"
+#include "cli/harness/operands.hpp"
 
 namespace tilefly::harness {
 namespace {
@@ -17,13 +17,16 @@ namespace {
 double transform_roundoffs(double length) { return 10 + 1.5 * std::log2(length); }
 
 double transform_bound(const Call& call) {
-  if (call.as<TransformParameters>().axes == 0)
-    return given_scale(call) ? 2 * unit_roundoff(type_of(call.output)) : 0;
+  const auto& transform = call.as<TransformParameters>();
+  if (transform.axes == 0)
+    return given_scale(call) || !call.is_plain() ? 2 * unit_roundoff(type_of(call.output)) : 0;
   double length = 1;
   for (int axis = 0; axis < call.output.rank; ++axis) {
     if (call.transforms(axis)) length *= static_cast<double>(call.output.shape[axis]);
   }
-  return transform_roundoffs(length) * unit_roundoff(type_of(call.output));
+  // A round trip has the independent errors of two transforms.
+  return (transform.middle ? std::numbers::sqrt2 : 1) * transform_roundoffs(length) *
+         unit_roundoff(type_of(call.output));
 }
 
 /// It has room for either method: the independent errors of three transforms, or those of a direct sum.
@@ -67,7 +70,7 @@ double product_bound(const Call& call) {
 }
 
 struct Reference {
-  Expected (*expected)(const Call& call, int draw, const Sampling& sampling);
+  Expected (*expected)(const Call& call, const Draw& draw, const Sampling& sampling);
   double (*bound)(const Call& call);
 };
 
@@ -81,9 +84,14 @@ Reference reference_for(const Call& call) {
 }  // namespace
 
 Expected expected_output(const Call& call, int draw, const Sampling& sampling) {
-  Expected expected = reference_for(call).expected(call, draw, sampling);
+  Expected expected = call.is_plain() ? expected_plain(call, {.number = draw}, sampling)
+                                      : expected_with_operands(call, draw, sampling);
   std::ranges::sort(expected.samples, {}, &Sample::offset);
   return expected;
+}
+
+Expected expected_plain(const Call& call, const Draw& draw, const Sampling& sampling) {
+  return reference_for(call).expected(call, draw, sampling);
 }
 
 double error_bound(const Call& call) { return reference_for(call).bound(call); }

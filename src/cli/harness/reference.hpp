@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "cli/harness/values.hpp"
+#include "cli/harness/data.hpp"
 #include "problem/text_call.hpp"
 
 namespace tilefly::harness {
@@ -65,10 +65,13 @@ std::int64_t batches_to_sample(std::int64_t batches, double work, std::int64_t e
 /// Where batch number `batch` of `array` starts, counting row-major over `axes`.
 std::int64_t batch_offset(const tilefly_array& array, const std::vector<int>& axes, std::int64_t batch);
 
-Expected expected_transform(const Call& call, int draw, const Sampling& sampling);
-Expected expected_product(const Call& call, int draw, const Sampling& sampling);
-Expected expected_convolution(const Call& call, int draw, const Sampling& sampling);
-Expected expected_short_time(const Call& call, int draw, const Sampling& sampling);
+/// By the reference of its operation, for a call without operands.
+Expected expected_plain(const Call& call, const Draw& draw, const Sampling& sampling);
+
+Expected expected_transform(const Call& call, const Draw& draw, const Sampling& sampling);
+Expected expected_product(const Call& call, const Draw& draw, const Sampling& sampling);
+Expected expected_convolution(const Call& call, const Draw& draw, const Sampling& sampling);
+Expected expected_short_time(const Call& call, const Draw& draw, const Sampling& sampling);
 
 /// The most terms that an output of a convolution has.
 std::int64_t convolution_terms(const Call& call);

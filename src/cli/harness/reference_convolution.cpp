@@ -130,7 +130,7 @@ void transform(std::vector<Value>& values, const Point& periods) {
 /// The sampled outputs of any one member of the batch, in the grid's order.
 class MemberSums {
  public:
-  MemberSums(const Call& call, int draw, const ConvolvedAxes& axes, Grid grid)
+  MemberSums(const Call& call, const Draw& draw, const ConvolvedAxes& axes, Grid grid)
       : signal_(call, 0, draw),
         filter_(call, 1, draw),
         axes_(axes),
@@ -258,7 +258,7 @@ std::int64_t convolution_terms(const Call& call) {
   return terms;
 }
 
-Expected expected_convolution(const Call& call, int draw, const Sampling& sampling) {
+Expected expected_convolution(const Call& call, const Draw& draw, const Sampling& sampling) {
   const ConvolvedAxes axes = convolved_axes(call);
   const Point lengths = each(axes, &ConvolvedAxis::length);
   std::vector<int> loops;
@@ -279,7 +279,7 @@ Expected expected_convolution(const Call& call, int draw, const Sampling& sampli
   const bool is_direct = direct_work <= fourier_work;
   const Point counts = is_direct ? some : all;
 
-  std::mt19937_64 random(draw);
+  std::mt19937_64 random(draw.number);
   Grid grid;
   for (std::size_t axis = 0; axis < grid.size(); ++axis)
     grid.at(axis) = choose_indices(lengths.at(axis), counts.at(axis), random);

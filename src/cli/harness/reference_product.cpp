@@ -115,7 +115,7 @@ std::pair<std::int64_t, std::int64_t> block_for(std::int64_t m, std::int64_t n, 
 
 }  // namespace
 
-Expected expected_product(const Call& call, int draw, const Sampling& sampling) {
+Expected expected_product(const Call& call, const Draw& draw, const Sampling& sampling) {
   const tilefly_array& a = call.inputs[1];
   const tilefly_array& b = call.inputs[2];
   const tilefly_array& c = call.output;
@@ -131,7 +131,7 @@ Expected expected_product(const Call& call, int draw, const Sampling& sampling) 
   const std::int64_t values = std::max(least_sample, static_cast<std::int64_t>(affordable));
   const auto [height, width] =
       block_for(c.shape[row], c.shape[column], values / std::min<std::int64_t>(batches, 2));
-  std::mt19937_64 random(draw);
+  std::mt19937_64 random(draw.number);
   Vectors rows{.array = RandomArray(call, 1, draw),
                .across = a.stride[row],
                .along = a.stride[column],

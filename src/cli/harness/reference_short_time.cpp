@@ -49,8 +49,8 @@ struct Framing {
 /// gives `each` values; a member's last may give fewer.
 template <class Visit>
 void for_each_sampled_piece(std::int64_t members, std::int64_t pieces, double work, std::int64_t each,
-                            const Sampling& sampling, int draw, const Visit& visit) {
-  std::mt19937_64 random(draw);
+                            const Sampling& sampling, const Draw& draw, const Visit& visit) {
+  std::mt19937_64 random(draw.number);
   const std::int64_t wanted = batches_to_sample(members * pieces, work, each, sampling);
   const std::int64_t of_each = divide_up(wanted, std::min<std::int64_t>(members, 2));
   const Indices chosen = choose_indices(pieces, of_each + 1, random);
@@ -66,7 +66,7 @@ Value as_stored(Value bin, std::int32_t spectrum) {
   return {.re = spectrum == TILEFLY_SPECTRUM_POWER ? power : std::sqrt(power), .im = 0};
 }
 
-Expected expected_spectra(const Call& call, int draw, const Sampling& sampling) {
+Expected expected_spectra(const Call& call, const Draw& draw, const Sampling& sampling) {
   const Framing framing(call);
   const RandomArray signal(call, 0, draw);
   FourierSums sums(framing.length);
@@ -105,7 +105,7 @@ Expected expected_spectra(const Call& call, int draw, const Sampling& sampling) 
 /// Takes single spectra back to their frames.
 class FrameSums {
  public:
-  FrameSums(const Call& call, int draw)
+  FrameSums(const Call& call, const Draw& draw)
       : framing_(call),
         spectra_(call, 0, draw),
         sums_(framing_.length),
@@ -137,7 +137,7 @@ class FrameSums {
   std::vector<Value> frame_;
 };
 
-Expected expected_signal(const Call& call, int draw, const Sampling& sampling) {
+Expected expected_signal(const Call& call, const Draw& draw, const Sampling& sampling) {
   const Framing framing(call);
   FrameSums frame_at(call, draw);
   Expected expected;
@@ -183,7 +183,7 @@ Expected expected_signal(const Call& call, int draw, const Sampling& sampling) {
 
 }  // namespace
 
-Expected expected_short_time(const Call& call, int draw, const Sampling& sampling) {
+Expected expected_short_time(const Call& call, const Draw& draw, const Sampling& sampling) {
   return call.as<ShortTimeParameters>().inverse ? expected_signal(call, draw, sampling)
                                                 : expected_spectra(call, draw, sampling);
 }

@@ -115,7 +115,7 @@ std::int64_t stored_offset(const Call& call, const tilefly_array& array, int axi
 /// The sampled outputs of any one batch.
 class BatchSums {
  public:
-  BatchSums(const Call& call, int draw, const std::vector<SampledAxis>& axes, double work,
+  BatchSums(const Call& call, const Draw& draw, const std::vector<SampledAxis>& axes, double work,
             std::mt19937_64& random)
       : input_(call, 0, draw) {
     for (const SampledAxis& axis : axes) {
@@ -189,7 +189,7 @@ long double scale_of(const Call& call, long double period) {
 
 }  // namespace
 
-Expected expected_transform(const Call& call, int draw, const Sampling& sampling) {
+Expected expected_transform(const Call& call, const Draw& draw, const Sampling& sampling) {
   std::vector<int> loops;
   std::int64_t batches = 1;
   for (int axis = 0; axis < call.output.rank; ++axis) {
@@ -207,7 +207,7 @@ Expected expected_transform(const Call& call, int draw, const Sampling& sampling
   // The data's mean square is 1/3.
   Expected expected{.scale = scale_of(call, period), .typical_size = std::sqrt(period / 3)};
 
-  std::mt19937_64 random(draw);
+  std::mt19937_64 random(draw.number);
   BatchSums sums(call, draw, axes, work, random);
   const std::int64_t count = batches_to_sample(batches, batch_work(axes), value_count(axes), sampling);
   for (const std::int64_t batch : choose_indices(batches, count, random)) {

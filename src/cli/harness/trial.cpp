@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/checked.hpp"
+#include "cli/harness/operands.hpp"
 
 namespace tilefly::harness {
 namespace {
@@ -96,14 +97,15 @@ Verdict Trial::run_once(const Call& placed, std::size_t workspace_bytes, const R
 }
 
 Verdict Trial::judge_output(Image output) const {
-  const tilefly_array& view = call_.output;
-  const DType type = type_of(view);
+  const StoredArray stored(call_, call_.inputs.size());
   ErrorSum sum;
   long double worst_miss = 0;
   std::string worst;
   for (const Sample& sample : expected_.samples) {
-    const Value got = load(type, element(output, view, sample.offset));
+    const std::byte* const place = stored.element(output, sample.offset);
     const Value wanted = sample.value * expected_.scale;
+    const Value got{.re = stored.before_rounding(stored.load(place, 0), wanted.re),
+                    .im = stored.before_rounding(stored.load(place, 1), wanted.im)};
     sum.add(got, wanted);
     if (const long double miss = squared_magnitude(got + wanted * -1); miss > worst_miss) {
       worst_miss = miss;
@@ -114,27 +116,27 @@ Verdict Trial::judge_output(Image output) const {
   const double error = sum.relative(expected_.typical_size * expected_.scale);
 
   // Once each element is put back as it was, any difference is a write that went astray.
-  const auto restore = [&](const tilefly_array& array, std::int64_t offset) {
-    std::byte* const place = element(output, array, offset);
-    std::memcpy(place, &output_.bytes[place - output.bytes.data()], element_bytes(array));
+  const auto restore = [&](const StoredArray& array, std::int64_t offset) {
+    std::byte* const place = array.element(output, offset);
+    std::memcpy(place, &output_.bytes[place - output.bytes.data()], array.element_bytes());
   };
   std::int64_t not_finite = 0;
   std::int64_t first_not_finite = 0;
-  for_each_offset(view, [&](std::int64_t offset) {
-    const std::byte* const place = element(output, view, offset);
-    const std::byte* const last_part = place + size_of(type) - size_of(real_of(type));
-    const bool finite = std::isfinite(load_real(real_of(type), place) + load_real(real_of(type), last_part));
+  for_each_offset(stored.view(), [&](std::int64_t offset) {
+    const std::byte* const place = stored.element(output, offset);
+    const bool finite = std::isfinite(stored.load(place, 0) + stored.load(place, 1));
     if (!finite && not_finite++ == 0) first_not_finite = offset;
-    restore(view, offset);
+    restore(stored, offset);
   });
   if (call_.in_place()) {
-    for_each_offset(call_.inputs[0], [&](std::int64_t offset) { restore(call_.inputs[0], offset); });
+    const StoredArray input(call_, 0);
+    for_each_offset(input.view(), [&](std::int64_t offset) { restore(input, offset); });
   }
 
   Verdict verdict{.error = error};
   if (not_finite > 0) {
     verdict.fault = format("{} of {} outputs are NaN or infinite, the first at offset {}", not_finite,
-                           element_count(view), first_not_finite);
+                           element_count(stored.view()), first_not_finite);
   } else if (const auto at = first_change(output, output_)) {
     verdict.fault =
         format("memory that is no element of the output was written to, {} bytes from its start", *at);

@@ -1,5 +1,7 @@
 // The CUDA back end: a graph's steps, one after another, with their temporaries in one workspace.
 #include <algorithm>
+#include <array>
+#include <memory_resource>
 
 #include "base/error.hpp"
 #include "base/workspace.hpp"
@@ -10,6 +12,8 @@
 
 namespace tilefly::graph {
 namespace {
+
+constexpr std::size_t addresses_on_stack = 256;
 
 /// A product or a convolution, whose operands are in memory.
 Plan plan_child(const Fusion& fusion, const Step& step, const Context& context) {
@@ -94,8 +98,8 @@ std::vector<PlanPointer> plan_steps(const Fusion& fusion, Context context, std::
 }  // namespace
 
 GraphPlan compile(const Graph& graph, const Context& context) {
-  const Fusion fusion = fuse(graph, [&](NodeId way_there, NodeId way_back) {
-    return can_turn(graph, way_there, way_back, context);
+  const Fusion fusion = fuse(graph, [&](NodeId forward, NodeId inverse) {
+    return can_fuse_inverse(graph, forward, inverse, context);
   });
   std::vector<Members> members;
   members.reserve(fusion.steps.size());
@@ -118,7 +122,12 @@ GraphPlan compile(const Graph& graph, const Context& context) {
   check_room(workspace.bytes, context.target);
 
   const auto run = [plans, offsets = workspace.offsets](const Run& given) {
-    std::vector<void*> arrays(given.arrays.begin(), given.arrays.end());
+    // Only a graph with hundreds of arrays allocates.
+    std::array<void*, addresses_on_stack> stack{};
+    std::pmr::monotonic_buffer_resource room(stack.data(), sizeof stack);
+    std::pmr::vector<void*> arrays(&room);
+    arrays.reserve(given.arrays.size() + offsets.size());
+    arrays.assign(given.arrays.begin(), given.arrays.end());
     for (const std::size_t offset : offsets) arrays.push_back(given.workspace + offset);
     for (std::size_t index = 0; index < plans.size(); ++index) {
       plans[index]->run({.arrays = arrays,

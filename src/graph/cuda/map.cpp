@@ -1,13 +1,13 @@
 // An elementwise step. Its blocks take runs of elements, or boxes where neighbours share what they read.
-#include "graph/cuda/map.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
 
 #include "base/checked.hpp"
 #include "graph/cuda/steps.hpp"
+#include "graph/source/functions.hpp"
 #include "kernels/graph/map_shape.cuh"
+#include "solvers/operands/copy.hpp"
 
 namespace tilefly::graph {
 namespace {
@@ -16,9 +16,6 @@ using kernels::map_threads;
 using kernels::MapShape;
 using AxisList = std::vector<std::size_t>;
 
-/// With this much from each thread, a multiprocessor has enough loads in flight.
-constexpr std::size_t bytes_per_thread = 32;
-constexpr std::size_t most_unrolled = 8;
 /// Unrolling more nodes than this only slows the compiler, since their arithmetic hides the loads.
 constexpr std::size_t most_unrolled_nodes = 400;
 /// Shorter axes would leave too much of a box empty.
@@ -35,12 +32,9 @@ struct MapTiling {
 };
 
 int unrolled_for(const Node& node, std::size_t node_count, const gpu::Device& device) {
-  const gpu::DeviceProperties& properties = device.properties();
-  const auto per_thread = static_cast<std::size_t>(element_count(node.shape) / properties.multiprocessors /
-                                                   properties.threads_per_multiprocessor);
-  const std::size_t most = std::min(
-      {bytes_per_thread / size_of(node.type), most_unrolled, most_unrolled_nodes / node_count, per_thread});
-  return static_cast<int>(std::bit_floor(std::max<std::size_t>(most, 1)));
+  const auto most =
+      static_cast<int>(std::bit_floor(std::max<std::size_t>(most_unrolled_nodes / node_count, 1)));
+  return std::min(map_unrolling(element_count(node.shape), node.type, device), most);
 }
 
 MapTiling in_runs(AxisList axes) {
@@ -119,12 +113,6 @@ Plan plan_kernel(const Functions& functions, const Shape& lengths, MapTiling til
 }
 
 }  // namespace
-
-Plan plan_flat_map(const Functions& functions, const Node& node, const gpu::Device& device) {
-  MapTiling tiling = in_runs(flat_digits(node.shape).front());
-  tiling.shape.unrolled = unrolled_for(node, 1, device);
-  return plan_kernel(functions, node.shape, tiling, device);
-}
 
 Plan plan_map(const Fusion& fusion, const Step& step, const Context& context) {
   const Node& result = fusion.node(step.result);

@@ -15,6 +15,6 @@ Plan plan_scan(const Fusion& fusion, const Step& step, const Context& context);
 Plan plan_scatter(const Fusion& fusion, const Step& step, const Context& context);
 
 /// See CanTurn.
-bool can_turn(const Graph& graph, NodeId way_there, NodeId way_back, const Context& context);
+bool can_fuse_inverse(const Graph& graph, NodeId forward, NodeId inverse, const Context& context);
 
 }  // namespace tilefly::graph

@@ -89,6 +89,7 @@ std::string Evaluator::compute(NodeId id, const Coordinates& at) {
   const auto* const apply = std::get_if<Apply>(&node.action);
   if (apply == nullptr)
     return body_.define(format("operations::cast<{}>({})", device_type(node.type), operands));
+  instructions_ += signature_of(apply->operation).instructions;
   return body_.define(format("operations::{}({})", signature_of(apply->operation).name, operands));
 }
 
@@ -136,10 +137,17 @@ std::string Evaluator::bound_value(const Word& word) {
 
 std::string Evaluator::address(const Memory& memory, const Shape& shape, const Coordinates& at) {
   std::int64_t reach = std::abs(memory.offset);
-  for (std::size_t axis = 0; axis < shape.size(); ++axis)
-    reach += (shape[axis] - 1) * std::abs(memory.strides[axis]);
-  const std::string array =
-      format("array_at<{}, {}>(bindings)", device_type(memory.word.type), words_.place_of(memory.word));
+  const DType type = memory.word.type;
+  Extent extent{in_bytes(memory.offset, type), in_bytes(memory.offset + 1, type)};
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const std::int64_t span = (shape[axis] - 1) * memory.strides[axis];
+    reach += std::abs(span);
+    (span < 0 ? extent.begin : extent.end) += in_bytes(span, type);
+  }
+  const std::size_t place = words_.place_of(memory.word);
+  words_.reach(place, extent);
+  moved_bytes_[place] = in_bytes(std::min(element_count(shape), element_count(shape_)), type);
+  const std::string array = format("array_at<{}, {}>(bindings)", device_type(type), place);
   if (!memory.is_aligned) alignment_tests_.insert(format(" && is_whole({})", array));
   return array + " + " + body_.name_of(offset_at(at, memory.strides, memory.offset), reach);
 }
@@ -158,6 +166,12 @@ std::string Evaluator::read(const Memory& memory, const Shape& shape, const Coor
 std::string Evaluator::write(const Memory& memory, const std::string& value) {
   return format("write<{}, Streamed>({}, {})", memory.is_aligned ? "true" : "Aligned",
                 address(memory, shape_, place_), value);
+}
+
+double Evaluator::bytes() const {
+  double bytes = 0;
+  for (const auto& [place, moved] : moved_bytes_) bytes += static_cast<double>(moved);
+  return bytes;
 }
 
 std::string Evaluator::text(std::string_view name, DType type, std::string_view head, bool takes_value,

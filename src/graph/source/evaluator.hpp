@@ -30,7 +30,6 @@ class Evaluator {
 
   /// These give the name of a value, and all work on the element that the digits name.
   std::string evaluate(NodeId id) { return evaluate(id, place_); }
-  std::string read(const Memory& memory) { return read(memory, shape_, place_); }
   std::string bound_value(const Word& word);
   void assume(NodeId id, const std::string& expression) { values_[{id, place_}] = body_.define(expression); }
 
@@ -40,6 +39,10 @@ class Evaluator {
   /// The function's struct. `head` is its result and name, and `last` its last statement.
   [[nodiscard]] std::string text(std::string_view name, DType type, std::string_view head, bool takes_value,
                                  const std::string& last) const;
+
+  /// As FusedFunction has them.
+  [[nodiscard]] double instructions() const { return instructions_; }
+  [[nodiscard]] double bytes() const;
 
   /// See Functions::memory_strides. Empty if it read nothing.
   [[nodiscard]] const Strides& largest_strides() const { return largest_strides_; }
@@ -62,6 +65,8 @@ class Evaluator {
   Coordinates place_;
   std::map<std::pair<NodeId, Coordinates>, std::string> values_;
   std::set<std::string> alignment_tests_;
+  double instructions_ = 0;
+  std::map<std::size_t, std::int64_t> moved_bytes_;  ///< By word. What is read twice is found in a cache.
   std::int64_t largest_count_ = 1;
   Strides largest_strides_;
 };

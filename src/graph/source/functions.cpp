@@ -17,11 +17,6 @@ Word scale_word(NodeId transform, double scale, DType type) {
   return word;
 }
 
-/// Only workspace is reached in this way, so it is aligned.
-Memory plain_memory(Word::Source source, const Node& like) {
-  return {.word = {.source = source, .type = like.type}, .strides = dense_strides(like.shape)};
-}
-
 }  // namespace
 
 Digits flat_digits(const Shape& shape) {
@@ -30,24 +25,25 @@ Digits flat_digits(const Shape& shape) {
   return digits;
 }
 
-void Functions::add_load(std::string_view name, NodeId node, const Digits& digits,
-                         std::optional<std::size_t> destination) {
+FunctionPointer Functions::add_load(std::string_view name, NodeId node, const Digits& digits,
+                                    std::optional<std::size_t> destination) {
   Evaluator evaluator(*fusion_, words_, fusion_->node(node).shape, digits, destination);
   const std::string value = evaluator.evaluate(node);
-  text_ += evaluator.text(name, fusion_->node(node).type, "Value load", false, "return " + value);
+  return add(evaluator,
+             evaluator.text(name, fusion_->node(node).type, "Value load", false, "return " + value));
 }
 
-void Functions::add_store(std::string_view name, const Step& step, const Digits& digits) {
+FunctionPointer Functions::add_store(std::string_view name, const Step& step, const Digits& digits) {
   const NodeId given = step.core.value_or(step.result);
   const Node& result = fusion_->node(step.result);
   Evaluator evaluator(*fusion_, words_, result.shape, digits, step.destination.array);
   evaluator.assume(given, "value");
   const std::string value = step.core ? evaluator.evaluate(step.result) : "value";
   const std::string last = evaluator.write(memory_at(*fusion_, step.destination, result.type), value);
-  text_ += evaluator.text(name, fusion_->node(given).type, "void store", true, last);
+  return add(evaluator, evaluator.text(name, fusion_->node(given).type, "void store", true, last));
 }
 
-void Functions::add_middle(std::string_view name, NodeId from, NodeId to, const Digits& digits) {
+FunctionPointer Functions::add_middle(std::string_view name, NodeId from, NodeId to, const Digits& digits) {
   const Node& spectrum = fusion_->node(from);
   const auto& transform = std::get<Transform>(spectrum.action);
   Evaluator evaluator(*fusion_, words_, spectrum.shape, digits);
@@ -61,21 +57,16 @@ void Functions::add_middle(std::string_view name, NodeId from, NodeId to, const 
                    evaluator.bound_value(scale_word(from, transform.scale, spectrum.type)));
   evaluator.assume(from, given);
   const std::string value = evaluator.evaluate(to);
-  text_ += evaluator.text(name, spectrum.type, "Value apply", true, "return " + oriented(value));
+  return add(evaluator,
+             evaluator.text(name, spectrum.type, "Value apply", true, "return " + oriented(value)));
 }
 
-void Functions::add_plain_load(std::string_view name, NodeId like) {
-  const Node& node = fusion_->node(like);
-  Evaluator evaluator(*fusion_, words_, node.shape, flat_digits(node.shape));
-  const std::string value = evaluator.read(plain_memory(Word::Source::run_input, node));
-  text_ += evaluator.text(name, node.type, "Value load", false, "return " + value);
-}
-
-void Functions::add_plain_store(std::string_view name, NodeId like) {
-  const Node& node = fusion_->node(like);
-  Evaluator evaluator(*fusion_, words_, node.shape, flat_digits(node.shape));
-  const std::string last = evaluator.write(plain_memory(Word::Source::run_output, node), "value");
-  text_ += evaluator.text(name, node.type, "void store", true, last);
+FunctionPointer Functions::add(const Evaluator& evaluator, std::string source) {
+  text_ += source;
+  return share({.source = std::move(source),
+                .instructions = evaluator.instructions(),
+                .bytes = evaluator.bytes(),
+                .arrays = words_.arrays()});
 }
 
 std::string Functions::text() const {

@@ -14,6 +14,7 @@
 #include "graph/source/words.hpp"
 #include "kernels/graph/bindings.cuh"
 #include "planner/plan.hpp"
+#include "problem/fused_function.hpp"
 
 namespace tilefly::graph {
 
@@ -29,7 +30,9 @@ using Binder = std::function<void(const Run&, kernels::Bindings&)>;
 
 using gpu::device_type;
 
-/// The functions of one kernel, at most three. Each is a struct of the given name, with
+class Evaluator;
+
+/// The functions of one step, at most three. Each is a struct of the given name, with
 ///
 ///     using Value = ...;  // The node's type.
 ///     using Index = ...;  // `unsigned` if the node has under 2^31 elements, else Uint64.
@@ -43,21 +46,16 @@ class Functions {
 
   /// `Value load(const Bindings&, Index digits...)` gives an element of the node. One that is placed in the
   /// array `destination` is computed, not read.
-  void add_load(std::string_view name, NodeId node, const Digits& digits,
-                std::optional<std::size_t> destination = std::nullopt);
+  FunctionPointer add_load(std::string_view name, NodeId node, const Digits& digits,
+                           std::optional<std::size_t> destination = std::nullopt);
 
   /// `void store(const Bindings&, Value, Index digits...)` takes an element of the step's core, and stores
   /// the step's result.
-  void add_store(std::string_view name, const Step& step, const Digits& digits);
+  FunctionPointer add_store(std::string_view name, const Step& step, const Digits& digits);
 
   /// `Value apply(const Bindings&, Value, Index digits...)` takes an element of the transform `from` as the
   /// FFT kernel has it, and gives that of `to`, which has the same type and shape.
-  void add_middle(std::string_view name, NodeId from, NodeId to, const Digits& digits);
-
-  /// A load and a store for a dense array of this node's type and shape, at the run's first input or at its
-  /// output. They take flat digits.
-  void add_plain_load(std::string_view name, NodeId like);
-  void add_plain_store(std::string_view name, NodeId like);
+  FunctionPointer add_middle(std::string_view name, NodeId from, NodeId to, const Digits& digits);
 
   /// It includes what it needs, and opens the namespace tilefly::kernels with a using-directive.
   [[nodiscard]] std::string text() const;
@@ -70,6 +68,8 @@ class Functions {
                                               std::optional<std::size_t> destination = std::nullopt);
 
  private:
+  FunctionPointer add(const Evaluator& evaluator, std::string source);
+
   const Fusion* fusion_;
   std::string text_;
   Words words_;

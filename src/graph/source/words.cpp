@@ -18,15 +18,18 @@ std::size_t Words::place_of(const Word& word) {
   return entries_.back().place;
 }
 
+std::vector<FusedFunction::BoundArray> Words::arrays() const {
+  std::vector<FusedFunction::BoundArray> arrays;
+  arrays.reserve(extents_.size());
+  for (const auto& [word, extent] : extents_) arrays.push_back({word, extent});
+  return arrays;
+}
+
 void Words::bind(const Run& run, kernels::Bindings& bindings) const {
   for (const auto& [word, place] : entries_) {
     kernels::Uint64& to = bindings.words[place];
     switch (word.source) {
       case Word::Source::array: to = std::bit_cast<std::uintptr_t>(run.arrays[word.number]); break;
-      case Word::Source::run_input:
-        to = std::bit_cast<std::uintptr_t>(run.input(run.arrays.size() - 2));
-        break;
-      case Word::Source::run_output: to = std::bit_cast<std::uintptr_t>(run.output()); break;
       case Word::Source::host_scalar: std::memcpy(&to, run.arrays[word.number], size_of(word.type)); break;
       case Word::Source::constant: std::memcpy(&to, word.constant.bytes.data(), size_of(word.type)); break;
     }

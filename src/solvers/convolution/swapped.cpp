@@ -150,12 +150,13 @@ Offer offer(const ConvolutionProblem& problem, const Target& target, Planner& pl
 
   const Load copying{.rows = copy.items * copy.shape.rows(),
                      .bytes = 2 * static_cast<double>(copy.items * copy.shape.bytes())};
-  const Candidate candidate{.variant = {},
-                            .seconds = choice->seconds + step_seconds(copying, is_on_gpu ? target : Target{}),
-                            .workspace_bytes = own_bytes + choice->workspace_bytes,
-                            .build = [build = choice->build, copy, target, is_on_gpu] {
-                              return (is_on_gpu ? on_gpu : on_host)(copy, build(), target);
-                            }};
+  const Candidate candidate{
+      .variant = {},
+      .seconds = choice->seconds + step_seconds(copying, is_on_gpu ? target : Target{}),
+      .workspace_bytes = own_bytes + choice->workspace_bytes,
+      .build = [build = choice->build, copy, target,
+                is_on_gpu] { return (is_on_gpu ? on_gpu : on_host)(copy, build(), target); },
+      .compiles = choice->compiles};
   return offer_one(is_on_gpu ? outliers::guarded(candidate, problem, copy.geometry, target) : candidate);
 }
 

@@ -29,6 +29,7 @@ Plan in_each_run(const Plan& prepare, Plan apply, std::size_t room) {
 Candidate candidate_of(TwoPhases phases, const ConvolutionProblem& problem, const Target& target) {
   const std::size_t room = round_up(phases.prepared_bytes, workspace_alignment);
   Candidate candidate = phases.apply;
+  candidate.compiles = candidate.compiles || phases.prepare.compiles;
   if (problem.fixed_filter) {
     candidate.prepared_bytes = room;
   } else {

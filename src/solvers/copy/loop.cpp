@@ -71,7 +71,8 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
       {.variant = format("{} of {} at a time", chunk, length),
        .seconds = static_cast<double>(full_chunks) * full->seconds + (last ? last->seconds : 0),
        .workspace_bytes = std::max(full->workspace_bytes, last ? last->workspace_bytes : 0),
-       .build = [=] { return build(*cut, length, chunk, full->build(), last ? last->build() : nullptr); }});
+       .build = [=] { return build(*cut, length, chunk, full->build(), last ? last->build() : nullptr); },
+       .compiles = full->compiles || (last && last->compiles)});
 }
 
 }  // namespace

@@ -1,12 +1,12 @@
 // A transform along several axes, as two along fewer. The first writes the output and the second works there;
-// only a complex-to-real transform, whose output is too small for that, needs a buffer, unless it is in
-// place.
-#include "solvers/fft/by_axes.hpp"
-
+// a buffer is needed only with a store function, or for a complex-to-real transform out of place, whose
+// output is too small.
 #include <algorithm>
 
 #include "problem/layout.hpp"
-#include "solvers/fft/pass/pass_split.hpp"
+#include "solvers/fft/pass/candidates.hpp"
+#include "solvers/fft/sequence.hpp"
+#include "solvers/operands/dense.hpp"
 
 namespace tilefly {
 namespace {
@@ -36,18 +36,30 @@ FftProblem along(const FftProblem& problem, std::size_t begin, std::size_t end) 
   return part;
 }
 
+/// The problem's first step, from its input to `middle`, or its last, from there to its output.
+FftProblem half_of(FftProblem problem, bool is_first, const Layout& middle) {
+  std::vector<Layout> layouts = layouts_of(problem);
+  layouts[is_first ? 1 : 0] = middle;
+  problem.operands[is_first ? 1 : 0] = {};
+  if (!is_first) problem.scale = 1;
+  return std::get<FftProblem>(with_layouts(problem, layouts));
+}
+
 /// The axes from `split` on go first, since a real input's is among them.
 Sequence through_output(const FftProblem& problem, std::size_t split) {
+  const bool has_output = !problem.operands.back().function;
   const Layout out = layouts_of(problem).back();
-  FftProblem later = std::get<FftProblem>(with_layouts(problem, {out, out}));
-  later.in_place = true;
-  later.scale = 1;
+  const Layout middle = has_output ? out : packed(out);
+  FftProblem later = half_of(problem, false, middle);
+  later.in_place = has_output;
   // This undoes the first step's conjugation, and makes a plain forward or inverse transform.
   later.conjugate_input = later.conjugate_output;
-  return {.steps = {{.work = along(problem, split, problem.axes.size()),
+  const Endpoint between = has_output ? Endpoint::output : Endpoint::buffer;
+  return {.buffer_bytes = has_output ? 0 : extent_of(middle).bytes(),
+          .steps = {{.work = along(half_of(problem, true, middle), split, problem.axes.size()),
                      .from = Endpoint::input,
-                     .to = Endpoint::output},
-                    {.work = along(later, 0, split), .from = Endpoint::output, .to = Endpoint::output}}};
+                     .to = between},
+                    {.work = along(later, 0, split), .from = between, .to = Endpoint::output}}};
 }
 
 /// The input's shape in the output's order, since the input may repeat values.
@@ -72,15 +84,14 @@ Sequence to_real(const FftProblem& problem, std::size_t split) {
   const bool stays = problem.in_place && problem.axes.back().in_stride != 0 &&
                      pass::is_safe_in_place(problem, {problem.axes.size() - 1});
   const Layout middle = stays ? layouts.front() : buffer_for(layouts);
-  FftProblem first = std::get<FftProblem>(with_layouts(problem, {layouts.front(), middle}));
+  FftProblem first = half_of(problem, true, middle);
   first.conjugate_output = true;
   first.in_place = stays;
   first.hermitian_scratch_input = false;
 
-  FftProblem last = std::get<FftProblem>(with_layouts(problem, {middle, layouts.back()}));
+  FftProblem last = half_of(problem, false, middle);
   last.conjugate_input = true;
   last.in_place = stays;
-  last.scale = 1;
   const Endpoint between = stays ? Endpoint::output : Endpoint::buffer;
   return {
       .buffer_bytes = stays ? 0 : extent_of(middle).bytes(),
@@ -88,9 +99,19 @@ Sequence to_real(const FftProblem& problem, std::size_t split) {
                 {.work = along(last, split, problem.axes.size()), .from = between, .to = Endpoint::output}}};
 }
 
-Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
+Offer offer(const FftProblem& given, const Target& target, Planner& planner) {
+  // With functions its children need NVRTC too, so it is no fall-back.
+  if (features_of(given) != 0) {
+    if (auto beaten = pass::decline_if_beaten(pass::Meeting::launches, given, target, planner))
+      return *beaten;
+  }
+  const FftProblem problem = with_only_functions(given);
+  const std::size_t count = problem.axes.size();
   Offer offer = decline("it needs two or more axes");
-  for (const Sequence& sequence : sequences_by_axes(problem)) {
+  for (std::size_t fast = 1; fast < count && fast <= most_fast_axes; ++fast) {
+    Sequence sequence =
+        (problem.kind == FftKind::complex_to_real ? to_real : through_output)(problem, count - fast);
+    sequence.variant = format("{} slow and {} fast", count - fast, fast);
     Offer one = offer_sequence(sequence, target, planner);
     std::ranges::move(one.candidates, std::back_inserter(offer.candidates));
     offer.reason = std::move(one.reason);
@@ -100,18 +121,8 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
 
 }  // namespace
 
-std::vector<Sequence> sequences_by_axes(const FftProblem& problem) {
-  const std::size_t count = problem.axes.size();
-  std::vector<Sequence> sequences;
-  for (std::size_t fast = 1; fast < count && fast <= most_fast_axes; ++fast) {
-    sequences.push_back(
-        (problem.kind == FftKind::complex_to_real ? to_real : through_output)(problem, count - fast));
-    sequences.back().variant = format("{} slow and {} fast", count - fast, fast);
-  }
-  return sequences;
-}
-
-extern const Solver by_axes_solver = make_solver<FftProblem, offer>("by-axes", Place::gpu);
+extern const Solver by_axes_solver =
+    make_solver<FftProblem, offer, all_operand_features>("by-axes", Place::gpu);
 extern const Solver staged_by_axes_solver =
     as_last_resort(make_solver<FftProblem, offer>("staged-by-axes", Place::staged));
 

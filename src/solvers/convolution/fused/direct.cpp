@@ -164,7 +164,8 @@ Offer offer(const ConvolutionProblem& given, const Target& target, Planner& /*pl
         continue;
       const Candidate apply{.variant = format("{} outputs {}", results, may_share ? "in a row" : "apart"),
                             .seconds = seconds_of(design, problem, device),
-                            .build = [design, problem, &device] { return build(design, problem, device); }};
+                            .build = [design, problem, &device] { return build(design, problem, device); },
+                            .compiles = true};
       offer.candidates.push_back(
           problem.fixed_filter
               ? candidate_of({.prepare = copy, .prepared_bytes = packed_filter_bytes(given), .apply = apply},

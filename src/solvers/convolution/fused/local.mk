@@ -4,6 +4,7 @@ libinternal_la_SOURCES += \
   src/solvers/convolution/fused/direct.cpp \
   src/solvers/convolution/fused/passes.cpp \
   src/solvers/convolution/fused/passes.hpp \
+  src/solvers/convolution/fused/round_trip.cpp \
   src/solvers/convolution/fused/schemes.cpp \
   src/solvers/convolution/fused/schemes.hpp \
   src/solvers/convolution/fused/solvers.cpp \

@@ -24,12 +24,14 @@ Candidate preparation(const ConvolutionPasses& splits, const ConvolutionProblem&
   return {.variant = {},
           .seconds = forward_share * seconds_per_box * static_cast<double>(filter_count(problem)) +
                      launch_seconds * static_cast<double>(splits.filter.passes.size()),
-          .build = [split = splits.filter, conjugate = problem.conjugate_filter, points, target] {
-            const std::optional<Candidate> launches = pass::separate_launches(
-                split, {.conjugate_input = conjugate, .scale = 1 / static_cast<double>(points)}, target);
-            if (!launches) fail(Status::unsupported, "the filter's transform fits no block");
-            return launches->build();
-          }};
+          .build =
+              [split = splits.filter, conjugate = problem.conjugate_filter, points, target] {
+                const std::optional<Candidate> launches = pass::separate_launches(
+                    split, {.conjugate_input = conjugate, .scale = 1 / static_cast<double>(points)}, target);
+                if (!launches) fail(Status::unsupported, "the filter's transform fits no block");
+                return launches->build();
+              },
+          .compiles = true};
 }
 
 void add_candidates(Offer& offer, const ConvolutionProblem& problem, const Scheme& scheme,

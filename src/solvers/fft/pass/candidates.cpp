@@ -1,9 +1,11 @@
 #include "solvers/fft/pass/candidates.hpp"
 
 #include <algorithm>
+#include <array>
+#include <string>
 
-#include "solvers/fft/pass/search.hpp"
 #include "solvers/fft/pass/separate_launches.hpp"
+#include "solvers/gpu_cost.hpp"
 
 namespace tilefly::pass {
 namespace {
@@ -12,26 +14,55 @@ namespace {
 /// that tries four tilings of each, where the default tries three.
 constexpr Breadth joined_breadth{.joined_tilings = 6};
 
+/// By Meeting, what no design undercuts, in trips to memory and in launches.
+struct Bound {
+  double trips;
+  double launches;
+};
+constexpr std::array<Bound, 4> bounds{{{.trips = 0, .launches = 0},
+                                       {.trips = 1.2, .launches = 1.1},
+                                       {.trips = 1.4, .launches = 2},
+                                       {.trips = 1.9, .launches = 2}}};
+
 }  // namespace
 
-std::vector<Candidate> candidates_for(const PassSplit& split, const Factors& factors, const Target& target) {
+std::vector<Candidate> candidates_for(const PassSplit& split, Meeting meeting, const Factors& factors,
+                                      const Target& target, Breadth breadth) {
   const gpu::DeviceProperties& device = target.device->properties();
   std::vector<Candidate> candidates;
-  const auto add = [&](const std::vector<Design>& designs, const std::string& prefix) {
-    for (const Design& design : designs) {
-      candidates.emplace_back(candidate_of(design, factors, *target.device)).variant.insert(0, prefix);
-    }
-  };
-  if (split.passes.size() == 1) {
-    add(single_designs(split.passes.front(), device), split.name + ": ");
-    return candidates;
-  }
-  if (device.has_clusters) add(cluster_designs(split, *target.device), "cluster of ");
-  if (split.passes.size() <= kernels::max_passes)
-    add(through_l2_designs(split, device, joined_breadth), "joined ");
-  if (std::optional<Candidate> launches = separate_launches(split, factors, target))
+  std::vector<Design> designs;
+  if ((meeting == Meeting::one_pass) != (split.passes.size() == 1)) return candidates;
+  if (meeting == Meeting::one_pass) {
+    designs = single_designs(split.passes.front(), device);
+  } else if (meeting == Meeting::cluster) {
+    if (device.has_clusters) designs = cluster_designs(split, *target.device);
+  } else if (meeting == Meeting::through_l2) {
+    if (split.passes.size() <= kernels::max_passes) designs = through_l2_designs(split, device, breadth);
+  } else if (std::optional<Candidate> launches = separate_launches(split, factors, target)) {
     candidates.push_back(std::move(*launches));
+  }
+  for (const Design& design : designs) candidates.push_back(candidate_of(design, factors, *target.device));
   return candidates;
+}
+
+std::vector<Candidate> candidates_for(const PassSplit& split, const Factors& factors, const Target& target) {
+  const std::array<std::string, 4> prefixes{split.name + ": ", "cluster of ", "joined ", ""};
+  std::vector<Candidate> candidates;
+  for (std::size_t meeting = 0; meeting < prefixes.size(); ++meeting) {
+    for (Candidate& one :
+         candidates_for(split, static_cast<Meeting>(meeting), factors, target, joined_breadth))
+      candidates.emplace_back(std::move(one)).variant.insert(0, prefixes[meeting]);
+  }
+  return candidates;
+}
+
+std::optional<Offer> decline_if_beaten(Meeting meeting, const FftProblem& problem, const Target& target,
+                                       const Planner& planner) {
+  const Bound bound = bounds.at(static_cast<std::size_t>(meeting));
+  const double least =
+      std::max(bound.trips * trip_seconds(*target.device, problem), bound.launches * queueing_seconds);
+  if (least < planner.time_to_beat()) return std::nullopt;
+  return decline("another solver is quicker than it could be");
 }
 
 void keep_best(Offer& offer) {

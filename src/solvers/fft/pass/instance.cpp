@@ -8,12 +8,15 @@
 
 #include "base/format.hpp"
 #include "gpu/source.hpp"
+#include "solvers/operands/dense.hpp"
 
 namespace tilefly::pass {
 namespace {
 
 using namespace kernels;  // NOLINT(google-build-using-namespace): this file spells out every one of its
                           // types.
+
+using kernels::Dimension;
 
 template <class Enum, std::size_t Count>
 std::string enumerator(std::string_view type, Enum value, const std::array<const char*, Count>& names) {
@@ -264,10 +267,10 @@ gpu::KernelInstance kernel_instance(const FftShape& shape, DType precision, int 
   std::string text = "using namespace tilefly::kernels;\n";
   if (!functions.empty()) {
     text += format(
-        "struct Load;\nstruct Middle;\nstruct Store;\n{}"
+        "{}struct Load;\nstruct Middle;\nstruct Store;\n{}"
         "template <> struct tilefly::kernels::Fused<{}> {{ using Load = ::Load; using Middle = ::Middle; "
         "using Store = ::Store; }};\n",
-        functions, gpu::device_type(precision));
+        function_preamble, functions, gpu::device_type(precision));
   }
   text += format(
       "constexpr FftShape shape{0};\n"

@@ -4,10 +4,8 @@
 #include <ranges>
 
 #include "gpu/memory.hpp"
-#include "solvers/fft/pass/estimate.hpp"
 #include "solvers/fft/pass/instance.hpp"
-#include "solvers/fft/pass/search.hpp"
-#include "solvers/gpu_cost.hpp"
+#include "solvers/operands/dense.hpp"
 
 namespace tilefly::pass {
 namespace {
@@ -55,7 +53,6 @@ std::int64_t shift_bytes(const kernels::ArrayLimits& box, std::int64_t element_s
 }
 
 void attach(const Factors& factors, kernels::FftShape& shape) {
-  const FusedFunctions& hooks = factors.hooks;
   const auto replace = [](kernels::Staging& copy, kernels::Access& access) {
     kernels::Space& space = copy.elements.count > 0 ? copy.space : access.space;
     space = space == kernels::Space::streamed ? kernels::Space::streamed_function : kernels::Space::function;
@@ -63,19 +60,12 @@ void attach(const Factors& factors, kernels::FftShape& shape) {
   kernels::Pass& last = shape.passes[shape.pass_count - 1];
   shape.passes[0].transforms[0].source.screening = factors.screening;
   last.transforms[last.transform_count - 1].sink.only_conjugates = factors.only_conjugates;
-  if (hooks.load) replace(shape.passes[0].load, shape.passes[0].transforms[0].source);
-  if (hooks.store) replace(last.store, last.transforms[last.transform_count - 1].sink);
+  if (factors.load) replace(shape.passes[0].load, shape.passes[0].transforms[0].source);
+  if (factors.store) replace(last.store, last.transforms[last.transform_count - 1].sink);
   for (kernels::Pass& pass : shape.passes) {
     for (kernels::AxisTransform& transform : pass.transforms)
-      transform.fused_middle = hooks.middle && transform.given_filter;
+      transform.fused_middle = factors.middle && transform.given_filter;
   }
-}
-
-kernels::Bindings bindings_of(const Run& run) {
-  kernels::Bindings bindings = run.bindings != nullptr ? *run.bindings : kernels::Bindings{};
-  bindings.in = run.input();
-  bindings.out = run.output();
-  return bindings;
 }
 
 template <class Real>
@@ -95,8 +85,8 @@ Launch launcher(const Design& design, const KernelConstants& constants, const gp
   fixed.ring_slots = static_cast<unsigned>(design.schedule.ring_slots);
 
   return [fixed, kernel, screens = factors.screening != kernels::outliers::Screening::none,
-          is_fused = factors.hooks.any(), tables = std::move(tables), idle_blocks = block_count(design, 0),
-          item_blocks = block_count(design, 1) - block_count(design, 0),
+          is_fused = factors.has_functions(), tables = std::move(tables),
+          idle_blocks = block_count(design, 0), item_blocks = block_count(design, 1) - block_count(design, 0),
           in_shift = shift_bytes(first.source.box, element_bytes(first.precision, first.axes.front().source)),
           out_shift = shift_bytes(last.sink.box, element_bytes(last.precision, last.axes.back().sink)),
           counters = static_cast<std::size_t>(counter_bytes(design))](const Run& run, Items items) {
@@ -140,7 +130,9 @@ Plan plan_of(const Design& design, Launcher launcher) {
 Factors factors_of(const FftProblem& problem) {
   return {.conjugate_input = problem.conjugate_input,
           .conjugate_output = problem.conjugate_output,
-          .scale = problem.scale};
+          .scale = problem.scale,
+          .load = problem.operands.front().function,
+          .store = problem.operands.back().function};
 }
 
 KernelConstants constants_of(const Design& design, const gpu::DeviceProperties& device) {
@@ -185,9 +177,12 @@ Plan launch_plan(const Design& design, const KernelConstants& constants, const g
 Launcher build_launcher(const Design& design, const Factors& factors, const gpu::Device& device) {
   KernelConstants constants = constants_of(design, device.properties());
   attach(factors, constants.shape);
+  std::string functions;
+  for (const FunctionPointer& function : {factors.load, factors.middle, factors.store}) {
+    if (function) functions += function->source;
+  }
   const gpu::KernelInstance instance =
-      kernel_instance(constants.shape, precision_of(design), design.resident_blocks,
-                      factors.hooks.any() ? factors.hooks.text : "");
+      kernel_instance(constants.shape, precision_of(design), design.resident_blocks, functions);
   return launcher_of(design, constants, gpu::compiled_kernel(device, instance, constants.block), factors,
                      device);
 }
@@ -202,24 +197,6 @@ Candidate candidate_of(const Design& design, const Factors& factors, const gpu::
           .workspace_bytes = workspace_bytes(design),
           .build = [design, factors, &device] { return build_plan(design, factors, device); },
           .compiles = true};
-}
-
-std::optional<Offer> decline_if_beaten(Bound bound, const FftProblem& problem, const Target& target,
-                                       const Planner& planner) {
-  const double least =
-      std::max(bound.trips * trip_seconds(*target.device, problem), bound.launches * queueing_seconds);
-  if (least < planner.time_to_beat()) return std::nullopt;
-  return decline("another solver is quicker than it could be");
-}
-
-Offer offer_designs(std::vector<Design> designs, const FftProblem& problem, const Target& target,
-                    std::string_view reason) {
-  if (designs.empty()) return decline("{}", reason);
-  keep_best(designs);
-  Offer offer;
-  for (const Design& design : designs)
-    offer.candidates.push_back(candidate_of(design, factors_of(problem), *target.device));
-  return offer;
 }
 
 }  // namespace tilefly::pass

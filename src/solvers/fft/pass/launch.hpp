@@ -5,21 +5,11 @@
 
 #include "gpu/kernel.hpp"
 #include "planner/solver.hpp"
+#include "problem/fused_function.hpp"
 #include "solvers/fft/pass/design.hpp"
 #include "solvers/fft/pass/tables.hpp"
 
 namespace tilefly::pass {
-
-/// An expression's functions, and the steps that they take over. Each is given the offset that the element
-/// would have in the input, the filter's spectrum or the output. A run's pointer for that is not followed.
-struct FusedFunctions {
-  bool load = false;
-  bool middle = false;
-  bool store = false;
-  std::string text{};  ///< Defines Load, Middle and Store, as far as they are used.
-
-  [[nodiscard]] bool any() const { return load || middle || store; }
-};
 
 /// What a kernel does to values on their way in and out.
 struct Factors {
@@ -30,9 +20,15 @@ struct Factors {
   bool only_conjugates = false;
   /// The run then has a `screen`.
   kernels::outliers::Screening screening = kernels::outliers::Screening::none;
-  FusedFunctions hooks{};
+  /// Each is given the offset that the element has in the input, in the filter's spectrum or in the output.
+  FunctionPointer load{};
+  FunctionPointer middle{};
+  FunctionPointer store{};
+
+  [[nodiscard]] bool has_functions() const { return load || middle || store; }
 };
 
+/// The operands may have functions, but no other feature.
 Factors factors_of(const FftProblem& problem);
 
 /// A design's kernel constants, with shared memory padded, and the tables that they point into.
@@ -67,19 +63,5 @@ Launcher build_launcher(const Design& design, const Factors& factors, const gpu:
 Plan build_plan(const Design& design, const Factors& factors, const gpu::Device& device);
 
 Candidate candidate_of(const Design& design, const Factors& factors, const gpu::Device& device);
-
-/// What no design of some kind undercuts, in trips to memory or in launches.
-struct Bound {
-  double trips;
-  double launches;
-};
-
-/// An offer that saves the search for such designs, if an earlier solver is already as quick.
-std::optional<Offer> decline_if_beaten(Bound bound, const FftProblem& problem, const Target& target,
-                                       const Planner& planner);
-
-/// The best of the designs as candidates, or `reason` if there are none.
-Offer offer_designs(std::vector<Design> designs, const FftProblem& problem, const Target& target,
-                    std::string_view reason);
 
 }  // namespace tilefly::pass

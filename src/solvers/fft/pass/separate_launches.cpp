@@ -62,10 +62,8 @@ Plan build(const std::vector<Design>& designs, const Factors& factors, Rounds ro
     Factors own = index + 1 == designs.size() ? factors : Factors{};
     own.conjugate_input = index == 0 && factors.conjugate_input;
     own.screening = index == 0 ? factors.screening : kernels::outliers::Screening::none;
-    own.hooks = factors.hooks;
-    own.hooks.load = own.hooks.load && index == 0;
-    own.hooks.middle = own.hooks.middle && designs[index].passes.front()->tiling.task->fuses_inverse;
-    own.hooks.store = own.hooks.store && index + 1 == designs.size();
+    own.load = index == 0 ? factors.load : nullptr;
+    own.middle = designs[index].passes.front()->tiling.task->fuses_inverse ? factors.middle : nullptr;
     launchers[index] = build_launcher(designs[index], own, *target.device);
   });
   for (const Launcher& launcher : launchers) plan.table_bytes += launcher.table_bytes;

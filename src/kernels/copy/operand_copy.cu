@@ -1,0 +1,23 @@
+// Converts, pads or crops an operand without NVRTC.
+#include "kernels/common/primitives.cuh"
+#include "kernels/copy/operand_shape.cuh"
+
+namespace tilefly::kernels {
+
+template <class Value>
+TILEFLY_DEVICE_INLINE void copy_operand(const OperandCopy& copy) {
+  const Int64 index = Int64{block_index()} * operand_copy_threads + thread_index();
+  if (index < copy.count) copy_operand_element<Value>(copy, index, [](Value value, Int64) { return value; });
+}
+
+#define TILEFLY_OPERAND_COPY(type, Value)                                     \
+  TILEFLY_KERNEL(copy_operand_##type, OperandCopy, operand_copy_threads, 1) { \
+    copy_operand<Value>(arguments);                                           \
+  }
+
+TILEFLY_OPERAND_COPY(f32, float)
+TILEFLY_OPERAND_COPY(f64, double)
+TILEFLY_OPERAND_COPY(c64, Complex<float>)
+TILEFLY_OPERAND_COPY(c128, Complex<double>)
+
+}  // namespace tilefly::kernels

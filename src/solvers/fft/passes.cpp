@@ -1,0 +1,66 @@
+// A transform on our FFT kernel. There is a solver for each place where its passes can meet.
+#include <algorithm>
+#include <array>
+
+#include "solvers/fft/pass/candidates.hpp"
+#include "solvers/operands/dense.hpp"
+
+namespace tilefly::pass {
+namespace {
+
+/// By Meeting, why there is no candidate.
+constexpr std::array reasons{"one transform does not fit a block",
+                             "the transform does not divide into two passes that fit one cluster",
+                             "the transform does not divide into passes whose data the L2 cache could hold",
+                             "it takes one long axis, with small factors or a chirp of modest length"};
+
+std::vector<PassSplit> splits_of(const FftProblem& problem, Meeting meeting, Intermediate between) {
+  // A store function leaves no output in which data could wait, and a cluster needs none.
+  const bool has_output = !problem.operands.back().function;
+  if (between == Intermediate::output && (!has_output || meeting != Meeting::through_l2)) return {};
+  if (meeting == Meeting::one_pass) return {{.name = {}, .passes = {whole_task(problem).value()}}};
+  if (meeting != Meeting::launches) return joined_splits(problem, between);
+  return has_output ? separate_splits(problem) : long_splits(problem, between);
+}
+
+template <Meeting Where>
+Offer offer(const FftProblem& given, const Target& target, Planner& planner) {
+  if (auto beaten = decline_if_beaten(Where, given, target, planner)) return *beaten;
+  const gpu::DeviceProperties& device = target.device->properties();
+  if (Where == Meeting::cluster && !device.has_clusters)
+    return decline("{} has no thread block clusters", device.name);
+  const FftProblem problem = with_only_functions(given);
+  if (Where == Meeting::one_pass && !whole_task(problem))
+    return decline("it takes one to three axes, and in place only matching layouts");
+
+  Offer offer = decline("{}", reasons.at(static_cast<std::size_t>(Where)));
+  std::vector<Candidate>& candidates = offer.candidates;
+  // A ring in the workspace costs more waiting than the output, and more of L2.
+  for (const Intermediate between : {Intermediate::output, Intermediate::workspace}) {
+    if (!candidates.empty()) break;
+    for (const PassSplit& split : splits_of(problem, Where, between))
+      std::ranges::move(candidates_for(split, Where, factors_of(problem), target),
+                        std::back_inserter(candidates));
+  }
+  std::ranges::stable_sort(candidates, {}, &Candidate::seconds);
+  if (Where != Meeting::launches) candidates.resize(std::min(candidates.size(), Breadth{}.designs));
+  for (Candidate& candidate : candidates) candidate.seconds += function_seconds(problem, *target.device);
+  return offer;
+}
+
+template <Meeting Where>
+constexpr Solver solver(std::string_view name) noexcept {
+  return make_solver<FftProblem, offer<Where>, all_operand_features>(name, Place::gpu);
+}
+
+}  // namespace
+}  // namespace tilefly::pass
+
+namespace tilefly {
+
+extern const Solver one_pass_solver = pass::solver<pass::Meeting::one_pass>("pass");
+extern const Solver cluster_solver = pass::solver<pass::Meeting::cluster>("cluster");
+extern const Solver through_l2_solver = pass::solver<pass::Meeting::through_l2>("through-l2");
+extern const Solver launches_solver = pass::solver<pass::Meeting::launches>("launches");
+
+}  // namespace tilefly

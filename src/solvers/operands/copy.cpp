@@ -1,0 +1,123 @@
+#include "solvers/operands/copy.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <complex>
+
+#include "base/checked.hpp"
+#include "base/threads.hpp"
+#include "gpu/kernel.hpp"
+#include "gpu/source.hpp"
+#include "kernels/graph/map_shape.cuh"
+#include "solvers/gpu_cost.hpp"
+
+namespace tilefly {
+namespace {
+
+using kernels::Complex;
+using kernels::OperandCopy;
+
+/// Fewer elements are copied before another thread has woken.
+constexpr std::int64_t least_elements_per_thread = std::int64_t{1} << 14;
+
+/// Each element costs a division or two, and no vector instruction.
+constexpr double cpu_element_cycles = 15;
+
+OperandCopy for_run(OperandCopy copy, const Run& run) {
+  copy.in = run.input();
+  copy.out = run.output();
+  return copy;
+}
+
+template <class Value>
+void copy_on_host(const OperandCopy& copy, const FusedFunction* function, std::int64_t begin,
+                  std::int64_t end) {
+  using Real = kernels::RealOf<Value>;
+  const auto map = [function](Value value, std::int64_t offset) -> Value {
+    if (function == nullptr) return value;
+    if constexpr (kernels::parts_of<Value> == 2) {
+      const std::complex<double> result = function->on_host({value.re, value.im}, offset);
+      return {static_cast<Real>(result.real()), static_cast<Real>(result.imag())};
+    } else {
+      return static_cast<Real>(function->on_host(value, offset).real());
+    }
+  };
+  for (std::int64_t index = begin; index < end; ++index) copy_operand_element<Value>(copy, index, map);
+}
+
+Plan plan_on_host(const OperandCopy& fixed, DType type, const FunctionPointer& function, int threads) {
+  auto copy = is_double(type) ? copy_on_host<double> : copy_on_host<float>;
+  if (is_complex(type)) copy = is_double(type) ? copy_on_host<Complex<double>> : copy_on_host<Complex<float>>;
+  return {.run = [=](const Run& run) {
+    parallel_for(threads, fixed.count, [&](std::int64_t begin, std::int64_t end, int /*worker*/) {
+      copy(for_run(fixed, run), function.get(), begin, end);
+    });
+  }};
+}
+
+Plan plan_built_in(const OperandCopy& fixed, DType type, const gpu::Device& device) {
+  const gpu::Kernel kernel =
+      gpu::built_in_kernel(device, "operand_copy", format("copy_operand_{}", name_of(type)),
+                           {.threads = kernels::operand_copy_threads});
+  return {.run = [=](const Run& run) {
+    kernel.launch(divide_up(fixed.count, kernels::operand_copy_threads), for_run(fixed, run), run.stream);
+  }};
+}
+
+Plan plan_compiled(const DenseOperand& operand, bool is_load, const gpu::Device& device) {
+  const std::string name = "tilefly_operand_kernel";
+  const int unrolled = map_unrolling(operand.count, operand.layout.type, device);
+  const std::string text = format(
+      "{}{}using {} = WorkspaceArray<{}, {}>;\n"
+      "constexpr MapShape shape{{.lengths = {{0, 1, 1}}, .threads = {{map_threads, 1, 1}}, .unrolled = {}, "
+      ".interleaved = true}};\n"
+      "TILEFLY_KERNEL({}, MapArguments, map_threads, 1) {{ map<Load, Store, shape>(arguments); }}\n",
+      function_preamble, operand.as_function(is_load)->source, is_load ? "Store" : "Load",
+      gpu::device_type(operand.layout.type), operand.index_type(), unrolled, name);
+  const gpu::Kernel kernel =
+      gpu::compiled_kernel(device, {.header = "kernels/graph/map.cuh", .text = text, .name = name},
+                           {.threads = kernels::map_threads});
+  return {.run = [kernel, count = operand.count, unrolled](const Run& run) {
+    kernel.launch(divide_up(count, kernels::map_threads * unrolled),
+                  kernels::MapArguments{count, bindings_of(run)}, run.stream);
+  }};
+}
+
+}  // namespace
+
+Candidate operand_copy(const DenseOperand& operand, bool is_load, const Target& target) {
+  const OperandCopy fixed{
+      .in = nullptr, .out = nullptr, .count = operand.count, .is_load = is_load, .shape = operand.shape};
+  if (target.place != Place::gpu) {
+    const auto threads = static_cast<int>(
+        std::clamp<std::int64_t>(operand.count / least_elements_per_thread, 1, target.threads));
+    return {.variant = {},
+            .seconds = machine::cpu::seconds_of_cycles(cpu_element_cycles *
+                                                       static_cast<double>(operand.count) / threads),
+            .build = [=] { return plan_on_host(fixed, operand.layout.type, operand.function, threads); }};
+  }
+  const gpu::Device* const device = target.device;
+  const auto bytes = static_cast<double>(operand.bytes());
+  return {.variant = {},
+          .seconds = launch_seconds + memory_seconds(*device, 2 * bytes) +
+                     function_seconds(operand.as_function(is_load), operand.count, bytes, *device),
+          .build =
+              [=] {
+                return operand.function ? plan_compiled(operand, is_load, *device)
+                                        : plan_built_in(fixed, operand.layout.type, *device);
+              },
+          .compiles = operand.function != nullptr};
+}
+
+int map_unrolling(std::int64_t count, DType type, const gpu::Device& device) {
+  // With this much from each thread, a multiprocessor has enough loads in flight.
+  constexpr std::size_t bytes_per_thread = 32;
+  constexpr std::size_t most_unrolled = 8;
+  const gpu::DeviceProperties& properties = device.properties();
+  const auto per_thread =
+      static_cast<std::size_t>(count / properties.multiprocessors / properties.threads_per_multiprocessor);
+  const std::size_t most = std::min({bytes_per_thread / size_of(type), most_unrolled, per_thread});
+  return static_cast<int>(std::bit_floor(std::max<std::size_t>(most, 1)));
+}
+
+}  // namespace tilefly

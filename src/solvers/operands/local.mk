@@ -1,0 +1,6 @@
+libinternal_la_SOURCES += \
+  src/solvers/operands/copy.cpp \
+  src/solvers/operands/copy.hpp \
+  src/solvers/operands/dense.cpp \
+  src/solvers/operands/dense.hpp \
+  src/solvers/operands/separate.cpp

@@ -14,7 +14,7 @@ Plan plan_segments(const Fusion& fusion, const Step& step, const Context& contex
 Plan plan_scan(const Fusion& fusion, const Step& step, const Context& context);
 Plan plan_scatter(const Fusion& fusion, const Step& step, const Context& context);
 
-/// See CanTurn.
+/// See CanFuseInverse.
 bool can_fuse_inverse(const Graph& graph, NodeId forward, NodeId inverse, const Context& context);
 
 }  // namespace tilefly::graph

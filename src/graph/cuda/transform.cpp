@@ -27,7 +27,7 @@ RoundTripProblem round_trip(FftProblem first, FftProblem second, FunctionPointer
 
 Plan plan_transform(const Fusion& fusion, const Step& step, const Context& context) {
   const NodeId core = step.core.value();
-  const NodeId first = step.way_there.value_or(core);
+  const NodeId first = step.forward.value_or(core);
   const NodeId source = fusion.node(first).operands[0];
   const std::optional<Placement> in = find_in_memory(fusion, source);
   const auto digits = [&](NodeId id) { return flat_digits(fusion.node(id).shape); };

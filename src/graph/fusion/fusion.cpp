@@ -46,20 +46,21 @@ class Fuser {
         is_worth_sharing_(nodes_.size()),
         is_claimed_(nodes_.size()),
         core_of_(nodes_.size()),
-        way_there_(nodes_.size()) {
+        forward_(nodes_.size()) {
     for (NodeId id = 0; id < nodes_.size(); ++id) {
       for (const NodeId operand : nodes_[id].operands) consumers_[operand].insert(id);
     }
   }
 
-  Fusion fuse(const CanTurn& can_turn) && {
+  Fusion fuse(const CanFuseInverse& can_fuse_inverse) && {
     place_inputs_and_outputs();
     store_cores_and_their_arrays();
     store_shared_nodes();
     while (cut_large_functions()) {
     }
     for (NodeId id = 0; id < nodes_.size(); ++id) {
-      if (is_core(nodes_[id]) && !takes_only_memory(nodes_[id]) && is_temporary(id)) extend(id, can_turn);
+      if (is_core(nodes_[id]) && !takes_only_memory(nodes_[id]) && is_temporary(id))
+        extend(id, can_fuse_inverse);
     }
     list_steps();
     return std::move(fusion_);
@@ -201,12 +202,12 @@ class Fuser {
     return has_cut;
   }
 
-  [[nodiscard]] std::optional<NodeId> way_back_of(NodeId core, NodeId last, const CanTurn& can_turn) const {
-    if (!nodes_[core].is<Transform>() || way_there_[core] || consumers_[last].size() != 1)
-      return std::nullopt;
+  [[nodiscard]] std::optional<NodeId> inverse_after(NodeId core, NodeId last,
+                                                    const CanFuseInverse& can_fuse_inverse) const {
+    if (!nodes_[core].is<Transform>() || forward_[core] || consumers_[last].size() != 1) return std::nullopt;
     const NodeId next = *consumers_[last].begin();
-    const bool turns =
-        nodes_[next].is<Transform>() && nodes_[last].type == nodes_[core].type && can_turn(core, next);
+    const bool turns = nodes_[next].is<Transform>() && nodes_[last].type == nodes_[core].type &&
+                       can_fuse_inverse(core, next);
     return turns ? std::optional(next) : std::nullopt;
   }
 
@@ -229,7 +230,7 @@ class Fuser {
 
   /// Follows the elementwise nodes after a core, and stops where they all meet in one: a node that is stored
   /// anyway, or the way back from a transform. Failing those, it takes the one with the smallest elements.
-  void extend(NodeId core, const CanTurn& can_turn) {
+  void extend(NodeId core, const CanFuseInverse& can_fuse_inverse) {
     std::set<NodeId> waiting{core};
     std::vector<NodeId> passed;
     NodeId best = core;
@@ -241,8 +242,8 @@ class Fuser {
       const bool is_smaller = size_of(nodes_[id].type) < size_of(nodes_[best].type);
       if (waiting.empty() && (is_end || (is_smaller && shares_nothing(id)))) best = id;
       if (is_end) break;
-      if (const auto way_back = waiting.empty() ? way_back_of(core, id, can_turn) : std::nullopt) {
-        way_there_[*way_back] = core;
+      if (const auto inverse = waiting.empty() ? inverse_after(core, id, can_fuse_inverse) : std::nullopt) {
+        forward_[*inverse] = core;
         claim(passed, id);
         return;
       }
@@ -266,7 +267,7 @@ class Fuser {
       fusion_.steps.push_back({.core = core,
                                .result = id,
                                .destination = fusion_.placements[id].value(),
-                               .way_there = core ? way_there_[*core] : std::nullopt});
+                               .forward = core ? forward_[*core] : std::nullopt});
     }
     for (std::size_t index = 0; index < fusion_.graph->outputs.size(); ++index) {
       const NodeId id = fusion_.graph->outputs[index].node;
@@ -281,12 +282,14 @@ class Fuser {
   std::vector<bool> is_worth_sharing_;
   std::vector<bool> is_claimed_;  ///< By a core's kernel.
   std::vector<std::optional<NodeId>> core_of_;
-  std::vector<std::optional<NodeId>> way_there_;
+  std::vector<std::optional<NodeId>> forward_;
 };
 
 }  // namespace
 
-Fusion fuse(const Graph& graph, const CanTurn& can_turn) { return Fuser(graph).fuse(can_turn); }
+Fusion fuse(const Graph& graph, const CanFuseInverse& can_fuse_inverse) {
+  return Fuser(graph).fuse(can_fuse_inverse);
+}
 
 std::optional<Placement> find_in_memory(const Fusion& fusion, NodeId id) {
   std::vector<NodeId> views;

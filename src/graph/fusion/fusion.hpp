@@ -19,7 +19,7 @@ struct Step {
   NodeId result = 0;
   Placement destination{};
   /// A transform that the core undoes, with only elementwise nodes between them.
-  std::optional<NodeId> way_there{};
+  std::optional<NodeId> forward{};
 };
 
 struct Fusion {
@@ -33,9 +33,9 @@ struct Fusion {
 };
 
 /// Whether one kernel can run the first of these transforms, a function, and the second.
-using CanTurn = std::function<bool(NodeId way_there, NodeId way_back)>;
+using CanFuseInverse = std::function<bool(NodeId forward, NodeId inverse)>;
 
-Fusion fuse(const Graph& graph, const CanTurn& can_turn);
+Fusion fuse(const Graph& graph, const CanFuseInverse& can_fuse_inverse);
 
 /// A node as a strided view of memory, if it is one.
 std::optional<Placement> find_in_memory(const Fusion& fusion, NodeId id);

@@ -15,8 +15,8 @@ class Direct {
   static constexpr int loaded = Shape.results + window - 1;
   static constexpr DirectAxis slide = Shape.axes[Shape.slide];
 
-  /// Where a thread's samples and taps start in one turn.
-  struct Turn {
+  /// The taps that a thread applies at once, and the samples that they meet.
+  struct TapGroup {
     const Signal* samples;
     const Filter* taps;
     Int64 first;  ///< The first sample's index along `slide`.
@@ -29,23 +29,23 @@ class Direct {
     if (number >= arguments.place_count) return;
     const Location<Int64> place = locate<Shape.places, Int64>(number);
     const SegmentPosition segment = position_of<Shape.places>(number);
-    const Turn start{reinterpret_cast<const Signal*>(arguments.signal) + place.in,
-                     reinterpret_cast<const Filter*>(arguments.filter) + segment.filter, 0, true};
+    const TapGroup start{reinterpret_cast<const Signal*>(arguments.signal) + place.in,
+                         reinterpret_cast<const Filter*>(arguments.filter) + segment.filter, 0, true};
 
     Result sums[Shape.results]{};
     by_alignment<Signal, Space::device>(arguments.signal, [&](auto aligned) {
-      const auto take = [&](int turn) {
-        add_turn<decltype(aligned)::value>(sums, moved(start, turn, segment, arguments.signal_box),
-                                           arguments.signal_box.along[Shape.slide]);
+      const auto take = [&](int group) {
+        add_group<decltype(aligned)::value>(sums, moved(start, group, segment, arguments.signal_box),
+                                            arguments.signal_box.along[Shape.slide]);
       };
-      constexpr int turns = rounds_of(Shape);
+      constexpr int groups = rounds_of(Shape);
       constexpr int most_unrolled_products = 512;
-      if constexpr (decltype(aligned)::value && turns * window * Shape.results <= most_unrolled_products) {
+      if constexpr (decltype(aligned)::value && groups * window * Shape.results <= most_unrolled_products) {
         TILEFLY_UNROLL
-        for (int turn = 0; turn < turns; ++turn) take(turn);
+        for (int group = 0; group < groups; ++group) take(group);
       } else {
         TILEFLY_KEEP_LOOP
-        for (int turn = 0; turn < turns; ++turn) take(turn);
+        for (int group = 0; group < groups; ++group) take(group);
       }
     });
 
@@ -63,46 +63,46 @@ class Direct {
   }
 
  private:
-  /// A turn's digits are its taps along each axis, counted from the filter's end.
+  /// The digits of a group's number are its first tap along each axis, counted from the filter's end.
   template <int Axis = max_bounded_axes - 1>
-  TILEFLY_DEVICE_INLINE static Turn moved(Turn turn, int number, const SegmentPosition& segment,
-                                          const ArrayLimits& box) {
+  TILEFLY_DEVICE_INLINE static TapGroup moved(TapGroup group, int number, const SegmentPosition& segment,
+                                              const ArrayLimits& box) {
     constexpr DirectAxis axis = Shape.axes[Axis];
     constexpr int steps = Axis == Shape.slide ? axis.taps / window : axis.taps;
     const int step = number % steps;
     const Int64 index = box.along[Axis].shift + segment.along[Axis] + step;
-    turn.samples += (box.along[Axis].shift + step) * axis.signal;
-    turn.taps += (axis.taps - 1 - step) * axis.filter;
+    group.samples += (box.along[Axis].shift + step) * axis.signal;
+    group.taps += (axis.taps - 1 - step) * axis.filter;
     if constexpr (Axis == Shape.slide) {
-      turn.first = index;
+      group.first = index;
     } else if constexpr (Shape.wraps && axis.taps > 1) {
-      turn.samples += wrap_round(index, box.along[Axis]).wrap_offset;
+      group.samples += wrap_round(index, box.along[Axis]).wrap_offset;
     } else if constexpr (axis.taps > 1) {
-      turn.exists = turn.exists && static_cast<Uint64>(index) < static_cast<Uint64>(box.along[Axis].length);
+      group.exists = group.exists && static_cast<Uint64>(index) < static_cast<Uint64>(box.along[Axis].length);
     }
-    if constexpr (Axis > 0) return moved<Axis - 1>(turn, number / steps, segment, box);
-    return turn;
+    if constexpr (Axis > 0) return moved<Axis - 1>(group, number / steps, segment, box);
+    return group;
   }
 
   template <bool Aligned>
-  TILEFLY_DEVICE_INLINE static void add_turn(Result (&sums)[Shape.results], const Turn& turn,
-                                             const Limits& limits) {
-    const int low = clamped_index(-turn.first);
-    const int high = clamped_index(limits.length - turn.first);
-    const unsigned span = turn.exists && high > low ? static_cast<unsigned>(high - low) : 0;
+  TILEFLY_DEVICE_INLINE static void add_group(Result (&sums)[Shape.results], const TapGroup& group,
+                                              const Limits& limits) {
+    const int low = clamped_index(-group.first);
+    const int high = clamped_index(limits.length - group.first);
+    const unsigned span = group.exists && high > low ? static_cast<unsigned>(high - low) : 0;
     Signal samples[loaded]{};
     TILEFLY_UNROLL
     for (int slot = 0; slot < loaded; ++slot) {
       const int step = slot * Shape.spacing;
-      const Wrapped place = Shape.wraps ? wrap_round(turn.first + step, limits)
+      const Wrapped place = Shape.wraps ? wrap_round(group.first + step, limits)
                                         : Wrapped{static_cast<unsigned>(step - low) < span, 0};
       if (place.exists)
         samples[slot] =
-            load_element<Space::device, Aligned>(turn.samples + place.wrap_offset + step * slide.signal);
+            load_element<Space::device, Aligned>(group.samples + place.wrap_offset + step * slide.signal);
     }
     TILEFLY_UNROLL
     for (int step = 0; step < window; ++step) {
-      const Filter tap = conjugate_if<Shape.conjugate_filter>(*(turn.taps - step * slide.filter));
+      const Filter tap = conjugate_if<Shape.conjugate_filter>(*(group.taps - step * slide.filter));
       TILEFLY_UNROLL
       for (int result = 0; result < Shape.results; ++result) {
         add_product(sums[result], conjugate_if<Shape.conjugate_signal>(samples[result + step]), tap);

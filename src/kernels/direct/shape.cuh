@@ -40,7 +40,7 @@ TILEFLY_INLINE constexpr int sliding_taps(const DirectShape& shape) {
   return shape.spacing == 1 ? shape.axes[shape.slide].taps : 1;
 }
 
-/// How many times it has to do so.
+/// How many such groups the filter has.
 TILEFLY_INLINE constexpr int rounds_of(const DirectShape& shape) {
   return shape.axes[0].taps * shape.axes[1].taps * shape.axes[2].taps / sliding_taps(shape);
 }

@@ -11,7 +11,7 @@ constexpr int threads = 256;
 constexpr int warp_lanes = 32;
 constexpr int values_per_thread = 8;
 
-/// A warp to a piece reads whole sectors, and wastes little at the end of a row.
+/// One warp for each piece reads whole sectors, and wastes little at the end of a row.
 constexpr Int64 gpu_piece = Int64{warp_lanes} * values_per_thread;
 
 /// An array's rank.
@@ -26,7 +26,7 @@ struct Rows {
   int lane_bits = 0;
 };
 
-struct Loop {
+struct ItemLoop {
   Int64 length = 1;
   Int64 stride = 0;
   Int64 shifts[max_axes] = {};  ///< What each index adds to the spans' starts.
@@ -34,7 +34,7 @@ struct Loop {
 
 /// Items are numbered through the loops, and the buffer holds some in a row.
 struct Items {
-  Loop loops[max_loops] = {};  ///< The fastest first.
+  ItemLoop loops[max_loops] = {};  ///< The fastest first.
   int loop_count = 0;
   Int64 first = 0;
   Int64 last = 0;  ///< Places in the buffer after this item repeat it.
@@ -65,7 +65,7 @@ struct CutArguments {
   double scale = 1;
   bool conjugate = false;
   bool wraps = false;            ///< The array repeats, instead of being 0 beyond its ends.
-  outliers::Screen screen = {};  ///< Unused if it has no flags.
+  outliers::Screen screen = {};  ///< Unused unless the convolution is guarded against outliers.
 };
 
 /// Each item of `out` comes from a segment and its filter: as the product of their spectra, or by sums.

@@ -21,7 +21,7 @@ struct alignas(2 * sizeof(Real)) Term {
   Int64 source;
 };
 
-struct Loop {
+struct LineLoop {
   Int64 length;
   Int64 in_stride;
   Int64 out_stride;
@@ -31,8 +31,8 @@ struct GatherArguments {
   const void* in;
   void* out;
   const void* terms;  ///< One for each index of `along`.
-  Loop along;
-  Loop loops[max_loops];  ///< The fastest first.
+  LineLoop along;
+  LineLoop loops[max_loops];  ///< The fastest first.
   int loop_count;
   Int64 lines;
   bool across_lines;      ///< Neighbouring threads take neighbouring lines, not neighbouring values.

@@ -35,7 +35,7 @@ TILEFLY_DEVICE_INLINE void write(Complex<Real>* address, Complex<Real> value) {
 
 template <class Real, class Input, class Output>
 TILEFLY_DEVICE_INLINE void gather(const GatherArguments& arguments) {
-  const Loop along = arguments.along;
+  const LineLoop along = arguments.along;
   for_each_index(arguments.lines * along.length, [&](Int64 element) {
     const Int64 fast_length = arguments.across_lines ? arguments.lines : along.length;
     const Int64 slow = element / fast_length;
@@ -47,7 +47,7 @@ TILEFLY_DEVICE_INLINE void gather(const GatherArguments& arguments) {
     auto* out = static_cast<Output*>(arguments.out);
     TILEFLY_KEEP_LOOP
     for (int position = 0; position < arguments.loop_count; ++position) {
-      const Loop loop = arguments.loops[position];
+      const LineLoop loop = arguments.loops[position];
       const Int64 rest = position + 1 == arguments.loop_count ? 0 : line / loop.length;
       in += (line - rest * loop.length) * loop.in_stride;
       out += (line - rest * loop.length) * loop.out_stride;

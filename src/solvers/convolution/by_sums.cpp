@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t most_taps = 512;
 
 /// A segment's results along each axis, the fastest first, for one to three axes. The rows that one result
-/// needs then stay in the first cache, and the overlap is a small part of the whole.
+/// needs then stay in L1, and the overlap is a small part of the whole.
 constexpr std::array<std::array<std::int64_t, max_convolved_axes>, max_convolved_axes> most_results{
     {{2048}, {256, 64}, {128, 16, 16}}};
 

@@ -36,17 +36,17 @@ Division division_of(const FilterAxis& axis, std::int64_t size, bool circular, F
           .skip = taps.count - 1};
 }
 
-/// One way from an item to another: a loop of the problem, or the segments along an axis.
+/// One dimension of the batch of items: a loop of the problem, or the segments along an axis.
 struct Way {
-  Loop signal;
-  Loop filter;  ///< In the prepared filters.
-  Loop out;
-  Loop taps;                  ///< In the filter itself.
+  ItemLoop signal;
+  ItemLoop filter;  ///< In the prepared filters.
+  ItemLoop out;
+  ItemLoop taps;              ///< In the filter itself.
   std::int64_t distance = 0;  ///< In the output.
   bool is_bank = false;
 };
 
-/// All that the steps are told, for one item each.
+/// The arguments of each step, for one item.
 struct Scheme {
   ItemShape segment;
   ItemShape filter;
@@ -65,8 +65,8 @@ struct Scheme {
   [[nodiscard]] bool has_transforms() const { return filtering == Filtering::by_transforms; }
 };
 
-std::vector<Loop> loops_of(const std::vector<Way>& ways, Loop Way::* array) {
-  std::vector<Loop> loops;
+std::vector<ItemLoop> loops_of(const std::vector<Way>& ways, ItemLoop Way::* array) {
+  std::vector<ItemLoop> loops;
   for (const Way& way : ways) {
     if (array != &Way::signal || !way.is_bank) loops.push_back(way.*array);
   }
@@ -90,7 +90,7 @@ std::vector<Way> ways_of(const ConvolutionProblem& problem, const std::vector<Di
   }
   for (std::size_t span = 0; span < divisions.size(); ++span) {
     const FilterAxis& axis = problem.axes[problem.axes.size() - 1 - span];
-    Loop loop{.length = divide_up(axis.length, divisions[span].step)};
+    ItemLoop loop{.length = divide_up(axis.length, divisions[span].step)};
     loop.shifts[span] = divisions[span].step;
     ways.push_back({.signal = loop,
                     .filter = loop,
@@ -163,7 +163,7 @@ Scheme scheme_of(const ConvolutionProblem& problem, std::vector<std::int64_t> si
   const std::int64_t filter_values =
       has_transforms ? scheme.filter.spectrum_values() : scheme.filter.points();
 
-  std::vector<Loop> filter_loops;
+  std::vector<ItemLoop> filter_loops;
   for (const FilterAxis& loop : problem.loops | std::views::reverse) {
     if (loop.filter_stride != 0)
       filter_loops.push_back({.length = loop.length, .stride = loop.filter_stride});

@@ -42,7 +42,7 @@ SignalCopy copy_of(const ConvolutionProblem& problem) {
   std::int64_t stride = 1;
   for (FilterAxis& axis : copy.problem.axes | std::views::reverse)
     axis.signal_stride = std::exchange(stride, stride * axis.signal_length);
-  std::vector<Loop> loops;
+  std::vector<ItemLoop> loops;
   for (FilterAxis& loop : copy.problem.loops | std::views::reverse) {
     copy.item_strides.push_back(loop.signal_stride == 0 ? 0 : copy.items);
     if (loop.signal_stride == 0) continue;

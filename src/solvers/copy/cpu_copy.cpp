@@ -1,4 +1,4 @@
-// A strided copy on the CPU, in tiles that stay in the first-level cache. Origins cut the array into boxes
+// A strided copy on the CPU, in tiles that stay in L1. Origins cut the array into boxes
 // that have none.
 #include <algorithm>
 #include <cstring>
@@ -18,7 +18,7 @@ constexpr std::int64_t transposing_side = 32;
 /// Enough to hide the cost of finding a tile's place.
 constexpr std::int64_t tile_elements = 4096;
 
-/// Less is done before another thread has woken.
+/// Less work is finished before another thread has woken.
 constexpr std::size_t least_bytes_per_thread = std::size_t{256} << 10;
 
 struct Tile {

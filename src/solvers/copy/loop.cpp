@@ -55,7 +55,7 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
     *cut->length = chunk;
     return planner.choose(part, target);
   };
-  // While a chunk would only be cut along the same axis again, take that chunk's chunk instead.
+  // While a chunk would only be cut along the same axis again, halve it.
   const auto is_cut_again = [&](const Choice& choice) {
     return choice.solver == name && *cut->length > 1 && cut_of(part).value_or(Cut{}).length == cut->length;
   };

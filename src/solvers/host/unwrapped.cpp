@@ -33,7 +33,7 @@ Unwrapping unwrapping_of(const ConvolutionProblem& problem) {
     axis.offset = axis.taps - 1;
     axis.signal_stride = std::exchange(stride, checked_multiply(stride, size));
   }
-  std::vector<Loop> loops;
+  std::vector<ItemLoop> loops;
   for (FilterAxis& loop : result.linear.loops | std::views::reverse) {
     if (loop.signal_stride == 0) continue;
     loops.push_back({.length = loop.length, .stride = loop.signal_stride});

@@ -22,7 +22,7 @@ constexpr std::int64_t most_lanes = 16;
 
 /// With more parts than this, a short last one wastes little. Their size then no longer depends on the total.
 constexpr std::int64_t few_parts = 8;
-/// A cache hardly notices a part that is too large by the inverse of this.
+/// A part may be too large by one in this many, which a cache hardly notices.
 constexpr std::int64_t excess_ratio = 32;
 
 /// A smaller chunk is done before other threads have woken for each of its steps.
@@ -55,39 +55,39 @@ double rough_chunk_seconds(const Chunks& chunks, const Target& target) {
   return seconds;
 }
 
-/// Who does the chunks.
-struct Crew {
-  int workers = 1;
-  Target each;      ///< For one chunk's steps and transforms.
-  int sharers = 1;  ///< The CPU's threads in one chunk.
+/// Each has a buffer, and does a range of the chunks. A GPU is one worker.
+struct Workers {
+  int count = 1;
+  Target each;           ///< For one chunk's steps and transforms.
+  int threads_each = 1;  ///< On the CPU, the threads that share one chunk.
 
   [[nodiscard]] double seconds(const Chunks& chunks, double chunk_seconds) const {
-    return static_cast<double>(divide_up(chunks.count, workers)) * chunk_seconds;
+    return static_cast<double>(divide_up(chunks.count, count)) * chunk_seconds;
   }
 };
 
-Crew crew_for(const Chunks& chunks, const Target& target) {
-  Crew crew{.each = target};
+Workers workers_for(const Chunks& chunks, const Target& target) {
+  Workers workers{.each = target};
   if (target.device == nullptr) {
     const double seconds = static_cast<double>(chunks.count) * rough_chunk_seconds(chunks, target);
     const int threads = cpu_fft::useful_threads(seconds * machine::cpu::clock_hertz, target.threads);
     const bool is_large = chunks.buffer_bytes == 0 || chunks.buffer_bytes >= least_shared_bytes;
     if (is_large && chunks.count < ample_chunks * threads) {
-      crew.sharers = threads;
+      workers.threads_each = threads;
     } else {
-      crew.workers = static_cast<int>(std::min<std::int64_t>(threads, chunks.count));
+      workers.count = static_cast<int>(std::min<std::int64_t>(threads, chunks.count));
     }
-    crew.each.threads = crew.sharers;
+    workers.each.threads = workers.threads_each;
   }
-  crew.each.negligible_seconds /= static_cast<double>(chunks.count);
-  const std::size_t others_bytes = target.max_workspace_bytes - target.max_workspace_bytes / crew.workers;
-  crew.each = without_workspace(without_workspace(crew.each, others_bytes), chunks.buffer_bytes);
-  return crew;
+  workers.each.negligible_seconds /= static_cast<double>(chunks.count);
+  const std::size_t others_bytes = target.max_workspace_bytes - target.max_workspace_bytes / workers.count;
+  workers.each = without_workspace(without_workspace(workers.each, others_bytes), chunks.buffer_bytes);
+  return workers;
 }
 
-Choice put_off(const FftProblem& problem, const Crew& crew, Planner& planner) {
-  return {.seconds = rough_seconds(problem, crew.each) / crew.sharers,
-          .build = [problem, target = crew.each, &planner] {
+Choice deferred_choice(const FftProblem& problem, const Workers& workers, Planner& planner) {
+  return {.seconds = rough_seconds(problem, workers.each) / workers.threads_each,
+          .build = [problem, target = workers.each, &planner] {
             const std::optional<Choice> choice = planner.choose(problem, target);
             if (!choice) fail(Status::unsupported, "no solver takes its step {}", to_text(problem));
             return choice->build();
@@ -98,20 +98,20 @@ std::size_t worker_bytes(const Chunks& chunks, std::size_t transform_bytes) {
   return chunks.buffer_bytes + round_up(transform_bytes, workspace_alignment);
 }
 
-Plan build(const Chunks& chunks, const std::vector<Choice>& choices, const Crew& crew) {
+Plan build(const Chunks& chunks, const std::vector<Choice>& choices, const Workers& workers) {
   Plan plan;
   plan.children.resize(choices.size());
-  build_side_by_side(choices.size(), crew.each,
+  build_side_by_side(choices.size(), workers.each,
                      [&](std::size_t index) { plan.children[index] = choices[index].build(); });
   std::size_t each_bytes = chunks.buffer_bytes;
   for (const PlanPointer& child : plan.children)
     each_bytes = std::max(each_bytes, worker_bytes(chunks, child->workspace_bytes));
-  BuiltChunks built = chunks.build(plan.children, crew.each);
-  plan.workspace_bytes = crew.workers * each_bytes;
+  BuiltChunks built = chunks.build(plan.children, workers.each);
+  plan.workspace_bytes = workers.count * each_bytes;
   plan.table_bytes = built.table_bytes;
-  plan.run = [body = std::move(built.body), workers = crew.workers, count = chunks.count, each_bytes,
+  plan.run = [body = std::move(built.body), worker_count = workers.count, count = chunks.count, each_bytes,
               buffer_bytes = chunks.buffer_bytes](const Run& run) {
-    parallel_for(workers, count, [&](std::int64_t begin, std::int64_t end, int worker) {
+    parallel_for(worker_count, count, [&](std::int64_t begin, std::int64_t end, int worker) {
       std::byte* const buffer = run.workspace + worker * each_bytes;
       Run own = run;
       own.workspace = buffer + buffer_bytes;
@@ -151,21 +151,21 @@ double rough_point_seconds(double points, DType type, const Target& target) {
 }
 
 bool is_outdone(const Chunks& chunks, const Target& target, const Planner& planner) {
-  const Crew crew = crew_for(chunks, target);
-  return crew.seconds(chunks, rough_chunk_seconds(chunks, target)) / crew.sharers >
+  const Workers workers = workers_for(chunks, target);
+  return workers.seconds(chunks, rough_chunk_seconds(chunks, target)) / workers.threads_each >
          rough_margin * planner.time_to_beat();
 }
 
 std::optional<Candidate> candidate_of(Chunks chunks, Searching searching, const Target& target,
                                       Planner& planner) {
-  const Crew crew = crew_for(chunks, target);
-  double seconds = chunks.step_seconds / crew.sharers;
+  const Workers workers = workers_for(chunks, target);
+  double seconds = chunks.step_seconds / workers.threads_each;
   std::size_t transform_bytes = 0;
   bool compiles = false;
   std::vector<Choice> choices;
   for (const auto& [problem, runs] : chunks.transforms) {
-    std::optional<Choice> choice =
-        searching == Searching::now ? planner.choose(problem, crew.each) : put_off(problem, crew, planner);
+    std::optional<Choice> choice = searching == Searching::now ? planner.choose(problem, workers.each)
+                                                               : deferred_choice(problem, workers, planner);
     if (!choice) return std::nullopt;
     seconds += static_cast<double>(runs) * choice->seconds;
     compiles = compiles || choice->compiles;
@@ -173,11 +173,13 @@ std::optional<Candidate> candidate_of(Chunks chunks, Searching searching, const 
     choices.push_back(std::move(*choice));
   }
   Candidate candidate{.variant = chunks.variant,
-                      .seconds = crew.seconds(chunks, seconds),
-                      .workspace_bytes = crew.workers * worker_bytes(chunks, transform_bytes),
+                      .seconds = workers.seconds(chunks, seconds),
+                      .workspace_bytes = workers.count * worker_bytes(chunks, transform_bytes),
                       .build = {},
                       .compiles = compiles};
-  candidate.build = [chunks = std::move(chunks), choices, crew] { return build(chunks, choices, crew); };
+  candidate.build = [chunks = std::move(chunks), choices, workers] {
+    return build(chunks, choices, workers);
+  };
   return candidate;
 }
 

@@ -18,7 +18,7 @@ std::int64_t part_size(std::int64_t total, std::int64_t most);
 /// How many items of `item_bytes` a chunk may have. At least one.
 std::int64_t most_items(std::int64_t item_bytes, const Target& target);
 
-/// In closed form and rather too little, for each point of many transforms of `points` points. On the GPU, or
+/// A low estimate of the time for each point, in a batch of transforms of `points` points. On the GPU, or
 /// on one thread of the CPU.
 double rough_point_seconds(double points, DType type, const Target& target);
 

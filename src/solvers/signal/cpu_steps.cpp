@@ -34,7 +34,7 @@ struct PieceWalk {
 
   template <class Load, class Terms, class Store>
   void sums(Int64 begin, Int64 end, Load load, Terms terms, Store store) const {
-    // So many partial sums stay in the first cache.
+    // So many partial sums stay in L1.
     constexpr Int64 at_once = 512;
     decltype(load(first)) values[at_once];
     for (Int64 start = most(begin, first); start < least(end, limit); start += at_once) {
@@ -173,7 +173,7 @@ template <class Real>
 void measure(const MeasureArguments& arguments, Int64 /*row*/, PieceWalk walk) {
   using Bits = kernels::outliers::KeyLayout<Real>;
   constexpr Int64 lanes = lanes_of<Real>;
-  constexpr Int64 block = 16384 / sizeof(Real);  // Its second reading is from the first cache.
+  constexpr Int64 block = 16384 / sizeof(Real);  // Its second reading is from L1.
   constexpr Key far = static_cast<Key>((kernels::outliers::swamping_gap + 1) * Bits::band_octaves - 1)
                       << Bits::exponent_shift;
   // Filters that are worth a transform span more samples than this, so a reading of every so many meets any

@@ -46,7 +46,7 @@ FftProblem ItemShape::inverse(std::int64_t items) const {
   return problem;
 }
 
-CutArguments ItemShape::cut(std::span<const Loop> loops) const {
+CutArguments ItemShape::cut(std::span<const ItemLoop> loops) const {
   CutArguments arguments{.rows = {.count = rows_, .length = sizes_[0]},
                          .items = items_of(loops),
                          .span_count = static_cast<int>(sizes_.size()),
@@ -60,9 +60,9 @@ RowKernel gather_step(DType from, const ItemShape& to, const Target& target) {
   return {format("gather_{}_{}", name_of(from), name_of(to.type())), target};
 }
 
-Items items_of(std::span<const Loop> loops) {
+Items items_of(std::span<const ItemLoop> loops) {
   Items items;
-  for (const Loop& loop : loops) {
+  for (const ItemLoop& loop : loops) {
     if (loop.length == 1) continue;
     if (items.loop_count == max_loops)
       fail(Status::internal, "{} loops are more than any array has", loops.size());

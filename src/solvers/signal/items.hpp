@@ -31,7 +31,7 @@ class ItemShape {
   [[nodiscard]] FftProblem inverse(std::int64_t items) const;
 
   /// With a span for each axis that covers it, and knows nothing of the array yet.
-  [[nodiscard]] CutArguments cut(std::span<const Loop> loops) const;
+  [[nodiscard]] CutArguments cut(std::span<const ItemLoop> loops) const;
 
  private:
   DType type_;
@@ -45,7 +45,7 @@ class ItemShape {
 RowKernel gather_step(DType from, const ItemShape& to, const Target& target);
 
 /// The fastest loop first.
-Items items_of(std::span<const Loop> loops);
+Items items_of(std::span<const ItemLoop> loops);
 
 /// Of all the items that there are, those from `first` to `end`, in a buffer with `places` for them.
 struct Batch {

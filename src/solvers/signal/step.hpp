@@ -46,7 +46,7 @@ class RowKernel {
 struct Load {
   std::int64_t rows = 0;
   double bytes = 0;       ///< Read and written.
-  double operations = 0;  ///< Fused multiplications, each with a load from the first cache.
+  double operations = 0;  ///< Fused multiplications, each with a load from L1.
   DType type = DType::f32;
 };
 

@@ -17,8 +17,8 @@ struct Cuts {
 };
 
 Cuts cuts_of(const StftProblem& problem, const ItemShape& frame) {
-  std::vector<Loop> in{{.length = problem.frames, .shifts = {problem.hop}}};
-  std::vector<Loop> out{{.length = problem.frames, .stride = problem.frame_stride}};
+  std::vector<ItemLoop> in{{.length = problem.frames, .shifts = {problem.hop}}};
+  std::vector<ItemLoop> out{{.length = problem.frames, .stride = problem.frame_stride}};
   for (const Axis& loop : problem.loops | std::views::reverse) {
     in.push_back({.length = loop.length, .stride = loop.in_stride});
     out.push_back({.length = loop.length, .stride = loop.out_stride});

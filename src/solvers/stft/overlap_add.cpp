@@ -128,7 +128,7 @@ class OverlapAdd {
     const Weights weights = weights_of(problem, boxes.depth);
     window_ = make_table(weights.window, problem.signal_type, target);
     factors_ = make_table(weights.factors, DType::f64, target);
-    std::vector<Loop> loops;
+    std::vector<ItemLoop> loops;
     for (const Axis& loop : boxes.inner | std::views::reverse)
       loops.push_back({.length = loop.length, .stride = loop.out_stride});
     fixed_ = {.rows = {.length = std::min(problem.hop, problem.window.length())},

@@ -95,13 +95,13 @@ double seconds_of(const Design& design, const ConvolutionProblem& problem, const
 
   const DirectShape& shape = design.shape;
   const gpu::DeviceProperties& properties = device.properties();
-  const double turns = rounds_of(shape);
+  const double groups = rounds_of(shape);
   const double window = sliding_taps(shape);
-  const double loads = turns * (shape.results + window - 1);
-  const double products = turns * window * shape.results * (is_complex(problem.signal_type) ? 2 : 1) *
+  const double loads = groups * (shape.results + window - 1);
+  const double products = groups * window * shape.results * (is_complex(problem.signal_type) ? 2 : 1) *
                           (is_complex(problem.filter_type) ? 2 : 1);
-  const double taps = turns * window * (is_complex(problem.filter_type) ? 2 : 1);
-  const double instructions = thread_instructions + turns * turn_instructions + taps + products +
+  const double taps = groups * window * (is_complex(problem.filter_type) ? 2 : 1);
+  const double instructions = thread_instructions + groups * turn_instructions + taps + products +
                               2 * shape.results +
                               loads * (load_instructions + (shape.wraps ? wrap_instructions : 0));
   const double slow_products =

@@ -12,7 +12,7 @@ namespace {
 
 using Parts = std::vector<Part>;
 
-/// Where several axes have a choice of splits, each tries only this many.
+/// Where several axes have a choice of factors, each tries only this many.
 constexpr std::size_t factorizations_among_axes = 1;
 
 Parts parts_of(std::size_t axis, std::int64_t length, const pass::Factorization& factors) {

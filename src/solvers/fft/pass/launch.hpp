@@ -41,7 +41,7 @@ struct KernelConstants {
 
 KernelConstants constants_of(const Design& design, const gpu::DeviceProperties& device);
 
-/// A plan that runs `kernel`, which must be an instance of the constants's shape.
+/// A plan that runs `kernel`, which must be an instance of `constants.shape`.
 Plan launch_plan(const Design& design, const KernelConstants& constants, const gpu::Kernel& kernel,
                  const Factors& factors, const gpu::Device& device);
 

@@ -14,7 +14,7 @@ namespace {
 /// A launch over this much takes long enough for its start and its tail not to matter.
 constexpr std::size_t ample_middle_bytes = std::size_t{256} << 20;
 
-/// How the items go through the middle.
+/// The items go through all the passes a round at a time, which bounds the memory between passes.
 struct Rounds {
   std::int64_t items;
   std::int64_t per_round;
@@ -31,7 +31,7 @@ Rounds rounds_of(const PassSplit& split, const Target& target) {
   return {.items = items, .per_round = std::clamp<std::int64_t>(room / pitch, 1, items), .pitch = pitch};
 }
 
-/// The items as pass `number` finds and leaves them. The middle is addressed as if it held them all.
+/// The items as pass `number` finds and leaves them. The workspace is addressed as if it held them all.
 PassLoops items_for(const PassSplit& split, std::size_t number, Rounds rounds) {
   PassLoops items = split.items;
   std::int64_t dense = rounds.pitch / value_bytes(split.passes.front().precision);

@@ -106,6 +106,14 @@ TEST_F(FusedKernels, RoundTripsTakeAMiddle) {
                            round_trip);
 }
 
+TEST_F(FusedKernels, ARoundTripMayStartWithTheInverse) {
+  expect_between_functions(
+      {{c64, {4, 37}, 0b11, "two-transforms"}, {c64, {4, 2, 3, 5}, 0b1111, "along the slowest axis"}},
+      [](Formula& f, Id operand, const Case& given) {
+        return there(f, weighted(f, back(f, operand, given)), given);
+      });
+}
+
 /// Measuring must supply the arrays that the functions read, here from their far ends.
 TEST_F(FusedKernels, AreMeasuredAndLeaveWisdomThatIsFollowed) {
   const ScopedVariable folder("TILEFLY_CACHE_DIR", scratch_folder());

@@ -178,6 +178,19 @@ TEST_F(Running, OutputsOverlapNothing) {
   EXPECT_EQ(data, (Reals{1, 2, 2, 4, 1, 4}));
 }
 
+TEST_F(Running, OverlapIsFoundAmongManyArraysToo) {
+  Reals data(24, 1);
+  const auto pair_at = [&](std::size_t first) { return View(&data[first], {2}); };
+  Expression sum = graph.input(pair_at(0), "first");
+  // These overlap each other, which inputs may.
+  for (std::size_t start = 1; start < 12; ++start) sum = sum + graph.input(pair_at(13 - start));
+  EXPECT_REFUSED(plan_graph(sum, pair_at(0)), "outputs[0] overlaps", "\"first\"");
+  EXPECT_REFUSED(plan_graph(sum, pair_at(13)), "outputs[0] overlaps");
+  EXPECT_REFUSED(tilefly::plan_graph({{sum, pair_at(21)}, {-sum, pair_at(20)}}),
+                 "outputs[1] overlaps outputs[0]");
+  EXPECT_NO_THROW(tilefly::plan_graph({{sum, pair_at(16)}, {-sum, pair_at(14)}}));
+}
+
 TEST_F(Running, AnOutputMayInterleaveWithAnInput) {
   Reals data{1, 0, 2, 0};
   const Expression even = graph.input(View(data.data(), {2}, {2}));

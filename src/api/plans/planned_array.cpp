@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "api/plans/overlap.hpp"
 #include "base/error.hpp"
@@ -13,32 +14,34 @@
 namespace tilefly::api {
 namespace {
 
+/// An array at a run's address.
 struct Placed {
   const PlannedArray* array;
   std::uintptr_t address;
-  std::size_t order;  ///< Of two that overlap, the later is blamed.
 
   [[nodiscard]] std::uintptr_t begin() const { return address + array->extent.begin; }
   [[nodiscard]] std::uintptr_t end() const { return address + array->extent.end; }
 };
 
-/// Inputs may overlap each other, and in place the output.
-void check_apart(const Placed& earlier, const Placed& later, const PlannedArray* workspace) {
-  if (later.array != workspace && (!later.array->is_output || earlier.array->in_place)) return;
-  const auto distance = static_cast<std::int64_t>(later.address - earlier.address);
-  if (overlap(earlier.array->layout, later.array->layout, distance)) {
-    fail(Status::invalid, "{} overlaps {}; give it memory of its own", later.array->role.name,
-         earlier.array->role.name);
+void check_apart(const Placed& other, const Placed& written) {
+  if (other.address == 0 || written.address == 0 || other.array->is_read_early() ||
+      other.end() <= written.begin() || written.end() <= other.begin())
+    return;
+  if (overlap(other.array->layout, written.array->layout,
+              static_cast<std::int64_t>(written.address - other.address))) {
+    fail(Status::invalid, "{} overlaps {}; give it memory of its own", written.array->role.name,
+         other.array->role.name);
   }
 }
 
-/// In the order of their addresses, each meets only those that start within it. `workspace` may be null.
-void check_all_apart(std::span<Placed> placed, const PlannedArray* workspace) {
+/// For a graph, which may have thousands of arrays. In the order of their addresses, each meets only those
+/// that start within it.
+void check_outputs_apart(std::vector<Placed> placed) {
   std::ranges::sort(placed, {}, &Placed::begin);
   for (auto first = placed.begin(); first != placed.end(); ++first) {
     for (auto second = first + 1; second != placed.end() && second->begin() < first->end(); ++second) {
-      const auto [earlier, later] = std::ranges::minmax(*first, *second, {}, &Placed::order);
-      check_apart(earlier, later, workspace);
+      const auto [earlier, later] = std::ranges::minmax(*first, *second, {}, &Placed::array);
+      if (later.array->is_output) check_apart(earlier, later);
     }
   }
 }
@@ -47,28 +50,28 @@ void check_all_apart(std::span<Placed> placed, const PlannedArray* workspace) {
 
 void check_addresses(std::span<const PlannedArray> arrays, std::span<void* const> addresses,
                      std::span<std::byte> workspace) {
-  ShortList<Placed> placed(arrays.size() + 1);
-  std::size_t count = 0;
-  const auto place = [&](const PlannedArray& array, const void* address) {
-    placed.values()[count] = {
-        .array = &array, .address = std::bit_cast<std::uintptr_t>(address), .order = count};
-    ++count;
+  const auto placed = [&](const PlannedArray& array) {
+    return Placed{.array = &array, .address = std::bit_cast<std::uintptr_t>(addresses[array.index])};
   };
+  std::vector<Placed> many;
   for (const PlannedArray& array : arrays) {
-    const void* const address = addresses[array.index];
-    if (address == nullptr) continue;
-    check_alignment(array.role.name, address, array.layout.type, array.is_table ? "pointer" : nullptr);
-    if (!array.is_read_early()) place(array, address);
+    check_alignment(array.role.name, addresses[array.index], array.layout.type,
+                    array.is_table ? "pointer" : nullptr);
+    if (arrays.size() > few_arrays) {
+      if (addresses[array.index] != nullptr) many.push_back(placed(array));
+    } else if (array.is_output) {
+      for (const PlannedArray& earlier : std::span(arrays.data(), &array)) {
+        if (!earlier.in_place) check_apart(placed(earlier), placed(array));
+      }
+    }
   }
-  if (workspace.empty()) {
-    check_all_apart(placed.values().first(count), nullptr);
-    return;
-  }
+  if (!many.empty()) check_outputs_apart(std::move(many));
+  if (workspace.empty()) return;
   const auto words = static_cast<std::int64_t>(workspace.size() / size_of(DType::f32));
   const PlannedArray lent{.role = {"launch.workspace"},
                           .layout = {.type = DType::f32, .dimensions = {{.length = words, .stride = 1}}}};
-  place(lent, workspace.data());
-  check_all_apart(placed.values().first(count), &lent);
+  for (const PlannedArray& array : arrays)
+    check_apart(placed(array), {.array = &lent, .address = std::bit_cast<std::uintptr_t>(workspace.data())});
 }
 
 void check_new_arrays(std::span<const PlannedArray> arrays, std::span<void* const> addresses) {

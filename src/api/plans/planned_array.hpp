@@ -1,10 +1,8 @@
 // What a plan keeps of each array, so that a run's pointers can be checked quickly.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <span>
-#include <vector>
 
 #include "api/operations/operations.hpp"
 #include "gpu/device.hpp"
@@ -27,18 +25,8 @@ struct PlannedArray {
   [[nodiscard]] bool is_read_early() const { return role.is_scalar && !on_device; }
 };
 
-/// A list that lasts for one run, and allocates only for a graph with many arrays.
-template <class Value>
-class ShortList {
- public:
-  explicit ShortList(std::size_t size) : many_(size > few_.size() ? size : 0), size_(size) {}
-  std::span<Value> values() { return {many_.empty() ? few_.data() : many_.data(), size_}; }
-
- private:
-  std::array<Value, 2 * max_call_arrays> few_{};
-  std::vector<Value> many_;
-  std::size_t size_;
-};
+/// A run with no more arrays than this allocates nothing, and compares them pair by pair.
+inline constexpr std::size_t few_arrays = 8;
 
 /// Checks the alignment of each address that is not null, and that no output overlaps another array, nor the
 /// workspace any. Outputs come last among `arrays`, and `addresses` are as in Run::arrays.

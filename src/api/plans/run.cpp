@@ -1,7 +1,9 @@
 // Running a plan. All of this is paid for on every run, so it formats nothing unless it fails.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
+#include <vector>
 
 #include "api/boundary/guard.hpp"
 #include "api/placement.hpp"
@@ -137,8 +139,9 @@ void* checked_pointer(const PlannedArray& array, const void* const* pointers, co
 
 void check_and_execute(const tilefly_plan& plan, const void* const* inputs, void* const* outputs,
                        const tilefly_launch& launch) {
-  ShortList<void*> list(plan.address_count);
-  const std::span<void*> addresses = list.values();
+  std::array<void*, few_arrays> few{};
+  std::vector<void*> many(plan.address_count > few.size() ? plan.address_count : 0);
+  const std::span<void*> addresses(many.empty() ? few.data() : many.data(), plan.address_count);
   for (const PlannedArray& array : plan.arrays)
     addresses[array.index] = checked_pointer(array, array.is_output ? outputs : inputs, plan.target);
   const bool in_place = plan.arrays.front().in_place;

@@ -109,8 +109,8 @@ void expect_magnitudes(const gpu::Device& device, const std::string& name) {
   const Triangles<Real> given;
   const gpu::Buffer in = gpu::upload_table(device, std::as_bytes(std::span(given.values)));
   const gpu::Buffer out = gpu::allocate(device, given.values.size() * sizeof(Real));
-  Step(name, {.place = Place::gpu, .device = &device})(for_batch(given.cut, {.end = 1}, in.get(), out.get()),
-                                                       nullptr);
+  RowKernel(name, {.place = Place::gpu, .device = &device})(
+      for_batch(given.cut, {.end = 1}, in.get(), out.get()), nullptr);
   EXPECT_EQ(download<Real>(out.get(), given.values.size()), given.magnitudes);
 }
 

@@ -206,9 +206,9 @@ class Fuser {
                                                     const CanFuseInverse& can_fuse_inverse) const {
     if (!nodes_[core].is<Transform>() || forward_[core] || consumers_[last].size() != 1) return std::nullopt;
     const NodeId next = *consumers_[last].begin();
-    const bool turns = nodes_[next].is<Transform>() && nodes_[last].type == nodes_[core].type &&
-                       can_fuse_inverse(core, next);
-    return turns ? std::optional(next) : std::nullopt;
+    const bool can_fuse = nodes_[next].is<Transform>() && nodes_[last].type == nodes_[core].type &&
+                          can_fuse_inverse(core, next);
+    return can_fuse ? std::optional(next) : std::nullopt;
   }
 
   /// Whether a function that ends in `last` would compute nothing that the nodes after it need too.
@@ -229,7 +229,7 @@ class Fuser {
   }
 
   /// Follows the elementwise nodes after a core, and stops where they all meet in one: a node that is stored
-  /// anyway, or the way back from a transform. Failing those, it takes the one with the smallest elements.
+  /// anyway, or the inverse of a transform. Failing those, it takes the one with the smallest elements.
   void extend(NodeId core, const CanFuseInverse& can_fuse_inverse) {
     std::set<NodeId> waiting{core};
     std::vector<NodeId> passed;

@@ -92,6 +92,7 @@ class Search final : public Planner {
     const std::scoped_lock lock(mutex_);
     Question question{
         .problem = canonical_problem(problem), .target = target, .solver = std::string(only_solver)};
+    question.target.wanted_variant.clear();
     if (closes_cycle(question)) return std::nullopt;
     const bool is_device_work = on_device_ && target.place == Place::gpu && !path_.empty() &&
                                 path_.back()->target.place == Place::staged;
@@ -131,11 +132,14 @@ class Search final : public Planner {
   template <class Filter>
   void ask(const Question& question, std::vector<Answer>& answers, const Filter& wanted) {
     const double outer_best = std::exchange(best_so_far_, Planner::time_to_beat());
+    Target target = question.target;
+    target.wanted_variant =
+        question.variant ? *question.variant : recall(question.problem, target).value_or(Method{}).variant;
     for (const Solver* solver : solvers_) {
       if (solver->place != question.target.place || !solver->takes(question.problem) || !wanted(*solver))
         continue;
       const Solver* const outer_asker = std::exchange(asker_, solver);
-      Offer offer = solver->offer(question.problem, question.target, *this);
+      Offer offer = solver->offer(question.problem, target, *this);
       asker_ = outer_asker;
       answers.push_back(
           {.solver = solver, .offer = sifted(std::move(offer), question.target, question.variant)});

@@ -20,10 +20,7 @@ constexpr std::size_t max_shortlist = 12;
 constexpr double max_estimate_ratio = 4;
 
 /// Estimates that are this close are a tie, which goes to the solver that is listed first.
-constexpr double tie_share = 0.01;
-
-/// A kernel is worth its second of compiling only if it promises to save this share of a run's time.
-constexpr double least_compiled_saving = 0.03;
+constexpr double tie_share = 0.02;
 
 /// The user's arrays need the GPU's memory more. A candidate that takes twice this share of it must be twice
 /// as fast, and so on.
@@ -32,7 +29,8 @@ constexpr double fair_memory_share = 0.125;
 /// An estimate is only a time. All that else counts for or against a candidate is here.
 double cost_of(const Candidate& candidate, const Target& target) {
   double cost = candidate.seconds;
-  if (candidate.compiles) cost += std::max(least_compiled_saving * cost, target.negligible_seconds);
+  // A kernel is worth its second of compiling only for a saving that is neither doubtful nor negligible.
+  if (candidate.compiles) cost += std::max(candidate.estimate_error * cost, target.negligible_seconds);
   if (target.place != Place::gpu) return cost;
   const double share = static_cast<double>(candidate.workspace_bytes + candidate.prepared_bytes) /
                        static_cast<double>(target.device->properties().memory_bytes);

@@ -36,6 +36,9 @@ struct Target {
   std::size_t max_workspace_bytes = std::numeric_limits<std::size_t>::max();
   /// No kernel is worth compiling to save so little in a run, say because the link would hide it.
   double negligible_seconds = 0;
+  /// Set by the planner if wisdom or the caller names a variant. A search that keeps only its best must keep
+  /// this one too, or a change of the estimates would lose what users have measured.
+  std::string wanted_variant{};
 
   bool operator==(const Target&) const = default;
 };
@@ -63,6 +66,7 @@ struct Candidate {
   std::function<Plan()> build;
   bool compiles = false;           ///< `build` needs NVRTC, unless a cache has the kernel.
   std::size_t prepared_bytes = 0;  ///< What its plan keeps of a fixed filter.
+  double estimate_error = 0.04;    ///< How far such estimates are typically off.
 };
 
 /// A solver's answer: candidates, or the reason why there are none.

@@ -18,27 +18,10 @@ TILEFLY_DEVICE_INLINE void multiply_plainly(const PlainArguments& arguments) {
   }
 }
 
-template <class Value>
-TILEFLY_DEVICE_INLINE Value sum_partials(const UpdateArguments& arguments, const Value* first, Int64 stride,
-                                         int lane) {
-  constexpr int loads_in_flight = 8;
-  Value sum{};
-  TILEFLY_KEEP_LOOP
-  for (int start = lane; start < arguments.partials; start += loads_in_flight * arguments.lanes) {
-    Value group{};
-    TILEFLY_UNROLL
-    for (int load = 0; load < loads_in_flight; ++load) {
-      const int partial = start + load * arguments.lanes;
-      group = group + (partial < arguments.partials ? first[partial * stride] : Value{});
-    }
-    sum = sum + group;
-  }
-  return sum;
-}
-
-/// c = alpha sums + beta c. If alpha is 0 the sums are not read.
-template <class Output>
-TILEFLY_DEVICE_INLINE void update_from_sums(const UpdateArguments& arguments) {
+/// c = alpha sums + beta c, where `term(product, index, row, column, number)` gives the terms of each sum. If
+/// alpha is 0 it is not called.
+template <class Input, class Output, class Term>
+TILEFLY_DEVICE_INLINE void add_up_outputs(const UpdateArguments& arguments, Term term) {
   using Value = Widened<Output>;
   const PlainArguments& whole = arguments.whole;
   const Factors<Value> factors = factors_of<Value>(whole.product);
@@ -49,15 +32,52 @@ TILEFLY_DEVICE_INLINE void update_from_sums(const UpdateArguments& arguments) {
   const Int64 block_outputs = plain_threads / arguments.lanes;
   for (Int64 first = block_index() * block_outputs; first < count; first += block_count() * block_outputs) {
     const Int64 index = first + thread_index() / arguments.lanes;
+    const bool is_inside = index < count;
+    const Int64 row = index % rows;
+    const Int64 column = index / rows % columns;
+    const Product product =
+        looked_up(product_in_batch<Input, Output>(whole, is_inside ? index / rows / columns : 0));
+    const int terms = is_inside && !is_zero(factors.alpha) ? arguments.partials : 0;
     Value sum{};
-    if (index < count && !is_zero(factors.alpha)) {
-      sum = sum_partials(arguments, static_cast<const Value*>(whole.product.a.data) + index, count, lane);
+    TILEFLY_KEEP_LOOP
+    for (int start = lane; start < terms; start += terms_in_flight * arguments.lanes) {
+      Value group{};
+      TILEFLY_UNROLL
+      for (int load = 0; load < terms_in_flight; ++load) {
+        const int number = start + load * arguments.lanes;
+        group = group + (number < terms ? term(product, index, row, column, number) : Value{});
+      }
+      sum = sum + group;
     }
     sum = sum_over_lanes(sum, arguments.lanes);
-    if (index >= count || lane != 0) continue;
-    const Product product = looked_up(product_in_batch<Value, Output>(whole, index / rows / columns));
-    update_output(*output_at<Output>(product, index % rows, index / rows % columns), sum, factors);
+    if (is_inside && lane == 0) update_output(*output_at<Output>(product, row, column), sum, factors);
   }
+}
+
+template <class Output>
+TILEFLY_DEVICE_INLINE void update_from_sums(const UpdateArguments& arguments) {
+  using Value = Widened<Output>;
+  const Product& first = arguments.whole.product;
+  const Int64 count = first.a.lines * first.b.lines * arguments.whole.members;
+  add_up_outputs<Value, Output>(arguments, [&](const Product&, Int64 index, Int64, Int64, int partial) {
+    return static_cast<const Value*>(first.a.data)[index + partial * count];
+  });
+}
+
+/// A dot product for each output, straight from the caches. Tiles would leave most of the GPU idle on a small
+/// product.
+template <class Value>
+TILEFLY_DEVICE_INLINE void multiply_by_dots(const UpdateArguments& arguments) {
+  add_up_outputs<Value, Value>(
+      arguments, [](const Product& product, Int64, Int64 row, Int64 column, int depth) {
+        const auto element = [&](const Operand& operand, Int64 line) {
+          const Int64 offset = line * operand.line_stride + depth * operand.depth_stride;
+          return conjugate_if(operand.conjugate, static_cast<const Value*>(operand.data)[offset]);
+        };
+        Value term{};
+        add_product(term, element(product.a, row), element(product.b, column));
+        return term;
+      });
 }
 
 #define TILEFLY_PLAIN_PRODUCT(name, Input, Output) \
@@ -81,5 +101,13 @@ TILEFLY_UPDATE(update_c64, Complex<float>)
 TILEFLY_UPDATE(update_c128, Complex<double>)
 TILEFLY_UPDATE(update_f16, Float16)
 TILEFLY_UPDATE(update_bf16, BFloat16)
+
+#define TILEFLY_DOTS(name, Value) \
+  TILEFLY_KERNEL(name, UpdateArguments, plain_threads, 1) { multiply_by_dots<Value>(arguments); }
+
+TILEFLY_DOTS(dots_f32, float)
+TILEFLY_DOTS(dots_f64, double)
+TILEFLY_DOTS(dots_c64, Complex<float>)
+TILEFLY_DOTS(dots_c128, Complex<double>)
 
 }  // namespace tilefly::kernels

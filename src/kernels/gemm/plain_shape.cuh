@@ -60,8 +60,11 @@ TILEFLY_INLINE Product product_in_batch(const PlainArguments& arguments, Int64 m
 /// column by column, member by member, and then partial sum by partial sum.
 struct UpdateArguments {
   PlainArguments whole;
-  int partials;
-  int lanes;  ///< How many threads share an output's partial sums: a power of two, within a warp.
+  int partials;  ///< Or k, for the kernel that makes the terms itself.
+  int lanes;     ///< How many threads share an output's partial sums: a power of two, within a warp.
 };
+
+/// A thread loads this many terms of a sum at once, so fewer are not worth sharing out.
+inline constexpr int terms_in_flight = 8;
 
 }  // namespace tilefly::kernels

@@ -1,11 +1,10 @@
-// Times are in trips to memory, from cuFFT 12.0 on an H100. Where they vary they are the lower ones, so that
-// a doubt goes to cuFFT.
+// Times are in trips to memory. They are the means of 3000 timings of cuFFT 12.0 on an H100, from which one
+// length typically differs by 20%: cuFFT has kernels of their own for some lengths and not for others.
 #include "solvers/fft/cufft_cost.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 
 #include "base/checked.hpp"
 #include "base/factors.hpp"
@@ -14,79 +13,119 @@
 namespace tilefly {
 namespace {
 
-constexpr double short_line_trips = 1.16;  ///< It is nearer 1, but our own kernels are to win a tie.
-constexpr double odd_power_trips = 1.03;   ///< It is tuned for powers of 3, 5, 7 and so on.
-constexpr double outer_axis_trips = 1.05;
-constexpr double full_block_trips = 1.17;
-constexpr double two_kernel_trips = 2.1;
-constexpr double trips_per_doubling = 0.14;  ///< Beyond that, as a line outgrows L2.
-constexpr double several_kernels_trips = 3.1;
-constexpr double long_bluestein_trips = 12;
-constexpr double real_unpacking_trips = 1;  ///< A kernel of its own, but for a short power of two.
-constexpr double full_real_block_trips = 0.25;
+struct Work {
+  double trips;
+  int launches;
+};
 
-constexpr double short_line_bytes = 96 << 10;
-constexpr double full_block_bytes = 200 << 10;
-constexpr double cached_line_bytes = 8 << 20;
-constexpr std::int64_t longest_quick_outer_axis = 1280;  ///< If it is no power of two.
-constexpr std::int64_t longest_easy_length = 700;        ///< Up to here, ours tie whatever the factors.
-constexpr std::int64_t largest_quick_prime = 13;
-constexpr std::int64_t largest_direct_prime = 127;
-constexpr std::int64_t longest_short_bluestein = 4096;
+// NOLINTBEGIN(modernize-use-designated-initializers): tables of trips and launches
 
-// Where the batch is the fastest axis. Several axes then take this long each, whatever their lengths.
-constexpr double interleaved_axis_trips = 3;
-// One axis is as quick as ours only while it is short, and sooner slow if rows do not start on whole sectors.
-constexpr double short_column_bytes = 512;
-constexpr double aligned_short_column_bytes = 2560;
-constexpr double long_column_bytes = 10 << 10;
-constexpr double split_sector_trips = 1.9;
-constexpr double long_column_trips = 3.6;
+constexpr double kibibyte = 1024;
 constexpr std::int64_t sector_bytes = 32;
+
+// A line stays in one block up to the first of these, and for some lengths up to the last.
+constexpr double short_line_bytes = 64 * kibibyte;
+constexpr double usual_block_bytes = 96 * kibibyte;
+constexpr double large_block_bytes = 128 * kibibyte;
+constexpr double full_block_bytes = 200 * kibibyte;
+
+constexpr std::int64_t largest_usual_prime = 7;
+constexpr std::int64_t largest_quick_prime = 13;
+constexpr std::int64_t largest_radix = 31;
+constexpr std::int64_t largest_direct_prime = 127;  ///< Larger ones take Bluestein's algorithm.
+
+/// Up to here it has a kernel for most lengths, real or with unusual factors.
+constexpr std::int64_t longest_common_length = 1024;
 
 /// Per point and halving of its length. They bound its time only on a GPU with few double-precision units.
 constexpr double operations_per_level = 3;
 
 /// For one line with nothing beside it.
-constexpr double lone_line_bytes_per_second = 14e9;
-
-/// Its long Bluestein plans move padded arrays, so they launch fewer kernels than they make trips.
-constexpr double most_launches_an_axis = 5;
+constexpr double lone_line_bytes_per_cycle = 7.8;
 
 bool is_power_of_two(std::int64_t length) { return std::has_single_bit(static_cast<std::uint64_t>(length)); }
 
-bool needs_long_bluestein(std::int64_t length) {
-  return largest_prime_factor(length) > largest_direct_prime && length > longest_short_bluestein;
+double doublings(double bytes, double from) { return std::max(0.0, std::log2(bytes / from)); }
+
+bool needs_long_bluestein(std::int64_t length, DType complex) {
+  return largest_prime_factor(length) > largest_direct_prime &&
+         bytes_of(2 * length, complex) > short_line_bytes;
 }
 
-double trips_along(std::int64_t length, double bytes, bool is_outer) {
-  if (needs_long_bluestein(length)) return long_bluestein_trips;
-  if (largest_prime_factor(length) > largest_quick_prime) return several_kernels_trips;
-  if (bytes <= short_line_bytes && !is_outer) {
-    const std::vector<std::int64_t> primes = prime_factors(length);
-    const bool is_odd_power =
-        length > longest_easy_length && primes.front() > 2 && primes.front() == primes.back();
-    return is_odd_power ? odd_power_trips : short_line_trips;
-  }
-  if (!is_power_of_two(length)) {
-    if (bytes > short_line_bytes) return several_kernels_trips;
-    return length > longest_quick_outer_axis ? two_kernel_trips : outer_axis_trips;
-  }
-  if (bytes <= full_block_bytes) return is_outer ? outer_axis_trips : full_block_trips;
-  return two_kernel_trips + trips_per_doubling * std::max(0.0, std::log2(bytes / cached_line_bytes));
+Work in_one_block(double bytes) {
+  return {bytes <= short_line_bytes ? 1.06 : bytes <= large_block_bytes ? 1.35 : 1.65, 1};
 }
 
-/// The least for an axis whose neighbours in memory belong to other transforms.
-double column_trips(const FftProblem& problem, const Axis& axis) {
-  if (problem.axes.size() > 1) return interleaved_axis_trips;
+Work complex_line(std::int64_t length, DType complex) {
+  const double bytes = bytes_of(length, complex);
+  const std::int64_t prime = largest_prime_factor(length);
+  if (prime > largest_direct_prime)
+    return needs_long_bluestein(length, complex) ? Work{13, 5} : Work{2.85, 1};
+  if (prime > largest_radix) {
+    const int further = (length > longest_common_length ? 1 : 0) + (bytes > large_block_bytes ? 1 : 0);
+    return {1.6 + 0.03 * static_cast<double>(prime) + 1.3 * further, 1 + further};
+  }
+  if (prime > largest_quick_prime && length > longest_common_length)
+    return bytes <= short_line_bytes ? Work{1.9, 2} : Work{4.4, 4};
+  if (is_power_of_two(length)) {
+    if (bytes <= large_block_bytes) return {bytes <= short_line_bytes ? 1 : 1.16, 1};
+    return bytes <= 2 * large_block_bytes ? Work{1.9, 2} : Work{2.15 + 0.2 * doublings(bytes, 8 << 20), 2};
+  }
+  if (bytes <= usual_block_bytes || (bytes <= large_block_bytes && length % 128 == 0))
+    return in_one_block(bytes);
+  // Most primes take a kernel of their own.
+  std::vector<std::int64_t> primes = prime_factors(length);
+  const auto distinct = std::ranges::unique(primes).begin() - primes.begin();
+  return {1.65 + 0.72 * static_cast<double>(distinct), 3};
+}
+
+Work real_line(std::int64_t length, DType complex) {
+  if (is_power_of_two(length)) {
+    const double longest = is_double(complex) ? 4096 : 16384;
+    if (const double over = static_cast<double>(length) / longest; over <= 2 && length > 64)
+      return {over <= 1 ? 1.02 : is_double(complex) ? 2 : 1.46, 1};
+  }
+  if (length <= longest_common_length && largest_prime_factor(length) <= largest_usual_prime)
+    return {length <= 64 ? 1.1 : length <= 128 ? 1.29 : 1.74, 1};
+  // An even length is a complex transform of half of it, which a further kernel unpacks.
+  if (length % 2 == 0) {
+    const Work half = complex_line(length / 2, complex);
+    return {half.trips + 1, half.launches + 1};
+  }
+  const Work whole = complex_line(length, complex);
+  return {whole.trips + 2, whole.launches + 2};
+}
+
+/// Beyond this length, a strided axis that is no power of two takes several kernels.
+std::int64_t longest_quick_column(DType complex) { return is_double(complex) ? 560 : 1280; }
+
+bool has_whole_sectors(const Axis& axis, const FftProblem& problem) {
+  const std::int64_t stride = problem.kind == FftKind::complex_to_real ? axis.in_stride : axis.out_stride;
+  return in_bytes(stride, complex_of(problem.precision)) % sector_bytes == 0;
+}
+
+/// A strided axis of a multi-dimensional transform.
+Work outer_axis(const Axis& axis, const FftProblem& problem) {
+  const DType complex = complex_of(problem.precision);
+  if (is_power_of_two(axis.length))
+    return {1.05 + 0.46 * doublings(bytes_of(axis.length, complex), 16 * kibibyte), 1};
+  if (largest_prime_factor(axis.length) > largest_radix) return complex_line(axis.length, complex);
+  if (axis.length > longest_quick_column(complex)) return {2.86, 2};
+  return {has_whole_sectors(axis, problem) ? 1.11 : 1.4, 1};
+}
+
+/// An axis whose neighbours in memory belong to other transforms.
+Work column(const Axis& axis, const FftProblem& problem) {
+  if (problem.axes.size() > 1) return {5.3, 1};
   const DType complex = complex_of(problem.precision);
   const double bytes = bytes_of(axis.length, complex);
-  const bool is_aligned = in_bytes(std::gcd(axis.in_stride, axis.out_stride), complex) % sector_bytes == 0;
-  if (is_power_of_two(axis.length) && is_aligned) return 0;
-  if (bytes > long_column_bytes) return long_column_trips;
-  return bytes > (is_aligned ? aligned_short_column_bytes : short_column_bytes) ? split_sector_trips
-                                                                                : short_line_trips;
+  const bool is_aligned = has_whole_sectors(axis, problem);
+  if (is_power_of_two(axis.length) && is_aligned) return {1.05 + 0.9 * doublings(bytes, 16 * kibibyte), 1};
+  if (axis.length > longest_quick_column(complex)) return {bytes > 32 * kibibyte ? 10.8 : 5.4, 2};
+  return {bytes <= 400 ? 1.08 : is_aligned ? 1.15 : 1.64, 1};
 }
+
+// NOLINTEND(modernize-use-designated-initializers)
 
 double arithmetic_seconds(const FftProblem& problem, const gpu::Device& device) {
   const auto points = static_cast<double>(element_count(problem.axes));
@@ -95,43 +134,41 @@ double arithmetic_seconds(const FftProblem& problem, const gpu::Device& device) 
   return 2 * operations_per_level * values * std::log2(points) / plain_peak(device, problem.precision);
 }
 
-double unpacking_trips(std::int64_t length, DType precision) {
-  const double bytes = bytes_of(length, precision);
-  if (!is_power_of_two(length) || bytes > 2 * full_block_bytes) return real_unpacking_trips;
-  return bytes > short_line_bytes && bytes <= full_block_bytes ? full_real_block_trips : 0;
-}
-
-double seconds_of(double trips, double launches, const FftProblem& problem, const gpu::Device& device) {
-  const double seconds = std::hypot(
-      launches * queueing_seconds, launches * launch_seconds + std::max(trips * trip_seconds(device, problem),
-                                                                        arithmetic_seconds(problem, device)));
-  const double line_bytes = bytes_of(problem.axes.back().length, input_type(problem));
-  return line_bytes > full_block_bytes ? seconds : std::max(seconds, line_bytes / lone_line_bytes_per_second);
+double seconds_of(Work work, const FftProblem& problem, const gpu::Device& device) {
+  const gpu::DeviceProperties& gpu = device.properties();
+  constexpr double cached_trip = 0.75;  // Of one to device memory, for arrays that L2 holds.
+  const double lost = lost_share_of_l2(trip_bytes(problem), gpu);
+  const double moving = work.trips * trip_seconds(device, problem) * std::lerp(cached_trip, 1.0, lost);
+  const double line_bytes =
+      std::min(bytes_of(problem.axes.back().length, input_type(problem)), large_block_bytes);
+  const double lone = work.launches == 1 ? line_bytes / lone_line_bytes_per_cycle / gpu.clock_hertz : 0;
+  return smooth_maximum(
+      {work.launches * queueing_seconds,
+       work.launches * launch_seconds + std::max({moving, lone, arithmetic_seconds(problem, device)})});
 }
 
 }  // namespace
 
 CufftCost cufft_cost(const FftProblem& problem, const gpu::Device& device) {
-  const bool is_real = problem.kind != FftKind::complex;
   const DType complex = complex_of(problem.precision);
-  double trips = is_real ? unpacking_trips(problem.axes.back().length, problem.precision) : 0;
   const bool has_columns = std::ranges::any_of(problem.loops, [&](const Axis& loop) {
     return std::abs(loop.out_stride) < std::abs(problem.axes.back().out_stride);
   });
-  double launches = std::round(trips);
+  Work total{};
   std::size_t arrays_of_workspace = 0;
   for (const Axis& axis : problem.axes) {
-    const double bytes =
-        bytes_of(axis.length, is_real && &axis == &problem.axes.back() ? problem.precision : complex);
-    const double along = trips_along(axis.length, bytes, axis.out_stride != 1);
-    trips += has_columns ? std::max(along, column_trips(problem, axis)) : along;
-    launches += std::min(std::round(along), most_launches_an_axis);
+    Work work = &axis != &problem.axes.back()      ? outer_axis(axis, problem)
+                : problem.kind == FftKind::complex ? complex_line(axis.length, complex)
+                                                   : real_line(axis.length, complex);
+    if (has_columns) work = std::ranges::max(work, column(axis, problem), {}, &Work::trips);
+    total.trips += work.trips;
+    total.launches += work.launches;
     // Padding to a power of two makes a line up to four times as long.
-    if (needs_long_bluestein(axis.length)) arrays_of_workspace = 4;
+    if (needs_long_bluestein(axis.length, complex)) arrays_of_workspace = 4;
   }
-  if (launches > 1) arrays_of_workspace = std::max<std::size_t>(arrays_of_workspace, 1);
+  if (total.launches > 1) arrays_of_workspace = std::max<std::size_t>(arrays_of_workspace, 1);
   const auto values = static_cast<std::size_t>(std::min(input_count(problem), output_count(problem)));
-  return {.seconds = seconds_of(trips, launches, problem, device),
+  return {.seconds = seconds_of(total, problem, device),
           .workspace_bytes = checked_multiply(values, arrays_of_workspace * size_of(complex))};
 }
 
@@ -139,13 +176,11 @@ std::optional<double> cufft_seconds_if_single(const FftProblem& problem, const g
   if (problem.kind != FftKind::complex || problem.axes.size() != 1) return std::nullopt;
   const Axis& axis = problem.axes.front();
   const double bytes = bytes_of(axis.length, complex_of(problem.precision));
-  if (axis.in_stride != 1 || axis.out_stride != 1 || bytes <= short_line_bytes || bytes > full_block_bytes ||
+  if (axis.in_stride != 1 || axis.out_stride != 1 || bytes <= usual_block_bytes || bytes > full_block_bytes ||
       axis.length % 128 == 0 || largest_prime_factor(axis.length) > largest_quick_prime) {
     return std::nullopt;
   }
-  // Without many factors of 2, ours are slower than their estimates at these sizes. This allows for that.
-  constexpr double trips = 1.1;
-  return seconds_of(trips, 1, problem, device);
+  return seconds_of(in_one_block(bytes), problem, device);
 }
 
 }  // namespace tilefly

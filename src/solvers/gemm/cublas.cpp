@@ -2,11 +2,10 @@
 #include "gpu/cublas.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/checked.hpp"
 #include "planner/solver.hpp"
-#include "solvers/gemm/cublas_batches.hpp"
+#include "solvers/gemm/cublas_cost.hpp"
 #include "solvers/gemm/plain_kernels.hpp"
 #include "solvers/gpu_cost.hpp"
 
@@ -21,29 +20,9 @@ constexpr std::int64_t most_members = 65520;
 constexpr std::size_t least_workspace_bytes = std::size_t{16} << 10;
 constexpr std::size_t usual_workspace_bytes = std::size_t{32} << 20;
 
-/// Its share of the plain peak on large products: 51 of 67 TFLOP/s on an H100.
-constexpr double arithmetic_efficiency = 0.76;
-
-/// A product that barely fills the GPU takes up to twice the time, and a larger one this much longer.
-constexpr double ramp_seconds = 10e-6;
-
 /// Tensor cores round toward zero, which only a long sum's error bound has room for. `split` has the same
 /// rule.
 constexpr std::int64_t least_bf16x9_k = 256;
-
-/// Smaller sides leave a part of its smallest tile idle.
-constexpr std::int64_t least_tile = 32;
-
-// Its share of a plain copy's speed on an H100: at best, and where two of m, n and k are within a small tile.
-constexpr double memory_efficiency = 0.9;
-constexpr double narrow_memory_efficiency = 0.6;
-constexpr std::int64_t narrow_side(DType type) { return is_double(type) ? 40 : 64; }
-
-/// It multiplies a vector by a matrix with both sides this long at the full speed of a copy.
-constexpr std::int64_t large_side = 2048;
-
-/// The least time for each member of a batch.
-constexpr double member_seconds = 2e-9;
 
 struct Calls {
   ArrangedProduct whole;
@@ -74,36 +53,6 @@ const char* variant_of(gpu::CublasMath math) {
 std::size_t workspace_for(const Target& target) {
   return std::min(usual_workspace_bytes, target.max_workspace_bytes) / workspace_alignment *
          workspace_alignment;
-}
-
-double estimate(const Calls& calls, const gpu::Device& device) {
-  const GemmProblem& problem = calls.whole;
-  const machine::GpuProfile& profile = profile_of(device);
-  double rate = arithmetic_efficiency * plain_peak(device, problem.input_type);
-  if (calls.call.math == gpu::CublasMath::tf32) rate *= profile.tf32_gain;
-  if (is_half(problem.input_type)) rate *= profile.half_gain;
-  if (calls.call.math == gpu::CublasMath::bf16x9) rate *= profile.bf16x9_gain;
-  if (is_double(problem.input_type)) rate *= profile.double_gain;
-  const double operations = operations_of(problem.input_type, round_up(problem.m, least_tile),
-                                          round_up(problem.n, least_tile), problem.k) *
-                            static_cast<double>(batch_count(problem));
-  const std::int64_t count = batch_count(calls.looped) * divide_up(calls.call.batch.length, most_members);
-  const double arithmetic = operations / rate + std::min(operations / rate, ramp_seconds);
-  const bool is_narrow =
-      std::ranges::count_if(std::array{problem.m, problem.n, problem.k},
-                            [&](std::int64_t side) { return side <= narrow_side(problem.input_type); }) > 1;
-  const bool is_large_by_vector = std::min(problem.m, problem.n) == 1 &&
-                                  std::min(std::max(problem.m, problem.n), problem.k) >= large_side;
-  const double efficiency = is_narrow ? narrow_memory_efficiency : memory_efficiency;
-  const double memory = memory_seconds(device, traffic_of(problem)) / (is_large_by_vector ? 1 : efficiency);
-  // Emulation is taken to need a launch more, for Inf and NaN.
-  const int launches = calls.call.math == gpu::CublasMath::bf16x9 ? 3 : 2;
-  const double work =
-      (calls.call.math == gpu::CublasMath::standard ? cublas_batch_seconds(problem, rate, device)
-                                                    : std::nullopt)
-          .value_or(std::max(arithmetic, memory));
-  return launches * launch_seconds * static_cast<double>(count) +
-         std::max(work, member_seconds * static_cast<double>(batch_count(problem)));
 }
 
 bool is_aligned(const void* address, DType type) {
@@ -151,7 +100,9 @@ Plan build(const Calls& calls, const gpu::Device& device) {
 
 Candidate candidate_of(const Calls& calls, const gpu::Device& device) {
   return {.variant = variant_of(calls.call.math),
-          .seconds = estimate(calls, device),
+          .seconds = cublas_seconds(
+              calls.whole, calls.call,
+              batch_count(calls.looped) * divide_up(calls.call.batch.length, most_members), device),
           .workspace_bytes = calls.workspace_bytes,
           .build = [calls, &device] { return build(calls, device); }};
 }

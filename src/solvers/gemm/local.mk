@@ -16,8 +16,8 @@ libinternal_la_SOURCES += \
   src/solvers/gemm/cpu_plain.cpp \
   src/solvers/gemm/cpu_tiny.cpp \
   src/solvers/gemm/cublas.cpp \
-  src/solvers/gemm/cublas_batches.cpp \
-  src/solvers/gemm/cublas_batches.hpp \
+  src/solvers/gemm/cublas_cost.cpp \
+  src/solvers/gemm/cublas_cost.hpp \
   src/solvers/gemm/fitted/boxes.cpp \
   src/solvers/gemm/fitted/boxes.hpp \
   src/solvers/gemm/fitted/design.cpp \

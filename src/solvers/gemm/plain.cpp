@@ -16,7 +16,7 @@ constexpr double arithmetic_efficiency = 0.45;
 constexpr double memory_efficiency = 0.5;
 
 /// Tiles go in waves, and the last takes as long as a full one.
-double estimate(const GemmProblem& problem, const gpu::Device& device) {
+double tiles_seconds(const GemmProblem& problem, const gpu::Device& device) {
   const kernels::PlainShape shape = kernels::plain_shape(static_cast<int>(size_of(problem.input_type)));
   const int multiprocessors = device.properties().multiprocessors;
   const std::int64_t tiles =
@@ -25,18 +25,40 @@ double estimate(const GemmProblem& problem, const gpu::Device& device) {
       operations_of(problem.input_type, shape.rows, shape.columns,
                     round_up(problem.k, kernels::plain_depth)) /
       (arithmetic_efficiency * plain_peak(device, problem.input_type) / multiprocessors);
-  return 2 * launch_seconds + static_cast<double>(divide_up(tiles, multiprocessors)) * tile_seconds +
+  return 1.5 * launch_seconds + static_cast<double>(divide_up(tiles, multiprocessors)) * tile_seconds +
          memory_seconds(device, traffic_of(problem)) / memory_efficiency;
+}
+
+/// With more terms than this, tiles are always faster.
+constexpr double most_dot_terms = 1 << 26;
+
+/// Each term is two loads from L1, few of which coalesce.
+double dots_seconds(const GemmProblem& problem, double terms, const gpu::DeviceProperties& gpu) {
+  constexpr double term_cycles = 0.3;
+  constexpr double round_cycles = 700;  // For the loads that a thread has in flight at once.
+  const auto rounds =
+      static_cast<double>(divide_up(problem.k, kernels::warp_threads * kernels::terms_in_flight));
+  return 0.8 * launch_seconds +
+         (rounds * round_cycles + terms * term_cycles / gpu.multiprocessors) / gpu.clock_hertz;
 }
 
 Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/) {
   const ArrangedProduct problem = arranged(given);
-  const auto build = [problem, device = target.device] {
-    return Plan{.run = [problem, launch = plain_product_launch(*device, problem)](const Run& run) {
-      launch(product_of(problem, run), run.stream);
-    }};
+  Offer offer;
+  const auto add = [&](const char* variant, double seconds, auto launch_for) {
+    const auto build = [problem, launch_for, device = target.device] {
+      return Plan{.run = [problem, launch = launch_for(*device, problem)](const Run& run) {
+        launch(product_of(problem, run), run.stream);
+      }};
+    };
+    offer.candidates.push_back({.variant = variant, .seconds = seconds, .build = build});
   };
-  return offer_one({.variant = "tiles", .seconds = estimate(problem, *target.device), .build = build});
+  add("tiles", tiles_seconds(problem, *target.device), plain_product_launch);
+  const double terms = operations_of(DType::f32, problem.m, problem.n, std::max<std::int64_t>(problem.k, 1)) /
+                       2 * static_cast<double>(batch_count(problem));
+  if (!is_half(problem.input_type) && terms <= most_dot_terms)
+    add("dots", dots_seconds(problem, terms, target.device->properties()), dots_launch);
+  return offer;
 }
 
 }  // namespace

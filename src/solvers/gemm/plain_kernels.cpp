@@ -14,13 +14,21 @@ namespace {
 /// Fills any GPU many times over; blocks loop over what is left.
 constexpr std::int64_t most_blocks = 1 << 20;
 
-/// A thread loads this many partial sums at once, so fewer are not worth sharing out.
-constexpr int partials_each = 8;
-
 gpu::Kernel kernel_named(const gpu::Device& device, const std::string& name, int shared_bytes) {
   return gpu::built_in_kernel(
       device, "plain_product", name,
       {.threads = kernels::plain_threads, .shared_bytes = static_cast<std::size_t>(shared_bytes)});
+}
+
+void launch_sums(const gpu::Kernel& kernel, kernels::PlainArguments whole, const kernels::Product& product,
+                 int terms, gpu::Stream stream) {
+  const int lanes =
+      std::min(kernels::warp_threads,
+               static_cast<int>(std::bit_ceil<unsigned>(divide_up(terms, kernels::terms_in_flight))));
+  whole.product = product;
+  const std::int64_t outputs = product.a.lines * product.b.lines * whole.members;
+  kernel.launch(std::min(divide_up(outputs, kernels::plain_threads / lanes), most_blocks),
+                kernels::UpdateArguments{.whole = whole, .partials = terms, .lanes = lanes}, stream);
 }
 
 }  // namespace
@@ -50,6 +58,13 @@ ProductLaunch plain_product_launch(const gpu::Device& device, const GemmProblem&
   };
 }
 
+ProductLaunch dots_launch(const gpu::Device& device, const GemmProblem& problem) {
+  const gpu::Kernel kernel = kernel_named(device, format("dots_{}", name_of(problem.input_type)), 0);
+  return [=, batch = batch_arguments(problem)](const kernels::Product& product, gpu::Stream stream) {
+    launch_sums(kernel, batch, product, static_cast<int>(product.depth), stream);
+  };
+}
+
 UpdateLaunch update_launch(const gpu::Device& device, GemmProblem problem) {
   for (BatchAxis& axis : problem.batch) axis.a_stride = axis.b_stride = 0;
   const gpu::Kernel kernel = kernel_named(device, format("update_{}", name_of(problem.output_type)), 0);
@@ -57,13 +72,7 @@ UpdateLaunch update_launch(const gpu::Device& device, GemmProblem problem) {
                                                gpu::Stream stream) {
     product.a.data = sums;
     product.tables.a = product.tables.b = false;
-    const int lanes = std::min(kernels::warp_threads,
-                               static_cast<int>(std::bit_ceil<unsigned>(divide_up(partials, partials_each))));
-    kernels::UpdateArguments arguments{.whole = batch, .partials = partials, .lanes = lanes};
-    arguments.whole.product = product;
-    const std::int64_t outputs = product.a.lines * product.b.lines * batch.members;
-    kernel.launch(std::min(divide_up(outputs, kernels::plain_threads / lanes), most_blocks), arguments,
-                  stream);
+    launch_sums(kernel, batch, product, partials, stream);
   };
 }
 

@@ -18,6 +18,9 @@ kernels::PlainArguments batch_arguments(const GemmProblem& problem);
 /// The product itself.
 ProductLaunch plain_product_launch(const gpu::Device& device, const GemmProblem& problem);
 
+/// The same as a dot product for each output. Not in half precision.
+ProductLaunch dots_launch(const gpu::Device& device, const GemmProblem& problem);
+
 /// Only the last step of a product. Its sums are in the type of the scalars: dense, in the order rows,
 /// columns, batch, and then so many `partials` that add up to each.
 using UpdateLaunch = std::function<void(kernels::Product, const void* sums, int partials, gpu::Stream)>;

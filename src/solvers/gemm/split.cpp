@@ -20,7 +20,7 @@ using Part = SplitTiling::Part;
 constexpr std::size_t memory_parts = 16;
 
 /// For a tile to start and to store.
-constexpr double tile_cycles = 7900;
+constexpr double tile_cycles = 6500;
 
 /// Three products of a 128 x 128 tile, 64 deep.
 constexpr double step_operations = 3.0 * 2 * 128 * 128 * 64;
@@ -59,7 +59,7 @@ double estimate(const SplitTiling& tiling, const Form& form, const gpu::Device& 
   const auto waves = static_cast<double>(divide_up(tiling.tiles(launched), properties.multiprocessors));
   const auto partial_bytes = static_cast<double>(tiling.partial_bytes());
   return static_cast<double>(tiling.part_count()) *
-         (2 * launch_seconds + 2 * one_pass / form.pack_efficiency + std::max(waves * each_tile, one_pass) +
+         (launch_seconds + 2 * one_pass / form.pack_efficiency + std::max(waves * each_tile, one_pass) +
           (partial_bytes > 0 ? update_seconds(device, partial_bytes) : 0));
 }
 

@@ -105,7 +105,7 @@ std::vector<Design> cluster_designs(PassSplit split, const gpu::Device& device, 
     const Tiling second{
         .task = {}, .widths = second_widths, .source = {.space = Space::shared, .outermost = false}};
     const auto best_of = [&](const PassDesigns& tilings) {
-      return shortlist(tilings, shared, properties, breadth.joined_tilings * 2 / 3);
+      return shortlist(tilings, shared, properties, breadth.joined_tilings * 2 / 3, breadth.wanted);
     };
     const PassDesigns seconds = best_of(tilings_with(placed.second, second, second_methods, properties));
     for (const auto& one : best_of(tilings_with(placed.first, first, first_methods, properties))) {

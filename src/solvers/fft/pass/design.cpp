@@ -7,6 +7,7 @@
 #include "kernels/fft/stage_shape.cuh"
 #include "planner/plan.hpp"
 #include "solvers/fft/pass/estimate.hpp"
+#include "solvers/gpu_cost.hpp"
 
 namespace tilefly::pass {
 namespace {
@@ -33,7 +34,10 @@ constexpr std::size_t most_joined_workspace = std::size_t{32} << 20;
 /// Each item of a launch has its counters. This many keep the GPU busy for a millisecond.
 constexpr std::int64_t most_counted_items = 16384;
 
-/// What a thread needs so as not to spill: its values, and a share for twiddles and addresses.
+/// What a thread needs: its values, and a share for twiddles and addresses. A first butterfly of this many
+/// values or more holds more twiddles than that, or else spills.
+constexpr int wide_radix = 31;
+
 int registers_of(const Design& design) {
   constexpr int for_joining = 5;
   constexpr int loop_invariants = 8;
@@ -46,7 +50,11 @@ int registers_of(const Design& design) {
       const int rounds = divide_up(stage.butterflies, design.threads);
       const int held = kernels::held_rounds(stage.overwrites, rounds, stage.value_bytes);
       const int values = held * stage.value_bytes / 4;
-      const int spare = std::max({values / 8, stage.spare_registers, rounds > held ? loop_invariants : 0});
+      const bool is_wide = stage.loads_device_memory && !stage.is_copy && !design.spills &&
+                           pass->work.stages.size() > 1 &&
+                           stage.value_bytes >= wide_radix * value_bytes(pass->tiling.task->precision);
+      const int spare =
+          std::max({values / (is_wide ? 4 : 8), stage.spare_registers, rounds > held ? loop_invariants : 0});
       const int places = stage.is_copy ? 0 : for_another_butterfly * std::min(held - 1, 2);
       most = std::max(most, values + spare + places);
     }
@@ -103,14 +111,19 @@ void schedule(Design& design, const gpu::DeviceProperties& device) {
 }  // namespace
 
 bool evaluate(Design& design, const gpu::DeviceProperties& device) {
+  design.spills = false;
   design.resident_blocks = resident_blocks_of(design, device);
+  design.spills = design.resident_blocks == 0;
+  if (design.spills) design.resident_blocks = resident_blocks_of(design, device);
   if (design.resident_blocks == 0) return false;
   if (design.join == Join::through_l2) schedule(design, device);
   if (block_count(design, item_count(design)) > std::numeric_limits<int>::max() ||
       workspace_bytes(design) > most_joined_workspace) {
     return false;
   }
-  design.seconds = estimate_seconds(design, device);
+  // The host queues a launch, and any clearing, while the one before runs.
+  const int launches = design.join == Join::through_l2 ? 2 : 1;
+  design.seconds = smooth_maximum({estimate_seconds(design, device), launches * queueing_seconds});
   return true;
 }
 

@@ -31,6 +31,7 @@ struct Design {
 
   // From `evaluate`.
   int resident_blocks = 0;  ///< On one multiprocessor.
+  bool spills = false;      ///< Even one block is a few registers short.
   Schedule schedule{};
   double seconds = 0;
 };

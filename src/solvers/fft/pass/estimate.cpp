@@ -120,7 +120,10 @@ double memory_bytes(const Design& design, const Demand& demand, const gpu::Devic
     bytes = std::max(fit.joined_cost * bytes, bytes + lost * demand.middle_bytes) +
             demand.split_bytes * fit.joined_split_cost;
   }
-  return items * bytes;
+  const double arrays =
+      items * (design.passes.front()->work.in.bytes * static_cast<double>(design.passes.front()->work.tiles) +
+               design.passes.back()->work.out.bytes * static_cast<double>(design.passes.back()->work.tiles));
+  return items * bytes * std::lerp(fit.cached_cost, 1.0, lost_share_of_l2(arrays, device));
 }
 
 /// How many of a multiprocessor's blocks make progress at once.
@@ -136,6 +139,15 @@ double concurrency(const Design& design, const Demand& demand, double waves, con
     doublings += std::max(std::log2(ratio), 0.0);
   }
   return resident / (1 + fit.imbalance_cost * doublings);
+}
+
+/// A cluster's blocks share one group of multiprocessors, so some clusters may have to wait although the GPU
+/// has room for their blocks.
+bool clusters_take_turns(const Design& design, const Demand& demand, const gpu::DeviceProperties& device) {
+  constexpr int group = 16;  // An H100 has 132 multiprocessors, and seven groups with at least so many.
+  const int groups = std::max(device.multiprocessors / (group + 2), 1);
+  const double at_once = groups * std::max(std::floor(group * design.resident_blocks / demand.blocks), 1.0);
+  return static_cast<double>(item_count(design)) > at_once;
 }
 
 /// Near the floor, a kernel is as fast as it can keep loads in flight. This is what it loses there.
@@ -180,14 +192,16 @@ double estimate_seconds(const Design& design, const gpu::DeviceProperties& devic
       smooth_maximum({starved, issue, l1, l2, alone / concurrency(design, demand, waves, fit)}), design, fit);
   // The first blocks start, and the last ones finish, with little beside them.
   double ramps = fit.ramp_share * (1 - 1 / std::ceil(waves / design.resident_blocks));
+  if (design.join == Join::cluster && waves <= design.resident_blocks &&
+      clusters_take_turns(design, demand, device))
+    ramps += fit.cluster_turn_share;
   double seconds = fit.base_seconds;
   if (design.join == Join::through_l2) {
     ramps += fit.drain_share * static_cast<double>(design.passes.size() - 1);
     seconds += fit.clearing_seconds;
   }
-  seconds += (waves * cycles + ramps * alone) / device.clock_hertz;
-  // The host queues a launch, and any clearing, while the one before runs.
-  return smooth_maximum({seconds, (design.join == Join::through_l2 ? 2 : 1) * queueing_seconds});
+  return seconds +
+         (waves * cycles + ramps * alone) * (1 + (design.spills ? fit.spill_cost : 0)) / device.clock_hertz;
 }
 
 }  // namespace tilefly::pass

@@ -72,6 +72,11 @@ std::vector<Design> designs_alone(const PassDesigns& tilings, const std::shared_
   return designs;
 }
 
+template <class Part>
+bool is_part_of(std::string_view variant, const Part& part) {
+  return !variant.empty() && variant.find(describe(part)) != std::string_view::npos;
+}
+
 }  // namespace
 
 void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperties& device) {
@@ -121,22 +126,26 @@ void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::Dev
 }
 
 PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const PassSplit>& split,
-                      const gpu::DeviceProperties& device, std::size_t count) {
+                      const gpu::DeviceProperties& device, std::size_t count, std::string_view wanted) {
   if (tilings.size() <= count) return tilings;
   std::vector<Design> designs = designs_alone(tilings, split, device);
   std::ranges::stable_sort(designs, {}, &Design::seconds);
   PassDesigns best;
   for (const Design& design : designs) {
-    if (best.size() < count && std::ranges::find(best, design.passes.front()) == best.end()) {
-      best.push_back(design.passes.front());
-    }
+    const auto& tiling = design.passes.front();
+    if (std::ranges::find(best, tiling) != best.end()) continue;
+    if (best.size() < count || is_part_of(wanted, tiling->tiling)) best.push_back(tiling);
   }
   return best;
 }
 
 void keep_best(std::vector<Design>& designs, Breadth breadth) {
   std::ranges::stable_sort(designs, {}, &Design::seconds);
-  designs.resize(std::min(designs.size(), breadth.designs));
+  if (designs.size() <= breadth.designs) return;
+  const auto is_unwanted = [&](const Design& design) { return !is_part_of(breadth.wanted, design); };
+  designs.erase(std::remove_if(designs.begin() + static_cast<std::ptrdiff_t>(breadth.designs), designs.end(),
+                               is_unwanted),
+                designs.end());
 }
 
 std::vector<Design> single_designs(const PassTask& task, const gpu::DeviceProperties& device,
@@ -156,13 +165,15 @@ std::vector<Design> designs_with(Tiling tiling, const gpu::DeviceProperties& dev
 }
 
 std::optional<Design> best_over_items(const PassTask& task, PassLoops items,
-                                      const gpu::DeviceProperties& device) {
+                                      const gpu::DeviceProperties& device, std::string_view wanted) {
   const auto split =
       std::make_shared<const PassSplit>(PassSplit{.name = {}, .passes = {task}, .items = std::move(items)});
   const std::vector<Design> designs =
       designs_alone(tilings_of(task, {}, {}, step_count(split->items), device), split, device);
   if (designs.empty()) return std::nullopt;
-  return std::ranges::min(designs, {}, &Design::seconds);
+  return std::ranges::min(designs, {}, [&](const Design& design) {
+    return !wanted.empty() && describe(design) == wanted ? 0 : design.seconds;
+  });
 }
 
 std::vector<Design> through_l2_designs(PassSplit split, const gpu::DeviceProperties& device,
@@ -175,8 +186,8 @@ std::vector<Design> through_l2_designs(PassSplit split, const gpu::DevicePropert
     const PassEnd sink = &task == &shared->passes.back() ? PassEnd{} : joined;
     const PassDesigns tilings = tilings_of(task, source, sink, step_count(shared->items), device);
     std::vector<PassDesigns> longer;
-    for (const auto& tiling :
-         shortlist(tilings, shared, device, breadth.joined_tilings * 2 / shared->passes.size())) {
+    for (const auto& tiling : shortlist(tilings, shared, device,
+                                        breadth.joined_tilings * 2 / shared->passes.size(), breadth.wanted)) {
       for (const PassDesigns& earlier : combinations) longer.emplace_back(earlier).push_back(tiling);
     }
     combinations = std::move(longer);

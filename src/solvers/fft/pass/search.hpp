@@ -14,7 +14,8 @@ using PassDesigns = std::vector<std::shared_ptr<const PassDesign>>;
 struct Breadth {
   std::size_t designs = 12;
   std::size_t joined_tilings =
-      5;  ///< Of each of two passes' tilings, only the best alone are tried together.
+      5;                      ///< Of each of two passes' tilings, only the best alone are tried together.
+  std::string_view wanted{};  ///< Target::wanted_variant. Whatever it may name is kept too.
 };
 
 /// Adds the tiling as it is, and with a copy at either end whose own accesses would waste sectors.
@@ -25,7 +26,7 @@ void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::Dev
 
 /// The `count` tilings that would do best in a kernel of their own, over all the split's items.
 PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const PassSplit>& split,
-                      const gpu::DeviceProperties& device, std::size_t count);
+                      const gpu::DeviceProperties& device, std::size_t count, std::string_view wanted);
 
 /// Sorts by estimate, and drops those that no measurement would be spent on.
 void keep_best(std::vector<Design>& designs, Breadth breadth = {});
@@ -38,8 +39,9 @@ std::vector<Design> single_designs(const PassTask& task, const gpu::DeviceProper
 std::vector<Design> designs_with(Tiling tiling, const gpu::DeviceProperties& device);
 
 /// The same for a kernel that repeats the task for each item, and can be launched for some of them.
+/// The design whose description is `wanted` counts as the best.
 std::optional<Design> best_over_items(const PassTask& task, PassLoops items,
-                                      const gpu::DeviceProperties& device);
+                                      const gpu::DeviceProperties& device, std::string_view wanted);
 
 /// The split's passes in one kernel.
 std::vector<Design> through_l2_designs(PassSplit split, const gpu::DeviceProperties& device,

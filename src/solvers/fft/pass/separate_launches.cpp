@@ -84,9 +84,14 @@ std::optional<Candidate> separate_launches(const PassSplit& split, const Factors
                       .build = {},
                       .compiles = true};
   std::vector<Design> designs;
+  // A variant is the split's name, and then each launch's design.
+  std::string_view wanted = target.wanted_variant;
+  wanted.remove_prefix(wanted.starts_with(split.name + ": ") ? split.name.size() + 2 : wanted.size());
   for (std::size_t number = 0; number < split.passes.size(); ++number) {
-    const std::optional<Design> design =
-        best_over_items(split.passes[number], items_for(split, number, rounds), target.device->properties());
+    const std::string_view own = wanted.substr(0, wanted.find(" | "));
+    wanted.remove_prefix(std::min(own.size() + 3, wanted.size()));
+    const std::optional<Design> design = best_over_items(
+        split.passes[number], items_for(split, number, rounds), target.device->properties(), own);
     if (!design) return std::nullopt;
     candidate.variant += (designs.empty() ? " " : " | ") + describe(*design);
     candidate.seconds += designs.emplace_back(*design).seconds + further_rounds * launch_seconds;

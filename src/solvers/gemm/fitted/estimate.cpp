@@ -22,23 +22,32 @@ constexpr int looping_registers = 24;
 constexpr std::size_t reserved_shared_bytes = 1024;  ///< By the driver, for each block.
 constexpr int most_resident_blocks = 16;             ///< What every architecture allows.
 
-// Instructions of a warp: to find its place, to move a piece of a whole tile, and to move an element of
-// another.
-constexpr double start_instructions = 150;
-constexpr double piece_instructions = 8;
-constexpr double element_instructions = 30;
+// The rest is fitted to 600 timings on an H100.
 
-/// A multiprocessor issues this many instructions a cycle, and one warp this many.
-constexpr double issue_rate = 3;
-constexpr double warp_issue_rate = 0.3;
+// Instructions of a warp: to find its place, for each step along k, to move a piece of a whole tile, and to
+// move an element of another.
+constexpr double start_instructions = 55;
+constexpr double step_instructions = 104;
+constexpr double piece_instructions = 17;
+constexpr double element_instructions = 75;
 
-constexpr double arithmetic_efficiency = 0.8;
+/// A multiprocessor issues this many of them a cycle, and one warp this many.
+constexpr double issue_rate = 4.7;
+constexpr double warp_issue_rate = 0.25;
 
-/// From a block's first load to its data, while memory is busy.
-constexpr double latency_cycles = 2000;
+constexpr double arithmetic_efficiency = 0.65;
 
-/// Each run of neighbouring bytes in device memory costs as much as this many more.
-constexpr double run_overhead_bytes = 16;
+/// From a block's first load to its data.
+constexpr double latency_cycles = 580;
+
+// Each run of neighbouring bytes costs as much as this many more: in L2, and from and to device memory.
+constexpr double cached_run_bytes = 95;
+constexpr double load_run_bytes = 7;
+constexpr double store_run_bytes = 19;
+
+/// In multiples of launch_seconds: its own launch, and what more the one for split-k takes.
+constexpr double start_launches = 0.8;
+constexpr double split_k_launches = 0.4;
 
 /// What a block asks of its multiprocessor.
 struct Demand {
@@ -77,8 +86,7 @@ class Estimate {
     const double arithmetic = each * steps * 2 * warp_threads * multiplications() *
                               properties.multiprocessors /
                               (arithmetic_efficiency * plain_peak(device, work_.looped.input_type));
-    const double busy = std::max(
-        each * std::max(block.instructions / issue_rate, block.passes) / properties.clock_hertz, arithmetic);
+    const double each_cycle = each / properties.clock_hertz;
 
     const double own_cycles = block.instructions / warps_ / warp_issue_rate;
     const double waiting_cycles = latency_cycles * std::max(1.0, steps / std::max(1, shape_.stages - 1));
@@ -86,12 +94,14 @@ class Estimate {
         shape_.stages == 1 ? own_cycles + waiting_cycles : std::max(own_cycles, waiting_cycles);
     const double waiting = std::ceil(each / design_.resident) * lifetime / properties.clock_hertz;
 
-    const double memory = memory_seconds(
-        device,
-        std::max(device_bytes(), static_cast<double>(blocks) * block.bytes / profile_of(device).l2_gain));
+    const double cached_bytes = static_cast<double>(blocks) * block.bytes / profile_of(device).l2_gain;
     const double partial_bytes = bytes_of(work_.outputs() * design_.partials, work_.looped.input_type);
-    return launch_seconds + smooth_maximum({memory, busy, waiting}) +
-           (design_.partials > 1 ? update_seconds(device, partial_bytes) : 0);
+    return start_launches * launch_seconds +
+           smooth_maximum({memory_seconds(device, device_bytes()), memory_seconds(device, cached_bytes),
+                           each_cycle * block.instructions / issue_rate, each_cycle * block.passes,
+                           arithmetic, waiting}) +
+           (design_.partials > 1 ? split_k_launches * launch_seconds + update_seconds(device, partial_bytes)
+                                 : 0);
   }
 
  private:
@@ -99,8 +109,8 @@ class Estimate {
     return warps_ * patch_ * share_of(shape_, depth_role) * (is_complex(work_.looped.input_type) ? 4 : 1);
   }
 
-  [[nodiscard]] double run_cost(const Box& box) const {
-    return 1 + run_overhead_bytes / (contiguous_count(box) * work_.value_bytes());
+  [[nodiscard]] double run_cost(const Box& box, double overhead_bytes) const {
+    return 1 + overhead_bytes / (contiguous_count(box) * work_.value_bytes());
   }
 
   /// Each array once.
@@ -109,7 +119,8 @@ class Estimate {
       auto count = static_cast<double>(batch_count(work_.looped));
       for (const int role : array.roles)
         count *= array.strides[role] == 0 ? 1 : static_cast<double>(work_.lengths[role]);
-      return count * work_.value_bytes() * run_cost(box);
+      return count * work_.value_bytes() *
+             run_cost(box, &array == &work_.c ? store_run_bytes : load_run_bytes);
     };
     return bytes(work_.a, shape_.a) + bytes(work_.b, shape_.b) + bytes(work_.c, shape_.c);
   }
@@ -135,7 +146,7 @@ class Estimate {
     return {.instructions = accesses * (quick * piece_instructions / box.width +
                                         (1 - quick) * element_instructions * parts),
             .passes = bytes / 128 * (box.width == work_.widest_access() ? 1 : 2),
-            .bytes = bytes * run_cost(box)};
+            .bytes = bytes * run_cost(box, cached_run_bytes)};
   }
 
   /// For each thread to read or write `count` of a box's elements.
@@ -148,7 +159,7 @@ class Estimate {
   }
 
   [[nodiscard]] Demand step_demand() const {
-    Demand demand{.instructions = multiplications() + warps_ * element_instructions};
+    Demand demand{.instructions = multiplications() + warps_ * step_instructions};
     demand.add(moving(work_.a, shape_.a), 1);
     demand.add(moving(work_.b, shape_.b), 1);
     demand.add(accessing(shape_.a, share_of(shape_, row_role)), share_of(shape_, depth_role));

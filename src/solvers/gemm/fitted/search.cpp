@@ -62,6 +62,7 @@ class Search {
     for (const Side& rows : sides_for(work_.lengths[row_role])) {
       for (const Side& side : columns) try_sides(rows, side);
     }
+    found_.insert(found_.end(), named_.begin(), named_.end());
     for (Design& design : found_) {
       pad(work_, design.shape);
       settle(design, Banks::counted);
@@ -140,6 +141,14 @@ class Search {
   void keep(Design& design) {
     settle(design, Banks::assumed_free);
     if (design.resident == 0) return;
+    // The number of partial sums, which ends a variant, is settled only once shared memory is padded.
+    if (!target_.wanted_variant.empty()) {
+      const std::string variant = variant_of(design);
+      if (target_.wanted_variant.starts_with(variant.substr(0, variant.rfind(' ')))) {
+        named_.push_back(design);
+        return;
+      }
+    }
     found_.insert(std::ranges::upper_bound(found_, design.seconds, {}, &Design::seconds), design);
     if (found_.size() > most_refined) found_.pop_back();
   }
@@ -172,6 +181,7 @@ class Search {
 
   const Work& work_;
   const Target& target_;
+  std::vector<Design> named_;  ///< Those that may be the wanted variant.
   std::vector<Design> found_;  ///< The best so far, in order.
 };
 

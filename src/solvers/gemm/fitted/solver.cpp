@@ -5,7 +5,6 @@
 
 #include "solvers/gemm/fitted/search.hpp"
 #include "solvers/gemm/plain_kernels.hpp"
-#include "solvers/gpu_cost.hpp"
 
 namespace tilefly {
 namespace {
@@ -16,14 +15,8 @@ using fitted::Work;
 /// With both sides of c longer than this, arithmetic bounds a product, and other kernels do that better.
 constexpr std::int64_t longest_short_side = 128;
 
-/// The model ranks a batch's designs well, but what they take beyond the time to move their arrays is this
-/// many times what it says. Fitted on an H100, to the survey's batches of seed 2.
-constexpr double batch_excess_factor = 1.35;
-
-double seconds_of(const Design& design, const GemmProblem& problem, const gpu::Device& device) {
-  const double least = launch_seconds + memory_seconds(device, traffic_of(problem));
-  return batch_count(problem) == 1 ? design.seconds : least + batch_excess_factor * (design.seconds - least);
-}
+/// How far the model, or cuBLAS's, is typically off.
+constexpr double estimate_error = 0.08;
 
 std::size_t workspace_bytes_of(const Work& work, const Design& design) {
   return static_cast<std::size_t>(design.partials > 1 ? work.outputs() * design.partials * work.value_bytes()
@@ -86,10 +79,11 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
   for (const Design& design : fitted::best_designs(*work, target)) {
     offer.candidates.push_back(
         {.variant = fitted::variant_of(design),
-         .seconds = seconds_of(design, given, *target.device),
+         .seconds = design.seconds,
          .workspace_bytes = workspace_bytes_of(*work, design),
          .build = [=, device = target.device] { return build(*work, design, *device); },
-         .compiles = true});
+         .compiles = true,
+         .estimate_error = estimate_error});
   }
   if (!offer.candidates.empty()) offer.reason.clear();
   return offer;

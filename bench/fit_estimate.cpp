@@ -1,9 +1,11 @@
 // Fits the coefficients of the FFT kernel's cost model to timings from an H100. It needs no GPU itself.
 //
-//   tilefly bench --suite bench/calibration.txt --candidates 6 >timings.tsv
-//   bench/fit_estimate <timings.tsv
+//   bench/survey.py build/.libs/libtilefly.so --seed 2 --candidates 3 >survey.tsv
+//   tilefly bench --suite bench/calibration.txt --candidates 6 >others.tsv
+//   cat survey.tsv others.tsv | bench/fit_estimate
 //
-// It prints each timing beside its new estimate, and then the coefficients for estimate.hpp.
+// The second has what the survey lacks, such as convolutions. The program prints each timing beside its new
+// estimate, and then the coefficients for estimate.hpp.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -33,7 +35,7 @@ constexpr double outlying_error = 0.08;
 constexpr double close_vendor = 1.3;
 constexpr double close_vendor_weight = 3;
 /// Holds a coefficient in place where the timings say nothing of it.
-constexpr double inertia = 5e-6;
+constexpr double inertia = 4e-4;
 
 struct Timing {
   std::string variant;
@@ -117,13 +119,22 @@ std::vector<std::string> keys_of(const std::string& solver, const std::string& v
   return keys;
 }
 
+enum Column : std::uint8_t { problem = 0, ms = 2, vendor_ms = 3, floor_ms = 4, solver = 7, variant = 8 };
+
+/// In the columns of `tilefly bench`. The survey has a family first, and "solver: variant" in one column.
+std::vector<std::string> row_of(std::string_view line) {
+  std::vector<std::string> row = pieces(line, "\t");
+  const std::size_t colon = row.size() == variant ? row[2].find(": ") : std::string::npos;
+  if (colon == std::string::npos) return row;
+  return {row[1], "", row[3], row[4], row[5], "", "", row[2].substr(0, colon), row[2].substr(colon + 2)};
+}
+
 /// Passes over the rows of other solvers.
 Timings read_timings() {
-  enum Column : std::uint8_t { problem = 0, ms = 2, vendor_ms = 3, floor_ms = 4, solver = 7, variant = 8 };
   Timings timings;
   std::map<std::string, Designs> designs;
   for (std::string line; std::getline(std::cin, line);) {
-    const std::vector<std::string> row = pieces(line, "\t");
+    const std::vector<std::string> row = row_of(line);
     if (row.size() <= variant || row[problem] == "problem" || row[ms] == "-") continue;
     if (!designs.contains(row[problem])) designs = {{row[problem], designs_of(row[problem])}};
     const Designs& known = designs.at(row[problem]);
@@ -219,7 +230,7 @@ void report(const Timings& timings, const Coefficients& fit) {
 int main() try {
   using namespace tilefly::pass;
   const Timings timings = read_timings();
-  if (timings.empty()) throw std::runtime_error("standard input has no rows of `tilefly bench --candidates`");
+  if (timings.empty()) throw std::runtime_error("standard input has no rows with candidates");
   report(timings, descend(timings));
   return 0;
 } catch (const std::exception& error) {

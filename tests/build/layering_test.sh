@@ -36,6 +36,12 @@ only_the_mpi_library_includes_mpi() {
   expect_equal "$(echo "$users" | sort -u | xargs)" 'include/tilefly/tilefly_mpi.h src/mpi'
 }
 
+# Solvers ask a machine's profile for features and rates, so that a new GPU is one row in src/machine.
+no_solver_reads_an_architectures_number() {
+  cd "$test_source_dir" || exit
+  expect_equal "$(grep -rlE '[.>]architecture' src/solvers src/graph)" ''
+}
+
 # A file that no list names builds in a checkout, but is missing from a release.
 every_source_is_listed() {
   cd "$test_source_dir" || exit
@@ -52,5 +58,6 @@ check a_violation_is_seen base/../api/private.hpp
 check a_violation_is_seen nearby.hpp
 check a_violation_is_seen standin/grid.hpp
 check only_the_mpi_library_includes_mpi
+check no_solver_reads_an_architectures_number
 check every_source_is_listed
 finish

@@ -41,6 +41,16 @@ TEST_F(H100, ABatchGoesToCublasOnlyIfItFillsItsTiles) {
   EXPECT_EQ(plan_for("gemm c64 62x32x116 trans=tn batch=2603")->solver, "cublas");
 }
 
+TEST_F(H100, NoKernelIsCompiledWhereCufftIsAtTheFloor) {
+  for (const char* text : {"irfft f32 4096x16384 axes=1", "rfft f32 32768x2048 axes=1", "fft c64 32768x1024 axes=1"})
+    EXPECT_THAT(plan_for(text)->solver, testing::AnyOf("cufft", "repack", "built-in-pass")) << text;
+}
+
+TEST_F(H100, LargePrimeFactorsStayAwayFromCufft) {
+  for (const char* text : {"irfft f64 9165x3661 axes=1", "fft c64 1008x33286 axes=1"})
+    EXPECT_THAT(solver_names(*plan_for(text)), Not(HasSubstr("cufft"))) << text;
+}
+
 TEST_F(H100, CublasGetsTheWorkspaceThatItsQuickKernelsNeed) {
   EXPECT_GE(plan_for("gemm f32 56x96x88 trans=nt solver=cublas")->workspace_bytes, std::size_t{32} << 20);
 }

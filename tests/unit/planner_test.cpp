@@ -11,6 +11,8 @@
 #include "gpu/support.hpp"
 #include "planner/wisdom.hpp"
 #include "planner/wisdom_book.hpp"
+#include "gpu/reference_gpus.hpp"
+#include "planner/ranking.hpp"
 
 namespace tilefly {
 namespace {
@@ -89,6 +91,41 @@ TEST(Planner, TakesTheQuickestThatCanBeBuiltWithinTheLimit) {
   EXPECT_EQ(plan_with({&nothing, &broken, &sizes})->variant, "large");
   EXPECT_EQ(plan_with({&sizes}, 100)->variant, "modest");
   EXPECT_EQ(plan_with({&sizes}, 99)->variant, "small");
+}
+
+/// The variant that wins on an H100, of two from solvers that are listed in this order.
+std::string winner_of(Candidate first, Candidate second, double negligible_seconds = 0) {
+  const gpu::Device device(gpu::Device::offline, gpu::reference_gpu(90));
+  const Ranking ranking(problem_of(8), {.place = Place::gpu, .device = &device, .negligible_seconds = negligible_seconds},
+                        {{&sizes, offer_one(std::move(first))}, {&nothing, offer_one(std::move(second))}});
+  return ranking.best().variant;
+}
+
+TEST(Ranking, GivesATieToTheSolverThatIsListedFirst) {
+  EXPECT_EQ(winner_of(candidate("first", 1.01), candidate("second", 1)), "first");
+  EXPECT_EQ(winner_of(candidate("first", 1.03), candidate("second", 1)), "second");
+}
+
+TEST(Ranking, CompilesOnlyForASavingThatIsNeitherDoubtfulNorNegligible) {
+  const auto compiled = [](double seconds, double error) {
+    return Candidate{.variant = "compiled", .seconds = seconds, .build = {}, .compiles = true, .estimate_error = error};
+  };
+  EXPECT_EQ(winner_of(candidate("ready", 1), compiled(0.9, 0.04)), "compiled");
+  EXPECT_EQ(winner_of(candidate("ready", 1), compiled(0.9, 0.15)), "ready");
+  EXPECT_EQ(winner_of(candidate("ready", 1), compiled(0.9, 0.04), 0.2), "ready");
+}
+
+TEST(Ranking, WantsSpeedInReturnForMuchOfTheGpusMemory) {
+  constexpr std::size_t quarter = std::size_t{20} << 30;
+  EXPECT_EQ(winner_of(candidate("large", 1, quarter), candidate("lean", 1.9)), "lean");
+  EXPECT_EQ(winner_of(candidate("large", 1, quarter), candidate("lean", 2.1)), "large");
+  EXPECT_EQ(winner_of(candidate("large", 1, quarter / 2), candidate("lean", 1.1)), "large");
+}
+
+TEST(Planner, TakesAVariantAfterTheSolversName) {
+  const std::vector<const Solver*> solvers{&sizes};
+  EXPECT_EQ(decide(solvers, {.problem = problem_of(8), .solver = "sizes: small"}).plan->variant, "small");
+  EXPECT_EQ(status_of([&] { decide(solvers, {.problem = problem_of(8), .solver = "sizes: huge"}); }), Status::unsupported);
 }
 
 TEST(Planner, RefusesWithEveryReason) {

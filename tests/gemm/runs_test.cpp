@@ -99,7 +99,8 @@ TEST_P(Streams, OnePlanServesManyThreads) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Solver, Streams,
-                         testing::Values("plain", "fitted", "split", "split-mma", "cublas", "gemm-repack"),
+                         testing::Values("plain: tiles", "plain: dots", "fitted", "split", "split-mma",
+                                         "cublas", "gemm-repack"),
                          SolverTest::name);
 
 // The limit stands for a device that is too small for any one of the three matrices.

@@ -239,6 +239,11 @@ std::string why_unavailable(const std::string& solver) {
 bool takes(const std::string& solver, const Trial& trial) {
   const bool has_tables = trial.a.table || trial.b.table || trial.c.table;
   if (has_tables && (solver == "cublas" || solver == "gemm-repack")) return false;
+  if (solver == "plain: dots") {
+    const std::int64_t members =
+        std::reduce(trial.batch.begin(), trial.batch.end(), std::int64_t{1}, std::multiplies());
+    return !is_half(trial.type) && members * trial.m * trial.n * trial.k <= 1 << 26;
+  }
   if (solver == "cpu-tiny") return !is_half(trial.type) && std::max({trial.m, trial.n, trial.k}) <= 64;
   if (solver.starts_with("split"))
     return real_of(trial.type) == DType::f32 && trial.k >= 256 && trial.accuracy != TILEFLY_ACCURACY_IEEE;

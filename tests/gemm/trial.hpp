@@ -113,8 +113,8 @@ void expect_exactly(const std::string& solver, const Trial& trial, const Entries
 class SolverTest : public testing::TestWithParam<std::string> {
  public:
   static auto all() {
-    return testing::Values("cpu-plain", "cpu-tiny", "blas", "blas-repack", "plain", "fitted", "split",
-                           "split-mma", "cublas", "gemm-repack");
+    return testing::Values("cpu-plain", "cpu-tiny", "blas", "blas-repack", "plain: tiles", "plain: dots",
+                           "fitted", "split", "split-mma", "cublas", "gemm-repack");
   }
   static std::string name(const testing::TestParamInfo<std::string>& info);
 

@@ -95,8 +95,9 @@ Offer offer(const ConvolutionProblem& problem, const Target& target, Planner& pl
     return std::pair(!sizing.fits, sizing.fits ? sizing.seconds : sizing.points);
   });
   const double least_seconds = sizings.front().seconds;
-  // Work that is quicker than a search gets only one.
-  sizings.resize(least_seconds < machine::cpu::planning_seconds ? 1 : std::min(sizings.size(), shortlist));
+  // Work that is quicker than a search gets only one. Wisdom may name any.
+  if (target.wanted_variant.empty())
+    sizings.resize(least_seconds < machine::cpu::planning_seconds ? 1 : std::min(sizings.size(), shortlist));
 
   Offer offer = decline("no solver takes its transforms");
   for (const Sizing& sizing : sizings) {

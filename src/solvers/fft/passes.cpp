@@ -42,8 +42,7 @@ Offer offer(const FftProblem& given, const Target& target, Planner& planner) {
       std::ranges::move(candidates_for(split, Where, factors_of(problem), target),
                         std::back_inserter(candidates));
   }
-  std::ranges::stable_sort(candidates, {}, &Candidate::seconds);
-  if (Where != Meeting::launches) candidates.resize(std::min(candidates.size(), Breadth{}.designs));
+  if (Where != Meeting::launches) keep_best(offer, target, Breadth{}.designs);
   for (Candidate& candidate : candidates) candidate.seconds += function_seconds(problem, *target.device);
   return offer;
 }

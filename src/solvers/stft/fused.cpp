@@ -76,7 +76,7 @@ Offer offer(const StftProblem& problem, const Target& target, Planner& /*planner
       if (has_enough()) break;
     }
   }
-  pass::keep_best(offer);
+  pass::keep_best(offer, target);
   return offer;
 }
 

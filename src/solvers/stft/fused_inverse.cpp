@@ -80,7 +80,7 @@ Offer offer(const StftProblem& problem, const Target& target, Planner& /*planner
       offer.candidates.push_back(pass::candidate_of(design, factors, *target.device));
     }
   }
-  pass::keep_best(offer);
+  pass::keep_best(offer, target);
   return offer;
 }
 

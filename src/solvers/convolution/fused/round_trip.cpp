@@ -123,7 +123,7 @@ Offer offer_fused(const RoundTripProblem& given, const Target& target, Planner& 
   if (slowest + 1 < axes.size())
     std::ranges::move(offer_along_axis(trip, slowest, target, planner).candidates,
                       std::back_inserter(offer.candidates));
-  pass::keep_best(offer);
+  pass::keep_best(offer, target);
   return offer;
 }
 

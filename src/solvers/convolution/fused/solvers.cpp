@@ -86,7 +86,7 @@ Offer offer(const ConvolutionProblem& problem, const Target& target, Planner& pl
       add_candidates(offer, problem, scheme, target);
     }
   }
-  pass::keep_best(offer);
+  pass::keep_best(offer, target);
   return offer;
 }
 

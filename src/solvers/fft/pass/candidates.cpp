@@ -31,11 +31,12 @@ std::vector<Candidate> candidates_for(const PassSplit& split, Meeting meeting, c
   const gpu::DeviceProperties& device = target.device->properties();
   std::vector<Candidate> candidates;
   std::vector<Design> designs;
+  breadth.wanted = target.wanted_variant;
   if ((meeting == Meeting::one_pass) != (split.passes.size() == 1)) return candidates;
   if (meeting == Meeting::one_pass) {
-    designs = single_designs(split.passes.front(), device);
+    designs = single_designs(split.passes.front(), device, breadth);
   } else if (meeting == Meeting::cluster) {
-    if (device.has_clusters) designs = cluster_designs(split, *target.device);
+    if (device.has_clusters) designs = cluster_designs(split, *target.device, {.wanted = breadth.wanted});
   } else if (meeting == Meeting::through_l2) {
     if (split.passes.size() <= kernels::max_passes) designs = through_l2_designs(split, device, breadth);
   } else if (std::optional<Candidate> launches = separate_launches(split, factors, target)) {
@@ -65,14 +66,17 @@ std::optional<Offer> decline_if_beaten(Meeting meeting, const FftProblem& proble
   return decline("another solver is quicker than it could be");
 }
 
-void keep_best(Offer& offer) {
-  constexpr std::size_t kept = 24;
+void keep_best(Offer& offer, const Target& target, std::size_t count) {
   std::vector<Candidate>& candidates = offer.candidates;
-  if (candidates.size() <= kept) return;
+  if (candidates.size() <= count) return;
   std::ranges::stable_sort(candidates, {}, &Candidate::seconds);
   const auto leanest = std::ranges::min_element(candidates, {}, &Candidate::workspace_bytes);
-  if (const auto last = candidates.begin() + kept - 1; leanest > last) std::iter_swap(leanest, last);
-  candidates.erase(candidates.begin() + kept, candidates.end());
+  std::vector<Candidate> kept;
+  for (auto one = candidates.begin(); one != candidates.end(); ++one) {
+    if (kept.size() < count || one == leanest || one->variant == target.wanted_variant)
+      kept.push_back(std::move(*one));
+  }
+  candidates = std::move(kept);
 }
 
 }  // namespace tilefly::pass

@@ -281,6 +281,30 @@ void compute_on_ordinary_memory() {
   }
 }
 
+/// The GPU could follow these pointers, but the program would not know to wait for it.
+void refuse_unmarked_ordinary_memory() {
+  const ProgramStream stream;
+  std::vector<float> values(4, 1);
+  const tilefly_array host = tilefly_vector(values.data(), TILEFLY_F32, 4);
+  const tilefly_array in = tilefly_vector(device_floats(values), TILEFLY_F32, 4);
+  const tilefly_array out = tilefly_vector(device_floats(values), TILEFLY_F32, 4);
+  const OwnedPlan plan = plan_of(in, out, 0);
+  EXPECT_TRUE(refused(run(plan, host.data, out.data), "in is on the host"));
+  EXPECT_TRUE(refused(run(plan, in.data, host.data), "out is on the host"));
+
+  const tilefly_array tap = tilefly_vector(values.data(), TILEFLY_F32, 1);
+  tilefly_filter* filter = nullptr;
+  EXPECT_OK(tilefly_filter_create(&filter, &in, &tap, &out, nullptr));
+  EXPECT_TRUE(refused(tilefly_filter_apply(filter, &in, &host, nullptr), "out is on the host"));
+  tilefly_filter_destroy(filter);
+}
+
+TEST(OrdinaryMemory, IsRefusedInPlaceOfADeviceArrayUnlessItWasMarked) {
+  SKIP_WITHOUT_GPU();
+  const ScopedVariable thor("TILEFLY_STANDIN_DEVICES", "110");
+  EXPECT_IN_NEW_PROCESS(refuse_unmarked_ordinary_memory);
+}
+
 TEST(OrdinaryMemory, IsDeviceMemoryOnlyIfEveryGpuCanUseIt) {
   SKIP_WITHOUT_GPU();
   if (!on_standin()) {

@@ -1,4 +1,5 @@
 // From a graph and its outputs to a plan, on the back end that their memory calls for.
+#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -44,7 +45,8 @@ Residence locate_graph(const graph::Graph& graph, const std::vector<Location>& l
                        const Options& options) {
   for (const Location& location : locations) check_same_side(location, locations.back());
   if (locations.back().on_device) {
-    return {.target = gpu_target(Place::gpu, device_holding(locations, options), options)};
+    return {.target = gpu_target(Place::gpu, device_holding(locations, options), options),
+            .has_ordinary_memory = std::ranges::any_of(locations, &Location::is_ordinary)};
   }
   const std::optional<PlacementReason> asked = backend_asked_for(options);
   return for_host_arrays(asked ? *asked : choose_backend(graph::work_of(graph), options, expected_runs),

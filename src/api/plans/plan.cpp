@@ -88,6 +88,7 @@ Decision plan_crossing_copy(const Problem& problem, bool is_upload, const Target
 
 void complete_plan(tilefly_plan& plan, const Residence& residence, const Options& options,
                    const RootMaker& make_root) {
+  plan.takes_ordinary_memory = residence.has_ordinary_memory;
   plan.ignores_default_stream = options.backend == Backend::cpu;
   try {
     set_root(plan, residence, options, make_root);

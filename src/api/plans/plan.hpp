@@ -42,6 +42,10 @@ struct tilefly_plan {
   /// The automatic back end chose the GPU. The program cannot know that, so it lends no workspace.
   bool may_fall_back = false;
 
+  /// It was made for ordinary memory as device arrays. Else a host pointer in a run is a mistake, even where
+  /// the GPU could follow it: the run would return before it had written the result.
+  bool takes_ordinary_memory = false;
+
   /// The program asked for the CPU, so it cannot expect a default stream to order the work.
   bool ignores_default_stream = false;
 

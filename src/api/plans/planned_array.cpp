@@ -83,11 +83,12 @@ void check_new_arrays(std::span<const PlannedArray> arrays, std::span<void* cons
   check_addresses(arrays, addresses);
 }
 
-void check_memory(const char* name, const void* address, const gpu::Device* device) {
+void check_memory(const char* name, const void* address, const gpu::Device* device, bool may_be_ordinary) {
   const std::optional<int> found = gpu::device_of(address);
   const std::optional<int> planned = device != nullptr ? std::optional(device->ordinal()) : std::nullopt;
   if (found == planned) return;
-  if (!found && gpu::can_use_host_memory()) return;
+  if (!found && may_be_ordinary && gpu::can_use_host_memory()) return;
+  if (!found) gpu::require_gpu();  // That there is no GPU would be the better explanation.
   const auto place = [](std::optional<int> ordinal) {
     return ordinal ? format("GPU {}", *ordinal) : "the host";
   };

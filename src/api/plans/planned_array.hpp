@@ -36,7 +36,8 @@ void check_addresses(std::span<const PlannedArray> arrays, std::span<void* const
 /// The same for new arrays, whose outputs must not overlap themselves either.
 void check_new_arrays(std::span<const PlannedArray> arrays, std::span<void* const> addresses);
 
-/// Throws invalid unless `address` is on `device`, or on the host if that is null.
-void check_memory(const char* name, const void* address, const gpu::Device* device);
+/// Throws invalid unless `address` is on `device`, or on the host if that is null. With `may_be_ordinary`,
+/// host memory that the GPU can use counts as on it.
+void check_memory(const char* name, const void* address, const gpu::Device* device, bool may_be_ordinary);
 
 }  // namespace tilefly::api

@@ -59,13 +59,14 @@ Location location_of(const char* name, const tilefly_array& array) {
     return {.name = name, .on_device = array.memory == TILEFLY_MEMORY_DEVICE};
   }
   const std::optional<int> ordinal = gpu::device_of(array.data);
-  if (array.memory == TILEFLY_MEMORY_DEVICE && !ordinal && !gpu::can_use_host_memory()) {
+  const bool is_ordinary = array.memory == TILEFLY_MEMORY_DEVICE && !ordinal;
+  if (is_ordinary && !gpu::can_use_host_memory()) {
     fail(Status::invalid, "{0}.memory is TILEFLY_MEMORY_DEVICE, but {0}.data is host memory", name);
   }
   if (array.memory == TILEFLY_MEMORY_HOST && ordinal) {
     fail(Status::invalid, "{0}.memory is TILEFLY_MEMORY_HOST, but {0}.data is on GPU {1}", name, *ordinal);
   }
-  return {.name = name, .on_device = ordinal || array.memory == TILEFLY_MEMORY_DEVICE, .ordinal = ordinal};
+  return {.name = name, .on_device = ordinal || is_ordinary, .ordinal = ordinal, .is_ordinary = is_ordinary};
 }
 
 void check_same_side(const Location& input, const Location& output) {
@@ -128,7 +129,8 @@ Residence locate(const Call& call, const Options& options, int runs) {
   }
   Residence residence{
       .target = gpu_target(crosses ? Place::staged : Place::gpu, device_holding(locations, options), options),
-      .reason = crosses ? PlacementReason::crossing_copy : PlacementReason::device_arrays};
+      .reason = crosses ? PlacementReason::crossing_copy : PlacementReason::device_arrays,
+      .has_ordinary_memory = std::ranges::any_of(locations, &Location::is_ordinary)};
   std::ranges::transform(locations, residence.on_device.begin(), &Location::on_device);
   return residence;
 }

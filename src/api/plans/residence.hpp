@@ -18,12 +18,14 @@ struct Residence {
   /// are at each run.
   std::array<bool, max_call_arrays> on_device{};
   PlacementReason reason = PlacementReason::device_arrays;
+  bool has_ordinary_memory = false;  ///< See Location::is_ordinary.
 };
 
 struct Location {
   const char* name = nullptr;  ///< Null if the array has no memory of its own.
   bool on_device = false;
   std::optional<int> ordinal{};  ///< Unknown while the data is NULL, or is ordinary memory.
+  bool is_ordinary = false;      ///< Host memory that the caller has marked as a device array.
 };
 
 /// Throws invalid if the array's `memory` is wrong, or is needed and says nothing.

@@ -117,12 +117,14 @@ std::span<std::byte> checked_workspace(const tilefly_plan& plan, const tilefly_l
     fail(Status::invalid, "launch.workspace_bytes is {}, but the plan needs {}", launch.workspace_bytes,
          bytes);
   }
-  if (bytes != 0) check_memory("launch.workspace", launch.workspace, plan.target.device);
+  if (bytes != 0)
+    check_memory("launch.workspace", launch.workspace, plan.target.device, plan.takes_ordinary_memory);
   return {static_cast<std::byte*>(launch.workspace), bytes};
 }
 
 /// `pointers` are tilefly_run's inputs or its outputs, whichever has this array's.
-void* checked_pointer(const PlannedArray& array, const void* const* pointers, const Target& target) {
+void* checked_pointer(const PlannedArray& array, const void* const* pointers, const tilefly_plan& plan) {
+  const Target& target = plan.target;
   if (pointers == nullptr) {
     fail(Status::invalid, "{} is NULL; pass an array of data pointers",
          array.is_output ? "outputs" : "inputs");
@@ -131,7 +133,8 @@ void* checked_pointer(const PlannedArray& array, const void* const* pointers, co
   if (array.role.is_scalar && (address == nullptr || target.place != Place::gpu)) return address;
   if (array.is_read_early() && is_plainly_on_host(address)) return address;
   if (address == nullptr) fail(Status::invalid, "the pointer for {} is NULL", array.role.name);
-  check_memory(array.role.name, address, array.on_device ? target.device : nullptr);
+  check_memory(array.role.name, address, array.on_device ? target.device : nullptr,
+               plan.takes_ordinary_memory);
   return address;
 }
 
@@ -143,7 +146,7 @@ void check_and_execute(const tilefly_plan& plan, const void* const* inputs, void
   std::vector<void*> many(plan.address_count > few.size() ? plan.address_count : 0);
   const std::span<void*> addresses(many.empty() ? few.data() : many.data(), plan.address_count);
   for (const PlannedArray& array : plan.arrays)
-    addresses[array.index] = checked_pointer(array, array.is_output ? outputs : inputs, plan.target);
+    addresses[array.index] = checked_pointer(array, array.is_output ? outputs : inputs, plan);
   const bool in_place = plan.arrays.front().in_place;
   const bool may_be_in_place = (plan.arrays.back().role.flags & TILEFLY_IN_PLACE) != 0;
   if (may_be_in_place && in_place != (addresses.front() == addresses.back())) {

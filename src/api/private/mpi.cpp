@@ -31,6 +31,8 @@ void add_to_site(LocalSite& site, const char* name, const tilefly_array& array) 
   if (!is_empty(array)) {
     check_alignment(name, array.data, type_of(array));
     const Location location = location_of(name, array);
+    if (location.is_ordinary)
+      fail(Status::invalid, "{} is host memory, but must be a device array; move it with tilefly_copy", name);
     const std::optional<int> ordinal = location.ordinal;
     memory = location.on_device ? TILEFLY_MEMORY_DEVICE : TILEFLY_MEMORY_HOST;
     if (ordinal && site.options.device == 0) site.options.device = TILEFLY_DEVICE(*ordinal);

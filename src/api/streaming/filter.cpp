@@ -94,7 +94,7 @@ void check_like(const char* name, const tilefly_array& array, const tilefly_arra
   if (is_empty(array)) return;
   if (array.data == nullptr) fail(Status::invalid, "{}.data is NULL, but it has elements", name);
   check_alignment(name, array.data, type_of(array));
-  check_memory(name, array.data, device);
+  check_memory(name, array.data, device, array.memory == TILEFLY_MEMORY_DEVICE);
 }
 
 tilefly_filter& checked(tilefly_filter* state) {

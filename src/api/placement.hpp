@@ -12,12 +12,12 @@ namespace tilefly::api {
 /// is one that has not been looked at yet, and is taken to be an H100.
 double saving_on_gpu(const HostWork& work, const Options& options, const gpu::Device* device);
 
-/// Grounds::gpu_is_faster, with the options' GPU open, or why the work stays on the CPU. The work is counted
-/// as `runs` runs toward earning the GPU's set-up.
+/// PlacementReason::gpu_is_faster, with the options' GPU open, or why the work stays on the CPU. The saving
+/// of `runs` runs counts toward the cost of setting up the GPU: see SetupBudget.
 PlacementReason choose_backend(const HostWork& work, const Options& options, int runs);
 
 /// Whether the CPU could do what a GPU failed at with this error. If so, later work keeps off the GPU: for
-/// good after a fault, and otherwise until it has earned another try.
+/// good after a fault, and otherwise until its savings would repay another set-up.
 bool note_gpu_failure(const Error& error);
 
 /// Whether a failure keeps work off the GPU for good.

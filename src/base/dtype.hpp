@@ -35,7 +35,7 @@ constexpr std::int64_t in_bytes(std::int64_t elements, DType type) {
   return elements * static_cast<std::int64_t>(size_of(type));
 }
 
-/// Whether the one value at `scalar` is 0. It is not in half precision.
+/// Whether the one value at `scalar` is 0. `type` must not be half precision.
 inline bool is_zero_at(const void* scalar, DType type) {
   const auto all_parts = [&]<class Real>(const Real* parts) {
     return parts[0] == 0 && (!is_complex(type) || parts[1] == 0);

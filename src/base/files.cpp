@@ -25,11 +25,12 @@ namespace {
 /// Far above any kernel or wisdom. A larger file is damaged, and is not worth the memory to find that out.
 constexpr off_t max_file_bytes = off_t{256} << 20;
 
-/// A turn takes milliseconds. A process that holds the lock for this long has been stopped, and is passed.
+/// An update takes milliseconds. A process that holds the lock this long is stopped, so we go on without it.
 constexpr std::chrono::seconds longest_wait_for_lock{5};
 constexpr std::chrono::milliseconds time_between_tries{1};
 
-/// What a draft's name adds to its file's. The mark keeps a user's own copy from passing for one.
+/// The suffix of a draft: the temporary file that is renamed into place. It is distinctive, so that a user's
+/// own copy is never removed as a stale draft.
 constexpr std::string_view draft_mark = ".draft-";
 constexpr std::string_view draft_letters = "XXXXXX";
 

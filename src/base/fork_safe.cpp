@@ -29,7 +29,7 @@ constinit std::atomic<int> delays = 0;
 constinit thread_local int own_delays = 0;
 constinit bool delay_was_cut_short = false;
 
-/// Others' fork handlers run on the thread that holds `list_mutex`, and may come to a static too.
+/// Other libraries' fork handlers run on the thread that holds `list_mutex`, and may initialise a static.
 constinit thread_local bool is_forking = false;
 
 std::unique_lock<std::mutex> lock_list() {
@@ -72,7 +72,7 @@ class ForkHandlers {
   }
 
  private:
-  /// All or none.
+  /// Locks every ForkSafeMutex, or none.
   static bool lock_all() {
     ForkSafeMutex* mutex = newest_mutex;
     while (mutex != nullptr && lock_soon(*mutex)) mutex = mutex->older_;

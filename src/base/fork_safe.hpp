@@ -20,7 +20,7 @@ class ForkSafeMutex : public std::mutex {
   ForkSafeMutex(const ForkSafeMutex&) = delete;
   ForkSafeMutex& operator=(const ForkSafeMutex&) = delete;
 
-  /// Takes those that lie in `room` off the list that fork goes through.
+  /// Takes the mutexes that lie in `room` off the list that fork goes through.
   static void forget_within(std::span<const std::byte> room);
 
  private:
@@ -42,7 +42,7 @@ class ForkDelay {
   static void begin();
   static void end();
 
-  /// Whether this process comes of a fork that did not wait to the end of one.
+  /// Whether this process is the child of a fork that stopped waiting while a delay was still open.
   static bool was_cut_short();
 };
 

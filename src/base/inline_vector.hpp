@@ -1,4 +1,4 @@
-// A short list that never allocates, for work that must not: C++26's std::inplace_vector, in small.
+// A short list that never allocates, for work that must not: a subset of C++26's std::inplace_vector.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Text within a page.
+// Escaping text for HTML.
 #pragma once
 
 #include <string>

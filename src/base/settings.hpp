@@ -16,7 +16,7 @@ enum class Accuracy : std::uint8_t { full = 1, ieee = 2, fast = 3 };
 /// More than any machine has cores. Larger requests are cut to it, since workspace may grow with threads.
 inline constexpr int most_threads = 1024;
 
-/// As it is now. Empty if it is not set.
+/// Read anew on each call. Empty if it is not set.
 std::string_view environment_variable(const char* name);
 
 Backend default_backend();

@@ -18,7 +18,7 @@
 namespace tilefly {
 namespace {
 
-/// Waking a sleeping thread takes about this long, so a thread that expects news sooner keeps looking.
+/// Waking a sleeping thread takes about this long, so a thread spins for that long before it sleeps.
 constexpr std::chrono::microseconds spin_time{50};
 
 template <class Condition>

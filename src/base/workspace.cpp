@@ -37,8 +37,9 @@ class Gaps {
   }
 
  private:
-  std::map<std::size_t, std::size_t> ends_;  ///< By beginning. No two touch, and none reaches the top.
-  std::size_t top_ = 0;                      ///< From here on all is free.
+  /// Each gap's end, by its start. No two touch, and none reaches the top.
+  std::map<std::size_t, std::size_t> ends_;
+  std::size_t top_ = 0;  ///< From here on all is free.
 };
 
 }  // namespace

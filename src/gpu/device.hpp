@@ -33,10 +33,12 @@ struct DeviceProperties {
 struct PrecompiledKernels;
 
 /// A GPU in one of its contexts. Those that are opened live until exit, and are known by their address. One
-/// with a shelf stands for the shelf's, and shows solvers the properties that its kernels were planned for.
+/// with PrecompiledKernels runs on their device, but shows solvers the properties that those kernels were
+/// planned for.
 class Device {
  public:
-  /// The ordinal of a device that is not there, and has a shelf. Plans can be built on it, but not run.
+  /// The ordinal of a device that is not there, and only records which kernels are asked for. Plans can be
+  /// built on it, but not run.
   static constexpr int offline = -1;
 
   Device(int ordinal, DeviceProperties properties, PrecompiledKernels* precompiled = nullptr)
@@ -71,7 +73,8 @@ bool is_forked();
 /// Starts CUDA. 0 if no GPU can be used.
 int device_count();
 
-/// In the current context if that is on it, else its primary one. Starts CUDA. Throws no_gpu or invalid.
+/// In the current context if that is on this GPU, else in the primary one. Starts CUDA. Throws no_gpu or
+/// invalid.
 const Device& open_device(int ordinal);
 
 /// The device of the calling thread's current context, else the first. Starts CUDA.

@@ -25,7 +25,7 @@ struct Modules : LruCache<std::string, Module> {
   Modules() : LruCache(max_module_bytes) {}
 };
 
-/// A generation belongs to one context.
+/// No two contexts share a generation, so it names the context too.
 std::string key_of(const Device& device, std::string_view text) {
   return format("{} {}", device.generation(), text);
 }
@@ -93,7 +93,8 @@ LoadedKernel load_fatbin(const Device& device, const EmbeddedFatbin& fatbin, std
   return load_image(device, fatbin.path, {fatbin.image, fatbin.size}, name);
 }
 
-/// A shelf has its own copy, since the library that it meets may have been built for other architectures.
+/// Generated code carries its own copy of a built-in kernel, since the library that runs it may have been
+/// built for other architectures.
 LoadedKernel load_shelved_or_fatbin(const Device& device, const EmbeddedFatbin& fatbin,
                                     std::string_view name) {
   const std::string text = format("#define TILEFLY_WANTS_{} TILEFLY_WANTED\n{}{}", name,

@@ -25,7 +25,8 @@ LoadedKernel load_built_in(const Device& device, std::string_view file, std::str
 LoadedKernel load_compiled(const Device& device, const std::string& text, std::string_view name);
 LoadedKernel load_cubin(const Device& device, const std::string& cubin, std::string_view name);
 
-/// Throws unsupported unless the device's shelf has code for this very text that its GPU can load.
+/// Throws unsupported unless the device's PrecompiledKernels have code for this very text that its GPU can
+/// load. An offline device only records the request.
 LoadedKernel take_precompiled(const Device& device, const std::string& text, std::string_view name);
 
 }  // namespace tilefly::gpu

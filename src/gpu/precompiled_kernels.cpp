@@ -10,7 +10,7 @@
 namespace tilefly::gpu {
 namespace {
 
-/// The compiler's options are left out: they were the choice of whoever filled the shelf.
+/// The compiler's options are left out: they were chosen when the kernels were generated.
 std::string key_of(const std::string& text, const Device& device) {
   Source source = make_source(text, device.properties().architecture);
   source.options.clear();
@@ -48,8 +48,8 @@ LoadedKernel take_precompiled(const Device& device, const std::string& text, std
   if (cubin == precompiled.cubins.end()) {
     fail(Status::unsupported, "the kernel {} was not compiled ahead of time in its present form", name);
   }
-  // It may be from a toolkit that is newer than the driver, which then refuses it each time. A fault that
-  // passes must not look like that, since the plan that takes this one's place stays for good.
+  // A driver that is older than the cubin's toolkit refuses it every time. Only a second failure counts as
+  // that, since the fall-back plan stays for good and a transient fault must not cause it.
   for (bool has_failed = false;; has_failed = true) {
     try {
       return load_cubin(*precompiled.device, cubin->second, name);

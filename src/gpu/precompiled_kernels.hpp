@@ -1,5 +1,5 @@
-// Kernels that are compiled ahead of time. A device that has a shelf takes its kernels from there, or from
-// those that are built in, and never from the compiler or its cache.
+// Kernels that are compiled ahead of time. A device that has them uses only these and the built-in ones, and
+// never the compiler or its cache.
 #pragma once
 
 #include <map>
@@ -11,12 +11,13 @@ namespace tilefly::gpu {
 class Device;
 
 struct PrecompiledKernels {
+  /// A kernel that is yet to be compiled.
   struct Order {
     std::string name;
     std::string text;  ///< For the compiler. It defines no other kernel.
   };
 
-  // Both are by a checksum of the kernel's text and of all that it includes.
+  // Both are keyed by a checksum of the kernel's text and of all that it includes.
   std::map<std::string, std::string> cubins{};
   std::map<std::string, Order> orders{};  ///< What was asked of an offline device, which loads nothing.
   std::mutex orders_mutex{};

@@ -68,7 +68,7 @@ class Bench {
     arrays_.back() = allocate(extent_of(layouts.back()), 0);
   }
 
-  /// For each run.
+  /// The mean time of one run.
   double seconds(const Plan& plan, int repeats) {
     // If a run fails, the arrays are released while earlier ones are queued.
     std::optional<gpu::RunScope> scope;
@@ -81,7 +81,7 @@ class Bench {
   }
 
  private:
-  /// Its scalars and constants stay 0.
+  /// Gives a fused function scratch memory for its arrays. Its scalars and constants stay 0.
   void bind(const FunctionPointer& function) {
     if (!function) return;
     for (const auto& [word, extent] : function->arrays) {

@@ -1,4 +1,4 @@
-// Plans timed against each other, on arrays of the planner's own.
+// Plans timed against each other, on scratch arrays.
 #pragma once
 
 #include <cstddef>

@@ -41,6 +41,7 @@ Offer sifted(Offer offer, const Target& target, const std::optional<std::string>
   return offer;
 }
 
+/// A problem to rank, with all else that decides its ranking.
 struct Question {
   Problem problem;
   Target target;
@@ -51,7 +52,7 @@ struct Question {
   bool operator==(const Question&) const = default;
 };
 
-/// One request's questions, each answered once.
+/// The search for one request. It keeps its rankings, since many solvers ask for the same children.
 class Search final : public Planner {
  public:
   Search(Solvers solvers, const Request& request)
@@ -197,13 +198,14 @@ class Search final : public Planner {
     const auto ranking =
         std::make_shared<Ranking>(question.problem, question.target, answers_within(question));
     ranking->settle(question.effort, !question.solver.empty());
-    // An answer that had to avoid one of its ancestors holds only below that one. All are below the root.
+    // A ranking that left out a cycle back to an ancestor is valid only under that ancestor, so it is not
+    // kept. A cycle to the root does no harm, since every question is under it.
     if (shallowest_cycle_ >= path_.size()) answered_.emplace_back(question, ranking);
     shallowest_cycle_ = std::min(shallowest_cycle_, outer_cycle);
     return ranking;
   }
 
-  /// With the question on the path meanwhile.
+  /// Keeps the question on `path_` while solvers answer it, so that cycles show.
   std::vector<Answer> answers_within(const Question& question) {
     path_.push_back(&question);
     const auto leave = [](std::vector<const Question*>* path) { path->pop_back(); };
@@ -218,10 +220,10 @@ class Search final : public Planner {
   std::optional<Question> on_device_;  ///< What the request asks of staged data's work on the device.
   RankingPointer device_ranking_;
 
-  std::recursive_mutex mutex_;  ///< Candidates that are built side by side may each ask for a child.
-  std::vector<const Question*> path_;
-  bool wants_all_ = false;  ///< Of the root's candidates.
-  double best_so_far_ = 0;  ///< For the last question on the path.
+  std::recursive_mutex mutex_;         ///< Candidates that are built in parallel may each ask for a child.
+  std::vector<const Question*> path_;  ///< The open questions, from the root down.
+  bool wants_all_ = false;             ///< Whether every candidate for the root is wanted, as by explain.
+  double best_so_far_ = 0;             ///< For the last question on the path.
   std::size_t shallowest_cycle_ = no_limit;
   std::vector<std::pair<Question, RankingPointer>> answered_;
 };

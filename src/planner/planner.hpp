@@ -18,7 +18,8 @@ enum class Effort : std::uint8_t { estimate = 1, measure = 2 };
 
 using Solvers = std::span<const Solver* const>;
 
-/// For staged host data, the effort, and a solver or variant of the GPU, apply to the work on the device.
+/// For host data that is staged through a GPU, the effort and any forced GPU solver or variant apply to the
+/// tiles' work on the device.
 struct Request {
   Problem problem;  ///< Need not be canonical.
   Target target{};
@@ -37,7 +38,7 @@ struct Decision {
 /// on workspace, else unsupported. A target with a device needs a DeviceScope.
 Decision decide(Solvers solvers, const Request& request);
 
-/// For a caller that weighs problems of its own making, as a solver does its children.
+/// For a caller that is no solver, but compares problems by their estimates as a solver does its children.
 class FreePlanner final : public Planner {
  public:
   FreePlanner(Solvers solvers, Effort effort) : solvers_(solvers), effort_(effort) {}

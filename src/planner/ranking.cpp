@@ -29,7 +29,7 @@ constexpr double fair_memory_share = 0.125;
 /// An estimate is only a time. All that else counts for or against a candidate is here.
 double cost_of(const Candidate& candidate, const Target& target) {
   double cost = candidate.seconds;
-  // A kernel is worth its second of compiling only for a saving that is neither doubtful nor negligible.
+  // Compiling takes about a second, so the saving must exceed the estimate's error and not be negligible.
   if (candidate.compiles) cost += std::max(candidate.estimate_error * cost, target.negligible_seconds);
   if (target.place != Place::gpu) return cost;
   const double share = static_cast<double>(candidate.workspace_bytes + candidate.prepared_bytes) /

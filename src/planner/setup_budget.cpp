@@ -6,7 +6,7 @@ namespace {
 /// A program with more problems than this does not repeat them, so nothing is lost by forgetting.
 constexpr std::size_t most_accounts = 4096;
 
-/// A set-up is allowed in spite of a debt once it is a tenth of what waiting has cost.
+/// While earlier set-ups are not repaid, another needs forgone savings of this many times its cost.
 constexpr double patience = 10;
 
 }  // namespace

@@ -1,6 +1,6 @@
 // When to pay for setting up the GPU, without knowing what work will follow. Work stays on the CPU until the
-// time that the GPU would have saved covers the set-up, as one rents skis until the rent has reached their
-// price. While one set-up has not been earned back, no other is risked.
+// time that the GPU would have saved covers the set-up: the break-even rule of the ski-rental problem. While
+// one set-up has not been repaid, another must wait longer.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@ namespace tilefly {
 
 class SetupBudget {
  public:
-  /// In seconds.
+  /// One call's case for the GPU. Times are in seconds.
   struct Bid {
     std::uint64_t identity = 0;  ///< Work with the same one shares its set-up.
     double saving = 0;           ///< What the GPU would save on this call, once it is set up.
@@ -21,17 +21,17 @@ class SetupBudget {
   /// Whether this call should go to the GPU. Either way it is counted.
   bool approves(const Bid& bid);
 
-  /// Makes all work earn its set-up again.
+  /// Forgets all savings and set-ups.
   void start_over() { *this = {}; }
 
  private:
   struct Account {
-    double forgone = 0;
+    double forgone = 0;  ///< What the GPU would have saved on this work so far.
     bool is_set_up = false;
   };
 
   std::unordered_map<std::uint64_t, Account> accounts_;
-  double forgone_ = 0;
+  double forgone_ = 0;  ///< The same for all work.
   double balance_ = 0;  ///< Savings that were made, less set-ups that were paid.
 };
 

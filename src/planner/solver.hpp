@@ -44,7 +44,7 @@ struct Target {
 };
 
 /// What is left for a child once its parent has taken `bytes`. Without a limit the target stays the same, so
-/// that the planner knows a question that it has answered.
+/// that the planner can reuse its earlier ranking of the same problem.
 inline Target without_workspace(Target target, std::size_t bytes) {
   if (target.max_workspace_bytes != Target{}.max_workspace_bytes)
     target.max_workspace_bytes -= std::min(bytes, target.max_workspace_bytes);
@@ -100,8 +100,9 @@ class Planner {
   virtual std::optional<Choice> choose(const Problem& problem, const Target& target,
                                        std::string_view only_solver = {}) = 0;
 
-  /// The best estimate of the solvers that were asked before, for the problem in hand. Infinite if every
-  /// candidate is wanted. A long search that cannot beat it may decline, if it could not stand in for them.
+  /// The best estimate of the solvers that were asked before, for the current problem. Infinite if every
+  /// candidate is wanted. A long search that cannot beat it may decline, unless it is needed as a fall-back
+  /// when they cannot be built.
   [[nodiscard]] virtual double time_to_beat() const { return std::numeric_limits<double>::infinity(); }
 
  protected:

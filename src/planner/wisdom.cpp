@@ -11,7 +11,7 @@
 namespace tilefly {
 namespace {
 
-/// A parent's share off no limit at all still leaves more than this.
+/// A limit on workspace from here up counts as none, even after parents have taken their shares off it.
 constexpr std::size_t least_unlimited_bytes = std::size_t{1} << 62;
 
 /// Everything but the problem that decides which method is fastest, or allowed.

@@ -16,7 +16,7 @@ using kernels::warp_threads;
 /// One pass over shared memory moves this much, if it is all in different banks.
 constexpr int pass_bytes = 128;
 
-/// Padding is worth this many passes of each access for as much room again.
+/// Padding that doubles a box's size must save this many passes in each access.
 constexpr double room_cost = 2;
 
 bool is_output(const Box& box) {
@@ -122,7 +122,7 @@ int access_width_of(const FittedShape& shape, const Box& box) {
 }
 
 double passes_of(const Work& work, const FittedShape& shape, const Box& box) {
-  // A warp's lanes go in turns of as many as would fill a pass.
+  // Shared memory serves a warp in groups of as many threads as would fill a pass.
   const int width = access_width_of(shape, box);
   const int slots = pass_bytes / (width * work.value_bytes());
   constexpr int sampled_warps = 2;

@@ -39,22 +39,22 @@ struct Work {
   [[nodiscard]] std::int64_t outputs() const;
 
   ArrangedProduct looped;  ///< With the batch axes that tiles do not span.
-  BatchAxis batch;         ///< The one that they do.
+  BatchAxis batch;         ///< The batch axis that tiles span.
   ByRole<std::int64_t> lengths;
   Array a;
   Array b;
   Array c;
-  Array partial_sums;  ///< What takes c's place if blocks share out the depth.
+  Array partial_sums;  ///< What takes c's place under split-k.
 };
 
 struct Design {
   FittedShape shape{};
-  int partials = 1;  ///< How many blocks share out the depth.
+  int partials = 1;  ///< Split-k: how many blocks share k, which the kernel calls the depth.
   int resident = 1;  ///< How many blocks a multiprocessor is to hold.
   double seconds = 0;
 };
 
-/// Along each axis, for one index of the looped ones.
+/// The grid's blocks along each axis, for one index of the batch axes that tiles do not span.
 ByRole<std::int64_t> blocks_of(const Work& work, const Design& design);
 
 std::size_t shared_bytes_of(const Work& work, const FittedShape& shape);

@@ -24,8 +24,8 @@ constexpr int most_resident_blocks = 16;             ///< What every architectur
 
 // The rest is fitted to 600 timings on an H100.
 
-// Instructions of a warp: to find its place, for each step along k, to move a piece of a whole tile, and to
-// move an element of another.
+// A warp's instructions: to compute its indices, for each step along k, for a wide copy in a whole and
+// aligned tile, and for one element of any other tile.
 constexpr double start_instructions = 55;
 constexpr double step_instructions = 104;
 constexpr double piece_instructions = 17;
@@ -40,12 +40,12 @@ constexpr double arithmetic_efficiency = 0.65;
 /// From a block's first load to its data.
 constexpr double latency_cycles = 580;
 
-// Each run of neighbouring bytes costs as much as this many more: in L2, and from and to device memory.
+// The overhead of each contiguous run, in bytes: in L2, in loads from device memory, and in stores to it.
 constexpr double cached_run_bytes = 95;
 constexpr double load_run_bytes = 7;
 constexpr double store_run_bytes = 19;
 
-/// In multiples of launch_seconds: its own launch, and what more the one for split-k takes.
+/// In multiples of launch_seconds: the kernel's start, and the extra cost of split-k's second launch.
 constexpr double start_launches = 0.8;
 constexpr double split_k_launches = 0.4;
 
@@ -113,7 +113,7 @@ class Estimate {
     return 1 + overhead_bytes / (contiguous_count(box) * work_.value_bytes());
   }
 
-  /// Each array once.
+  /// The traffic to device memory, if each array crosses once.
   [[nodiscard]] double device_bytes() const {
     const auto bytes = [&](const Array& array, const Box& box) {
       auto count = static_cast<double>(batch_count(work_.looped));

@@ -20,7 +20,7 @@ constexpr int longest_whole = 256;
 constexpr int least_cut = 8;
 constexpr int longest_cut = 4096;
 
-/// The most that a thread's sums may take of its registers, and the longest side of its patch.
+/// The limits on a thread's patch, the part of c that it sums in registers: its size and its longest side.
 constexpr int most_patch_bytes = 256;
 constexpr int longest_patch = 9;
 
@@ -72,7 +72,7 @@ class Search {
   }
 
  private:
-  /// The threads that rows and columns leave go to slices of the depth, and then to members.
+  /// Threads that the rows and columns leave over go to slices of k (sliced-k), and then to batch members.
   void try_sides(const Side& rows, const Side& columns) {
     if (rows.share() * columns.share() * work_.value_bytes() > most_patch_bytes) return;
     const int each = rows.threads * columns.threads;
@@ -158,7 +158,7 @@ class Search {
     return blocks[row_role] * blocks[column_role] * blocks[member_role] * batch_count(work_.looped);
   }
 
-  /// As many as fill the GPU just once.
+  /// The split-k factor that fills the GPU with one wave of blocks, as far as the workspace allows.
   [[nodiscard]] int most_partials(const Design& design) const {
     const auto each_bytes = static_cast<std::size_t>(work_.outputs() * work_.value_bytes());
     const std::int64_t filling =

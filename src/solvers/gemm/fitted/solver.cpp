@@ -1,5 +1,5 @@
 // Batches of tiny products, and skinny ones, on a kernel that is compiled to fit them. Where c has too few
-// tiles to fill the GPU, blocks share out the depth, and a second launch adds their sums in a fixed order.
+// tiles to fill the GPU, it uses split-k, and a second launch adds the partial sums in a fixed order.
 #include <algorithm>
 #include <ranges>
 

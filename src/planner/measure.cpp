@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <map>
 #include <vector>
 
 #include "base/error.hpp"
@@ -39,6 +40,18 @@ double now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+/// By word of the bindings. Two functions may reach different parts of one array.
+std::map<std::size_t, Extent> bound_arrays(const Problem& problem) {
+  std::map<std::size_t, Extent> extents;
+  const auto add = [&](const FunctionPointer& function) {
+    if (!function) return;
+    for (const auto& [word, extent] : function->arrays) extents[word] = covering(extents[word], extent);
+  };
+  for (std::size_t index = 0; index < most_problem_arrays; ++index) add(operand_of(problem, index).function);
+  if (const auto* trip = std::get_if<RoundTripProblem>(&problem)) add(trip->middle);
+  return extents;
+}
+
 class Bench {
  public:
   Bench(const Problem& problem, const gpu::Device* device, std::size_t workspace_bytes,
@@ -53,8 +66,9 @@ class Bench {
     run_.stream = stream_.get();
     run_.workspace = allocate({.begin = 0, .end = static_cast<std::int64_t>(workspace_bytes)}, 0);
     const std::vector<Layout> layouts = layouts_of(problem);
-    for (std::size_t index = 0; index < layouts.size(); ++index) bind(operand_of(problem, index).function);
-    if (const auto* trip = std::get_if<RoundTripProblem>(&problem)) bind(trip->middle);
+    // The functions' scalars and constants stay 0.
+    for (const auto& [word, extent] : bound_arrays(problem))
+      bindings_.words[word] = std::bit_cast<std::uintptr_t>(allocate(extent, 0));
     if (is_in_place(problem)) {
       arrays_.back() = allocate(covering(extent_of(layouts.front()), extent_of(layouts.back())), 0);
       arrays_.front() = arrays_.back();
@@ -81,15 +95,6 @@ class Bench {
   }
 
  private:
-  /// Gives a fused function scratch memory for its arrays. Its scalars and constants stay 0.
-  void bind(const FunctionPointer& function) {
-    if (!function) return;
-    for (const auto& [word, extent] : function->arrays) {
-      if (bindings_.words[word] == 0)
-        bindings_.words[word] = std::bit_cast<std::uintptr_t>(allocate(extent, 0));
-    }
-  }
-
   std::byte* allocate(Extent extent, unsigned char filling) {
     if (extent.bytes() == 0) return nullptr;
     if (device_ != nullptr) {

@@ -130,15 +130,20 @@ class Search final : public Planner {
     return true;
   }
 
+  /// `steps` are the script's for this problem.
   template <class Filter>
-  void ask(const Question& question, std::vector<Answer>& answers, const Filter& wanted) {
+  void ask(const Question& question, std::vector<Answer>& answers, const Filter& wanted,
+           const Script& steps = {}) {
     const double outer_best = std::exchange(best_so_far_, Planner::time_to_beat());
+    const Method known = recall(question.problem, question.target).value_or(Method{});
     Target target = question.target;
-    target.wanted_variant =
-        question.variant ? *question.variant : recall(question.problem, target).value_or(Method{}).variant;
     for (const Solver* solver : solvers_) {
       if (solver->place != question.target.place || !solver->takes(question.problem) || !wanted(*solver))
         continue;
+      const auto step = std::ranges::find(steps, solver->name, &ScriptStep::solver);
+      target.wanted_variant =
+          step != steps.end() ? step->variant
+                              : question.variant.value_or(solver->name == known.solver ? known.variant : "");
       const Solver* const outer_asker = std::exchange(asker_, solver);
       Offer offer = solver->offer(question.problem, target, *this);
       asker_ = outer_asker;
@@ -158,11 +163,12 @@ class Search final : public Planner {
     std::erase_if(steps,
                   [text = to_text(question.problem)](const auto& step) { return step.problem != text; });
     std::vector<Answer> answers;
-    ask(question, answers, [&](const Solver& solver) {
+    const auto may_answer = [&](const Solver& solver) {
       if (!question.solver.empty() && solver.name != question.solver) return false;
       return steps.empty() ? &solver == asker_
                            : std::ranges::count(steps, solver.name, &ScriptStep::solver) > 0;
-    });
+    };
+    ask(question, answers, may_answer, steps);
     if (steps.empty()) return answers;
     for (Answer& answer : answers) {
       const auto is_unscripted = [&](const Candidate& candidate) {

@@ -3,16 +3,20 @@
 
 #include <gtest/gtest.h>
 
+#include <bit>
 #include <cstring>
 #include <fstream>
 #include <sstream>
 
 #include "base/error.hpp"
 #include "gpu/support.hpp"
+#include "kernels/graph/bindings.cuh"
+#include "planner/measure.hpp"
 #include "planner/wisdom.hpp"
 #include "planner/wisdom_book.hpp"
 #include "gpu/reference_gpus.hpp"
 #include "planner/ranking.hpp"
+#include "problem/fused_function.hpp"
 
 namespace tilefly {
 namespace {
@@ -204,6 +208,42 @@ TEST(Planner, MeasuresAndThenFollowsWisdomWhileItIsOnOffer) {
   remember(problem, {}, {.solver = "misjudged", .variant = "gone"});
   EXPECT_EQ(chosen(Effort::estimate), "slow, estimated");
   EXPECT_EQ(chosen(Effort::measure), "quick, measured");
+}
+
+/// A search that keeps its best, and whatever is wanted.
+Offer offer_pruned(const CopyProblem&, const Target& target, Planner&) {
+  Offer offer = offer_one(candidate("best", 1));
+  if (!target.wanted_variant.empty()) offer.candidates.push_back(candidate(target.wanted_variant.c_str(), 2));
+  return offer;
+}
+
+TEST(Planner, WantsTheVariantOfAScriptOrElseOfWisdomFromItsSolverAlone) {
+  static constexpr Solver named = make_solver<CopyProblem, offer_pruned>("named", Place::gpu);
+  static constexpr Solver other = make_solver<CopyProblem, offer_pruned>("other", Place::gpu);
+  const std::array solvers{&other, &named};
+  const test::ScopedVariable folder("TILEFLY_CACHE_DIR", test::scratch_folder());
+  const gpu::Device device(gpu::Device::offline, gpu::reference_gpu(90));
+  Request request{.problem = problem_of(8), .target = {.place = Place::gpu, .device = &device}};
+  remember(request.problem, request.target, {.solver = "named", .variant = "measured"});
+  EXPECT_EQ(decide(solvers, request).plan->variant, "measured");
+  EXPECT_EQ(explain(solvers, request).front().offer.candidates.size(), 1U);
+
+  request.script = {{.problem = to_text(request.problem), .solver = "named", .variant = "recorded"}};
+  EXPECT_EQ(decide(solvers, request).plan->variant, "recorded");
+  forget_wisdom();
+}
+
+TEST(Measuring, SuppliesAllThatEitherFunctionReachesOfAnArray) {
+  constexpr std::int64_t far = 1 << 22;
+  FftProblem problem{.axes = {{.length = 8, .in_stride = 1, .out_stride = 1}}};
+  problem.operands[0].function = share({.arrays = {{.word = 0, .extent = {.begin = -far, .end = 8}}}});
+  problem.operands[1].function = share({.arrays = {{.word = 0, .extent = {.begin = 0, .end = far}}}});
+  const auto read_all = [](const tilefly::Run& run) {
+    const auto* const array = std::bit_cast<const unsigned char*>(run.bindings->words[0]);
+    for (std::int64_t offset = -far; offset < far; offset += 4096) ASSERT_EQ(array[offset], 0);
+  };
+  const std::array plans{std::make_shared<const Plan>(Plan{.run = read_all})};
+  EXPECT_EQ(fastest_of(plans, problem, {}), 0U);
 }
 
 std::string line(const std::string& problem, const std::string& variant = "a | b") {

@@ -6,6 +6,7 @@
 #include "base/checked.hpp"
 #include "base/factors.hpp"
 #include "machine/cpu_profile.hpp"
+#include "problem/text_terms.hpp"
 #include "solvers/convolution/segments.hpp"
 #include "solvers/gpu_cost.hpp"
 #include "solvers/signal/chunks.hpp"
@@ -94,14 +95,14 @@ Offer offer(const ConvolutionProblem& problem, const Target& target, Planner& pl
   std::ranges::stable_sort(sizings, {}, [](const Sizing& sizing) {
     return std::pair(!sizing.fits, sizing.fits ? sizing.seconds : sizing.points);
   });
-  const double least_seconds = sizings.front().seconds;
-  // Work that is quicker than a search gets only one. Wisdom may name any.
-  if (target.wanted_variant.empty())
-    sizings.resize(least_seconds < machine::cpu::planning_seconds ? 1 : std::min(sizings.size(), shortlist));
+  // Work that is quicker than a search gets only one. Wisdom may name any other, of hundreds.
+  const std::size_t searched = sizings.front().seconds < machine::cpu::planning_seconds ? 1 : shortlist;
 
   Offer offer = decline("no solver takes its transforms");
-  for (const Sizing& sizing : sizings) {
-    if (auto candidate = by_segments(problem, sizing.sizes, Filtering::by_transforms, target, planner))
+  for (std::size_t index = 0; index < sizings.size(); ++index) {
+    const Sizes& sizes = sizings[index].sizes;
+    if (index >= searched && !target.wanted_variant.ends_with(" " + join(sizes, 'x'))) continue;
+    if (auto candidate = by_segments(problem, sizes, Filtering::by_transforms, target, planner))
       offer.candidates.push_back(std::move(*candidate));
   }
   if (!offer.candidates.empty()) offer.reason.clear();

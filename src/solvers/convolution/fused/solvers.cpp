@@ -20,7 +20,8 @@ constexpr double forward_share = 0.6;
 /// Its kernels are searched for only when it is built. It also divides by the box's `points`, without which
 /// the inverse transform would overflow long before its result does.
 Candidate preparation(const ConvolutionPasses& splits, const ConvolutionProblem& problem, std::int64_t points,
-                      double seconds_per_box, const Target& target) {
+                      double seconds_per_box, Target target) {
+  target.wanted_variant.clear();  // That names the signal's kernels.
   return {.variant = {},
           .seconds = forward_share * seconds_per_box * static_cast<double>(filter_count(problem)) +
                      launch_seconds * static_cast<double>(splits.filter.passes.size()),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -290,7 +291,8 @@ tilefly_options forcing(const std::string& solver) {
 
 std::string SolverTest::name(const testing::TestParamInfo<std::string>& info) {
   std::string name = info.param;
-  std::ranges::replace(name, '-', '_');
+  std::erase(name, ':');
+  std::ranges::replace_if(name, [](char letter) { return letter == '-' || letter == ' '; }, '_');
   return name;
 }
 

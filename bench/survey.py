@@ -124,7 +124,7 @@ class Tilefly:
                 f"--candidates={count}",
                 str(problem),
             ],
-            env={"LD_LIBRARY_PATH": str(self.folder)},
+            env={**os.environ, "LD_LIBRARY_PATH": str(self.folder)},
             text=True,
         )
         offers = re.findall(r"^ +([\d.]+) +\d+  (.*)$", explanation, re.MULTILINE)

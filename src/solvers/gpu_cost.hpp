@@ -1,6 +1,7 @@
 // The terms in which every GPU solver estimates its time, so that their estimates can be compared.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <initializer_list>
@@ -31,6 +32,12 @@ inline double plain_peak(const gpu::Device& device, DType type) {
 /// The time to move `bytes`, reads and writes together, at the rate of a plain copy.
 inline double memory_seconds(const gpu::Device& device, double bytes) {
   return bytes / (profile_of(device).copy_efficiency * device.properties().memory_bytes_per_second);
+}
+
+/// The host queues a launch while the one before runs. Where it takes longer, half of that counts: a CUDA
+/// graph or a busy stream hides it, and a loop of calls does not.
+inline double with_queueing(double seconds, int launches) {
+  return seconds + std::max(launches * queueing_seconds - seconds, 0.0) / 2;
 }
 
 /// The time for demands that mostly overlap, but less well the nearer they are: the fourth root of the sum of

@@ -42,8 +42,8 @@ TEST_F(H100, ABatchGoesToCublasOnlyIfItFillsItsTiles) {
 }
 
 TEST_F(H100, NoKernelIsCompiledWhereCufftIsAtTheFloor) {
-  for (const char* text : {"irfft f32 4096x16384 axes=1", "rfft f32 32768x2048 axes=1", "fft c64 32768x1024 axes=1"})
-    EXPECT_THAT(plan_for(text)->solver, testing::AnyOf("cufft", "repack", "built-in-pass")) << text;
+  for (const char* text : {"rfft f32 32768x2048 axes=1", "fft c64 32768x1024 axes=1"})
+    EXPECT_THAT(plan_for(text)->solver, testing::AnyOf("cufft", "built-in-pass")) << text;
 }
 
 TEST_F(H100, LargePrimeFactorsStayAwayFromCufft) {

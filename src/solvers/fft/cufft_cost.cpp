@@ -137,14 +137,15 @@ double arithmetic_seconds(const FftProblem& problem, const gpu::Device& device) 
 double seconds_of(Work work, const FftProblem& problem, const gpu::Device& device) {
   const gpu::DeviceProperties& gpu = device.properties();
   constexpr double cached_trip = 0.75;  // Of one to device memory, for arrays that L2 holds.
-  const double lost = lost_share_of_l2(trip_bytes(problem), gpu);
+  // Its strided axes gain nothing there.
+  const double lost = problem.axes.size() > 1 ? 1 : lost_share_of_l2(trip_bytes(problem), gpu);
   const double moving = work.trips * trip_seconds(device, problem) * std::lerp(cached_trip, 1.0, lost);
   const double line_bytes =
       std::min(bytes_of(problem.axes.back().length, input_type(problem)), large_block_bytes);
   const double lone = work.launches == 1 ? line_bytes / lone_line_bytes_per_cycle / gpu.clock_hertz : 0;
-  return smooth_maximum(
-      {work.launches * queueing_seconds,
-       work.launches * launch_seconds + std::max({moving, lone, arithmetic_seconds(problem, device)})});
+  return with_queueing(
+      work.launches * launch_seconds + std::max({moving, lone, arithmetic_seconds(problem, device)}),
+      work.launches);
 }
 
 }  // namespace

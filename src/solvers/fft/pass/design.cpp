@@ -121,9 +121,8 @@ bool evaluate(Design& design, const gpu::DeviceProperties& device) {
       workspace_bytes(design) > most_joined_workspace) {
     return false;
   }
-  // The host queues a launch, and any clearing, while the one before runs.
-  const int launches = design.join == Join::through_l2 ? 2 : 1;
-  design.seconds = smooth_maximum({estimate_seconds(design, device), launches * queueing_seconds});
+  // Joined passes clear their counters first.
+  design.seconds = with_queueing(estimate_seconds(design, device), design.join == Join::through_l2 ? 2 : 1);
   return true;
 }
 

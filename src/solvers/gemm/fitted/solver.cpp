@@ -16,7 +16,8 @@ using fitted::Work;
 constexpr std::int64_t longest_short_side = 128;
 
 /// How far the model, or cuBLAS's, is typically off.
-constexpr double estimate_error = 0.08;
+constexpr double batch_error = 0.08;
+constexpr double single_error = 0.25;
 
 std::size_t workspace_bytes_of(const Work& work, const Design& design) {
   return static_cast<std::size_t>(design.partials > 1 ? work.outputs() * design.partials * work.value_bytes()
@@ -83,7 +84,7 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
          .workspace_bytes = workspace_bytes_of(*work, design),
          .build = [=, device = target.device] { return build(*work, design, *device); },
          .compiles = true,
-         .estimate_error = estimate_error});
+         .estimate_error = batch_count(given) > 1 ? batch_error : single_error});
   }
   if (!offer.candidates.empty()) offer.reason.clear();
   return offer;

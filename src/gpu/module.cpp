@@ -95,8 +95,8 @@ LoadedKernel load_fatbin(const Device& device, const EmbeddedFatbin& fatbin, std
 
 /// Generated code carries its own copy of a built-in kernel, since the library that runs it may have been
 /// built for other architectures.
-LoadedKernel load_shelved_or_fatbin(const Device& device, const EmbeddedFatbin& fatbin,
-                                    std::string_view name) {
+LoadedKernel load_precompiled_or_fatbin(const Device& device, const EmbeddedFatbin& fatbin,
+                                        std::string_view name) {
   const std::string text = format("#define TILEFLY_WANTS_{} TILEFLY_WANTED\n{}{}", name,
                                   include_line("kernels/common/one_kernel.cuh"), include_line(fatbin.path));
   try {
@@ -116,7 +116,7 @@ LoadedKernel load_built_in(const Device& device, std::string_view file, std::str
   if (fatbin->hopper_only != 0 && device.properties().architecture != 90) {
     fail(Status::unsupported, "the kernel {} needs a GPU of compute capability 9.0", name);
   }
-  if (device.precompiled() != nullptr) return load_shelved_or_fatbin(device, *fatbin, name);
+  if (device.precompiled() != nullptr) return load_precompiled_or_fatbin(device, *fatbin, name);
   try {
     if (fatbin->image != nullptr) return load_fatbin(device, *fatbin, name);
   } catch (const Error& error) {

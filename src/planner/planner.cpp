@@ -290,12 +290,12 @@ Decision decide(Solvers solvers, const Request& request) {
   try {
     PlanPointer plan = root->build();
     gpu::allow_compiling_again();
-    return {.plan = std::move(plan), .grounds = (device ? device : root)->grounds()};
+    return {.plan = std::move(plan), .basis = (device ? device : root)->basis()};
   } catch (const Error& error) {
     const bool has_no_plan = error.status() == Status::unsupported || error.status() == Status::no_memory;
     PlanPointer plan = has_no_plan && request.solver.empty() ? by_last_resort(solvers, request) : nullptr;
     if (!plan) throw;
-    return {.plan = std::move(plan), .grounds = "estimated"};
+    return {.plan = std::move(plan), .basis = "estimated"};
   }
 }
 

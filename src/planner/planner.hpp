@@ -31,7 +31,7 @@ struct Request {
 
 struct Decision {
   PlanPointer plan;
-  std::string_view grounds;  ///< "estimated", "measured", "from wisdom" or "forced".
+  std::string_view basis;  ///< "estimated", "measured", "from wisdom" or "forced".
 };
 
 /// If there is no plan, throws with each solver's reason: no_memory if there would be one without the limit

@@ -55,7 +55,7 @@ Ranking::Ranking(Problem problem, const Target& target, std::vector<Answer> answ
 
 void Ranking::settle(Effort effort, bool is_forced) {
   is_forced_ = is_forced;
-  if (is_forced) grounds_ = "forced";
+  if (is_forced) basis_ = "forced";
   if (entries_.size() < 2 && effort != Effort::measure) return;
   if (const std::optional<Method> known = is_forced ? std::nullopt : recall(problem_, target_)) {
     const auto named = std::ranges::find_if(entries_, [&](const Entry& entry) {
@@ -63,7 +63,7 @@ void Ranking::settle(Effort effort, bool is_forced) {
     });
     if (named != entries_.end()) {
       std::rotate(entries_.begin(), named, named + 1);
-      grounds_ = "from wisdom";
+      basis_ = "from wisdom";
       return;
     }
   }
@@ -109,8 +109,8 @@ PlanPointer Ranking::try_build(Entry& entry) const {
 
 PlanPointer Ranking::build_fastest() {
   const double slowest = max_estimate_ratio * best().seconds;
-  const auto likely =
-      std::ranges::count_if(entries_, [&](const Entry& entry) { return entry.candidate.seconds <= slowest; });
+  const auto is_likely = [&](const Entry& entry) { return entry.candidate.seconds <= slowest; };
+  const auto likely = std::ranges::stable_partition(entries_, is_likely).begin() - entries_.begin();
   std::vector<PlanPointer> plans(std::min(max_shortlist, static_cast<std::size_t>(likely)));
   const Deadline deadline(building_seconds);
   build_side_by_side(plans.size(), target_, [&](std::size_t index) {
@@ -124,7 +124,7 @@ PlanPointer Ranking::build_fastest() {
   const PlanPointer& plan = plans[*winner];
   if (!is_forced_ && !gpu::has_lacked_memory())
     remember(problem_, target_, {.solver = plan->solver, .variant = plan->variant});
-  grounds_ = "measured";
+  basis_ = "measured";
   return plan;
 }
 

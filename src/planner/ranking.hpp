@@ -22,7 +22,7 @@ class Ranking {
   [[nodiscard]] bool empty() const { return entries_.empty(); }
   [[nodiscard]] const Candidate& best() const { return entries_.front().candidate; }
   [[nodiscard]] std::string_view best_solver() const { return entries_.front().solver; }
-  [[nodiscard]] std::string_view grounds() const { return grounds_; }
+  [[nodiscard]] std::string_view basis() const { return basis_; }
 
   /// Why each solver declined or could not build, on a line each.
   [[nodiscard]] const std::string& reasons() const { return reasons_; }
@@ -47,7 +47,7 @@ class Ranking {
   Target target_;
   std::vector<Entry> entries_;
   std::string reasons_;
-  std::string_view grounds_ = "estimated";
+  std::string_view basis_ = "estimated";
   bool measures_ = false;
   bool is_forced_ = false;
 

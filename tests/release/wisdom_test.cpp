@@ -74,9 +74,9 @@ void expect_followed(const Line& line) {
   import_wisdom(line.text);
   const Decision decision = decide(solver_table(), request);
   const Plan& plan = *decision.plan;
-  EXPECT_TRUE(decision.grounds == "from wisdom" && plan.solver == line.method.solver &&
+  EXPECT_TRUE(decision.basis == "from wisdom" && plan.solver == line.method.solver &&
               plan.variant == line.method.variant)
-      << line.text << "\ngot " << plan.solver << " [" << plan.variant << "], " << decision.grounds << ", for "
+      << line.text << "\ngot " << plan.solver << " [" << plan.variant << "], " << decision.basis << ", for "
       << plan.problem;
 }
 

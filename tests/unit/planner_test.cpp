@@ -9,13 +9,13 @@
 #include <sstream>
 
 #include "base/error.hpp"
+#include "gpu/reference_gpus.hpp"
 #include "gpu/support.hpp"
 #include "kernels/graph/bindings.cuh"
 #include "planner/measure.hpp"
+#include "planner/ranking.hpp"
 #include "planner/wisdom.hpp"
 #include "planner/wisdom_book.hpp"
-#include "gpu/reference_gpus.hpp"
-#include "planner/ranking.hpp"
 #include "problem/fused_function.hpp"
 
 namespace tilefly {
@@ -100,7 +100,8 @@ TEST(Planner, TakesTheQuickestThatCanBeBuiltWithinTheLimit) {
 /// The variant that wins on an H100, of two from solvers that are listed in this order.
 std::string winner_of(Candidate first, Candidate second, double negligible_seconds = 0) {
   const gpu::Device device(gpu::Device::offline, gpu::reference_gpu(90));
-  const Ranking ranking(problem_of(8), {.place = Place::gpu, .device = &device, .negligible_seconds = negligible_seconds},
+  const Ranking ranking(problem_of(8),
+                        {.place = Place::gpu, .device = &device, .negligible_seconds = negligible_seconds},
                         {{&sizes, offer_one(std::move(first))}, {&nothing, offer_one(std::move(second))}});
   return ranking.best().variant;
 }
@@ -112,7 +113,8 @@ TEST(Ranking, GivesATieToTheSolverThatIsListedFirst) {
 
 TEST(Ranking, CompilesOnlyForASavingThatIsNeitherDoubtfulNorNegligible) {
   const auto compiled = [](double seconds, double error) {
-    return Candidate{.variant = "compiled", .seconds = seconds, .build = {}, .compiles = true, .estimate_error = error};
+    return Candidate{
+        .variant = "compiled", .seconds = seconds, .build = {}, .compiles = true, .estimate_error = error};
   };
   EXPECT_EQ(winner_of(candidate("ready", 1), compiled(0.9, 0.04)), "compiled");
   EXPECT_EQ(winner_of(candidate("ready", 1), compiled(0.9, 0.15)), "ready");
@@ -129,7 +131,8 @@ TEST(Ranking, WantsSpeedInReturnForMuchOfTheGpusMemory) {
 TEST(Planner, TakesAVariantAfterTheSolversName) {
   const std::vector<const Solver*> solvers{&sizes};
   EXPECT_EQ(decide(solvers, {.problem = problem_of(8), .solver = "sizes: small"}).plan->variant, "small");
-  EXPECT_EQ(status_of([&] { decide(solvers, {.problem = problem_of(8), .solver = "sizes: huge"}); }), Status::unsupported);
+  EXPECT_EQ(status_of([&] { decide(solvers, {.problem = problem_of(8), .solver = "sizes: huge"}); }),
+            Status::unsupported);
 }
 
 TEST(Planner, RefusesWithEveryReason) {
@@ -199,7 +202,7 @@ TEST(Planner, MeasuresAndThenFollowsWisdomWhileItIsOnOffer) {
   const auto chosen = [&](Effort effort, int threads = 1) {
     const Decision decision = decide(std::array{&misjudged},
                                      {.problem = problem, .target = {.threads = threads}, .effort = effort});
-    return format("{}, {}", decision.plan->variant, decision.grounds);
+    return format("{}, {}", decision.plan->variant, decision.basis);
   };
   EXPECT_EQ(chosen(Effort::estimate), "slow, estimated");
   EXPECT_EQ(chosen(Effort::measure), "quick, measured");

@@ -25,7 +25,7 @@ namespace tilefly::pass {
 namespace {
 
 /// Wide enough to find the designs that an earlier model chose.
-constexpr Breadth breadth{.designs = 2000, .joined_tilings = 14};
+constexpr Breadth breadth{.designs = 400, .joined_tilings = 8};
 
 /// The planner only compares, so an error that all of a problem's timings share counts for less.
 constexpr double shared_error_weight = 0.3;
@@ -35,7 +35,7 @@ constexpr double outlying_error = 0.08;
 constexpr double close_vendor = 1.3;
 constexpr double close_vendor_weight = 3;
 /// Holds a coefficient in place where the timings say nothing of it.
-constexpr double inertia = 4e-4;
+constexpr double inertia = 1e-4;
 
 struct Timing {
   std::string variant;

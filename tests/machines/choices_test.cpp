@@ -51,6 +51,13 @@ TEST_F(H100, LargePrimeFactorsStayAwayFromCufft) {
     EXPECT_THAT(solver_names(*plan_for(text)), Not(HasSubstr("cufft"))) << text;
 }
 
+TEST_F(H100, TinyAndSkinnyProductsAreFitted) {
+  for (const char* text :
+       {"gemm f64 2x2x2 batch=4000000", "gemm c128 6x7x8 batch=90000", "gemm f32 24x24x3000000 trans=tn",
+        "gemm f32 3000000x24x24", "gemm f64 6x6x5000000 trans=tn"})
+    EXPECT_EQ(plan_for(text)->solver, "fitted") << text;
+}
+
 TEST_F(H100, CublasGetsTheWorkspaceThatItsQuickKernelsNeed) {
   EXPECT_GE(plan_for("gemm f32 56x96x88 trans=nt solver=cublas")->workspace_bytes, std::size_t{32} << 20);
 }

@@ -16,6 +16,7 @@ namespace {
 struct Work {
   double trips;
   int launches;
+  double least_cycles = 0;  ///< However little else there is to do.
 };
 
 // NOLINTBEGIN(modernize-use-designated-initializers): tables of trips and launches
@@ -53,7 +54,8 @@ bool needs_long_bluestein(std::int64_t length, DType complex) {
 }
 
 Work in_one_block(double bytes) {
-  return {bytes <= short_line_bytes ? 1.06 : bytes <= large_block_bytes ? 1.35 : 1.65, 1};
+  if (bytes <= short_line_bytes) return {bytes <= 5 * kibibyte ? 1.06 : 1.04, 1};
+  return {bytes <= large_block_bytes ? 1.35 : 1.65, 1};
 }
 
 Work complex_line(std::int64_t length, DType complex) {
@@ -67,6 +69,8 @@ Work complex_line(std::int64_t length, DType complex) {
   }
   if (prime > largest_quick_prime && length > longest_common_length)
     return bytes <= short_line_bytes ? Work{1.9, 2} : Work{4.4, 4};
+  if (prime > largest_usual_prime && length > longest_common_length && bytes <= short_line_bytes)
+    return {1.3, 1};
   if (is_power_of_two(length)) {
     if (bytes <= large_block_bytes) return {bytes <= short_line_bytes ? 1 : 1.16, 1};
     return bytes <= 2 * large_block_bytes ? Work{1.9, 2} : Work{2.15 + 0.2 * doublings(bytes, 8 << 20), 2};
@@ -99,6 +103,11 @@ Work real_line(std::int64_t length, DType complex) {
 /// Beyond this length, a strided axis that is no power of two takes several kernels.
 std::int64_t longest_quick_column(DType complex) { return is_double(complex) ? 560 : 1280; }
 
+/// One block takes this long over a strided axis that is no power of two.
+double column_cycles(const Axis& axis) {
+  return (axis.length > 512 ? 24 : 10) * static_cast<double>(axis.length);
+}
+
 bool has_whole_sectors(const Axis& axis, const FftProblem& problem) {
   const std::int64_t stride = problem.kind == FftKind::complex_to_real ? axis.in_stride : axis.out_stride;
   return in_bytes(stride, complex_of(problem.precision)) % sector_bytes == 0;
@@ -111,7 +120,7 @@ Work outer_axis(const Axis& axis, const FftProblem& problem) {
     return {1.05 + 0.46 * doublings(bytes_of(axis.length, complex), 16 * kibibyte), 1};
   if (largest_prime_factor(axis.length) > largest_radix) return complex_line(axis.length, complex);
   if (axis.length > longest_quick_column(complex)) return {2.86, 2};
-  return {has_whole_sectors(axis, problem) ? 1.11 : 1.4, 1};
+  return {has_whole_sectors(axis, problem) ? 1.11 : 1.4, 1, column_cycles(axis)};
 }
 
 /// An axis whose neighbours in memory belong to other transforms.
@@ -122,7 +131,7 @@ Work column(const Axis& axis, const FftProblem& problem) {
   const bool is_aligned = has_whole_sectors(axis, problem);
   if (is_power_of_two(axis.length) && is_aligned) return {1.05 + 0.9 * doublings(bytes, 16 * kibibyte), 1};
   if (axis.length > longest_quick_column(complex)) return {bytes > 32 * kibibyte ? 10.8 : 5.4, 2};
-  return {bytes <= 400 ? 1.08 : is_aligned ? 1.15 : 1.64, 1};
+  return {bytes <= 400 ? 1.08 : is_aligned ? 1.15 : 1.64, 1, column_cycles(axis)};
 }
 
 // NOLINTEND(modernize-use-designated-initializers)
@@ -144,7 +153,8 @@ double seconds_of(Work work, const FftProblem& problem, const gpu::Device& devic
       std::min(bytes_of(problem.axes.back().length, input_type(problem)), large_block_bytes);
   const double lone = work.launches == 1 ? line_bytes / lone_line_bytes_per_cycle / gpu.clock_hertz : 0;
   return with_queueing(
-      work.launches * launch_seconds + std::max({moving, lone, arithmetic_seconds(problem, device)}),
+      work.launches * launch_seconds +
+          std::max({moving, lone, work.least_cycles / gpu.clock_hertz, arithmetic_seconds(problem, device)}),
       work.launches);
 }
 
@@ -161,9 +171,10 @@ CufftCost cufft_cost(const FftProblem& problem, const gpu::Device& device) {
     Work work = &axis != &problem.axes.back()      ? outer_axis(axis, problem)
                 : problem.kind == FftKind::complex ? complex_line(axis.length, complex)
                                                    : real_line(axis.length, complex);
-    if (has_columns) work = std::ranges::max(work, column(axis, problem), {}, &Work::trips);
+    if (has_columns) work = std::ranges::max(column(axis, problem), work, {}, &Work::trips);
     total.trips += work.trips;
     total.launches += work.launches;
+    total.least_cycles += work.least_cycles;
     // Padding to a power of two makes a line up to four times as long.
     if (needs_long_bluestein(axis.length, complex)) arrays_of_workspace = 4;
   }

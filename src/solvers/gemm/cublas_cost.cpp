@@ -4,6 +4,7 @@
 #include "solvers/gemm/cublas_cost.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/checked.hpp"
 #include "solvers/gemm/arranged.hpp"
@@ -32,14 +33,24 @@ struct Kernels {
 };
 
 // NOLINTBEGIN(modernize-use-designated-initializers): a table
-constexpr Kernels for_f32{{64, 64, 35, 0.70}, {64, 32, 32, 0.59}, 1.02, 1.13, 1.0, 22, 485};
-constexpr Kernels for_c64{{64, 64, 16, 0.80}, {32, 32, 13, 0.72}, 1.01, 1.14, 0.8, 46, 310};
-constexpr Kernels for_f64{{64, 64, 27, 0.66}, {32, 32, 76, 0.68}, 1.19, 1.01, 0.9, 10, 606};
-constexpr Kernels for_c128{{64, 64, 60, 0.80}, {16, 16, 45, 0.65}, 1.05, 1.17, 1.3, 13, 755};
+constexpr Kernels for_f32{{64, 64, 35, 0.70}, {64, 32, 32, 0.59}, 1.02, 1.2, 1.0, 22, 485};
+constexpr Kernels for_c64{{64, 64, 16, 0.80}, {32, 32, 13, 0.72}, 1.01, 1.2, 0.8, 46, 310};
+constexpr Kernels for_f64{{64, 64, 50, 0.70}, {32, 32, 67, 0.63}, 1.19, 1.01, 0.9, 10, 606};
+constexpr Kernels for_c128{{64, 64, 60, 0.83}, {16, 16, 35, 0.51}, 1.05, 1.17, 1.3, 13, 755};
 // NOLINTEND(modernize-use-designated-initializers)
 
 /// It multiplies a vector by a matrix with both sides this long at the full speed of a copy.
 constexpr std::int64_t large_side = 2048;
+
+/// One product of which two sides are within a small tile is this much slower than a plain copy.
+constexpr double narrow_memory_slowdown = 1.6;
+
+bool is_narrow(const GemmProblem& problem) {
+  const std::int64_t side = is_double(problem.input_type) ? 40 : 64;
+  const auto is_short = [&](std::int64_t length) { return length <= side; };
+  return batch_count(problem) == 1 &&
+         std::ranges::count_if(std::array{problem.m, problem.n, problem.k}, is_short) > 1;
+}
 
 const Kernels& kernels_for(DType type) {
   if (is_complex(type)) return is_double(type) ? for_c128 : for_c64;
@@ -79,7 +90,7 @@ double cublas_seconds(const GemmProblem& problem, const gpu::CublasCall& call, s
   if (short_side == 1 && std::min(long_side, problem.k) >= large_side) {
     arithmetic = 0;
   } else {
-    memory *= kernels.memory_slowdown;
+    memory *= is_narrow(problem) ? narrow_memory_slowdown : kernels.memory_slowdown;
   }
   // Emulation is taken to need a launch more, for Inf and NaN.
   const double launches = kernels.start_launches + (call.math == gpu::CublasMath::bf16x9 ? 1 : 0);

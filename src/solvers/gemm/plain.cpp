@@ -32,14 +32,17 @@ double tiles_seconds(const GemmProblem& problem, const gpu::Device& device) {
 /// With more terms than this, tiles are always faster.
 constexpr double most_dot_terms = 1 << 26;
 
-/// Each term is two loads from L1, few of which coalesce.
+/// Each term is two loads from L1, few of which coalesce, and each output some 64-bit divisions.
 double dots_seconds(const GemmProblem& problem, double terms, const gpu::DeviceProperties& gpu) {
-  constexpr double term_cycles = 0.3;
-  constexpr double round_cycles = 700;  // For the loads that a thread has in flight at once.
+  constexpr double output_cycles = 4;
+  constexpr double round_cycles = 2300;  // For the loads that a thread has in flight at once.
+  const double term_cycles = problem.input_type == DType::c128 ? 2.6 : 1.2;
+  const double outputs = terms / static_cast<double>(std::max<std::int64_t>(problem.k, 1));
   const auto rounds =
       static_cast<double>(divide_up(problem.k, kernels::warp_threads * kernels::terms_in_flight));
-  return 0.8 * launch_seconds +
-         (rounds * round_cycles + terms * term_cycles / gpu.multiprocessors) / gpu.clock_hertz;
+  const double cycles =
+      rounds * round_cycles + (terms * term_cycles + outputs * output_cycles) / gpu.multiprocessors;
+  return 0.7 * launch_seconds + cycles / gpu.clock_hertz;
 }
 
 Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/) {

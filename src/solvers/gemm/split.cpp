@@ -59,7 +59,7 @@ double estimate(const SplitTiling& tiling, const Form& form, const gpu::Device& 
   const auto waves = static_cast<double>(divide_up(tiling.tiles(launched), properties.multiprocessors));
   const auto partial_bytes = static_cast<double>(tiling.partial_bytes());
   return static_cast<double>(tiling.part_count()) *
-         (launch_seconds + 2 * one_pass / form.pack_efficiency + std::max(waves * each_tile, one_pass) +
+         (2 * launch_seconds + 2 * one_pass / form.pack_efficiency + std::max(waves * each_tile, one_pass) +
           (partial_bytes > 0 ? update_seconds(device, partial_bytes) : 0));
 }
 

@@ -107,7 +107,7 @@ double memory_bytes(const Design& design, const Demand& demand, const gpu::Devic
                     const Coefficients& fit) {
   const auto l2_bytes = static_cast<double>(device.l2_bytes);
   const auto items = static_cast<double>(item_count(design));
-  double bytes = demand.outer_bytes;
+  double bytes = demand.outer_bytes * (design.join == Join::cluster ? fit.cluster_cost : 1);
   if (design.join == Join::through_l2) {
     const Workload& first = design.passes.front()->work;
     const double items_waiting =
@@ -184,7 +184,10 @@ double estimate_seconds(const Design& design, const gpu::DeviceProperties& devic
   const double issue = demand.issue / demand.blocks;
   const double l1 = demand.l1 / demand.blocks;
   const double l2 = demand.l2 / demand.blocks;
+  const bool is_double_cluster =
+      design.join == Join::cluster && is_double(design.passes.front()->tiling.task->precision);
   const double alone = (1 + fit.crowding_cost * crowded) *
+                       (1 + (is_double_cluster ? fit.cluster_double_cost : 0)) *
                        (demand.waiting / demand.blocks + fit.compute_overlap * std::max(issue, l1) +
                         fit.l2_overlap * l2 + fit.memory_overlap * memory);
   const double starved = memory * (1 + (design.join == Join::none ? starvation(design, device, fit) : 0));

@@ -6,53 +6,55 @@
 // One row a coefficient. bench/fit_estimate fits them to timings on an H100. Times are in cycles.
 // clang-format off
 #define TILEFLY_COEFFICIENTS(ROW) \
-  ROW(issue_cycles, 0.213)            /* For a warp's instruction. */ \
-  ROW(double_cycles, 0.266)           /* For one in double precision, times the single-to-double ratio. */ \
-  ROW(wavefront_cycles, 1.22)         /* For a pass through L1 or shared memory. */ \
-  ROW(idle_cycles, 0.19)              /* For one that an idle warp could have made. */ \
-  ROW(load_sector_cycles, 1.04)       /* For a sector from L2. */ \
-  ROW(store_sector_cycles, 0.35)      /* For a sector to L2. */ \
-  ROW(partial_sector_cycles, 6.21)    /* More for a part of one. */ \
-  ROW(remote_sector_cycles, 3.91)     /* For a sector to another block of the cluster. */ \
-  ROW(remote_partial_cycles, 0.113)   /* More for a part of one. */ \
-  ROW(load_run_bytes, 19.5)           /* What a contiguous run costs device memory besides its own bytes. */ \
-  ROW(store_run_bytes, 19.2) \
-  ROW(split_load_bytes, 1.67)         /* More if it is not whole sectors. */ \
-  ROW(split_store_bytes, 0.808) \
-  ROW(partial_sector_bytes, 14.9)     /* And for each sector that is written in parts. */ \
-  ROW(block_latency, 58.7)            /* To start a block. */ \
-  ROW(load_latency, 74.7)             /* For a batch of loads. */ \
-  ROW(batch_latency, 1.05e+03)        /* For each further one. */ \
-  ROW(stage_latency, 184)             /* For a barrier and the first load after it. */ \
-  ROW(round_latency, 96.9)            /* For each further butterfly of a thread. */ \
-  ROW(serial_cycles, 2.03)            /* For an instruction on one warp's own path. */ \
-  ROW(memory_overlap, 0.147)          /* How long a block alone waits, per cycle of device memory. */ \
-  ROW(compute_overlap, 0.749)         /* Per cycle of the multiprocessor. */ \
-  ROW(l2_overlap, 0.266)              /* Per cycle of L2. */ \
-  ROW(crowding_cost, 1.21)            /* Shared memory comes out of L1, which holds the loads in flight. */ \
-  ROW(least_l1_cost, 0.0322)          /* Of its time in device memory, if shared memory takes all that it can. */ \
-  ROW(batch_cost, 0.0226)             /* If threads load in several batches. */ \
-  ROW(table_share, 0.13)              /* Of L1, for tables of which half is then lost. */ \
-  ROW(table_byte_cycles, 0.0017)      /* For what is lost of them. */ \
-  ROW(flag_latency, 528)              /* To draw a ticket, wait for a counter and signal one. */ \
-  ROW(ring_latency, 591)              /* To wait for a slot of the ring, and free one. */ \
-  ROW(turning_latency, 1.36e+03)      /* More in a convolution, whose three passes differ in length. */ \
+  ROW(issue_cycles, 0.186)            /* For a warp's instruction. */ \
+  ROW(double_cycles, 0.223)           /* For one in double precision, times the single-to-double ratio. */ \
+  ROW(wavefront_cycles, 1.18)         /* For a pass through L1 or shared memory. */ \
+  ROW(idle_cycles, 0.511)             /* For one that an idle warp could have made. */ \
+  ROW(load_sector_cycles, 1.09)       /* For a sector from L2. */ \
+  ROW(store_sector_cycles, 0.327)     /* For a sector to L2. */ \
+  ROW(partial_sector_cycles, 6.01)    /* More for a part of one. */ \
+  ROW(remote_sector_cycles, 2.39)     /* For a sector to another block of the cluster. */ \
+  ROW(remote_partial_cycles, 0.109)   /* More for a part of one. */ \
+  ROW(load_run_bytes, 23.1)           /* What a contiguous run costs device memory besides its own bytes. */ \
+  ROW(store_run_bytes, 14.7) \
+  ROW(split_load_bytes, 2.04)         /* More if it is not whole sectors. */ \
+  ROW(split_store_bytes, 0.813) \
+  ROW(partial_sector_bytes, 12.7)     /* And for each sector that is written in parts. */ \
+  ROW(block_latency, 56.7)            /* To start a block. */ \
+  ROW(load_latency, 71.6)             /* For a batch of loads. */ \
+  ROW(batch_latency, 834)             /* For each further one. */ \
+  ROW(stage_latency, 155)             /* For a barrier and the first load after it. */ \
+  ROW(round_latency, 58.8)            /* For each further butterfly of a thread. */ \
+  ROW(serial_cycles, 2.4)             /* For an instruction on one warp's own path. */ \
+  ROW(memory_overlap, 0.149)          /* How long a block alone waits, per cycle of device memory. */ \
+  ROW(compute_overlap, 0.716)         /* Per cycle of the multiprocessor. */ \
+  ROW(l2_overlap, 0.276)              /* Per cycle of L2. */ \
+  ROW(crowding_cost, 1.18)            /* Shared memory comes out of L1, which holds the loads in flight. */ \
+  ROW(least_l1_cost, 0.0409)          /* Of its time in device memory, if shared memory takes all that it can. */ \
+  ROW(batch_cost, 0.0356)             /* If threads load in several batches. */ \
+  ROW(table_share, 0.129)             /* Of L1, for tables of which half is then lost. */ \
+  ROW(table_byte_cycles, 0.00167)     /* For what is lost of them. */ \
+  ROW(flag_latency, 553)              /* To draw a ticket, wait for a counter and signal one. */ \
+  ROW(ring_latency, 369)              /* To wait for a slot of the ring, and free one. */ \
+  ROW(turning_latency, 1360)          /* More in a convolution, whose three passes differ in length. */ \
   ROW(turning_cycles, 220)            /* And what its blocks cannot hide of that. */ \
   ROW(wide_turn_cost, 0.146)          /* If its middle step has no registers left to load the filter ahead. */ \
-  ROW(imbalance_cost, 0.0699)         /* For each doubling by which a pass's tiles outweigh the next's. */ \
-  ROW(joined_cost, 1.35)              /* Data that passes through L2 twice slows the stream to device memory. */ \
-  ROW(cluster_latency, 3.5e+03)       /* For a cluster's two barriers. */ \
-  ROW(cluster_block_cost, 0.0517)     /* Larger clusters leave more multiprocessors idle. */ \
-  ROW(cluster_turn_share, 0.925)      /* Of a block's time alone, if a few clusters find no room at first. */ \
-  ROW(cached_cost, 0.86)              /* Of a trip to device memory, for arrays that L2 holds. */ \
-  ROW(spill_cost, 0.25)               /* If threads have too few registers. */ \
-  ROW(cached_share, 0.361)            /* Of L2, for data between passes of which half is then lost. */ \
-  ROW(ring_weight, 0.329)             /* The share of a ring that takes room in L2 besides. */ \
-  ROW(joined_split_cost, 0.594)       /* How often a sector that tiles share is then moved twice. */ \
-  ROW(ramp_share, 0.446)              /* Of a block's time alone, to fill and empty the GPU. */ \
-  ROW(drain_share, 1.88)              /* More for each further pass through L2. */ \
-  ROW(base_seconds, 1.31e-06)         /* For a launch, beyond its first block's latency. */ \
-  ROW(clearing_seconds, 2.82e-06)     /* For clearing the counters. */
+  ROW(imbalance_cost, 0.055)          /* For each doubling by which a pass's tiles outweigh the next's. */ \
+  ROW(joined_cost, 1.36)              /* Data that passes through L2 twice slows the stream to device memory. */ \
+  ROW(cluster_latency, 3490)          /* For a cluster's two barriers. */ \
+  ROW(cluster_block_cost, 0.0557)     /* Larger clusters leave more multiprocessors idle. */ \
+  ROW(cluster_turn_share, 0.865)      /* Of a block's time alone, if a few clusters find no room at first. */ \
+  ROW(cluster_cost, 1.16)             /* Of its time in device memory, since its blocks all load at once. */ \
+  ROW(cluster_double_cost, 0.053)     /* Of its blocks' time alone, in double precision. */ \
+  ROW(cached_cost, 0.892)             /* Of a trip to device memory, for arrays that L2 holds. */ \
+  ROW(spill_cost, 0.286)              /* If threads have too few registers. */ \
+  ROW(cached_share, 0.39)             /* Of L2, for data between passes of which half is then lost. */ \
+  ROW(ring_weight, 0.547)             /* The share of a ring that takes room in L2 besides. */ \
+  ROW(joined_split_cost, 0.493)       /* How often a sector that tiles share is then moved twice. */ \
+  ROW(ramp_share, 0.352)              /* Of a block's time alone, to fill and empty the GPU. */ \
+  ROW(drain_share, 2.01)              /* More for each further pass through L2. */ \
+  ROW(base_seconds, 1.26e-6)          /* For a launch, beyond its first block's latency. */ \
+  ROW(clearing_seconds, 2.3e-6)       /* For clearing the counters. */
 // clang-format on
 
 namespace tilefly::pass {

@@ -5,6 +5,7 @@
 
 #include "solvers/gemm/fitted/search.hpp"
 #include "solvers/gemm/plain_kernels.hpp"
+#include "solvers/gpu_cost.hpp"
 
 namespace tilefly {
 namespace {
@@ -15,9 +16,11 @@ using fitted::Work;
 /// With both sides of c longer than this, arithmetic bounds a product, and other kernels do that better.
 constexpr std::int64_t longest_short_side = 128;
 
-/// How far the model, or cuBLAS's, is typically off.
-constexpr double batch_error = 0.08;
-constexpr double single_error = 0.25;
+/// How far the model, or cuBLAS's, is typically off. Latency, which both know less of, rules a short product.
+double error_of(const Design& design) {
+  constexpr double short_seconds = 20 * launch_seconds;
+  return design.seconds < short_seconds ? 0.25 : 0.08;
+}
 
 std::size_t workspace_bytes_of(const Work& work, const Design& design) {
   return static_cast<std::size_t>(design.partials > 1 ? work.outputs() * design.partials * work.value_bytes()
@@ -84,7 +87,7 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
          .workspace_bytes = workspace_bytes_of(*work, design),
          .build = [=, device = target.device] { return build(*work, design, *device); },
          .compiles = true,
-         .estimate_error = batch_count(given) > 1 ? batch_error : single_error});
+         .estimate_error = error_of(design)});
   }
   if (!offer.candidates.empty()) offer.reason.clear();
   return offer;

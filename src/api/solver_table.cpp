@@ -2,7 +2,8 @@
 
 #include <array>
 
-// One row a solver: the name of the constant that its file defines.
+// One row a solver: the name of the constant that its file defines. A tie between estimates goes to the
+// earlier row.
 // clang-format off
 #define TILEFLY_SOLVERS(ROW) \
   /* Copies and host data */ \
@@ -27,8 +28,8 @@
   /* Transforms on our kernels */ \
   ROW(built_in_pass_solver) \
   ROW(one_pass_solver) \
-  ROW(cluster_solver) \
   ROW(through_l2_solver) \
+  ROW(cluster_solver) \
   ROW(launches_solver) \
   \
   /* Convolutions and short-time transforms on our kernels */ \

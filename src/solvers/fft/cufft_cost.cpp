@@ -53,8 +53,9 @@ bool needs_long_bluestein(std::int64_t length, DType complex) {
          bytes_of(2 * length, complex) > short_line_bytes;
 }
 
-Work in_one_block(double bytes) {
-  if (bytes <= short_line_bytes) return {bytes <= 5 * kibibyte ? 1.06 : 1.04, 1};
+Work in_one_block(double bytes, DType complex) {
+  if (bytes <= 40 * kibibyte) return {bytes <= 5 * kibibyte ? 1.06 : 1.04, 1};
+  if (bytes <= short_line_bytes && !is_double(complex)) return {1.12, 1};
   return {bytes <= large_block_bytes ? 1.35 : 1.65, 1};
 }
 
@@ -76,7 +77,7 @@ Work complex_line(std::int64_t length, DType complex) {
     return bytes <= 2 * large_block_bytes ? Work{1.9, 2} : Work{2.15 + 0.2 * doublings(bytes, 8 << 20), 2};
   }
   if (bytes <= usual_block_bytes || (bytes <= large_block_bytes && length % 128 == 0))
-    return in_one_block(bytes);
+    return in_one_block(bytes, complex);
   // Most primes take a kernel of their own.
   std::vector<std::int64_t> primes = prime_factors(length);
   const auto distinct = std::ranges::unique(primes).begin() - primes.begin();
@@ -192,7 +193,7 @@ std::optional<double> cufft_seconds_if_single(const FftProblem& problem, const g
       axis.length % 128 == 0 || largest_prime_factor(axis.length) > largest_quick_prime) {
     return std::nullopt;
   }
-  return seconds_of(in_one_block(bytes), problem, device);
+  return seconds_of(in_one_block(bytes, complex_of(problem.precision)), problem, device);
 }
 
 }  // namespace tilefly

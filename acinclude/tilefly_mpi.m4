@@ -16,8 +16,8 @@ AS_CASE([$with_mpi],
   [AC_MSG_ERROR([--with-mpi=$with_mpi takes no value; to choose an MPI, add MPICC=DIR/bin/mpicc])])
 AM_CONDITIONAL([HAVE_MPI], [test "$with_mpi" = yes])
 # Only the benchmark links these.
-AS_IF([test "$with_mpi" = yes], [_TILEFLY_FIND_MPI_RIVALS])
-AM_CONDITIONAL([HAVE_MPI_RIVALS], [test -n "$MPI_RIVALS_LIBS"])
+AS_IF([test "$with_mpi" = yes], [_TILEFLY_FIND_MPI_BASELINES])
+AM_CONDITIONAL([HAVE_MPI_BASELINES], [test -n "$MPI_BASELINES_LIBS"])
 ])
 
 AC_DEFUN([_TILEFLY_FIND_MPI], [
@@ -41,18 +41,18 @@ _TILEFLY_LINK_WITH_MPI([], [], [MPI_Ialltoallv(0, 0, 0, MPI_BYTE, 0, 0, 0, MPI_B
 Install one (Debian and Ubuntu: libopenmpi-dev), or set MPICC, or set MPI_CPPFLAGS and MPI_LIBS.])])
 ])
 
-AC_DEFUN([_TILEFLY_FIND_MPI_RIVALS], [
+AC_DEFUN([_TILEFLY_FIND_MPI_BASELINES], [
 AC_MSG_CHECKING([for FFTW-MPI and ScaLAPACK])
-MPI_RIVALS_LIBS=
+MPI_BASELINES_LIBS=
 for tilefly_scalapack in -lscalapack-openmpi -lscalapack; do
-  tilefly_rivals="-lfftw3_mpi -lfftw3 $tilefly_scalapack"
-  _TILEFLY_LINK_WITH_MPI([$tilefly_rivals], [
+  tilefly_baselines="-lfftw3_mpi -lfftw3 $tilefly_scalapack"
+  _TILEFLY_LINK_WITH_MPI([$tilefly_baselines], [
 #include <fftw3-mpi.h>
-extern "C" void pdgemm_();], [fftw_mpi_init(); pdgemm_();], [MPI_RIVALS_LIBS=$tilefly_rivals])
-  test -n "$MPI_RIVALS_LIBS" && break
+extern "C" void pdgemm_();], [fftw_mpi_init(); pdgemm_();], [MPI_BASELINES_LIBS=$tilefly_baselines])
+  test -n "$MPI_BASELINES_LIBS" && break
 done
-AC_MSG_RESULT([${MPI_RIVALS_LIBS:-no}])
-AC_SUBST([MPI_RIVALS_LIBS])
+AC_MSG_RESULT([${MPI_BASELINES_LIBS:-no}])
+AC_SUBST([MPI_BASELINES_LIBS])
 ])
 
 # _TILEFLY_LINK_WITH_MPI(LIBRARIES, PROLOGUE, BODY, IF-YES, [IF-NO])

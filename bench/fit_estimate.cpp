@@ -163,13 +163,13 @@ double penalty(double error) { return std::hypot(error, outlying_error) - outlyi
 
 double loss(const Timings& timings, const Coefficients& fit) {
   double sum = 0;
-  for (const auto& [problem, rivals] : timings) {
+  for (const auto& [problem, candidates] : timings) {
     std::vector<double> errors;
     double shared = 0;
-    for (const Timing& timing : rivals)
+    for (const Timing& timing : candidates)
       shared += errors.emplace_back(std::log(estimate(timing, fit) / timing.seconds));
     const auto count = static_cast<double>(errors.size());
-    const double weight = rivals.front().weight;
+    const double weight = candidates.front().weight;
     sum += weight * shared_error_weight * penalty(shared / count);
     for (const double error : errors) sum += weight * penalty(error - shared / count) / count;
   }
@@ -181,13 +181,13 @@ double loss(const Timings& timings, const Coefficients& fit) {
 
 /// Scales one coefficient at a time, by a step that grows while it helps, and else shrinks and turns round.
 Coefficients descend(const Timings& timings) {
-  constexpr int transforms = 400;
+  constexpr int rounds = 400;
   constexpr double first_step = 0.2;
   constexpr double least_step = 1e-3;
   Coefficients fit;
   double least = loss(timings, fit);
   std::vector<double> steps(coefficients.size(), first_step);
-  for (int transform = 0; transform < transforms; ++transform) {
+  for (int round = 0; round < rounds; ++round) {
     for (std::size_t index = 0; index < coefficients.size(); ++index) {
       Coefficients trial = fit;
       trial.*coefficients.at(index).member *= std::exp(steps[index]);
@@ -203,17 +203,17 @@ Coefficients descend(const Timings& timings) {
 /// The mean by which the design with the least estimate is slower than the fastest.
 double regret(const Timings& timings, const Coefficients& fit) {
   double sum = 0;
-  for (const auto& [problem, rivals] : timings) {
+  for (const auto& [problem, candidates] : timings) {
     const auto chosen =
-        std::ranges::min_element(rivals, {}, [&](const Timing& one) { return estimate(one, fit); });
-    sum += std::log(chosen->seconds / std::ranges::min_element(rivals, {}, &Timing::seconds)->seconds);
+        std::ranges::min_element(candidates, {}, [&](const Timing& one) { return estimate(one, fit); });
+    sum += std::log(chosen->seconds / std::ranges::min_element(candidates, {}, &Timing::seconds)->seconds);
   }
   return std::expm1(sum / static_cast<double>(timings.size()));
 }
 
 void report(const Timings& timings, const Coefficients& fit) {
-  for (const auto& [problem, rivals] : timings) {
-    for (const Timing& timing : rivals) {
+  for (const auto& [problem, candidates] : timings) {
+    for (const Timing& timing : candidates) {
       std::cout << format("{}\t{:.5f}\t{:.5f}\t{}\t{} resident\n", problem, estimate(timing, fit) * 1e3,
                           timing.seconds * 1e3, timing.variant, timing.launches.front().resident_blocks);
     }

@@ -60,10 +60,10 @@ bench_mpi_overhead_LDADD = $(mpi_ldadd)
 bench_mpi_overhead_LDFLAGS = -no-install
 endif
 
-if HAVE_MPI_RIVALS
+if HAVE_MPI_BASELINES
 noinst_PROGRAMS += bench/mpi_baselines
 bench_mpi_baselines_SOURCES = bench/mpi_baselines.cpp bench/mpi_timing.hpp
 bench_mpi_baselines_CPPFLAGS = $(mpi_cppflags)
-bench_mpi_baselines_LDADD = $(MPI_RIVALS_LIBS) $(mpi_ldadd)
+bench_mpi_baselines_LDADD = $(MPI_BASELINES_LIBS) $(mpi_ldadd)
 bench_mpi_baselines_LDFLAGS = -no-install
 endif

@@ -23,6 +23,9 @@ inline constexpr Figure least_thread_seconds = nominal(40e-6);
 /// To queue one launch. Measured beside an H100, like the rest.
 inline constexpr Figure queueing_seconds = measured(2.9e-6);
 
+/// For cuBLAS to choose and queue a product's kernels.
+inline constexpr Figure cublas_call_seconds = measured(8e-6);
+
 /// To queue a copy and wait for it, however few the bytes.
 inline constexpr Figure transfer_seconds = measured(10e-6);
 

@@ -36,6 +36,9 @@ struct Target {
   std::size_t max_workspace_bytes = std::numeric_limits<std::size_t>::max();
   /// No kernel is worth compiling to save so little in a run, say because the link would hide it.
   double negligible_seconds = 0;
+  /// Runs are calls one by one, and not replays of a CUDA graph, so a library's time on the host counts in
+  /// full.
+  bool is_one_call = false;
   /// Set by the planner if wisdom or the caller names a variant. A search that keeps only its best must keep
   /// this one too, or a change of the estimates would lose what users have measured.
   std::string wanted_variant{};

@@ -14,8 +14,10 @@ using testing::Not;
 
 class H100 : public testing::Test {
  protected:
-  [[nodiscard]] PlanPointer plan_for(const char* text) const {
-    return decide(solver_table(), api::GeneratedCall(text).request_on(device_)).plan;
+  [[nodiscard]] PlanPointer plan_for(const char* text, bool is_one_call = false) const {
+    Request request = api::GeneratedCall(text).request_on(device_);
+    request.target.is_one_call = is_one_call;
+    return decide(solver_table(), request).plan;
   }
 
  private:
@@ -56,6 +58,12 @@ TEST_F(H100, TinyAndSkinnyProductsAreFitted) {
        {"gemm f64 2x2x2 batch=4000000", "gemm c128 6x7x8 batch=90000", "gemm f32 24x24x3000000 trans=tn",
         "gemm f32 3000000x24x24", "gemm f64 6x6x5000000 trans=tn"})
     EXPECT_EQ(plan_for(text)->solver, "fitted") << text;
+}
+
+TEST_F(H100, ASmallOneCallProductAvoidsCublassTimeOnTheHost) {
+  for (const char* text : {"gemm f32 64x64x64", "gemm f64 64x64x64", "gemm c128 40x40x40"})
+    EXPECT_EQ(plan_for(text, true)->variant, "dots") << text;
+  EXPECT_EQ(plan_for("gemm f64 64x64x64")->solver, "cublas");
 }
 
 TEST_F(H100, CublasGetsTheWorkspaceThatItsQuickKernelsNeed) {

@@ -201,6 +201,7 @@ void plan_and_execute(const Call& call, const Options& options) {
   }
   require_data(call);
   Residence residence = locate(call, options, 1);
+  residence.target.is_one_call = true;
   if (call.is<ProductParameters>()) residence.target.negligible_seconds = least_saving_to_compile_a_product;
   std::array addresses = addresses_of(call);
   execute(*find_or_make_plan(call, options, residence), addresses, options.stream);

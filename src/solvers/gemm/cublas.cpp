@@ -98,11 +98,13 @@ Plan build(const Calls& calls, const gpu::Device& device) {
   return {.run = run_calls, .workspace_bytes = calls.workspace_bytes};
 }
 
-Candidate candidate_of(const Calls& calls, const gpu::Device& device) {
+Candidate candidate_of(const Calls& calls, const Target& target) {
+  const gpu::Device& device = *target.device;
+  const std::int64_t count = batch_count(calls.looped) * divide_up(calls.call.batch.length, most_members);
+  const double on_host =
+      target.is_one_call ? static_cast<double>(count) * machine::cpu::cublas_call_seconds : 0;
   return {.variant = variant_of(calls.call.math),
-          .seconds = cublas_seconds(
-              calls.whole, calls.call,
-              batch_count(calls.looped) * divide_up(calls.call.batch.length, most_members), device),
+          .seconds = std::max(cublas_seconds(calls.whole, calls.call, count, device), on_host),
           .workspace_bytes = calls.workspace_bytes,
           .build = [calls, &device] { return build(calls, device); }};
 }
@@ -130,10 +132,10 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
                        .shape = blas->shape,
                        .batch = batch},
               .workspace_bytes = workspace_for(target)};
-  Offer offered = offer_one(candidate_of(calls, *target.device));
+  Offer offered = offer_one(candidate_of(calls, target));
   if (may_emulate(given, target)) {
     calls.call.math = gpu::CublasMath::bf16x9;
-    offered.candidates.push_back(candidate_of(calls, *target.device));
+    offered.candidates.push_back(candidate_of(calls, target));
   }
   return offered;
 }

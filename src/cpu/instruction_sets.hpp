@@ -7,6 +7,7 @@
 
 #include <span>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a declaration.
 /// Declares a table in every set's namespace.
 #define TILEFLY_DECLARE_FOR_EACH_SET(declaration) \
   namespace baseline {                            \
@@ -18,6 +19,7 @@
   namespace avx512 {                              \
   extern declaration;                             \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace tilefly::cpu {
 

@@ -20,7 +20,7 @@ constexpr std::size_t max_shortlist = 12;
 constexpr double max_estimate_ratio = 4;
 
 /// Estimates that are this close are a tie, which goes to the solver that is listed first.
-constexpr double tie_share = 0.02;
+constexpr double tie_share = 0.03;
 
 /// The user's arrays need the GPU's memory more. A candidate that takes twice this share of it must be twice
 /// as fast, and so on.
@@ -39,8 +39,8 @@ double cost_of(const Candidate& candidate, const Target& target) {
 
 }  // namespace
 
-Ranking::Ranking(Problem problem, const Target& target, std::vector<Answer> answers)
-    : problem_(std::move(problem)), target_(target) {
+Ranking::Ranking(Problem problem, Target target, std::vector<Answer> answers)
+    : problem_(std::move(problem)), target_(std::move(target)) {
   for (auto& [solver, offer] : answers) {
     if (offer.candidates.empty()) reasons_ += format("\n  {}: {}", solver->name, offer.reason);
     for (Candidate& candidate : offer.candidates) {

@@ -13,7 +13,7 @@ namespace tilefly {
 class Ranking {
  public:
   /// `problem` is canonical. `answers` are in the order of the table of solvers.
-  Ranking(Problem problem, const Target& target, std::vector<Answer> answers);
+  Ranking(Problem problem, Target target, std::vector<Answer> answers);
 
   /// Puts first the candidate that wisdom names, if it is still on offer. Else, if the effort is to measure,
   /// has `build` time a shortlist. A forced solver's ranking neither reads nor leaves wisdom.

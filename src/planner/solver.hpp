@@ -69,7 +69,7 @@ struct Candidate {
   std::function<Plan()> build;
   bool compiles = false;           ///< `build` needs NVRTC, unless a cache has the kernel.
   std::size_t prepared_bytes = 0;  ///< What its plan keeps of a fixed filter.
-  double estimate_error = 0.04;    ///< How far such estimates are typically off.
+  double estimate_error = 0.05;    ///< How far such estimates are typically off.
 };
 
 /// A solver's answer: candidates, or the reason why there are none.

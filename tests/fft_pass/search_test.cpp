@@ -15,6 +15,7 @@
 #include "solvers/fft/pass/instance.hpp"
 #include "solvers/fft/pass/launch.hpp"
 #include "solvers/fft/pass/search.hpp"
+#include "solvers/gpu_cost.hpp"
 
 namespace tilefly::pass {
 namespace {
@@ -68,20 +69,12 @@ void expect_runnable(const Design& design, const gpu::DeviceProperties& device) 
   }
 }
 
-/// The solver and variant that an H100 would be given.
-std::string choice_for(const std::string& text) {
-  const gpu::Device device(0, gpu::reference_gpu(90));
-  std::string choice;
-  double least = INFINITY;
-  for (const auto& [solver, offer] :
-       explain(solver_table(),
-               {.problem = problem_of(text), .target = {.place = Place::gpu, .device = &device}})) {
-    if (solver->last_resort || offer.candidates.empty() || offer.candidates.front().seconds >= least)
-      continue;
-    least = offer.candidates.front().seconds;
-    choice = solver->name;
-  }
-  return choice;
+/// What an H100 would be given, by one solver if that is named.
+Choice choice_for(const std::string& text, std::string_view solver = {}) {
+  static const gpu::Device device(gpu::Device::offline, gpu::reference_gpu(90));
+  return FreePlanner(solver_table(), Effort::estimate)
+      .choose(problem_of(text), {.place = Place::gpu, .device = &device}, solver)
+      .value();
 }
 
 TEST(Search, EveryDesignCanRun) {
@@ -116,11 +109,23 @@ TEST(Search, PaddingStaysWithinTheBlocksShare) {
   }
 }
 
-TEST(Search, ShortLengthsGetOurOwnKernels) {
+/// So they go to cuFFT only where it is at the floor too, and spares a compilation.
+TEST(Search, ShortLengthsHaveAKernelOfOursNearTheFloor) {
   for (const char* const kind : {"fft c64", "fft c128", "rfft f32", "rfft f64"}) {
     for (const int length : {8, 60, 128, 360, 512, 625, 1000, 1024, 1536, 2000, 3072, 4096}) {
       const std::string text = format("{} {}x{}", kind, (1 << 26) / length, length);
-      EXPECT_TRUE(choice_for(text).ends_with("pass")) << text << ": " << choice_for(text);
+      const double floor = trip_seconds(gpu::Device(0, gpu::reference_gpu(90)), problem_of(text));
+      EXPECT_LT(choice_for(text, "pass").seconds, 1.15 * floor) << text;
+      EXPECT_LT(choice_for(text).seconds, 1.15 * floor) << text;
+    }
+  }
+}
+
+TEST(Search, ShortPowersOfTwoNeedNeitherCufftNorTheCompiler) {
+  for (const char* const kind : {"fft c64", "fft c128"}) {
+    for (const int length : {128, 512, 1024, 4096}) {
+      const std::string text = format("{} {}x{}", kind, (1 << 26) / length, length);
+      EXPECT_EQ(choice_for(text).solver, "built-in-pass") << text;
     }
   }
 }

@@ -366,7 +366,7 @@ TEST_F(FullGpu, GetsNoKernelLongAfterMemoryRanOutUntilAPlanIsFound) {
 /// The plain kernel is loaded before the GPU fills, and the best one cannot be.
 void multiply_while_full_and_after(std::int32_t effort) {
   const ProgramStream stream;
-  constexpr std::int64_t terms = 2048;
+  constexpr std::int64_t terms = 16384;  // Long enough to be worth compiling for.
   const float* const ones = device_floats(std::vector<float>(2 * terms, 1));
   const tilefly_array a = tilefly_matrix(ones, TILEFLY_F32, 2, terms);
   const tilefly_array b = tilefly_matrix(ones, TILEFLY_F32, terms, 2);

@@ -9,8 +9,8 @@ from program import GPU, ProgramTest
 # The most blocks in a cluster, by architecture.
 CLUSTERS = {70: 0, 75: 0, 80: 0, 86: 0, 87: 0, 89: 0, 90: 16, 100: 16, 103: 16, 110: 8, 120: 8, 121: 8}
 
-# Each divides among 16 blocks, and the second fits 8 with any GPU's shared memory.
-LONG_LINES = ["fft c64 64x65536", "fft c64 64x32768"]
+# Each divides among 16 blocks, and the others fit 8 with any GPU's shared memory.
+LONG_LINES = ["fft c64 64x65536", "fft c64 64x32768", "fft c64 2x32768"]
 
 needs_standin = unittest.skipIf(GPU != "standin", "only the stand-in has these GPUs")
 

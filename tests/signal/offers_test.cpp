@@ -97,7 +97,8 @@ TEST(Offers, AVolumeThatFillsTheGpuIsNotTakenWhole) {
     }
     const Candidate cut = best_of("overlap-save", problem, gpu);
     EXPECT_LT(cut.workspace_bytes, device.properties().memory_bytes / 8);
-    EXPECT_LT(cut.seconds, best_of("whole-array", problem, gpu).seconds);
+    EXPECT_EQ(FreePlanner(solver_table(), Effort::estimate).choose(problem, gpu).value().solver,
+              "overlap-save");
   }
 }
 

@@ -107,8 +107,8 @@ std::string winner_of(Candidate first, Candidate second, double negligible_secon
 }
 
 TEST(Ranking, GivesATieToTheSolverThatIsListedFirst) {
-  EXPECT_EQ(winner_of(candidate("first", 1.01), candidate("second", 1)), "first");
-  EXPECT_EQ(winner_of(candidate("first", 1.03), candidate("second", 1)), "second");
+  EXPECT_EQ(winner_of(candidate("first", 1.02), candidate("second", 1)), "first");
+  EXPECT_EQ(winner_of(candidate("first", 1.04), candidate("second", 1)), "second");
 }
 
 TEST(Ranking, CompilesOnlyForASavingThatIsNeitherDoubtfulNorNegligible) {

@@ -117,7 +117,7 @@ Value scalar(Scalar passed) {
             Word lda, const void* b, Word ldb, Beta beta, void* c, Word ldc) {                        \
     FIND_NEXT_BLAS(name, family, Value);                                                              \
     const auto read = [&](IntegerReader& integer) {                                                   \
-      return Call<Value>{family,                                                                      \
+      return Call<Value>{family, /* NOLINT(bugprone-macro-parentheses): a template */                 \
                          as_first(flag_1).flag(),                                                     \
                          as_second(flag_2).flag(),                                                    \
                          integer(size_1),                                                             \

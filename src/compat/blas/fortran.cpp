@@ -44,7 +44,7 @@ void serve_fortran(Symbol& symbol, const NextBlas* next, const Read& read, Argum
             const void* beta, void* c, const void* ldc, Length first, Length second) {                     \
     FIND_NEXT_BLAS(name, family, Value);                                                                   \
     const auto read = [&](IntegerReader& integer) {                                                        \
-      return Call<Value>{family,                                                                           \
+      return Call<Value>{family, /* NOLINT(bugprone-macro-parentheses): a template */                      \
                          upper_case(*flag_1),                                                              \
                          upper_case(*flag_2),                                                              \
                          integer(size_1),                                                                  \

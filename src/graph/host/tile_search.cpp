@@ -68,8 +68,8 @@ double total_work(const staging::Tiling& tiling, const TileCost& cost, const Tar
 
 class TileSearch {
  public:
-  TileSearch(const Target& target, std::size_t room, double guess_factor)
-      : target_(target), room_(static_cast<double>(room)), guess_factor_(guess_factor) {}
+  TileSearch(Target target, std::size_t room, double guess_factor)
+      : target_(std::move(target)), room_(static_cast<double>(room)), guess_factor_(guess_factor) {}
 
   /// Returns whether smaller tiles could be better.
   bool consider(const TiledGraph& tiles, const TileCost& cost) {

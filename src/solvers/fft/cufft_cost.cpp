@@ -73,7 +73,7 @@ Work complex_line(std::int64_t length, DType complex) {
   if (prime > largest_usual_prime && length > longest_common_length && bytes <= short_line_bytes)
     return {1.3, 1};
   if (is_power_of_two(length)) {
-    if (bytes <= large_block_bytes) return {bytes <= short_line_bytes ? 1 : 1.16, 1};
+    if (bytes <= large_block_bytes) return {bytes <= short_line_bytes ? 1.01 : 1.16, 1};
     return bytes <= 2 * large_block_bytes ? Work{1.9, 2} : Work{2.15 + 0.2 * doublings(bytes, 8 << 20), 2};
   }
   if (bytes <= usual_block_bytes || (bytes <= large_block_bytes && length % 128 == 0))

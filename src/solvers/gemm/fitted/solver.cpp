@@ -19,7 +19,7 @@ constexpr std::int64_t longest_short_side = 128;
 /// How far the model, or cuBLAS's, is typically off. Latency, which both know less of, rules a short product.
 double error_of(const Design& design) {
   constexpr double short_seconds = 20 * launch_seconds;
-  return design.seconds < short_seconds ? 0.25 : 0.08;
+  return design.seconds < short_seconds ? 0.25 : 0.07;
 }
 
 std::size_t workspace_bytes_of(const Work& work, const Design& design) {

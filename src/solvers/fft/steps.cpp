@@ -76,8 +76,8 @@ LineMap changed(LineMap map, Change change) {
 
 }  // namespace
 
-BufferedLines::BufferedLines(const FftProblem& problem, std::int64_t length, const Target& target)
-    : problem_(problem), target_(target) {
+BufferedLines::BufferedLines(const FftProblem& problem, std::int64_t length, Target target)
+    : problem_(problem), target_(std::move(target)) {
   const bool across = runs_across_lines(problem);
   const std::int64_t along = across ? element_count(problem.loops) : 1;
   buffered_ = {.precision = problem.precision,

@@ -35,7 +35,7 @@ struct LineMap {
 /// know of the problem's strides, origins, conjugations or scale.
 class BufferedLines {
  public:
-  BufferedLines(const FftProblem& problem, std::int64_t length, const Target& target);
+  BufferedLines(const FftProblem& problem, std::int64_t length, Target target);
 
   [[nodiscard]] std::size_t bytes() const;
 

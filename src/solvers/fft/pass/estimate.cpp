@@ -107,7 +107,7 @@ double memory_bytes(const Design& design, const Demand& demand, const gpu::Devic
                     const Coefficients& fit) {
   const auto l2_bytes = static_cast<double>(device.l2_bytes);
   const auto items = static_cast<double>(item_count(design));
-  double bytes = demand.outer_bytes * (design.join == Join::cluster ? fit.cluster_cost : 1);
+  double bytes = demand.outer_bytes;
   if (design.join == Join::through_l2) {
     const Workload& first = design.passes.front()->work;
     const double items_waiting =
@@ -120,10 +120,7 @@ double memory_bytes(const Design& design, const Demand& demand, const gpu::Devic
     bytes = std::max(fit.joined_cost * bytes, bytes + lost * demand.middle_bytes) +
             demand.split_bytes * fit.joined_split_cost;
   }
-  const double arrays =
-      items * (design.passes.front()->work.in.bytes * static_cast<double>(design.passes.front()->work.tiles) +
-               design.passes.back()->work.out.bytes * static_cast<double>(design.passes.back()->work.tiles));
-  return items * bytes * std::lerp(fit.cached_cost, 1.0, lost_share_of_l2(arrays, device));
+  return items * bytes;
 }
 
 /// How many of a multiprocessor's blocks make progress at once.
@@ -184,10 +181,7 @@ double estimate_seconds(const Design& design, const gpu::DeviceProperties& devic
   const double issue = demand.issue / demand.blocks;
   const double l1 = demand.l1 / demand.blocks;
   const double l2 = demand.l2 / demand.blocks;
-  const bool is_double_cluster =
-      design.join == Join::cluster && is_double(design.passes.front()->tiling.task->precision);
   const double alone = (1 + fit.crowding_cost * crowded) *
-                       (1 + (is_double_cluster ? fit.cluster_double_cost : 0)) *
                        (demand.waiting / demand.blocks + fit.compute_overlap * std::max(issue, l1) +
                         fit.l2_overlap * l2 + fit.memory_overlap * memory);
   const double starved = memory * (1 + (design.join == Join::none ? starvation(design, device, fit) : 0));

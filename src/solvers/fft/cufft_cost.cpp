@@ -54,7 +54,7 @@ bool needs_long_bluestein(std::int64_t length, DType complex) {
 }
 
 Work in_one_block(double bytes, DType complex) {
-  if (bytes <= 40 * kibibyte) return {bytes <= 5 * kibibyte ? 1.06 : 1.04, 1};
+  if (bytes <= 40 * kibibyte) return {bytes <= 5 * kibibyte ? 1.06 : 1.03, 1};
   if (bytes <= short_line_bytes && !is_double(complex)) return {1.12, 1};
   return {bytes <= large_block_bytes ? 1.35 : 1.65, 1};
 }

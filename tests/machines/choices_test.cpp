@@ -17,6 +17,7 @@ class H100 : public testing::Test {
   [[nodiscard]] PlanPointer plan_for(const char* text, bool is_one_call = false) const {
     Request request = api::GeneratedCall(text).request_on(device_);
     request.target.is_one_call = is_one_call;
+    request.target.negligible_seconds = is_one_call ? 10e-6 : 0;
     return decide(solver_table(), request).plan;
   }
 
@@ -50,7 +51,8 @@ TEST_F(H100, NoKernelIsCompiledWhereCufftIsAtTheFloor) {
 }
 
 TEST_F(H100, LargePrimeFactorsStayAwayFromCufft) {
-  for (const char* text : {"irfft f64 9165x3661 axes=1", "fft c64 1008x33286 axes=1"})
+  for (const char* text :
+       {"irfft f64 9165x3661 axes=1", "fft c64 1008x33286 axes=1", "irfft f32 8650x7758 axes=1"})
     EXPECT_THAT(solver_names(*plan_for(text)), Not(HasSubstr("cufft"))) << text;
 }
 

@@ -44,17 +44,4 @@ std::string checksum_of(const Source& source) {
   return checksum(parts);
 }
 
-std::string_view device_type(DType type) {
-  switch (type) {
-    case DType::f32: return "float";
-    case DType::f64: return "double";
-    case DType::c64: return "Complex<float>";
-    case DType::c128: return "Complex<double>";
-    case DType::i32: return "int";
-    case DType::i64: return "Int64";
-    case DType::boolean: return "bool";
-    default: fail(Status::internal, "no compiled kernel takes {}", name_of(type));
-  }
-}
-
 }  // namespace tilefly::gpu

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/dtype.hpp"
+#include "base/error.hpp"
 #include "gpu/embedded.hpp"
 
 namespace tilefly::gpu {
@@ -27,7 +28,18 @@ Source make_source(std::string text, int architecture);
 std::string checksum_of(const Source& source);
 
 /// As kernels spell it, such as "float" or "Complex<double>". Not for half precision.
-std::string_view device_type(DType type);
+inline std::string_view device_type(DType type) {
+  switch (type) {
+    case DType::f32: return "float";
+    case DType::f64: return "double";
+    case DType::c64: return "Complex<float>";
+    case DType::c128: return "Complex<double>";
+    case DType::i32: return "int";
+    case DType::i64: return "Int64";
+    case DType::boolean: return "bool";
+    default: fail(Status::internal, "no compiled kernel takes {}", name_of(type));
+  }
+}
 
 inline std::string include_line(std::string_view path) {
   return std::string("#include \"").append(path).append("\"\n");

@@ -10,7 +10,7 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr std::size_t no_limit = Target{}.max_workspace_bytes;
+constexpr std::size_t no_limit = SIZE_MAX;
 
 class GraphStaging : public test::OnGpu {
  protected:

@@ -64,7 +64,7 @@ Work complex_line(std::int64_t length, DType complex) {
   const std::int64_t prime = largest_prime_factor(length);
   if (needs_long_bluestein(length, complex)) return {13, 5};
   // Its padded line may all but fill a block.
-  if (prime > largest_direct_prime) return {2 * bytes > 48 * kibibyte ? 4.1 : 2.85, 1};
+  if (prime > largest_direct_prime) return {2 * bytes > 54 * kibibyte ? 4.1 : 2.85, 1};
   if (prime > largest_radix) {
     const int further = (length > longest_common_length ? 1 : 0) + (bytes > large_block_bytes ? 1 : 0);
     return {1.6 + 0.03 * static_cast<double>(prime) + 1.3 * further, 1 + further};

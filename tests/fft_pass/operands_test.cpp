@@ -32,8 +32,8 @@ std::vector<Case> every_feature() {
         "fft c64 2x12x10 axes=1,2 in_valid=5,3+2 out_valid=4+4,10",
         "irfft f32 8x3x14 axes=2,0 in_valid=3+2,2 out_valid=9,1",
         "fft c64 16x6 axes=0,1 centered=in in_valid=7,1 out_strides=1,17 out_function=ramp",
-        ("rfft f64 4x1x18 axes=1,2 in_valid=1,11 in_function=ramp in_strides=0,1,-1 out_valid=1,4 "
-         "out_storage=f16"),
+        "rfft f64 4x1x18 axes=1,2 in_valid=1,11 in_function=ramp in_strides=0,1,-1 out_valid=1,4",
+        "rfft f64 4x1x18 axes=1,2 in_function=ramp in_strides=0,1,-1 out_valid=1,4 out_storage=f16",
         "fft c64 7 axes=none in_function=ramp out_storage=f16",
         "gemm f32 9x8x7 batch=3 b_strides=0,1,7 a_storage=i8 b_storage=f16 c_function=ramp beta=0.5",
         "gemm c128 6x5x8 trans=ct a_valid=4,3+2 b_function=ramp c_valid=2+1,5 c_storage=bf16 beta=0,1",

@@ -116,10 +116,18 @@ class OperandPlans : public testing::Test {
     if (!gpu::toolkit_version()) GTEST_SKIP() << "built without CUDA";
   }
 
-  Request request(const std::string& text) { return api::GeneratedCall(text).request_on(device_); }
+  Request request(const std::string& text) {
+    const api::GeneratedCall generated(text);
+    Request asked = generated.request_on(device_);
+    asked.solver = generated.call().solver;
+    return asked;
+  }
 
   static double seconds(const Request& asked) {
-    return FreePlanner(solver_table(), Effort::estimate).choose(asked.problem, asked.target).value().seconds;
+    return FreePlanner(solver_table(), Effort::estimate)
+        .choose(asked.problem, asked.target, asked.solver)
+        .value()
+        .seconds;
   }
 
   /// Of the plan's kernels. The names of those that are not built in start with tilefly_.
@@ -136,7 +144,7 @@ class OperandPlans : public testing::Test {
 };
 
 TEST_F(OperandPlans, AFunctionCostsItsInstructionsAndItsFurtherBytes) {
-  Request asked = request("fft c64 10000x1000");
+  Request asked = request("fft c64 10000x1000 solver=pass");
   const double plain = seconds(asked);
   const auto with = [&](FusedFunction function) {
     std::get<FftProblem>(asked.problem).operands.front().function = share(std::move(function));

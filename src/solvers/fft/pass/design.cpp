@@ -34,10 +34,11 @@ constexpr std::size_t most_joined_workspace = std::size_t{32} << 20;
 /// Each item of a launch has its counters. This many keep the GPU busy for a millisecond.
 constexpr std::int64_t most_counted_items = 16384;
 
-/// What a thread needs: its values, and a share for twiddles and addresses. A first butterfly of this many
-/// values or more holds more twiddles than that, or else spills.
+/// From this radix on, a first stage needs about twice the usual spare registers for its twiddles.
 constexpr int wide_radix = 31;
 
+/// What a thread needs: its values, and a share for twiddles and addresses. A design that `spills` goes
+/// without the wide radix's extra share, so that it still fits and wisdom can name it.
 int registers_of(const Design& design) {
   constexpr int for_joining = 5;
   constexpr int loop_invariants = 8;

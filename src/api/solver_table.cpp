@@ -68,7 +68,11 @@
   ROW(cublas_solver) \
   ROW(split_product_solver) \
   ROW(split_mma_product_solver) \
+  ROW(residue_product_solver) \
+  ROW(residue_mma_product_solver) \
   ROW(fitted_product_solver) \
+  ROW(bf16x6_product_solver) \
+  ROW(dmma_product_solver) \
   ROW(repacked_product_solver) \
   ROW(plain_product_solver) \
   \

@@ -7,12 +7,14 @@
 namespace tilefly::gpu {
 namespace {
 
-/// The split product scales subnormal values up before it splits them, so its error bound fails if they are
-/// flushed to zero. Its warps on Hopper also trade registers, and would wait for ever for some that a cap had
-/// withheld. build-aux/kernels.mk makes the same exception.
-bool is_split_product(const Source& source) {
+/// These products split or scale subnormal values, so their error bounds fail if those are flushed to zero.
+/// Some of their warps also trade registers, and would wait for ever for those that a cap had withheld.
+/// build-aux/kernels.mk makes the same exception.
+bool is_emulated_product(const Source& source) {
   return std::ranges::any_of(source.headers, [](const EmbeddedSource& header) {
-    return std::string_view(header.path).starts_with("kernels/gemm/split_");
+    const std::string_view path = header.path;
+    return path.starts_with("kernels/gemm/split_") || path.starts_with("kernels/gemm/residue_") ||
+           path.starts_with("kernels/gemm/bf16x6");
   });
 }
 
@@ -27,7 +29,7 @@ void cap_registers(Source& source, int count) {
 Source with_switches(Source source, const KernelSwitches& switches) {
   if (switches.debug) source.options.emplace_back("--device-debug");
   if (switches.line_info) source.options.emplace_back("--generate-line-info");
-  if (is_split_product(source)) return source;
+  if (is_emulated_product(source)) return source;
   if (switches.fast_math) source.options.emplace_back("--use_fast_math");
   if (switches.max_registers != 0) cap_registers(source, switches.max_registers);
   return source;

@@ -29,6 +29,7 @@ struct GpuProfile {
   // What our kernels get from the tensor cores, in half precision.
   Figure mma_rate{};
   Figure wgmma_rate{};
+  Figure dmma_rate{};  ///< In double precision, where that is faster than plain arithmetic.
 
   // How many times its plain rate cuBLAS gets from them.
   Figure half_gain = nominal(10);

@@ -55,10 +55,10 @@ std::vector<gpu::KernelInstance> typical_kernels() {
   const fitted::Work work(
       arranged({.m = 5, .n = 5, .k = 5, .a = dense, .b = dense, .c = dense, .batch = {{9999, 25, 25, 25}}}));
   const gpu::Device device(0, gpu::reference_gpu(75));
-  return {
-      pass::kernel_instance(pass::constants_of(joined, gpu::reference_gpu(75)).shape, DType::f32,
-                            joined.resident_blocks),
-      fitted::instance_of(work, fitted::best_designs(work, {.place = Place::gpu, .device = &device}).at(0))};
+  const fitted::Design design = fitted::best_designs(work, {.place = Place::gpu, .device = &device}).at(0);
+  return {pass::kernel_instance(pass::constants_of(joined, gpu::reference_gpu(75)).shape, DType::f32,
+                                joined.resident_blocks),
+          instance_of(work.looped, fitted::code_of(work, design), kernels::block_threads(design.shape))};
 }
 
 TEST_F(RealNvrtc, CompilesOurKernelsForOtherGpus) {

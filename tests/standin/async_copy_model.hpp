@@ -33,6 +33,12 @@ void start_copy(void* to, const void* from, Site site = Site::here()) {
   started_copies() = new StartedCopy{to, from, Bytes, 0, started_copies()};
 }
 
+template <int Bytes>
+void start_copy_or_zero(void* to, const void* from, bool exists, Site site = Site::here()) {
+  alignas(Bytes) static const char zeros[Bytes]{};
+  start_copy<Bytes>(to, exists ? from : zeros, site);
+}
+
 template <class Value, int Count>
 void store_whole(Value* to, const Vector<Value, Count>& vector, Site site = Site::here()) {
   *require_aligned(reinterpret_cast<Vector<Value, Count>*>(to), site) = vector;

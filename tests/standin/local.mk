@@ -3,8 +3,10 @@ EXTRA_DIST += \
   tests/standin/async_copy_model.hpp \
   tests/standin/compile-kernel \
   tests/standin/hopper_model.hpp \
+  tests/standin/packed_words_model.hpp \
   tests/standin/primitives_model.hpp \
   tests/standin/tensor_core_model.hpp \
+  tests/standin/wgmma_model.hpp \
   tests/standin/with-gpu \
   tests/standin/words_model.hpp
 

@@ -1,4 +1,4 @@
-// The arithmetic of Hopper's tensor cores on half-precision inputs. The 16 products and the old sum are
+// The arithmetic of Hopper's tensor cores. On 16-bit floats, the 16 products and the old sum are
 // exact, and are cut off 25 bits below the largest of them. Their total is cut off to single precision.
 #pragma once
 
@@ -6,8 +6,9 @@
 
 namespace tilefly::standin {
 
-/// 16 deep. A line has 8 values in 16 bytes, and the other 8 `depth_pitch` bytes further on.
-struct HalfMatrix {
+/// 32 bytes deep. A line has 16 of them next to the following line's, and the others `depth_pitch` bytes
+/// further on.
+struct CoreMatrices {
   const char* start;
   int depth_pitch;
 };
@@ -31,7 +32,9 @@ inline constexpr int tensor_depth = 16;
     const FourFloats (&terms)[tensor_depth + 1]) {
   constexpr int exponent_bits = 0x7f800000;
   FourFloats unit = {0x1p-100F, 0x1p-100F, 0x1p-100F, 0x1p-100F};
+  FourFloats plainly{};
   for (const FourFloats& term : terms) {
+    plainly += term;
     const auto power = reinterpret_cast<FourFloats>(reinterpret_cast<FourInts>(term) & exponent_bits);
     unit = power > unit ? power : unit;
   }
@@ -43,13 +46,15 @@ inline constexpr int tensor_depth = 16;
   const FourInts excess = __builtin_convertvector(nearest, FourInts) - total;
   // A true comparison is -1, and one less in a float's bits is one step toward zero.
   const FourInts step = total > 0 ? excess > 0 : excess < 0;
-  return reinterpret_cast<FourFloats>(reinterpret_cast<FourInts>(nearest) + step) * unit;
+  const auto is_finite = (reinterpret_cast<FourInts>(plainly) & exponent_bits) != exponent_bits;
+  return is_finite ? reinterpret_cast<FourFloats>(reinterpret_cast<FourInts>(nearest) + step) * unit
+                   : plainly;
 }
 
 /// Adds to the `count` sums of a thread its part of the product of a's lines, 16 for each warp, with twice
 /// `count` of b's.
 [[gnu::no_sanitize("address", "undefined")]] inline void add_tensor_product(float* sums, int count,
-                                                                            HalfMatrix a, HalfMatrix b,
+                                                                            CoreMatrices a, CoreMatrices b,
                                                                             int thread) {
   constexpr int line_halves = 8;
   const float* const values = values_of_halves();
@@ -74,6 +79,57 @@ inline constexpr int tensor_depth = 16;
     __builtin_memcpy(&terms[tensor_depth], sums + first, sizeof(FourFloats));
     const FourFloats total = truncated_total(terms);
     __builtin_memcpy(sums + first, &total, sizeof total);
+  }
+}
+
+/// The same for unsigned bytes.
+[[gnu::no_sanitize("address", "undefined"), gnu::optimize("O3")]] inline void add_tensor_product(
+    unsigned* sums, int count, CoreMatrices a, CoreMatrices b, int thread) {
+  constexpr int line_bytes = 16;
+  const auto* const rows =
+      reinterpret_cast<const unsigned char*>(a.start) + (thread / 32 * 16 + thread % 32 / 4) * line_bytes;
+  const auto* const columns = reinterpret_cast<const unsigned char*>(b.start) + thread % 4 * 2 * line_bytes;
+  for (int index = 0; index < count; ++index) {
+    const auto* const row = rows + index / 2 % 2 * 8 * line_bytes;
+    const auto* const column = columns + (index / 4 * 8 + index % 2) * line_bytes;
+    int sum = 0;
+    for (int depth = 0; depth < line_bytes; ++depth)
+      sum += row[depth] * column[depth] + row[a.depth_pitch + depth] * column[b.depth_pitch + depth];
+    sums[index] += static_cast<unsigned>(sum);
+  }
+}
+
+/// The same for bf16, given the thread's two lines of a, and its place among the four threads that share
+/// them. The terms have more range than a float, so each sum's are scaled first.
+[[gnu::no_sanitize("address", "undefined"), gnu::optimize("O2")]] inline void add_bfloat_product(
+    float* sums, int count, const unsigned (&rows)[2][8], CoreMatrices b, int place) {
+  const auto value = [](const void* line, int depth) -> double {
+    return __builtin_bit_cast(float, unsigned{static_cast<const unsigned short*>(line)[depth]} << 16);
+  };
+  for (int first = 0; first < count; first += 4) {
+    FourFloats terms[tensor_depth + 1];
+    double scales[4];
+    for (int index = 0; index < 4; ++index) {
+      const char* const column = b.start + (2 * first + 2 * place + index % 2) * 16;
+      double exact[tensor_depth + 1];
+      double largest = 0x1p-300;
+      for (int depth = 0; depth <= tensor_depth; ++depth) {
+        exact[depth] = depth == tensor_depth ? sums[first + index]
+                                             : value(rows[index / 2], depth) *
+                                                   value(column + depth / 8 * b.depth_pitch, depth % 8);
+        largest = __builtin_fabs(exact[depth]) > largest ? __builtin_fabs(exact[depth]) : largest;
+      }
+      scales[index] =
+          largest > 0x1p300
+              ? 1
+              : __builtin_bit_cast(double, __builtin_bit_cast(unsigned long long, largest) >> 52 << 52);
+      const double inverse = 1 / scales[index];
+      for (int depth = 0; depth <= tensor_depth; ++depth)
+        terms[depth][index] = static_cast<float>(exact[depth] * inverse);
+    }
+    const FourFloats total = truncated_total(terms);
+    for (int index = 0; index < 4; ++index)
+      sums[first + index] = static_cast<float>(total[index] * scales[index]);
   }
 }
 

@@ -40,6 +40,22 @@ TILEFLY_DEVICE_INLINE void start_copy(void* to, const void* from) {
 #endif
 }
 
+/// The same if the source `exists`. Otherwise it is not read, and the target gets zeros. It needs compute
+/// capability 8.0.
+template <int Bytes>
+TILEFLY_DEVICE_INLINE void start_copy_or_zero(void* to, const void* from, bool exists) {
+#define TILEFLY_COPY(cache)                                                             \
+  asm volatile("{.reg .pred p; setp.eq.u32 p, %3, 0; cp.async." cache                   \
+               ".shared.global.L2::128B [%0], [%1], %2, p;}" ::"r"(shared_address(to)), \
+               "l"(from), "n"(Bytes), "r"(exists ? 1 : 0))
+  if constexpr (Bytes == 16) {
+    TILEFLY_COPY("cg");
+  } else {
+    TILEFLY_COPY("ca");
+  }
+#undef TILEFLY_COPY
+}
+
 /// A store to device memory in one access. The compiler would split it, since its values are computed one by
 /// one.
 template <class Value, int Count>

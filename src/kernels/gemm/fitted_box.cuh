@@ -62,9 +62,10 @@ class BoxMover {
   }
 
   /// c = alpha sums + beta c, where shared memory has `Copies` tiles that add up to the sums.
-  template <int Copies>
-  TILEFLY_DEVICE_INLINE void store(const Value* shared, Factors<Value> factors) const {
-    if (moves_in_pieces()) return store_pieces<Copies>(shared, factors);
+  template <int Copies, class Epilogue>
+  TILEFLY_DEVICE_INLINE void store(const Value* shared, Factors<Value> factors,
+                                   const Epilogue& epilogue) const {
+    if (Epilogue::is_plain && moves_in_pieces()) return store_pieces<Copies>(shared, factors);
     constexpr int in_flight = count < 4 * Threads ? 1 : 4;  // Loads of the old c.
     TILEFLY_KEEP_LOOP
     for (unsigned first = thread_index(); first < count; first += in_flight * Threads) {
@@ -77,8 +78,8 @@ class BoxMover {
       for (int index = 0; index < in_flight; ++index) {
         if (wanted(index)) sums[index] = total<1, Copies>(shared, first + index * Threads).values[0];
       }
-      apply_factors(sums, factors, wanted, place);
-      store_results(sums, wanted, place);
+      apply_factors(sums, factors, wanted, place, epilogue);
+      store_results(sums, wanted, place, epilogue);
     }
   }
 
@@ -168,7 +169,7 @@ class BoxMover {
       const Piece sums = total<width, Copies>(shared, element);
       TILEFLY_UNROLL
       for (int index = 0; index < width; ++index)
-        update_output(old[piece].values[index], sums.values[index], factors);
+        update_output(&old[piece].values[index], sums.values[index], factors);
       store_whole(address(element), old[piece]);
     });
   }

@@ -123,7 +123,8 @@ class FittedBlock {
     move_to(member_role, index[member_role], arguments.batch.length);
   }
 
-  TILEFLY_DEVICE_INLINE void run() {
+  template <class Epilogue>
+  TILEFLY_DEVICE_INLINE void run(const Epilogue& epilogue) {
     const Factors<Value> factors = factors_of<Value>(product_);
     Patch<Value, Shape> patch;
     if (!is_zero(factors.alpha)) multiply(patch);
@@ -135,7 +136,7 @@ class FittedBlock {
     constexpr int copies = copies_of_c(Shape);
     BoxMover<Value, Shape.c, threads>(static_cast<Value*>(product_.c) + partial_ * arguments_.partial_stride,
                                       strides, place_)
-        .template store<copies>(stage(0), factors);
+        .template store<copies>(stage(0), factors, epilogue);
   }
 
  private:
@@ -198,5 +199,10 @@ class FittedBlock {
   TilePlace place_{};
   unsigned partial_ = 0;
 };
+
+template <class Value, FittedShape Shape, class Epilogue>
+TILEFLY_DEVICE_INLINE void multiply_fitted(const FittedArguments& arguments, const Epilogue& epilogue) {
+  FittedBlock<Value, Shape>(arguments).run(epilogue);
+}
 
 }  // namespace tilefly::kernels

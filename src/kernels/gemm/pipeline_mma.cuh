@@ -43,8 +43,7 @@ class WarpSums {
 
   /// The whole block calls it, once the ring is free.
   TILEFLY_DEVICE_INLINE void exchange(typename Format::Accumulator& sums) const {
-    static_assert(half_sums * Block::threads * sizeof(Sum) <= Block::scratch_offset,
-                  "a warpgroup may use its scratch while the other still reads these");
+    static_assert(half_sums * Block::threads * sizeof(Sum) <= Block::shared_bytes);
     auto* const shared = reinterpret_cast<Sum*>(shared_memory());
     const auto sum_at = [&](int row, int index) {
       return Format::combine(promoted_[row][index], others_[row][index]);
@@ -56,9 +55,9 @@ class WarpSums {
     sync_block();
     TILEFLY_UNROLL
     for (int sum = 0; sum < 2 * half_sums; ++sum) {
-      const int index = accumulator_index(sum) % half_sums;
-      const bool is_own = accumulator_index(sum) / half_sums == warp_ % 2;
-      sums[sum] = is_own ? sum_at(0, index) : shared[index * Block::threads + thread_index()];
+      const int index = sum % half_sums;
+      sums[sum] =
+          sum / half_sums == warp_ % 2 ? sum_at(0, index) : shared[index * Block::threads + thread_index()];
     }
   }
 
@@ -96,13 +95,16 @@ class MmaSync {
  public:
   using Block = MmaSyncBlock<Layout>;
 
-  /// Calls consume(warpgroup, is_packed, main loop) in each thread.
+  /// Calls consume(warpgroup, main loop, what takes its place past the last tile) in each thread.
   template <class Consume>
-  TILEFLY_DEVICE_INLINE static void run(const typename Format::Arguments& arguments, Consume consume) {
-    const bool is_packed = Format::is_packed(arguments);
-    consume(thread_index() / warpgroup_threads, is_packed, [&](Tile tile, Sums& sums) {
-      main_loop(panels_of<Layout>(arguments, tile), arguments.steps, sums);
-    });
+  TILEFLY_DEVICE_INLINE static void run(const typename Format::Arguments& arguments, unsigned /*layers*/,
+                                        Consume consume) {
+    consume(
+        thread_index() / warpgroup_threads,
+        [&](TileIndex tile, Sums& sums) {
+          main_loop(panels_of<Layout>(arguments, tile), arguments.steps, sums);
+        },
+        [] {});
   }
 
  private:

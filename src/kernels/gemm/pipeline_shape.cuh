@@ -13,6 +13,13 @@ inline constexpr int consumer_warpgroups = 2;
 inline constexpr int warpgroup_lines = 64;
 inline constexpr int consumer_threads = consumer_warpgroups * warpgroup_threads;
 
+/// A thread's part of a 64 x 128 product. Lane l of the warpgroup's warp w holds, at index i, the row
+/// 16 w + l / 4 + 8 (i / 2 % 2) and the column 8 (i / 4) + 2 (l % 4) + i % 2.
+using Accumulator = float[64];
+
+/// The same for 64 x 256.
+using IntegerAccumulator = unsigned[128];
+
 /// A line's share of a slice: one row of the tensor cores' core matrices, whatever the element type.
 inline constexpr int slice_line_bytes = 16;
 
@@ -30,44 +37,38 @@ struct PanelLayout {
   static constexpr int step_bytes = StepSlices * slice_bytes;
 };
 
-/// Where a line lies in its panel. Even lines go before odd ones in each run of 16, so that the tensor cores
-/// hand each thread neighbouring rows and columns, and all four parts of a complex output.
-TILEFLY_INLINE constexpr int position_in_panel(int line) {
-  return line / 16 * 16 + line % 2 * 8 + line % 16 / 2;
-}
-
-/// What packing found out about a line, such as its scale. Each format gives it its own meaning.
-using LineRecord = int;
-
-/// One operand in the workspace, for each member of the batch in turn.
+/// One operand in the workspace. A layer is one product of panels, such as a member of the batch.
 struct PackedOperand {
   char* panels;
-  LineRecord* records;
-  Int64 panel_count;  ///< Of one member.
-  Int64 members;      ///< 1 if the whole batch shares it.
+  unsigned panel_count;  ///< Of one layer.
+  unsigned sharing;      ///< How many layers in a row use the same panels.
 };
 
+/// The number of a layer's panel among all that are packed.
+TILEFLY_INLINE Int64 panel_number(const PackedOperand& operand, unsigned layer, unsigned panel) {
+  return Int64{layer / operand.sharing} * operand.panel_count + panel;
+}
+
 /// Wgmma's block has a further warpgroup, the producer. Its shared memory is a ring of stages with a step of
-/// both panels each, then the consumers' scratch, then two barriers for each stage.
+/// both panels each, and then two barriers for each stage.
 template <class Layout>
 struct WgmmaBlock {
   static constexpr int threads = consumer_threads + warpgroup_threads;
+  static constexpr int cluster_blocks = Layout::multicasts ? 2 : 1;
   static constexpr int stage_bytes = Layout::A::step_bytes + Layout::B::step_bytes;
-  static constexpr int scratch_offset = Layout::stages * stage_bytes;
-  static constexpr int barrier_offset = scratch_offset + consumer_warpgroups * Layout::scratch_bytes;
+  static constexpr int barrier_offset = Layout::stages * stage_bytes;
   static constexpr int shared_bytes = barrier_offset + 2 * Layout::stages * sizeof(Uint64);
 };
 
-/// MmaSync's stages are half a step deep, so that the ring fits the 99 KiB of the smallest such GPUs. The
-/// scratch overlays the ring's far end.
+/// MmaSync's stages are half a step deep, so that the ring fits the 99 KiB of the smallest such GPUs.
 template <class Layout>
 struct MmaSyncBlock {
   static constexpr int threads = consumer_threads;
+  static constexpr int cluster_blocks = 1;
   static constexpr int step_stages = 2;
   static constexpr int a_bytes = Layout::A::step_bytes / step_stages;
   static constexpr int b_bytes = Layout::B::step_bytes / step_stages;
   static constexpr int shared_bytes = Layout::stages * (a_bytes + b_bytes);
-  static constexpr int scratch_offset = shared_bytes - consumer_warpgroups * Layout::scratch_bytes;
 };
 
 }  // namespace tilefly::kernels

@@ -1,9 +1,13 @@
 // The pipeline's main loop on Hopper. Its warps are specialised: one thread of the producer warpgroup fills a
 // ring of stages by bulk copies, so that one tile's panels arrive while the last one's outputs leave.
+//
+// The two blocks of a cluster may take neighbouring tiles. Each then copies half of the panel that they
+// share, to both, which saves traffic from L2 and with it power.
 #pragma once
 
 #include "kernels/gemm/hopper.cuh"
 #include "kernels/gemm/pipeline.cuh"
+#include "kernels/gemm/wgmma.cuh"
 
 namespace tilefly::kernels {
 
@@ -14,22 +18,29 @@ class StageRing {
   TILEFLY_DEVICE_INLINE void initialize() {
     for (int stage = 0; stage < Layout::stages; ++stage, advance()) {
       initialize_barrier(full(), 1);
-      initialize_barrier(empty(), consumer_threads / warp_threads);
+      initialize_barrier(empty(), Block::cluster_blocks * consumer_threads / warp_threads);
     }
   }
 
-  TILEFLY_DEVICE_INLINE void fill(const char* a, const char* b) const {
-    wait_for_phase(empty(), parity_ ^ 1);
+  /// `partner` has the panels of the cluster's other block.
+  TILEFLY_DEVICE_INLINE void fill(TilePanels own, TilePanels partner, int step) const {
+    wait_until_empty();
     arrive_expecting(full(), Block::stage_bytes);
-    copy_in_bulk(shared_memory() + a_offset(), a, Layout::A::step_bytes, full());
-    copy_in_bulk(shared_memory() + b_offset(), b, Layout::B::step_bytes, full());
+    copy<Layout::A::step_bytes>(a_offset(), own.a, own.a == partner.a, step);
+    copy<Layout::B::step_bytes>(b_offset(), own.b, own.b == partner.b, step);
   }
 
+  TILEFLY_DEVICE_INLINE void wait_until_empty() const { wait_for_phase(empty(), parity_ ^ 1); }
   TILEFLY_DEVICE_INLINE void wait_until_full() const { wait_for_phase(full(), parity_); }
 
   /// Every consumer warp calls this when it is done with the stage.
   TILEFLY_DEVICE_INLINE void release() const {
-    if (thread_index() % warp_threads == 0) arrive_at(empty());
+    const int lane = thread_index() % warp_threads;
+    if constexpr (Layout::multicasts) {
+      if (lane < Block::cluster_blocks) arrive_in_block(lane, empty());
+    } else {
+      if (lane == 0) arrive_at(empty());
+    }
   }
 
   TILEFLY_DEVICE_INLINE void advance() {
@@ -43,6 +54,15 @@ class StageRing {
 
  private:
   using Block = WgmmaBlock<Layout>;
+
+  template <int Bytes>
+  TILEFLY_DEVICE_INLINE void copy(int offset, const char* panel, bool is_shared, int step) const {
+    char* const to = shared_memory() + offset;
+    const char* const from = panel + Int64{step} * Bytes;
+    if (!Layout::multicasts || !is_shared) return copy_in_bulk(to, from, Bytes, full());
+    const int half = static_cast<int>(block_index() % 2) * (Bytes / 2);
+    multicast_in_bulk(to + half, from + half, Bytes / 2, full());
+  }
 
   [[nodiscard]] TILEFLY_DEVICE_INLINE Barrier* full() const {
     return reinterpret_cast<Barrier*>(shared_memory() + Block::barrier_offset) + stage_;
@@ -64,41 +84,56 @@ class Wgmma {
  public:
   using Block = WgmmaBlock<Layout>;
 
-  /// Calls consume(warpgroup, is_packed, main loop) in each consumer thread.
+  /// Calls consume(warpgroup, main loop, what takes its place past the last tile) in each consumer thread.
   template <class Consume>
-  TILEFLY_DEVICE_INLINE static void run(const Arguments& arguments, Consume consume) {
+  TILEFLY_DEVICE_INLINE static void run(const Arguments& arguments, unsigned layers, Consume consume) {
     if (thread_index() == 0) StageRing<Layout>().initialize();
     sync_block();
-    const bool is_packed = Format::is_packed(arguments);
+    if constexpr (Layout::multicasts) {
+      announce_barriers();
+      wait_cluster();
+    }
     // The shuffle shows the compiler that a warp's threads agree. Only then does it keep the ring's addresses
     // in the uniform registers that wgmma takes them from.
     const int warpgroup = shuffle(thread_index() / warpgroup_threads, 0);
+    StageRing<Layout> ring;
     if (warpgroup == consumer_warpgroups) {
       shrink_registers<producer_registers>();
-      if (is_packed && thread_index() % warpgroup_threads == 0) produce(arguments);
+      if (thread_index() % warpgroup_threads == 0) produce(ring, arguments, layers);
     } else {
       grow_registers<consumer_registers>();
-      StageRing<Layout> ring;
-      consume(warpgroup, is_packed,
-              [&](Tile, Sums& sums) { main_loop(ring, arguments.steps, warpgroup, sums); });
+      consume(
+          warpgroup, [&](TileIndex, Sums& sums) { main_loop(ring, arguments.steps, warpgroup, sums); },
+          [&] {
+            for (int step = 0; step < arguments.steps; ++step, ring.advance()) {
+              ring.wait_until_full();
+              sync_warp();
+              ring.release();
+            }
+          });
     }
   }
 
  private:
   // Three accumulators of 64 sums take 192 registers, so the producer hands over most of its own.
-  static constexpr int producer_registers = 24;
-  static constexpr int consumer_registers = 240;
+  static constexpr int producer_registers = 40;
+  static constexpr int consumer_registers = 232;
   static constexpr int sum_count = B::lines / 2;
 
-  TILEFLY_DEVICE_INLINE static void produce(const Arguments& arguments) {
-    StageRing<Layout> ring;
-    const Int64 a_bytes = Int64{arguments.steps} * A::step_bytes;
-    for_each_tile(arguments, [&](Tile tile) {
-      const TilePanels panels = panels_of<Layout>(arguments, tile);
-      for (Int64 a = 0, b = 0; a < a_bytes; a += A::step_bytes, b += B::step_bytes, ring.advance()) {
-        ring.fill(panels.a + a, panels.b + b);
-      }
+  TILEFLY_DEVICE_INLINE static void produce(StageRing<Layout>& ring, const Arguments& arguments,
+                                            unsigned layers) {
+    for_each_tile<Block::cluster_blocks>(arguments, layers, [&](unsigned index, unsigned tiles) {
+      const auto panels = [&](unsigned number) {
+        return panels_of<Layout>(arguments, tile_at(arguments, number < tiles ? number : tiles - 1));
+      };
+      const TilePanels own = panels(index);
+      const TilePanels partner = Layout::multicasts ? panels(index ^ 1) : TilePanels{};
+      TILEFLY_KEEP_LOOP
+      for (int step = 0; step < arguments.steps; ++step, ring.advance()) ring.fill(own, partner, step);
     });
+    // The block's barriers must last until its partner's consumers have released every stage.
+    for (int stage = 0; Layout::multicasts && stage < Layout::stages; ++stage, ring.advance())
+      ring.wait_until_empty();
   }
 
   TILEFLY_DEVICE_INLINE static void main_loop(StageRing<Layout>& ring, int steps, int warpgroup, Sums& sums) {
@@ -108,12 +143,15 @@ class Wgmma {
     Sums promoted{};
     Sums leading{};  // What one step adds to `promoted`.
     Sums others{};
+    StageRing<Layout> before = ring;
     for (int step = 0; step < steps; ++step, ring.advance()) {
       const auto a = first_a + (ring.a_offset() + own_lines);
       const auto b = first_b + ring.b_offset();
       ring.wait_until_full();
-      if constexpr (Format::promotes) fence_registers(leading);
-      fence_registers(others);
+      if constexpr (Format::promotes) {
+        fence_registers(leading);
+        fence_registers(others);
+      }
       wgmma_fence();
       if constexpr (Format::promotes) {
         TILEFLY_UNROLL
@@ -138,14 +176,24 @@ class Wgmma {
         TILEFLY_UNROLL
         for (int index = 0; index < sum_count; ++index) promoted[index] += leading[index];
         fence_registers(promoted);
+        wgmma_wait<0>();
+        ring.release();
+        fence_registers(others);
+      } else {
+        // With nothing to promote, a step is queued before the last one ends.
+        wgmma_wait<1>();
+        if (step > 0) before.release();
+        before = ring;
       }
+    }
+    if constexpr (!Format::promotes) {
       wgmma_wait<0>();
-      ring.release();
+      before.release();
       fence_registers(others);
     }
     TILEFLY_UNROLL
     for (int sum = 0; sum < sum_count; ++sum) {
-      sums[sum] = Format::combine(promoted[accumulator_index(sum)], others[accumulator_index(sum)]);
+      sums[sum] = Format::combine(promoted[sum], others[sum]);
     }
   }
 };

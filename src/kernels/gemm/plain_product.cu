@@ -1,87 +1,12 @@
-// Products in plain arithmetic, for every type, layout and batch.
-#include "kernels/gemm/plain_tile.cuh"
-#include "kernels/gemm/warp_sum.cuh"
+// The plain products that are built in: those without a fused store.
+#include "kernels/gemm/plain_product.cuh"
 
 namespace tilefly::kernels {
 
-template <class Input, class Output>
-TILEFLY_DEVICE_INLINE void multiply_plainly(const PlainArguments& arguments) {
-  constexpr PlainShape shape = plain_shape(sizeof(Input));
-  const Int64 row_tiles = tiles_over(arguments.product.a.lines, shape.rows);
-  const Int64 tiles_each = row_tiles * tiles_over(arguments.product.b.lines, shape.columns);
-  for (Int64 tile = block_index(); tile < tiles_each * arguments.members; tile += block_count()) {
-    const Corner corner{tile % row_tiles * shape.rows, tile % tiles_each / row_tiles * shape.columns};
-    const Int64 member = tile / tiles_each;
-    multiply_plain_tile<Input>(
-        looked_up(product_in_batch<Input, Output>(arguments, member)), member, corner, thread_index(),
-        shared_memory(), [] { sync_block(); }, NoEpilogue<Output>{});
+#define TILEFLY_PLAIN_PRODUCT(name, Input, Output)            \
+  TILEFLY_KERNEL(name, PlainArguments, plain_threads, 2) {    \
+    multiply_plainly<Input>(arguments, NoEpilogue<Output>{}); \
   }
-}
-
-/// c = alpha sums + beta c, where `term(product, index, row, column, number)` gives the terms of each sum. If
-/// alpha is 0 it is not called.
-template <class Input, class Output, class Term>
-TILEFLY_DEVICE_INLINE void add_up_outputs(const UpdateArguments& arguments, Term term) {
-  using Value = Widened<Output>;
-  const PlainArguments& whole = arguments.whole;
-  const Factors<Value> factors = factors_of<Value>(whole.product);
-  const Int64 rows = whole.product.a.lines;
-  const Int64 columns = whole.product.b.lines;
-  const Int64 count = rows * columns * whole.members;
-  const int lane = thread_index() % arguments.lanes;
-  const Int64 block_outputs = plain_threads / arguments.lanes;
-  for (Int64 first = block_index() * block_outputs; first < count; first += block_count() * block_outputs) {
-    const Int64 index = first + thread_index() / arguments.lanes;
-    const bool is_inside = index < count;
-    const Int64 row = index % rows;
-    const Int64 column = index / rows % columns;
-    const Product product =
-        looked_up(product_in_batch<Input, Output>(whole, is_inside ? index / rows / columns : 0));
-    const int terms = is_inside && !is_zero(factors.alpha) ? arguments.partials : 0;
-    Value sum{};
-    TILEFLY_KEEP_LOOP
-    for (int start = lane; start < terms; start += terms_in_flight * arguments.lanes) {
-      Value group{};
-      TILEFLY_UNROLL
-      for (int load = 0; load < terms_in_flight; ++load) {
-        const int number = start + load * arguments.lanes;
-        group = group + (number < terms ? term(product, index, row, column, number) : Value{});
-      }
-      sum = sum + group;
-    }
-    sum = sum_over_lanes(sum, arguments.lanes);
-    if (is_inside && lane == 0) update_output(*output_at<Output>(product, row, column), sum, factors);
-  }
-}
-
-template <class Output>
-TILEFLY_DEVICE_INLINE void update_from_sums(const UpdateArguments& arguments) {
-  using Value = Widened<Output>;
-  const Product& first = arguments.whole.product;
-  const Int64 count = first.a.lines * first.b.lines * arguments.whole.members;
-  add_up_outputs<Value, Output>(arguments, [&](const Product&, Int64 index, Int64, Int64, int partial) {
-    return static_cast<const Value*>(first.a.data)[index + partial * count];
-  });
-}
-
-/// A dot product for each output, straight from the caches. Tiles would leave most of the GPU idle on a small
-/// product.
-template <class Value>
-TILEFLY_DEVICE_INLINE void multiply_by_dots(const UpdateArguments& arguments) {
-  add_up_outputs<Value, Value>(
-      arguments, [](const Product& product, Int64, Int64 row, Int64 column, int depth) {
-        const auto element = [&](const Operand& operand, Int64 line) {
-          const Int64 offset = line * operand.line_stride + depth * operand.depth_stride;
-          return conjugate_if(operand.conjugate, static_cast<const Value*>(operand.data)[offset]);
-        };
-        Value term{};
-        add_product(term, element(product.a, row), element(product.b, column));
-        return term;
-      });
-}
-
-#define TILEFLY_PLAIN_PRODUCT(name, Input, Output) \
-  TILEFLY_KERNEL(name, PlainArguments, plain_threads, 2) { multiply_plainly<Input, Output>(arguments); }
 
 TILEFLY_PLAIN_PRODUCT(plain_product_f32_f32, float, float)
 TILEFLY_PLAIN_PRODUCT(plain_product_f64_f64, double, double)
@@ -92,8 +17,10 @@ TILEFLY_PLAIN_PRODUCT(plain_product_f16_f32, Float16, float)
 TILEFLY_PLAIN_PRODUCT(plain_product_bf16_bf16, BFloat16, BFloat16)
 TILEFLY_PLAIN_PRODUCT(plain_product_bf16_f32, BFloat16, float)
 
-#define TILEFLY_UPDATE(name, Output) \
-  TILEFLY_KERNEL(name, UpdateArguments, plain_threads, 1) { update_from_sums<Output>(arguments); }
+#define TILEFLY_UPDATE(name, Output)                        \
+  TILEFLY_KERNEL(name, UpdateArguments, plain_threads, 1) { \
+    update_from_sums(arguments, NoEpilogue<Output>{});      \
+  }
 
 TILEFLY_UPDATE(update_f32, float)
 TILEFLY_UPDATE(update_f64, double)
@@ -102,8 +29,10 @@ TILEFLY_UPDATE(update_c128, Complex<double>)
 TILEFLY_UPDATE(update_f16, Float16)
 TILEFLY_UPDATE(update_bf16, BFloat16)
 
-#define TILEFLY_DOTS(name, Value) \
-  TILEFLY_KERNEL(name, UpdateArguments, plain_threads, 1) { multiply_by_dots<Value>(arguments); }
+#define TILEFLY_DOTS(name, Value)                           \
+  TILEFLY_KERNEL(name, UpdateArguments, plain_threads, 1) { \
+    multiply_by_dots(arguments, NoEpilogue<Value>{});       \
+  }
 
 TILEFLY_DOTS(dots_f32, float)
 TILEFLY_DOTS(dots_f64, double)

@@ -36,16 +36,37 @@ TILEFLY_INLINE constexpr PlainShape plain_shape(int input_bytes) {
 /// An array has up to 8 axes, of which a vector uses 1.
 inline constexpr int most_batch_axes = 7;
 
+/// Which squares of c a launch computes, as an earlier kernel has decided. With alpha = 0 it is all of them.
+struct Selection {
+  const unsigned* flags;  ///< One for each square, down the columns. Null selects all.
+  int shift;              ///< A square's side is 2^shift, and no tile crosses its edges.
+  Int64 column_stride;
+  Int64 member_stride;
+};
+
+/// The shift of a selection that takes or leaves whole members.
+inline constexpr int whole_member_shift = 62;
+
+TILEFLY_INLINE bool is_selected(const Selection& selection, Int64 member, Corner corner) {
+  return selection.flags == nullptr ||
+         selection.flags[(corner.row >> selection.shift) +
+                         (corner.column >> selection.shift) * selection.column_stride +
+                         member * selection.member_stride] != 0;
+}
+
 struct PlainArguments {
   Product product;
   Batch batch[most_batch_axes];  ///< Innermost first.
   Int64 members;
+  Int64 missing_depth;  ///< What the last member lacks, where the members are the parts of a split-k.
+  Selection selection;
 };
 
 /// For a batch with at most so many `Axes`.
 template <class Input, class Output, int Axes = most_batch_axes>
 TILEFLY_INLINE Product product_in_batch(const PlainArguments& arguments, Int64 member) {
   Product product = arguments.product;
+  if (member + 1 == arguments.members) product.depth -= arguments.missing_depth;
   TILEFLY_UNROLL
   for (int number = 0; number < Axes; ++number) {
     if (member == 0) break;

@@ -1,5 +1,4 @@
-// A tile of a product in plain arithmetic, for any type and strides. It is the whole of the plain kernels,
-// and the split product's fallback.
+// A tile of a product in plain arithmetic, for any type and strides.
 #pragma once
 
 #include "kernels/common/primitives.cuh"
@@ -89,12 +88,12 @@ class PlainPanel {
   Input fetched_[share]{};
 };
 
-/// Computes and stores the tile that starts at `corner` of a batch's `member`. plain_threads threads call it
-/// together, and `sync` is a barrier for just them.
-template <class Input, class Sync, class Epilogue>
-TILEFLY_DEVICE_INLINE void multiply_plain_tile(const Product& product, Int64 member, Corner corner,
-                                               int thread, char* shared, Sync sync,
+/// The block computes and stores the tile that starts at `corner`.
+template <class Input, class Epilogue>
+TILEFLY_DEVICE_INLINE void multiply_plain_tile(const Product& product, Corner corner,
                                                const Epilogue& epilogue) {
+  const int thread = thread_index();
+  char* const shared = shared_memory();
   using Output = typename Epilogue::Output;
   using Value = Widened<Input>;
   constexpr PlainShape shape = plain_shape(sizeof(Input));
@@ -115,7 +114,7 @@ TILEFLY_DEVICE_INLINE void multiply_plain_tile(const Product& product, Int64 mem
   while (depth_left > 0) {
     a.store_shared();
     b.store_shared();
-    sync();
+    sync_block();
     depth_left -= plain_depth;
     a.fetch(depth_left);
     b.fetch(depth_left);
@@ -130,7 +129,7 @@ TILEFLY_DEVICE_INLINE void multiply_plain_tile(const Product& product, Int64 mem
         add_product(sums[index], left[index % patch], right[index / patch]);
       }
     }
-    sync();
+    sync_block();
   }
 
   const auto row = [&](int index) {
@@ -143,10 +142,8 @@ TILEFLY_DEVICE_INLINE void multiply_plain_tile(const Product& product, Int64 mem
     return row(index) < product.a.lines && column(index) < product.b.lines;
   };
   const auto place = [&](int index) { return output_at<Output>(product, row(index), column(index)); };
-  apply_factors(sums, factors, wanted, place);
-  apply_epilogue(
-      sums, wanted, [&](int index) { return OutputIndex{member, row(index), column(index)}; }, epilogue);
-  store_results(sums, wanted, place);
+  apply_factors(sums, factors, wanted, place, epilogue);
+  store_results(sums, wanted, place, epilogue);
 }
 
 }  // namespace tilefly::kernels

@@ -1,19 +1,32 @@
 // The split product as a Format of the pipeline; split_layout.cuh has the idea. Most of it is the guard: sums
-// that plain arithmetic would get noticeably better are computed again in plain arithmetic.
+// that plain arithmetic would get noticeably better are computed again, one by one or by the next kernel.
 #pragma once
 
 #include "kernels/gemm/hopper.cuh"
+#include "kernels/gemm/packed_words.cuh"
 #include "kernels/gemm/pipeline.cuh"
-#include "kernels/gemm/plain_tile.cuh"
 #include "kernels/gemm/split_layout.cuh"
+#include "kernels/gemm/update.cuh"
 #include "kernels/gemm/warp_sum.cuh"
 
 namespace tilefly::kernels {
 
-static_assert(plain_threads == warpgroup_threads,
-              "a warpgroup computes its part of a tile plainly on its own");
-static_assert(plain_shape(sizeof(Complex<float>)).shared_bytes <= SplitLayout::scratch_bytes,
-              "complex and real tiles use the same shared memory");
+// By position_in_panel, a thread has the sums of 2 neighbouring lines of a with a quarter of b's lines, which
+// come in runs of 4. Here, sum number 2 column + row belongs to the thread's `row` and its `column`.
+inline constexpr int column_run = 4;
+
+/// The first of a thread's two lines of a, from its warpgroup's first.
+TILEFLY_DEVICE_INLINE int first_row_line(int thread) { return thread / column_run * 2; }
+
+TILEFLY_DEVICE_INLINE int column_line(int thread, int column) {
+  return (column / column_run * column_run + thread % column_run) * column_run + column % column_run;
+}
+
+/// Where the tensor cores' accumulator has that sum.
+TILEFLY_DEVICE_INLINE constexpr int accumulator_index(int sum) {
+  const int column = sum / 2;
+  return column / column_run * 8 + column % 2 * 4 + sum % 2 * 2 + column / 2 % 2;
+}
 
 inline constexpr int thread_columns = panel_lines / column_run;
 
@@ -56,39 +69,42 @@ class TileRecords {
 /// Tiny entries lose up to about 2^-21 a term. That is a few roundings of a scaled sum of this much a term.
 inline constexpr float least_trusted_term = 4;
 
-/// Whether plain arithmetic might do noticeably better on this scaled sum, which makes it suspect.
+TILEFLY_DEVICE_INLINE int exponent_of(LineRecord row, LineRecord column) {
+  return (row >> line_exponent_shift) + (column >> line_exponent_shift);
+}
+
+/// Whether plain arithmetic might do noticeably better on this scaled sum, which makes it suspect. Inf and
+/// NaN come out right by themselves, unless an Inf meets a tiny entry that has become 0.
 TILEFLY_DEVICE_INLINE bool is_suspect(float sum, LineRecord row, LineRecord column, float least_trusted) {
   const int either = row | column;
   const int both = row & column;
-  const bool lost_integers = (both & line_is_wide_integers) != 0 ||
-                             ((both & line_is_integers) != 0 && (either & line_is_huge_integers) != 0);
-  const bool lost_tiny = (either & line_has_tiny_entry) != 0 && fabsf(sum) < least_trusted;
-  return (either & line_is_not_finite) != 0 ||
-         ((both & line_is_nonzero) != 0 && (lost_integers || lost_tiny));
+  const int octave =
+      static_cast<int>((same_bits<unsigned>(sum) & float_magnitude_mask) >> float_fraction_bits) - float_bias;
+  const bool lost_integers = (both & line_is_wide_integers) != 0 &&
+                             (sum == 0 || octave + exponent_of(row, column) <= float_fraction_bits);
+  const bool lost_tiny = (either & line_has_tiny_entry) != 0 && !(fabsf(sum) >= least_trusted);
+  return (both & line_is_nonzero) != 0 && ((either & line_is_one_hot) != 0 || lost_integers || lost_tiny);
 }
 
 /// False only if none of the warp's sums is suspect, which is nearly always, and far quicker to tell.
 TILEFLY_DEVICE_INLINE bool warp_may_have_suspects(const Accumulator& sums, const TileRecords& records,
                                                   float least_trusted) {
-  if (records.warp_has(line_is_not_finite | line_is_wide_integers)) return true;
+  if (records.warp_has(line_is_one_hot | line_is_wide_integers)) return true;
   if (!records.warp_has(line_has_tiny_entry)) return false;
-  float least = least_trusted;
+  bool are_trusted = true;
   TILEFLY_UNROLL
-  for (const float sum : sums) least = fminf(least, fabsf(sum));
-  return lanes_where(least < least_trusted) != 0;
+  for (const float sum : sums) are_trusted &= fabsf(sum) >= least_trusted;
+  return lanes_where(!are_trusted) != 0;
 }
 
 TILEFLY_DEVICE_INLINE void unscale(Accumulator& sums, const TileRecords& records, int thread) {
-  const auto exponent = [](LineRecord row, LineRecord column) {
-    return (row >> line_exponent_shift) + (column >> line_exponent_shift);
-  };
   if (records.warp_has(line_has_far_exponent)) {
     records.for_each_sum(thread, [&](int sum, LineRecord row, LineRecord column) {
-      sums[sum] = ldexpf(sums[sum], exponent(row, column));
+      sums[sum] = ldexpf(sums[sum], exponent_of(row, column));
     });
   } else {
     records.for_each_sum(thread, [&](int sum, LineRecord row, LineRecord column) {
-      sums[sum] *= power_of_two(exponent(row, column));
+      sums[sum] *= power_of_two(exponent_of(row, column));
     });
   }
 }
@@ -131,10 +147,10 @@ class ThreadOutputs {
   static constexpr int count = 2 * thread_columns / sums_each;
   static constexpr Uint64 all = ~Uint64{0} >> (64 - count);
 
-  /// `corner` is the warpgroup's first output in a batch's `member`.
-  TILEFLY_DEVICE_INLINE ThreadOutputs(const Product& product, unsigned member, Corner corner, int thread,
+  /// `corner` is the warpgroup's first output.
+  TILEFLY_DEVICE_INLINE ThreadOutputs(const Product& product, Corner corner, int thread,
                                       const Epilogue& epilogue)
-      : product_(product), member_(member), corner_(corner), thread_(thread), epilogue_(epilogue) {}
+      : product_(product), corner_(corner), thread_(thread), epilogue_(epilogue) {}
 
   [[nodiscard]] TILEFLY_DEVICE_INLINE Int64 row(int output) const {
     return corner_.row + (first_row_line(thread_) + output * sums_each % 2) / parts;
@@ -174,13 +190,10 @@ class ThreadOutputs {
              (start + output * sums_each % 2 * product_.c_row_stride +
               column_line(0, output * sums_each / 2) / parts * product_.c_column_stride);
     };
-    apply_factors(values, factors_of<Value>(product_), wanted, place);
-    apply_epilogue(
-        values, wanted, [&](int output) { return OutputIndex{member_, row(output), column(output)}; },
-        epilogue_);
-    constexpr bool can_pair = sizeof(Output) == sizeof(Value);
-    if (!can_pair || outputs != all || !has_aligned_pairs()) return store_results(values, wanted, place);
-    if constexpr (can_pair) store_pairs(values, place);
+    apply_factors(values, factors_of<Value>(product_), wanted, place, epilogue_);
+    if (!Epilogue::is_plain || outputs != all || !has_aligned_pairs())
+      return store_results(values, wanted, place, epilogue_);
+    store_pairs(values, place);
   }
 
   /// The warp computes and stores the outputs that its threads name, one at a time.
@@ -189,11 +202,11 @@ class ThreadOutputs {
     for (unsigned lanes = lanes_where(left != 0); lanes != 0; lanes = lanes_where(left != 0)) {
       const int owner = lowest_bit(lanes);
       const int output = left != 0 ? lowest_bit(left) : 0;
-      const OutputIndex at{member_, shuffle(row(output), owner), shuffle(column(output), owner)};
+      const Corner at{shuffle(row(output), owner), shuffle(column(output), owner)};
       const auto sum = plain_sum<Value>(product_, at.row, at.column, lane);
       if (lane == owner) {
-        update_output(*output_at<Output>(product_, at.row, at.column), sum, factors_of<Value>(product_),
-                      epilogue_, at);
+        update_output(output_at<Output>(product_, at.row, at.column), sum, factors_of<Value>(product_),
+                      epilogue_);
         left &= left - 1;
       }
     }
@@ -219,16 +232,15 @@ class ThreadOutputs {
   }
 
   const Product& product_;
-  unsigned member_;
   Corner corner_;
   int thread_;
   const Epilogue& epilogue_;
 };
 
-/// With more suspect outputs than this in one warp, a plain tile takes less time than one sum after another.
-inline constexpr int most_recomputed = 32;
+/// With more suspect outputs than this in one warp, the next kernel takes less time for the whole tile.
+inline constexpr int most_recomputed = 8;
 
-/// Stores a warpgroup's outputs, given their scaled sums. False if too many are suspect, and none was stored.
+/// Stores a tile's outputs, given their scaled sums. False if too many are suspect, and none was stored.
 template <class Outputs>
 TILEFLY_DEVICE_INLINE bool finish_tile(const Outputs& outputs, Int64 depth, Accumulator& sums,
                                        const TileRecords& records, const Consumer& consumer) {
@@ -244,7 +256,7 @@ TILEFLY_DEVICE_INLINE bool finish_tile(const Outputs& outputs, Int64 depth, Accu
     too_many = sum_over_lanes(count_bits(suspects)) > most_recomputed;
   }
   // The vote only shows the compiler that the branch is uniform.
-  if (lanes_where(any_in_warpgroup(consumer.warpgroup, too_many)) != 0) return false;
+  if (lanes_where(any_consumer(too_many)) != 0) return false;
   unscale(sums, records, consumer.thread);
   outputs.store(sums, inside & ~suspects);
   outputs.recompute(suspects);
@@ -266,40 +278,42 @@ struct SplitFormat {
     mma(low_plane, high_plane);
   }
 
+  /// The low half of an Inf is NaN, so the high halves alone decide a sum that is not finite.
   TILEFLY_DEVICE_INLINE static float combine(float promoted, float others) {
-    return promoted + others * (1 / split_low_scale);
+    return fabsf(promoted) < same_bits<float>(float_infinity_bits) ? promoted + others * (1 / split_low_scale)
+                                                                   : promoted;
   }
 
-  /// The vote only shows the compiler that the answer is uniform.
-  TILEFLY_DEVICE_INLINE static bool is_packed(const Arguments& arguments) {
-    return lanes_where(is_zero(value_of<Value>(arguments.product.alpha))) == 0;
+  TILEFLY_DEVICE_INLINE static unsigned layers(const Arguments& arguments) {
+    return is_zero(value_of<Value>(arguments.product.alpha)) ? 0
+                                                             : static_cast<unsigned>(arguments.batch.length);
   }
 
   template <class MainLoop, class Epilogue>
-  TILEFLY_DEVICE_INLINE static void compute_tile(const Arguments& arguments, bool packed, Tile tile,
+  TILEFLY_DEVICE_INLINE static void compute_tile(const Arguments& arguments, TileIndex tile,
                                                  const Consumer& consumer, MainLoop main_loop,
                                                  const Epilogue& epilogue) {
     constexpr int parts = parts_of<Value>;
     const int own_lines = consumer.warpgroup * warpgroup_lines;
+    const TileRecords records(
+        arguments.a_records + panel_number(arguments.a, tile.member, tile.row) * panel_lines + own_lines,
+        arguments.b_records + panel_number(arguments.b, tile.member, tile.column) * panel_lines,
+        consumer.thread);
+    Accumulator accumulated;
+    main_loop(accumulated);
+    Accumulator sums;
+    TILEFLY_UNROLL
+    for (int sum = 0; sum < 2 * thread_columns; ++sum) sums[sum] = accumulated[accumulator_index(sum)];
+
+    const Product product = split_member<Value>(arguments, tile.member);
     const Corner corner{(Int64{tile.row} * panel_lines + own_lines) / parts,
                         Int64{tile.column} * panel_lines / parts};
-    const auto member = [&] {
-      return split_member<Value, typename Epilogue::Output>(arguments, tile.member);
-    };
-    if (packed) {
-      const TileRecords records(
-          arguments.a.records + panel_number(arguments.a, tile.member, tile.row) * panel_lines + own_lines,
-          arguments.b.records + panel_number(arguments.b, tile.member, tile.column) * panel_lines,
-          consumer.thread);
-      Accumulator sums;
-      main_loop(sums);
-      const Product product = member();
-      const ThreadOutputs<Value, Epilogue> outputs(product, tile.member, corner, consumer.thread, epilogue);
-      if (finish_tile(outputs, product.depth, sums, records, consumer)) return;
+    const ThreadOutputs<Value, Epilogue> outputs(product, corner, consumer.thread, epilogue);
+    const bool is_stored = finish_tile(outputs, product.depth, sums, records, consumer);
+    if (thread_index() == 0) {
+      arguments.handed_over[(tile.member * arguments.b.panel_count + tile.column) * arguments.a.panel_count +
+                            tile.row] = is_stored ? 0 : 1;
     }
-    multiply_plain_tile<Value>(
-        member(), tile.member, corner, consumer.thread, consumer.scratch,
-        [&] { any_in_warpgroup(consumer.warpgroup, false); }, epilogue);
   }
 };
 

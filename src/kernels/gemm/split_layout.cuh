@@ -7,7 +7,6 @@
 #pragma once
 
 #include "kernels/gemm/pipeline_shape.cuh"
-#include "kernels/gemm/plain_shape.cuh"
 
 namespace tilefly::kernels {
 
@@ -32,34 +31,45 @@ using SplitPanel = PanelLayout<panel_lines, 2, step_depth / slice_depth>;
 struct SplitLayout {
   using A = SplitPanel;
   using B = SplitPanel;
-  static constexpr int stages = 3;                                               ///< As many as fit.
-  static constexpr int scratch_bytes = plain_shape(sizeof(float)).shared_bytes;  ///< For a plain tile.
+  static constexpr int stages = 3;  ///< As many as fit.
+  static constexpr bool multicasts = true;
 };
 
-// A LineRecord has these flags in its low byte, and above it the exponent that undoes the line's scaling.
+/// Where a line lies in its panel. Even lines go before odd ones in each run of 16, so that the tensor cores
+/// hand each thread neighbouring rows and columns, and all four parts of a complex output.
+TILEFLY_INLINE constexpr int position_in_panel(int line) {
+  return line / 16 * 16 + line % 2 * 8 + line % 16 / 2;
+}
+
+/// What packing found out about a line: these flags in its low byte, and above it the exponent that undoes
+/// its scaling.
+using LineRecord = int;
 inline constexpr int line_exponent_shift = 8;
 inline constexpr int line_is_nonzero = 1;
-inline constexpr int line_is_not_finite = 2;
+inline constexpr int line_is_one_hot =
+    2;  ///< It selects an entry of the other line, which must keep every bit.
 inline constexpr int line_has_tiny_entry = 4;  ///< Not 0, and so small beside the largest that it loses bits.
-inline constexpr int line_is_integers = 8;     ///< Nothing else, that is.
-inline constexpr int line_is_wide_integers = 16;  ///< Some need the low half too.
-inline constexpr int line_is_huge_integers = 32;  ///< Some may not fit in both halves.
-inline constexpr int line_has_far_exponent = 64;  ///< Two such may add up to more than a float holds.
+inline constexpr int line_is_wide_integers =
+    8;  ///< Nothing but integers, of which some need the low half too.
+inline constexpr int line_has_far_exponent = 16;  ///< Two such may add up to more than a float holds.
 
 struct SplitArguments {
   Product product;
   Batch batch;
   PackedOperand a;
   PackedOperand b;
+  LineRecord* a_records;
+  LineRecord* b_records;
+  unsigned* handed_over;  ///< For each tile, as in a Selection: whether it is left to the next kernel.
   int steps;
   int pack_cluster_blocks;
-  Int64 last_depth;  ///< Of the batch's last member. Under split-k it may be less.
+  Int64 missing_depth;  ///< What the batch's last member lacks, under split-k.
 };
 
-template <class Value, class Output = Value>
+template <class Value>
 TILEFLY_INLINE Product split_member(const SplitArguments& arguments, unsigned member) {
-  Product product = batch_member(arguments.product, arguments.batch, member, sizeof(Value), sizeof(Output));
-  if (member + 1 == arguments.batch.length) product.depth = arguments.last_depth;
+  Product product = batch_member(arguments.product, arguments.batch, member, sizeof(Value), sizeof(Value));
+  if (member + 1 == arguments.batch.length) product.depth -= arguments.missing_depth;
   return looked_up(product);
 }
 

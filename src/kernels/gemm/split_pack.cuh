@@ -2,16 +2,18 @@
 #pragma once
 
 #include "kernels/gemm/hopper.cuh"
+#include "kernels/gemm/packed_words.cuh"
 #include "kernels/gemm/split_layout.cuh"
 #include "kernels/gemm/update.cuh"
 
 namespace tilefly::kernels {
 
-/// Of part of a line. All 0 for an empty part, and two are reduced by taking the larger of each field.
+/// Of part of a line, and all 0 for an empty one.
 struct alignas(16) LineStatistics {
-  unsigned largest;           ///< The bits of a magnitude.
+  unsigned largest;           ///< The bits of the largest finite magnitude.
   unsigned negated_smallest;  ///< Minus the bits of the least magnitude that is not 0.
   unsigned has_fraction;
+  unsigned nonzeros;  ///< How many there are, or any number from 2 up if there are several.
 };
 
 TILEFLY_DEVICE_INLINE unsigned larger(unsigned left, unsigned right) { return left > right ? left : right; }
@@ -22,12 +24,15 @@ TILEFLY_DEVICE_INLINE void add_slice(const Slice& values, LineStatistics& statis
   TILEFLY_UNROLL
   for (const float value : values) {
     const unsigned magnitude = same_bits<unsigned>(value) & float_magnitude_mask;
-    statistics.largest = larger(statistics.largest, magnitude);
+    if (magnitude < float_infinity_bits) statistics.largest = larger(statistics.largest, magnitude);
     statistics.negated_smallest = larger(statistics.negated_smallest, 0 - magnitude);
   }
-  if (statistics.has_fraction != 0) return;
+  if (statistics.has_fraction != 0 && statistics.nonzeros > 1) return;
   TILEFLY_UNROLL
-  for (const float value : values) statistics.has_fraction |= rintf(value) != value ? 1 : 0;
+  for (const float value : values) {
+    statistics.has_fraction |= rintf(value) != value ? 1 : 0;
+    statistics.nonzeros += value != 0 ? 1 : 0;
+  }
 }
 
 /// A block's shared memory.
@@ -64,22 +69,24 @@ TILEFLY_DEVICE_INLINE LineStatistics reduce_statistics(PackSharedMemory& shared,
   atomic_max(&shared.own[line].largest, own.largest);
   atomic_max(&shared.own[line].negated_smallest, own.negated_smallest);
   atomic_max(&shared.own[line].has_fraction, own.has_fraction);
+  atomic_add(&shared.own[line].nonzeros, own.nonzeros);
   sync_block();
   if (Kind == Packers::one_block || blocks == 1) return shared.own[line];
   wait_cluster();
   if (const int receiver = thread_index() / pack_lines; receiver < blocks && receiver != cluster_rank()) {
     const int sent = thread_index() % pack_lines;
     const LineStatistics statistics = shared.own[sent];
-    send_to_block(receiver, &shared.by_block[cluster_rank()][sent],
-                  {statistics.largest, statistics.negated_smallest, statistics.has_fraction, 0},
-                  &shared.received);
+    send_to_block(
+        receiver, &shared.by_block[cluster_rank()][sent],
+        {statistics.largest, statistics.negated_smallest, statistics.has_fraction, statistics.nonzeros},
+        &shared.received);
   }
   wait_for_phase(&shared.received, 0);
   LineStatistics whole{};
   for (int block = 0; block < blocks; ++block) {
     const LineStatistics part = block == cluster_rank() ? shared.own[line] : shared.by_block[block][line];
     whole = {larger(whole.largest, part.largest), larger(whole.negated_smallest, part.negated_smallest),
-             larger(whole.has_fraction, part.has_fraction)};
+             larger(whole.has_fraction, part.has_fraction), whole.nonzeros + part.nonzeros};
   }
   return whole;
 }
@@ -95,8 +102,7 @@ TILEFLY_DEVICE_INLINE LineScale scale_for(int exponent) {
 }
 
 TILEFLY_DEVICE_INLINE LineRecord record_of(LineStatistics statistics) {
-  if (statistics.largest == 0) return line_is_integers;
-  if (statistics.largest >= float_infinity_bits) return line_is_nonzero | line_is_not_finite;
+  if (statistics.largest == 0) return statistics.nonzeros == 0 ? 0 : line_is_nonzero;
   const auto largest = same_bits<float>(statistics.largest);
   const int lift = largest < 0x1p-126F ? float_fraction_bits : 0;  // Makes a subnormal value normal.
   const int biased = same_bits<int>(largest * power_of_two(lift)) >> float_fraction_bits;
@@ -107,11 +113,8 @@ TILEFLY_DEVICE_INLINE LineRecord record_of(LineStatistics statistics) {
   if (same_bits<float>(0 - statistics.negated_smallest) * scale.first * scale.second < 0x1p-13F) {
     flags |= line_has_tiny_entry;
   }
-  if (statistics.has_fraction == 0) {
-    flags |= line_is_integers;
-    if (largest > 0x1p11F) flags |= line_is_wide_integers;
-    if (largest > 0x1p22F) flags |= line_is_huge_integers;
-  }
+  if (statistics.has_fraction == 0 && largest > 0x1p11F) flags |= line_is_wide_integers;
+  if (statistics.nonzeros == 1) flags |= line_is_one_hot;
   if (exponent < -float_bias / 2 || exponent > float_bias / 2) flags |= line_has_far_exponent;
   return exponent * (1 << line_exponent_shift) + flags;
 }
@@ -232,17 +235,18 @@ TILEFLY_DEVICE_INLINE void pack_operands(const SplitArguments& arguments) {
 
   // The clusters go through all of a's panels, and then b's.
   const unsigned cluster = block_index() / static_cast<unsigned>(arguments.pack_cluster_blocks);
-  const auto a_panels = static_cast<unsigned>(arguments.a.panel_count * arguments.a.members);
+  const auto a_panels =
+      arguments.a.panel_count * (static_cast<unsigned>(arguments.batch.length) / arguments.a.sharing);
   const bool is_a = cluster / clusters_per_panel < a_panels;
   const PackedOperand packed = is_a ? arguments.a : arguments.b;
   const unsigned panel = cluster / clusters_per_panel - (is_a ? 0 : a_panels);
-  const unsigned member = panel / static_cast<unsigned>(packed.panel_count);
+  const unsigned member = panel / packed.panel_count;
   const Product product = split_member<Value>(arguments, member);
   const Operand operand = is_a ? product.a : product.b;
 
   const PackPlace place = place_of_thread(parts == 1 && runs_along_depth(operand));
   const int line_in_panel = static_cast<int>(cluster % clusters_per_panel) * pack_lines + place.line;
-  const Int64 line = ((panel - member * packed.panel_count) * panel_lines + line_in_panel) / parts;
+  const Int64 line = (Int64{panel - member * packed.panel_count} * panel_lines + line_in_panel) / parts;
   const int part = line_in_panel % parts;
   const bool is_padding = line >= operand.lines;
   const Int64 start = (is_padding ? 0 : line) * operand.line_stride * parts + part;
@@ -255,7 +259,7 @@ TILEFLY_DEVICE_INLINE void pack_operands(const SplitArguments& arguments) {
                             packed.panels + Int64{panel} * arguments.steps * SplitPanel::step_bytes +
                                 position_in_panel(line_in_panel) * slice_line_bytes);
   if (place.slice == 0 && packer_rank<Kind>() == 0)
-    packed.records[Int64{panel} * panel_lines + line_in_panel] = record;
+    (is_a ? arguments.a_records : arguments.b_records)[Int64{panel} * panel_lines + line_in_panel] = record;
 }
 
 /// A multiprocessor's blocks together hold this many slices a thread, which is half of its registers.

@@ -1,4 +1,4 @@
-// The end of every product: c = epilogue(alpha sum + beta c).
+// The end of every product: c = alpha sum + beta c, stored through an epilogue.
 #pragma once
 
 #include "kernels/gemm/arguments.cuh"
@@ -19,24 +19,15 @@ TILEFLY_INLINE Value value_of(const Scalar& scalar) {
   }
 }
 
-/// The place of an output among those of one launch.
-struct OutputIndex {
-  Int64 member;
-  Int64 row;
-  Int64 column;
-};
-
-/// An epilogue names the type of c's elements, and maps each result to the value that is rounded and stored.
-/// It is called once for each output within c, so it may read and write further arrays. This one adds
-/// nothing.
+/// An epilogue reads and writes c, given the place of an output. It stores each output within c once.
+/// fused_store.cuh has the other one.
 template <class Element>
 struct NoEpilogue {
   using Output = Element;
+  static constexpr bool is_plain = true;
 
-  template <class Value>
-  TILEFLY_INLINE Value operator()(Value result, OutputIndex /*index*/) const {
-    return result;
-  }
+  TILEFLY_INLINE Widened<Element> old(const Element* place) const { return widen(*place); }
+  TILEFLY_INLINE void store(Widened<Element> result, Element* place) const { narrow(result, *place); }
 };
 
 template <class Value>
@@ -56,48 +47,36 @@ TILEFLY_INLINE Output* output_at(const Product& product, Int64 row, Int64 column
   return static_cast<Output*>(product.c) + row * product.c_row_stride + column * product.c_column_stride;
 }
 
-/// Turns sums into results: `*place(index)` is the old output, for each index that is `wanted`. No store
+/// Turns sums into results: `place(index)` is the old output's, for each index that is `wanted`. No store
 /// comes between the loads, so they are all in flight at once.
-template <class Value, int Count, class Wanted, class Place>
-TILEFLY_INLINE void apply_factors(Value (&sums)[Count], Factors<Value> factors, Wanted wanted, Place place) {
+template <class Value, int Count, class Wanted, class Place, class Epilogue>
+TILEFLY_INLINE void apply_factors(Value (&sums)[Count], Factors<Value> factors, Wanted wanted, Place place,
+                                  const Epilogue& epilogue) {
   TILEFLY_UNROLL
   for (Value& sum : sums) sum = times_factor(sum, factors.alpha);
   if (is_zero(factors.beta)) return;
   TILEFLY_UNROLL
   for (int index = 0; index < Count; ++index) {
-    const Value old = wanted(index) ? widen(*place(index)) : Value{};
+    const Value old = wanted(index) ? epilogue.old(place(index)) : Value{};
     sums[index] = sums[index] + times_factor(old, factors.beta);
   }
 }
 
-template <class Value, int Count, class Wanted, class Index, class Epilogue>
-TILEFLY_INLINE void apply_epilogue(Value (&results)[Count], Wanted wanted, Index index_of,
-                                   const Epilogue& epilogue) {
+template <class Value, int Count, class Wanted, class Place, class Epilogue>
+TILEFLY_INLINE void store_results(const Value (&results)[Count], Wanted wanted, Place place,
+                                  const Epilogue& epilogue) {
   TILEFLY_UNROLL
   for (int index = 0; index < Count; ++index) {
-    if (wanted(index)) results[index] = epilogue(results[index], index_of(index));
-  }
-}
-
-/// Even an empty loop over `wanted` would cost the plain kernels registers.
-template <class Value, int Count, class Wanted, class Index, class Output>
-TILEFLY_INLINE void apply_epilogue(Value (& /*results*/)[Count], Wanted /*wanted*/, Index /*index_of*/,
-                                   const NoEpilogue<Output>& /*epilogue*/) {}
-
-template <class Value, int Count, class Wanted, class Place>
-TILEFLY_INLINE void store_results(const Value (&results)[Count], Wanted wanted, Place place) {
-  TILEFLY_UNROLL
-  for (int index = 0; index < Count; ++index) {
-    if (wanted(index)) narrow(results[index], *place(index));
+    if (wanted(index)) epilogue.store(results[index], place(index));
   }
 }
 
 template <class Value, class Output, class Epilogue = NoEpilogue<Output>>
-TILEFLY_INLINE void update_output(Output& output, Value sum, Factors<Value> factors,
-                                  const Epilogue& epilogue = {}, OutputIndex index = {}) {
+TILEFLY_INLINE void update_output(Output* place, Value sum, Factors<Value> factors,
+                                  const Epilogue& epilogue = {}) {
   Value result = times_factor(sum, factors.alpha);
-  if (!is_zero(factors.beta)) result = result + times_factor(widen(output), factors.beta);
-  narrow(epilogue(result, index), output);
+  if (!is_zero(factors.beta)) result = result + times_factor(epilogue.old(place), factors.beta);
+  epilogue.store(result, place);
 }
 
 }  // namespace tilefly::kernels

@@ -17,4 +17,11 @@ struct Bindings {
   void* out;
 };
 
+/// A kernel's own arguments, and what its fused functions read.
+template <class Own>
+struct WithBindings {
+  Own own;
+  Bindings bindings;
+};
+
 }  // namespace tilefly::kernels

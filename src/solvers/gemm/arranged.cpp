@@ -39,9 +39,9 @@ kernels::Scalar scalar_of(const void* address, ScalarLayout layout, DType type, 
   return {.value = kernels::conjugate_if(layout.conjugate, value), .address = nullptr, .conjugate = false};
 }
 
-ArrangedProduct flipped(const ArrangedProduct& problem) { return {transposed(problem), !problem.swapped}; }
-
 }  // namespace
+
+ArrangedProduct flipped(const ArrangedProduct& problem) { return {transposed(problem), !problem.swapped}; }
 
 ArrangedProduct arranged(const GemmProblem& problem) {
   ArrangedProduct result{problem};

@@ -19,6 +19,9 @@ struct ArrangedProduct : GemmProblem {
 
 ArrangedProduct arranged(const GemmProblem& problem);
 
+/// Its transpose.
+ArrangedProduct flipped(const ArrangedProduct& problem);
+
 struct BlasProduct {
   ArrangedProduct problem;
   BlasShape shape;

@@ -53,7 +53,7 @@ void multiply(const BlasTurn& turn, const kernels::Product& product) {
          .vector = terms,
          .sums = sums});
     for (std::int64_t index = 0; index < count; ++index) {
-      kernels::update_output(static_cast<Value*>(product.c)[(first + index) * output_stride],
+      kernels::update_output(static_cast<Value*>(product.c) + (first + index) * output_stride,
                              kernels::conjugate_if(matrix.conjugate, sums[index]), factors);
     }
   }

@@ -60,7 +60,7 @@ void store(const Product& product, const void* sums, std::int64_t pitch) {
   for (std::int64_t column = 0; column < product.b.lines; ++column) {
     for (std::int64_t row = 0; row < product.a.lines; ++row) {
       const Value sum = sums != nullptr ? static_cast<const Value*>(sums)[column * pitch + row] : Value{};
-      kernels::update_output(*kernels::output_at<Output>(product, row, column), sum, factors);
+      kernels::update_output(kernels::output_at<Output>(product, row, column), sum, factors);
     }
   }
 }

@@ -60,8 +60,8 @@ void multiply_patches(const Product& product, const Batch& batch, kernels::Corne
     const auto place = [&](int sum) {
       return output + (sum % Rows * row_stride + sum / Rows * column_stride);
     };
-    kernels::apply_factors(sums, factors, all, place);
-    kernels::store_results(sums, all, place);
+    kernels::apply_factors(sums, factors, all, place, kernels::NoEpilogue<Value>{});
+    kernels::store_results(sums, all, place, kernels::NoEpilogue<Value>{});
   }
 }
 

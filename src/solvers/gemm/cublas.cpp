@@ -92,7 +92,7 @@ Plan build(const Calls& calls, const gpu::Device& device) {
     if (aligned && !has_zero_alpha(first)) {
       call_cublas(cublas, calls, first, run);
     } else {
-      plainly(first, run.stream);
+      plainly(first, run);
     }
   };
   return {.run = run_calls, .workspace_bytes = calls.workspace_bytes};

@@ -27,12 +27,31 @@ libinternal_la_SOURCES += \
   src/solvers/gemm/fitted/search.cpp \
   src/solvers/gemm/fitted/search.hpp \
   src/solvers/gemm/fitted/solver.cpp \
+  src/solvers/gemm/parts.cpp \
+  src/solvers/gemm/parts.hpp \
+  src/solvers/gemm/pipeline_form.hpp \
   src/solvers/gemm/plain.cpp \
   src/solvers/gemm/plain_kernels.cpp \
   src/solvers/gemm/plain_kernels.hpp \
+  src/solvers/gemm/plain_way.cpp \
+  src/solvers/gemm/plain_way.hpp \
+  src/solvers/gemm/product_kernel.cpp \
+  src/solvers/gemm/product_kernel.hpp \
   src/solvers/gemm/repack.cpp \
+  src/solvers/gemm/residue/basis.cpp \
+  src/solvers/gemm/residue/basis.hpp \
+  src/solvers/gemm/residue/solver.cpp \
+  src/solvers/gemm/residue/tiling.cpp \
+  src/solvers/gemm/residue/tiling.hpp \
   src/solvers/gemm/split.cpp \
   src/solvers/gemm/split_tiling.cpp \
   src/solvers/gemm/split_tiling.hpp \
   src/solvers/gemm/system_blas.cpp \
-  src/solvers/gemm/system_blas.hpp
+  src/solvers/gemm/system_blas.hpp \
+  src/solvers/gemm/unpacked/design.cpp \
+  src/solvers/gemm/unpacked/design.hpp \
+  src/solvers/gemm/unpacked/estimate.cpp \
+  src/solvers/gemm/unpacked/estimate.hpp \
+  src/solvers/gemm/unpacked/search.cpp \
+  src/solvers/gemm/unpacked/search.hpp \
+  src/solvers/gemm/unpacked/solver.cpp

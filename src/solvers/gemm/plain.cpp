@@ -3,8 +3,8 @@
 
 #include "base/checked.hpp"
 #include "kernels/gemm/plain_shape.cuh"
-#include "planner/solver.hpp"
 #include "solvers/gemm/plain_kernels.hpp"
+#include "solvers/gemm/product_kernel.hpp"
 #include "solvers/gpu_cost.hpp"
 
 namespace tilefly {
@@ -51,7 +51,7 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
   const auto add = [&](const char* variant, double seconds, auto launch_for) {
     const auto build = [problem, launch_for, device = target.device] {
       return Plan{.run = [problem, launch = launch_for(*device, problem)](const Run& run) {
-        launch(product_of(problem, run), run.stream);
+        launch(product_of(problem, run), run);
       }};
     };
     offer.candidates.push_back({.variant = variant, .seconds = seconds, .build = build});
@@ -66,6 +66,6 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
 
 }  // namespace
 
-extern const Solver plain_product_solver = make_solver<GemmProblem, offer>("plain", Place::gpu);
+extern const Solver plain_product_solver = make_product_solver<offer>("plain");
 
 }  // namespace tilefly

@@ -5,7 +5,8 @@
 #include <ranges>
 
 #include "base/checked.hpp"
-#include "gpu/kernel.hpp"
+#include "gpu/source.hpp"
+#include "solvers/gemm/product_kernel.hpp"
 #include "solvers/gpu_cost.hpp"
 
 namespace tilefly {
@@ -14,21 +15,25 @@ namespace {
 /// Fills any GPU many times over; blocks loop over what is left.
 constexpr std::int64_t most_blocks = 1 << 20;
 
-gpu::Kernel kernel_named(const gpu::Device& device, const std::string& name, int shared_bytes) {
-  return gpu::built_in_kernel(
-      device, "plain_product", name,
-      {.threads = kernels::plain_threads, .shared_bytes = static_cast<std::size_t>(shared_bytes)});
+ProductKernel kernel_for(const gpu::Device& device, const GemmProblem& problem, ProductCode code,
+                         int shared_bytes) {
+  code.file = "plain_product";
+  code.header = "kernels/gemm/plain_product.cuh";
+  return {device,
+          problem,
+          code,
+          {.threads = kernels::plain_threads, .shared_bytes = static_cast<std::size_t>(shared_bytes)}};
 }
 
-void launch_sums(const gpu::Kernel& kernel, kernels::PlainArguments whole, const kernels::Product& product,
-                 int terms, gpu::Stream stream) {
+void launch_sums(const ProductKernel& kernel, kernels::PlainArguments whole, const kernels::Product& product,
+                 int terms, const Run& run) {
   const int lanes =
       std::min(kernels::warp_threads,
                static_cast<int>(std::bit_ceil<unsigned>(divide_up(terms, kernels::terms_in_flight))));
   whole.product = product;
   const std::int64_t outputs = product.a.lines * product.b.lines * whole.members;
   kernel.launch(std::min(divide_up(outputs, kernels::plain_threads / lanes), most_blocks),
-                kernels::UpdateArguments{.whole = whole, .partials = terms, .lanes = lanes}, stream);
+                kernels::UpdateArguments{.whole = whole, .partials = terms, .lanes = lanes}, run);
 }
 
 }  // namespace
@@ -44,35 +49,56 @@ kernels::PlainArguments batch_arguments(const GemmProblem& problem) {
   return arguments;
 }
 
-ProductLaunch plain_product_launch(const gpu::Device& device, const GemmProblem& problem) {
+SelectedLaunch plain_tiles_launch(const gpu::Device& device, const GemmProblem& problem) {
   const kernels::PlainShape shape = kernels::plain_shape(static_cast<int>(size_of(problem.input_type)));
-  const gpu::Kernel kernel = kernel_named(
-      device, format("plain_product_{}_{}", name_of(problem.input_type), name_of(problem.output_type)),
+  const ProductKernel kernel = kernel_for(
+      device, problem,
+      {.name = format("plain_product_{}_{}", name_of(problem.input_type), name_of(problem.output_type)),
+       .function = format("multiply_plainly<{}>", gpu::device_type(scalar_type(problem))),
+       .arguments = "PlainArguments",
+       .least_blocks = 2},
       shape.shared_bytes);
-  const std::int64_t tiles =
-      divide_up(problem.m, shape.rows) * divide_up(problem.n, shape.columns) * batch_count(problem);
-  return [=, batch = batch_arguments(problem)](const kernels::Product& product, gpu::Stream stream) {
+  return [=, resident = kernel.resident_blocks()](const kernels::PlainArguments& arguments, const Run& run) {
+    const std::int64_t tiles = divide_up(arguments.product.a.lines, shape.rows) *
+                               divide_up(arguments.product.b.lines, shape.columns) * arguments.members;
+    kernel.launch(
+        std::min<std::int64_t>(tiles, arguments.selection.flags != nullptr ? resident : most_blocks),
+        arguments, run);
+  };
+}
+
+ProductLaunch plain_product_launch(const gpu::Device& device, const GemmProblem& problem) {
+  return [launch = plain_tiles_launch(device, problem), batch = batch_arguments(problem)](
+             const kernels::Product& product, const Run& run) {
     kernels::PlainArguments arguments = batch;
     arguments.product = product;
-    kernel.launch(std::min(tiles, most_blocks), arguments, stream);
+    launch(arguments, run);
   };
 }
 
 ProductLaunch dots_launch(const gpu::Device& device, const GemmProblem& problem) {
-  const gpu::Kernel kernel = kernel_named(device, format("dots_{}", name_of(problem.input_type)), 0);
-  return [=, batch = batch_arguments(problem)](const kernels::Product& product, gpu::Stream stream) {
-    launch_sums(kernel, batch, product, static_cast<int>(product.depth), stream);
+  const ProductKernel kernel = kernel_for(device, problem,
+                                          {.name = format("dots_{}", name_of(problem.input_type)),
+                                           .function = "multiply_by_dots",
+                                           .arguments = "UpdateArguments"},
+                                          0);
+  return [=, batch = batch_arguments(problem)](const kernels::Product& product, const Run& run) {
+    launch_sums(kernel, batch, product, static_cast<int>(product.depth), run);
   };
 }
 
 UpdateLaunch update_launch(const gpu::Device& device, GemmProblem problem) {
   for (BatchAxis& axis : problem.batch) axis.a_stride = axis.b_stride = 0;
-  const gpu::Kernel kernel = kernel_named(device, format("update_{}", name_of(problem.output_type)), 0);
+  const ProductKernel kernel = kernel_for(device, problem,
+                                          {.name = format("update_{}", name_of(problem.output_type)),
+                                           .function = "update_from_sums",
+                                           .arguments = "UpdateArguments"},
+                                          0);
   return [=, batch = batch_arguments(problem)](kernels::Product product, const void* sums, int partials,
-                                               gpu::Stream stream) {
+                                               const Run& run) {
     product.a.data = sums;
     product.tables.a = product.tables.b = false;
-    launch_sums(kernel, batch, product, partials, stream);
+    launch_sums(kernel, batch, product, partials, run);
   };
 }
 

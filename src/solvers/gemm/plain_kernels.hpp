@@ -10,10 +10,15 @@
 namespace tilefly {
 
 /// Queues work on a whole batch, given its first product.
-using ProductLaunch = std::function<void(const kernels::Product&, gpu::Stream)>;
+using ProductLaunch = std::function<void(const kernels::Product&, const Run&)>;
 
 /// The problem's batch as kernels take it. The product is left to each run.
 kernels::PlainArguments batch_arguments(const GemmProblem& problem);
+
+/// Queues the part of a batch that its selection names.
+using SelectedLaunch = std::function<void(const kernels::PlainArguments&, const Run&)>;
+
+SelectedLaunch plain_tiles_launch(const gpu::Device& device, const GemmProblem& problem);
 
 /// The product itself.
 ProductLaunch plain_product_launch(const gpu::Device& device, const GemmProblem& problem);
@@ -23,7 +28,7 @@ ProductLaunch dots_launch(const gpu::Device& device, const GemmProblem& problem)
 
 /// Only the last step of a product. Its sums are in the type of the scalars: dense, in the order rows,
 /// columns, batch, and then so many `partials` that add up to each.
-using UpdateLaunch = std::function<void(kernels::Product, const void* sums, int partials, gpu::Stream)>;
+using UpdateLaunch = std::function<void(kernels::Product, const void* sums, int partials, const Run&)>;
 
 UpdateLaunch update_launch(const gpu::Device& device, GemmProblem problem);
 

@@ -148,7 +148,7 @@ Plan build(const Scheme& scheme, const gpu::Device& device) {
     }
     std::byte* const sums = run.workspace + *sums_offset;
     if (reads_operands) product->run(inner.on({nullptr, inputs[a_input], inputs[b_input], nullptr, sums}));
-    update(whole, sums, 1, run.stream);
+    update(whole, sums, 1, run);
   };
   return plan;
 }

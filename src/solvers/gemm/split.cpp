@@ -1,20 +1,19 @@
 // Single-precision products on tensor cores: kernels/gemm/split_layout.cuh has the idea, and docs/accuracy.md
 // the contract. One launch packs both operands and another multiplies them, on Hopper's own instructions or
-// on mma.sync.
+// on mma.sync. A third takes the tiles that the second has handed over.
 #include <algorithm>
 #include <bit>
 
 #include "base/checked.hpp"
-#include "gpu/kernel.hpp"
-#include "planner/solver.hpp"
-#include "solvers/gemm/plain_kernels.hpp"
+#include "gpu/source.hpp"
+#include "solvers/gemm/pipeline_form.hpp"
+#include "solvers/gemm/plain_way.hpp"
+#include "solvers/gemm/product_kernel.hpp"
 #include "solvers/gemm/split_tiling.hpp"
 #include "solvers/gpu_cost.hpp"
 
 namespace tilefly {
 namespace {
-
-using Part = SplitTiling::Part;
 
 /// The workspace takes at most one of so many parts of the device's memory. Parts that large lose no speed.
 constexpr std::size_t memory_parts = 16;
@@ -25,41 +24,29 @@ constexpr double tile_cycles = 6500;
 /// Three products of a 128 x 128 tile, 64 deep.
 constexpr double step_operations = 3.0 * 2 * 128 * 128 * 64;
 
-template <class Block>
-constexpr gpu::BlockShape block_shape{.threads = Block::threads, .shared_bytes = Block::shared_bytes};
-
-/// One set of kernels.
-struct Form {
+struct Form : PipelineForm {
   std::string_view file;
-  gpu::BlockShape block;
+  std::string_view header;
   bool packs_in_clusters;
-  machine::Figure machine::GpuProfile::* rate;
   double pack_efficiency;  ///< Beside a plain copy.
 };
 
-constexpr Form hopper_form{.file = "split_product",
-                           .block = block_shape<kernels::WgmmaBlock<kernels::SplitLayout>>,
-                           .packs_in_clusters = true,
-                           .rate = &machine::GpuProfile::wgmma_rate,
-                           .pack_efficiency = 0.85};
-
-constexpr Form mma_form{.file = "split_mma_product",
-                        .block = block_shape<kernels::MmaSyncBlock<kernels::SplitLayout>>,
-                        .packs_in_clusters = false,
-                        .rate = &machine::GpuProfile::mma_rate,
-                        .pack_efficiency = 0.55};
+constexpr Form hopper_form{wgmma_form<kernels::SplitLayout>, "split_product",
+                           "kernels/gemm/pipeline_wgmma.cuh", true, 0.85};
+constexpr Form mma_form{mma_sync_form<kernels::SplitLayout>, "split_mma_product",
+                        "kernels/gemm/pipeline_mma.cuh", false, 0.55};
 
 double estimate(const SplitTiling& tiling, const Form& form, const gpu::Device& device) {
   const gpu::DeviceProperties& properties = device.properties();
-  const Part launched = tiling.as_launched(tiling.largest_part());
+  const ProductPart launched = tiling.as_launched(tiling.parts().largest);
   const double one_pass = memory_seconds(device, static_cast<double>(tiling.packed_bytes()));
   const auto steps = static_cast<double>(divide_up(launched.depth, kernels::step_depth));
   const double each_tile =
       (tile_cycles + steps * step_operations / (profile_of(device).*form.rate)) / properties.clock_hertz;
   const auto waves = static_cast<double>(divide_up(tiling.tiles(launched), properties.multiprocessors));
   const auto partial_bytes = static_cast<double>(tiling.partial_bytes());
-  return static_cast<double>(tiling.part_count()) *
-         (2 * launch_seconds + 2 * one_pass / form.pack_efficiency + std::max(waves * each_tile, one_pass) +
+  return static_cast<double>(tiling.parts().count()) *
+         (2.6 * launch_seconds + 2 * one_pass / form.pack_efficiency + std::max(waves * each_tile, one_pass) +
           (partial_bytes > 0 ? update_seconds(device, partial_bytes) : 0));
 }
 
@@ -80,23 +67,45 @@ Packing packing_for(const Form& form, std::int64_t depth) {
           .cluster_blocks = static_cast<int>(std::bit_ceil(static_cast<unsigned>(short_blocks)))};
 }
 
+kernels::PlainArguments handed_over(const kernels::SplitArguments& arguments, DType type) {
+  const unsigned side = kernels::panel_lines / (is_complex(type) ? 2 : 1);
+  const std::int64_t rows = arguments.a.panel_count;
+  kernels::PlainArguments plain = selected(arguments.product, arguments.batch,
+                                           {.flags = arguments.handed_over,
+                                            .shift = std::countr_zero(side),
+                                            .column_stride = rows,
+                                            .member_stride = rows * arguments.b.panel_count});
+  plain.missing_depth = arguments.missing_depth;
+  return plain;
+}
+
 Plan build(const SplitTiling& tiling, const Form& form, const gpu::Device& device) {
-  const auto load = [&](std::string_view name, gpu::BlockShape block) {
-    return gpu::built_in_kernel(device, form.file,
-                                format("{}_{}", name, name_of(tiling.problem().input_type)), block);
-  };
-  const Packing packing = packing_for(form, tiling.as_launched(tiling.largest_part()).depth);
-  const gpu::Kernel pack = load(packing.kernel, {.threads = kernels::pack_threads,
-                                                 .shared_bytes = kernels::pack_shared_bytes,
-                                                 .cluster_blocks = packing.cluster_blocks});
-  const gpu::Kernel multiply = load("split_multiply", form.block);
-  GemmProblem one_member = tiling.problem();
+  GemmProblem one_member = tiling.parts().problem;
   one_member.batch.clear();
-  const UpdateLaunch update = tiling.partial_bytes() > 0 ? update_launch(device, one_member) : nullptr;
+  const DType type = one_member.input_type;
+  const bool has_partials = tiling.partial_bytes() > 0;
+  const GemmProblem multiplied = has_partials ? storing_plainly(one_member) : one_member;
+  const Packing packing = packing_for(form, tiling.as_launched(tiling.parts().largest).depth);
+  const gpu::Kernel pack =
+      gpu::built_in_kernel(device, form.file, format("{}_{}", packing.kernel, name_of(type)),
+                           {.threads = kernels::pack_threads,
+                            .shared_bytes = kernels::pack_shared_bytes,
+                            .cluster_blocks = packing.cluster_blocks});
+  const ProductKernel multiply(
+      device, multiplied,
+      {.file = form.file,
+       .name = format("split_multiply_{}", name_of(type)),
+       .header = form.header,
+       .constants = gpu::include_line("kernels/gemm/split_format.cuh"),
+       .function = format("run_pipeline<SplitFormat<{}>, {}>", gpu::device_type(type), form.instruction),
+       .arguments = "SplitArguments"},
+      form.block);
+  const SelectedLaunch plain_way = plain_way_launch(device, multiplied);
+  const UpdateLaunch update = has_partials ? update_launch(device, one_member) : nullptr;
 
   const auto run_parts = [=, resident = multiply.resident_blocks()](const Run& run) {
-    tiling.for_each_part(run, [&](const kernels::Product& product, const Part& part) {
-      const Part launched = tiling.as_launched(part);
+    tiling.parts().for_each(run, [&](const kernels::Product& product, const ProductPart& part) {
+      const ProductPart launched = tiling.as_launched(part);
       const auto partials = static_cast<int>(tiling.partials(part));
       kernels::SplitArguments arguments = tiling.arguments(product, part, run.workspace);
       arguments.pack_cluster_blocks = packing.cluster_blocks;
@@ -104,15 +113,18 @@ Plan build(const SplitTiling& tiling, const Form& form, const gpu::Device& devic
         pack.launch(
             tiling.panels(launched) * (kernels::panel_lines / kernels::pack_lines) * packing.cluster_blocks,
             arguments, run.stream);
-        multiply.launch(std::min<std::int64_t>(tiling.tiles(launched), resident), arguments, run.stream);
+        multiply.launch(form.blocks(tiling.tiles(launched), resident), arguments, run);
+        plain_way(handed_over(arguments, type), run);
       }
-      if (partials > 1) update(product, arguments.product.c, partials, run.stream);
+      if (partials > 1) update(product, arguments.product.c, partials, run);
     });
   };
   return {.run = run_parts, .workspace_bytes = tiling.packed_bytes() + tiling.partial_bytes()};
 }
 
-Offer offer(const GemmProblem& given, const Target& target, const Form& form) {
+template <const Form& Kernels>
+Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/) {
+  if (profile_of(*target.device).*Kernels.rate == 0) return decline("it needs {}", Kernels.need);
   const gpu::DeviceProperties& properties = target.device->properties();
   if (real_of(given.input_type) != DType::f32) return decline("it takes only f32 and c64");
   if (target.accuracy == Accuracy::ieee) return decline("the accuracy is ieee");
@@ -123,9 +135,9 @@ Offer offer(const GemmProblem& given, const Target& target, const Form& form) {
   const auto add = [&](const SplitTiling& tiling) {
     offer.candidates.push_back(
         {.variant = tiling.variant(),
-         .seconds = estimate(tiling, form, *target.device),
+         .seconds = estimate(tiling, Kernels, *target.device),
          .workspace_bytes = tiling.packed_bytes() + tiling.partial_bytes(),
-         .build = [=, device = target.device] { return build(tiling, form, *device); }});
+         .build = [=, device = target.device] { return build(tiling, Kernels, *device); }});
   };
   SplitTiling by_tiles(problem, 1);
   if (!by_tiles.fit(room))
@@ -136,19 +148,9 @@ Offer offer(const GemmProblem& given, const Target& target, const Form& form) {
   return offer;
 }
 
-Offer offer_hopper(const GemmProblem& problem, const Target& target, Planner& /*planner*/) {
-  if (profile_of(*target.device).wgmma_rate == 0) return decline("it needs a Hopper GPU");
-  return offer(problem, target, hopper_form);
-}
-
-Offer offer_mma(const GemmProblem& problem, const Target& target, Planner& /*planner*/) {
-  if (profile_of(*target.device).mma_rate == 0) return decline("it needs compute capability 8.0");
-  return offer(problem, target, mma_form);
-}
-
 }  // namespace
 
-extern const Solver split_product_solver = make_solver<GemmProblem, offer_hopper>("split", Place::gpu);
-extern const Solver split_mma_product_solver = make_solver<GemmProblem, offer_mma>("split-mma", Place::gpu);
+extern const Solver split_product_solver = make_product_solver<offer<hopper_form>>("split");
+extern const Solver split_mma_product_solver = make_product_solver<offer<mma_form>>("split-mma");
 
 }  // namespace tilefly

@@ -66,18 +66,17 @@ std::string variant_of(const Design& design) {
                 sizes(design.shape.threads), design.shape.stages, design.partials);
 }
 
-gpu::KernelInstance instance_of(const Work& work, const Design& design) {
-  constexpr std::string_view name = "tilefly_fitted_product";
+ProductCode code_of(const Work& work, const Design& design) {
   const FittedShape& shape = design.shape;
-  const std::string text = format(
-      "using namespace tilefly::kernels;\n"
-      "constexpr FittedShape shape{{.tile = {}, .threads = {}, .run = {}, .stages = {}, .looped_axes = {},\n"
-      "  .a = {},\n  .b = {},\n  .c = {}}};\n"
-      "TILEFLY_KERNEL({}, FittedArguments, {}, {}) {{ FittedBlock<{}, shape>(arguments).run(); }}\n",
-      text_of(shape.tile), text_of(shape.threads), text_of(shape.run), shape.stages, shape.looped_axes,
-      text_of(shape.a), text_of(shape.b), text_of(shape.c), name, kernels::block_threads(shape),
-      design.resident, gpu::device_type(work.looped.input_type));
-  return {.header = "kernels/gemm/fitted_product.cuh", .text = text, .name = std::string(name)};
+  return {.header = "kernels/gemm/fitted_product.cuh",
+          .constants = format("constexpr FittedShape shape{{.tile = {}, .threads = {}, .run = {}, .stages = "
+                              "{}, .looped_axes = {},\n"
+                              "  .a = {},\n  .b = {},\n  .c = {}}};\n",
+                              text_of(shape.tile), text_of(shape.threads), text_of(shape.run), shape.stages,
+                              shape.looped_axes, text_of(shape.a), text_of(shape.b), text_of(shape.c)),
+          .function = format("multiply_fitted<{}, shape>", gpu::device_type(work.looped.input_type)),
+          .arguments = "FittedArguments",
+          .least_blocks = design.resident};
 }
 
 }  // namespace tilefly::fitted

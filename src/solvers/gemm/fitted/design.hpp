@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <string>
 
-#include "gpu/kernel.hpp"
 #include "kernels/gemm/fitted_shape.cuh"
 #include "solvers/gemm/arranged.hpp"
+#include "solvers/gemm/product_kernel.hpp"
 
 namespace tilefly::fitted {
 
@@ -59,6 +59,6 @@ ByRole<std::int64_t> blocks_of(const Work& work, const Design& design);
 
 std::size_t shared_bytes_of(const Work& work, const FittedShape& shape);
 std::string variant_of(const Design& design);
-gpu::KernelInstance instance_of(const Work& work, const Design& design);
+ProductCode code_of(const Work& work, const Design& design);
 
 }  // namespace tilefly::fitted

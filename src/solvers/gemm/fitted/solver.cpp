@@ -44,30 +44,29 @@ kernels::FittedArguments arguments_of(const Work& work, const Design& design) {
 }
 
 Plan build(const Work& work, const Design& design, const gpu::Device& device) {
-  const gpu::Kernel kernel =
-      gpu::compiled_kernel(device, fitted::instance_of(work, design),
-                           {.threads = kernels::block_threads(design.shape),
-                            .shared_bytes = fitted::shared_bytes_of(work, design.shape)});
+  const ProductKernel kernel(device,
+                             design.partials == 1 ? GemmProblem(work.looped) : storing_plainly(work.looped),
+                             fitted::code_of(work, design),
+                             {.threads = kernels::block_threads(design.shape),
+                              .shared_bytes = fitted::shared_bytes_of(work, design.shape)});
   const kernels::FittedArguments fixed = arguments_of(work, design);
   std::int64_t blocks = batch_count(work.looped);
   for (const unsigned count : fixed.blocks.values) blocks *= count;
-  const auto multiply = [=](const kernels::Product& product, gpu::Stream stream) {
+  const auto multiply = [=](const kernels::Product& product, const Run& run) {
     kernels::FittedArguments arguments = fixed;
     arguments.looped.product = product;
-    kernel.launch(blocks, arguments, stream);
+    kernel.launch(blocks, arguments, run);
   };
   if (design.partials == 1) {
-    return {.run = [=, problem = work.looped](const Run& run) {
-      multiply(product_of(problem, run), run.stream);
-    }};
+    return {.run = [=, problem = work.looped](const Run& run) { multiply(product_of(problem, run), run); }};
   }
   GemmProblem whole = work.looped;
   whole.batch.push_back(work.batch);
   const auto run_both = [=, problem = work.looped, partials = design.partials,
                          update = update_launch(device, whole)](const Run& run) {
     const kernels::Product product = product_of(problem, run);
-    if (!has_zero_alpha(product)) multiply(with_bare_sums(product, run.workspace), run.stream);
-    update(product, run.workspace, partials, run.stream);
+    if (!has_zero_alpha(product)) multiply(with_bare_sums(product, run.workspace), run);
+    update(product, run.workspace, partials, run);
   };
   return {.run = run_both, .workspace_bytes = workspace_bytes_of(work, design)};
 }
@@ -95,6 +94,6 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
 
 }  // namespace
 
-extern const Solver fitted_product_solver = make_solver<GemmProblem, offer>("fitted", Place::gpu);
+extern const Solver fitted_product_solver = make_product_solver<offer>("fitted");
 
 }  // namespace tilefly

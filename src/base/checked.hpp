@@ -2,6 +2,8 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
+#include <functional>
 
 #include "base/error.hpp"
 
@@ -23,6 +25,15 @@ Integer checked_add(Integer left, Integer right) {
     fail(Status::invalid, "sizes overflow: {} plus {} does not fit in 64 bits", left, right);
   }
   return result;
+}
+
+/// Of the values, or of the factor that `factor_of` takes from each.
+template <class Values, class Factor = std::identity>
+std::int64_t checked_product(const Values& values, const Factor& factor_of = {}) {
+  std::int64_t product = 1;
+  for (const auto& value : values)
+    product = checked_multiply<std::int64_t>(product, std::invoke(factor_of, value));
+  return product;
 }
 
 template <std::integral Integer>

@@ -19,7 +19,6 @@ libcommon_la_SOURCES += \
   src/base/inline_vector.hpp \
   src/base/log.hpp \
   src/base/lru_cache.hpp \
-  src/base/markup.hpp \
   src/base/roots.cpp \
   src/base/roots.hpp \
   src/base/settings.cpp \
@@ -28,6 +27,7 @@ libcommon_la_SOURCES += \
   src/base/shared_library.hpp \
   src/base/signals_blocked.hpp \
   src/base/static_guards.cpp \
+  src/base/text.hpp \
   src/base/threads.cpp \
   src/base/threads.hpp \
   src/base/workspace.cpp \

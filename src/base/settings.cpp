@@ -9,6 +9,7 @@
 
 #include "base/cpus.hpp"
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace tilefly {
 namespace {
@@ -24,21 +25,15 @@ Enum choice_from(const char* name, const std::array<std::string_view, 3>& words)
   return static_cast<Enum>(word - words.begin() + 1);
 }
 
-std::optional<int> positive_number(std::string_view text) {
-  int number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc{} || end != text.end() || number < 1) return std::nullopt;
-  return number;
-}
-
 int threads_from_environment() {
   if (const std::string_view ours = environment_variable("TILEFLY_THREADS"); !ours.empty() && ours != "0") {
-    if (const std::optional<int> count = positive_number(ours)) return *count;
+    if (const int count = parsed<int>(ours).value_or(0); count > 0) return count;
     fail(Status::invalid, "TILEFLY_THREADS is \"{}\"; set it to a positive whole number", ours);
   }
   // OpenMP's variable is not ours to complain about.
   const std::string_view levels = environment_variable("OMP_NUM_THREADS");
-  return positive_number(levels.substr(0, levels.find(','))).value_or(usable_cpus());
+  const int outermost = parsed<int>(levels.substr(0, levels.find(','))).value_or(0);
+  return outermost > 0 ? outermost : usable_cpus();
 }
 
 }  // namespace

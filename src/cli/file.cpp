@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/harness/scratch.hpp"
 
 namespace tilefly::cli {
@@ -51,9 +52,7 @@ fs::path end_of_links(fs::path path) {
 std::optional<int> descriptor_named(const std::string& path) {
   if (path == standard_stream) return STDOUT_FILENO;
   const fs::path link = end_of_links(path);
-  const std::string number = link.filename();
-  int descriptor = -1;
-  std::from_chars(number.data(), number.data() + number.size(), descriptor);
+  const int descriptor = parsed<int>(link.filename().string()).value_or(-1);
   struct stat named{};
   struct stat own{};
   const bool is_own = is_open_file(link) && stat(link.c_str(), &named) == 0 && fstat(descriptor, &own) == 0 &&

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 
 namespace tilefly::cli {
 namespace {
@@ -31,8 +32,7 @@ std::string usage(const Option& option) {
   const bool is_list = std::holds_alternative<Words*>(option.value);
   if (!option.is_flag()) return italic(option.name) + (is_list ? "..." : "");
   if (!option.takes_value()) return bold(option.name);
-  std::string value;
-  for (const std::string& choice : option.choices) value += (value.empty() ? "" : "|") + bold(choice);
+  std::string value = join(option.choices, '|', bold);
   if (value.empty()) value = italic(std::holds_alternative<std::int64_t*>(option.value) ? "N" : "TEXT");
   return format("{} {}{}", bold(option.name), value, is_list ? ",..." : "");
 }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/checked.hpp"
+#include "base/text.hpp"
 #include "problem/text_words.hpp"
 
 namespace tilefly::cli {
@@ -190,9 +191,7 @@ std::string npy_header_for(DType type, const Sizes& shape) {
 }
 
 std::string shape_text(const Sizes& shape) {
-  std::string text;
-  for (const std::int64_t length : shape) text += format("{}{}", text.empty() ? "" : ", ", length);
-  return format("({}{})", text, shape.size() == 1 ? "," : "");
+  return format("({}{})", join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
 }  // namespace tilefly::cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 
 namespace tilefly {
 namespace {
@@ -33,9 +34,7 @@ std::string describe(const Plan& plan) {
 std::string solver_names(const Plan& plan) {
   std::vector<std::string> names;
   collect_solvers(plan, names);
-  std::string text;
-  for (const std::string& name : names) text += (text.empty() ? "" : "+") + name;
-  return text;
+  return join(names, '+');
 }
 
 }  // namespace tilefly

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "gpu/call.hpp"
 #include "planner/ranking.hpp"
 #include "planner/wisdom.hpp"
@@ -236,9 +237,8 @@ class Search final : public Planner {
 
 void check_solver_name(Solvers solvers, const std::string& name) {
   if (name.empty() || std::ranges::find(solvers, name, &Solver::name) != solvers.end()) return;
-  std::string names;
-  for (const Solver* solver : solvers) names += format(" {}", solver->name);
-  fail(Status::invalid, "there is no solver \"{}\"; the names are{}", name, names);
+  fail(Status::invalid, "there is no solver \"{}\"; the names are {}", name,
+       join(solvers, ' ', &Solver::name));
 }
 
 bool is_solvable_without_limit(Solvers solvers, Request request) {

@@ -17,11 +17,7 @@ bool continues(const Axis& outer, const Axis& inner) {
 
 }  // namespace
 
-std::int64_t element_count(std::span<const Axis> axes) {
-  std::int64_t count = 1;
-  for (const Axis& axis : axes) count = checked_multiply(count, axis.length);
-  return count;
-}
+std::int64_t element_count(std::span<const Axis> axes) { return checked_product(axes, &Axis::length); }
 
 Offsets offsets_at(std::span<const Axis> loops, std::int64_t index) {
   Offsets offsets;

@@ -10,14 +10,22 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "base/dtype.hpp"
 #include "base/inline_vector.hpp"
 #include "problem/operand.hpp"
 
 namespace tilefly {
+
+inline std::span<const std::int64_t> shape_of(const tilefly_array& array) {
+  return {array.shape, static_cast<std::size_t>(array.rank)};
+}
+inline DType type_of(const tilefly_array& array) { return static_cast<DType>(array.dtype); }
+inline bool has_flag(const tilefly_array& array, std::uint32_t flag) { return (array.flags & flag) != 0; }
 
 /// Of a Fourier or a real-to-real transform.
 struct TransformParameters {

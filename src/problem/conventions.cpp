@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "problem/convolution_mode.hpp"
 
 namespace tilefly {
@@ -73,9 +74,7 @@ void check_cover(const Convolution& call, FilterAxes axes) {
 std::string shape_text(Lengths shape) {
   if (shape.empty()) return "a scalar";
   if (shape.size() == 1) return format("a vector of {}", shape.front());
-  std::string text;
-  for (const std::int64_t length : shape) text += format("{}{}", text.empty() ? "" : "x", length);
-  return text;
+  return join(shape, 'x');
 }
 
 std::uint32_t resolve_axes(std::uint32_t axes, std::size_t rank) {

@@ -62,11 +62,7 @@ DType output_type(const ConvolutionProblem& problem) {
   return is_complex(problem.filter_type) ? problem.filter_type : problem.signal_type;
 }
 
-std::int64_t element_count(const FilterAxes& axes) {
-  std::int64_t count = 1;
-  for (const FilterAxis& axis : axes) count = checked_multiply(count, axis.length);
-  return count;
-}
+std::int64_t element_count(const FilterAxes& axes) { return checked_product(axes, &FilterAxis::length); }
 
 std::int64_t filter_count(const ConvolutionProblem& problem) {
   std::int64_t count = 1;
@@ -75,9 +71,7 @@ std::int64_t filter_count(const ConvolutionProblem& problem) {
 }
 
 std::int64_t tap_count(const ConvolutionProblem& problem) {
-  std::int64_t count = 1;
-  for (const FilterAxis& axis : problem.axes) count *= axis.taps;
-  return count;
+  return checked_product(problem.axes, &FilterAxis::taps);
 }
 
 }  // namespace tilefly

@@ -68,9 +68,7 @@ GemmProblem transposed(GemmProblem problem) {
 }
 
 std::int64_t batch_count(const GemmProblem& problem) {
-  std::int64_t count = 1;
-  for (const BatchAxis& axis : problem.batch) count = checked_multiply(count, axis.length);
-  return count;
+  return checked_product(problem.batch, &BatchAxis::length);
 }
 
 }  // namespace tilefly

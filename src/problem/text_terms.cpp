@@ -22,15 +22,6 @@ std::optional<RealKind> real_kind_named(std::string_view name) {
   return static_cast<RealKind>(found - real_kind_names.begin() + 1);
 }
 
-std::string join(const Sizes& sizes, char separator) {
-  std::string text;
-  for (const std::int64_t size : sizes) {
-    if (!text.empty()) text += separator;
-    text += std::to_string(size);
-  }
-  return text;
-}
-
 Sizes dense_strides(const Sizes& shape) {
   Sizes strides(shape.size(), 1);
   for (std::size_t axis = shape.size(); axis > 1; --axis) {

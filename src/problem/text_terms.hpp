@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
 #include "problem/fft_problem.hpp"
 
 namespace tilefly {
@@ -21,8 +22,6 @@ std::optional<RealKind> real_kind_named(std::string_view name);
 
 /// In the order of Storage.
 inline constexpr std::array<std::string_view, 5> storage_names{"native", "f16", "bf16", "i8", "i16"};
-
-std::string join(const Sizes& sizes, char separator);
 
 /// One field of each of `axes`.
 template <class AnyAxis>

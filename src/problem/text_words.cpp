@@ -7,19 +7,9 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace tilefly {
-namespace {
-
-template <class Number>
-std::optional<Number> read_whole(std::string_view text) {
-  Number value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc{} || end != text.end()) return std::nullopt;
-  return value;
-}
-
-}  // namespace
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
@@ -63,7 +53,7 @@ std::vector<Word> Word::parts(char separator) const {
 }
 
 std::int64_t Word::integer(std::int64_t least, std::int64_t most) const {
-  const auto value = read_whole<std::int64_t>(text);
+  const auto value = parsed<std::int64_t>(text);
   if (!value || *value < least || *value > most) refuse(format("a whole number from {} to {}", least, most));
   return *value;
 }
@@ -75,18 +65,16 @@ Sizes Word::integers(char separator, std::int64_t least, std::int64_t most) cons
 }
 
 double Word::number() const {
-  const auto value = read_whole<double>(text);
+  const auto value = parsed<double>(text);
   if (!value || !std::isfinite(*value)) refuse("a finite number, such as 0.5");
   return *value;
 }
 
 std::int32_t Word::one_of(Choices choices) const {
-  std::string names;
   for (const auto& [choice, value] : choices) {
     if (choice == text) return value;
-    names += format("{}{}", names.empty() ? "" : ", ", choice);
   }
-  refuse("one of " + names);
+  refuse("one of " + join(choices, ", ", &Choices::value_type::first));
 }
 
 std::int32_t read_real_kind(const Word& word) {

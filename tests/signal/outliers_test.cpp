@@ -64,7 +64,7 @@ const std::vector<Damage>& all_damage() {
 
 Image damaged_signal(const Call& call, const Damage& damage) {
   const tilefly_array& view = call.inputs[0];
-  const DType real = real_of(harness::type_of(view));
+  const DType real = real_of(type_of(view));
   std::set<std::int64_t> offsets;
   harness::for_each_offset(view, [&](std::int64_t offset) { offsets.insert(offset); });
   std::mt19937 random(7);
@@ -74,7 +74,7 @@ Image damaged_signal(const Call& call, const Damage& damage) {
   Image image = harness::input_image(call, 0);
   std::size_t number = 0;
   for (const std::int64_t offset : offsets) {
-    const int parts = harness::parts_of(harness::type_of(view));
+    const int parts = harness::parts_of(type_of(view));
     for (int part = 0; part < parts; ++part) {
       std::byte* const address = harness::element(image, view, offset) + part * size_of(real);
       double sample = damage.scale_in(real) * harness::load_real(real, address);
@@ -121,8 +121,7 @@ class Definition {
 
   Value read(std::size_t operand, std::int64_t offset) {
     const tilefly_array& view = views_[operand];
-    const Value value =
-        harness::load(harness::type_of(view), harness::element(images_[operand], view, offset));
+    const Value value = harness::load(type_of(view), harness::element(images_[operand], view, offset));
     const bool conjugates = ((view.flags & TILEFLY_CONJUGATE) != 0) !=
                             (operand == 1 && call_.as<ConvolutionParameters>().correlates);
     return conjugates ? conjugate(value) : value;
@@ -137,8 +136,8 @@ class Definition {
       sum.has_nan = sum.has_nan || std::isnan(value.re) || std::isnan(value.im);
       if (sum.has_nan) return;
       const Value factor = read(1, tap);
-      sum.value = sum.value +
-                  (is_complex(harness::type_of(call_.output)) ? value * factor : Value{value.re * factor.re});
+      sum.value =
+          sum.value + (is_complex(type_of(call_.output)) ? value * factor : Value{value.re * factor.re});
       sum.least_sample = std::min(sum.least_sample, std::sqrt(squared_magnitude(value)));
       sum.magnitudes += std::sqrt(squared_magnitude(value) * squared_magnitude(factor));
       return;
@@ -175,7 +174,7 @@ class Definition {
 /// Each output may be off by the rounding of its own terms, and by what a transform of the other samples
 /// adds.
 testing::AssertionResult agrees(const Call& call, Image output, const std::vector<Sum>& sums, double scale) {
-  const DType type = harness::type_of(call.output);
+  const DType type = type_of(call.output);
   const long double roundoff = 32 * harness::unit_roundoff(real_of(type));
   const double gain = std::sqrt(static_cast<double>(harness::element_count(call.inputs[1])));
   for (const Sum& sum : sums) {
@@ -247,7 +246,7 @@ class Outliers : public testing::TestWithParam<Site> {
       const Definition definition(call, image);
       for (const auto& [name, plan] : plans) {
         EXPECT_TRUE(agrees(call, output_of(*plan, call, image), definition.sums,
-                           damage.scale_in(harness::type_of(call.output))))
+                           damage.scale_in(type_of(call.output))))
             << problem.text() << " by " << name << ", with " << damage.name;
       }
     }
@@ -340,8 +339,7 @@ TEST_P(Outliers, ANanStaysInItsRowOrItsFrames) {
       if (offer.candidates.empty() || (offer.solver == "cufft" && on_standin())) continue;
       Image output = output_of(*harness::make_plan(problem.with("solver", offer.solver).call()), call, image);
       for (std::int64_t index = 0; index < harness::element_count(call.output); ++index) {
-        const Value value =
-            harness::load(harness::type_of(call.output), harness::element(output, call.output, index));
+        const Value value = harness::load(type_of(call.output), harness::element(output, call.output, index));
         ASSERT_TRUE(!std::isnan(value.re + value.im) || (index >= begin && index < end))
             << text << " by " << offer.solver << ", at " << index;
       }

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "base/dtype.hpp"
+#include "problem/call.hpp"
 #include "problem/conventions.hpp"
 #include "problem/layout.hpp"
 
@@ -24,15 +25,9 @@ void refuse_exact(const char* name, const tilefly_array& array);
 /// not.
 void check_alignment(const char* name, const void* address, DType type, const char* values = nullptr);
 
-inline std::span<const std::int64_t> shape_of(const tilefly_array& array) {
-  return {array.shape, static_cast<std::size_t>(array.rank)};
-}
-
 /// 0 at a length of 1 and in an empty array, where the caller's may be anything.
 std::int64_t stride_of(const tilefly_array& array, std::size_t axis);
 
-inline DType type_of(const tilefly_array& array) { return static_cast<DType>(array.dtype); }
-inline bool has_flag(const tilefly_array& array, std::uint32_t flag) { return (array.flags & flag) != 0; }
 bool is_empty(const tilefly_array& array);
 Layout layout_of(const tilefly_array& array);
 

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "problem/text_words.hpp"
 
 namespace tilefly::api {
@@ -29,11 +30,9 @@ std::string_view take_until(char end, std::string_view& rest) {
 
 template <class Number>
 Number number_in(std::string_view text) {
-  Number number = 0;
-  const auto [end, error] =
-      std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), number);
-  if (error != std::errc() || end != std::to_address(text.end())) refuse("a number cannot be read");
-  return number;
+  const std::optional<Number> number = parsed<Number>(text);
+  if (!number) refuse("a number cannot be read");
+  return *number;
 }
 
 std::string record(std::string_view kind, std::string_view contents) {

@@ -1,11 +1,12 @@
 // A planned graph as text, Graphviz or HTML. Each shows the plan's steps in order, with the nodes that a
 // step computes together.
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "api/graph/graph.hpp"
 #include "base/error.hpp"
-#include "base/markup.hpp"
+#include "base/text.hpp"
 #include "problem/graph/node_text.hpp"
 
 namespace tilefly::api {
@@ -89,10 +90,8 @@ std::vector<Section> sections_of(const tilefly_plan& plan) {
 /// Such as `reduce(%4) maximum axes=1`. `operand_text` writes an operand, given its section.
 template <class OperandText>
 std::string formula(const std::string& operation, const Entry& entry, const OperandText& operand_text) {
-  std::string operands;
-  for (const auto& [node, section] : entry.operands) {
-    operands += (operands.empty() ? "" : ", ") + operand_text(node, section);
-  }
+  const std::string operands =
+      join(entry.operands, ", ", [&](const auto& operand) { return std::apply(operand_text, operand); });
   return operation + (operands.empty() ? "" : "(" + operands + ")") +
          (entry.parameters.empty() ? "" : " " + entry.parameters);
 }

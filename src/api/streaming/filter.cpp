@@ -32,10 +32,7 @@ std::span<const std::int64_t> channels_of(const tilefly_array& array) {
   return shape_of(array).first(array.rank - 1);
 }
 
-std::int64_t channel_count(const tilefly_array& array) {
-  const auto channels = channels_of(array);
-  return std::accumulate(channels.begin(), channels.end(), std::int64_t{1}, std::multiplies<>());
-}
+std::int64_t channel_count(const tilefly_array& array) { return checked_product(channels_of(array)); }
 
 /// `length` samples of each channel, from `start` on.
 tilefly_array part_of(tilefly_array array, std::int64_t start, std::int64_t length) {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 
 namespace tilefly::cli {
 namespace {
@@ -30,12 +31,6 @@ std::string declaration(const Function& function, Language language) {
   return text + "void* stream)";
 }
 
-std::string joined(std::span<const std::int64_t> numbers, std::string_view separator) {
-  std::string text;
-  for (const std::int64_t number : numbers) text += format("{}{}", text.empty() ? "" : separator, number);
-  return text;
-}
-
 std::string layout_line(const ParameterReport& parameter) {
   const tilefly_array& view = parameter.view;
   const std::string start = format(" *   {:<8} {}", parameter.name, name_of(type_of(parameter)));
@@ -45,8 +40,8 @@ std::string layout_line(const ParameterReport& parameter) {
                   parameter.name == "alpha" ? 1 : 0);
   }
   const auto rank = static_cast<std::size_t>(view.rank);
-  return format("{} {}, with strides {}{}\n", start, joined({view.shape, rank}, "x"),
-                joined({view.stride, rank}, ","), is_table(parameter) ? "; a table of pointers" : "");
+  return format("{} {}, with strides {}{}\n", start, join(std::span(view.shape, rank), 'x'),
+                join(std::span(view.stride, rank), ','), is_table(parameter) ? "; a table of pointers" : "");
 }
 
 std::string description(const Function& function) {
@@ -119,9 +114,8 @@ std::string header_text(const Function& function) {
 
 std::string source_text(const Function& function) {
   const std::vector<ParameterReport> parameters = function.parameters();
-  std::string inputs;
-  for (std::size_t slot = 0; slot < function.generated.inputs.size(); ++slot)
-    inputs += (slot == 0 ? "" : ", ") + parameters[slot].name;
+  const std::string inputs =
+      join(std::span(parameters).first(function.generated.inputs.size()), ", ", &ParameterReport::name);
   return format(R"({0}{1}
 
 static const unsigned char tilefly_bundle[] = {{{2}

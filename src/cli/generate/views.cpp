@@ -1,6 +1,6 @@
 // A generated function's plans, for people to read.
 #include "base/format.hpp"
-#include "base/markup.hpp"
+#include "base/text.hpp"
 #include "cli/generate/function.hpp"
 
 namespace tilefly::cli {

@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/settings.hpp"
+#include "base/text.hpp"
 #include "cli/harness/library.hpp"
 #include "problem/text_words.hpp"
 
@@ -17,12 +18,6 @@ namespace {
 
 /// Ten times the longest sweep that anyone waits for; a larger file was named by mistake.
 constexpr std::size_t most_lines = 1'000'000;
-
-std::string joined(const std::vector<std::string_view>& words) {
-  std::string text;
-  for (const std::string_view word : words) text.append(text.empty() ? "" : " ").append(word);
-  return text;
-}
 
 Call parse_naming_text(std::string_view text) {
   try {
@@ -47,7 +42,7 @@ void read_lines(const std::string& path, const Take& take) {
     if (number == 1 && line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
     try {
       for (const std::string_view part : split(line, '\r'))
-        take(joined(split_words(part.substr(0, part.find('#')))));
+        take(join(split_words(part.substr(0, part.find('#'))), ' '));
     } catch (const Error& error) {
       fail(error.status(), "{}:{}: {}", path, number, error.what());
     }
@@ -74,13 +69,13 @@ std::string_view name_of(Site site) {
   return std::to_array<std::string_view>({"cpu", "gpu", "staged"}).at(static_cast<std::size_t>(site));
 }
 
-Case::Case(std::string_view text) : text_(joined(split_words(text))), call_(parse_naming_text(text)) {}
+Case::Case(std::string_view text) : text_(join(split_words(text), ' ')), call_(parse_naming_text(text)) {}
 
 Case Case::with(std::string_view key, std::string_view value) const {
   const std::string start = format("{}=", key);
   std::vector<std::string_view> words = split_words(text_);
   std::erase_if(words, [&](std::string_view word) { return word.starts_with(start); });
-  return Case(joined(words) + (value.empty() ? "" : format(" {}{}", start, value)));
+  return Case(join(words, ' ') + (value.empty() ? "" : format(" {}{}", start, value)));
 }
 
 bool Case::allows(Site site) const {
@@ -117,7 +112,7 @@ std::vector<Case> cases_from_arguments(const std::vector<std::string>& arguments
   }
   std::vector<Case> cases;
   cases.reserve(problems.size());
-  for (const auto& words : problems) cases.emplace_back(joined(words));
+  for (const auto& words : problems) cases.emplace_back(join(words, ' '));
   return cases;
 }
 
@@ -136,7 +131,7 @@ std::vector<Case> cases_from_file(const std::string& path, const std::vector<std
   for (const std::string& name : only) {
     if (std::ranges::count(suites, name) > 0) continue;
     fail(Status::invalid, "{} has no suite {}; it has: {}", path, in_quotes(name),
-         suites.empty() ? "none" : joined({suites.begin(), suites.end()}));
+         suites.empty() ? "none" : join(suites, ' '));
   }
   if (cases.empty()) fail(Status::invalid, "{} holds no problems; write one a line", path);
   return cases;

@@ -6,6 +6,7 @@
 
 #include "base/checked.hpp"
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/harness/data.hpp"
 #include "problem/text_terms.hpp"
 
@@ -140,7 +141,7 @@ std::optional<CircularBaseline> CircularBaseline::plan(const Call& call, const s
   const std::optional<Sizes> shape = member_shape(call);
   if (!shape) return std::nullopt;
   const DType type = type_of(call.output);
-  const std::int64_t size = std::reduce(shape->begin(), shape->end(), std::int64_t{1}, std::multiplies{});
+  const std::int64_t size = checked_product(*shape);
   const std::int64_t members = element_count(call.output) / size;
   Sizes axes(shape->size());
   std::iota(axes.begin(), axes.end(), 1);

@@ -9,6 +9,7 @@
 #include "base/checked.hpp"
 #include "base/factors.hpp"
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "problem/text_terms.hpp"
 
 namespace tilefly::harness {
@@ -25,10 +26,6 @@ bool is_short_time(std::string_view operation) {
 
 DType type_for(std::string_view operation, DType precision) {
   return is_fft(operation) ? complex_of(precision) : precision;
-}
-
-Sizes shape_of(const tilefly_array& array) {
-  return {std::begin(array.shape), std::begin(array.shape) + array.rank};
 }
 
 /// Draws straight from the generator, whose numbers the standard fixes, so that a seed means the same
@@ -87,7 +84,7 @@ class Inventor {
   /// Permuted, spaced, padded, reversed or, for an input, repeated. Empty for the default layout.
   std::string strides(const tilefly_array& array, bool may_repeat) {
     if (one_in(2)) return "";
-    const Sizes lengths = shape_of(array);
+    const std::span<const std::int64_t> lengths = shape_of(array);
     Sizes order = shuffled(lengths.size());
     if (one_in(2)) std::ranges::sort(order, std::greater{});
     Sizes result(lengths.size());

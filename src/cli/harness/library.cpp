@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/harness/image.hpp"
 #include "cli/harness/values.hpp"
 #include "problem/text_words.hpp"
@@ -127,12 +128,10 @@ std::vector<Fact> machine_facts(bool with_gpus) {
 }
 
 void require_solver(const std::string& name) {
-  std::string names;
-  for (const SolverReport& solver : all_solvers()) {
-    if (solver.name == name) return;
-    names += (names.empty() ? "" : ", ") + solver.name;
-  }
-  fail(Status::invalid, "no solver is named {}; there are {}", in_quotes(name), names);
+  const std::vector<SolverReport> solvers = all_solvers();
+  if (std::ranges::count(solvers, name, &SolverReport::name) > 0) return;
+  fail(Status::invalid, "no solver is named {}; there are {}", in_quotes(name),
+       join(solvers, ", ", &SolverReport::name));
 }
 
 std::string solvers_of(const tilefly_plan& plan) {

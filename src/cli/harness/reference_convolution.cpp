@@ -41,9 +41,7 @@ Point each(const ConvolvedAxes& axes, std::int64_t ConvolvedAxis::* field) {
   return {axes[0].*field, axes[1].*field, axes[2].*field};
 }
 
-std::int64_t volume(const Point& lengths) {
-  return checked_multiply(checked_multiply(lengths[0], lengths[1]), lengths[2]);
-}
+std::int64_t volume(const Point& lengths) { return checked_product(lengths); }
 
 std::int64_t dot(const Point& at, const Point& strides) {
   return at[0] * strides[0] + at[1] * strides[1] + at[2] * strides[2];

@@ -40,9 +40,7 @@ std::vector<SampledAxis> transformed_axes(const Call& call) {
 }
 
 std::int64_t value_count(const std::vector<SampledAxis>& axes) {
-  std::int64_t values = 1;
-  for (const SampledAxis& axis : axes) values *= axis.count;
-  return values;
+  return checked_product(axes, &SampledAxis::count);
 }
 
 /// How many lines `axes[level]` has to transform in a batch.

@@ -91,10 +91,6 @@ double stored_bytes(const tilefly_array& array) {
   return static_cast<double>(count) * static_cast<double>(size_of(type_of(array)));
 }
 
-std::int64_t element_count(const tilefly_array& array) {
-  std::int64_t count = 1;
-  for (int axis = 0; axis < array.rank; ++axis) count = checked_multiply(count, array.shape[axis]);
-  return count;
-}
+std::int64_t element_count(const tilefly_array& array) { return checked_product(shape_of(array)); }
 
 }  // namespace tilefly::harness

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "base/dtype.hpp"
+#include "problem/call.hpp"
 
 namespace tilefly::harness {
 
@@ -25,7 +26,6 @@ struct Value {
 inline Value conjugate(Value value) { return {.re = value.re, .im = -value.im}; }
 inline long double squared_magnitude(Value value) { return value.re * value.re + value.im * value.im; }
 
-inline DType type_of(const tilefly_array& array) { return static_cast<DType>(array.dtype); }
 inline bool is_fixed(const tilefly_array& array) { return (array.flags & TILEFLY_FIXED) != 0; }
 inline std::int64_t element_bytes(const tilefly_array& array) {
   return static_cast<std::int64_t>(size_of(type_of(array)));

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "problem/conventions.hpp"
 #include "problem/graph/builder_rules.hpp"
 #include "problem/graph/node_text.hpp"
@@ -22,10 +23,7 @@ Combine combine_of(const Call& call, std::span<const Combine> allowed) {
   }
   const auto combine = static_cast<Combine>(given);
   if (std::ranges::count(allowed, combine) == 0) {
-    std::string names;
-    for (const Combine other : allowed)
-      names += format("{}{}", names.empty() ? "" : ", ", combine_name(other));
-    refuse("combine is {}; use one of {}", combine_name(combine), names);
+    refuse("combine is {}; use one of {}", combine_name(combine), join(allowed, ", ", combine_name));
   }
   if (is_complex(call.type()) && combine != sum && combine != product && combine != last) {
     refuse("complex values have no {}; take a real part or an absolute value first", combine_name(combine));

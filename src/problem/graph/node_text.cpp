@@ -4,7 +4,9 @@
 #include <cstring>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "problem/convolution_mode.hpp"
+#include "problem/text_terms.hpp"
 
 namespace tilefly::graph {
 namespace {
@@ -30,19 +32,12 @@ std::size_t printable_bytes(std::string_view text) {
   return within(least.at(bytes - 2), 0x10FFFF) && !is_no_character && !breaks_or_turns_lines ? bytes : 0;
 }
 
-template <class Values>
-std::string joined(const Values& values, std::string_view separator = ",") {
-  std::string text;
-  for (const auto& value : values) text += format("{}{}", text.empty() ? "" : separator, value);
-  return text;
-}
-
 std::string axes_text(std::uint32_t axes) {
   std::vector<std::size_t> list;
   for (std::size_t axis = 0; axis < TILEFLY_MAX_RANK; ++axis) {
     if (has_axis(axes, axis)) list.push_back(axis);
   }
-  return "axes=" + joined(list);
+  return "axes=" + join(list, ',');
 }
 
 template <class Value>
@@ -71,14 +66,11 @@ struct Words {
 
 Words transform_words(const Transform& transform) {
   static constexpr auto names = std::to_array<std::string_view>({"fft", "rfft", "rfft", "r2r"});
-  static constexpr auto kinds = std::to_array<std::string_view>(
-      {"none", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4", "hartley", "r2hc", "hc2r"});
   Words words{.operation = format("{}{}", transform.is_inverse ? "i" : "",
                                   names.at(static_cast<std::size_t>(transform.kind))),
               .parameters = axes_text(transform.axes)};
   for (const RealKind kind : transform.real_kinds) {
-    const RealKind given = transform.is_inverse ? inverse_of(kind) : kind;
-    words.parameters += format(" {}", kinds.at(static_cast<std::size_t>(given)));
+    words.parameters += format(" {}", name_of(transform.is_inverse ? inverse_of(kind) : kind));
   }
   if (transform.scale != 1) words.parameters += format(" scale={}", transform.scale);
   if (transform.orthogonalize) words.parameters += " orthogonal";
@@ -98,12 +90,12 @@ struct Wording {
   }
   Words operator()(const Broadcast& /*broadcast*/) const { return {"broadcast"}; }
   Words operator()(const Transpose& transpose) const {
-    return {"transpose", "order=" + joined(transpose.order)};
+    return {"transpose", "order=" + join(transpose.order, ',')};
   }
   Words operator()(const Reshape& /*reshape*/) const { return {"reshape"}; }
   Words operator()(const Shift& shift) const {
     static constexpr auto edges = std::to_array<std::string_view>({"clamp", "wrap", "mirror", "constant"});
-    return {"shift", format("offsets={} edge={}", joined(shift.offsets),
+    return {"shift", format("offsets={} edge={}", join(shift.offsets, ','),
                             edges.at(static_cast<std::size_t>(shift.edge)))};
   }
   Words operator()(const Gather& gather) const { return {"gather", format("axis={}", gather.axis)}; }
@@ -148,7 +140,7 @@ std::string input_text(std::size_t number, std::string_view name) {
 }
 
 std::string type_text(DType type, const Shape& shape) {
-  return format("{}[{}]", name_of(type), joined(shape, "x"));
+  return format("{}[{}]", name_of(type), join(shape, 'x'));
 }
 
 std::string operation_text(const Node& node) { return std::visit(Wording{node.type}, node.action).operation; }

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "base/checked.hpp"
+#include "base/text.hpp"
 #include "kernels/signal/rows.cuh"
 #include "solvers/convolution/outliers/cpu_repair.hpp"
 #include "solvers/convolution/outliers/cpu_screen.hpp"
@@ -358,8 +359,7 @@ Chunks application_of(const Scheme& scheme, const Target& target) {
       .buffer_bytes = shape.results_start + shape.results_bytes + shape.thresholds_bytes,
       .step_seconds = cut_seconds(scheme.gather, scheme.signal_type, segment, shape.segments, target) +
                       static_cast<double>(turns) * turn_seconds};
-  for (const std::int64_t size : segment.sizes() | std::views::reverse)
-    chunks.variant += format("{}{}", chunks.variant.empty() ? "segments of " : "x", size);
+  chunks.variant = "segments of " + join(segment.sizes() | std::views::reverse, 'x');
   if (scheme.has_transforms())
     chunks.transforms = {{segment.forward(shape.segments)}, {segment.inverse(shape.results), turns}};
   chunks.build = [scheme, shape](const std::vector<PlanPointer>& transforms, const Target& each) {

@@ -77,11 +77,7 @@ std::int64_t TiledArray::stride_along(std::size_t tiled_axis) const {
   return footprint ? in_bytes(whole.dimensions[footprint->axis].stride, whole.type) : 0;
 }
 
-std::int64_t Tiling::tile_count() const {
-  std::int64_t count = 1;
-  for (const TiledAxis& axis : axes) count = checked_multiply(count, axis.count());
-  return count;
-}
+std::int64_t Tiling::tile_count() const { return checked_product(axes, &TiledAxis::count); }
 
 // A tile's index has a digit for each axis, the innermost lowest, and so has its shape.
 Tile Tiling::tile(std::int64_t index) const {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "solvers/fft/pass/factorizations.hpp"
 
 namespace tilefly::fused {
@@ -107,9 +108,7 @@ std::string describe(const Scheme& scheme) {
     text += format("{}{}", letters[scheme.cuts.size() - 1 - part.axis], part.length);
   }
   if (std::ranges::max(scheme.cuts, {}, &Cut::segments).segments == 1) return text;
-  for (const Cut& cut : scheme.cuts)
-    text += format("{}{}", &cut == scheme.cuts.data() ? ", hops " : "x", cut.hop());
-  return text;
+  return text + ", hops " + join(scheme.cuts, 'x', &Cut::hop);
 }
 
 }  // namespace tilefly::fused

@@ -4,6 +4,7 @@
 #include <bit>
 #include <ranges>
 
+#include "base/checked.hpp"
 #include "solvers/convolution/two_phases.hpp"
 
 namespace tilefly::outliers {
@@ -28,8 +29,7 @@ int group_for(const FilterAxes& axes) {
   // A run of one output's samples always holds a whole group, wherever it starts.
   const std::int64_t row = std::min(axes.back().taps, axes.back().signal_length);
   // A short signal still has enough groups that a few outliers leave some alone.
-  std::int64_t samples = 1;
-  for (const FilterAxis& axis : axes) samples *= axis.signal_length;
+  const std::int64_t samples = checked_product(axes, &FilterAxis::signal_length);
   const std::int64_t most = std::clamp<std::int64_t>(samples / few_parts, 1, largest_group);
   return static_cast<int>(std::bit_floor<std::uint64_t>(std::min((row + 1) / 2, most)));
 }

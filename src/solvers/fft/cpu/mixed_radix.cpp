@@ -9,6 +9,7 @@
 
 #include "base/factors.hpp"
 #include "base/roots.hpp"
+#include "base/text.hpp"
 #include "solvers/fft/cpu/table.hpp"
 #include "solvers/fft/cpu/transform.hpp"
 
@@ -89,8 +90,7 @@ class MixedRadix final : public Transform {
   }
 
   [[nodiscard]] std::string describe() const override {
-    std::string text;
-    for (const Pass& pass : passes_) text += format("{}{}", text.empty() ? "" : "*", pass.radix);
+    const std::string text = join(passes_, '*', &Pass::radix);
     return child_ ? text + "*" + child_->describe() : text;
   }
 

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/checked.hpp"
+#include "base/text.hpp"
 #include "kernels/fft/stage_shape.cuh"
 #include "planner/plan.hpp"
 #include "solvers/fft/pass/estimate.hpp"
@@ -171,8 +172,7 @@ std::size_t workspace_bytes(const Design& design) {
 }
 
 std::string describe(const Design& design) {
-  std::string text;
-  for (const auto& pass : design.passes) text += (text.empty() ? "" : " | ") + describe(pass->tiling);
+  std::string text = join(design.passes, " | ", [](const auto& pass) { return describe(pass->tiling); });
   if (design.join != Join::none)
     text = format("{}{}: {}", design.split->name, ring_pitch(design) > 0 ? " in a ring" : "", text);
   return format("{}, {} threads", text, design.threads);

@@ -55,10 +55,4 @@ std::vector<Factorization> factorizations_of(std::int64_t length) {
   return factorizations;
 }
 
-std::string name_of(const Factorization& factors) {
-  std::string name;
-  for (const std::int64_t factor : factors) name += format("{}{}", name.empty() ? "" : "*", factor);
-  return name;
-}
-
 }  // namespace tilefly::pass

@@ -21,7 +21,4 @@ std::vector<Factorization> factorizations_of(std::int64_t length, int parts);
 /// Those into two parts and, where three might be better or two do not do, those into three.
 std::vector<Factorization> factorizations_of(std::int64_t length);
 
-/// Such as "256*256".
-std::string name_of(const Factorization& factors);
-
 }  // namespace tilefly::pass

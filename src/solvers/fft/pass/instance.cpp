@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "gpu/source.hpp"
 #include "solvers/operands/dense.hpp"
 
@@ -87,11 +88,7 @@ class Initialiser {
 
 template <class Element>
 std::string list(const Element* elements, int count, std::string (*print)(const Element&)) {
-  std::string text;
-  for (const Element& element : std::span(elements, static_cast<std::size_t>(count))) {
-    text += (text.empty() ? "" : ",\n  ") + print(element);
-  }
-  return "{" + text + "}";
+  return "{" + join(std::span(elements, static_cast<std::size_t>(count)), ",\n  ", print) + "}";
 }
 
 std::string text_of(const SegmentStride& segment_stride) {

@@ -6,6 +6,7 @@
 
 #include "base/checked.hpp"
 #include "base/factors.hpp"
+#include "base/text.hpp"
 #include "solvers/fft/pass/factorizations.hpp"
 #include "solvers/fft/pass/method.hpp"
 #include "solvers/fft/pass/pass_split.hpp"
@@ -57,8 +58,7 @@ Division divide(DType precision, const PassAxis& whole, const Factorization& fac
   }
   if (middle == Intermediate::output) stride = whole.source.stride;
 
-  std::int64_t in_weight = 1;
-  for (const std::int64_t factor : factors) in_weight *= factor;
+  std::int64_t in_weight = checked_product(factors);
   std::int64_t out_weight = 1;
   for (const std::int64_t factor : factors) {
     in_weight /= factor;
@@ -131,7 +131,7 @@ PassSplit factor_split(DType precision, const PassAxis& whole, const Factorizati
                                 ? divide(precision, reversed(whole), factors, mirrored(loops.inner), middle)
                                 : divide(precision, whole, factors, loops.inner, middle);
   PassSplit split{
-      .name = name_of(factors), .items = loops_of(loops.items), .middle_bytes = division.middle_bytes};
+      .name = join(factors, '*'), .items = loops_of(loops.items), .middle_bytes = division.middle_bytes};
   for (std::size_t number = 0; number < factors.size(); ++number) {
     split.passes.push_back(pass_over(division, number));
   }
@@ -157,7 +157,7 @@ PassSplit chirp_split(DType precision, PassAxis whole, const Factorization& fact
   std::vector<PassTask> passes{pass_over(inverse, 0)};
   reverse_passes(passes);
   passes.insert(passes.begin(), {pass_over(forward, 0), rows});
-  return {"chirp " + name_of(factors), std::move(passes), loops_of(loops.items), forward.middle_bytes};
+  return {"chirp " + join(factors, '*'), std::move(passes), loops_of(loops.items), forward.middle_bytes};
 }
 
 /// Makes the items further loops of its passes.

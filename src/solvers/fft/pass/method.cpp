@@ -7,6 +7,7 @@
 
 #include "base/factors.hpp"
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "kernels/fft/butterfly.cuh"
 
 namespace tilefly::pass {
@@ -201,8 +202,7 @@ double real_butterfly_instructions(int radix) {
 }
 
 std::string describe(const Method& method) {
-  std::string text;
-  for (const int radix : method.radices) text += format("{}{}", text.empty() ? "" : "x", radix);
+  std::string text = join(method.radices, 'x');
   if (method.prime_method == PrimeMethod::none) return text;
   return (method.prime_method == PrimeMethod::chirp ? "chirp " : "rader ") + text;
 }

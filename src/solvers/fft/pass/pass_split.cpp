@@ -148,11 +148,7 @@ PassLoops loops_of(const Axes& axes) {
   return loops;
 }
 
-std::int64_t step_count(const PassLoops& loops) {
-  std::int64_t count = 1;
-  for (const PassLoop& loop : loops) count = checked_multiply(count, loop.length);
-  return count;
-}
+std::int64_t step_count(const PassLoops& loops) { return checked_product(loops, &PassLoop::length); }
 
 PassAxis reversed(PassAxis axis) {
   std::swap(axis.source, axis.sink);

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/checked.hpp"
+#include "base/text.hpp"
 #include "kernels/fft/stage_shape.cuh"
 #include "solvers/fft/pass/pitches.hpp"
 
@@ -355,11 +356,9 @@ TiledPass lay_out(const Tiling& tiling, std::int64_t padded_bytes) {
 }
 
 std::string describe(const Tiling& tiling) {
-  std::string text;
-  for (const Method& method : tiling.methods) text += (text.empty() ? "" : ",") + describe(method);
-  const std::int64_t lines =
-      std::reduce(tiling.widths.begin(), tiling.widths.end(), std::int64_t{1}, std::multiplies{});
-  return format("{}{} by {}{}", tiling.source.staged ? "copy+" : "", text, lines,
+  const std::string methods =
+      join(tiling.methods, ',', [](const Method& method) { return describe(method); });
+  return format("{}{} by {}{}", tiling.source.staged ? "copy+" : "", methods, checked_product(tiling.widths),
                 tiling.sink.staged ? "+copy" : "");
 }
 

@@ -28,18 +28,6 @@ Offsets offsets_at(std::span<const Axis> loops, std::int64_t index) {
   return offsets;
 }
 
-Axes canonical_loops(Axes loops) {
-  std::erase_if(loops, [](const Axis& axis) { return axis.length == 1; });
-  std::ranges::stable_sort(loops, std::greater{}, [](const Axis& axis) { return std::abs(axis.out_stride); });
-  Axes merged;
-  for (Axis axis : loops) {
-    if (!merged.empty() && continues(merged.back(), axis)) {
-      axis.length *= merged.back().length;
-      merged.pop_back();
-    }
-    merged.push_back(axis);
-  }
-  return merged;
-}
+Axes canonical_loops(Axes loops) { return merged_loops(std::move(loops), &Axis::out_stride, continues); }
 
 }  // namespace tilefly

@@ -1,9 +1,14 @@
 // One dimension of a problem that reads one array and writes another.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <cstdlib>
+#include <functional>
 #include <span>
 #include <vector>
+
+#include "base/checked.hpp"
 
 namespace tilefly {
 
@@ -33,6 +38,23 @@ struct Offsets {
 
 /// Where the loops are at their `index`th step, with the last as the fastest.
 Offsets offsets_at(std::span<const Axis> loops, std::int64_t index);
+
+/// Without unit loops, by falling size of their `order`, and with each merged into the one before where
+/// `continues(outer, inner)`.
+template <class Loop>
+std::vector<Loop> merged_loops(std::vector<Loop> loops, std::int64_t Loop::* order, const auto& continues) {
+  std::erase_if(loops, [](const Loop& loop) { return loop.length == 1; });
+  std::ranges::stable_sort(loops, std::greater{}, [&](const Loop& loop) { return std::abs(loop.*order); });
+  std::vector<Loop> merged;
+  for (Loop loop : loops) {
+    if (!merged.empty() && continues(merged.back(), loop)) {
+      loop.length = checked_multiply(loop.length, merged.back().length);
+      merged.pop_back();
+    }
+    merged.push_back(loop);
+  }
+  return merged;
+}
 
 /// The same loops in canonical form: no unit axes, sorted by falling |out_stride|, and neighbours merged
 /// where both arrays are contiguous across them. Axes with an origin are never merged.

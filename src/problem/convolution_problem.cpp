@@ -5,33 +5,15 @@
 #include <utility>
 
 #include "base/checked.hpp"
+#include "problem/axis.hpp"
 
 namespace tilefly {
 namespace {
-
-void sort_by_output(FilterAxes& axes) {
-  std::ranges::stable_sort(axes, std::greater{},
-                           [](const FilterAxis& axis) { return std::abs(axis.out_stride); });
-}
 
 bool continues(const FilterAxis& outer, const FilterAxis& inner) {
   return outer.signal_stride == inner.signal_stride * inner.length &&
          outer.filter_stride == inner.filter_stride * inner.length &&
          outer.out_stride == inner.out_stride * inner.length;
-}
-
-FilterAxes merged(FilterAxes loops) {
-  std::erase_if(loops, [](const FilterAxis& loop) { return loop.length == 1; });
-  sort_by_output(loops);
-  FilterAxes result;
-  for (FilterAxis loop : loops) {
-    if (!result.empty() && continues(result.back(), loop)) {
-      loop.length *= result.back().length;
-      result.pop_back();
-    }
-    result.push_back(loop);
-  }
-  return result;
 }
 
 }  // namespace
@@ -42,7 +24,8 @@ ConvolutionProblem canonical(ConvolutionProblem problem) {
     if (axis.taps == 1) axis.filter_stride = 0;
     if (axis.length == 1) axis.out_stride = 0;
   }
-  sort_by_output(problem.axes);
+  std::ranges::stable_sort(problem.axes, std::greater{},
+                           [](const FilterAxis& axis) { return std::abs(axis.out_stride); });
   for (auto axis = problem.axes.begin(); axis != problem.axes.end() && problem.axes.size() > 1;) {
     if (axis->taps > 1 || axis->offset > 0) {
       ++axis;
@@ -52,7 +35,7 @@ ConvolutionProblem canonical(ConvolutionProblem problem) {
         {.length = axis->length, .signal_stride = axis->signal_stride, .out_stride = axis->out_stride});
     axis = problem.axes.erase(axis);
   }
-  problem.loops = merged(std::move(problem.loops));
+  problem.loops = merged_loops(std::move(problem.loops), &FilterAxis::out_stride, continues);
   problem.conjugate_signal = problem.conjugate_signal && is_complex(problem.signal_type);
   problem.conjugate_filter = problem.conjugate_filter && is_complex(problem.filter_type);
   return problem;

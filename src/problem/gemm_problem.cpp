@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "base/checked.hpp"
+#include "problem/axis.hpp"
 
 namespace tilefly {
 namespace {
@@ -25,21 +26,6 @@ bool continues(const BatchAxis& outer, const BatchAxis& inner) {
          follows(outer.c_stride, inner.c_stride);
 }
 
-std::vector<BatchAxis> canonical_batch(std::vector<BatchAxis> batch) {
-  std::erase_if(batch, [](const BatchAxis& axis) { return axis.length == 1; });
-  std::ranges::stable_sort(batch, std::greater{},
-                           [](const BatchAxis& axis) { return std::abs(axis.c_stride); });
-  std::vector<BatchAxis> merged;
-  for (BatchAxis axis : batch) {
-    if (!merged.empty() && continues(merged.back(), axis)) {
-      axis.length = checked_multiply(axis.length, merged.back().length);
-      merged.pop_back();
-    }
-    merged.push_back(axis);
-  }
-  return merged;
-}
-
 }  // namespace
 
 GemmProblem canonical(GemmProblem problem) {
@@ -49,7 +35,7 @@ GemmProblem canonical(GemmProblem problem) {
   if (problem.k == 0) {
     for (BatchAxis& axis : problem.batch) axis.a_stride = axis.b_stride = 0;
   }
-  problem.batch = canonical_batch(std::move(problem.batch));
+  problem.batch = merged_loops(std::move(problem.batch), &BatchAxis::c_stride, continues);
   problem.alpha.conjugate = problem.alpha.conjugate && is_complex(problem.input_type);
   problem.beta.conjugate = problem.beta.conjugate && is_complex(problem.input_type);
   return problem;

@@ -11,8 +11,7 @@ namespace tilefly {
 namespace {
 
 bool is_halved(const FftProblem& problem, std::size_t axis) {
-  const bool real = problem.kind == FftKind::real_to_complex || problem.kind == FftKind::complex_to_real;
-  return real && axis + 1 == problem.axes.size();
+  return halves(problem) && axis + 1 == problem.axes.size();
 }
 
 /// What a transform of length 1 multiplies its value by.
@@ -107,6 +106,34 @@ std::int64_t output_length(const FftProblem& problem, std::size_t axis) {
 
 std::int64_t input_count(const FftProblem& problem) { return count_with(problem, input_length); }
 std::int64_t output_count(const FftProblem& problem) { return count_with(problem, output_length); }
+
+FftProblem along_axes(const FftProblem& problem, std::size_t begin, std::size_t end) {
+  FftProblem part = problem;
+  part.axes.clear();
+  part.real_kinds.clear();
+  for (std::size_t index = 0; index < problem.axes.size(); ++index) {
+    const Axis& axis = problem.axes[index];
+    if (index >= begin && index < end) {
+      part.axes.push_back(axis);
+      if (problem.kind == FftKind::real_to_real) part.real_kinds.push_back(problem.real_kinds[index]);
+    } else {
+      const std::int64_t length = std::min(input_length(problem, index), output_length(problem, index));
+      part.loops.push_back({.length = length, .in_stride = axis.in_stride, .out_stride = axis.out_stride});
+    }
+  }
+  if (end < problem.axes.size() && problem.kind != FftKind::real_to_real) part.kind = FftKind::complex;
+  return part;
+}
+
+double period_of(const FftProblem& problem) {
+  double period = 1;
+  for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) {
+    const std::int64_t length = problem.axes[axis].length;
+    period *= static_cast<double>(problem.real_kinds.empty() ? length
+                                                             : period_of(problem.real_kinds[axis], length));
+  }
+  return period;
+}
 
 std::int64_t period_of(RealKind kind, std::int64_t length) {
   switch (kind) {

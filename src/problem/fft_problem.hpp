@@ -82,6 +82,17 @@ std::int64_t output_length(const FftProblem& problem, std::size_t axis);
 std::int64_t input_count(const FftProblem& problem);
 std::int64_t output_count(const FftProblem& problem);
 
+/// The transform along the axes from `begin` to `end` alone. The others become loops, without their origins.
+FftProblem along_axes(const FftProblem& problem, std::size_t begin, std::size_t end);
+
+/// Whether the last axis is halved.
+inline bool halves(const FftProblem& problem) {
+  return problem.kind == FftKind::real_to_complex || problem.kind == FftKind::complex_to_real;
+}
+
+/// What the unscaled transform and its inverse multiply by.
+double period_of(const FftProblem& problem);
+
 /// The period of the sequence that `kind` extends n values to: a transform and its inverse multiply by it.
 std::int64_t period_of(RealKind kind, std::int64_t length);
 

@@ -6,6 +6,8 @@
 #include <numeric>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
+#include "problem/conventions.hpp"
 #include "problem/convolution_mode.hpp"
 #include "problem/fused_function.hpp"
 #include "problem/problem.hpp"
@@ -73,10 +75,6 @@ struct ShownAxes {
   Axes all;
   Sizes transformed;  ///< Where each of the problem's transformed axes is in `all`.
 };
-
-bool halves(const FftProblem& problem) {
-  return problem.kind == FftKind::real_to_complex || problem.kind == FftKind::complex_to_real;
-}
 
 ShownAxes show_axes(const FftProblem& problem) {
   Axes axes = problem.axes;
@@ -152,14 +150,9 @@ std::string axes_keys(const FftProblem& problem, const ShownAxes& shown) {
 
 /// A norm if one gives exactly the problem's scale, else the scale itself.
 std::string scale_keys(const FftProblem& problem) {
-  double period = 1;
-  for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) {
-    const std::int64_t length = problem.axes[axis].length;
-    period *= static_cast<double>(problem.real_kinds.empty() ? length
-                                                             : period_of(problem.real_kinds[axis], length));
-  }
+  const double period = period_of(problem);
   const std::string scale = format(" scale={}", problem.scale);
-  const bool is_ortho = problem.scale == static_cast<double>(1 / std::sqrt(static_cast<long double>(period)));
+  const bool is_ortho = problem.scale == scale_for(TILEFLY_NORM_ORTHO, false, period);
   if (problem.orthogonalize) return " norm=ortho" + (is_ortho ? "" : scale);
   if (problem.scale == (is_inverse(problem) ? 1 / period : 1)) return "";
   if (problem.scale == 1) return " norm=none";

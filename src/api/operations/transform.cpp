@@ -159,11 +159,7 @@ std::optional<Problem> real_to_real_problem(FftProblem problem, const Pair& arra
   }
   if (is_empty(arrays.out)) return std::nullopt;
 
-  double period = 1;
-  for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) {
-    period *= static_cast<double>(period_of(problem.real_kinds[axis], problem.axes[axis].length));
-  }
-  problem.scale = scale_for(transform, period);
+  problem.scale = scale_for(transform, period_of(problem));
   problem.orthogonalize = transform.norm == TILEFLY_NORM_ORTHO;
   problem.operands = arrays.operands();
   return canonical(std::move(problem));

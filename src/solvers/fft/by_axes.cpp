@@ -16,26 +16,6 @@ constexpr std::size_t most_fast_axes = 3;
 
 constexpr std::size_t most_padding_bytes = std::size_t{16} << 20;
 
-/// The transform along the axes from `begin` to `end` alone. The others become loops, and keep their origins
-/// for their own turn.
-FftProblem along(const FftProblem& problem, std::size_t begin, std::size_t end) {
-  FftProblem part = problem;
-  part.axes.clear();
-  part.real_kinds.clear();
-  for (std::size_t index = 0; index < problem.axes.size(); ++index) {
-    const Axis& axis = problem.axes[index];
-    if (index >= begin && index < end) {
-      part.axes.push_back(axis);
-      if (problem.kind == FftKind::real_to_real) part.real_kinds.push_back(problem.real_kinds[index]);
-    } else {
-      const std::int64_t length = std::min(input_length(problem, index), output_length(problem, index));
-      part.loops.push_back({.length = length, .in_stride = axis.in_stride, .out_stride = axis.out_stride});
-    }
-  }
-  if (end < problem.axes.size() && problem.kind != FftKind::real_to_real) part.kind = FftKind::complex;
-  return part;
-}
-
 /// The problem's first step, from its input to `middle`, or its last, from there to its output.
 FftProblem half_of(FftProblem problem, bool is_first, const Layout& middle) {
   std::vector<Layout> layouts = layouts_of(problem);
@@ -56,10 +36,10 @@ Sequence through_output(const FftProblem& problem, std::size_t split) {
   later.conjugate_input = later.conjugate_output;
   const Endpoint between = has_output ? Endpoint::output : Endpoint::buffer;
   return {.buffer_bytes = has_output ? 0 : extent_of(middle).bytes(),
-          .steps = {{.work = along(half_of(problem, true, middle), split, problem.axes.size()),
+          .steps = {{.work = along_axes(half_of(problem, true, middle), split, problem.axes.size()),
                      .from = Endpoint::input,
                      .to = between},
-                    {.work = along(later, 0, split), .from = between, .to = Endpoint::output}}};
+                    {.work = along_axes(later, 0, split), .from = between, .to = Endpoint::output}}};
 }
 
 /// The input's shape in the output's order, since the input may repeat values.
@@ -95,8 +75,9 @@ Sequence to_real(const FftProblem& problem, std::size_t split) {
   const Endpoint between = stays ? Endpoint::output : Endpoint::buffer;
   return {
       .buffer_bytes = stays ? 0 : extent_of(middle).bytes(),
-      .steps = {{.work = along(first, 0, split), .from = Endpoint::input, .to = between},
-                {.work = along(last, split, problem.axes.size()), .from = between, .to = Endpoint::output}}};
+      .steps = {
+          {.work = along_axes(first, 0, split), .from = Endpoint::input, .to = between},
+          {.work = along_axes(last, split, problem.axes.size()), .from = between, .to = Endpoint::output}}};
 }
 
 Offer offer(const FftProblem& given, const Target& target, Planner& planner) {

@@ -112,33 +112,6 @@ class Sequence final : public Task {
   std::int64_t middle_bytes_;
 };
 
-/// The problem with its first axis as a loop.
-FftProblem inner_axes(FftProblem problem) {
-  const Axis axis = problem.axes.front();
-  problem.loops.push_back(
-      {.length = axis.length, .in_stride = axis.in_stride, .out_stride = axis.out_stride});
-  problem.axes.erase(problem.axes.begin());
-  if (!problem.real_kinds.empty()) problem.real_kinds.erase(problem.real_kinds.begin());
-  return problem;
-}
-
-/// The problem with all other axes as loops. A halved one is a loop over the half spectrum.
-FftProblem outer_axis(FftProblem problem) {
-  for (std::size_t index = 1; index < problem.axes.size(); ++index) {
-    const Axis& axis = problem.axes[index];
-    problem.loops.push_back({.length = std::min(input_length(problem, index), output_length(problem, index)),
-                             .in_stride = axis.in_stride,
-                             .out_stride = axis.out_stride});
-  }
-  problem.axes.resize(1);
-  if (problem.kind == FftKind::real_to_real) {
-    problem.real_kinds.resize(1);
-  } else {
-    problem.kind = FftKind::complex;
-  }
-  return problem;
-}
-
 std::vector<Axis*> dimensions_of(FftProblem& problem) {
   std::vector<Axis*> dimensions;
   for (Axis& axis : problem.loops) dimensions.push_back(&axis);
@@ -159,6 +132,7 @@ void make_input_dense(FftProblem& problem) {
 
 /// The first axis comes last, except in a complex-to-real transform, where the halved one must.
 TaskPointer make_sequence(const KernelSet& kernels, const FftProblem& problem) {
+  const std::size_t rank = problem.axes.size();
   FftProblem first = problem;
   FftProblem second = problem;
   first.scale = 1;
@@ -166,7 +140,8 @@ TaskPointer make_sequence(const KernelSet& kernels, const FftProblem& problem) {
   second.conjugate_input = false;
   if (problem.kind != FftKind::complex_to_real) {
     for (Axis* axis : dimensions_of(second)) axis->in_stride = axis->out_stride;
-    return std::make_unique<Sequence>(kernels, inner_axes(first), outer_axis(second), Between::output);
+    return std::make_unique<Sequence>(kernels, along_axes(first, 1, rank), along_axes(second, 0, 1),
+                                      Between::output);
   }
   const bool overwrite = problem.in_place || problem.hermitian_scratch_input;
   if (!overwrite) make_input_dense(second);
@@ -175,7 +150,7 @@ TaskPointer make_sequence(const KernelSet& kernels, const FftProblem& problem) {
   const std::vector<Axis*> read = dimensions_of(second);
   for (std::size_t index = 0; index < written.size(); ++index)
     written[index]->out_stride = read[index]->in_stride;
-  return std::make_unique<Sequence>(kernels, outer_axis(first), inner_axes(second),
+  return std::make_unique<Sequence>(kernels, along_axes(first, 0, 1), along_axes(second, 1, rank),
                                     overwrite ? Between::input : Between::scratch);
 }
 

@@ -53,6 +53,20 @@ struct Question {
   bool operator==(const Question&) const = default;
 };
 
+/// One that solvers are answering.
+struct OpenQuestion : Question {
+  std::optional<Method> known = recall(problem, target);  ///< What wisdom names.
+  double time_to_beat = std::numeric_limits<double>::infinity();
+};
+
+Choice choice_of(const Ranking& ranking, std::function<PlanPointer()> build) {
+  return {.seconds = ranking.best().seconds,
+          .workspace_bytes = ranking.best().workspace_bytes,
+          .build = std::move(build),
+          .solver = ranking.best_solver(),
+          .compiles = ranking.best().compiles};
+}
+
 /// The search for one request. It keeps its rankings, since many solvers ask for the same children.
 class Search final : public Planner {
  public:
@@ -78,9 +92,9 @@ class Search final : public Planner {
   RankingPointer rank_root() { return rank(root_); }
 
   std::vector<Answer> all_answers() {
-    const Question question{.problem = root_.problem, .target = root_.target};
-    path_ = {&root_};
-    wants_all_ = true;
+    // As when measuring, no candidate is left out for being slow.
+    OpenQuestion question{{.problem = root_.problem, .target = root_.target, .effort = Effort::measure}};
+    path_ = {&question};
     std::vector<Answer> answers;
     ask(question, answers, [](const Solver&) { return true; });
     return answers;
@@ -106,19 +120,10 @@ class Search final : public Planner {
     const RankingPointer ranking = rank(question);
     if (is_device_work) device_ranking_ = ranking;
     if (ranking->empty()) return std::nullopt;
-    return Choice{.seconds = ranking->best().seconds,
-                  .workspace_bytes = ranking->best().workspace_bytes,
-                  .build = [ranking] { return ranking->build(); },
-                  .solver = ranking->best_solver(),
-                  .compiles = ranking->best().compiles};
+    return choice_of(*ranking, [ranking] { return ranking->build(); });
   }
 
-  [[nodiscard]] double time_to_beat() const override {
-    const Question& question = *path_.back();
-    const bool wants_all = (wants_all_ && path_.size() == 1) || question.effort == Effort::measure ||
-                           recall(question.problem, question.target);
-    return wants_all ? Planner::time_to_beat() : best_so_far_;
-  }
+  [[nodiscard]] double time_to_beat() const override { return path_.back()->time_to_beat; }
 
  private:
   bool closes_cycle(const Question& question) {
@@ -133,10 +138,10 @@ class Search final : public Planner {
 
   /// `steps` are the script's for this problem.
   template <class Filter>
-  void ask(const Question& question, std::vector<Answer>& answers, const Filter& wanted,
+  void ask(OpenQuestion& question, std::vector<Answer>& answers, const Filter& wanted,
            const Script& steps = {}) {
-    const double outer_best = std::exchange(best_so_far_, Planner::time_to_beat());
-    const Method known = recall(question.problem, question.target).value_or(Method{});
+    const Method known = question.known.value_or(Method{});
+    const bool wants_all = question.effort == Effort::measure || question.known;
     Target target = question.target;
     for (const Solver* solver : solvers_) {
       if (solver->place != question.target.place || !solver->takes(question.problem) || !wanted(*solver))
@@ -150,16 +155,15 @@ class Search final : public Planner {
       asker_ = outer_asker;
       answers.push_back(
           {.solver = solver, .offer = sifted(std::move(offer), question.target, question.variant)});
-      for (const Candidate& candidate : answers.back().offer.candidates) {
-        best_so_far_ = std::min(best_so_far_, candidate.seconds);
-      }
+      const std::vector<Candidate>& offered = answers.back().offer.candidates;
+      if (!wants_all && !offered.empty())
+        question.time_to_beat = std::min(question.time_to_beat, offered.front().seconds);
     }
-    best_so_far_ = outer_best;
   }
 
   /// A problem that the script lacks belongs to a variant that was not chosen. Only the solver that asks may
   /// answer it, since one that calls itself can pass through problems that leave no step.
-  std::vector<Answer> scripted_answers_to(const Question& question) {
+  std::vector<Answer> scripted_answers_to(OpenQuestion& question) {
     Script steps = script_;
     std::erase_if(steps,
                   [text = to_text(question.problem)](const auto& step) { return step.problem != text; });
@@ -183,7 +187,7 @@ class Search final : public Planner {
     return answers;
   }
 
-  std::vector<Answer> answers_to(const Question& question) {
+  std::vector<Answer> answers_to(OpenQuestion& question) {
     if (!script_.empty() && question.target.place == Place::gpu) return scripted_answers_to(question);
     std::vector<Answer> answers;
     if (!question.solver.empty()) {
@@ -202,9 +206,9 @@ class Search final : public Planner {
       if (asked == question) return ranking;
     }
     const std::size_t outer_cycle = std::exchange(shallowest_cycle_, no_limit);
-    const auto ranking =
-        std::make_shared<Ranking>(question.problem, question.target, answers_within(question));
-    ranking->settle(question.effort, !question.solver.empty());
+    OpenQuestion open{question};
+    const auto ranking = std::make_shared<Ranking>(question.problem, question.target, answers_within(open));
+    ranking->settle(question.effort, !question.solver.empty(), open.known);
     // A ranking that left out a cycle back to an ancestor is valid only under that ancestor, so it is not
     // kept. A cycle to the root does no harm, since every question is under it.
     if (shallowest_cycle_ >= path_.size()) answered_.emplace_back(question, ranking);
@@ -213,10 +217,10 @@ class Search final : public Planner {
   }
 
   /// Keeps the question on `path_` while solvers answer it, so that cycles show.
-  std::vector<Answer> answers_within(const Question& question) {
+  std::vector<Answer> answers_within(OpenQuestion& question) {
     path_.push_back(&question);
-    const auto leave = [](std::vector<const Question*>* path) { path->pop_back(); };
-    const std::unique_ptr<std::vector<const Question*>, decltype(leave)> step(&path_, leave);
+    const auto leave = [](std::vector<OpenQuestion*>* path) { path->pop_back(); };
+    const std::unique_ptr<std::vector<OpenQuestion*>, decltype(leave)> step(&path_, leave);
     return answers_to(question);
   }
 
@@ -227,10 +231,8 @@ class Search final : public Planner {
   std::optional<Question> on_device_;  ///< What the request asks of staged data's work on the device.
   RankingPointer device_ranking_;
 
-  std::recursive_mutex mutex_;         ///< Candidates that are built in parallel may each ask for a child.
-  std::vector<const Question*> path_;  ///< The open questions, from the root down.
-  bool wants_all_ = false;             ///< Whether every candidate for the root is wanted, as by explain.
-  double best_so_far_ = 0;             ///< For the last question on the path.
+  std::recursive_mutex mutex_;       ///< Candidates that are built in parallel may each ask for a child.
+  std::vector<OpenQuestion*> path_;  ///< From the root down.
   std::size_t shallowest_cycle_ = no_limit;
   std::vector<std::pair<Question, RankingPointer>> answered_;
 };
@@ -305,11 +307,7 @@ std::optional<Choice> FreePlanner::choose(const Problem& problem, const Target& 
       .problem = problem, .target = target, .effort = effort_, .solver = std::string(only_solver)};
   const RankingPointer ranking = Search(solvers_, request).rank_root();
   if (ranking->empty()) return std::nullopt;
-  return Choice{.seconds = ranking->best().seconds,
-                .workspace_bytes = ranking->best().workspace_bytes,
-                .build = [solvers = solvers_, request] { return decide(solvers, request).plan; },
-                .solver = ranking->best_solver(),
-                .compiles = ranking->best().compiles};
+  return choice_of(*ranking, [solvers = solvers_, request] { return decide(solvers, request).plan; });
 }
 
 std::vector<Answer> explain(Solvers solvers, const Request& request) {

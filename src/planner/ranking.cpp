@@ -53,11 +53,11 @@ Ranking::Ranking(Problem problem, Target target, std::vector<Answer> answers)
   std::ranges::stable_sort(entries_, {}, [&](const Entry& entry) { return std::max(cost(entry), tied); });
 }
 
-void Ranking::settle(Effort effort, bool is_forced) {
+void Ranking::settle(Effort effort, bool is_forced, const std::optional<Method>& known) {
   is_forced_ = is_forced;
   if (is_forced) basis_ = "forced";
   if (entries_.size() < 2 && effort != Effort::measure) return;
-  if (const std::optional<Method> known = is_forced ? std::nullopt : recall(problem_, target_)) {
+  if (known && !is_forced) {
     const auto named = std::ranges::find_if(entries_, [&](const Entry& entry) {
       return entry.solver == known->solver && entry.candidate.variant == known->variant;
     });

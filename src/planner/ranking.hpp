@@ -2,11 +2,13 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "planner/planner.hpp"
+#include "planner/wisdom.hpp"
 
 namespace tilefly {
 
@@ -17,7 +19,7 @@ class Ranking {
 
   /// Puts first the candidate that wisdom names, if it is still on offer. Else, if the effort is to measure,
   /// has `build` time a shortlist. A forced solver's ranking neither reads nor leaves wisdom.
-  void settle(Effort effort, bool is_forced);
+  void settle(Effort effort, bool is_forced, const std::optional<Method>& known);
 
   [[nodiscard]] bool empty() const { return entries_.empty(); }
   [[nodiscard]] const Candidate& best() const { return entries_.front().candidate; }

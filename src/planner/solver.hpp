@@ -46,6 +46,12 @@ struct Target {
   bool operator==(const Target&) const = default;
 };
 
+/// Whether Target::wanted_variant contains the text that `describe_part` gives, which is asked for only if
+/// some variant is wanted.
+bool is_wanted(std::string_view wanted_variant, const auto& describe_part) {
+  return !wanted_variant.empty() && wanted_variant.find(describe_part()) != std::string_view::npos;
+}
+
 /// What is left for a child once its parent has taken `bytes`. Without a limit the target stays the same, so
 /// that the planner can reuse its earlier ranking of the same problem.
 inline Target without_workspace(Target target, std::size_t bytes) {

@@ -5,6 +5,7 @@
 
 #include "base/checked.hpp"
 #include "base/factors.hpp"
+#include "base/text.hpp"
 #include "machine/cpu_profile.hpp"
 #include "problem/text_terms.hpp"
 #include "solvers/convolution/segments.hpp"
@@ -101,7 +102,8 @@ Offer offer(const ConvolutionProblem& problem, const Target& target, Planner& pl
   Offer offer = decline("no solver takes its transforms");
   for (std::size_t index = 0; index < sizings.size(); ++index) {
     const Sizes& sizes = sizings[index].sizes;
-    if (index >= searched && !target.wanted_variant.ends_with(" " + join(sizes, 'x'))) continue;
+    if (index >= searched && !is_wanted(target.wanted_variant, [&] { return " " + join(sizes, 'x'); }))
+      continue;
     if (auto candidate = by_segments(problem, sizes, Filtering::by_transforms, target, planner))
       offer.candidates.push_back(std::move(*candidate));
   }

@@ -73,7 +73,8 @@ void keep_best(Offer& offer, const Target& target, std::size_t count) {
   const auto leanest = std::ranges::min_element(candidates, {}, &Candidate::workspace_bytes);
   std::vector<Candidate> kept;
   for (auto one = candidates.begin(); one != candidates.end(); ++one) {
-    if (kept.size() < count || one == leanest || one->variant == target.wanted_variant)
+    if (kept.size() < count || one == leanest ||
+        is_wanted(target.wanted_variant, [&] { return one->variant; }))
       kept.push_back(std::move(*one));
   }
   candidates = std::move(kept);

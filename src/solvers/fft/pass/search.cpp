@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/checked.hpp"
+#include "planner/solver.hpp"
 
 namespace tilefly::pass {
 namespace {
@@ -72,11 +73,6 @@ std::vector<Design> designs_alone(const PassDesigns& tilings, const std::shared_
   return designs;
 }
 
-template <class Part>
-bool is_part_of(std::string_view variant, const Part& part) {
-  return !variant.empty() && variant.find(describe(part)) != std::string_view::npos;
-}
-
 }  // namespace
 
 void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperties& device) {
@@ -134,7 +130,8 @@ PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const Pa
   for (const Design& design : designs) {
     const auto& tiling = design.passes.front();
     if (std::ranges::find(best, tiling) != best.end()) continue;
-    if (best.size() < count || is_part_of(wanted, tiling->tiling)) best.push_back(tiling);
+    if (best.size() < count || is_wanted(wanted, [&] { return describe(tiling->tiling); }))
+      best.push_back(tiling);
   }
   return best;
 }
@@ -142,7 +139,9 @@ PassDesigns shortlist(const PassDesigns& tilings, const std::shared_ptr<const Pa
 void keep_best(std::vector<Design>& designs, Breadth breadth) {
   std::ranges::stable_sort(designs, {}, &Design::seconds);
   if (designs.size() <= breadth.designs) return;
-  const auto is_unwanted = [&](const Design& design) { return !is_part_of(breadth.wanted, design); };
+  const auto is_unwanted = [&](const Design& design) {
+    return !is_wanted(breadth.wanted, [&] { return describe(design); });
+  };
   designs.erase(std::remove_if(designs.begin() + static_cast<std::ptrdiff_t>(breadth.designs), designs.end(),
                                is_unwanted),
                 designs.end());

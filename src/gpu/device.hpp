@@ -10,6 +10,10 @@
 
 namespace tilefly::gpu {
 
+inline constexpr int warp_threads = 32;
+/// The least that a GPU reads or writes in its memory.
+inline constexpr int sector_bytes = 32;
+
 /// A CUstream. Null is the legacy default stream.
 using Stream = void*;
 

@@ -20,6 +20,8 @@ inline constexpr Figure launch_seconds = measured(2.5e-6);
 /// 0 for what the generation lacks.
 struct GpuProfile {
   int cluster_blocks = 1;  ///< The most that its tuning guide promises.
+  /// A cluster's blocks share one group of multiprocessors. An H100 has seven groups with at least so many.
+  int group_multiprocessors = 16;
   int single_lanes = 128;  ///< Fused multiply-adds a cycle.
 
   Figure copy_efficiency = nominal(0.89);        ///< The share of the bus's peak that a plain copy reaches.

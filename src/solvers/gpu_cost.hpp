@@ -52,11 +52,6 @@ inline double bytes_of(std::int64_t count, DType type) {
   return static_cast<double>(count) * static_cast<double>(size_of(type));
 }
 
-/// The share of an operation's arrays that it finds gone from the L2 cache when it is repeated.
-inline double lost_share_of_l2(double bytes, const gpu::DeviceProperties& gpu) {
-  return 1 - 1 / (1 + std::pow(bytes / (1.1 * static_cast<double>(gpu.l2_bytes)), 4));
-}
-
 /// One trip to memory, the floor of a transform's time: its input is read once and its output written once.
 inline double trip_bytes(const FftProblem& problem) {
   return bytes_of(input_count(problem), input_type(problem)) +

@@ -4,14 +4,13 @@
 #include <limits>
 
 #include "base/checked.hpp"
+#include "gpu/device.hpp"
 #include "graph/cuda/launches.hpp"
 #include "kernels/graph/scratch.cuh"
 
 namespace tilefly::graph {
 namespace {
 
-/// The least that memory moves. Fewer columns would waste some of it.
-constexpr int sector_bytes = 32;
 /// Columns are halved while they would make more threads than this for each line.
 constexpr double most_slots_per_line = 1.25;
 
@@ -52,7 +51,7 @@ std::string LineLayout::definition(std::string_view constants) const {
 
 int columns_for(const Lines& lines, DType type, int most) {
   int columns = power_of_two(lines.inner, most);
-  while (in_bytes(columns, type) > sector_bytes &&
+  while (in_bytes(columns, type) > gpu::sector_bytes &&
          static_cast<double>(slots_of(lines, columns)) >
              most_slots_per_line * static_cast<double>(lines.count)) {
     columns /= 2;

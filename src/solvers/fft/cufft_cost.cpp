@@ -22,7 +22,6 @@ struct Work {
 // NOLINTBEGIN(modernize-use-designated-initializers): tables of trips and launches
 
 constexpr double kibibyte = 1024;
-constexpr std::int64_t sector_bytes = 32;
 
 // A line stays in one block up to the first of these, and for some lengths up to the last.
 constexpr double short_line_bytes = 64 * kibibyte;
@@ -112,7 +111,7 @@ double column_cycles(const Axis& axis) {
 
 bool has_whole_sectors(const Axis& axis, const FftProblem& problem) {
   const std::int64_t stride = problem.kind == FftKind::complex_to_real ? axis.in_stride : axis.out_stride;
-  return in_bytes(stride, complex_of(problem.precision)) % sector_bytes == 0;
+  return in_bytes(stride, complex_of(problem.precision)) % gpu::sector_bytes == 0;
 }
 
 /// A strided axis of a multi-dimensional transform.
@@ -143,6 +142,12 @@ double arithmetic_seconds(const FftProblem& problem, const gpu::Device& device) 
   const auto values = static_cast<double>(std::min(input_count(problem), output_count(problem)));
   // Few of a transform's operations fuse, and the peak counts a fused one as two.
   return 2 * operations_per_level * values * std::log2(points) / plain_peak(device, problem.precision);
+}
+
+/// The share of an operation's arrays that it finds gone from the L2 cache when it is repeated.
+double lost_share_of_l2(double bytes, const gpu::DeviceProperties& gpu) {
+  constexpr double half_lost_size = 1.1;  // In multiples of the cache's.
+  return 1 - 1 / (1 + std::pow(bytes / (half_lost_size * static_cast<double>(gpu.l2_bytes)), 4));
 }
 
 double seconds_of(Work work, const FftProblem& problem, const gpu::Device& device) {

@@ -181,9 +181,8 @@ SequenceStep symmetrize_step(const FftProblem& problem, const gpu::Device& devic
     }};
   };
   // Each value is alone in its sector of memory, which is read and written whole.
-  constexpr double sector_bytes = 32;
   const double seconds =
-      launch_seconds + memory_seconds(device, 2 * sector_bytes * static_cast<double>(values));
+      launch_seconds + memory_seconds(device, 2 * gpu::sector_bytes * static_cast<double>(values));
   return {
       .work = OwnWork{.seconds = seconds, .build = build}, .from = Endpoint::buffer, .to = Endpoint::buffer};
 }

@@ -14,8 +14,6 @@
 namespace tilefly::signal {
 namespace {
 
-constexpr std::int64_t sector_bytes = 32;
-
 /// A multiprocessor loads one value for every four that it could multiply, and the loop takes its share.
 constexpr double gpu_sum_efficiency = 0.15;
 
@@ -77,7 +75,8 @@ double step_seconds(const Load& load, const Target& target) {
 
 double strided_bytes(std::int64_t count, DType type, std::int64_t stride) {
   return static_cast<double>(count) *
-         static_cast<double>(std::clamp(in_bytes(std::abs(stride), type), in_bytes(1, type), sector_bytes));
+         static_cast<double>(std::clamp<std::int64_t>(in_bytes(std::abs(stride), type), in_bytes(1, type),
+                                                      gpu::sector_bytes));
 }
 
 Table make_table(std::span<const double> values, DType type, const Target& target) {

@@ -17,7 +17,6 @@ namespace {
 
 using kernels::DirectShape;
 
-constexpr int warp = 32;
 constexpr int block_threads = 128;
 /// Beyond this a transform always wins, and the sum's error outgrows a transform's.
 constexpr std::int64_t most_taps = 512;
@@ -40,7 +39,7 @@ Design design_of(const ConvolutionProblem& problem, int results, bool may_share)
   Design design{.shape = {.threads = block_threads,
                           .results = results,
                           .slide = static_cast<int>(slide),
-                          .spacing = shares ? 1 : warp,
+                          .spacing = shares ? 1 : gpu::warp_threads,
                           .wraps = problem.circular,
                           .conjugate_signal = problem.conjugate_signal,
                           .conjugate_filter = problem.conjugate_filter}};
@@ -65,7 +64,7 @@ Design design_of(const ConvolutionProblem& problem, int results, bool may_share)
                         .segment_stride = {.start = step, .axis = static_cast<int>(index)}});
     };
     const std::int64_t reach = index == slide ? results * design.shape.spacing : 1;
-    if (index == slide && !shares) add(std::min<std::int64_t>(warp, axis.length), 1);
+    if (index == slide && !shares) add(std::min<std::int64_t>(gpu::warp_threads, axis.length), 1);
     add(divide_up(axis.length, reach), reach);
   }
   std::erase_if(digits, [](const kernels::Dimension& digit) { return digit.extent == 1; });
@@ -107,13 +106,16 @@ double seconds_of(const Design& design, const ConvolutionProblem& problem, const
   const double slow_products =
       is_double(problem.signal_type) ? products * properties.single_to_double_ratio : 0;
   const auto lines = [&](std::int64_t stride, DType type) {
-    return std::min<double>(std::abs(static_cast<double>(in_bytes(stride, type))) * warp / line_bytes, warp);
+    return std::min<double>(
+        std::abs(static_cast<double>(in_bytes(stride, type))) * gpu::warp_threads / line_bytes,
+        gpu::warp_threads);
   };
   const kernels::Dimension& lanes = shape.places.at[0];
   const double wavefronts = loads * (lines(lanes.in, problem.signal_type) + 1) + taps +
                             shape.results * lines(lanes.out, output_type(problem));
 
-  const double warps = std::ceil(static_cast<double>(design.place_count) / warp / properties.multiprocessors);
+  const double warps =
+      std::ceil(static_cast<double>(design.place_count) / gpu::warp_threads / properties.multiprocessors);
   const std::vector<Layout> layouts = layouts_of(problem);
   const double memory =
       memory_seconds(device, static_cast<double>(extent_of(packed(layouts.front())).bytes() +

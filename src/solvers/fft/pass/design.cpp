@@ -15,7 +15,6 @@ namespace {
 
 using kernels::Join;
 
-constexpr int warp = 32;
 constexpr int most_registers = 255;
 constexpr int most_resident_blocks = 16;  // What every supported architecture allows.
 constexpr int most_resident_cluster_blocks = 8;
@@ -38,9 +37,9 @@ constexpr std::int64_t most_counted_items = 16384;
 /// From this radix on, a first stage needs about twice the usual spare registers for its twiddles.
 constexpr int wide_radix = 31;
 
-/// What a thread needs: its values, and a share for twiddles and addresses. A design that `spills` goes
+/// What a thread needs: its values, and a share for twiddles and addresses. One that `spills` goes
 /// without the wide radix's extra share, so that it still fits and wisdom can name it.
-int registers_of(const Design& design) {
+int registers_of(const Design& design, bool spills) {
   constexpr int for_joining = 5;
   constexpr int loop_invariants = 8;
   constexpr int for_another_butterfly = 3;
@@ -52,7 +51,7 @@ int registers_of(const Design& design) {
       const int rounds = divide_up(stage.butterflies, design.threads);
       const int held = kernels::held_rounds(stage.overwrites, rounds, stage.value_bytes);
       const int values = held * stage.value_bytes / 4;
-      const bool is_wide = stage.loads_device_memory && !stage.is_copy && !design.spills &&
+      const bool is_wide = stage.loads_device_memory && !stage.is_copy && !spills &&
                            pass->work.stages.size() > 1 &&
                            stage.value_bytes >= wide_radix * value_bytes(pass->tiling.task->precision);
       const int spare =
@@ -68,12 +67,13 @@ std::int64_t usual_padded_bytes(const PassDesign& pass) {
   return pass.work.shared_bytes + pass.work.shared_bytes / 16;
 }
 
-int resident_blocks_of(const Design& design, const gpu::DeviceProperties& device) {
-  const int registers = registers_of(design);
+int resident_blocks_of(const Design& design, bool spills, const gpu::DeviceProperties& device) {
+  const int registers = registers_of(design, spills);
   if (registers > most_registers) return 0;
   // Each of a multiprocessor's four schedulers has a quarter of the registers, for whole warps.
-  const int warps = device.registers_per_multiprocessor / 4 / (registers * warp) * 4;
-  int blocks = std::min({warps / (design.threads / warp), device.threads_per_multiprocessor / design.threads,
+  const int warps = device.registers_per_multiprocessor / 4 / (registers * gpu::warp_threads) * 4;
+  int blocks = std::min({warps / (design.threads / gpu::warp_threads),
+                         device.threads_per_multiprocessor / design.threads,
                          design.join == Join::cluster ? most_resident_cluster_blocks : most_resident_blocks});
   for (const auto& pass : design.passes) {
     while (blocks > 1 && usual_padded_bytes(*pass) > shared_bytes_each(blocks, device)) --blocks;
@@ -113,10 +113,9 @@ void schedule(Design& design, const gpu::DeviceProperties& device) {
 }  // namespace
 
 bool evaluate(Design& design, const gpu::DeviceProperties& device) {
-  design.spills = false;
-  design.resident_blocks = resident_blocks_of(design, device);
+  design.resident_blocks = resident_blocks_of(design, false, device);
   design.spills = design.resident_blocks == 0;
-  if (design.spills) design.resident_blocks = resident_blocks_of(design, device);
+  if (design.spills) design.resident_blocks = resident_blocks_of(design, true, device);
   if (design.resident_blocks == 0) return false;
   if (design.join == Join::through_l2) schedule(design, device);
   if (block_count(design, item_count(design)) > std::numeric_limits<int>::max() ||

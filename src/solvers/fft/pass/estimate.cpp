@@ -16,9 +16,6 @@ namespace {
 
 using kernels::Join;
 
-constexpr int warp = 32;
-constexpr double sector_bytes = 32;
-
 /// What the blocks of one item ask for: cycles of a multiprocessor, and bytes of device memory.
 struct Demand {
   double blocks = 0;
@@ -43,9 +40,9 @@ void add_stages(Demand& demand, const PassDesign& pass, int threads, const gpu::
   const double arithmetic_cycles =
       is_double(pass.tiling.task->precision) ? fit.double_cycles * device.single_to_double_ratio : 0;
   for (const StageWork& stage : pass.work.stages) {
-    const double warps = tiles * divide_up(stage.butterflies, warp);
+    const double warps = tiles * divide_up(stage.butterflies, gpu::warp_threads);
     const int rounds = divide_up(stage.butterflies, threads);
-    const double idle = stage.is_copy ? 0 : tiles * rounds * threads / warp - warps;
+    const double idle = stage.is_copy ? 0 : tiles * rounds * threads / gpu::warp_threads - warps;
     demand.l1 += idle * stage.wavefronts * fit.idle_cycles;
     demand.issue +=
         warps * std::max(stage.instructions * fit.issue_cycles, stage.arithmetic * arithmetic_cycles);
@@ -68,7 +65,7 @@ void add_traffic(Demand& demand, const PassDesign& pass, const Coefficients& fit
                out.sectors * (remote ? fit.remote_sector_cycles : fit.store_sector_cycles) +
                out.partial_sectors * (remote ? fit.remote_partial_cycles : fit.partial_sector_cycles));
   if (pass.tiling.source.outermost && !in.aligned)
-    demand.split_bytes += tiles * in.bytes * sector_bytes / in.run_bytes;
+    demand.split_bytes += tiles * in.bytes * gpu::sector_bytes / in.run_bytes;
   const double in_bytes =
       in.bytes * (1 + (fit.load_run_bytes + (in.aligned ? 0 : fit.split_load_bytes)) / in.run_bytes);
   const double out_bytes =
@@ -141,7 +138,7 @@ double concurrency(const Design& design, const Demand& demand, double waves, con
 /// A cluster's blocks share one group of multiprocessors, so some clusters may have to wait although the GPU
 /// has room for their blocks.
 bool clusters_take_turns(const Design& design, const Demand& demand, const gpu::DeviceProperties& device) {
-  constexpr int group = 16;  // An H100 has 132 multiprocessors, and seven groups with at least so many.
+  const int group = profile_of(device).group_multiprocessors;
   const int groups = std::max(device.multiprocessors / (group + 2), 1);
   const double at_once = groups * std::max(std::floor(group * design.resident_blocks / demand.blocks), 1.0);
   return static_cast<double>(item_count(design)) > at_once;

@@ -21,9 +21,9 @@ constexpr double ample_run_bytes = 256;
 constexpr double wasteful_sectors = 1.2;
 
 bool is_wasteful(const Traffic& traffic, bool is_sink) {
-  constexpr double sector_bytes = 32;
   const double sectors = traffic.sectors + (is_sink ? traffic.partial_sectors : 0);
-  return sectors * sector_bytes > wasteful_sectors * traffic.bytes && traffic.run_bytes >= 2 * sector_bytes;
+  return sectors * gpu::sector_bytes > wasteful_sectors * traffic.bytes &&
+         traffic.run_bytes >= 2 * gpu::sector_bytes;
 }
 
 bool add_if_it_fits(PassDesigns& designs, const Tiling& tiling, const gpu::DeviceProperties& device) {
@@ -93,7 +93,6 @@ void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperti
 }
 
 void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::DeviceProperties& device) {
-  constexpr int warp = 32;
   constexpr int most_threads = 1024;
   int fewest = std::numeric_limits<int>::max();
   int most = 0;
@@ -107,7 +106,7 @@ void add_block_sizes(std::vector<Design>& designs, Design design, const gpu::Dev
   std::vector<int> sizes;
   for (const int rounds : {1, 2, 3, 4}) {
     for (const int butterflies : {most, fewest}) {
-      const int threads = round_up(divide_up(butterflies, rounds), warp);
+      const int threads = round_up(divide_up(butterflies, rounds), gpu::warp_threads);
       const bool has_enough = rounds > 2 && sizes.size() > 1;
       if (threads <= most_threads && !has_enough && std::ranges::find(sizes, threads) == sizes.end()) {
         sizes.push_back(threads);

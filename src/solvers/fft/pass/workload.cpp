@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "gpu/device.hpp"
 #include "kernels/fft/butterfly.cuh"
 #include "kernels/fft/stage_shape.cuh"
 
@@ -20,7 +21,6 @@ using kernels::StageShape;
 using kernels::StepKind;
 
 constexpr double warp = 32;
-constexpr double sector_bytes = 32;
 constexpr double line_bytes = 128;
 
 // Instruction counts, as read from compiled kernels.
@@ -75,10 +75,10 @@ Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
   for (const auto& [stride, extent] : dimensions) {
     const bool continues = stride == run;
     if (continues) run *= extent;
-    if (!continues && std::fmod(static_cast<double>(stride) * size, sector_bytes) != 0)
+    if (!continues && std::fmod(static_cast<double>(stride) * size, gpu::sector_bytes) != 0)
       traffic.aligned = false;
   }
-  if (std::fmod(static_cast<double>(run) * size, sector_bytes) != 0) traffic.aligned = false;
+  if (std::fmod(static_cast<double>(run) * size, gpu::sector_bytes) != 0) traffic.aligned = false;
   traffic.run_bytes = static_cast<double>(run) * size;
   return traffic;
 }
@@ -146,12 +146,12 @@ class WorkloadCounter {
   static void add_requests(StageWork& work, Traffic& traffic, double requests, double lanes, double pitch,
                            bool aligned) {
     const double run = lanes * pitch;
-    const bool whole = aligned && std::fmod(run, sector_bytes) == 0;
+    const bool whole = aligned && std::fmod(run, gpu::sector_bytes) == 0;
     const double runs = requests * warp / lanes;
-    const double reach = whole ? run : run + sector_bytes - std::min(pitch, sector_bytes);
-    traffic.sectors += runs * reach / sector_bytes * work.butterflies / warp;
+    const double reach = whole ? run : run + gpu::sector_bytes - std::min<double>(pitch, gpu::sector_bytes);
+    traffic.sectors += runs * reach / gpu::sector_bytes * work.butterflies / warp;
     if (!whole)
-      traffic.partial_sectors += runs * std::min(reach / sector_bytes, 1.5) * work.butterflies / warp;
+      traffic.partial_sectors += runs * std::min(reach / gpu::sector_bytes, 1.5) * work.butterflies / warp;
     work.wavefronts += runs * (whole && run <= line_bytes ? 1 : 0.5 + reach / line_bytes);
   }
 
@@ -227,11 +227,11 @@ class WorkloadCounter {
       // A mirrored run ends where it should begin.
       const bool mirrors =
           access.step != StepKind::complex && access.step != StepKind::real && access.interleave == 1;
-      const bool aligned = traffic.aligned && !mirrors && std::fmod(run * pitch, sector_bytes) == 0;
+      const bool aligned = traffic.aligned && !mirrors && std::fmod(run * pitch, gpu::sector_bytes) == 0;
       const double before = traffic.partial_sectors;
       add_requests(work, traffic, requests, std::min(run, warp), pitch, aligned);
       if (pitch > size_of(access)) {
-        traffic.partial_sectors = before + requests * pitch / sector_bytes * work.butterflies;
+        traffic.partial_sectors = before + requests * pitch / gpu::sector_bytes * work.butterflies;
       }
       work.loads_device_memory = work.loads_device_memory || is_source;
     } else {

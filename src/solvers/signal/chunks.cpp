@@ -86,12 +86,17 @@ Workers workers_for(const Chunks& chunks, const Target& target) {
 }
 
 Choice deferred_choice(const FftProblem& problem, const Workers& workers, Planner& planner) {
-  return {.seconds = rough_seconds(problem, workers.each) / workers.threads_each,
-          .build = [problem, target = workers.each, &planner] {
+  const double seconds = rough_seconds(problem, workers.each) / workers.threads_each;
+  return {
+      .seconds = seconds,
+      .build =
+          [problem, target = workers.each, &planner] {
             const std::optional<Choice> choice = planner.choose(problem, target);
             if (!choice) fail(Status::unsupported, "no solver takes its step {}", to_text(problem));
             return choice->build();
-          }};
+          },
+      // The search will most likely compile a kernel, unless the whole time is too little to be worth one.
+      .compiles = workers.each.device != nullptr && seconds > workers.each.negligible_seconds};
 }
 
 std::size_t worker_bytes(const Chunks& chunks, std::size_t transform_bytes) {

@@ -73,8 +73,15 @@ std::string refusal_lines(const std::vector<OfferReport>& offers) {
   return text.empty() ? "" : "\nDeclined:\n" + text;
 }
 
-void print_offers(const harness::Case& problem, const std::vector<OfferReport>& offers,
-                  const Arguments& arguments) {
+void print_offers(const harness::Case& problem, std::vector<OfferReport> offers, const Arguments& arguments) {
+  const auto is_usual = [](const OfferReport& offer) {
+    return !offer.is_last_resort && !offer.candidates.empty();
+  };
+  for (OfferReport& offer : offers) {
+    if (offer.is_last_resort && !offer.candidates.empty() && offer.solver != problem.call().solver &&
+        std::ranges::any_of(offers, is_usual))
+      offer = {.solver = offer.solver, .reason = "it is a last resort, and other solvers have candidates"};
+  }
   print(format("Problem: {}\n{}{}", problem.text(), candidate_lines(offers, arguments.candidates),
                refusal_lines(offers)));
 }

@@ -41,6 +41,12 @@ class ReferenceGpus(ProgramTest):
     def test_every_reference_is_tested(self):
         self.refuse(f"choose among {' '.join(map(str, CLUSTERS))}\n", "explain", "--arch", 91, "fft c64 8")
 
+    def test_a_last_resort_is_no_candidate_beside_others(self):
+        usual, forced = self.explain(90, "fft c64 64x256", "fft c64 64x256 solver=loop")
+        self.assertNotIn("loop", [solver for _, solver, _ in candidates(usual)])
+        self.assertIn("loop: it is a last resort", usual)
+        self.assertIn("loop", [solver for _, solver, _ in candidates(forced)])
+
     def test_clusters_are_as_large_as_the_gpu_allows(self):
         for architecture, most_blocks in CLUSTERS.items():
             explanations = self.explain(architecture, *LONG_LINES)

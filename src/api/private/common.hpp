@@ -28,6 +28,7 @@ struct OfferReport {
   std::string solver;
   std::vector<CandidateReport> candidates{};  ///< The quickest by estimate is first.
   std::string reason{};                       ///< Why there are none.
+  bool is_last_resort = false;
 };
 
 struct StepReport {

@@ -16,7 +16,9 @@ using namespace tilefly;
 namespace {
 
 OfferReport report_of(const Answer& answer) {
-  OfferReport report{.solver = std::string(answer.solver->name), .reason = answer.offer.reason};
+  OfferReport report{.solver = std::string(answer.solver->name),
+                     .reason = answer.offer.reason,
+                     .is_last_resort = answer.solver->last_resort};
   for (const Candidate& candidate : answer.offer.candidates) {
     report.candidates.push_back({.variant = candidate.variant,
                                  .seconds = candidate.seconds,

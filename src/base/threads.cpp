@@ -28,7 +28,7 @@ void spin_until(const Condition& condition) {
 }
 
 /// One parallel_for. It lives on its caller's stack, and changes only under the pool's mutex.
-struct Loop {
+struct SharedLoop {
   LoopBody body;
   std::int64_t count;
   int ranges;
@@ -37,7 +37,7 @@ struct Loop {
   std::exception_ptr failure{};
 };
 
-std::exception_ptr run_range(const Loop& loop, int range) {
+std::exception_ptr run_range(const SharedLoop& loop, int range) {
   const auto start_of = [&](std::int64_t index) {
     return index * (loop.count / loop.ranges) + std::min(index, loop.count % loop.ranges);
   };
@@ -52,7 +52,7 @@ std::exception_ptr run_range(const Loop& loop, int range) {
 /// A caller takes every range that no worker has, so loops finish however few workers there are.
 class Pool {
  public:
-  void run(Loop& loop) {
+  void run(SharedLoop& loop) {
     std::unique_lock lock(mutex_);
     grow_to(static_cast<std::size_t>(loop.ranges) - 1);
     open_.push_back(&loop);
@@ -87,7 +87,7 @@ class Pool {
     }
   }
 
-  void take_range(Loop& loop, std::unique_lock<std::mutex>& lock) {
+  void take_range(SharedLoop& loop, std::unique_lock<std::mutex>& lock) {
     const int range = loop.taken++;
     if (loop.taken == loop.ranges) {
       std::erase(open_, &loop);
@@ -113,7 +113,7 @@ class Pool {
   std::mutex mutex_;
   std::condition_variable work_came_;
   std::condition_variable loop_ended_;
-  std::vector<Loop*> open_;  ///< Those with ranges that no one has taken.
+  std::vector<SharedLoop*> open_;  ///< Those with ranges that no one has taken.
   std::atomic<bool> has_work_ = false;
   std::vector<std::thread> workers_;
   bool stopped_ = false;
@@ -131,7 +131,8 @@ class Pool {
 }  // namespace
 
 void run_on_pool(int threads, std::int64_t count, LoopBody body) {
-  Loop loop{.body = body, .count = count, .ranges = static_cast<int>(std::min<std::int64_t>(threads, count))};
+  SharedLoop loop{
+      .body = body, .count = count, .ranges = static_cast<int>(std::min<std::int64_t>(threads, count))};
   immortal<Pool>().run(loop);
   if (loop.failure) std::rethrow_exception(loop.failure);
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/compute.hpp"
 #include "cli/npy.hpp"
 #include "problem/convolution_mode.hpp"
@@ -101,8 +102,8 @@ Shapes match(const Arguments& arguments, std::int32_t mode, const Sizes& signal,
 }
 
 /// Merging the batch axes lets a file have more axes than a view can.
-Call call_for(ConvolutionParameters convolution, const Shapes& shapes, const Array& signal,
-              const Array& filter, const Array& out) {
+Call call_for(ConvolutionParameters convolution, const Shapes& shapes, const NpyArray& signal,
+              const NpyArray& filter, const NpyArray& out) {
   const std::size_t rank = out.shape.size();
   const Sizes signal_strides = placed(signal.strides, last_axes(signal.shape.size(), rank), rank, 0);
   const Sizes filter_strides = placed(filter.strides, shapes.filter_axes, rank, 0);
@@ -142,9 +143,9 @@ int run(const Arguments& arguments) {
   const DType real = precision_for({&signal_file, &filter_file});
   const auto type_with = [&](bool is_complex) { return is_complex ? complex_of(real) : real; };
 
-  const Array out(type_with(signal_file.is_complex() || filter_file.is_complex()), shapes.out);
-  const Array signal = signal_file.read_as(type_with(signal_file.is_complex()));
-  const Array filter = filter_file.read_as(type_with(filter_file.is_complex()));
+  const NpyArray out(type_with(signal_file.is_complex() || filter_file.is_complex()), shapes.out);
+  const NpyArray signal = signal_file.read_as(type_with(signal_file.is_complex()));
+  const NpyArray filter = filter_file.read_as(type_with(filter_file.is_complex()));
   if (!out.empty()) {
     compute(call_for({.correlates = arguments.correlate, .mode = mode}, shapes, signal, filter, out),
             arguments.backend);

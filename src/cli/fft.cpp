@@ -69,7 +69,7 @@ struct Views {
 
 /// Merging the batch axes lets a file have more axes than a view can. With `as_reals`, the two parts of
 /// complex numbers are one more batch axis.
-Views views_of(const Array& in, const Array& out, const Sizes& axes, bool as_reals) {
+Views views_of(const NpyArray& in, const NpyArray& out, const Sizes& axes, bool as_reals) {
   const std::int64_t parts = as_reals && is_complex(in.type) ? 2 : 1;
   const auto axis_at = [&](std::int64_t axis) {
     return Axis{.length = in.shape[axis],
@@ -130,8 +130,8 @@ int run(const Arguments& arguments) {
 
   const DType real = precision_for({&file});
   const DType both = arguments.kinds.empty() || file.is_complex() ? complex_of(real) : real;
-  const Array in = file.read_as(reads_real ? real : both);
-  const Array out(arguments.real && arguments.inverse ? real : both, shape);
+  const NpyArray in = file.read_as(reads_real ? real : both);
+  const NpyArray out(arguments.real && arguments.inverse ? real : both, shape);
   if (!out.empty()) {
     compute(call_for(arguments, views_of(in, out, axes, !arguments.kinds.empty()), kinds), arguments.backend);
   }

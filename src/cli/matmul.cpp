@@ -64,7 +64,7 @@ Shapes match(const Arguments& arguments, const Sizes& a, const Sizes& b) {
 }
 
 /// Merging the batch axes lets a file have more axes than a view can.
-Call call_for(const Shapes& shapes, const Array& a, const Array& b, const Array& c) {
+Call call_for(const Shapes& shapes, const NpyArray& a, const NpyArray& b, const NpyArray& c) {
   const std::size_t batch_rank = shapes.batch.size();
   const Stack a_strides = as_stack(a.strides, VectorAs::row, batch_rank, 0);
   const Stack b_strides = as_stack(b.strides, VectorAs::column, batch_rank, 0);
@@ -76,7 +76,7 @@ Call call_for(const Shapes& shapes, const Array& a, const Array& b, const Array&
                             .c_stride = c.strides[axis]});
   }
   merged = canonical(merged);
-  const auto view = [&](const Array& array, std::int64_t BatchAxis::* stride, Sizes shape, Sizes strides) {
+  const auto view = [&](const NpyArray& array, std::int64_t BatchAxis::* stride, Sizes shape, Sizes strides) {
     const Sizes batch_shape = column(merged.batch, &BatchAxis::length);
     const Sizes batch_strides = column(merged.batch, stride);
     shape.insert(shape.begin(), batch_shape.begin(), batch_shape.end());
@@ -104,9 +104,9 @@ int run(const Arguments& arguments) {
   const DType real = precision_for({&a_file, &b_file});
   const DType type = a_file.is_complex() || b_file.is_complex() ? complex_of(real) : real;
 
-  const Array c(type, shapes.c);
-  const Array a = a_file.read_as(type);
-  const Array b = b_file.read_as(type);
+  const NpyArray c(type, shapes.c);
+  const NpyArray a = a_file.read_as(type);
+  const NpyArray b = b_file.read_as(type);
   if (!c.empty()) compute(call_for(shapes, a, b, c), arguments.backend);
   write_npy(arguments.c, c);
   return 0;

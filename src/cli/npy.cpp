@@ -67,7 +67,7 @@ void convert(const NpyHeader& header, std::byte* from, std::size_t count, DType 
 
 }  // namespace
 
-Array::Array(DType element_type, Sizes lengths, bool fortran_order)
+NpyArray::NpyArray(DType element_type, Sizes lengths, bool fortran_order)
     : type(element_type), shape(std::move(lengths)) {
   const std::optional<std::size_t> bytes = bytes_for(shape, size_of(type));
   if (!bytes) fail(Status::no_memory, "an array of shape {} is too large for any memory", shape_text(shape));
@@ -76,7 +76,7 @@ Array::Array(DType element_type, Sizes lengths, bool fortran_order)
   if (fortran_order) std::ranges::reverse(strides);
 }
 
-tilefly_array Array::view(const Sizes& view_shape, const Sizes& view_strides) const {
+tilefly_array NpyArray::view(const Sizes& view_shape, const Sizes& view_strides) const {
   if (view_shape.size() > TILEFLY_MAX_RANK) {
     fail(Status::invalid, "this takes {} axes, even with neighbouring batch axes merged; the limit is {}",
          view_shape.size(), TILEFLY_MAX_RANK);
@@ -104,8 +104,8 @@ void NpyFile::cut_short(std::uint64_t bytes_there) const {
 
 bool NpyFile::needs_double() const { return header_.size > (is_integer() ? 2U : is_complex() ? 8U : 4U); }
 
-Array NpyFile::read_as(DType type) {
-  Array array(type, header_.shape, header_.fortran_order);
+NpyArray NpyFile::read_as(DType type) {
+  NpyArray array(type, header_.shape, header_.fortran_order);
   const bool is_ready = !header_.swapped && !is_integer() && is_complex() == tilefly::is_complex(type) &&
                         header_.size == size_of(type);
   const std::size_t elements = bytes_ / header_.size;
@@ -135,7 +135,7 @@ void check_npy_name(const std::string& path) {
        path, ending);
 }
 
-void write_npy(const std::string& path, const Array& array) {
+void write_npy(const std::string& path, const NpyArray& array) {
   const std::string_view elements(reinterpret_cast<const char*>(array.memory.data()), array.memory.size());
   write_file(path, {npy_header_for(array.type, array.shape), elements});
 }

@@ -12,9 +12,9 @@
 namespace tilefly::cli {
 
 /// A dense array in host memory, of any rank.
-struct Array {
+struct NpyArray {
   /// Its elements are not set.
-  Array(DType element_type, Sizes lengths, bool fortran_order = false);
+  NpyArray(DType element_type, Sizes lengths, bool fortran_order = false);
 
   DType type;
   Sizes shape;
@@ -40,7 +40,7 @@ class NpyFile {
   [[nodiscard]] bool needs_double() const;
 
   /// Converts the elements as it reads them, once. `type` is complex if they are.
-  Array read_as(DType type);
+  NpyArray read_as(DType type);
 
  private:
   [[noreturn]] void cut_short(std::uint64_t bytes_there) const;
@@ -57,6 +57,6 @@ DType precision_for(std::initializer_list<const NpyFile*> files);
 void check_npy_name(const std::string& path);
 
 /// `array` is row-major.
-void write_npy(const std::string& path, const Array& array);
+void write_npy(const std::string& path, const NpyArray& array);
 
 }  // namespace tilefly::cli

@@ -53,7 +53,7 @@ Picture::Picture(std::int64_t frames, std::int64_t bins, std::int64_t lowest_bin
       height_(std::min(bins, longest_side)),
       peaks_(width_ * height_) {}
 
-void Picture::draw(std::int64_t first, std::int64_t count, const Array& powers) {
+void Picture::draw(std::int64_t first, std::int64_t count, const NpyArray& powers) {
   const std::byte* stored = powers.memory.data();
   for (std::int64_t frame = first; frame < first + count; ++frame) {
     const auto column = static_cast<std::int64_t>(static_cast<__int128_t>(frame) * width_ / frames_);

@@ -15,7 +15,7 @@ class Picture {
   Picture(std::int64_t frames, std::int64_t bins, std::int64_t lowest_bin);
 
   /// `powers` holds `count` frames from `first` on. Frames that are never drawn are silent.
-  void draw(std::int64_t first, std::int64_t count, const Array& powers);
+  void draw(std::int64_t first, std::int64_t count, const NpyArray& powers);
 
   void write(const std::string& path) const;
 

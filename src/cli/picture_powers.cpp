@@ -33,7 +33,8 @@ int exponent_of_largest(DType real, const std::byte* values, std::size_t count) 
 
 /// Fills `part` with the `count` samples from `first` on, each times 2 to the power of `shift`, which is
 /// exact.
-void copy_scaled(const Array& signal, std::int64_t first, std::int64_t count, int shift, const Array& part) {
+void copy_scaled(const NpyArray& signal, std::int64_t first, std::int64_t count, int shift,
+                 const NpyArray& part) {
   const DType real = real_of(signal.type);
   const std::byte* from = signal.memory.data() + first * size_of(signal.type);
   std::byte* to = part.memory.data();
@@ -44,7 +45,7 @@ void copy_scaled(const Array& signal, std::int64_t first, std::int64_t count, in
 
 }  // namespace
 
-Picture picture_of(const Array& signal, std::int64_t frames, std::int64_t bins, Call call,
+Picture picture_of(const NpyArray& signal, std::int64_t frames, std::int64_t bins, Call call,
                    const std::string& backend) {
   auto& transform = std::get<ShortTimeParameters>(call.parameters);
   const std::int64_t samples = signal.shape.back();
@@ -59,9 +60,9 @@ Picture picture_of(const Array& signal, std::int64_t frames, std::int64_t bins, 
   for (double& weight : transform.window) weight = std::ldexp(weight, -window_exponent);
 
   const std::int64_t at_once = std::min(frames, divide_up(values_at_once, std::max(bins, hop)));
-  const Array part(is_complex(signal.type) ? DType::c128 : DType::f64,
-                   {std::min(samples, (at_once - 1) * hop + frame)});
-  const Array powers(DType::f64, {at_once, bins});
+  const NpyArray part(is_complex(signal.type) ? DType::c128 : DType::f64,
+                      {std::min(samples, (at_once - 1) * hop + frame)});
+  const NpyArray powers(DType::f64, {at_once, bins});
   Picture picture(frames, bins, is_complex(signal.type) ? divide_up(bins, 2) : 0);
   // Frames that hold only padding stay silent.
   const std::int64_t begin = divide_up(std::max<std::int64_t>(0, padding - frame + 1), hop);

@@ -12,7 +12,7 @@ namespace tilefly::cli {
 
 /// `signal` is one signal, along its last axis. `call` is its short-time transform to powers, without the
 /// arrays.
-Picture picture_of(const Array& signal, std::int64_t frames, std::int64_t bins, Call call,
+Picture picture_of(const NpyArray& signal, std::int64_t frames, std::int64_t bins, Call call,
                    const std::string& backend);
 
 }  // namespace tilefly::cli

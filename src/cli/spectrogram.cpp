@@ -68,7 +68,7 @@ std::vector<double> window_values(const Arguments& arguments) {
          input_name(arguments.window), file.is_complex() ? "complex" : "real", shape_text(file.shape()),
          arguments.frame);
   }
-  const Array array = file.read_as(DType::f64);
+  const NpyArray array = file.read_as(DType::f64);
   std::vector<double> values(arguments.frame);
   std::memcpy(values.data(), array.memory.data(), array.memory.size());
   return values;
@@ -117,7 +117,7 @@ Sizes spectra_shape(const Arguments& arguments, const NpyFile& file, std::int64_
 }
 
 /// Merging the batch axes lets a file have more axes than a view can.
-void set_views(const Array& signal, const Array& spectra, Call& call) {
+void set_views(const NpyArray& signal, const NpyArray& spectra, Call& call) {
   const std::size_t last = signal.shape.size() - 1;
   const auto axis_at = [&](std::size_t axis) {
     return Axis{
@@ -154,14 +154,14 @@ int run(const Arguments& arguments) {
                                             spectrum_names.begin())};
   Call call{.parameters = transform};
   const DType real = precision_for({&file});
-  Array signal = file.read_as(file.is_complex() ? complex_of(real) : real);
+  NpyArray signal = file.read_as(file.is_complex() ? complex_of(real) : real);
   signal.shape = with_axis_last(signal.shape, axis);
   signal.strides = with_axis_last(signal.strides, axis);
   if (is_picture) {
     picture_of(signal, shape[shape.size() - 2], shape.back(), call, arguments.backend).write(arguments.out);
     return 0;
   }
-  const Array spectra(transform.spectrum == TILEFLY_SPECTRUM_COMPLEX ? complex_of(real) : real, shape);
+  const NpyArray spectra(transform.spectrum == TILEFLY_SPECTRUM_COMPLEX ? complex_of(real) : real, shape);
   if (!spectra.empty()) {
     set_views(signal, spectra, call);
     compute(call, arguments.backend);

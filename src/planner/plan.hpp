@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "gpu/device.hpp"
+#include "problem/operand.hpp"
 
 namespace tilefly {
 
@@ -46,10 +47,6 @@ struct Run {
     return other;
   }
 };
-
-/// A product has the most. Any problem's run may have this many, with nulls between its inputs and its
-/// output.
-inline constexpr std::size_t most_problem_arrays = 5;
 
 /// Workspace starts at a multiple of this, and a plan that lends a part to a child keeps it so.
 inline constexpr std::size_t workspace_alignment = 256;

@@ -85,15 +85,13 @@ struct ShortTimeParameters {
 using Parameters = std::variant<TransformParameters, CopyParameters, ProductParameters, ConvolutionParameters,
                                 ShortTimeParameters>;
 
-/// A call's arrays are numbered as in Run::arrays: its inputs, and then its output. A product has the most.
-inline constexpr std::size_t max_call_arrays = 5;
-
+/// A call's arrays are numbered as in Run::arrays: its inputs, and then its output.
 struct Call {
   /// As tilefly_run takes them: one array, {alpha, a, b, beta}, or {signal, filter}.
-  InlineVector<tilefly_array, max_call_arrays - 1> inputs{};
+  InlineVector<tilefly_array, most_problem_arrays - 1> inputs{};
   tilefly_array output{};
   Parameters parameters{};
-  std::bitset<max_call_arrays> omitted{};  ///< The arrays for which the caller passed NULL.
+  std::bitset<most_problem_arrays> omitted{};  ///< The arrays for which the caller passed NULL.
 
   /// Only from problem text: none, or one for each array. A valid box has a range for every axis. The array's
   /// view has the full shape, and the strides of the box.

@@ -28,6 +28,10 @@ struct ValidRange {
   bool operator==(const ValidRange&) const = default;
 };
 
+/// A product has the most. Any problem's run may have this many, with nulls between its inputs and its
+/// output.
+inline constexpr std::size_t most_problem_arrays = 5;
+
 struct FusedFunction;
 
 struct Operand {

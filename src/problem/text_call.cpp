@@ -278,7 +278,7 @@ Call read_product(Line& line) {
   const DType type = read_type(line.type);
   const auto output_word = line.keys.take("output");
 
-  std::vector<Operand> operands(max_call_arrays);
+  std::vector<Operand> operands(most_problem_arrays);
   const auto matrix = [&](std::string_view name, std::size_t index, DType element, Sizes shape, char letter) {
     shape.insert(shape.begin(), batch.begin(), batch.end());
     operands[index] = read_operand(line.keys, name, name == "c" ? "Store" : "Load", element, shape,

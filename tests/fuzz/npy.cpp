@@ -45,7 +45,7 @@ bool read(std::string_view input) {
     if (is_complex && !tilefly::is_complex(type)) continue;
     cli::NpyFile file(path);
     try {
-      const cli::Array array = file.read_as(type);
+      const cli::NpyArray array = file.read_as(type);
       expect(array.shape == file.shape() && array.memory.size() <= input.size() * size_of(type),
              "no more elements than the file has bytes");
     } catch (const Error& error) {

@@ -39,8 +39,8 @@ void compute_on_host(const tilefly_plan& on_cpu, const Plan& upload, const Run& 
   const PlannedArray& first = on_cpu.arrays.front();
   const Extent written = on_cpu.arrays.back().extent;
   const HostCopy output(run.output(), first.in_place ? covering(written, first.extent) : written, run.stream);
-  std::array<HostCopy, max_call_arrays> inputs;
-  std::array<void*, max_call_arrays> addresses{};
+  std::array<HostCopy, most_problem_arrays> inputs;
+  std::array<void*, most_problem_arrays> addresses{};
   for (const PlannedArray& array : on_cpu.arrays) {
     void*& address = addresses[array.index] = run.arrays[array.index];
     if (array.is_output || array.in_place) {

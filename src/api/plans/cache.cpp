@@ -80,7 +80,7 @@ class Key {
   };
 
  private:
-  static constexpr std::size_t max_words = 5 + max_call_arrays * (1 + 2 * TILEFLY_MAX_RANK);
+  static constexpr std::size_t max_words = 5 + most_problem_arrays * (1 + 2 * TILEFLY_MAX_RANK);
 
   template <class... Values>
   void add(Values... values) {

@@ -139,8 +139,8 @@ std::size_t kept_bytes(const Plan& root, std::size_t node_bytes) {
   return bytes;
 }
 
-std::array<void*, max_call_arrays> addresses_of(const Call& call) {
-  std::array<void*, max_call_arrays> addresses{};
+std::array<void*, most_problem_arrays> addresses_of(const Call& call) {
+  std::array<void*, most_problem_arrays> addresses{};
   for (std::size_t index = 0; index < call.array_count(); ++index) addresses[index] = call.array(index).data;
   return addresses;
 }

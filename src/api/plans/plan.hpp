@@ -77,7 +77,7 @@ Request request_for(const Call& call, const Options& options, const Residence& r
 std::size_t kept_bytes(const Plan& root, std::size_t node_bytes);
 
 /// As in Run::arrays, with nulls after them.
-std::array<void*, max_call_arrays> addresses_of(const Call& call);
+std::array<void*, most_problem_arrays> addresses_of(const Call& call);
 
 /// tilefly_run, for a plan that has a root.
 void check_and_execute(const tilefly_plan& plan, const void* const* inputs, void* const* outputs,

@@ -13,8 +13,8 @@
 namespace tilefly::api {
 namespace {
 
-std::array<Location, max_call_arrays> locations_of(const Call& call, Roles roles) {
-  std::array<Location, max_call_arrays> locations{};
+std::array<Location, most_problem_arrays> locations_of(const Call& call, Roles roles) {
+  std::array<Location, most_problem_arrays> locations{};
   for (std::size_t index = 0; index < roles.size(); ++index) {
     const tilefly_array& array = call.array(index);
     if (call.omitted[index] || is_empty(array) || has_flag(array, TILEFLY_FIXED)) continue;
@@ -117,7 +117,7 @@ Residence for_host_arrays(PlacementReason reason, const Options& options) {
 
 Residence locate(const Call& call, const Options& options, int runs) {
   const Roles roles = roles_of(call);
-  const std::array<Location, max_call_arrays> locations = locations_of(call, roles);
+  const std::array<Location, most_problem_arrays> locations = locations_of(call, roles);
   const Location& output = locations[call.inputs.size()];
   const bool crosses = call.is<CopyParameters>() && locations[0].on_device != output.on_device;
   if (!crosses) {

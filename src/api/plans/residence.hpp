@@ -16,7 +16,7 @@ struct Residence {
   Target target{};  ///< Place::staged also for a copy between host and device.
   /// For each of a call's arrays. False for the scalars of host arrays, which are fetched from wherever they
   /// are at each run.
-  std::array<bool, max_call_arrays> on_device{};
+  std::array<bool, most_problem_arrays> on_device{};
   PlacementReason reason = PlacementReason::device_arrays;
   bool has_ordinary_memory = false;  ///< See Location::is_ordinary.
 };

@@ -159,7 +159,7 @@ void check_and_execute(const tilefly_plan& plan, const void* const* inputs, void
 
 void execute(const tilefly_plan& plan, std::span<void*> addresses, gpu::Stream stream, void* workspace) {
   const Place place = plan.target.place;
-  std::array<ScalarValue, max_call_arrays> scalars{};
+  std::array<ScalarValue, most_problem_arrays> scalars{};
   for (const PlannedArray& array : plan.arrays) {
     void*& address = addresses[array.index];
     if (!array.is_read_early() || address == nullptr) continue;

@@ -34,13 +34,13 @@ class BenchArrays {
   void compare(const Expected& expected, long double scale, ErrorSum& sum) const;
 
  private:
-  static constexpr std::size_t workspace_slot = max_call_arrays;
+  static constexpr std::size_t workspace_slot = most_problem_arrays;
 
   std::byte* room(std::size_t slot, std::int32_t memory, std::size_t bytes);
   void fill_device(std::span<std::byte> to, const RandomReals& reals);
 
   Call call_;
-  std::array<void*, max_call_arrays> addresses_{};
+  std::array<void*, most_problem_arrays> addresses_{};
   tilefly_launch launch_{};
   std::map<std::pair<std::size_t, std::int32_t>, Memory> rooms_;
   std::map<std::pair<DType, bool>, Memory> random_blocks_;  ///< One period each, on the device.

@@ -34,7 +34,7 @@ struct RandomReals {
 /// Which data a reference computes on.
 struct Draw {
   int number = 0;
-  std::array<std::span<const double>, max_call_arrays>
+  std::array<std::span<const double>, most_problem_arrays>
       given{};  ///< The parts of each array that is not random.
 };
 

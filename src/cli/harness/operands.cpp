@@ -134,7 +134,7 @@ long double StoredArray::before_rounding(long double got, long double wanted) co
 Expected expected_with_operands(const Call& call, int draw, const Sampling& sampling) {
   Call plain = call;
   plain.operands.clear();
-  std::array<std::vector<double>, max_call_arrays> reals;
+  std::array<std::vector<double>, most_problem_arrays> reals;
   Draw values{.number = draw};
   for (std::size_t index = 0; index < call.operands.size(); ++index) {
     if (call.operands[index].is_plain()) continue;

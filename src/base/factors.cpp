@@ -69,6 +69,13 @@ std::int64_t multiply_modulo(std::int64_t left, std::int64_t right, std::int64_t
   return static_cast<std::int64_t>(static_cast<__int128_t>(left) * right % modulus);
 }
 
+std::vector<std::int64_t> generator_powers(std::int64_t prime) {
+  const std::int64_t generator = primitive_root(prime);
+  std::vector<std::int64_t> powers{1};
+  while (std::ssize(powers) < prime - 1) powers.push_back(multiply_modulo(powers.back(), generator, prime));
+  return powers;
+}
+
 std::int64_t primitive_root(std::int64_t prime) {
   const std::vector<std::int64_t> factors = prime_factors(prime - 1);
   for (std::int64_t root = 2;; ++root) {

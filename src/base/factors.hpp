@@ -24,4 +24,7 @@ std::int64_t multiply_modulo(std::int64_t left, std::int64_t right, std::int64_t
 /// The least generator of the multiplicative group modulo an odd prime.
 std::int64_t primitive_root(std::int64_t prime);
 
+/// Its powers, from the 0th to the last before they repeat.
+std::vector<std::int64_t> generator_powers(std::int64_t prime);
+
 }  // namespace tilefly

@@ -7,10 +7,8 @@
 
 namespace tilefly {
 
-/// exp(-2 pi i index / order), for any index. Multiples of a quarter turn are exact.
-std::complex<long double> unit_root(std::int64_t index, std::int64_t order);
-
-/// The same for many indices: the product of entries from two tables of about sqrt(order) roots each.
+/// exp(-2 pi i index / order), where multiples of a quarter turn are exact. It is the product of entries from
+/// two tables of about sqrt(order) roots each.
 class UnitRoots {
  public:
   explicit UnitRoots(std::int64_t order);

@@ -30,6 +30,12 @@ using Axes = std::vector<Axis>;
 /// The product of the lengths.
 std::int64_t element_count(std::span<const Axis> axes);
 
+/// The strides of the input and of the output change places.
+inline Axes reversed(Axes axes) {
+  for (Axis& axis : axes) std::swap(axis.in_stride, axis.out_stride);
+  return axes;
+}
+
 /// In elements of the input and of the output.
 struct Offsets {
   std::int64_t in = 0;

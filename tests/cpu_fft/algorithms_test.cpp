@@ -115,7 +115,8 @@ TEST(TableTransform, TurnsAnImpulseIntoRoots) {
     transform_table(values);
     ASSERT_EQ(std::ssize(values), length);
     for (std::int64_t index = 0; index < length; ++index) {
-      ASSERT_LT(std::abs(values[index] - std::complex<double>(unit_root(-index, length))), 3e-15) << length;
+      ASSERT_LT(std::abs(values[index] - std::complex<double>(impulse_spectrum(index, length))), 3e-15)
+          << length;
     }
   }
 }

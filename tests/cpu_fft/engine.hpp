@@ -3,7 +3,9 @@
 
 #include <gtest/gtest.h>
 
+#include <complex>
 #include <functional>
+#include <numbers>
 #include <random>
 #include <tuple>
 
@@ -45,5 +47,11 @@ class Engine : public testing::TestWithParam<std::tuple<std::size_t, DType>> {
 };
 
 class LargeEngine : public Engine {};
+
+/// The transform of a line whose last value is 1, and all others 0.
+inline std::complex<long double> impulse_spectrum(std::int64_t index, std::int64_t length) {
+  return std::polar(1.0L, 2 * std::numbers::pi_v<long double> * static_cast<long double>(index) /
+                              static_cast<long double>(length));
+}
 
 }  // namespace tilefly::cpu_fft

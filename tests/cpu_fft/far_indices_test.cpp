@@ -4,7 +4,6 @@
 
 #include <thread>
 
-#include "base/roots.hpp"
 #include "cpu_fft/engine.hpp"
 #include "solvers/fft/cpu/task.hpp"
 
@@ -38,7 +37,7 @@ void expect_roots(const Axis& axis, const Axis& loop, std::int64_t sampling, int
   task->run(array.get(), array.get(), {.scratch = scratch.get(), .threads = threads});
   for (std::int64_t line = 0; line < loop.length; ++line) {
     for (std::int64_t index = axis.length - 1; index >= 0; index -= sampling) {
-      ASSERT_LT(std::abs(values[offset(line, index)] - Value(unit_root(-index, axis.length))), 2e-6)
+      ASSERT_LT(std::abs(values[offset(line, index)] - Value(impulse_spectrum(index, axis.length))), 2e-6)
           << "line " << line << ", index " << index << ", by " << task->describe();
     }
   }

@@ -24,42 +24,16 @@ ConvolutionProblem swapped(ConvolutionProblem problem) {
   return problem;
 }
 
-/// Each channel's signal is one item of a buffer.
-struct SignalCopy {
-  ItemShape shape;
-  std::int64_t items = 1;
-  CutArguments gather{};
-  ConvolutionProblem problem{};  ///< On the copy.
-  outliers::Geometry geometry{};
-  /// From a channel's number to its item, in the order of the geometry's axes.
-  std::vector<std::int64_t> item_strides{};
+struct SignalCopy : DenseSignal {
+  outliers::Geometry geometry;
 };
 
 SignalCopy copy_of(const ConvolutionProblem& problem) {
-  std::vector<std::int64_t> sizes;
-  for (const FilterAxis& axis : problem.axes | std::views::reverse) sizes.push_back(axis.signal_length);
-  SignalCopy copy{.shape = {problem.signal_type, sizes, false}, .problem = problem};
-  std::int64_t stride = 1;
-  for (FilterAxis& axis : copy.problem.axes | std::views::reverse)
-    axis.signal_stride = std::exchange(stride, stride * axis.signal_length);
-  std::vector<ItemLoop> loops;
-  for (FilterAxis& loop : copy.problem.loops | std::views::reverse) {
-    copy.item_strides.push_back(loop.signal_stride == 0 ? 0 : copy.items);
-    if (loop.signal_stride == 0) continue;
-    loops.push_back({.length = loop.length, .stride = loop.signal_stride});
-    loop.signal_stride = checked_multiply(copy.items, copy.shape.points());
-    copy.items *= loop.length;
-  }
-  copy.gather = copy.shape.cut(loops);
+  const DenseSignal dense = dense_signal(problem);
   std::vector<outliers::Segments> segments;
-  for (const FilterAxis& axis : problem.axes) {
-    Span& span = copy.gather.spans[problem.axes.size() - 1 - segments.size()];
-    span.length = axis.signal_length;
-    span.stride = axis.signal_stride;
-    segments.push_back(outliers::whole_axis(axis, false));
-  }
-  copy.geometry = outliers::geometry_of(problem, segments, copy.shape.points());
-  return copy;
+  segments.reserve(problem.axes.size());
+  for (const FilterAxis& axis : problem.axes) segments.push_back(outliers::whole_axis(axis, false));
+  return {dense, outliers::geometry_of(problem, segments, dense.shape.points())};
 }
 
 void run_child(const Plan& child, Run run, const std::byte* copy) {
@@ -102,7 +76,7 @@ void repair_channels(const SignalCopy& copy, const Run& run, const outliers::Key
     for (int position = 0; position < geometry.channel_axis_count; ++position) {
       const std::int64_t index = kernels::take_index(number, geometry.channel_axes[position].length);
       repair.offsets.add(geometry.channel_axes[position], index);
-      item += index * copy.item_strides[position];
+      item += index * copy.problem.loops.rbegin()[position].signal_stride / copy.shape.points();
     }
     repair.threshold = thresholds[item];
     for (int axis = 0; axis < outliers::axis_count; ++axis)

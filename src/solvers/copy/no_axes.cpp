@@ -3,6 +3,7 @@
 
 #include "planner/solver.hpp"
 #include "solvers/copy/copies.hpp"
+#include "solvers/fft/sequence.hpp"
 
 namespace tilefly {
 namespace {
@@ -20,16 +21,8 @@ Offer offer(const FftProblem& problem, const Target& target, Planner& planner) {
     }
     return offer_one({.variant = "nothing to do", .build = [] { return Plan{.run = [](const Run&) {}}; }});
   }
-  const std::optional<Choice> choice = planner.choose(copy, target);
-  if (!choice) return decline("no solver takes the copy");
-  return offer_one({.variant = "",
-                    .seconds = choice->seconds,
-                    .workspace_bytes = choice->workspace_bytes,
-                    .build = [choice] {
-                      const PlanPointer child = choice->build();
-                      return Plan{
-                          .run = child->run, .workspace_bytes = child->workspace_bytes, .children = {child}};
-                    }});
+  return offer_sequence({.steps = {{.work = copy, .from = Endpoint::input, .to = Endpoint::output}}}, target,
+                        planner);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "base/checked.hpp"
 #include "base/factors.hpp"
+#include "base/host_memory.hpp"
 #include "solvers/fft/cpu/table_transform.hpp"
 #include "solvers/fft/steps.hpp"
 
@@ -26,12 +27,8 @@ Spectrum filter_spectrum(std::int64_t n, std::int64_t padded, int threads, Plann
                            .axes = {{.length = padded, .in_stride = 1, .out_stride = 1}},
                            .in_place = true};
   const PlanPointer plan = planner.choose(problem, {.place = Place::cpu, .threads = threads}).value().build();
-  struct alignas(workspace_alignment) Block {
-    std::array<std::byte, workspace_alignment> bytes;
-  };
-  std::vector<Block> workspace(divide_up(plan->workspace_bytes, sizeof(Block)));
-  plan->run(
-      Run{.workspace = reinterpret_cast<std::byte*>(workspace.data())}.on({values.data(), values.data()}));
+  const HostMemory workspace = allocate_host(plan->workspace_bytes);
+  plan->run(Run{.workspace = workspace.get()}.on({values.data(), values.data()}));
   return values;
 }
 

@@ -40,32 +40,22 @@ FftProblem bare(FftProblem problem, const Layout& in, const Layout& out, bool in
   return std::get<FftProblem>(with_layouts(problem, {in, out}));
 }
 
-CopyProblem plain_copy(const Layout& from, const Layout& to) {
-  CopyProblem copy{.type = from.type};
+/// From the problem's input to the child's, or from the child's output to the problem's.
+CopyProblem copy_for(const FftProblem& problem, const FftProblem& child, bool is_input) {
+  const Layout from = is_input ? layouts_of(problem).front() : layouts_of(child).back();
+  const Layout to = is_input ? layouts_of(child).front() : layouts_of(problem).back();
+  const auto conjugates = is_input ? &FftProblem::conjugate_input : &FftProblem::conjugate_output;
+  CopyProblem copy{.type = from.type,
+                   .scale = is_input ? problem.scale : 1,
+                   .conjugate = problem.*conjugates != child.*conjugates};
   for (std::size_t index = 0; index < from.dimensions.size(); ++index) {
     copy.axes.push_back({.length = from.dimensions[index].length,
                          .in_stride = from.dimensions[index].stride,
                          .out_stride = to.dimensions[index].stride});
   }
-  return copy;
-}
-
-CopyProblem copy_in(const FftProblem& problem, const FftProblem& child) {
-  CopyProblem copy = plain_copy(layouts_of(problem).front(), layouts_of(child).front());
-  for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) {
-    copy.axes[problem.loops.size() + axis].in_origin = problem.axes[axis].in_origin;
-  }
-  copy.scale = problem.scale;
-  copy.conjugate = problem.conjugate_input != child.conjugate_input;
-  return copy;
-}
-
-CopyProblem copy_out(const FftProblem& problem, const FftProblem& child) {
-  CopyProblem copy = plain_copy(layouts_of(child).back(), layouts_of(problem).back());
-  for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) {
-    copy.axes[problem.loops.size() + axis].out_origin = problem.axes[axis].out_origin;
-  }
-  copy.conjugate = problem.conjugate_output != child.conjugate_output;
+  const auto origin = is_input ? &Axis::in_origin : &Axis::out_origin;
+  for (std::size_t axis = 0; axis < problem.axes.size(); ++axis)
+    copy.axes[problem.loops.size() + axis].*origin = problem.axes[axis].*origin;
   return copy;
 }
 
@@ -77,7 +67,7 @@ bool can_write_output(const FftProblem& problem, const FftProblem& child) {
 /// The copy into the child's input, and the child.
 Sequence begin_with(const FftProblem& problem, const FftProblem& child, Endpoint from, Endpoint to,
                     const Target& target) {
-  Sequence sequence{.steps = {{.work = copy_in(problem, child), .from = Endpoint::input, .to = from}}};
+  Sequence sequence{.steps = {{.work = copy_for(problem, child, true), .from = Endpoint::input, .to = from}}};
   if (problem.kind == FftKind::complex_to_real && !problem.hermitian_scratch_input) {
     sequence.steps.push_back(symmetrize_step(problem, *target.device));
   }
@@ -107,7 +97,7 @@ Sequence sequence_for(const FftProblem& problem, const Target& target) {
   const FftProblem child = bare(problem, overlaid(in, buffer), overlaid(out, buffer), true);
   Sequence sequence = begin_with(problem, child, Endpoint::buffer, Endpoint::buffer, target);
   sequence.steps.push_back(
-      {.work = copy_out(problem, child), .from = Endpoint::buffer, .to = Endpoint::output});
+      {.work = copy_for(problem, child, false), .from = Endpoint::buffer, .to = Endpoint::output});
   sequence.variant = "in a buffer";
   sequence.buffer_bytes = extent_of(buffer).bytes();
   return sequence;

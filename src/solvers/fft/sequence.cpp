@@ -14,12 +14,7 @@ struct ChosenStep {
   bool is_child;
   Endpoint from;
   Endpoint to;
-};
-
-struct BuiltStep {
-  PlanPointer plan;
-  Endpoint from;
-  Endpoint to;
+  PlanPointer plan{};
 };
 
 Choice choice_of(const OwnWork& work) {
@@ -33,13 +28,13 @@ struct Room {
   std::size_t on_host = 0;
 };
 
-void run_steps(const std::vector<BuiltStep>& steps, const Run& run, Room room) {
+void run_steps(const std::vector<ChosenStep>& steps, const Run& run, Room room) {
   const BorrowedHostMemory borrowed(room.on_host);
   std::byte* const buffer = room.on_host > 0 ? borrowed.data() : run.workspace;
   const auto writable = [&](Endpoint array) { return array == Endpoint::output ? run.output() : buffer; };
   Run inner = run;
   inner.workspace += room.in_workspace;
-  for (const BuiltStep& step : steps) {
+  for (const ChosenStep& step : steps) {
     inner.wrote_to_host = step.to == Endpoint::output ? run.wrote_to_host : nullptr;
     step.plan->run(
         inner.on({step.from == Endpoint::input ? run.input() : writable(step.from), writable(step.to)}));
@@ -54,19 +49,17 @@ std::optional<Choice> choose(const Problem& problem, const Target& target, Plann
                         is_host_copy ? Target{.place = Place::cpu, .threads = target.threads} : target);
 }
 
-Plan build(const std::vector<ChosenStep>& chosen, Room room, const Target& target) {
+Plan build(std::vector<ChosenStep> steps, Room room, const Target& target) {
   Plan plan;
-  std::vector<BuiltStep> steps(chosen.size());
-  build_side_by_side(chosen.size(), target, [&](std::size_t index) {
-    steps[index] = {.plan = chosen[index].choice.build(), .from = chosen[index].from, .to = chosen[index].to};
-  });
-  for (std::size_t index = 0; index < steps.size(); ++index) {
-    const PlanPointer& built = steps[index].plan;
-    plan.workspace_bytes = std::max(plan.workspace_bytes, room.in_workspace + built->workspace_bytes);
-    if (chosen[index].is_child) {
-      plan.children.push_back(built);
+  build_side_by_side(steps.size(), target,
+                     [&](std::size_t index) { steps[index].plan = steps[index].choice.build(); });
+  for (ChosenStep& step : steps) {
+    step.choice = {};  // It holds on to the planner's ranking.
+    plan.workspace_bytes = std::max(plan.workspace_bytes, room.in_workspace + step.plan->workspace_bytes);
+    if (step.is_child) {
+      plan.children.push_back(step.plan);
     } else {
-      plan.table_bytes += built->table_bytes;
+      plan.table_bytes += step.plan->table_bytes;
     }
   }
   plan.run = [steps, room](const Run& run) { run_steps(steps, run, room); };

@@ -6,14 +6,6 @@
 #include "base/checked.hpp"
 
 namespace tilefly {
-namespace {
-
-Axes reversed(Axes axes) {
-  for (Axis& axis : axes) std::swap(axis.in_stride, axis.out_stride);
-  return axes;
-}
-
-}  // namespace
 
 Pieces::Pieces(CopyProblem copy, Direction direction, std::int64_t most_elements) : inner_(std::move(copy)) {
   Axes& axes = inner_.axes;

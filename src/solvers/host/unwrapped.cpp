@@ -9,52 +9,11 @@
 namespace tilefly::signal {
 namespace {
 
-struct Unwrapping {
-  ConvolutionProblem linear;  ///< With the buffer as its signal.
-  CutArguments gather{};
-  std::int64_t signals = 1;
-  std::size_t bytes = 0;
-};
-
-Unwrapping unwrapping_of(const ConvolutionProblem& problem) {
-  Unwrapping result{.linear = problem};
-  result.linear.circular = false;
-  std::vector<std::int64_t> sizes;
-  std::vector<Span> spans;
-  std::int64_t stride = 1;
-  for (FilterAxis& axis : result.linear.axes | std::views::reverse) {
-    const std::int64_t size = sizes.emplace_back(axis.length + axis.taps - 1);
-    spans.push_back({.size = size,
-                     .end = size,
-                     .start = axis.offset - (axis.taps - 1),
-                     .length = axis.length,
-                     .stride = axis.signal_stride});
-    axis.signal_length = size;
-    axis.offset = axis.taps - 1;
-    axis.signal_stride = std::exchange(stride, checked_multiply(stride, size));
-  }
-  std::vector<ItemLoop> loops;
-  for (FilterAxis& loop : result.linear.loops | std::views::reverse) {
-    if (loop.signal_stride == 0) continue;
-    loops.push_back({.length = loop.length, .stride = loop.signal_stride});
-    loop.signal_stride = std::exchange(stride, checked_multiply(stride, loop.length));
-    result.signals *= loop.length;
-  }
-  const ItemShape shape(problem.signal_type, sizes, false);
-  result.gather = shape.cut(loops);
-  result.gather.wraps = true;
-  std::ranges::copy(spans, result.gather.spans);
-  result.bytes = shape.buffer_bytes(result.signals);
-  return result;
-}
-
-Plan build(const Unwrapping& unwrapping, const PlanPointer& child, const Target& cpu) {
-  const RowKernel gather(format("gather_{0}_{0}", name_of(unwrapping.linear.signal_type)), cpu);
+Plan build(const DenseSignal& dense, const PlanPointer& child, const Target& cpu) {
   return {.run =
-              [unwrapping, child, gather](const Run& run) {
-                const BorrowedHostMemory buffer(unwrapping.bytes);
-                gather(for_batch(unwrapping.gather, {.end = unwrapping.signals}, run.input(), buffer.data()),
-                       nullptr);
+              [dense, child, gather = gather_step(dense.shape.type(), dense.shape, cpu)](const Run& run) {
+                const BorrowedHostMemory buffer(dense.shape.buffer_bytes(dense.items));
+                gather(for_batch(dense.gather, {.end = dense.items}, run.input(), buffer.data()), nullptr);
                 child->run(run.on({buffer.data(), run.input(1), run.output()}));
               },
           .workspace_bytes = child->workspace_bytes,
@@ -65,16 +24,17 @@ Plan build(const Unwrapping& unwrapping, const PlanPointer& child, const Target&
 
 Offer offer(const ConvolutionProblem& problem, const Target& target, Planner& planner) {
   if (!problem.circular) return decline("the convolution is not circular");
-  const Unwrapping unwrapping = unwrapping_of(problem);
-  const std::optional<Choice> choice = planner.choose(unwrapping.linear, target);
-  if (!choice) return decline("no solver takes its step {}", to_text(unwrapping.linear));
+  const DenseSignal dense = dense_signal(problem);
+  const std::optional<Choice> choice = planner.choose(dense.problem, target);
+  if (!choice) return decline("no solver takes its step {}", to_text(dense.problem));
   const Target cpu{.place = Place::cpu, .threads = target.threads};
   const double copying =
-      step_seconds({.bytes = 2 * static_cast<double>(unwrapping.bytes)}, cpu) / cpu.threads;
+      step_seconds({.bytes = 2 * static_cast<double>(dense.shape.buffer_bytes(dense.items))}, cpu) /
+      cpu.threads;
   return offer_one({.variant = "",
                     .seconds = copying + choice->seconds,
                     .workspace_bytes = choice->workspace_bytes,
-                    .build = [=] { return build(unwrapping, choice->build(), cpu); },
+                    .build = [=] { return build(dense, choice->build(), cpu); },
                     .compiles = choice->compiles});
 }
 

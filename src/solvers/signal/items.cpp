@@ -1,6 +1,7 @@
 #include "solvers/signal/items.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/checked.hpp"
@@ -36,9 +37,8 @@ FftProblem ItemShape::forward(std::int64_t items) const {
 
 FftProblem ItemShape::inverse(std::int64_t items) const {
   FftProblem problem = forward(items);
-  for (Axes* axes : {&problem.axes, &problem.loops}) {
-    for (Axis& axis : *axes) std::swap(axis.in_stride, axis.out_stride);
-  }
+  problem.axes = reversed(problem.axes);
+  problem.loops = reversed(problem.loops);
   if (!is_complex(type_)) problem.kind = FftKind::complex_to_real;
   problem.conjugate_input = true;
   problem.conjugate_output = is_complex(type_);
@@ -54,6 +54,36 @@ CutArguments ItemShape::cut(std::span<const ItemLoop> loops) const {
   for (std::size_t axis = 0; axis < sizes_.size(); ++axis)
     arguments.spans[axis] = {.size = sizes_[axis], .end = sizes_[axis]};
   return arguments;
+}
+
+DenseSignal dense_signal(ConvolutionProblem problem) {
+  const bool wraps = std::exchange(problem.circular, false);
+  std::vector<std::int64_t> sizes;
+  std::vector<Span> spans;
+  std::int64_t stride = 1;
+  for (FilterAxis& axis : problem.axes | std::views::reverse) {
+    const std::int64_t repeated = wraps ? axis.taps - 1 : 0;
+    const std::int64_t size = sizes.emplace_back(axis.signal_length + repeated);
+    spans.push_back({.size = size,
+                     .end = size,
+                     .start = wraps ? axis.offset - repeated : 0,
+                     .length = axis.signal_length,
+                     .stride = axis.signal_stride});
+    if (wraps) axis.offset = repeated;
+    axis.signal_length = size;
+    axis.signal_stride = std::exchange(stride, checked_multiply(stride, size));
+  }
+  std::vector<ItemLoop> loops;
+  for (FilterAxis& loop : problem.loops | std::views::reverse) {
+    if (loop.signal_stride == 0) continue;
+    loops.push_back({.length = loop.length, .stride = loop.signal_stride});
+    loop.signal_stride = std::exchange(stride, checked_multiply(stride, loop.length));
+  }
+  const ItemShape shape(problem.signal_type, sizes, false);
+  DenseSignal dense{shape, checked_product(loops, &ItemLoop::length), shape.cut(loops), problem};
+  dense.gather.wraps = wraps;
+  std::ranges::copy(spans, dense.gather.spans);
+  return dense;
 }
 
 RowKernel gather_step(DType from, const ItemShape& to, const Target& target) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "problem/convolution_problem.hpp"
 #include "problem/fft_problem.hpp"
 #include "solvers/signal/step.hpp"
 
@@ -40,6 +41,16 @@ class ItemShape {
   std::int64_t pitch_;
   std::int64_t bytes_;
 };
+
+/// A convolution's signal, copied without gaps. Each channel is one item.
+struct DenseSignal {
+  ItemShape shape;
+  std::int64_t items = 1;
+  CutArguments gather{};
+  /// On the copy. It is never circular, since the copy repeats the signal's ends.
+  ConvolutionProblem problem{};
+};
+DenseSignal dense_signal(ConvolutionProblem problem);
 
 /// The step that fills items from an array of the type `from`.
 RowKernel gather_step(DType from, const ItemShape& to, const Target& target);

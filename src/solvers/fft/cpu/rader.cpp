@@ -30,15 +30,12 @@ class Rader final : public Transform {
 
   std::size_t make_tables() override {
     const std::int64_t cycle = length_ - 1;
-    const std::int64_t generator = primitive_root(length_);
     // After the cycle come two copies of x[0], of which the second becomes the output at 0.
-    input_order_.assign(length_ + 1, 0);
+    input_order_ = generator_powers(length_);
+    input_order_.resize(length_ + 1);
     output_order_.assign(length_, length_);
-    for (std::int64_t exponent = 0, power = 1; exponent < cycle; ++exponent) {
-      input_order_[exponent] = power;
-      output_order_[power] = exponent;
-      power = multiply_modulo(power, generator, length_);
-    }
+    for (std::int64_t exponent = 0; exponent < cycle; ++exponent)
+      output_order_[input_order_[exponent]] = exponent;
     std::vector<std::complex<double>> spectrum = rader_filter(length_);
     transform_table(spectrum);
     // These are Gauss sums, whose known sizes take out half of the transform's error.

@@ -149,20 +149,15 @@ class Sweep final : public Task {
   TransformPointer transform_;
 };
 
-TaskPointer sweep_in_bundles(Width width, const FftProblem& problem) {
+TaskPointer sweep_of(Width width, const FftProblem& problem) {
   TransformPointer transform = make_transform(width, problem);
   std::vector<LoopNest> nests;
   // From the innermost loop, which wins a tie.
   for (std::size_t loop = problem.loops.size(); loop-- > 0;) {
     nests.push_back(loops_along(width, problem, loop, *transform));
+    if (width.is_single()) break;
   }
   return std::make_unique<Sweep>(*std::ranges::min_element(nests, {}, total_cycles), std::move(transform));
-}
-
-TaskPointer sweep_one_by_one(Width width, const FftProblem& problem) {
-  TransformPointer transform = make_transform(width, problem);
-  LoopNest loops = loops_along(width, problem, problem.loops.size() - 1, *transform);
-  return std::make_unique<Sweep>(std::move(loops), std::move(transform));
 }
 
 }  // namespace
@@ -183,9 +178,9 @@ TaskPointer make_sweep(const KernelSet& kernels, FftProblem problem) {
   if (problem.loops.empty()) problem.loops.emplace_back();
   const Kernels& precision = is_double(problem.precision) ? kernels.f64 : kernels.f32;
   const Width bundle = Width::bundle(precision);
-  TaskPointer singly = sweep_one_by_one(Width::single(precision), problem);
+  TaskPointer singly = sweep_of(Width::single(precision), problem);
   if (problem.axes.front().length > most_bundle_bytes / bundle.step()) return singly;
-  TaskPointer bundled = sweep_in_bundles(bundle, problem);
+  TaskPointer bundled = sweep_of(bundle, problem);
   return bundled->cycles() <= singly->cycles() ? std::move(bundled) : std::move(singly);
 }
 

@@ -1,5 +1,7 @@
 #include "solvers/fft/cpu/table_transform.hpp"
 
+#include <algorithm>
+
 #include "cpu/instruction_sets.hpp"
 #include "solvers/fft/cpu/table.hpp"
 #include "solvers/fft/cpu/transform.hpp"
@@ -15,10 +17,9 @@ std::vector<std::complex<double>> bluestein_filter(std::int64_t length, std::int
 
 std::vector<std::complex<double>> rader_filter(std::int64_t prime) {
   const UnitRoots roots(prime);
-  const std::int64_t generator = primitive_root(prime);
-  std::vector<std::complex<double>> filter(prime - 1);
-  for (std::int64_t q = prime - 1, power = 1; q > 0; --q, power = multiply_modulo(power, generator, prime))
-    filter[q % (prime - 1)] = roots(power);
+  std::vector<std::complex<double>> filter;
+  for (const std::int64_t power : generator_powers(prime)) filter.emplace_back(roots(power));
+  std::reverse(filter.begin() + 1, filter.end());
   return filter;
 }
 

@@ -187,15 +187,12 @@ Launcher build_launcher(const Design& design, const Factors& factors, const gpu:
                      device);
 }
 
-Plan build_plan(const Design& design, const Factors& factors, const gpu::Device& device) {
-  return plan_of(design, build_launcher(design, factors, device));
-}
-
 Candidate candidate_of(const Design& design, const Factors& factors, const gpu::Device& device) {
   return {.variant = describe(design),
           .seconds = design.seconds,
           .workspace_bytes = workspace_bytes(design),
-          .build = [design, factors, &device] { return build_plan(design, factors, device); },
+          .build = [design, factors,
+                    &device] { return plan_of(design, build_launcher(design, factors, device)); },
           .compiles = true};
 }
 

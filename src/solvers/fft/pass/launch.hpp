@@ -60,7 +60,6 @@ struct Launcher {
 
 /// These compile the design's kernel, unless a cache has it.
 Launcher build_launcher(const Design& design, const Factors& factors, const gpu::Device& device);
-Plan build_plan(const Design& design, const Factors& factors, const gpu::Device& device);
 
 Candidate candidate_of(const Design& design, const Factors& factors, const gpu::Device& device);
 

@@ -117,18 +117,13 @@ PassTask pass_over(const Division& division, std::size_t number) {
   return task;
 }
 
-Axes mirrored(Axes loops) {
-  for (Axis& loop : loops) std::swap(loop.in_stride, loop.out_stride);
-  return loops;
-}
-
 /// Run backwards, the first pass transposes and the others are in place. So that form serves
 /// complex data too, which can then wait in the output.
 PassSplit factor_split(DType precision, const PassAxis& whole, const Factorization& factors,
                        const PartedLoops& loops, Intermediate middle) {
   const bool backwards = whole.core != Core::from_real;
   const Division division = backwards
-                                ? divide(precision, reversed(whole), factors, mirrored(loops.inner), middle)
+                                ? divide(precision, reversed(whole), factors, reversed(loops.inner), middle)
                                 : divide(precision, whole, factors, loops.inner, middle);
   PassSplit split{
       .name = join(factors, '*'), .items = loops_of(loops.items), .middle_bytes = division.middle_bytes};
@@ -146,7 +141,7 @@ PassSplit chirp_split(DType precision, PassAxis whole, const Factorization& fact
   whole.source.prime_method = whole.sink.prime_method = kernels::PrimeMethod::chirp;
   const Division forward = divide(precision, whole, factors, loops.inner, Intermediate::workspace);
   const Division inverse =
-      divide(precision, reversed(whole), factors, mirrored(loops.inner), Intermediate::workspace);
+      divide(precision, reversed(whole), factors, reversed(loops.inner), Intermediate::workspace);
 
   PassTask rows = pass_over(forward, 1);
   rows.chirp_length = whole.length;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/checked.hpp"
+#include "problem/layout.hpp"
 
 namespace tilefly::pass {
 namespace {
@@ -21,29 +22,21 @@ struct AxisSteps {
 };
 
 AxisSteps steps_of(RealKind kind, std::int64_t length) {
-  const auto steps = [](StepKind load, StepKind store, Core core, std::int64_t size) {
-    return AxisSteps{.load = load, .store = store, .core = core, .length = size};
-  };
+  using enum StepKind;
   switch (kind) {
-    case RealKind::dct1:
-      return steps(StepKind::even_extension, StepKind::even_extension, Core::from_real,
-                   period_of(kind, length));
-    case RealKind::dst1:
-      return steps(StepKind::odd_extension, StepKind::odd_extension, Core::from_real,
-                   period_of(kind, length));
+    case RealKind::dct1: return {even_extension, even_extension, Core::from_real, period_of(kind, length)};
+    case RealKind::dst1: return {odd_extension, odd_extension, Core::from_real, period_of(kind, length)};
     case RealKind::dct2:
-    case RealKind::dst2: return steps(StepKind::folded, StepKind::cosine, Core::from_real, length);
+    case RealKind::dst2: return {folded, cosine, Core::from_real, length};
     case RealKind::dct3:
-    case RealKind::dst3: return steps(StepKind::cosine, StepKind::folded, Core::to_real, length);
+    case RealKind::dst3: return {cosine, folded, Core::to_real, length};
     case RealKind::dct4:
     case RealKind::dst4:
-      if (length % 2 == 1)
-        return steps(StepKind::odd_quarter_wave, StepKind::odd_quarter_wave, Core::complex, length);
-      return steps(StepKind::quarter_wave, StepKind::quarter_wave, Core::complex, length / 2);
-    case RealKind::hartley: return steps(StepKind::real, StepKind::hartley, Core::from_real, length);
-    case RealKind::to_halfcomplex:
-      return steps(StepKind::real, StepKind::halfcomplex, Core::from_real, length);
-    default: return steps(StepKind::halfcomplex, StepKind::real, Core::to_real, length);
+      if (length % 2 == 1) return {odd_quarter_wave, odd_quarter_wave, Core::complex, length};
+      return {quarter_wave, quarter_wave, Core::complex, length / 2};
+    case RealKind::hartley: return {real, hartley, Core::from_real, length};
+    case RealKind::to_halfcomplex: return {real, halfcomplex, Core::from_real, length};
+    default: return {halfcomplex, real, Core::to_real, length};
   }
 }
 
@@ -208,21 +201,19 @@ bool is_safe_in_place(const FftProblem& problem, const std::vector<std::size_t>&
 
   // Otherwise the bytes that one block reads or writes must fit between the steps of all other dimensions.
   Axes others = problem.loops;
-  std::int64_t in_low = 0;
-  std::int64_t in_high = in_size;
-  std::int64_t out_low = 0;
-  std::int64_t out_high = out_size;
+  Extent in{.end = in_size};
+  Extent out{.end = out_size};
   for (std::size_t index = 0; index < problem.axes.size(); ++index) {
     const Axis& axis = problem.axes[index];
     if (std::ranges::find(transformed, index) == transformed.end()) {
       others.push_back(axis);
       continue;
     }
-    (axis.in_stride < 0 ? in_low : in_high) += (input_length(problem, index) - 1) * axis.in_stride * in_size;
-    (axis.out_stride < 0 ? out_low : out_high) +=
+    (axis.in_stride < 0 ? in.begin : in.end) += (input_length(problem, index) - 1) * axis.in_stride * in_size;
+    (axis.out_stride < 0 ? out.begin : out.end) +=
         (output_length(problem, index) - 1) * axis.out_stride * out_size;
   }
-  std::int64_t span = std::max(in_high, out_high) - std::min(in_low, out_low);
+  auto span = static_cast<std::int64_t>(covering(in, out).bytes());
   std::ranges::sort(others, {}, [](const Axis& axis) { return std::abs(axis.out_stride); });
   for (const Axis& axis : others) {
     const std::int64_t step = std::abs(axis.out_stride) * out_size;

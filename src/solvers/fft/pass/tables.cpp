@@ -1,5 +1,6 @@
 #include "solvers/fft/pass/tables.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <numbers>
 
@@ -18,18 +19,6 @@ using kernels::PrimeMethod;
 using kernels::StepKind;
 using Root = std::complex<long double>;
 using Values = std::vector<std::complex<double>>;
-
-/// g^q modulo the prime for a generator g, or g^-q.
-std::vector<std::uint16_t> generator_powers(std::int64_t prime, bool rising) {
-  const std::int64_t generator = primitive_root(prime);
-  const auto count = static_cast<std::size_t>(prime - 1);
-  std::vector<std::uint16_t> powers(count);
-  std::int64_t power = 1;
-  for (std::size_t exponent = 0; exponent < count; ++exponent, power = power * generator % prime) {
-    powers[rising ? exponent : (count - exponent) % count] = static_cast<std::uint16_t>(power);
-  }
-  return powers;
-}
 
 std::function<Root(std::int64_t)> step_entries(const kernels::Access& access, bool is_source) {
   const std::int64_t length = access.length;
@@ -166,7 +155,9 @@ std::int64_t Tables::weights(const Window& window, std::int64_t length) {
 }
 
 std::int64_t Tables::permutation(std::int64_t prime, bool is_source) {
-  const std::vector<std::uint16_t> powers = generator_powers(prime, is_source);
+  const std::vector<std::int64_t> rising = generator_powers(prime);
+  std::vector<std::uint16_t> powers(rising.begin(), rising.end());
+  if (!is_source) std::reverse(powers.begin() + 1, powers.end());  // The results are at g^-q.
   const std::int64_t offset = reserve(std::span(powers).size_bytes());
   std::memcpy(bytes_.data() + offset, powers.data(), std::span(powers).size_bytes());
   return offset;

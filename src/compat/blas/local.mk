@@ -2,15 +2,14 @@ noinst_LTLIBRARIES += libcompat_blas.la
 libcompat_blas_la_SOURCES = \
   src/compat/blas/blocks.hpp \
   src/compat/blas/calls.hpp \
-  src/compat/blas/cblas.cpp \
   src/compat/blas/checks.hpp \
   src/compat/blas/compute.hpp \
   src/compat/blas/dispatcher.cpp \
   src/compat/blas/dispatcher.hpp \
   src/compat/blas/errors.cpp \
   src/compat/blas/errors.hpp \
+  src/compat/blas/exports.cpp \
   src/compat/blas/exports.hpp \
-  src/compat/blas/fortran.cpp \
   src/compat/blas/integers.hpp \
   src/compat/blas/next_blas.cpp \
   src/compat/blas/next_blas.hpp \

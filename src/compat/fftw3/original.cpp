@@ -27,102 +27,16 @@ std::vector<std::string> loaded_libraries_named_fftw() {
   return paths;
 }
 
-/// One of FFTW's libraries. It is never closed, so it outlives the module that brought it in.
-class Library {
- public:
-  /// The library that would have answered a call to `witness` but for us. A module that was opened locally,
-  /// as Python's and Octave's are, has its FFTW out of RTLD_NEXT's reach.
-  Library(DType precision, const char* witness) : precision_(precision) {
-    std::vector<std::string> paths = loaded_libraries_named_fftw();
-    Dl_info next{};
-    if (const void* address = find(RTLD_NEXT, witness); address != nullptr && dladdr(address, &next) != 0) {
-      paths.insert(paths.begin(), next.dli_fname);
-    }
-    for (const std::string& path : paths) {
-      void* const handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-      if (handle == nullptr) continue;
-      if (find(handle, witness) != nullptr && !is_tilefly(handle)) {
-        handle_ = handle;
-        break;
-      }
-      dlclose(handle);
-    }
-  }
-
-  template <class Function>
-  void load(Function*& function, const char* name) {
-    function = handle_ == nullptr ? nullptr : reinterpret_cast<Function*>(find(handle_, name));
-    has_all_ = has_all_ && function != nullptr;
-  }
-
-  [[nodiscard]] bool has_all() const { return has_all_; }
-
- private:
-  void* find(void* handle, const char* name) const {
-    void* const address = dlsym(handle, format("{}_{}", prefix_of(precision_), name).c_str());
-    if (address == nullptr) dlerror();  // The program must not take our failure for its own.
-    return address;
-  }
-
-  /// This library, another copy of it, or one that was linked with it.
-  bool is_tilefly(void* handle) const {
-    const auto* const version = static_cast<const char*>(find(handle, "version"));
-    return version != nullptr && std::strstr(version, "tilefly") != nullptr;
-  }
-
-  DType precision_;
-  void* handle_ = nullptr;
-  bool has_all_ = true;
-};
-
-Original load_functions(Library& library) {
-  Original found{};
-  library.load(found.plan_dft, "plan_guru64_dft");
-  library.load(found.plan_r2c, "plan_guru64_dft_r2c");
-  library.load(found.plan_c2r, "plan_guru64_dft_c2r");
-  library.load(found.plan_r2r, "plan_guru64_r2r");
-  library.load(found.plan_split_dft, "plan_guru64_split_dft");
-  library.load(found.plan_split_r2c, "plan_guru64_split_dft_r2c");
-  library.load(found.plan_split_c2r, "plan_guru64_split_dft_c2r");
-  library.load(found.execute, "execute");
-  library.load(found.execute_dft, "execute_dft");
-  library.load(found.execute_r2c, "execute_dft_r2c");
-  library.load(found.execute_c2r, "execute_dft_c2r");
-  library.load(found.execute_r2r, "execute_r2r");
-  library.load(found.execute_split_dft, "execute_split_dft");
-  library.load(found.execute_split_r2c, "execute_split_dft_r2c");
-  library.load(found.execute_split_c2r, "execute_split_dft_c2r");
-  library.load(found.destroy_plan, "destroy_plan");
-  library.load(found.flops, "flops");
-  library.load(found.estimate_cost, "estimate_cost");
-  library.load(found.cost, "cost");
-  library.load(found.sprint_plan, "sprint_plan");
-  library.load(found.export_wisdom_to_string, "export_wisdom_to_string");
-  library.load(found.import_wisdom_from_string, "import_wisdom_from_string");
-  library.load(found.forget_wisdom, "forget_wisdom");
-  library.load(found.set_timelimit, "set_timelimit");
-  library.load(found.cleanup, "cleanup");
-  library.load(found.alignment_of, "alignment_of");
-  return found;
-}
-
 template <bool NeedsAll>
 std::unique_ptr<const Original> find_original(DType precision) {
-  Library library(precision, "plan_guru64_dft");
-  const Original found = load_functions(library);
-  const bool suffices = NeedsAll ? library.has_all() : found.execute != nullptr;
+  const Original found{.library = {precision, "plan_guru64_dft"}};
+  const bool suffices = NeedsAll ? found.library.has_all() : found.execute != nullptr;
   return suffices ? std::make_unique<Original>(found) : nullptr;
 }
 
 std::unique_ptr<const OriginalThreads> find_threads(DType precision) {
   if (original(precision) == nullptr) return nullptr;
-  OriginalThreads found;
-  Library library(precision, "plan_with_nthreads");
-  library.load(found.init_threads, "init_threads");
-  library.load(found.plan_with_nthreads, "plan_with_nthreads");
-  library.load(found.make_planner_thread_safe, "make_planner_thread_safe");
-  library.load(found.threads_set_callback, "threads_set_callback");
-  library.load(found.cleanup_threads, "cleanup_threads");
+  const OriginalThreads found{.library = {precision, "plan_with_nthreads"}};
   return found.init_threads != nullptr ? std::make_unique<OriginalThreads>(found) : nullptr;
 }
 
@@ -174,6 +88,40 @@ std::vector<fftw_iodim64> iodims_of(const Axes& axes) {
 }
 
 }  // namespace
+
+Library::Library(DType precision, const char* witness) : precision_(precision) {
+  std::vector<std::string> paths = loaded_libraries_named_fftw();
+  Dl_info next{};
+  if (const void* address = find(RTLD_NEXT, witness); address != nullptr && dladdr(address, &next) != 0) {
+    paths.insert(paths.begin(), next.dli_fname);
+  }
+  // This library, another copy of it, or one that was linked with it.
+  const auto is_tilefly = [this](void* handle) {
+    const auto* const version = static_cast<const char*>(find(handle, "version"));
+    return version != nullptr && std::strstr(version, "tilefly") != nullptr;
+  };
+  for (const std::string& path : paths) {
+    void* const handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    if (handle == nullptr) continue;
+    if (find(handle, witness) != nullptr && !is_tilefly(handle)) {
+      handle_ = handle;
+      break;
+    }
+    dlclose(handle);
+  }
+}
+
+Library::Function Library::load(const char* name) {
+  void* const address = handle_ == nullptr ? nullptr : find(handle_, name);
+  has_all_ = has_all_ && address != nullptr;
+  return {address};
+}
+
+void* Library::find(void* handle, const char* name) const {
+  void* const address = dlsym(handle, format("{}_{}", prefix_of(precision_), name).c_str());
+  if (address == nullptr) dlerror();  // The program must not take our failure for its own.
+  return address;
+}
 
 PlannerLock::PlannerLock() {
   if (locks_held == 0) immortal<ForkSafeMutex>().lock();

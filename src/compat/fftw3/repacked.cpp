@@ -60,7 +60,7 @@ std::size_t make_dense(FftProblem& problem) {
     stride = checked_multiply(stride, is_halved ? axis.length / 2 + 1 : axis.length);
   };
   for (std::size_t axis = problem.axes.size(); axis-- > 0;) {
-    place(problem.axes[axis], has_half_spectrum(problem.kind) && axis + 1 == problem.axes.size());
+    place(problem.axes[axis], halves(problem) && axis + 1 == problem.axes.size());
   }
   for (std::size_t loop = problem.loops.size(); loop-- > 0;) place(problem.loops[loop], false);
   return checked_multiply(static_cast<std::size_t>(stride), size_of(widest));
@@ -75,19 +75,6 @@ FftProblem on_half_spectrum(FftProblem problem) {
     for (Axis& axis : *axes) axis.in_stride = axis.out_stride = is_input ? axis.in_stride : axis.out_stride;
   }
   return problem;
-}
-
-/// Transforms only the axes from `begin` to `end`, and loops over the others.
-FftProblem restricted(const FftProblem& whole, std::size_t begin, std::size_t end) {
-  FftProblem part{.kind = whole.kind, .precision = whole.precision};
-  part.loops = whole.loops;
-  for (std::size_t axis = 0; axis < whole.axes.size(); ++axis) {
-    const bool is_transformed = axis >= begin && axis < end;
-    (is_transformed ? part.axes : part.loops).push_back(whole.axes[axis]);
-    if (is_transformed && !whole.real_kinds.empty()) part.real_kinds.push_back(whole.real_kinds[axis]);
-  }
-  part.loops = canonical_loops(std::move(part.loops));
-  return part;
 }
 
 }  // namespace
@@ -119,11 +106,12 @@ Repacked::Repacked(const Transform& transform) {
 // The step with the halved axis comes first on the way to a half spectrum, and last on the way from one.
 void Repacked::add_steps(const Transform& dense) {
   const FftProblem& whole = dense.problem;
-  const FftProblem outer = has_half_spectrum(whole.kind) ? on_half_spectrum(whole) : whole;
+  const FftProblem outer = halves(whole) ? on_half_spectrum(whole) : whole;
   for (std::size_t end = whole.axes.size(); end > 0;) {
     const std::size_t begin = end - std::min(end, axes_per_step);
-    const Transform step{.problem = restricted(steps_.empty() ? whole : outer, begin, end),
-                         .is_backward = dense.is_backward};
+    Transform step{.problem = along_axes(steps_.empty() ? whole : outer, begin, end),
+                   .is_backward = dense.is_backward};
+    step.problem.loops = canonical_loops(std::move(step.problem.loops));
     steps_.emplace(whole.kind == FftKind::complex_to_real ? steps_.begin() : steps_.end(), step);
     end = begin;
   }

@@ -39,7 +39,7 @@ void add_batch(FftProblem& problem, const Batch& batch, Order order, bool in_pla
   const std::vector<int> lengths = list_of(batch.lengths, batch.rank, order);
   const std::int64_t last = lengths.empty() ? 1 : lengths.back();
   const auto row_of = [&](DType type) {
-    if (!has_half_spectrum(problem.kind)) return last;
+    if (!halves(problem)) return last;
     if (is_complex(type)) return last / 2 + 1;
     return in_place ? 2 * (last / 2 + 1) : last;
   };

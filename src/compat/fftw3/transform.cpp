@@ -57,7 +57,7 @@ bool is_defined(const Transform& transform) {
 
 Transform simplified(Transform transform) {
   FftProblem& problem = transform.problem;
-  if (has_half_spectrum(problem.kind) && problem.axes.empty()) problem.axes.emplace_back();
+  if (halves(problem) && problem.axes.empty()) problem.axes.emplace_back();
   if (problem.kind == FftKind::real_to_real) {
     // Along an axis of length 1 most kinds scale, which the API can only be told by keeping the axis.
     problem.loops = canonical_loops(std::move(problem.loops));

@@ -35,10 +35,6 @@ struct Transform {
   [[nodiscard]] Family family() const { return {.kind = problem.kind, .is_split = is_split}; }
 };
 
-constexpr bool has_half_spectrum(FftKind kind) {
-  return kind == FftKind::real_to_complex || kind == FftKind::complex_to_real;
-}
-
 /// Between FFTW's numbers for the real-to-real kinds and ours.
 std::optional<RealKind> real_kind_of(int fftw_kind);
 int fftw_kind_of(RealKind kind);

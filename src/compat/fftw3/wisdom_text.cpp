@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "compat/fftw3/original.hpp"
 
 namespace tilefly::fftw {
@@ -51,9 +52,8 @@ Phrase read_phrase(const CharacterSource& next) {
 }
 
 bool is_number(std::string_view digits, int base, std::uint32_t most) {
-  std::uint32_t value = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, base);
-  return error == std::errc() && end == digits.end() && value <= most;
+  const std::optional<std::uint32_t> value = parsed<std::uint32_t>(digits, base);
+  return value && *value <= most;
 }
 
 bool is_hexadecimal(std::string_view word, std::uint32_t most) {
@@ -76,12 +76,6 @@ bool is_record(const Words& words) {
          is_hexadecimal(words[4], most_impatience) && ends_in_hash(words);
 }
 
-std::string joined(const Words& words) {
-  std::string text;
-  for (const std::string& word : words) text += (text.empty() ? "" : " ") + word;
-  return text;
-}
-
 }  // namespace
 
 std::optional<Wisdom> read_wisdom(DType precision, const CharacterSource& next) {
@@ -90,12 +84,12 @@ std::optional<Wisdom> read_wisdom(DType precision, const CharacterSource& next) 
   const Phrase heading = read_phrase(next);
   if (!is_heading(heading.words, precision)) return std::nullopt;
 
-  Wisdom wisdom{.heading = joined(heading.words)};
+  Wisdom wisdom{.heading = join(heading.words, ' ')};
   for (char ending = heading.ending; ending != ')';) {
     if (ending != '(') return std::nullopt;
     const Phrase record = read_phrase(next);
     if (record.ending != ')' || !is_record(record.words)) return std::nullopt;
-    wisdom.records.insert(joined(record.words));
+    wisdom.records.insert(join(record.words, ' '));
     const Phrase gap = read_phrase(next);
     if (!gap.words.empty()) return std::nullopt;
     ending = gap.ending;

@@ -44,6 +44,13 @@ inline bool is_zero_at(const void* scalar, DType type) {
                          : all_parts(static_cast<const float*>(scalar));
 }
 
+/// A scalar 1, which lasts for ever. `type` must not be half precision.
+inline const void* address_of_one(DType type) {
+  static constexpr float single[]{1, 0};
+  static constexpr double wide[]{1, 0};
+  return is_double(type) ? static_cast<const void*>(wide) : single;
+}
+
 constexpr std::string_view name_of(DType type) {
   switch (type) {
     case DType::f32: return "f32";

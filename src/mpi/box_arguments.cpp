@@ -13,7 +13,7 @@ constexpr std::array end_names{"in", "out"};
 
 /// What a rank tells the others.
 struct RankArguments {
-  struct Array {
+  struct End {
     Shape whole;
     Box box;
     Shape strides;
@@ -21,7 +21,7 @@ struct RankArguments {
     std::uint32_t flags;
   };
 
-  std::array<Array, 2> ends;
+  std::array<End, 2> ends;
   std::int32_t axes;
   std::int32_t norm;
   std::int64_t solver;
@@ -52,10 +52,10 @@ void check_axes(const char* name, std::int32_t axes) {
     fail(Status::unsupported, "{} is {}; transforms across ranks have 2 or 3 axes", name, axes);
 }
 
-RankArguments::Array arguments_of_rank(const char* name, const tilefly_mpi_box& given, std::uint32_t flags) {
+RankArguments::End arguments_of_rank(const char* name, const tilefly_mpi_box& given, std::uint32_t flags) {
   const tilefly_array& local = given.local;
   const auto type = static_cast<DType>(local.dtype);
-  RankArguments::Array arguments{
+  RankArguments::End arguments{
       .whole = checked_shape(format("{}.whole", name).c_str(), given.whole, local.rank, type),
       .box = {},
       .strides = {},
@@ -83,7 +83,7 @@ void check_ranks_agree(const std::vector<RankArguments>& all_arguments) {
     const RankArguments& arguments = all_arguments[rank];
     for (std::size_t end = 0; end < 2; ++end) {
       const auto text_of = [end](const RankArguments& of) {
-        const RankArguments::Array& array = of.ends[end];
+        const RankArguments::End& array = of.ends[end];
         return format("{} {} with flags {}", name_of(array.type), shape_text(array.whole, of.axes),
                       array.flags);
       };

@@ -62,12 +62,6 @@ LocalPlan plan_within(const LocalProblem& problem, const LocalWork& work, std::s
   return {plan, tilefly_plan_destroy};
 }
 
-const void* one_of(DType type) {
-  static constexpr std::complex<float> single = 1;
-  static constexpr std::complex<double> wide = 1;
-  return is_double(type) ? static_cast<const void*>(&wide) : &single;
-}
-
 }  // namespace
 
 class Runner::Run {
@@ -141,7 +135,7 @@ class Runner::Run {
   void take(const Product& step) {
     const std::array<const void*, 4> inputs{arguments_.alpha, address_of(step.a.place),
                                             address_of(step.b.place),
-                                            step.adds ? one_of(step.c.layout.type) : arguments_.beta};
+                                            step.adds ? address_of_one(step.c.layout.type) : arguments_.beta};
     run_plan(inputs.data(), step.c.place);
     runner_.collectives_.make_progress();
   }

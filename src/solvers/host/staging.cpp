@@ -18,12 +18,6 @@ namespace {
 constexpr std::size_t alpha_array = 0;
 constexpr std::size_t beta_array = 3;
 
-void* one_of(DType type) {
-  static constexpr std::complex<float> single = 1;
-  static constexpr std::complex<double> wide = 1;
-  return const_cast<void*>(is_double(type) ? static_cast<const void*>(&wide) : &single);
-}
-
 Plan build(const ProblemTiler& tiler, std::int64_t depth, const std::vector<Choice>& choices,
            const Target& target) {
   const Tiling& tiling = tiler.tiling();
@@ -37,7 +31,8 @@ Plan build(const ProblemTiler& tiler, std::int64_t depth, const std::vector<Choi
       return factor == nullptr ? array != output : !is_zero_at(factor, type);
     };
     work.bind = [tiler, type](const Run& host, const Tile& tile, std::vector<void*>& arrays) {
-      void* const beta = tiler.continues_sum(tile) ? one_of(type) : host.arrays[beta_array];
+      void* const beta =
+          tiler.continues_sum(tile) ? const_cast<void*>(address_of_one(type)) : host.arrays[beta_array];
       arrays = {host.arrays[alpha_array], arrays[0], arrays[1], beta, arrays[2]};
     };
   }

@@ -22,8 +22,6 @@ class BorrowedHostMemory {
   ~BorrowedHostMemory();
   BorrowedHostMemory(const BorrowedHostMemory&) = delete;
   BorrowedHostMemory& operator=(const BorrowedHostMemory&) = delete;
-  BorrowedHostMemory(BorrowedHostMemory&&) = delete;
-  BorrowedHostMemory& operator=(BorrowedHostMemory&&) = delete;
 
   [[nodiscard]] std::byte* data() const { return block_.memory.get(); }
 

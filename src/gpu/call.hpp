@@ -29,8 +29,6 @@ class JoinedCall {
   ~JoinedCall();  // NOLINT(performance-trivially-destructible): only without CUDA
   JoinedCall(const JoinedCall&) = delete;
   JoinedCall& operator=(const JoinedCall&) = delete;
-  JoinedCall(JoinedCall&&) = delete;
-  JoinedCall& operator=(JoinedCall&&) = delete;
 
  private:
   CallState* outer_;

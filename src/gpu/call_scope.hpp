@@ -17,8 +17,6 @@ class CallScope {
   ~CallScope() { end_call(); }
   CallScope(const CallScope&) = delete;
   CallScope& operator=(const CallScope&) = delete;
-  CallScope(CallScope&&) = delete;
-  CallScope& operator=(CallScope&&) = delete;
 };
 
 /// Throws no_memory, and notes it in the call.

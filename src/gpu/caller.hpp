@@ -41,8 +41,6 @@ class RunScope {
   ~RunScope();  // NOLINT(performance-trivially-destructible): only without CUDA
   RunScope(const RunScope&) = delete;
   RunScope& operator=(const RunScope&) = delete;
-  RunScope(RunScope&&) = delete;
-  RunScope& operator=(RunScope&&) = delete;
 
  private:
   const Device* device_;
@@ -80,8 +78,6 @@ class ArraysOnStream {
   ~ArraysOnStream();  // NOLINT(performance-trivially-destructible): only without CUDA
   ArraysOnStream(const ArraysOnStream&) = delete;
   ArraysOnStream& operator=(const ArraysOnStream&) = delete;
-  ArraysOnStream(ArraysOnStream&&) = delete;
-  ArraysOnStream& operator=(ArraysOnStream&&) = delete;
 
  private:
   std::optional<Stream> outer_;

@@ -21,8 +21,6 @@ class CapturedGraph {
   ~CapturedGraph() = default;
   CapturedGraph(const CapturedGraph&) = delete;
   CapturedGraph& operator=(const CapturedGraph&) = delete;
-  CapturedGraph(CapturedGraph&&) = delete;
-  CapturedGraph& operator=(CapturedGraph&&) = delete;
 
   /// Whether the graph and all that were made from it are destroyed, and their launches done.
   [[nodiscard]] bool has_ended();

@@ -58,8 +58,6 @@ class Context {
   virtual ~Context() = default;
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
-  Context(Context&&) = delete;
-  Context& operator=(Context&&) = delete;
 
   /// Nothing if the program has destroyed it, and no other has taken its place.
   virtual std::optional<ContextState> state() = 0;
@@ -136,8 +134,6 @@ class PushedContext {
   ~PushedContext();
   PushedContext(const PushedContext&) = delete;
   PushedContext& operator=(const PushedContext&) = delete;
-  PushedContext(PushedContext&&) = delete;
-  PushedContext& operator=(PushedContext&&) = delete;
 };
 
 /// Owns something that was just made on `device`. The last owner, on any thread, calls `release` in the

@@ -96,8 +96,6 @@ class DeviceScope {
   ~DeviceScope();  // NOLINT(performance-trivially-destructible): only without CUDA
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
-  DeviceScope(DeviceScope&&) = delete;
-  DeviceScope& operator=(DeviceScope&&) = delete;
 
  private:
   bool pushed_ = false;

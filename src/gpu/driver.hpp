@@ -59,8 +59,6 @@ class OutsideCapture {
   }
   OutsideCapture(const OutsideCapture&) = delete;
   OutsideCapture& operator=(const OutsideCapture&) = delete;
-  OutsideCapture(OutsideCapture&&) = delete;
-  OutsideCapture& operator=(OutsideCapture&&) = delete;
 
  private:
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;

@@ -15,8 +15,6 @@ class ExitDelay {
   ~ExitDelay();
   ExitDelay(const ExitDelay&) = delete;
   ExitDelay& operator=(const ExitDelay&) = delete;
-  ExitDelay(ExitDelay&&) = delete;
-  ExitDelay& operator=(ExitDelay&&) = delete;
 };
 
 /// For an exit handler that is registered after a library's own, and so runs before them.

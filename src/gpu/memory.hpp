@@ -39,8 +39,6 @@ class PooledMemory {
   ~PooledMemory();
   PooledMemory(const PooledMemory&) = delete;
   PooledMemory& operator=(const PooledMemory&) = delete;
-  PooledMemory(PooledMemory&&) = delete;
-  PooledMemory& operator=(PooledMemory&&) = delete;
 
   /// Aligned to 256 bytes; null if no bytes were asked for.
   [[nodiscard]] std::byte* data() const { return data_; }

@@ -11,8 +11,6 @@ class TraceRange {
   ~TraceRange();
   TraceRange(const TraceRange&) = delete;
   TraceRange& operator=(const TraceRange&) = delete;
-  TraceRange(TraceRange&&) = delete;
-  TraceRange& operator=(TraceRange&&) = delete;
 };
 
 }  // namespace tilefly::gpu

@@ -33,8 +33,6 @@ class Progress {
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
-  Progress(Progress&&) = delete;
-  Progress& operator=(Progress&&) = delete;
 
   /// Counts one item off, and prints `lines` above the count.
   void advance(std::string_view lines = {});

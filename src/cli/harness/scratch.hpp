@@ -17,8 +17,6 @@ class DeferredSignals {
   ~DeferredSignals();
   DeferredSignals(const DeferredSignals&) = delete;
   DeferredSignals& operator=(const DeferredSignals&) = delete;
-  DeferredSignals(DeferredSignals&&) = delete;
-  DeferredSignals& operator=(DeferredSignals&&) = delete;
 
  private:
   std::vector<int> caught_;
@@ -38,8 +36,6 @@ class ScratchFolder {
   ~ScratchFolder();
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ScratchFolder(ScratchFolder&&) = delete;
-  ScratchFolder& operator=(ScratchFolder&&) = delete;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 

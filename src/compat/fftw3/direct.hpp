@@ -19,8 +19,6 @@ class Direct {
   ~Direct();
   Direct(const Direct&) = delete;
   Direct& operator=(const Direct&) = delete;
-  Direct(Direct&&) = delete;
-  Direct& operator=(Direct&&) = delete;
 
   /// Any number of threads may call it, all with the same options.threads. On device arrays it only queues.
   tilefly_status run(void* in, void* out, const tilefly_options& options) const;

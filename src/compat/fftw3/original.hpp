@@ -15,8 +15,6 @@ class PlannerLock {
   ~PlannerLock();
   PlannerLock(const PlannerLock&) = delete;
   PlannerLock& operator=(const PlannerLock&) = delete;
-  PlannerLock(PlannerLock&&) = delete;
-  PlannerLock& operator=(PlannerLock&&) = delete;
 };
 
 /// One of FFTW's libraries. It is never closed, so it outlives the module that brought it in.

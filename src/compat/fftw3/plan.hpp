@@ -19,8 +19,6 @@ class Methods {
   ~Methods();
   Methods(const Methods&) = delete;
   Methods& operator=(const Methods&) = delete;
-  Methods(Methods&&) = delete;
-  Methods& operator=(Methods&&) = delete;
 
   /// Has the program's FFTW plan it too. False if that declines.
   bool add_original(const Original& library, const Arrays& arrays, unsigned flags);
@@ -53,8 +51,6 @@ class Plan {
   ~Plan();
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
-  Plan(Plan&&) = delete;
-  Plan& operator=(Plan&&) = delete;
 
   /// Null if `handle` is a plan of FFTW's own.
   static const Plan* behind(const void* handle);

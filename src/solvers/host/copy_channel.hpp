@@ -31,8 +31,6 @@ class BorrowedChannel {
   ~BorrowedChannel();
   BorrowedChannel(const BorrowedChannel&) = delete;
   BorrowedChannel& operator=(const BorrowedChannel&) = delete;
-  BorrowedChannel(BorrowedChannel&&) = delete;
-  BorrowedChannel& operator=(BorrowedChannel&&) = delete;
 
   [[nodiscard]] gpu::Stream stream() const { return channel_.stream.get(); }
   [[nodiscard]] std::byte* buffer() const { return channel_.buffer.get(); }

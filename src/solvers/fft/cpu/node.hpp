@@ -28,8 +28,6 @@ class Node {
   virtual ~Node() = default;
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
-  Node(Node&&) = delete;
-  Node& operator=(Node&&) = delete;
 
   /// Estimated, for one run on one thread.
   [[nodiscard]] virtual double cycles() const = 0;

@@ -2,6 +2,8 @@
 // when the library is unloaded.
 #pragma once
 
+#include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 namespace tilefly {
@@ -30,6 +32,16 @@ void parallel_for(int threads, std::int64_t count, const Body& body) {
       {.closure = &body, .call = [](const void* closure, std::int64_t begin, std::int64_t end, int worker) {
          (*static_cast<const Body*>(closure))(begin, end, worker);
        }});
+}
+
+/// For uneven work. Calls `body(index)` for every index below `count`. Each thread takes the lowest that is
+/// left.
+template <class Body>
+void run_jobs(int threads, std::size_t count, const Body& body) {
+  std::atomic<std::size_t> next = 0;
+  parallel_for(threads, threads, [&](std::int64_t, std::int64_t, int) {
+    for (std::size_t index = next++; index < count; index = next++) body(index);
+  });
 }
 
 }  // namespace tilefly

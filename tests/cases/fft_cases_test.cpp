@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/settings.hpp"
+#include "base/threads.hpp"
 #include "cases/every_solver.hpp"
 #include "cli/harness/bench_arrays.hpp"
 #include "cli/harness/jobs.hpp"

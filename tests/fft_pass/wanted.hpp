@@ -9,6 +9,7 @@
 
 #include "base/format.hpp"
 #include "base/settings.hpp"
+#include "base/threads.hpp"
 #include "cli/harness/case.hpp"
 #include "cli/harness/jobs.hpp"
 #include "cli/harness/library.hpp"

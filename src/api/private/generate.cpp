@@ -1,7 +1,6 @@
 #include "api/private/generate.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 #include "api/boundary/guard.hpp"
 #include "api/generated/bundle.hpp"
@@ -106,11 +105,7 @@ class Generator {
   }
 
   Generated compile(bool with_ptx) && {
-    std::atomic<std::size_t> next = 0;
-    const int threads = default_threads();
-    parallel_for(threads, threads, [&](std::int64_t, std::int64_t, int) {
-      for (std::size_t index = next++; index < jobs_.size(); index = next++) run(jobs_[index], with_ptx);
-    });
+    run_jobs(default_threads(), jobs_.size(), [&](std::size_t index) { run(jobs_[index], with_ptx); });
     for (const Job& job : jobs_) {
       bundle_.code.at(job.architecture).cubins[job.key] = job.code.cubin;
       std::ranges::find(result_.code, job.architecture, &CodeReport::architecture)

@@ -5,6 +5,7 @@
 
 #include "base/checked.hpp"
 #include "base/error.hpp"
+#include "base/threads.hpp"
 #include "cli/harness/bench_arrays.hpp"
 #include "cli/harness/circular_baseline.hpp"
 #include "cli/harness/jobs.hpp"

@@ -1,24 +1,12 @@
-// Long lists of uneven work: shared among threads, and counted off on a terminal.
+// Long lists of work, counted off on a terminal.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <mutex>
 #include <string>
 #include <string_view>
 
-#include "base/threads.hpp"
-
 namespace tilefly::harness {
-
-/// Calls `body(index)` for every index below `count`. Each thread takes the lowest that is left.
-template <class Body>
-void run_jobs(int threads, std::size_t count, const Body& body) {
-  std::atomic<std::size_t> next = 0;
-  parallel_for(threads, threads, [&](std::int64_t, std::int64_t, int) {
-    for (std::size_t index = next++; index < count; index = next++) body(index);
-  });
-}
 
 /// Writes to stdout at once, so that a run that is cut short keeps its lines. Throws if it cannot.
 void print(std::string_view text);

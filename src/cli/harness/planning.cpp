@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/threads.hpp"
 #include "cli/harness/benchmark.hpp"
 #include "cli/harness/jobs.hpp"
 #include "cli/harness/library.hpp"

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "base/error.hpp"
+#include "base/threads.hpp"
 #include "cli/harness/jobs.hpp"
 #include "cli/harness/trial.hpp"
 

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/fork_safe.hpp"
+#include "base/text.hpp"
 #include "machine/gpu_profile.hpp"
 
 namespace tilefly::gpu {
@@ -41,9 +42,8 @@ const DeviceProperties& reference_gpu(int architecture) {
   const std::span<const DeviceProperties> gpus = reference_gpus();
   const auto found = std::ranges::find(gpus, architecture, &DeviceProperties::architecture);
   if (found != gpus.end()) return *found;
-  std::string known;
-  for (const DeviceProperties& gpu : gpus) known += format(" {}", gpu.architecture);
-  fail(Status::invalid, "there is no architecture {}; choose among{}", architecture, known);
+  fail(Status::invalid, "there is no architecture {}; choose among {}", architecture,
+       join(gpus, " ", &DeviceProperties::architecture));
 }
 
 }  // namespace tilefly::gpu

@@ -6,6 +6,7 @@
 
 #include "base/config.h"
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace tilefly::gpu {
 namespace {
@@ -17,9 +18,8 @@ constexpr int least_registers = 24;
 constexpr int most_registers = 255;
 
 int register_count(std::string_view text) {
-  int count = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-  if (error != std::errc{} || end != text.end() || count < least_registers || count > most_registers) {
+  const int count = parsed<int>(text).value_or(0);
+  if (count < least_registers || count > most_registers) {
     fail(Status::invalid, "{} has \"max-registers={}\"; give a whole number from {} to {}", variable_name,
          text, least_registers, most_registers);
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/checked.hpp"
+
 namespace tilefly::mpi {
 namespace {
 
@@ -42,9 +44,7 @@ std::size_t bytes_on_heap(const std::vector<Value>& list) {
 }  // namespace
 
 std::int64_t ArrayLayout::bytes() const {
-  std::int64_t count = 1;
-  for (const Dimension& side : dimensions) count *= side.length;
-  return in_bytes(count, type);
+  return in_bytes(checked_product(dimensions, &Dimension::length), type);
 }
 
 Traffic Schedule::received() const {

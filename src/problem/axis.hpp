@@ -47,12 +47,13 @@ Offsets offsets_at(std::span<const Axis> loops, std::int64_t index);
 
 /// Without unit loops, by falling size of their `order`, and with each merged into the one before where
 /// `continues(outer, inner)`.
-template <class Loop>
-std::vector<Loop> merged_loops(std::vector<Loop> loops, std::int64_t Loop::* order, const auto& continues) {
-  std::erase_if(loops, [](const Loop& loop) { return loop.length == 1; });
-  std::ranges::stable_sort(loops, std::greater{}, [&](const Loop& loop) { return std::abs(loop.*order); });
-  std::vector<Loop> merged;
-  for (Loop loop : loops) {
+template <class AnyAxis>
+std::vector<AnyAxis> merged_loops(std::vector<AnyAxis> loops, std::int64_t AnyAxis::* order,
+                                  const auto& continues) {
+  std::erase_if(loops, [](const AnyAxis& loop) { return loop.length == 1; });
+  std::ranges::stable_sort(loops, std::greater{}, [&](const AnyAxis& loop) { return std::abs(loop.*order); });
+  std::vector<AnyAxis> merged;
+  for (AnyAxis loop : loops) {
     if (!merged.empty() && continues(merged.back(), loop)) {
       loop.length = checked_multiply(loop.length, merged.back().length);
       merged.pop_back();

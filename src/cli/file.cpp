@@ -8,7 +8,6 @@
 
 #include <cctype>
 #include <cerrno>
-#include <charconv>
 #include <filesystem>
 #include <system_error>
 

@@ -1,7 +1,6 @@
 #include "gpu/switches.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 
 #include "base/config.h"

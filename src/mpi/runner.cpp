@@ -1,6 +1,5 @@
 #include "mpi/runner.hpp"
 
-#include <complex>
 #include <exception>
 #include <map>
 

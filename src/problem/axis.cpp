@@ -1,8 +1,5 @@
 #include "problem/axis.hpp"
 
-#include <algorithm>
-#include <cstdlib>
-
 #include "base/checked.hpp"
 
 namespace tilefly {

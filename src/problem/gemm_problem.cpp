@@ -1,7 +1,6 @@
 #include "problem/gemm_problem.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/checked.hpp"
 #include "problem/axis.hpp"

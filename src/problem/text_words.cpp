@@ -3,7 +3,6 @@
 #include <tilefly/tilefly.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "base/error.hpp"

@@ -2,8 +2,6 @@
 
 #include <tilefly/tilefly.h>
 
-#include <charconv>
-
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"

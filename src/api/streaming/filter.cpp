@@ -1,8 +1,6 @@
 #include "api/streaming/filter.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
 
 #include "api/boundary/guard.hpp"
 #include "api/operations/operations.hpp"

@@ -1,7 +1,6 @@
 #include "compat/fftw3/wisdom_text.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <span>
 #include <string_view>
 #include <vector>

@@ -1,6 +1,5 @@
 // A filter that is larger than its signal changes places with it, since every method cuts only the signal.
 // Nor does any method look for outliers in its filter, so the child gets a copy of the signal without them.
-#include <ranges>
 #include <utility>
 
 #include "base/checked.hpp"

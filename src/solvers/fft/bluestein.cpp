@@ -2,7 +2,6 @@
 // X[k] = c[k] sum over j of (x[j] c[j]) conj(c[k - j]), with the chirp c[j] = exp(-i pi j^2 / n).
 #include <memory>
 
-#include "base/checked.hpp"
 #include "base/factors.hpp"
 #include "base/host_memory.hpp"
 #include "solvers/fft/cpu/table_transform.hpp"

@@ -1,7 +1,6 @@
 // Host arrays on a GPU, in tiles that are as large as is fast and as memory allows. The device's arrays are
 // packed in the order of the host's, so that a contiguous array is copied in runs of bytes.
 #include <algorithm>
-#include <complex>
 #include <optional>
 #include <vector>
 

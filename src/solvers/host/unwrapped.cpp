@@ -1,8 +1,6 @@
 // A circular convolution that the GPU cannot hold. The CPU repeats the signal's ends in a buffer, which
 // leaves an ordinary convolution, and that can be cut into tiles.
-#include <ranges>
 
-#include "base/checked.hpp"
 #include "base/host_memory.hpp"
 #include "solvers/signal/items.hpp"
 

@@ -2,10 +2,7 @@
 // pass of radix r leaves r shorter transforms in a buffer of its own, and each is finished before the next
 // begins, so that all but the first passes stay in L1. The first pass reads the input and the last writes the
 // output, in order.
-#include <algorithm>
-#include <cmath>
 #include <limits>
-#include <utility>
 
 #include "base/factors.hpp"
 #include "base/roots.hpp"

@@ -2,8 +2,6 @@
 // lane) across one of the loops.
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
-#include <optional>
 
 #include "solvers/fft/cpu/task.hpp"
 #include "solvers/fft/cpu/transform.hpp"

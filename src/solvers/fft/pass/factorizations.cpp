@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/factors.hpp"
-#include "base/format.hpp"
 
 namespace tilefly::pass {
 namespace {

@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "base/factors.hpp"
-#include "base/format.hpp"
 #include "base/text.hpp"
 #include "kernels/fft/butterfly.cuh"
 

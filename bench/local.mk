@@ -20,8 +20,15 @@ EXTRA_DIST += \
   bench/survey_problems.py
 
 noinst_PROGRAMS += bench/accuracy_study
-bench_accuracy_study_SOURCES = bench/accuracy_study.cpp
-bench_accuracy_study_LDADD = libtilefly.la libcommon.la
+bench_accuracy_study_SOURCES = \
+  bench/accuracy/arrays.cpp \
+  bench/accuracy/arrays.hpp \
+  bench/accuracy/inputs.cpp \
+  bench/accuracy/inputs.hpp \
+  bench/accuracy/reference.cpp \
+  bench/accuracy/reference.hpp \
+  bench/accuracy_study.cpp
+bench_accuracy_study_LDADD = $(harness_ldadd)
 bench_accuracy_study_LDFLAGS = -no-install
 
 noinst_PROGRAMS += bench/outliers

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <exception>
+#include <future>
 #include <map>
 #include <optional>
 #include <span>
@@ -90,8 +91,7 @@ class Study {
   /// Prints a row for each of our plans.
   void measure(const Call& call, const Input& input) {
     if (ours_.empty()) return;
-    load(call, input);
-    const std::vector<ExactEntry> sample = exact_sample(call, a_, b_, old_c_);
+    const std::vector<ExactEntry> sample = load(call, input);
     const std::string type(name_of(harness::type_of(call.output)));
     std::vector<Measured> all;
     if (vendor_) {
@@ -149,18 +149,23 @@ class Study {
     }
   }
 
-  void load(const Call& call, const Input& input) {
+  /// Returns the exact sample. Each upload keeps only one core busy, so the next job runs beside it.
+  std::vector<ExactEntry> load(const Call& call, const Input& input) {
     const Draw conjugate = [&](Place& place) { return place.part == 0 ? input.a(place) : -input.a(place); };
     a_.fill(input.a, 1);
+    std::future<void> upload = std::async(std::launch::async, [&] { a_.upload(device_.bytes(1)); });
     b_.fill(input.b ? input.b : conjugate, input.b ? 2 : 1);
-    a_.upload(device_.bytes(1));
-    b_.upload(device_.bytes(2));
+    upload.get();
+    upload = std::async(std::launch::async, [&] { b_.upload(device_.bytes(2)); });
+    std::vector<ExactEntry> sample = exact_sample(call, a_, b_, old_c_);
+    upload.get();
     for (const std::size_t scalar : {0U, 3U}) {
       std::array<std::byte, 2 * sizeof(double)> stored{};
       harness::store_scalar(call, scalar, stored.data());
       const std::span<std::byte> to = device_.bytes(scalar);
       harness::transfer(to.data(), stored.data(), to.size(), call.inputs[scalar].memory);
     }
+    return sample;
   }
 
   void compute(const tilefly_plan& plan, HostArray& result) {

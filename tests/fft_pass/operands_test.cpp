@@ -2,6 +2,9 @@
 // planner does with them.
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <array>
+
 #include "api/generated/call.hpp"
 #include "api/solver_table.hpp"
 #include "cli/harness/verifier.hpp"
@@ -69,6 +72,25 @@ TEST(CpuOperands, AFunctionWithoutAHostFormIsDeclined) {
   const std::vector<Answer> answers = explain(solver_table(), {.problem = problem});
   ASSERT_EQ(answers.size(), 1U);
   EXPECT_THAT(answers[0].offer.reason, HasSubstr("has only device code"));
+}
+
+/// Its plans leave c's buffer as they find it.
+Offer offer_nothing_done(const GemmProblem& /*problem*/, const Target& /*target*/, Planner& /*planner*/) {
+  return offer_one({.variant = "", .build = [] { return Plan{.run = [](const Run& /*run*/) {}}; }});
+}
+
+TEST(CpuOperands, TheOldOutputIsReadOnlyIfBetaIsNotZero) {
+  const Solver idle = make_solver<GemmProblem, offer_nothing_done>("idle", Place::cpu);
+  const std::array solvers{*std::ranges::find(solver_table(), "cpu-separate-operands", &Solver::name), &idle};
+  GemmProblem problem;
+  problem.operands.back().storage = Storage::i16;
+  const PlanPointer plan = decide(solvers, {.problem = problem}).plan;
+  for (const float beta : {0.0F, 2.0F}) {
+    alignas(workspace_alignment) std::array<std::byte, workspace_alignment> workspace{};
+    std::int16_t c = 7;
+    plan->run(tilefly::Run{.workspace = workspace.data()}.on({nullptr, &beta, &beta, &beta, &c}));
+    EXPECT_EQ(c, beta == 0 ? 0 : 7);
+  }
 }
 
 TEST_F(Operands, SeparateStepsOnTheGpuAndStaged) {

@@ -2,6 +2,7 @@
 // empties each. That gives every other solver, cuFFT and cuBLAS among them, every feature.
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -30,9 +31,15 @@ struct CopyStep {
 struct Steps {
   std::vector<CopyStep> copies;  ///< The output's is last.
   std::size_t buffer_bytes = 0;
-  bool is_staged = false;  ///< Then the buffers are on the host, and the workspace is on the GPU.
+  bool is_staged = false;            ///< Then the buffers are on the host, and the workspace is on the GPU.
+  std::optional<DType> host_beta{};  ///< Its type, if a product's beta is on the host.
 
   [[nodiscard]] std::size_t own_workspace() const { return is_staged ? 0 : buffer_bytes; }
+
+  [[nodiscard]] bool may_add_output(const Run& run) const {
+    const void* const beta = run.input(beta_slot);
+    return beta != nullptr && !(host_beta && is_zero_at(beta, *host_beta));
+  }
 };
 
 void run_steps(const Steps& steps, const Plan& child, const Run& run) {
@@ -51,7 +58,7 @@ void run_steps(const Steps& steps, const Plan& child, const Run& run) {
     } else if (copy.kind == CopyStep::Kind::output) {
       arrays[run.arrays.size() - 1] = buffer;
       inner.wrote_to_host = nullptr;
-    } else if (run.input(beta_slot) != nullptr) {
+    } else if (steps.may_add_output(run)) {
       copy.plan.run(run.on({run.output(), buffer}));
     }
   }
@@ -80,6 +87,7 @@ Offer offer(const Problem& problem, const Target& target, Planner& planner) {
   if (product != nullptr && (has_tables(*product) || is_half(product->input_type)))
     return decline("it takes neither tables of pointers nor arithmetic on half precision");
   Steps steps{.copies = {}, .is_staged = target.place == Place::staged};
+  if (product != nullptr && !product->beta.on_device) steps.host_beta = scalar_type(*product);
   Candidate whole{.variant = {}, .build = {}};
   const auto add = [&](CopyStep::Kind kind, std::size_t index, const DenseOperand& dense) {
     const Candidate copy = operand_copy(dense, kind != CopyStep::Kind::output, target);

@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+  src/graph/cuda/child.cpp \
   src/graph/cuda/compile.cpp \
   src/graph/cuda/launches.cpp \
   src/graph/cuda/launches.hpp \

@@ -1,4 +1,4 @@
-// Each way in which a function joins the elementwise or the FFT kernel, against the interpreter.
+// Each way in which a function joins the elementwise, the FFT or a product's kernel, against the interpreter.
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -16,8 +16,9 @@ using graph::Shape;
 using Id = Formula::Id;
 
 /// `route` is a part of the plan's description, so that a case stays on the path that it is there for.
-void expect_as_interpreted(const Formula& formula, Id result, const std::string& route) {
-  const graph::Graph graph = formula.graph({result});
+void expect_as_interpreted(const Formula& formula, Id result, const std::string& route,
+                           const graph::Strides& strides = {}) {
+  const graph::Graph graph = formula.strided_graph({{.node = result, .strides = strides}});
   const Outcome got = run_on_gpu(graph, formula.operands());
   const Parts wanted = interpreted(graph, formula.operands());
   double error = 0;
@@ -28,6 +29,17 @@ void expect_as_interpreted(const Formula& formula, Id result, const std::string&
   }
   EXPECT_LT(std::sqrt(error / size), is_double(formula[result].type) ? 4e-15 : 2e-6) << got.description;
   EXPECT_THAT(got.description, testing::HasSubstr(route));
+}
+
+using FusedProducts = OnGpu;
+
+TEST_F(FusedProducts, StoreAnotherTypeInAnotherOrder) {
+  Formula f;
+  const Id left = f(TILEFLY_OP_TRANSPOSE, {f.input(c64, {3, 5, 21})}, {0, 2, 1});
+  const Id biased = f.plus(f(TILEFLY_OP_MATMUL, {left, f.input(c64, {5, 10})}), f.input(c64, {10}));
+  const Id mask = f(TILEFLY_OP_LESS, {f.input(f32, {3, 21, 1}), f.constant(0.5F)});
+  const Id result = f(TILEFLY_OP_SELECT, {mask, f(TILEFLY_OP_NORM, {biased}), f.constant(-1)});
+  expect_as_interpreted(f, result, "c_function=", {21, 1, 63});
 }
 
 struct Case {

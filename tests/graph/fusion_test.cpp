@@ -53,6 +53,49 @@ TEST_F(Fusion, ASpectrumThatIsAlsoWantedIsStored) {
   EXPECT_EQ(plan(f, {back, spectrum}).steps.size(), 2U);
 }
 
+Id product(Formula& f, Id left, std::int64_t columns) {
+  const graph::Node node = f[left];
+  return f(TILEFLY_OP_MATMUL, {left, f.input(node.type, {node.shape.back(), columns})});
+}
+
+/// With a bias and an activation.
+Id layer(Formula& f, Id left, std::int64_t columns) {
+  return f(TILEFLY_OP_TANH, {f.plus(product(f, left, columns), f.input(f[left].type, {columns}))});
+}
+
+TEST_F(Fusion, AChainAfterAProductIsItsEpilogue) {
+  for (const DType type : {f32, f64}) {
+    Formula f;
+    const Id hidden = layer(f, f.input(type, {100'000, 16}), 32);
+    const Id is_large = f(TILEFLY_OP_LESS, {f.input(type, {8}), product(f, hidden, 8)});
+    const Planned planned = plan(f, {is_large});
+    EXPECT_EQ(planned.steps.size(), 2U);
+    EXPECT_EQ(planned.workspace_bytes, 100'000 * 32 * size_of(type)) << planned.description;
+  }
+}
+
+TEST_F(Fusion, AProductStaysBareWhereAnEpilogueWouldNotGain) {
+  const auto is_bare = [](const Formula& f, const std::vector<Id>& results, const Target& target = {}) {
+    return plan(f, results, target).description.find("c_function") == std::string::npos;
+  };
+  Formula f;
+  const Id square = layer(f, f.input(f32, {4096, 2048}), 4096);
+  EXPECT_FALSE(is_bare(f, {square}));
+  EXPECT_THAT(plan(f, {square}, {.accuracy = Accuracy::fast}).steps, ElementsAre("cublas", "map"));
+  EXPECT_TRUE(is_bare(f, {square}, {.negligible_seconds = 1e-3}));
+  EXPECT_TRUE(is_bare(f, {layer(f, f.input(f32, {4096, 65536}), 4096)}));
+
+  const Id sums = product(f, f.input(c64, {100'000, 16}), 16);
+  const Id powers = f(TILEFLY_OP_NORM, {sums});
+  EXPECT_FALSE(is_bare(f, {powers}));
+  EXPECT_TRUE(is_bare(f, {powers, sums}));
+  EXPECT_TRUE(is_bare(f, {f.sum(powers, 0b10)}));
+  EXPECT_TRUE(is_bare(f, {f.plus(sums, f(TILEFLY_OP_FFT, {f.input(c64, {100'000, 16})}, {0b10, 0}))}));
+  Id costly = powers;
+  for (int step = 0; step < 10; ++step) costly = f(TILEFLY_OP_TANH, {costly});
+  EXPECT_TRUE(is_bare(f, {costly}));
+}
+
 TEST_F(Fusion, ASharedSubexpressionIsComputedOnce) {
   Formula f;
   const Id x = f.input(f32, {64, 64});

@@ -15,32 +15,6 @@ namespace {
 
 constexpr std::size_t addresses_on_stack = 256;
 
-/// A product or a convolution, whose operands are in memory.
-Plan plan_child(const Fusion& fusion, const Step& step, const Context& context) {
-  const Node& node = fusion.node(step.result);
-  const std::array operands{find_in_memory(fusion, node.operands[0]).value(),
-                            find_in_memory(fusion, node.operands[1]).value()};
-  const Child child =
-      child_of(fusion.graph->nodes, step.result,
-               std::array{operands[0].strides, operands[1].strides, step.destination.strides});
-  const std::array offsets{
-      in_bytes(operands[0].offset, fusion.node(node.operands[0]).type),
-      in_bytes(operands[1].offset + child.filter_shift, fusion.node(node.operands[1]).type)};
-  Plan plan =
-      *decide(context.solvers, {.problem = child.problem, .target = context.target, .effort = context.effort})
-           .plan;
-  plan.run = [inner = std::move(plan.run), operands, offsets, first = first_input_of(child.problem),
-              output = step.destination.array](Run run) {
-    std::array<void*, most_problem_arrays> arrays{};
-    for (std::size_t index = 0; index < operands.size(); ++index)
-      arrays[first + index] = static_cast<std::byte*>(run.arrays[operands[index].array]) + offsets[index];
-    arrays.back() = run.arrays[output];
-    run.arrays = arrays;
-    inner(run);
-  };
-  return plan;
-}
-
 Plan plan_step(const Fusion& fusion, const Step& step, const Context& context) {
   if (!step.core) return plan_map(fusion, step, context);
   const Node& core = fusion.node(*step.core);
@@ -98,9 +72,10 @@ std::vector<PlanPointer> plan_steps(const Fusion& fusion, Context context, std::
 }  // namespace
 
 GraphPlan compile(const Graph& graph, const Context& context) {
-  const Fusion fusion = fuse(graph, [&](NodeId forward, NodeId inverse) {
-    return can_fuse_inverse(graph, forward, inverse, context);
-  });
+  const Fusion fusion = fuse(
+      graph,
+      [&](NodeId forward, NodeId inverse) { return can_fuse_inverse(graph, forward, inverse, context); },
+      [&](const Fusion& so_far, const Step& step) { return gains_from_epilogue(so_far, step, context); });
   std::vector<Members> members;
   members.reserve(fusion.steps.size());
   for (const Step& step : fusion.steps) members.push_back(members_of(fusion, step));

@@ -13,6 +13,10 @@ Plan plan_reduce(const Fusion& fusion, const Step& step, const Context& context)
 Plan plan_segments(const Fusion& fusion, const Step& step, const Context& context);
 Plan plan_scan(const Fusion& fusion, const Step& step, const Context& context);
 Plan plan_scatter(const Fusion& fusion, const Step& step, const Context& context);
+Plan plan_child(const Fusion& fusion, const Step& step, const Context& context);
+
+/// See GainsFromEpilogue.
+bool gains_from_epilogue(const Fusion& fusion, const Step& step, const Context& context);
 
 /// See CanFuseInverse.
 bool can_fuse_inverse(const Graph& graph, NodeId forward, NodeId inverse, const Context& context);

@@ -20,7 +20,7 @@ constexpr std::size_t most_nodes_in_function = 300;
 /// A kernel has up to three functions, and each may need a word for its result or its scale.
 constexpr std::size_t most_words_in_function = kernels::binding_words / 3 - 2;
 
-/// Their kernels take no fused prologue or epilogue.
+/// Their kernels take no fused prologue.
 bool takes_only_memory(const Node& node) { return node.is<Convolve, Matmul>(); }
 
 bool is_elementwise(const Node& node) { return node.is<Apply, Cast>(); }
@@ -37,8 +37,9 @@ bool is_free_to_repeat(const Node& node) {
 
 class Fuser {
  public:
-  explicit Fuser(const Graph& graph)
+  Fuser(const Graph& graph, const GainsFromEpilogue& gains_from_epilogue)
       : nodes_(graph.nodes),
+        gains_from_epilogue_(gains_from_epilogue),
         fusion_{.graph = &graph,
                 .placements = std::vector<std::optional<Placement>>(nodes_.size()),
                 .array_count = graph.input_count + graph.outputs.size()},
@@ -61,6 +62,10 @@ class Fuser {
     for (NodeId id = 0; id < nodes_.size(); ++id) {
       if (is_core(nodes_[id]) && !takes_only_memory(nodes_[id]) && is_temporary(id))
         extend(id, can_fuse_inverse);
+    }
+    // Products come last: the nodes that another core takes cost no step of their own.
+    for (NodeId id = 0; id < nodes_.size(); ++id) {
+      if (nodes_[id].is<Matmul>() && is_temporary(id)) extend(id, can_fuse_inverse);
     }
     list_steps();
     return std::move(fusion_);
@@ -229,17 +234,19 @@ class Fuser {
   }
 
   /// Follows the elementwise nodes after a core, and stops where they all meet in one: a node that is stored
-  /// anyway, or the inverse of a transform. Failing those, it takes the one with the smallest elements.
+  /// anyway, or the inverse of a transform. Failing those, it takes the one with the smallest elements, but
+  /// for a product, where that would save no step and cost a long compilation.
   void extend(NodeId core, const CanFuseInverse& can_fuse_inverse) {
     std::set<NodeId> waiting{core};
     std::vector<NodeId> passed;
     NodeId best = core;
+    const bool is_product = nodes_[core].is<Matmul>();
     while (!waiting.empty()) {
       const NodeId id = waiting.extract(waiting.begin()).value();
       if (id != core && (!is_elementwise(nodes_[id]) || is_claimed_[id])) break;
       passed.push_back(id);
       const bool is_end = id != core && is_stored(id);
-      const bool is_smaller = size_of(nodes_[id].type) < size_of(nodes_[best].type);
+      const bool is_smaller = !is_product && size_of(nodes_[id].type) < size_of(nodes_[best].type);
       if (waiting.empty() && (is_end || (is_smaller && shares_nothing(id)))) best = id;
       if (is_end) break;
       if (const auto inverse = waiting.empty() ? inverse_after(core, id, can_fuse_inverse) : std::nullopt) {
@@ -250,6 +257,10 @@ class Fuser {
       waiting.insert(consumers_[id].begin(), consumers_[id].end());
     }
     if (best == core) return;
+    if (is_product &&
+        !gains_from_epilogue_(
+            fusion_, {.core = core, .result = best, .destination = fusion_.placements[best].value()}))
+      return;
     store(best);
     core_of_[best] = core;
     claim(passed, best);
@@ -277,6 +288,7 @@ class Fuser {
   }
 
   const std::vector<Node>& nodes_;
+  const GainsFromEpilogue& gains_from_epilogue_;
   Fusion fusion_;
   std::vector<std::set<NodeId>> consumers_;
   std::vector<bool> is_worth_sharing_;
@@ -287,8 +299,9 @@ class Fuser {
 
 }  // namespace
 
-Fusion fuse(const Graph& graph, const CanFuseInverse& can_fuse_inverse) {
-  return Fuser(graph).fuse(can_fuse_inverse);
+Fusion fuse(const Graph& graph, const CanFuseInverse& can_fuse_inverse,
+            const GainsFromEpilogue& gains_from_epilogue) {
+  return Fuser(graph, gains_from_epilogue).fuse(can_fuse_inverse);
 }
 
 std::optional<Placement> find_in_memory(const Fusion& fusion, NodeId id) {

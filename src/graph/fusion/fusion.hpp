@@ -35,7 +35,12 @@ struct Fusion {
 /// Whether one kernel can run the first of these transforms, a function, and the second.
 using CanFuseInverse = std::function<bool(NodeId forward, NodeId inverse)>;
 
-Fusion fuse(const Graph& graph, const CanFuseInverse& can_fuse_inverse);
+/// Whether this step, a product with an epilogue, is worth having in place of the product and an elementwise
+/// step. The placements of the product's operands are final.
+using GainsFromEpilogue = std::function<bool(const Fusion& fusion, const Step& step)>;
+
+Fusion fuse(const Graph& graph, const CanFuseInverse& can_fuse_inverse,
+            const GainsFromEpilogue& gains_from_epilogue);
 
 /// A node as a strided view of memory, if it is one.
 std::optional<Placement> find_in_memory(const Fusion& fusion, NodeId id);

@@ -17,7 +17,8 @@ EXTRA_DIST += \
   bench/results/survey-h100.tsv \
   bench/scoreboard.txt \
   bench/survey.py \
-  bench/survey_problems.py
+  bench/survey_problems.py \
+  bench/tables.txt
 
 noinst_PROGRAMS += bench/accuracy_study
 bench_accuracy_study_SOURCES = \
@@ -42,6 +43,12 @@ CLEANFILES += bench/fit_estimate
 bench_fit_estimate_SOURCES = bench/fit_estimate.cpp
 bench_fit_estimate_LDADD = libinternal.la
 bench_fit_estimate_LDFLAGS = -no-install
+
+EXTRA_PROGRAMS += bench/tables
+CLEANFILES += bench/tables
+bench_tables_SOURCES = bench/tables.cpp
+bench_tables_LDADD = $(harness_ldadd)
+bench_tables_LDFLAGS = -no-install
 
 if HAVE_CUDA
 EXTRA_PROGRAMS += bench/call_overhead

@@ -35,6 +35,7 @@ struct Functions {
   decltype(&cublasGemmEx_64) multiply = TILEFLY_FUNCTION(library, cublasGemmEx_64);
   decltype(&cublasGemmStridedBatchedEx_64) multiply_batch =
       TILEFLY_FUNCTION(library, cublasGemmStridedBatchedEx_64);
+  decltype(&cublasGemmBatchedEx_64) multiply_tables = TILEFLY_FUNCTION(library, cublasGemmBatchedEx_64);
 };
 
 const Functions& cublas() {
@@ -119,6 +120,14 @@ cublasStatus_t queue_product(cublasHandle_t handle, const CublasCall& call) {
   const BlasShape& shape = call.shape;
   const cudaDataType input = type_of(call.input_type);
   const cudaDataType output = type_of(call.output_type);
+  if (call.has_tables) {
+    return cublas().multiply_tables(handle, operation_of(shape.a), operation_of(shape.b), shape.m, shape.n,
+                                    shape.k, &alpha, static_cast<const void* const*>(call.a), input,
+                                    shape.a.leading, static_cast<const void* const*>(call.b), input,
+                                    shape.b.leading, &beta, static_cast<void* const*>(call.c), output,
+                                    shape.c_leading, call.batch.length, arithmetic_of(call),
+                                    CUBLAS_GEMM_DEFAULT);
+  }
   if (call.batch.length == 1) {
     return cublas().multiply(handle, operation_of(shape.a), operation_of(shape.b), shape.m, shape.n, shape.k,
                              &alpha, call.a, input, shape.a.leading, call.b, input, shape.b.leading, &beta,

@@ -26,7 +26,10 @@ struct CublasCall {
   BlasShape shape{};
   BatchAxis batch{};  ///< No stride is negative.
 
-  // Each matrix is aligned to its whole element.
+  /// Then a, b and c are dense tables in device memory, with a pointer for each member.
+  bool has_tables = false;
+
+  // Each matrix is aligned to its whole element. Those in tables need more: see cublas_tables.cpp.
   const void* a = nullptr;
   const void* b = nullptr;
   void* c = nullptr;

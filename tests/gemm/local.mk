@@ -9,6 +9,7 @@ tests_gemm_gemm_test_SOURCES = \
   tests/gemm/reference.cpp \
   tests/gemm/runs_test.cpp \
   tests/gemm/split_test.cpp \
+  tests/gemm/tables_test.cpp \
   tests/gemm/trial.cpp \
   tests/gemm/trial.hpp
 if HAVE_CUDA

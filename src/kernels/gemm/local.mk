@@ -1,6 +1,7 @@
 portable_kernels += \
   src/kernels/gemm/dmma_product.cu \
   src/kernels/gemm/plain_product.cu \
+  src/kernels/gemm/pointer_arrays.cu \
   src/kernels/gemm/residue_mma_product.cu \
   src/kernels/gemm/residue_steps.cu \
   src/kernels/gemm/split_mma_product.cu
@@ -28,6 +29,7 @@ kernel_headers += \
   src/kernels/gemm/plain_product.cuh \
   src/kernels/gemm/plain_shape.cuh \
   src/kernels/gemm/plain_tile.cuh \
+  src/kernels/gemm/pointer_arrays.cuh \
   src/kernels/gemm/residue_format.cuh \
   src/kernels/gemm/residue_guard.cuh \
   src/kernels/gemm/residue_layout.cuh \

@@ -6,6 +6,7 @@
 #include "base/checked.hpp"
 #include "planner/solver.hpp"
 #include "solvers/gemm/cublas_cost.hpp"
+#include "solvers/gemm/cublas_tables.hpp"
 #include "solvers/gemm/plain_kernels.hpp"
 #include "solvers/gpu_cost.hpp"
 
@@ -28,7 +29,8 @@ struct Calls {
   ArrangedProduct whole;
   GemmProblem looped;  ///< With the batch axes that cuBLAS is not told of.
   gpu::CublasCall call;
-  std::size_t workspace_bytes;
+  std::size_t workspace_bytes;  ///< cuBLAS's own.
+  std::size_t table_bytes;      ///< Of the workspace, before that.
 };
 
 gpu::CublasMath math_for(const GemmProblem& problem, const Target& target) {
@@ -50,8 +52,8 @@ const char* variant_of(gpu::CublasMath math) {
   return math == gpu::CublasMath::tf32 ? "tf32" : "default math";
 }
 
-std::size_t workspace_for(const Target& target) {
-  return std::min(usual_workspace_bytes, target.max_workspace_bytes) / workspace_alignment *
+std::size_t workspace_for(const Target& target, std::size_t table_bytes) {
+  return std::min(usual_workspace_bytes, target.max_workspace_bytes - table_bytes) / workspace_alignment *
          workspace_alignment;
 }
 
@@ -83,19 +85,25 @@ void call_cublas(const gpu::Cublas& cublas, const Calls& calls, const kernels::P
 Plan build(const Calls& calls, const gpu::Device& device) {
   const gpu::Cublas cublas(device, calls.call.math);
   const ProductLaunch plainly = plain_product_launch(device, calls.whole);
+  ProductLaunch multiply = [=](const kernels::Product& first, const Run& run) {
+    call_cublas(cublas, calls, first, run);
+  };
+  if (calls.call.has_tables)
+    multiply = through_dense_tables(device, {calls.whole, calls.call.shape}, multiply);
   const auto run_calls = [=](const Run& run) {
     const kernels::Product first = product_of(calls.whole, run);
     // cuBLAS needs whole complex values aligned, and does not promise to leave a and b alone if alpha is 0.
+    // Only the GPU can check the members of a table.
     const bool aligned = is_aligned(first.a.data, calls.call.input_type) &&
                          is_aligned(first.b.data, calls.call.input_type) &&
                          is_aligned(first.c, calls.call.output_type);
-    if (aligned && !has_zero_alpha(first)) {
-      call_cublas(cublas, calls, first, run);
+    if ((aligned || calls.call.has_tables) && !has_zero_alpha(first)) {
+      multiply(first, run);
     } else {
       plainly(first, run);
     }
   };
-  return {.run = run_calls, .workspace_bytes = calls.workspace_bytes};
+  return {.run = run_calls, .workspace_bytes = calls.table_bytes + calls.workspace_bytes};
 }
 
 Candidate candidate_of(const Calls& calls, const Target& target) {
@@ -103,24 +111,30 @@ Candidate candidate_of(const Calls& calls, const Target& target) {
   const std::int64_t count = batch_count(calls.looped) * divide_up(calls.call.batch.length, most_members);
   const double on_host =
       target.is_one_call ? static_cast<double>(count) * machine::cpu::cublas_call_seconds : 0;
+  // One kernel writes the tables, and another looks for misaligned members.
+  const double for_tables = calls.call.has_tables ? 2 * launch_seconds : 0;
   return {.variant = variant_of(calls.call.math),
-          .seconds = std::max(cublas_seconds(calls.whole, calls.call, count, device), on_host),
-          .workspace_bytes = calls.workspace_bytes,
+          .seconds = for_tables + std::max(cublas_seconds(calls.whole, calls.call, count, device), on_host),
+          .workspace_bytes = calls.table_bytes + calls.workspace_bytes,
           .build = [calls, &device] { return build(calls, device); }};
 }
 
 Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/) {
   if (given.alpha.on_device || given.beta.on_device) return decline("alpha or beta is in device memory");
-  if (has_tables(given)) return decline("a matrix is given as a table of pointers");
   const auto blas = arranged_for_blas(given);
   if (!blas) return decline("k is 0, or a matrix has a layout that cuBLAS cannot express");
   if (given.input_type == DType::bf16 && profile_of(*target.device).tf32_gain == 0) {
     return decline("cuBLAS has no bf16 on this GPU");
   }
-  if (target.max_workspace_bytes < least_workspace_bytes) {
-    return decline("cuBLAS needs {} bytes of workspace", least_workspace_bytes);
+  const bool tables = has_tables(given);
+  if (tables && !has_aligned_strides(*blas))
+    return decline("beside a table of pointers, a batch stride misaligns members for cuBLAS");
+  const std::size_t table_bytes = tables ? table_workspace_bytes(*blas) : 0;
+  if (target.max_workspace_bytes < table_bytes + least_workspace_bytes) {
+    return decline("cuBLAS needs {} bytes of workspace", table_bytes + least_workspace_bytes);
   }
   GemmProblem looped = blas->problem;
+  if (tables) looped = with_dense_tables(looped);
   const BatchAxis batch = take_batch_axis(looped, [](const BatchAxis& axis) {
     return std::min({axis.a_stride, axis.b_stride, axis.c_stride}) >= 0;
   });
@@ -130,8 +144,10 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
                        .output_type = given.output_type,
                        .math = math_for(given, target),
                        .shape = blas->shape,
-                       .batch = batch},
-              .workspace_bytes = workspace_for(target)};
+                       .batch = batch,
+                       .has_tables = tables},
+              .workspace_bytes = workspace_for(target, table_bytes),
+              .table_bytes = table_bytes};
   Offer offered = offer_one(candidate_of(calls, target));
   if (may_emulate(given, target)) {
     calls.call.math = gpu::CublasMath::bf16x9;

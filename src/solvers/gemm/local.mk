@@ -18,6 +18,8 @@ libinternal_la_SOURCES += \
   src/solvers/gemm/cublas.cpp \
   src/solvers/gemm/cublas_cost.cpp \
   src/solvers/gemm/cublas_cost.hpp \
+  src/solvers/gemm/cublas_tables.cpp \
+  src/solvers/gemm/cublas_tables.hpp \
   src/solvers/gemm/fitted/boxes.cpp \
   src/solvers/gemm/fitted/boxes.hpp \
   src/solvers/gemm/fitted/design.cpp \

@@ -17,11 +17,19 @@ EXTRA_DIST += \
   bench/results/survey-h100.tsv \
   bench/scoreboard.txt \
   bench/survey.py \
-  bench/survey_problems.py
+  bench/survey_problems.py \
+  bench/tables.txt
 
 noinst_PROGRAMS += bench/accuracy_study
-bench_accuracy_study_SOURCES = bench/accuracy_study.cpp
-bench_accuracy_study_LDADD = libtilefly.la libcommon.la
+bench_accuracy_study_SOURCES = \
+  bench/accuracy/arrays.cpp \
+  bench/accuracy/arrays.hpp \
+  bench/accuracy/inputs.cpp \
+  bench/accuracy/inputs.hpp \
+  bench/accuracy/reference.cpp \
+  bench/accuracy/reference.hpp \
+  bench/accuracy_study.cpp
+bench_accuracy_study_LDADD = $(harness_ldadd)
 bench_accuracy_study_LDFLAGS = -no-install
 
 noinst_PROGRAMS += bench/outliers
@@ -35,6 +43,12 @@ CLEANFILES += bench/fit_estimate
 bench_fit_estimate_SOURCES = bench/fit_estimate.cpp
 bench_fit_estimate_LDADD = libinternal.la
 bench_fit_estimate_LDFLAGS = -no-install
+
+EXTRA_PROGRAMS += bench/tables
+CLEANFILES += bench/tables
+bench_tables_SOURCES = bench/tables.cpp
+bench_tables_LDADD = $(harness_ldadd)
+bench_tables_LDFLAGS = -no-install
 
 if HAVE_CUDA
 EXTRA_PROGRAMS += bench/call_overhead

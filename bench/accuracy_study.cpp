@@ -71,7 +71,7 @@ class Study {
     const auto is_table = [](const tilefly_array& array) {
       return (array.flags & TILEFLY_POINTER_TABLE) != 0;
     };
-    if (!call.is<ProductParameters>() || !call.is_plain() || is_half(harness::type_of(call.inputs[1])) ||
+    if (!call.is<ProductParameters>() || !call.is_plain() || is_half(type_of(call.inputs[1])) ||
         std::ranges::any_of(call.inputs, is_table) || is_table(call.output)) {
       fail(Status::invalid, "'{}' is not a plain, strided product in f32, c64, f64 or c128", given.text());
     }
@@ -92,7 +92,7 @@ class Study {
   void measure(const Call& call, const Input& input) {
     if (ours_.empty()) return;
     const std::vector<ExactEntry> sample = load(call, input);
-    const std::string type(name_of(harness::type_of(call.output)));
+    const std::string type(name_of(type_of(call.output)));
     std::vector<Measured> all;
     if (vendor_) {
       compute(*vendor_, vendor_c_);
@@ -126,7 +126,7 @@ class Study {
 
  private:
   [[nodiscard]] std::int64_t depth() const { return a_.view().shape[a_.view().rank - 1]; }
-  [[nodiscard]] std::span<std::byte> c_on_device() const { return device_.bytes(max_call_arrays - 1); }
+  [[nodiscard]] std::span<std::byte> c_on_device() const { return device_.bytes(most_problem_arrays - 1); }
 
   /// Leaves out, with a warning, what cannot run here.
   void make_plans(const Case& problem) {
@@ -211,8 +211,8 @@ class Study {
 void study_inputs(Study& study, const Case& problem, std::string_view names) {
   const Call& call = problem.call();
   study.set_up(problem);
-  for (const Input& input : all_inputs(harness::type_of(call.output), call.output.shape[0],
-                                       call.output.shape[1], call.inputs[1].shape[1])) {
+  for (const Input& input : all_inputs(type_of(call.output), call.output.shape[0], call.output.shape[1],
+                                       call.inputs[1].shape[1])) {
     const auto is_part_of_name = [&](std::string_view name) {
       return input.name.find(name) != std::string::npos;
     };

@@ -39,8 +39,8 @@ double Place::normal() {
 void HostArray::lay_out(const tilefly_array& view, bool lines_are_columns) {
   view_ = view;
   extent_ = harness::extent_of(view);
-  parts_ = harness::parts_of(harness::type_of(view));
-  is_double_ = is_double(harness::type_of(view));
+  parts_ = harness::parts_of(type_of(view));
+  is_double_ = is_double(type_of(view));
   const bool is_row_major = view.stride[view.rank - 1] == 1;
   run_length_ = std::max<std::int64_t>(view.shape[view.rank - (is_row_major ? 1 : 2)], 1);
   runs_are_lines_ = is_row_major != lines_are_columns;

@@ -8,7 +8,7 @@
 #include <random>
 
 #include "base/cpus.hpp"
-#include "cli/harness/jobs.hpp"
+#include "base/threads.hpp"
 #include "cli/harness/reference.hpp"
 
 namespace tilefly::accuracy {
@@ -47,7 +47,7 @@ struct Line {
 };
 
 Line line_of(const HostArray& array, std::int64_t first, std::int64_t stride, std::int64_t length) {
-  const int parts = harness::parts_of(harness::type_of(array.view()));
+  const int parts = harness::parts_of(type_of(array.view()));
   Line line;
   double largest = 0;
   for (int part = 0; part < parts; ++part) {
@@ -88,7 +88,7 @@ long double magnitude_of(Value value) { return std::sqrt(harness::squared_magnit
 Value scalar_of(const Call& call, std::size_t operand) {
   std::array<std::byte, 2 * sizeof(double)> stored{};
   harness::store_scalar(call, operand, stored.data());
-  const Value value = harness::load(harness::type_of(call.inputs[operand]), stored.data());
+  const Value value = harness::load(type_of(call.inputs[operand]), stored.data());
   return (call.inputs[operand].flags & TILEFLY_CONJUGATE) != 0 ? harness::conjugate(value) : value;
 }
 
@@ -129,13 +129,13 @@ std::vector<ExactEntry> exact_sample(const Call& call, const HostArray& a, const
                      view.stride[depth_axis], k);
     };
     std::vector<Line> lines(rows.size() + columns.size());
-    harness::run_jobs(usable_cpus(), lines.size(), [&](std::size_t index) {
+    run_jobs(usable_cpus(), lines.size(), [&](std::size_t index) {
       lines[index] = index < rows.size() ? line_at(a, rows[index], down, across)
                                          : line_at(b, columns[index - rows.size()], across, down);
     });
     const std::size_t first = sample.size();
     sample.resize(first + rows.size() * columns.size());
-    harness::run_jobs(usable_cpus(), rows.size() * columns.size(), [&](std::size_t index) {
+    run_jobs(usable_cpus(), rows.size() * columns.size(), [&](std::size_t index) {
       const std::size_t row = index / columns.size();
       const std::size_t column = index % columns.size();
       const std::int64_t offset = harness::batch_offset(c, loops, member) + rows[row] * c.stride[down] +
@@ -150,7 +150,7 @@ std::vector<ExactEntry> exact_sample(const Call& call, const HostArray& a, const
 
 Errors errors_of(const HostArray& c, const std::vector<ExactEntry>& sample, std::int64_t k) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
-  const DType type = harness::type_of(c.view());
+  const DType type = type_of(c.view());
   // What a sum may lose where its terms are subnormal.
   const long double underflow = static_cast<long double>(k + 1) * (is_double(type) ? 0x1p-1074L : 0x1p-149L);
   Errors errors;

@@ -1,5 +1,6 @@
 #include "gpu/kernel.hpp"
 
+#include <array>
 #include <limits>
 
 #include "base/error.hpp"
@@ -78,14 +79,12 @@ void Kernel::launch_bytes(std::int64_t blocks, std::span<const std::byte> argume
   if (blocks < 1 || blocks > std::numeric_limits<int>::max()) {
     fail(Status::internal, "{} was launched with {} blocks", loaded_->name, blocks);
   }
-  CUlaunchAttribute cluster = cluster_attribute(shape_);
-  CUlaunchConfig config = configure(shape_, blocks, stream, cluster);
-  CUlaunchAttribute overlap{};
-  if (early && config.numAttrs == 0 && loaded_->can_wait_for_predecessor) {
+  std::array<CUlaunchAttribute, 2> attributes{cluster_attribute(shape_)};
+  CUlaunchConfig config = configure(shape_, blocks, stream, attributes[0]);
+  if (early && loaded_->can_wait_for_predecessor) {
+    CUlaunchAttribute& overlap = attributes.at(config.numAttrs++);
     overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
     overlap.value.programmaticStreamSerializationAllowed = 1;
-    config.attrs = &overlap;
-    config.numAttrs = 1;
   }
   void* parameter = const_cast<std::byte*>(arguments.data());
   const CUresult result = driver().cuLaunchKernelEx(&config, loaded_->function, &parameter, nullptr);

@@ -43,7 +43,7 @@ class Kernel {
   }
 
   /// The same, but its start may overlap the end of the kernel before it. Its code for compute capability 9.0
-  /// and later must begin with griddepcontrol.wait. Not for a stream that is being captured.
+  /// and later must call wait_for_predecessor before it touches device memory.
   template <class Arguments>
   void launch_early(std::int64_t blocks, const Arguments& arguments, Stream stream) const {
     launch_bytes(blocks, std::as_bytes(std::span(&arguments, 1)), stream, true);

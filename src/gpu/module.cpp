@@ -19,6 +19,9 @@ constexpr std::size_t max_module_bytes = std::size_t{64} << 20;
 
 constexpr int first_architecture_with_griddepcontrol = 90;
 
+/// Earlier drivers cannot capture an early launch in a graph.
+constexpr int first_driver_with_early_launches = 12030;
+
 using Module = std::shared_ptr<void>;
 
 struct Modules : LruCache<std::string, Module> {
@@ -76,7 +79,10 @@ LoadedKernel load_function(const Device& device, Module module, std::string_view
   int architecture = 0;
   check(driver().cuFuncGetAttribute(&architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, loaded.function),
         "read a kernel's properties");
-  loaded.can_wait_for_predecessor = architecture >= first_architecture_with_griddepcontrol;
+  int version = 0;
+  check(driver().cuDriverGetVersion(&version), "read the driver's version");
+  loaded.can_wait_for_predecessor =
+      architecture >= first_architecture_with_griddepcontrol && version >= first_driver_with_early_launches;
   return std::make_shared<const Kernel::Loaded>(std::move(loaded));
 }
 

@@ -104,17 +104,18 @@ int blocks_per_multiprocessor(const CUfunc_st& function, int threads, std::size_
 }
 
 int cluster_blocks_of(const CUlaunchConfig& config, const CUfunc_st& function) {
-  if (config.numAttrs == 0) return 1;
-  if (config.numAttrs == 1 && config.attrs->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION) {
-    require(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) >= 9, CUDA_ERROR_NOT_SUPPORTED);
-    return 1;
+  int blocks = 1;
+  for (const CUlaunchAttribute& given : std::span(config.attrs, config.numAttrs)) {
+    const bool is_cluster = given.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+    require(is_cluster
+                ? attribute(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) != 0
+                : given.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION && architecture() >= 90,
+            CUDA_ERROR_NOT_SUPPORTED);
+    if (is_cluster) blocks = static_cast<int>(given.value.clusterDim.x);
   }
-  require(config.numAttrs == 1 && config.attrs->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION &&
-              attribute(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) != 0,
-          CUDA_ERROR_NOT_SUPPORTED);
-  const auto blocks = static_cast<int>(config.attrs->value.clusterDim.x);
-  require(blocks >= 1 && blocks <= function.max_cluster_blocks && config.gridDimX % blocks == 0,
-          CUDA_ERROR_INVALID_CLUSTER_SIZE);
+  require(
+      blocks == 1 || (blocks > 1 && blocks <= function.max_cluster_blocks && config.gridDimX % blocks == 0),
+      CUDA_ERROR_INVALID_CLUSTER_SIZE);
   return blocks;
 }
 

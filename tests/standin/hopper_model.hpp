@@ -12,9 +12,14 @@ void shrink_registers() {}
 template <int Count>
 void grow_registers() {}
 
-inline bool any_consumer(bool predicate, Site site = Site::here()) {
-  if (thread_index() >= consumer_threads) standin::report("the producer is at the consumers' barrier", site);
-  return standin::meet(consumer_threads, predicate ? 1 : 0, site).sum != 0;
+template <int Threads>
+bool any_of_threads(int /*number*/, bool predicate, Site site = Site::here()) {
+  return standin::meet(Threads, predicate ? 1 : 0, site).sum != 0;
+}
+
+template <int Threads>
+void sync_threads(int number, Site site = Site::here()) {
+  any_of_threads<Threads>(number, false, site);
 }
 
 struct BarrierState {
@@ -44,6 +49,12 @@ inline void initialize_barrier(Barrier* barrier, int arrivals) {
 inline void announce_barriers(Site site = Site::here()) { arrive_cluster(site); }
 
 inline void arrive_at(Barrier* barrier, Site site = Site::here()) { count_at(barrier, 1, 0, site); }
+
+inline void arrive_after_copies(Barrier* barrier, Site site = Site::here()) {
+  commit_copies();
+  wait_for_copies<0>();
+  arrive_at(barrier, site);
+}
 
 inline void arrive_in_block(int rank, Barrier* barrier, Site site = Site::here()) {
   arrive_at(in_cluster_block(barrier, rank, site), site);

@@ -76,6 +76,10 @@ inline unsigned atomic_max(unsigned* address, unsigned value) {
   return replace_word(address, *address < value ? value : *address);
 }
 
+// Launches run one after another.
+inline void wait_for_predecessor() {}
+inline void overlap_launches() {}
+
 inline void signal_counter(unsigned* counter) { ++*counter; }
 
 inline void wait_for_counter(const unsigned* counter, unsigned value, Site site = Site::here()) {

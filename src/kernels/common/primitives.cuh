@@ -85,6 +85,21 @@ TILEFLY_DEVICE_INLINE void wait_for_counter(const unsigned* counter, unsigned va
 #endif
 }
 
+/// A kernel that is launched early (gpu::Kernel::launch_early) touches no device memory before this.
+TILEFLY_DEVICE_INLINE void wait_for_predecessor() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+/// The same, and the next such kernel may start at once, up to its own wait.
+TILEFLY_DEVICE_INLINE void overlap_launches() {
+  wait_for_predecessor();
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 // Whole complex values in one access. The address must be a multiple of the value's size.
 template <class Real>
 using Pair = Conditional<sizeof(Real) == sizeof(float), float2, double2>;

@@ -1,165 +1,233 @@
-// The unpacked product in single precision on Hopper's tensor cores. As a slab arrives, each value is split
-// into three bf16 pieces that add up to it exactly: a's into registers, and b's into shared memory. Of the
-// nine products of pieces, the six largest are summed, and promoted to an ordinary sum after each slab.
+// The unpacked product in single precision on Hopper's tensor cores. Each value is split into three pieces
+// (bf16_pieces.cuh). Of the nine products of pieces, the six largest are summed, and promoted to an ordinary
+// sum after each slab. A slab that does not split is multiplied on the double-precision tensor cores instead.
 //
-// bf16 has the range of single precision, so nothing is scaled. Only Inf, NaN and values under about 2^-110
-// do not split exactly. A slab that has one is multiplied by add_dmma_step instead.
+// Blocks are persistent, and their warps are specialised. One warpgroup loads slabs, and alone knows the
+// tiles. A second splits b into shared memory. The others split their rows of a into registers, multiply, and
+// store.
 #pragma once
 
+#include "kernels/gemm/barrier_ring.cuh"
+#include "kernels/gemm/bf16_pieces.cuh"
 #include "kernels/gemm/dmma.cuh"
-
-#include "kernels/gemm/packed_words.cuh"
 #include "kernels/gemm/wgmma.cuh"
 
 namespace tilefly::kernels {
 
 template <class Value, UnpackedShape Shape>
 class Bf16x6 {
-  using Ring = SlabRing<Value, Shape>;
-  using Pair = DepthPair<float>;
   static constexpr int parts = parts_of<Value>;
+  static constexpr int consumers = Bf16x6Block(Shape, parts).consumers;
+  static constexpr int notes_offset = Bf16x6Block(Shape, parts).notes_offset;
+  static constexpr int notes_bytes = Bf16x6Block::stage_notes_bytes;
+  static constexpr int warpgroup_warps = warpgroup_threads / warp_threads;
   static constexpr int steps = bf16x6_depth / fragment_side;
   static constexpr int groups = Shape.columns / fragment_side;
-  static constexpr int warpgroups = block_threads(Shape) / warpgroup_threads;
-  static constexpr int planes_offset = ring_bytes(Shape, sizeof(Value));
+
+  using Ring = Stages<Value, Shape>;
   using Planes = PanelLayout<Shape.columns * parts, bf16x6_pieces, steps>;
+  using SlabRing = BarrierRing<Shape.stages, notes_offset, notes_bytes>;
+  using PlaneRing =
+      BarrierRing<Bf16x6Block::plane_stages, notes_offset + Shape.stages * notes_bytes, notes_bytes>;
+  using Sums = FragmentSums<Value, float, warp_rows, Shape.columns>;
+  using Pieces = RegisterMatrix[Planes::step_mmas][bf16x6_pieces];
+
+  /// A slab's tag is the place of its tile, with no columns but in the tile's last slab. No rows end the
+  /// kernel.
+  using SlabTag = OutputPlace;
+
+  /// What undoes the lifting of b's pieces, or 0 if it did not split.
+  using PlaneTag = float;
 
  public:
-  TILEFLY_DEVICE_INLINE void multiply(Ring& ring) {
-    constexpr int stages = Shape.stages;
-    // Each turn multiplies one slab, splits the next, and starts to load a later one over the first.
-    TILEFLY_KEEP_LOOP
-    for (int slab = -stages; slab < ring.slabs(); ++slab) {
-      const float factor = is_lifted_ ? 1 / (lift * lift) : 1;
-      bool is_split = false;
-      if (slab >= -1) {
-        wait_for_copies<stages - 2>();
-        fence_shared_for_wgmma();
-        is_split = count_in_block((remainders_ & low_half) != 0) == 0;
-      }
-      remainders_ = 0;
-      const bool splits_next = slab >= -1 && slab + 1 < ring.slabs();
-      const auto prepare_next = [&] {
-        ring.start_loading(slab + stages);
-        if (splits_next) split_b(ring, slab + 1);
-      };
-      if (slab >= 0 && is_split) {
-        Accumulator slab_sums;
-        start_products(slab_sums, slab);
-        prepare_next();
-        wgmma_wait<0>();
-        promote(slab_sums, factor);
-      } else {
-        if (slab >= 0) add_in_double(ring, slab);
-        prepare_next();
-      }
-      if (splits_next) split_a(ring, slab + 1);
+  template <class Epilogue>
+  TILEFLY_DEVICE_INLINE static void run(const PlainArguments& arguments, const Epilogue& epilogue) {
+    if (thread_index() == 0) {
+      SlabRing().initialize(warpgroup_threads + 1, (1 + consumers) * warpgroup_warps);
+      PlaneRing().initialize(1, consumers * warpgroup_warps);
     }
-  }
-
-  template <class Visit>
-  TILEFLY_DEVICE_INLINE void for_each_sum(Visit visit) const {
-    sums_.for_each(first_row(), 0, visit);
+    sync_block();
+    // The shuffle shows the compiler that a warp's threads agree.
+    const int warpgroup = shuffle(warp_index() / warpgroup_warps, 0);
+    if (warpgroup == 0) {
+      shrink_registers<Bf16x6Block::loader_registers>();
+      load(arguments);
+    } else if (warpgroup == 1) {
+      shrink_registers<Bf16x6Block::splitter_registers>();
+      split_b(arguments.product);
+    } else {
+      grow_registers<Bf16x6Block(Shape, parts).consumer_registers>();
+      consume(arguments.product, warpgroup - 2, epilogue);
+    }
   }
 
  private:
-  static constexpr unsigned low_half = 0xffff;
-
-  // Tiny values seldom come alone. After a slab that does not split, the next ones are multiplied by `lift`,
-  // which makes every finite value split, until one has a value whose products could then overflow.
-  static constexpr float lift = 0x1p16F;
-  static constexpr float most_lifted = 0x1p44F;
-
-  TILEFLY_DEVICE_INLINE static int warp() {
-    return static_cast<int>(static_cast<unsigned>(thread_index()) / warp_threads);
-  }
-  TILEFLY_DEVICE_INLINE static int first_row() { return warp() * warp_rows; }
-  TILEFLY_DEVICE_INLINE static char* planes_of(int slab) {
-    return shared_memory() + planes_offset + (slab & 1) * Planes::step_bytes;
+  TILEFLY_DEVICE_INLINE static char* planes_of(const PlaneRing& planes) {
+    constexpr int offset = Bf16x6Block(Shape, parts).planes_offset;
+    return shared_memory() + offset + planes.stage() * Planes::step_bytes;
   }
 
-  template <int Count>
-  TILEFLY_DEVICE_INLINE void lift_if_wanted(Pair (&pairs)[Count]) {
-    if (!is_lifted_) return;
-    TILEFLY_UNROLL
-    for (Pair& pair : pairs) {
-      if (fmaxf(fabsf(pair.first), fabsf(pair.second)) > most_lifted) remainders_ = low_half;
-      pair = {pair.first * lift, pair.second * lift};
-    }
-  }
-
-  /// Each piece's word has `first` in its low half.
-  TILEFLY_DEVICE_INLINE void split(Pair pair, unsigned (&pieces)[bf16x6_pieces]) {
-    TILEFLY_UNROLL
-    for (int piece = 0; piece < bf16x6_pieces - 1; ++piece) {
-      pieces[piece] = to_bfloats(pair.first, pair.second);
-      pair = {pair.first - same_bits<float>(pieces[piece] << 16),
-              pair.second - same_bits<float>(pieces[piece] & ~low_half)};
-    }
-    // What is left is a bf16, unless the value does not split. Of Inf or NaN it is a NaN whose low bits are
-    // set.
-    const unsigned first = bits_of_result(pair.first);
-    const unsigned second = bits_of_result(pair.second);
-    pieces[bf16x6_pieces - 1] = pick_bytes(first, second, 0x7632);
-    remainders_ |= first | second;
-  }
-
-  TILEFLY_DEVICE_INLINE void split_a(const Ring& ring, int slab) {
-    Pair pairs[2 * steps];
-    TILEFLY_UNROLL
-    for (int index = 0; index < 2 * steps; ++index)
-      pairs[index] = ring.read_a(slab, first_row() + index % 2 * fragment_side, index / 2);
-    lift_if_wanted(pairs);
-    TILEFLY_UNROLL
-    for (int index = 0; index < 2 * steps; ++index) {
-      unsigned pieces[bf16x6_pieces];
-      split(pairs[index], pieces);
-      TILEFLY_UNROLL
-      for (int piece = 0; piece < bf16x6_pieces; ++piece)
-        a_[index / 4][piece].words[index % 4] = pieces[piece];
-    }
-  }
-
-  /// Each warp of a warpgroup takes one step, and the warpgroups share out the columns.
-  TILEFLY_DEVICE_INLINE void split_b(const Ring& ring, int slab) {
-    constexpr int share = tiles_over(groups, warpgroups);
-    constexpr int batch = tiles_over(share, tiles_over(share, 4));
-    constexpr int group_words = fragment_side * slice_line_bytes / sizeof(unsigned);
-    const int step = warp() % steps;
-    const int own = warp() / steps;
-    auto* const words = reinterpret_cast<unsigned*>(planes_of(slab) + step * Planes::slice_bytes) +
-                        own * parts * group_words + thread_index() % warp_threads;
-    const auto exists = [&](int number) {
-      return number < share && ((number + 1) * warpgroups <= groups || own + number * warpgroups < groups);
-    };
-    TILEFLY_UNROLL
-    for (int first = 0; first < share; first += batch) {
-      Pair pairs[batch]{};
-      TILEFLY_UNROLL
-      for (int index = 0; index < batch; ++index) {
-        if (exists(first + index))
-          pairs[index] = ring.read_b(slab, (own + (first + index) * warpgroups) * fragment_side, step);
+  TILEFLY_DEVICE_INLINE static void load(const PlainArguments& arguments) {
+    SlabRing slabs;
+    const auto announce = [&](SlabTag tag) {
+      arrive_after_copies(slabs.full());
+      if (thread_index() == 0) {
+        slabs.template tag<SlabTag>() = tag;
+        arrive_at(slabs.full());
       }
-      lift_if_wanted(pairs);
+      slabs.advance();
+    };
+    overlap_launches();
+    for_each_unpacked_tile<Value, Shape, true>(arguments, [&](const Product& product, Corner corner) {
+      const OutputPlace place = output_place<Value, Shape>(product, corner);
+      SlabLoader<Value, Shape, warpgroup_threads> loader(product, corner, 0, static_cast<int>(product.depth));
+      // A tile with no depth gets one slab of zeros.
+      TILEFLY_KEEP_LOOP
+      for (bool is_last = false; !is_last;) {
+        slabs.wait_until_empty();
+        loader.start_loading(slabs.stage() * Ring::bytes);
+        is_last = !loader.has_more();
+        announce({place.start, place.rows, is_last ? place.columns : 0});
+      }
+    });
+    slabs.wait_until_empty();
+    announce({});
+    commit_copies();
+    wait_for_copies<0>();
+  }
+
+  /// Waits for the next slab. False if there is none.
+  TILEFLY_DEVICE_INLINE static bool receive(const SlabRing& slabs, SlabTag& tag) {
+    slabs.wait_until_full();
+    tag = slabs.template tag<SlabTag>();
+    return lanes_where(tag.rows > 0) != 0;
+  }
+
+  /// Each warp takes one step of the slab.
+  TILEFLY_DEVICE_INLINE static void split_b(const Product& product) {
+    constexpr int batch = tiles_over(groups, tiles_over(groups, 6));
+    constexpr int group_bytes = fragment_side * slice_line_bytes;
+    const int step = warp_index() % warpgroup_warps;
+    const typename Ring::ReaderB b(product.b, 0, step);
+    const int own_bytes = step * Planes::slice_bytes + lane_index() * static_cast<int>(sizeof(unsigned));
+    Splitter splitter;
+    SlabRing slabs;
+    PlaneRing planes;
+    TILEFLY_KEEP_LOOP
+    for (SlabTag tag{}; receive(slabs, tag); slabs.advance(), planes.advance()) {
+      planes.wait_until_empty();
+      char* const own = planes_of(planes) + own_bytes;
       TILEFLY_UNROLL
-      for (int index = 0; index < batch; ++index) {
-        if (!exists(first + index)) continue;
-        unsigned pieces[bf16x6_pieces];
-        split(pairs[index], pieces);
+      for (int first = 0; first < groups; first += batch) {
+        Splitter::Pair pairs[batch]{};
         TILEFLY_UNROLL
-        for (int piece = 0; piece < bf16x6_pieces; ++piece) {
-          unsigned* const to = words + piece * Planes::plane_bytes / sizeof(unsigned) +
-                               (first + index) * warpgroups * parts * group_words;
-          to[0] = parts == 2 ? pieces[piece] ^ sign_bit : pieces[piece];
-          if constexpr (parts == 2) to[group_words] = pick_bytes(pieces[piece], 0, 0x1032);
+        for (int index = 0; index < batch && first + index < groups; ++index) {
+          pairs[index] =
+              b.read(slabs.stage() * Ring::bytes + Ring::b_offset, (first + index) * fragment_side, 0);
+        }
+        unsigned pieces[batch][bf16x6_pieces];
+        splitter.split(pairs, pieces);
+        TILEFLY_UNROLL
+        for (int index = 0; index < batch * bf16x6_pieces && first + index / bf16x6_pieces < groups;
+             ++index) {
+          const unsigned word = pieces[index / bf16x6_pieces][index % bf16x6_pieces];
+          char* const to = own + (index % bf16x6_pieces * Planes::plane_bytes +
+                                  (first + index / bf16x6_pieces) * parts * group_bytes);
+          // A complex column x + iy is the two real ones (x, -y) and (y, x).
+          *reinterpret_cast<unsigned*>(to) = parts == 2 ? word ^ sign_bit : word;
+          if constexpr (parts == 2)
+            *reinterpret_cast<unsigned*>(to + group_bytes) = pick_bytes(word, 0, 0x1032);
         }
       }
+      slabs.release();
+      fence_shared_for_wgmma();
+      const bool failed = any_of_threads<warpgroup_threads>(1, splitter.has_failed());
+      if (thread_index() % warpgroup_threads == 0) {
+        planes.template tag<PlaneTag>() = failed ? 0 : (splitter.is_lifted() ? 1 / tiny_lift : 1);
+        arrive_at(planes.full());
+      }
+      splitter.end_slab(failed);
+    }
+  }
+
+  template <class Epilogue>
+  TILEFLY_DEVICE_INLINE static void consume(const Product& product, int consumer, const Epilogue& epilogue) {
+    const typename Ring::ReaderA a(product.a, (warp_index() - 2 * warpgroup_warps) * warp_rows, 0);
+    wait_for_predecessor();
+    Splitter splitter;
+    SlabRing slabs;
+    PlaneRing planes;
+    const auto add_slab = [&](Sums& sums) {
+      const int stage = slabs.stage() * Ring::bytes;
+      Pieces pieces;
+      split_a(a, stage, splitter, pieces);
+      const bool a_failed = lanes_where(splitter.has_failed()) != 0;
+      float factor = splitter.is_lifted() ? 1 / tiny_lift : 1;
+      splitter.end_slab(a_failed);
+      planes.wait_until_full();
+      factor *= planes.template tag<PlaneTag>();
+      const bool multiplies = lanes_where(factor != 0) != 0;
+      const bool keeps_slab = lanes_where(a_failed || factor != 1) != 0;
+      if (!keeps_slab) slabs.release();
+      Accumulator slab_sums;
+      TAKE if (multiplies) start_products(slab_sums, pieces, planes_of(planes));
+      PASS wgmma_wait<0>();
+      fence_registers<Planes::lines / 2>(slab_sums);
+      planes.release();
+      if (keeps_slab) {
+        // Each warp has its own rows, so one whose a has failed only drops its sums. Lifted values may
+        // overflow where the true ones do not.
+        if (!multiplies || a_failed || !are_finite(slab_sums)) {
+          multiply_in_double(a, typename Ring::ReaderB(product.b, 0, 0), stage, slab_sums);
+          factor = 1;
+        }
+        slabs.release();
+      }
+      promote(slab_sums, factor, sums);
+    };
+    const auto advance = [&] {
+      slabs.advance();
+      planes.advance();
+    };
+    TILEFLY_KEEP_LOOP
+    for (SlabTag tag{}; receive(slabs, tag);) {
+      if (lanes_where(tag.rows > consumer * warpgroup_lines) == 0) {
+        planes.wait_until_full();
+        TAKE PASS slabs.release();
+        planes.release();
+        advance();
+        continue;
+      }
+      Sums sums;
+      TILEFLY_KEEP_LOOP
+      do {
+        add_slab(sums);
+        advance();
+      } while (lanes_where(tag.columns == 0) != 0 && receive(slabs, tag));
+      store(product, consumer, tag, sums, epilogue);
+    }
+  }
+
+  TILEFLY_DEVICE_INLINE static void split_a(const typename Ring::ReaderA& a, int stage, Splitter& splitter,
+                                            Pieces& matrices) {
+    Splitter::Pair pairs[2 * steps];
+    TILEFLY_UNROLL
+    for (int index = 0; index < 2 * steps; ++index)
+      pairs[index] = a.read(stage, index % 2 * fragment_side, index / 2);
+    unsigned pieces[2 * steps][bf16x6_pieces];
+    splitter.split(pairs, pieces);
+    TILEFLY_UNROLL
+    for (int index = 0; index < 2 * steps; ++index) {
+      TILEFLY_UNROLL
+      for (int piece = 0; piece < bf16x6_pieces; ++piece)
+        matrices[index / 4][piece].words[index % 4] = pieces[index][piece];
     }
   }
 
   /// The smallest terms come first, since the tensor cores cut each off at the size of the sum so far.
-  TILEFLY_DEVICE_INLINE void start_products(Accumulator& slab_sums, int slab) const {
-    const SharedMatrix<Planes::slice_bytes> b(planes_of(slab));
+  TILEFLY_DEVICE_INLINE static void start_products(Accumulator& slab_sums, const Pieces& a,
+                                                   const char* planes) {
+    const SharedMatrix<Planes::slice_bytes> b(planes);
     wgmma_fence();
     TILEFLY_UNROLL
     for (int order = bf16x6_pieces - 1; order >= 0; --order) {
@@ -168,7 +236,7 @@ class Bf16x6 {
         TILEFLY_UNROLL
         for (int mma = 0; mma < Planes::step_mmas; ++mma) {
           const bool is_first = order == bf16x6_pieces - 1 && piece == 0 && mma == 0;
-          wgmma_bfloats<Planes::lines>(slab_sums, a_[mma][piece],
+          wgmma_bfloats<Planes::lines>(slab_sums, a[mma][piece],
                                        b + (mma * Planes::mma_bytes + (order - piece) * Planes::plane_bytes),
                                        is_first ? Accumulate::no : Accumulate::yes);
         }
@@ -177,38 +245,67 @@ class Bf16x6 {
     wgmma_commit();
   }
 
-  TILEFLY_DEVICE_INLINE void promote(Accumulator& slab_sums, float factor) {
-    fence_registers<Planes::lines / 2>(slab_sums);
+  /// In the whole warp.
+  TILEFLY_DEVICE_INLINE static bool are_finite(const Accumulator& slab_sums) {
+    bool finite = true;
+    TILEFLY_UNROLL
+    for (int index = 0; index < Planes::lines / 2; ++index)
+      finite &= fabsf(slab_sums[index]) < same_bits<float>(float_infinity_bits);
+    return lanes_where(!finite) == 0;
+  }
+
+  TILEFLY_DEVICE_INLINE static void promote(const Accumulator& slab_sums, float factor, Sums& sums) {
     TILEFLY_UNROLL
     for (int index = 0; index < Planes::lines / 2; ++index) {
-      float& sum = sums_.at[0][index / 4][index % 4];
+      float& sum = sums.at[0][index / 4][index % 4];
       sum = fmaf(slab_sums[index], factor, sum);
     }
   }
 
-  /// It ends with a barrier, since the slab's stage is about to be loaded again.
-  TILEFLY_DEVICE_INLINE void add_in_double(const Ring& ring, int slab) {
-    constexpr int batch = groups * parts % 4 == 0 ? 4 / parts : (groups % 3 == 0 ? 3 : 2 - groups % 2);
+  TILEFLY_DEVICE_INLINE static void multiply_in_double(const typename Ring::ReaderA& a,
+                                                       const typename Ring::ReaderB& b, int stage,
+                                                       Accumulator& slab_sums) {
+    // As many sums at a time as the pieces of a had registers for.
+    constexpr int batch = parts == 1 && groups % 3 == 0 ? 3 : 2 - groups % 2;
     TILEFLY_UNROLL
     for (int first = 0; first < groups; first += batch) {
       FragmentSums<Value, double, warp_rows, batch * fragment_side> exact;
       TILEFLY_KEEP_LOOP
       for (int step = 0; step < steps; ++step)
-        add_dmma_step(exact, ring, slab, step, first_row(), first * fragment_side);
+        add_dmma_step(exact, a, stage, b, stage + Ring::b_offset, step, first * fragment_side);
       TILEFLY_UNROLL
       for (int index = 0; index < batch * parts * 4; ++index) {
-        sums_.at[0][first * parts + index / 4][index % 4] +=
-            static_cast<float>(exact.at[0][index / 4][index % 4]);
+        slab_sums[first * parts * 4 + index] = static_cast<float>(exact.at[0][index / 4][index % 4]);
       }
     }
-    is_lifted_ = !is_lifted_;
-    sync_block();
   }
 
-  FragmentSums<Value, float, warp_rows, Shape.columns> sums_;
-  RegisterMatrix a_[Planes::step_mmas][bf16x6_pieces]{};
-  unsigned remainders_ = 0;  ///< Of the slab that is being split.
-  bool is_lifted_ = false;
+  template <class Epilogue>
+  TILEFLY_DEVICE_INLINE static void store(const Product& product, int consumer, OutputPlace tile,
+                                          const Sums& sums, const Epilogue& epilogue) {
+    constexpr int width = Bf16x6Block::output_columns / parts;
+    constexpr int offset = Bf16x6Block(Shape, parts).outputs_offset;
+    using Outputs = OutputTile<Value, warpgroup_lines, width, Shape.c, warpgroup_threads>;
+    const Outputs outputs(product, offset + consumer * Outputs::bytes);
+    const auto write = outputs.writer(0, warp_index() % warpgroup_warps * warp_rows, 0);
+    const int first_row = consumer * warpgroup_lines;
+    Value* to = static_cast<Value*>(tile.start) + first_row * product.c_row_stride;
+    TILEFLY_KEEP_LOOP
+    for (int first = 0; first < tile.columns; first += width, to += width * product.c_column_stride) {
+      sync_threads<warpgroup_threads>(2 + consumer);
+      TILEFLY_UNROLL
+      for (int strip = 0; strip < Shape.columns; strip += width) {
+        if (strip != first) continue;
+        sums.for_each([&](int row, int column, Value sum) {
+          if (column >= strip && column < strip + width) write(row, column - strip, sum);
+        });
+      }
+      sync_threads<warpgroup_threads>(2 + consumer);
+      outputs.store(
+          {to, at_most(tile.rows - first_row, warpgroup_lines), at_most(tile.columns - first, width)},
+          epilogue);
+    }
+  }
 };
 
 }  // namespace tilefly::kernels

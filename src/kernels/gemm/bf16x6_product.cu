@@ -3,14 +3,12 @@
 
 namespace tilefly::kernels {
 
-#define TILEFLY_BF16X6(name, Value)                                                                 \
-  TILEFLY_KERNEL(name, PlainArguments, block_threads(selective_bf16x6_shape(parts_of<Value>)),      \
-                 selective_resident_blocks) {                                                       \
-    multiply_unpacked<Bf16x6, Value, selective_bf16x6_shape(parts_of<Value>)>(arguments,            \
-                                                                              NoEpilogue<Value>{}); \
+#define TILEFLY_BF16X6(name, Value, parts)                                                             \
+  TILEFLY_KERNEL(name, PlainArguments, Bf16x6Block(selective_bf16x6_shape(parts), parts).threads, 1) { \
+    Bf16x6<Value, selective_bf16x6_shape(parts)>::run(arguments, NoEpilogue<Value>{});                 \
   }
 
-TILEFLY_BF16X6(bf16x6_f32, float)
-TILEFLY_BF16X6(bf16x6_c64, Complex<float>)
+TILEFLY_BF16X6(bf16x6_f32, float, 1)
+TILEFLY_BF16X6(bf16x6_c64, Complex<float>, 2)
 
 }  // namespace tilefly::kernels

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "kernels/gemm/ampere.cuh"
-#include "kernels/gemm/unpacked_block.cuh"
+#include "kernels/gemm/output_tile.cuh"
+#include "kernels/gemm/unpacked_grid.cuh"
 
 namespace tilefly::kernels {
 
@@ -15,10 +16,9 @@ struct FragmentSums {
   static constexpr int rows = Rows / warp_rows;
   static constexpr int columns = Columns / fragment_side * parts;
 
-  /// Calls visit(row, column, sum), given the warp's first output.
+  /// Calls visit(row, column, sum), counting from the thread's first output.
   template <class Visit>
-  TILEFLY_DEVICE_INLINE void for_each(int first_row, int first_column, Visit visit) const {
-    const int lane = thread_index() % warp_threads;
+  TILEFLY_DEVICE_INLINE void for_each(Visit visit) const {
     TILEFLY_UNROLL
     for (int row = 0; row < rows; ++row) {
       TILEFLY_UNROLL
@@ -30,8 +30,7 @@ struct FragmentSums {
           };
           Value sum{part(0)};
           if constexpr (parts == 2) sum.im = part(1);
-          visit(first_row + lane / 4 + (row * warp_rows + index / 2 * fragment_side),
-                first_column + lane % 4 * 2 + (column / parts * fragment_side + index % 2), sum);
+          visit(row * warp_rows + index / 2 * fragment_side, column / parts * fragment_side + index % 2, sum);
         }
       }
     }
@@ -40,22 +39,23 @@ struct FragmentSums {
   Sum at[rows][columns][4]{};
 };
 
-/// Adds one step of a slab to the sums of a warp whose first output is at `first_row` and `first_column`.
-template <class Value, int Rows, int Columns, class Ring>
-TILEFLY_DEVICE_INLINE void add_dmma_step(FragmentSums<Value, double, Rows, Columns>& sums, const Ring& ring,
-                                         int slab, int step, int first_row, int first_column) {
+/// Adds one step of a stage to a warp's sums, which start at `first_column`.
+template <class Value, int Rows, int Columns, class ReaderA, class ReaderB>
+TILEFLY_DEVICE_INLINE void add_dmma_step(FragmentSums<Value, double, Rows, Columns>& sums,
+                                         const ReaderA& left, int a_offset, const ReaderB& right,
+                                         int b_offset, int step, int first_column = 0) {
   using Sums = FragmentSums<Value, double, Rows, Columns>;
   double a[Sums::rows][4];
   double b[Sums::columns][2];
   TILEFLY_UNROLL
   for (int group = 0; group < 2 * Sums::rows; ++group) {
-    const auto pair = ring.read_a(slab, first_row + group * fragment_side, step);
+    const auto pair = left.read(a_offset, group * fragment_side, step);
     a[group / 2][group % 2] = pair.first;
     a[group / 2][group % 2 + 2] = pair.second;
   }
   TILEFLY_UNROLL
   for (int column = 0; column < Sums::columns; column += Sums::parts) {
-    const auto pair = ring.read_b(slab, first_column + column / Sums::parts * fragment_side, step);
+    const auto pair = right.read(b_offset, first_column + column / Sums::parts * fragment_side, step);
     b[column][0] = pair.first;
     b[column][1] = pair.second;
     if constexpr (Sums::parts == 2) {
@@ -67,46 +67,79 @@ TILEFLY_DEVICE_INLINE void add_dmma_step(FragmentSums<Value, double, Rows, Colum
   mma_doubles(sums.at, a, b);
 }
 
-template <class Value, UnpackedShape Shape>
-class Dmma {
-  using Ring = SlabRing<Value, Shape>;
-  static constexpr int row_warps = Shape.row_warps;
-  static constexpr int column_warps = Shape.column_warps;
-  static constexpr int rows = Shape.rows / row_warps;
-  static constexpr int columns = Shape.columns / column_warps;
+/// A barrier for the blocks that share a tile.
+template <int Partials>
+TILEFLY_DEVICE_INLINE void sync_partials() {
+  if constexpr (Partials == 1) {
+    sync_block();
+  } else {
+    arrive_cluster();
+    wait_cluster();
+  }
+}
 
- public:
-  TILEFLY_DEVICE_INLINE void multiply(Ring& ring) {
-    constexpr int stages = Shape.stages;
-    constexpr int steps = Shape.depth / Ring::A::fragment_depth / Shape.depth_warps;
-    const int first_step = Shape.depth_warps == 1 ? 0 : warp() / (row_warps * column_warps) * steps;
-    TILEFLY_KEEP_LOOP
-    for (int slab = 1 - stages; slab < ring.slabs(); ++slab) {
-      if (slab >= 0) {
-        wait_for_copies<stages - 2>();
-        sync_block();
-      }
-      ring.start_loading(slab + stages - 1);
-      if (slab < 0) continue;
+/// Every warp both loads and multiplies.
+template <class Value, UnpackedShape Shape, class Epilogue>
+TILEFLY_DEVICE_INLINE void multiply_dmma_tile(const Product& product, Corner corner,
+                                              const Epilogue& epilogue) {
+  using Ring = Stages<Value, Shape>;
+  constexpr UnpackedShape shape = Shape;
+  constexpr int threads = dmma_threads(shape);
+  constexpr int rows = shape.rows / shape.row_warps;
+  constexpr int columns = shape.columns / shape.column_warps;
+  constexpr int steps = shape.depth * parts_of<Value> / fragment_side / shape.depth_warps;
+  const int first_row = warp_index() % shape.row_warps * rows;
+  const int first_column = warp_index() / shape.row_warps % shape.column_warps * columns;
+  const int copy = shape.depth_warps == 1 ? 0 : warp_index() / (shape.row_warps * shape.column_warps);
+  const typename Ring::ReaderA a(product.a, first_row, copy * steps);
+  const typename Ring::ReaderB b(product.b, first_column, copy * steps);
+
+  const auto slabs_over = [](int depths) { return (depths + Shape.depth - 1) / Shape.depth; };
+  const auto depth = static_cast<int>(product.depth);
+  const int share =
+      shape.partials == 1 ? depth : (slabs_over(depth) + shape.partials - 1) / shape.partials * shape.depth;
+  const int first_depth = static_cast<int>(block_index() % shape.partials) * share;
+  const int depths = at_most(depth - first_depth, share);
+  SlabLoader<Value, Shape, threads> loader(product, corner, first_depth, depths);
+  overlap_launches();
+
+  FragmentSums<Value, double, rows, columns> sums;
+  int free = 0;
+  TILEFLY_KEEP_LOOP
+  for (int slab = 1 - shape.stages; slab < slabs_over(depths); ++slab) {
+    const int full = free == (shape.stages - 1) * Ring::bytes ? 0 : free + Ring::bytes;
+    const auto add_steps = [&](int first, int end) {
       TILEFLY_UNROLL
-      for (int step = 0; step < steps; ++step)
-        add_dmma_step(sums_, ring, slab, first_step + step, first_row(), first_column());
+      for (int step = first; step < end; ++step) add_dmma_step(sums, a, full, b, full + Ring::b_offset, step);
+    };
+    if (slab >= 0) {
+      wait_for_copies<shape.stages - 2>();
+      sync_block();
+      // Amid the steps, the warps are no longer in step, and one's loads hide behind another's products.
+      add_steps(0, steps / 2);
     }
+    if (loader.has_more()) loader.start_loading(free);
+    commit_copies();
+    if (slab >= 0) add_steps(steps / 2, steps);
+    free = full;
   }
 
-  template <class Visit>
-  TILEFLY_DEVICE_INLINE void for_each_sum(Visit visit) const {
-    sums_.for_each(first_row(), first_column(), visit);
-  }
+  const OutputTile<Value, shape.rows, shape.columns, shape.c, threads, shape.depth_warps, shape.partials>
+      outputs(product, 0);
+  sync_block();
+  sums.for_each(outputs.writer(copy, first_row, first_column));
+  sync_partials<shape.partials>();
+  outputs.store(output_place<Value, Shape>(product, corner), epilogue);
+  if constexpr (shape.partials > 1 || shape.is_selective) sync_partials<shape.partials>();
+}
 
- private:
-  TILEFLY_DEVICE_INLINE static int warp() {
-    return static_cast<int>(static_cast<unsigned>(thread_index()) / warp_threads);
-  }
-  TILEFLY_DEVICE_INLINE static int first_row() { return warp() % row_warps * rows; }
-  TILEFLY_DEVICE_INLINE static int first_column() { return warp() / row_warps % column_warps * columns; }
-
-  FragmentSums<Value, double, rows, columns> sums_;
-};
+/// The body of a kernel.
+template <class Value, UnpackedShape Shape, class Epilogue>
+TILEFLY_DEVICE_INLINE void multiply_dmma(const PlainArguments& arguments, const Epilogue& epilogue) {
+  for_each_unpacked_tile<Value, Shape, Shape.is_selective>(
+      arguments, [&](const Product& product, Corner corner) {
+        multiply_dmma_tile<Value, Shape>(product, corner, epilogue);
+      });
+}
 
 }  // namespace tilefly::kernels

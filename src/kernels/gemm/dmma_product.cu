@@ -4,10 +4,12 @@
 #if __CUDA_ARCH__ >= 800
 namespace tilefly::kernels {
 
-#define TILEFLY_DMMA(name, Value)                                                                          \
-  TILEFLY_KERNEL(name, PlainArguments, block_threads(selective_dmma_shape(parts_of<Value>)),               \
-                 selective_resident_blocks) {                                                              \
-    multiply_unpacked<Dmma, Value, selective_dmma_shape(parts_of<Value>)>(arguments, NoEpilogue<Value>{}); \
+template <class Value>
+constexpr UnpackedShape dmma_shape = selective_dmma_shape(parts_of<Value>);
+
+#define TILEFLY_DMMA(name, Value)                                                                     \
+  TILEFLY_KERNEL(name, PlainArguments, dmma_threads(dmma_shape<Value>), dmma_shape<Value>.resident) { \
+    multiply_dmma<Value, dmma_shape<Value>>(arguments, NoEpilogue<Value>{});                          \
   }
 
 TILEFLY_DMMA(dmma_f32, float)

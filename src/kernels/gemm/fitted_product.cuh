@@ -202,7 +202,9 @@ class FittedBlock {
 
 template <class Value, FittedShape Shape, class Epilogue>
 TILEFLY_DEVICE_INLINE void multiply_fitted(const FittedArguments& arguments, const Epilogue& epilogue) {
-  FittedBlock<Value, Shape>(arguments).run(epilogue);
+  FittedBlock<Value, Shape> block(arguments);
+  overlap_launches();
+  block.run(epilogue);
 }
 
 }  // namespace tilefly::kernels

@@ -28,12 +28,19 @@ TILEFLY_DEVICE_INLINE void grow_registers() {
   asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Count));
 }
 
-/// A barrier for the pipeline's consumers. Whether any of them passed true.
-TILEFLY_DEVICE_INLINE bool any_consumer(bool predicate) {
+/// Barrier `number`, from 1 up, for the caller's run of `Threads` neighbours.
+template <int Threads>
+TILEFLY_DEVICE_INLINE void sync_threads(int number) {
+  asm volatile("bar.sync %0, %1;" ::"r"(number), "n"(Threads) : "memory");
+}
+
+/// The same, and whether any of them passed true.
+template <int Threads>
+TILEFLY_DEVICE_INLINE bool any_of_threads(int number, bool predicate) {
   unsigned any = 0;
-  asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; bar.red.or.pred p, 1, %2, p; selp.u32 %0, 1, 0, p;}"
+  asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; bar.red.or.pred p, %2, %3, p; selp.u32 %0, 1, 0, p;}"
                : "=r"(any)
-               : "r"(predicate ? 1 : 0), "n"(consumer_threads)
+               : "r"(predicate ? 1 : 0), "r"(number), "n"(Threads)
                : "memory");
   return any != 0;
 }
@@ -62,6 +69,12 @@ TILEFLY_DEVICE_INLINE void send_to_block(int rank, void* place, const unsigned (
 
 TILEFLY_DEVICE_INLINE void arrive_at(Barrier* barrier) {
   asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(barrier)) : "memory");
+}
+
+/// Arrives once the copies that this thread has started have landed.
+TILEFLY_DEVICE_INLINE void arrive_after_copies(Barrier* barrier) {
+  asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(shared_address(barrier))
+               : "memory");
 }
 
 /// At the same barrier of the cluster's block `rank`.

@@ -13,6 +13,8 @@ kernel_headers += \
   src/kernels/gemm/ampere.cuh \
   src/kernels/gemm/arguments.cuh \
   src/kernels/gemm/async_copy.cuh \
+  src/kernels/gemm/barrier_ring.cuh \
+  src/kernels/gemm/bf16_pieces.cuh \
   src/kernels/gemm/bf16x6.cuh \
   src/kernels/gemm/dmma.cuh \
   src/kernels/gemm/elements.cuh \
@@ -21,6 +23,7 @@ kernel_headers += \
   src/kernels/gemm/fitted_shape.cuh \
   src/kernels/gemm/fused_store.cuh \
   src/kernels/gemm/hopper.cuh \
+  src/kernels/gemm/output_tile.cuh \
   src/kernels/gemm/packed_words.cuh \
   src/kernels/gemm/pipeline.cuh \
   src/kernels/gemm/pipeline_mma.cuh \
@@ -40,7 +43,7 @@ kernel_headers += \
   src/kernels/gemm/split_pack.cuh \
   src/kernels/gemm/store.cuh \
   src/kernels/gemm/tile_order.cuh \
-  src/kernels/gemm/unpacked_block.cuh \
+  src/kernels/gemm/unpacked_grid.cuh \
   src/kernels/gemm/unpacked_shape.cuh \
   src/kernels/gemm/unpacked_tile.cuh \
   src/kernels/gemm/update.cuh \

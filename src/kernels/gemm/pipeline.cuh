@@ -68,6 +68,7 @@ TILEFLY_DEVICE_INLINE void run_pipeline(const typename Format::Arguments& argume
   static_assert(Layout::A::step_mmas == Layout::B::step_mmas);
   static_assert(sizeof(typename Format::Accumulator) / sizeof(unsigned) == Layout::B::lines / 2);
 
+  overlap_launches();
   // The shuffle only shows the compiler that the count is uniform.
   const unsigned layers = shuffle(Format::layers(arguments), 0);
   if (layers == 0) return;

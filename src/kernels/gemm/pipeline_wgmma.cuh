@@ -5,51 +5,27 @@
 // share, to both, which saves traffic from L2 and with it power.
 #pragma once
 
-#include "kernels/gemm/hopper.cuh"
+#include "kernels/gemm/barrier_ring.cuh"
 #include "kernels/gemm/pipeline.cuh"
 #include "kernels/gemm/wgmma.cuh"
 
 namespace tilefly::kernels {
 
-/// A position in the ring of stages. The producer and each consumer keep their own.
+/// A stage has a step of both panels.
 template <class Layout>
-class StageRing {
+class StageRing : public BarrierRing<Layout::stages, WgmmaBlock<Layout>::barrier_offset> {
  public:
-  TILEFLY_DEVICE_INLINE void initialize() {
-    for (int stage = 0; stage < Layout::stages; ++stage, advance()) {
-      initialize_barrier(full(), 1);
-      initialize_barrier(empty(), Block::cluster_blocks * consumer_threads / warp_threads);
-    }
-  }
-
   /// `partner` has the panels of the cluster's other block.
   TILEFLY_DEVICE_INLINE void fill(TilePanels own, TilePanels partner, int step) const {
-    wait_until_empty();
-    arrive_expecting(full(), Block::stage_bytes);
+    this->wait_until_empty();
+    arrive_expecting(this->full(), Block::stage_bytes);
     copy<Layout::A::step_bytes>(a_offset(), own.a, own.a == partner.a, step);
     copy<Layout::B::step_bytes>(b_offset(), own.b, own.b == partner.b, step);
   }
 
-  TILEFLY_DEVICE_INLINE void wait_until_empty() const { wait_for_phase(empty(), parity_ ^ 1); }
-  TILEFLY_DEVICE_INLINE void wait_until_full() const { wait_for_phase(full(), parity_); }
+  TILEFLY_DEVICE_INLINE void release_in_cluster() const { this->template release<Block::cluster_blocks>(); }
 
-  /// Every consumer warp calls this when it is done with the stage.
-  TILEFLY_DEVICE_INLINE void release() const {
-    const int lane = thread_index() % warp_threads;
-    if constexpr (Layout::multicasts) {
-      if (lane < Block::cluster_blocks) arrive_in_block(lane, empty());
-    } else {
-      if (lane == 0) arrive_at(empty());
-    }
-  }
-
-  TILEFLY_DEVICE_INLINE void advance() {
-    if (++stage_ < Layout::stages) return;
-    stage_ = 0;
-    parity_ ^= 1;
-  }
-
-  [[nodiscard]] TILEFLY_DEVICE_INLINE int a_offset() const { return stage_ * Block::stage_bytes; }
+  [[nodiscard]] TILEFLY_DEVICE_INLINE int a_offset() const { return this->stage() * Block::stage_bytes; }
   [[nodiscard]] TILEFLY_DEVICE_INLINE int b_offset() const { return a_offset() + Layout::A::step_bytes; }
 
  private:
@@ -59,18 +35,10 @@ class StageRing {
   TILEFLY_DEVICE_INLINE void copy(int offset, const char* panel, bool is_shared, int step) const {
     char* const to = shared_memory() + offset;
     const char* const from = panel + Int64{step} * Bytes;
-    if (!Layout::multicasts || !is_shared) return copy_in_bulk(to, from, Bytes, full());
+    if (!Layout::multicasts || !is_shared) return copy_in_bulk(to, from, Bytes, this->full());
     const int half = static_cast<int>(block_index() % 2) * (Bytes / 2);
-    multicast_in_bulk(to + half, from + half, Bytes / 2, full());
+    multicast_in_bulk(to + half, from + half, Bytes / 2, this->full());
   }
-
-  [[nodiscard]] TILEFLY_DEVICE_INLINE Barrier* full() const {
-    return reinterpret_cast<Barrier*>(shared_memory() + Block::barrier_offset) + stage_;
-  }
-  [[nodiscard]] TILEFLY_DEVICE_INLINE Barrier* empty() const { return full() + Layout::stages; }
-
-  int stage_ = 0;
-  int parity_ = 0;
 };
 
 template <class Format>
@@ -87,7 +55,8 @@ class Wgmma {
   /// Calls consume(warpgroup, main loop, what takes its place past the last tile) in each consumer thread.
   template <class Consume>
   TILEFLY_DEVICE_INLINE static void run(const Arguments& arguments, unsigned layers, Consume consume) {
-    if (thread_index() == 0) StageRing<Layout>().initialize();
+    if (thread_index() == 0)
+      StageRing<Layout>().initialize(1, Block::cluster_blocks * consumer_threads / warp_threads);
     sync_block();
     if constexpr (Layout::multicasts) {
       announce_barriers();
@@ -107,8 +76,7 @@ class Wgmma {
           [&] {
             for (int step = 0; step < arguments.steps; ++step, ring.advance()) {
               ring.wait_until_full();
-              sync_warp();
-              ring.release();
+              ring.release_in_cluster();
             }
           });
     }
@@ -177,18 +145,18 @@ class Wgmma {
         for (int index = 0; index < sum_count; ++index) promoted[index] += leading[index];
         fence_registers(promoted);
         wgmma_wait<0>();
-        ring.release();
+        ring.release_in_cluster();
         fence_registers(others);
       } else {
         // With nothing to promote, a step is queued before the last one ends.
         wgmma_wait<1>();
-        if (step > 0) before.release();
+        if (step > 0) before.release_in_cluster();
         before = ring;
       }
     }
     if constexpr (!Format::promotes) {
       wgmma_wait<0>();
-      before.release();
+      before.release_in_cluster();
       fence_registers(others);
     }
     TILEFLY_UNROLL

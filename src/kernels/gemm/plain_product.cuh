@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/gemm/plain_tile.cuh"
+#include "kernels/gemm/tile_order.cuh"
 #include "kernels/gemm/warp_sum.cuh"
 
 namespace tilefly::kernels {
@@ -9,17 +10,24 @@ namespace tilefly::kernels {
 template <class Input, class Epilogue>
 TILEFLY_DEVICE_INLINE void multiply_plainly(const PlainArguments& arguments, const Epilogue& epilogue) {
   using Output = typename Epilogue::Output;
-  const bool takes_all = is_zero(value_of<Widened<Input>>(arguments.product.alpha));
+  overlap_launches();
+  const bool takes_all =
+      arguments.selection.flags == nullptr || is_zero(value_of<Widened<Input>>(arguments.product.alpha));
   constexpr PlainShape shape = plain_shape(sizeof(Input));
   const Int64 row_tiles = tiles_over(arguments.product.a.lines, shape.rows);
   const Int64 tiles_each = row_tiles * tiles_over(arguments.product.b.lines, shape.columns);
-  for (Int64 tile = block_index(); tile < tiles_each * arguments.members; tile += block_count()) {
-    const Corner corner{tile % row_tiles * shape.rows, tile % tiles_each / row_tiles * shape.columns};
-    const Int64 member = tile / tiles_each;
-    if (!takes_all && !is_selected(arguments.selection, member, corner)) continue;
-    multiply_plain_tile<Input>(looked_up(product_in_batch<Input, Output>(arguments, member)), corner,
-                               epilogue);
-  }
+  const auto corner_of = [&](Int64 tile) {
+    return Corner{tile % row_tiles * shape.rows, tile % tiles_each / row_tiles * shape.columns};
+  };
+  for_each_wanted_tile(
+      tiles_each * arguments.members,
+      [&](Int64 tile) {
+        return takes_all || is_selected(arguments.selection, tile / tiles_each, corner_of(tile));
+      },
+      [&](Int64 tile) {
+        multiply_plain_tile<Input>(looked_up(product_in_batch<Input, Output>(arguments, tile / tiles_each)),
+                                   corner_of(tile), epilogue);
+      });
 }
 
 /// c = alpha sums + beta c, where `term(product, index, row, column, number)` gives the terms of each sum. If
@@ -30,6 +38,7 @@ TILEFLY_DEVICE_INLINE void add_up_outputs(const UpdateArguments& arguments, cons
   using Output = typename Epilogue::Output;
   using Value = Widened<Output>;
   const PlainArguments& whole = arguments.whole;
+  overlap_launches();
   const Factors<Value> factors = factors_of<Value>(whole.product);
   const Int64 rows = whole.product.a.lines;
   const Int64 columns = whole.product.b.lines;

@@ -69,8 +69,10 @@ TILEFLY_INLINE Product product_in_batch(const PlainArguments& arguments, Int64 m
   if (member + 1 == arguments.members) product.depth -= arguments.missing_depth;
   TILEFLY_UNROLL
   for (int number = 0; number < Axes; ++number) {
-    if (member == 0) break;
     const Batch axis = arguments.batch[number];
+    // Most batches have one axis, and are spared the division.
+    const bool is_last = member == 0 || member < axis.length;
+    if (is_last) return batch_member(product, axis, member, sizeof(Input), sizeof(Output));
     product = batch_member(product, axis, member % axis.length, sizeof(Input), sizeof(Output));
     member /= axis.length;
   }

@@ -124,6 +124,7 @@ TILEFLY_DEVICE_INLINE LineSummary summary_of(LineNorms norms, Int64 depth) {
 /// The blocks go through a's lines in each member, and then b's.
 template <class Value>
 TILEFLY_DEVICE_INLINE void summarize_lines(const ResidueArguments& arguments) {
+  overlap_launches();
   if (is_zero(value_of<Value>(arguments.product.alpha))) return;
   const auto blocks_for = [](const Operand& operand) {
     return static_cast<unsigned>(tiles_over(operand.lines, summary_lines));
@@ -181,6 +182,7 @@ TILEFLY_DEVICE_INLINE void decide(const ResidueArguments& arguments) {
   static_assert(2 * sizeof(Worst) <= decide_shared_bytes);
   if (thread_index() < 2) worst[thread_index()] = {};
   sync_block();
+  overlap_launches();
   const bool has_summaries = !is_zero(value_of<Value>(arguments.product.alpha));
   const auto scan = [&](const LineSummary* summaries, Int64 count, Worst& found) {
     float flatness = 1;

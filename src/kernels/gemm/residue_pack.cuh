@@ -98,6 +98,7 @@ TILEFLY_DEVICE_INLINE void pack_residues(const ResiduePackArguments& arguments) 
   constexpr int side = residue_pack_side;
   constexpr int slices = side / slice_line_bytes;
   const ResidueArguments& whole = arguments.whole;
+  overlap_launches();
   const int planes = planes_of(whole);
   if (planes == 0) return;
 

@@ -25,6 +25,7 @@ TILEFLY_DEVICE_INLINE void rebuild_outputs(const RebuildArguments& arguments, co
   constexpr int parts = parts_of<Value>;
   constexpr unsigned tile_blocks = residue_tile_words / rebuild_threads;
   const ResidueArguments& whole = arguments.whole;
+  overlap_launches();
   const int planes = planes_of(whole);
   if (planes == 0) return;
 

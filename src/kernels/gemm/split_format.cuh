@@ -256,7 +256,7 @@ TILEFLY_DEVICE_INLINE bool finish_tile(const Outputs& outputs, Int64 depth, Accu
     too_many = sum_over_lanes(count_bits(suspects)) > most_recomputed;
   }
   // The vote only shows the compiler that the branch is uniform.
-  if (lanes_where(any_consumer(too_many)) != 0) return false;
+  if (lanes_where(any_of_threads<consumer_threads>(1, too_many)) != 0) return false;
   unscale(sums, records, consumer.thread);
   outputs.store(sums, inside & ~suspects);
   outputs.recompute(suspects);

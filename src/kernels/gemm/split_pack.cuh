@@ -229,6 +229,7 @@ TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, cons
 
 template <class Value, int Held, Packers Kind>
 TILEFLY_DEVICE_INLINE void pack_operands(const SplitArguments& arguments) {
+  overlap_launches();
   if (is_zero(value_of<Value>(arguments.product.alpha))) return;
   constexpr int parts = parts_of<Value>;
   constexpr unsigned clusters_per_panel = panel_lines / pack_lines;

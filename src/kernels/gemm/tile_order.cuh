@@ -3,6 +3,9 @@
 
 #include "kernels/gemm/arguments.cuh"
 
+#include "kernels/common/bits.cuh"
+#include "kernels/common/primitives.cuh"
+
 namespace tilefly::kernels {
 
 /// Rows and columns count tiles.
@@ -23,6 +26,20 @@ TILEFLY_INLINE TileIndex tile_at(unsigned index, unsigned rows, unsigned columns
   const unsigned height = rows - first_row < band_rows ? rows - first_row : band_rows;
   const unsigned in_band = in_member - first_row * columns;
   return {index / (rows * columns), first_row + in_band % height, in_band / height};
+}
+
+/// Calls visit(number) for each of this block's tiles that is_wanted(number). Whole warps call it, and their
+/// lanes ask about a tile each, so that a launch with nothing to do ends soon.
+template <class Index, class IsWanted, class Visit>
+TILEFLY_DEVICE_INLINE void for_each_wanted_tile(Index tiles, IsWanted is_wanted, Visit visit) {
+  const Index step = block_count();
+  TILEFLY_KEEP_LOOP
+  for (Index first = block_index(); first < tiles; first += warp_threads * step) {
+    const Index own = first + static_cast<unsigned>(thread_index()) % warp_threads * step;
+    TILEFLY_KEEP_LOOP
+    for (unsigned lanes = lanes_where(own < tiles && is_wanted(own)); lanes != 0; lanes &= lanes - 1)
+      visit(first + lowest_bit(lanes) * step);
+  }
 }
 
 }  // namespace tilefly::kernels

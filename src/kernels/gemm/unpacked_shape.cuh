@@ -21,19 +21,21 @@ struct UnpackedShape {
   int rows;
   int columns;
   int depth;  ///< Of a slab.
-  // How the warps share out a slab's product.
+  // How the warps that multiply share out a slab's product.
   int row_warps;
   int column_warps;
   int depth_warps;
   int stages;
-  int partials = 1;  ///< The blocks of a cluster, which share out k.
+  int partials = 1;  ///< Of a split-k. Those of dmma are the blocks of a cluster, and those of bf16x6 the
+                     ///< members of a batch.
+  int resident = 1;  ///< Blocks on a multiprocessor.
   Contiguous a = Contiguous::unknown;
   Contiguous b = Contiguous::unknown;
   Contiguous c = Contiguous::unknown;
-  bool is_selective = false;  ///< Its blocks loop over the tiles of a Selection. Otherwise each has one tile.
+  bool is_selective = false;  ///< It computes only the tiles of a Selection.
 };
 
-TILEFLY_INLINE constexpr int block_threads(const UnpackedShape& shape) {
+TILEFLY_INLINE constexpr int dmma_threads(const UnpackedShape& shape) {
   return shape.row_warps * shape.column_warps * shape.depth_warps * warp_threads;
 }
 
@@ -62,20 +64,18 @@ TILEFLY_INLINE constexpr int ring_bytes(const UnpackedShape& shape, int value_by
           tile_room(shape.columns, shape.depth, shape.b, value_bytes));
 }
 
-/// The method's own bytes follow the ring. At the end, the sums of each warp along the depth overlay both.
-TILEFLY_INLINE constexpr int unpacked_shared_bytes(const UnpackedShape& shape, int value_bytes,
-                                                   int method_bytes) {
-  const int operands = ring_bytes(shape, value_bytes) + method_bytes;
+/// At the end, the sums of each warp along the depth overlay the ring.
+TILEFLY_INLINE constexpr int dmma_shared_bytes(const UnpackedShape& shape, int value_bytes) {
   const int sums =
       shape.depth_warps * tile_room(shape.rows, shape.columns, shape.c, value_bytes) * value_bytes;
-  return operands > sums ? operands : sums;
+  return ring_bytes(shape, value_bytes) > sums ? ring_bytes(shape, value_bytes) : sums;
 }
 
 /// A slab of bf16x6 is this many real numbers deep, and each of them becomes this many pieces.
 inline constexpr int bf16x6_depth = 32;
 inline constexpr int bf16x6_pieces = 3;
 
-/// Each warp has its own rows, and all the columns.
+/// Each warp that multiplies has its own rows, and all the columns.
 TILEFLY_INLINE constexpr UnpackedShape bf16x6_shape(int rows, int columns, int parts, int stages) {
   return {.rows = rows,
           .columns = columns,
@@ -86,17 +86,44 @@ TILEFLY_INLINE constexpr UnpackedShape bf16x6_shape(int rows, int columns, int p
           .stages = stages};
 }
 
-/// It keeps the pieces of two slabs of b.
-TILEFLY_INLINE constexpr int bf16x6_bytes(const UnpackedShape& shape, int parts) {
-  return 2 * bf16x6_pieces * shape.columns * parts * bf16x6_depth * 2;
-}
+/// A block of bf16x6 has a warpgroup that loads, one that splits b, and those that multiply.
+struct Bf16x6Block {
+  static constexpr int loader_registers = 40;
+  static constexpr int splitter_registers = 56;
+  static constexpr int plane_stages = 2;
+  static constexpr int output_columns = 32;     ///< Sums leave in strips of so many real ones.
+  static constexpr int stage_notes_bytes = 32;  ///< Two barriers, and a tag that says what the stage holds.
+
+  TILEFLY_INLINE constexpr Bf16x6Block(const UnpackedShape& shape, int parts)
+      : consumers(shape.rows / warpgroup_lines),
+        threads((2 + consumers) * warpgroup_threads),
+        consumer_registers(((1 << 16) / (shape.resident * threads) / 8 * 8 * (2 + consumers) -
+                            loader_registers - splitter_registers) /
+                           consumers / 8 * 8),
+        planes_offset(ring_bytes(shape, 4 * parts)),
+        outputs_offset(planes_offset +
+                       plane_stages * bf16x6_pieces * shape.columns * parts * bf16x6_depth * 2),
+        notes_offset(outputs_offset +
+                     consumers * tile_room(warpgroup_lines, output_columns / parts, shape.c, 4 * parts) * 4 *
+                         parts),
+        shared_bytes(notes_offset + (shape.stages + plane_stages + consumers) * stage_notes_bytes) {
+    if (consumer_registers > 232) consumer_registers = 232;
+  }
+
+  int consumers;
+  int threads;
+  int consumer_registers;
+  // Shared memory has the ring, two stages of b's pieces, each consumer's outputs, and the stages' notes.
+  int planes_offset;
+  int outputs_offset;
+  int notes_offset;
+  int shared_bytes;
+};
 
 // The kernels that are built in, for the tiles that `split` and `residue` hand over. They divide those of
 // `split`.
-inline constexpr int selective_resident_blocks = 2;
-
 TILEFLY_INLINE constexpr UnpackedShape selective_bf16x6_shape(int parts) {
-  UnpackedShape shape = bf16x6_shape(128 / parts, 64, parts, 3);
+  UnpackedShape shape = bf16x6_shape(128 / parts, 128 / parts, parts, 4);
   shape.is_selective = true;
   return shape;
 }
@@ -110,6 +137,7 @@ TILEFLY_INLINE constexpr UnpackedShape selective_dmma_shape(int parts) {
           .column_warps = 2,
           .depth_warps = 1,
           .stages = 2 + parts,
+          .resident = 2,
           .is_selective = true};
 }
 

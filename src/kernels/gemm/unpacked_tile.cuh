@@ -8,7 +8,17 @@
 namespace tilefly::kernels {
 
 /// How many of `left` fit in `room`.
-TILEFLY_INLINE int at_most(Int64 left, int room) { return left < room ? static_cast<int>(left) : room; }
+TILEFLY_INLINE constexpr int at_most(Int64 left, int room) {
+  return left < room ? static_cast<int>(left) : room;
+}
+
+TILEFLY_DEVICE_INLINE int warp_index() {
+  return static_cast<int>(static_cast<unsigned>(thread_index()) / warp_threads);
+}
+
+TILEFLY_DEVICE_INLINE int lane_index() {
+  return static_cast<int>(static_cast<unsigned>(thread_index()) % warp_threads);
+}
 
 /// How many lanes take neighbouring places of a run that is `length` long: a power of two, up to `most`.
 TILEFLY_INLINE constexpr int lanes_for(int length, int most) {
@@ -19,40 +29,51 @@ TILEFLY_INLINE constexpr int lanes_for(int length, int most) {
 
 template <class Value, int Lines, int Depth, Contiguous Known>
 class SharedTile {
+  static constexpr int value_bytes = sizeof(Value);
+  static constexpr int line_pitch = pitch_of_lines(Depth) * value_bytes;
+  static constexpr int depth_pitch = pitch_of_depths(Lines, value_bytes) * value_bytes;
+
  public:
-  static constexpr int room = tile_room(Lines, Depth, Known, sizeof(Value));
+  static constexpr int bytes = tile_room(Lines, Depth, Known, sizeof(Value)) * sizeof(Value);
 
   TILEFLY_DEVICE_INLINE explicit SharedTile(const Operand& operand)
       : along_depth_(Known == Contiguous::unknown ? runs_along_depth(operand) : Known == Contiguous::depth) {}
 
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool is_along_depth() const { return along_depth_; }
+
+  /// In bytes.
   [[nodiscard]] TILEFLY_DEVICE_INLINE int offset(int line, int depth) const {
-    return line * (along_depth_ ? line_pitch : 1) + depth * (along_depth_ ? 1 : depth_pitch);
+    return line * (along_depth_ ? line_pitch : value_bytes) +
+           depth * (along_depth_ ? value_bytes : depth_pitch);
   }
 
-  /// An axis of the tile, and how much of it lies within the matrix.
-  struct Axis {
-    Int64 stride;
-    int inside;
+  /// The tile's two axes as they lie in memory, with the strides of the matrix.
+  template <bool AlongDepth>
+  struct Axes {
+    static constexpr bool along_depth = AlongDepth;
+    static constexpr int inner = AlongDepth ? Depth : Lines;
+    static constexpr int outer = AlongDepth ? Lines : Depth;
+    static constexpr int pitch = AlongDepth ? line_pitch : depth_pitch;
+
+    /// A known stride is under 2^28, and so one instruction adds a multiple of it to an address.
+    using Stride = Conditional<Known == Contiguous::unknown, Int64, int>;
+    Stride inner_stride;
+    Stride outer_stride;
   };
 
-  /// Calls visit(inner length, outer length, outer pitch, inner axis, outer axis), the first three as
-  /// Constants.
+  /// Calls visit(Axes).
   template <class Visit>
-  TILEFLY_DEVICE_INLINE void orient(Axis lines, Axis depths, Visit visit) const {
-    if constexpr (Known == Contiguous::lines) lines.stride = 1;
-    if constexpr (Known == Contiguous::depth) depths.stride = 1;
-    if constexpr (Known != Contiguous::lines) {
-      if (along_depth_) visit(Constant<Depth>{}, Constant<Lines>{}, Constant<line_pitch>{}, depths, lines);
-    }
-    if constexpr (Known != Contiguous::depth) {
-      if (!along_depth_) visit(Constant<Lines>{}, Constant<Depth>{}, Constant<depth_pitch>{}, lines, depths);
+  TILEFLY_DEVICE_INLINE void orient(Int64 line_stride, Int64 depth_stride, Visit visit) const {
+    if constexpr (Known == Contiguous::unknown) {
+      along_depth_ ? visit(Axes<true>{depth_stride, line_stride})
+                   : visit(Axes<false>{line_stride, depth_stride});
+    } else {
+      visit(Axes<Known == Contiguous::depth>{
+          1, static_cast<int>(Known == Contiguous::depth ? line_stride : depth_stride)});
     }
   }
 
  private:
-  static constexpr int line_pitch = pitch_of_lines(Depth);
-  static constexpr int depth_pitch = pitch_of_depths(Lines, sizeof(Value));
-
   bool along_depth_;
 };
 
@@ -77,145 +98,166 @@ TILEFLY_DEVICE_INLINE Real flip_sign(Real value, unsigned sign) {
 
 inline constexpr unsigned sign_bit = 1U << 31;
 
-/// Brings `Lines` lines of a or b to shared memory, slab after slab, and reads fragments from there.
+/// The block's first `Threads` threads bring `Lines` lines of a or b to shared memory, slab after slab.
 template <class Value, int Lines, int Depth, Contiguous Known, int Threads>
-class OperandTile {
-  using Shared = SharedTile<Value, Lines, Depth, Known>;
-  using Axis = typename Shared::Axis;
-
+class TileLoader {
  public:
-  using Real = RealOf<Value>;
-  static constexpr int room = Shared::room;
-  static constexpr int fragment_depth = fragment_side / parts_of<Value>;
-
-  TILEFLY_DEVICE_INLINE OperandTile(const Operand& operand, Int64 first_line, Int64 first_depth)
+  TILEFLY_DEVICE_INLINE TileLoader(const Operand& operand, Int64 first_line, Int64 first_depth, int depths)
       : shared_(operand),
-        data_(static_cast<const Value*>(operand.data) +
-              (first_line * operand.line_stride + first_depth * operand.depth_stride)),
-        lines_{operand.line_stride, at_most(operand.lines - first_line, Lines)},
+        line_stride_(operand.line_stride),
         depth_stride_(operand.depth_stride),
-        conjugation_(operand.conjugate ? sign_bit : 0) {}
-
-  /// Starts to copy the next slab, with zeros beyond the matrix's lines and beyond so many `depths`.
-  TILEFLY_DEVICE_INLINE void start_loading(Value* to, int depths) {
-    shared_.orient(lines_, {depth_stride_, depths},
-                   [&]<int Inner, int Outer, int Pitch>(Constant<Inner>, Constant<Outer>, Constant<Pitch>,
-                                                        Axis inner, Axis outer) {
-                     constexpr int wide = widest_copy_bytes / sizeof(Value);
-                     const auto start = reinterpret_cast<Uint64>(data_);
-                     if (wide > 1 && inner.stride == 1 && start % widest_copy_bytes == 0 &&
-                         (outer.stride | inner.inside) % wide == 0) {
-                       copy<Inner, Outer, Pitch, wide, widest_copy_bytes>(to, {1, inner.inside}, outer);
-                     } else if (parts_of<Value> == 1 || start % sizeof(Value) == 0) {
-                       copy<Inner, Outer, Pitch, 1, sizeof(Value)>(to, inner, outer);
-                     } else {
-                       copy<Inner, Outer, Pitch, 1, sizeof(Real)>(to, inner, outer);
-                     }
-                   });
-    data_ += Depth * depth_stride_;
+        from_(static_cast<const Value*>(operand.data) +
+              (first_line * line_stride_ + first_depth * depth_stride_)),
+        lines_left_(at_most(operand.lines - first_line, Lines)) {
+    const auto start = reinterpret_cast<Uint64>(from_);
+    if (parts_of<Value> == 2 && start % sizeof(Value) != 0) width_ = Width::part;
+    shared_.orient(line_stride_, depth_stride_, [&](auto axes) {
+      const int length = axes.along_depth ? depths : lines_left_;
+      if (wide > 1 && axes.inner_stride == 1 && start % widest_bytes == 0 &&
+          (axes.outer_stride | length) % wide == 0)
+        width_ = Width::widest;
+    });
+    const unsigned thread = thread_index();
+    with_copies([&]<class Axes, int Count, int Bytes>(Axes axes, Constant<Count>, Constant<Bytes>) {
+      const int inner = static_cast<int>(thread % lanes<Axes, Count>) * Count;
+      const int outer = static_cast<int>(thread / lanes<Axes, Count>);
+      from_ += Int64{outer} * axes.outer_stride + inner * axes.inner_stride;
+      to_ = outer * axes.pitch + inner * static_cast<int>(sizeof(Value));
+      lines_left_ -= axes.along_depth ? outer : inner;
+      own_depth_ = axes.along_depth ? inner : outer;
+    });
   }
 
-  /// The thread's part of the fragment that starts at `line`, and is number `step` along the slab's depth.
-  [[nodiscard]] TILEFLY_DEVICE_INLINE DepthPair<Real> read(const Value* slab, int line, int step) const {
-    const int lane = thread_index() % warp_threads;
-    const Value* const at =
-        slab + shared_.offset(lane / 4, lane % 4) + shared_.offset(line, step * fragment_depth);
+  /// Starts to copy the next slab, with zeros beyond the matrix's lines and beyond so many `depths`.
+  TILEFLY_DEVICE_INLINE void start_loading(char* slab, int depths) {
+    with_copies([&]<class Axes, int Count, int Bytes>(Axes axes, Constant<Count>, Constant<Bytes>) {
+      constexpr int inner_step = lanes<Axes, Count> * Count;
+      constexpr int outer_step = Threads / lanes<Axes, Count>;
+      const int inner_left = axes.along_depth ? depths - own_depth_ : lines_left_;
+      const int outer_left = axes.along_depth ? lines_left_ : depths - own_depth_;
+      const unsigned thread = thread_index();
+      TILEFLY_UNROLL
+      for (int far = 0; far < Axes::outer; far += outer_step) {
+        if (far + outer_step > Axes::outer && thread >= (Axes::outer - far) * lanes<Axes, Count>) break;
+        const char* const from = reinterpret_cast<const char*>(from_) +
+                                 Int64{axes.outer_stride} * (far * static_cast<int>(sizeof(Value)));
+        TILEFLY_UNROLL
+        for (int near = 0; near < Axes::inner; near += inner_step) {
+          if (near + inner_step > Axes::inner && thread % lanes<Axes, Count> >= (Axes::inner - near) / Count)
+            break;
+          constexpr int value_bytes = sizeof(Value);
+          TILEFLY_UNROLL
+          for (int byte = 0; byte < Count * value_bytes; byte += Bytes) {
+            start_copy_or_zero<Bytes>(slab + to_ + (far * axes.pitch + near * value_bytes + byte),
+                                      from + (near * value_bytes * axes.inner_stride + byte),
+                                      far < outer_left && near < inner_left);
+          }
+        }
+      }
+    });
+    from_ += Depth * depth_stride_;
+  }
+
+ private:
+  enum class Width { value, widest, part };
+
+  static constexpr int widest_bytes = 16;
+  static constexpr int wide = widest_bytes / sizeof(Value);
+
+  /// So many neighbouring threads take a cache line.
+  template <class Axes, int Count>
+  static constexpr unsigned lanes = lanes_for(Axes::inner / Count, 128 / (Count * sizeof(Value)));
+
+  /// Calls visit(axes, how many neighbours a thread takes at a time, the bytes of a copy).
+  template <class Visit>
+  TILEFLY_DEVICE_INLINE void with_copies(Visit visit) const {
+    shared_.orient(line_stride_, depth_stride_, [&](auto axes) {
+      if (wide > 1 && width_ == Width::widest) {
+        axes.inner_stride = 1;
+        visit(axes, Constant<wide>{}, Constant<widest_bytes>{});
+      } else if (parts_of<Value> == 1 || width_ == Width::value) {
+        visit(axes, Constant<1>{}, Constant<sizeof(Value)>{});
+      } else {
+        visit(axes, Constant<1>{}, Constant<sizeof(RealOf<Value>)>{});
+      }
+    });
+  }
+
+  SharedTile<Value, Lines, Depth, Known> shared_;
+  Int64 line_stride_;
+  Int64 depth_stride_;
+  // The next four are the thread's own.
+  const Value* from_;
+  int lines_left_;
+  int own_depth_ = 0;
+  int to_ = 0;
+  Width width_ = Width::value;
+};
+
+/// A warp reads fragments of a or b from shared memory.
+template <class Value, int Lines, int Depth, Contiguous Known>
+class FragmentReader {
+ public:
+  using Real = RealOf<Value>;
+
+  /// Lines and steps count from the first ones given here. A step is a fragment's depth.
+  TILEFLY_DEVICE_INLINE FragmentReader(const Operand& operand, int first_line, int first_step)
+      : shared_(operand),
+        conjugation_(operand.conjugate ? sign_bit : 0),
+        own_(shared_.offset(first_line + lane_index() / 4, first_step * step_depth + lane_index() % 4)) {}
+
+  [[nodiscard]] TILEFLY_DEVICE_INLINE DepthPair<Real> read(int tile_offset, int line, int step) const {
+    const char* const at = shared_memory() + (tile_offset + own_) + shared_.offset(line, step * step_depth);
     if constexpr (parts_of<Value> == 2) {
       const Value value = reinterpret_cast<const Vector<Value, 1>*>(at)->values[0];
       return {value.re, flip_sign(value.im, conjugation_)};
     } else {
-      return {at[0], at[shared_.offset(0, 4)]};
+      return {*reinterpret_cast<const Real*>(at), *reinterpret_cast<const Real*>(at + shared_.offset(0, 4))};
     }
   }
 
  private:
-  static constexpr int widest_copy_bytes = 16;
-  static constexpr int cache_line_bytes = 128;
+  static constexpr int step_depth = fragment_side / parts_of<Value>;
 
-  /// A thread takes `Count` neighbours at a time, in copies of `Bytes`.
-  template <int Inner, int Outer, int Pitch, int Count, int Bytes>
-  TILEFLY_DEVICE_INLINE void copy(Value* to, Axis inner, Axis outer) const {
-    constexpr int run_bytes = Count * sizeof(Value);
-    constexpr int lanes = lanes_for(Inner / Count, cache_line_bytes / run_bytes);
-    constexpr int inner_step = lanes * Count;
-    constexpr int outer_step = Threads / lanes;
-    const unsigned thread = fresh_thread_index(Threads);
-    const int own_inner = static_cast<int>(thread % lanes) * Count;
-    const int own_outer = static_cast<int>(thread / lanes);
-    const Value* from = data_ + (own_outer * outer.stride + own_inner * inner.stride);
-    to += own_outer * Pitch + own_inner;
-    TILEFLY_UNROLL
-    for (int far = 0; far < Outer; far += outer_step, from += outer_step * outer.stride) {
-      TILEFLY_UNROLL
-      for (int near = 0; near < Inner; near += inner_step) {
-        if ((far + outer_step > Outer && own_outer >= Outer - far) ||
-            (near + inner_step > Inner && own_inner >= Inner - near))
-          continue;
-        const bool exists = far < outer.inside - own_outer && near < inner.inside - own_inner;
-        TILEFLY_UNROLL
-        for (int byte = 0; byte < run_bytes; byte += Bytes) {
-          start_copy_or_zero<Bytes>(reinterpret_cast<char*>(to + far * Pitch + near) + byte,
-                                    reinterpret_cast<const char*>(from + near * inner.stride) + byte, exists);
-        }
-      }
-    }
-  }
-
-  Shared shared_;
-  const Value* data_;
-  Axis lines_;
-  Int64 depth_stride_;
+  SharedTile<Value, Lines, Depth, Known> shared_;
   unsigned conjugation_;
+  int own_;
 };
 
-/// The stages of a block's a and b, for its share of k.
+/// The ring starts at the block's shared memory. A stage has a slab of a and then one of b, and is known by
+/// its offset.
 template <class Value, UnpackedShape Shape>
-class SlabRing {
-  static constexpr int depth = Shape.depth;
-  static constexpr int stages = Shape.stages;
+struct Stages {
+  using ReaderA = FragmentReader<Value, Shape.rows, Shape.depth, Shape.a>;
+  using ReaderB = FragmentReader<Value, Shape.columns, Shape.depth, Shape.b>;
+  static constexpr int b_offset = SharedTile<Value, Shape.rows, Shape.depth, Shape.a>::bytes;
+  static constexpr int bytes = b_offset + SharedTile<Value, Shape.columns, Shape.depth, Shape.b>::bytes;
+};
 
+/// Loads the slabs of one tile of c, for so many `depths` from the first.
+template <class Value, UnpackedShape Shape, int Threads>
+class SlabLoader {
  public:
-  using A = OperandTile<Value, Shape.rows, depth, Shape.a, block_threads(Shape)>;
-  using B = OperandTile<Value, Shape.columns, depth, Shape.b, block_threads(Shape)>;
-  using Pair = DepthPair<RealOf<Value>>;
+  TILEFLY_DEVICE_INLINE SlabLoader(const Product& product, Corner corner, Int64 first_depth, int depths)
+      : a_(product.a, corner.row, first_depth, depths),
+        b_(product.b, corner.column, first_depth, depths),
+        left_(depths) {}
 
-  /// `depths` is under 2^31.
-  TILEFLY_DEVICE_INLINE SlabRing(const Product& product, Corner corner, Int64 first_depth, int depths)
-      : a_(product.a, corner.row, first_depth),
-        b_(product.b, corner.column, first_depth),
-        left_(depths),
-        slabs_((depths + depth - 1) / depth) {}
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool has_more() const { return left_ > 0; }
 
-  [[nodiscard]] TILEFLY_DEVICE_INLINE int slabs() const { return slabs_; }
-
-  /// Starts to copy the next slab, if there is one, over the one that is `stages` before it.
-  TILEFLY_DEVICE_INLINE void start_loading(int slab) {
-    if (left_ > 0) {
-      const int depths = left_ < depth ? left_ : depth;
-      a_.start_loading(stage_of(slab), depths);
-      b_.start_loading(stage_of(slab) + A::room, depths);
-    }
-    commit_copies();
+  TILEFLY_DEVICE_INLINE void start_loading(int stage) {
+    const int depths = left_ < depth ? left_ : depth;
+    a_.start_loading(shared_memory() + stage, depths);
+    b_.start_loading(shared_memory() + stage + Stages<Value, Shape>::b_offset, depths);
     left_ -= depth;
   }
 
-  [[nodiscard]] TILEFLY_DEVICE_INLINE Pair read_a(int slab, int row, int step) const {
-    return a_.read(stage_of(slab), row, step);
-  }
-  [[nodiscard]] TILEFLY_DEVICE_INLINE Pair read_b(int slab, int column, int step) const {
-    return b_.read(stage_of(slab) + A::room, column, step);
-  }
-
  private:
-  TILEFLY_DEVICE_INLINE static Value* stage_of(int slab) {
-    return reinterpret_cast<Value*>(shared_memory()) +
-           static_cast<unsigned>(slab) % stages * (A::room + B::room);
-  }
+  static constexpr int depth = Shape.depth;
 
-  A a_;
-  B b_;
+  TileLoader<Value, Shape.rows, depth, Shape.a, Threads> a_;
+  TileLoader<Value, Shape.columns, depth, Shape.b, Threads> b_;
   int left_;
-  int slabs_;
 };
 
 }  // namespace tilefly::kernels

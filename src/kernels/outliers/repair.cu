@@ -7,13 +7,6 @@
 
 namespace tilefly::kernels::outliers {
 
-/// The kernel may start while the one before it in the stream ends: see gpu::Kernel::launch_early.
-TILEFLY_DEVICE_INLINE void wait_for_predecessor() {
-#if defined(__CUDACC__) && __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
-
 template <class Real>
 TILEFLY_DEVICE_INLINE Bands<Real> flagged_bands(const Uint64* words, Uint64 tag) {
   Bands<Real> bands{};

@@ -112,6 +112,20 @@ kernels::Product with_bare_sums(kernels::Product product, void* sums) {
   return product;
 }
 
+kernels::PlainArguments with_partial_sums(const kernels::Product& product, std::int64_t depth, void* sums) {
+  const std::int64_t partials = divide_up(product.depth, depth);
+  kernels::PlainArguments arguments{.product = with_bare_sums(product, sums),
+                                    .batch = {{.length = partials,
+                                               .a_stride = depth * product.a.depth_stride,
+                                               .b_stride = depth * product.b.depth_stride,
+                                               .c_stride = product.a.lines * product.b.lines}},
+                                    .members = partials,
+                                    .missing_depth = partials * depth - product.depth,
+                                    .selection = {}};
+  arguments.product.depth = depth;
+  return arguments;
+}
+
 double update_seconds(const gpu::Device& device, double sum_bytes) {
   // It reads the sums, and may read c as well as write it.
   return launch_seconds + memory_seconds(device, 3 * sum_bytes);

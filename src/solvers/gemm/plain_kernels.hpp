@@ -35,6 +35,9 @@ UpdateLaunch update_launch(const gpu::Device& device, GemmProblem problem);
 /// The product that leaves its bare sums at `sums`, laid out for that step.
 kernels::Product with_bare_sums(kernels::Product product, void* sums);
 
+/// The same under split-k, as a batch of products that are `depth` deep, but for the last.
+kernels::PlainArguments with_partial_sums(const kernels::Product& product, std::int64_t depth, void* sums);
+
 /// The time of that step.
 double update_seconds(const gpu::Device& device, double sum_bytes);
 

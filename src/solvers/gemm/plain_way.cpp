@@ -15,8 +15,7 @@ SelectedLaunch plain_way_launch(const gpu::Device& device, const GemmProblem& pr
   if (is_single && !has_bf16x6 && profile.dmma_rate == 0) return plain_tiles_launch(device, problem);
   const unpacked::Design design{
       .method = has_bf16x6 ? unpacked::Method::bf16x6 : unpacked::Method::dmma,
-      .shape = has_bf16x6 ? kernels::selective_bf16x6_shape(parts) : kernels::selective_dmma_shape(parts),
-      .resident = kernels::selective_resident_blocks};
+      .shape = has_bf16x6 ? kernels::selective_bf16x6_shape(parts) : kernels::selective_dmma_shape(parts)};
   const ProductKernel kernel = unpacked::kernel_of(design, problem, device);
   return [=, resident = kernel.resident_blocks()](const kernels::PlainArguments& arguments, const Run& run) {
     const std::int64_t tiles =

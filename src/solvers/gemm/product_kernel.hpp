@@ -11,7 +11,8 @@
 
 namespace tilefly {
 
-/// A kernel whose body is `function(arguments, epilogue)`.
+/// A kernel whose body is `function(arguments, epilogue)`. It is launched early, and so must wait for its
+/// predecessor.
 struct ProductCode {
   // Where it is built in without an epilogue, if it is.
   std::string_view file{};
@@ -34,8 +35,8 @@ class ProductKernel {
 
   template <class Arguments>
   void launch(std::int64_t blocks, const Arguments& arguments, const Run& run) const {
-    if (is_plain_) return kernel_.launch(blocks, arguments, run.stream);
-    kernel_.launch(blocks, kernels::WithBindings<Arguments>{arguments, bindings_of(run)}, run.stream);
+    if (is_plain_) return kernel_.launch_early(blocks, arguments, run.stream);
+    kernel_.launch_early(blocks, kernels::WithBindings<Arguments>{arguments, bindings_of(run)}, run.stream);
   }
 
   [[nodiscard]] int resident_blocks() const { return kernel_.resident_blocks(); }

@@ -46,7 +46,7 @@ double estimate(const SplitTiling& tiling, const Form& form, const gpu::Device& 
   const auto waves = static_cast<double>(divide_up(tiling.tiles(launched), properties.multiprocessors));
   const auto partial_bytes = static_cast<double>(tiling.partial_bytes());
   return static_cast<double>(tiling.parts().count()) *
-         (2.6 * launch_seconds + 2 * one_pass / form.pack_efficiency + std::max(waves * each_tile, one_pass) +
+         (2.3 * launch_seconds + 2 * one_pass / form.pack_efficiency + std::max(waves * each_tile, one_pass) +
           (partial_bytes > 0 ? update_seconds(device, partial_bytes) : 0));
 }
 
@@ -110,7 +110,7 @@ Plan build(const SplitTiling& tiling, const Form& form, const gpu::Device& devic
       kernels::SplitArguments arguments = tiling.arguments(product, part, run.workspace);
       arguments.pack_cluster_blocks = packing.cluster_blocks;
       if (partials == 1 || !has_zero_alpha(product)) {
-        pack.launch(
+        pack.launch_early(
             tiling.panels(launched) * (kernels::panel_lines / kernels::pack_lines) * packing.cluster_blocks,
             arguments, run.stream);
         multiply.launch(form.blocks(tiling.tiles(launched), resident), arguments, run);

@@ -139,13 +139,13 @@ kernels::SplitArguments SplitTiling::arguments(const kernels::Product& product, 
       .handed_over = reinterpret_cast<unsigned*>(records + panels(launched) * panel_lines),
       .steps = static_cast<int>(divide_up(launched.depth, step_depth)),
       .pack_cluster_blocks = 1,
-      .missing_depth = partials(part) * launched.depth - part.depth};
+      .missing_depth = 0};
   if (partials(part) > 1) {
-    arguments.product = with_bare_sums(product, workspace + packed_bytes());
-    arguments.product.depth = launched.depth;
-    arguments.batch.a_stride = launched.depth * product.a.depth_stride;
-    arguments.batch.b_stride = launched.depth * product.b.depth_stride;
-    arguments.batch.c_stride = part.rows * part.columns;
+    const kernels::PlainArguments split =
+        with_partial_sums(product, launched.depth, workspace + packed_bytes());
+    arguments.product = split.product;
+    arguments.batch = split.batch[0];
+    arguments.missing_depth = split.missing_depth;
   }
   arguments.batch.length = launched.members;
   return arguments;

@@ -101,10 +101,10 @@ class Launches {
     residue::Constants arguments = residue::constants_for(type_);
     ResidueArguments& whole = arguments.pack.whole;
     tiling_.place(whole, product, part.members, 0, run.workspace);
-    summarize_.launch(divide_up(part.rows, kernels::summary_lines) * members_of(whole, whole.a) +
-                          divide_up(part.columns, kernels::summary_lines) * members_of(whole, whole.b),
-                      whole, run.stream);
-    decide_.launch(1, whole, run.stream);
+    summarize_.launch_early(divide_up(part.rows, kernels::summary_lines) * members_of(whole, whole.a) +
+                                divide_up(part.columns, kernels::summary_lines) * members_of(whole, whole.b),
+                            whole, run.stream);
+    decide_.launch_early(1, whole, run.stream);
     for (const ResidueStage stage : {ResidueStage::magnitudes, ResidueStage::residues}) {
       whole.stage = stage;
       for (std::int64_t column = 0; column < part.columns; column += tiling_.strip_columns()) {
@@ -129,12 +129,12 @@ class Launches {
     };
     arguments.pack.a_blocks =
         whole.first_column == 0 ? static_cast<unsigned>(squares(whole.a, ResidueLayout::A::lines)) : 0;
-    pack_.launch(arguments.pack.a_blocks + squares(whole.b, ResidueLayout::B::lines), arguments.pack,
-                 run.stream);
+    pack_.launch_early(arguments.pack.a_blocks + squares(whole.b, ResidueLayout::B::lines), arguments.pack,
+                       run.stream);
     const std::int64_t tiles = whole.batch.length * whole.a.panel_count * whole.b.panel_count;
     const bool has_residues = whole.stage == ResidueStage::residues;
-    multiply_.launch(form_.blocks(tiles * (has_residues ? residue::usual_planes(type_) : 1), resident_),
-                     whole, run.stream);
+    multiply_.launch_early(form_.blocks(tiles * (has_residues ? residue::usual_planes(type_) : 1), resident_),
+                           whole, run.stream);
     if (!has_residues) return;
     arguments.rebuild.whole = whole;
     rebuild_.launch(tiles * (kernels::residue_tile_words / kernels::rebuild_threads), arguments.rebuild, run);

@@ -15,14 +15,13 @@ enum class Method : std::uint8_t { dmma, bf16x6 };
 struct Design {
   Method method;
   kernels::UnpackedShape shape;
-  int resident = 1;         ///< Blocks on a multiprocessor.
   bool is_flipped = false;  ///< Whether it computes the transpose, to give the tile's rows to b.
   double seconds = 0;
 };
 
 std::int64_t tile_count(const kernels::UnpackedShape& shape, std::int64_t rows, std::int64_t columns);
 
-std::size_t shared_bytes_of(const Design& design, DType type);
+gpu::BlockShape block_of(const Design& design, DType type);
 
 std::string variant_of(const Design& design);
 

@@ -20,9 +20,10 @@ int registers_of(const Design& design, DType type) {
 
 int resident_blocks(const Design& design, DType type, const gpu::DeviceProperties& gpu) {
   constexpr std::size_t reserved_bytes = 1024;
-  const std::size_t bytes = shared_bytes_of(design, type);
+  const std::size_t bytes = block_of(design, type).shared_bytes;
   if (bytes > gpu.shared_bytes_per_block) return 0;
-  const int threads = kernels::block_threads(design.shape);
+  if (design.method == Method::bf16x6) return 1;
+  const int threads = block_of(design, type).threads;
   const auto registers = static_cast<int>(round_up(registers_of(design, type), 8));
   return std::min({static_cast<int>(gpu.shared_bytes_per_multiprocessor / (bytes + reserved_bytes)),
                    gpu.threads_per_multiprocessor / threads,
@@ -41,7 +42,7 @@ double estimate(const Design& design, const GemmProblem& problem, const gpu::Dev
           (design.method == Method::dmma ? 220 : 480) +
       (shape.rows + shape.columns) * shape.depth * static_cast<double>(size_of(problem.input_type)) / 100;
   const double cycles =
-      std::max(each * (slabs + 1) * slab, std::ceil(each / design.resident) * (2500 + slabs * 300));
+      std::max(each * (slabs + 1) * slab, std::ceil(each / shape.resident) * (2500 + slabs * 300));
   return launch_seconds +
          smooth_maximum({cycles / gpu.clock_hertz, memory_seconds(device, traffic_of(problem))});
 }

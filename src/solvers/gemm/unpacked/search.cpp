@@ -55,7 +55,7 @@ std::vector<UnpackedShape> tiles_for(Method method, const GemmProblem& problem) 
     }
     return shapes;
   }
-  for (const int rows : {64, 128, 192, 256}) {
+  for (const int rows : {64, 128}) {
     if (rows - kernels::warpgroup_lines >= problem.m) break;
     int last = 0;
     for (const int widest : {128, 96, 64, 48, 32}) {
@@ -82,14 +82,18 @@ void add_designs(Design design, const GemmProblem& problem, const gpu::Device& d
   const std::int64_t slabs = divide_up(problem.k, shape.depth);
   for (const int partials : {1, 2, 3, 4, 6, machine::portable_cluster_blocks}) {
     // Split-k is for too few tiles.
-    if (partials > 1 && (!gpu.has_clusters || partials > slabs || tiles * partials > 6 * gpu.multiprocessors))
+    if (partials > 1 &&
+        ((design.method == Method::bf16x6 && (batch_count(problem) > 1 || has_tables(problem))) ||
+         !gpu.has_clusters || partials > slabs || tiles * partials > 6 * gpu.multiprocessors))
       break;
     shape.partials = partials;
+    if (partials > 1 && design.method == Method::bf16x6) shape.c = Contiguous::lines;
     for (const int stages : {2, 3, 4, 6}) {
       if (stages > 2 && stages - 1 > divide_up(slabs, partials) + (stages == 6 ? 1 : 0)) break;
       shape.stages = stages;
-      design.resident = resident_blocks(design, problem.input_type, gpu);
-      if (design.resident == 0) break;
+      shape.resident = 1;
+      shape.resident = resident_blocks(design, problem.input_type, gpu);
+      if (shape.resident == 0) break;
       design.seconds = estimate(design, problem, device);
       designs.push_back(design);
     }

@@ -1,5 +1,6 @@
 // Products on tensor cores that read a and b where they lie, with a kernel that is compiled for its tile:
 // kernels/gemm/unpacked_shape.cuh has the idea, and docs/accuracy.md the contract.
+#include "base/checked.hpp"
 #include "solvers/gemm/parts.hpp"
 #include "solvers/gemm/plain_kernels.hpp"
 #include "solvers/gemm/unpacked/search.hpp"
@@ -14,15 +15,36 @@ using unpacked::Method;
 /// From here on, bf16x6's bound of (24 + k / 16) u is inside the usual k u.
 constexpr std::int64_t bf16x6_least_depth = 32;
 
+/// dmma adds its partial sums within a cluster.
+std::size_t workspace_bytes_of(const GemmProblem& problem, const Design& design) {
+  const bool has_partials = design.method == Method::bf16x6 && design.shape.partials > 1;
+  return has_partials ? static_cast<std::size_t>(problem.m * problem.n * design.shape.partials) *
+                            size_of(problem.input_type)
+                      : 0;
+}
+
 Plan build(const ArrangedProduct& problem, const Design& design, const gpu::Device& device) {
-  const std::int64_t blocks =
+  const std::size_t workspace_bytes = workspace_bytes_of(problem, design);
+  const ProductKernel kernel = unpacked::kernel_of(
+      design, workspace_bytes == 0 ? GemmProblem(problem) : storing_plainly(problem), device);
+  std::int64_t blocks =
       unpacked::tile_count(design.shape, problem.m, problem.n) * batch_count(problem) * design.shape.partials;
-  return {.run = [=, kernel = unpacked::kernel_of(design, problem, device),
-                  batch = batch_arguments(problem)](const Run& run) {
-    kernels::PlainArguments arguments = batch;
-    arguments.product = product_of(problem, run);
-    kernel.launch(blocks, arguments, run);
-  }};
+  if (design.method == Method::bf16x6) blocks = std::min<std::int64_t>(blocks, kernel.resident_blocks());
+  if (workspace_bytes == 0) {
+    return {.run = [=, batch = batch_arguments(problem)](const Run& run) {
+      kernels::PlainArguments arguments = batch;
+      arguments.product = product_of(problem, run);
+      kernel.launch(blocks, arguments, run);
+    }};
+  }
+  const std::int64_t depth = round_up(divide_up(problem.k, design.shape.partials), design.shape.depth);
+  const auto run_both = [=, update = update_launch(device, problem)](const Run& run) {
+    const kernels::Product product = product_of(problem, run);
+    const kernels::PlainArguments arguments = with_partial_sums(product, depth, run.workspace);
+    if (!has_zero_alpha(product)) kernel.launch(blocks, arguments, run);
+    update(product, run.workspace, static_cast<int>(arguments.members), run);
+  };
+  return {.run = run_both, .workspace_bytes = workspace_bytes};
 }
 
 Offer offer(const GemmProblem& given, const Target& target, Method method) {
@@ -33,6 +55,7 @@ Offer offer(const GemmProblem& given, const Target& target, Method method) {
   for (const Design& design : unpacked::best_designs(method, problem, target)) {
     offer.candidates.push_back({.variant = unpacked::variant_of(design),
                                 .seconds = design.seconds,
+                                .workspace_bytes = workspace_bytes_of(problem, design),
                                 .build =
                                     [=, device = target.device] {
                                       return build(design.is_flipped ? flipped(problem) : problem, design,

@@ -1,0 +1,59 @@
+// A single-precision value as three bf16 pieces that add up to it exactly. bf16 has the same range, so
+// nothing needs scaling. Only Inf, NaN and values under about 2^-110 do not split.
+#pragma once
+
+#include "kernels/gemm/packed_words.cuh"
+#include "kernels/gemm/unpacked_tile.cuh"
+
+namespace tilefly::kernels {
+
+/// Tiny values seldom come alone. After a slab that does not split, the next ones are multiplied by this,
+/// which makes any tiny value split, until another does not.
+inline constexpr float tiny_lift = 0x1p16F;
+
+/// Splits the values of a slab, and notes whether all of them could be.
+class Splitter {
+ public:
+  using Pair = DepthPair<float>;
+
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool is_lifted() const { return is_lifted_; }
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool has_failed() const { return (remainders_ & low_half) != 0; }
+
+  /// `failed` is whether any of the threads that share the slab's scale has.
+  TILEFLY_DEVICE_INLINE void end_slab(bool failed) {
+    is_lifted_ = is_lifted_ != failed;
+    remainders_ = 0;
+  }
+
+  /// Each word of pieces has a pair's first value in its low half.
+  template <int Count>
+  TILEFLY_DEVICE_INLINE void split(Pair (&pairs)[Count], unsigned (&pieces)[Count][bf16x6_pieces]) {
+    if (is_lifted_) {
+      TILEFLY_UNROLL
+      for (Pair& pair : pairs) pair = {pair.first * tiny_lift, pair.second * tiny_lift};
+    }
+    TILEFLY_UNROLL
+    for (int index = 0; index < Count; ++index) {
+      Pair rest = pairs[index];
+      TILEFLY_UNROLL
+      for (int piece = 0; piece < bf16x6_pieces - 1; ++piece) {
+        const unsigned word = pieces[index][piece] = to_bfloats(rest.first, rest.second);
+        rest = {rest.first - same_bits<float>(word << 16), rest.second - same_bits<float>(word & ~low_half)};
+      }
+      // What is left is a bf16, unless the value does not split. Of Inf or NaN it is a NaN whose low bits are
+      // set.
+      const unsigned first = bits_of_result(rest.first);
+      const unsigned second = bits_of_result(rest.second);
+      pieces[index][bf16x6_pieces - 1] = pick_bytes(first, second, 0x7632);
+      remainders_ |= first | second;
+    }
+  }
+
+ private:
+  static constexpr unsigned low_half = 0xffff;
+
+  unsigned remainders_ = 0;
+  bool is_lifted_ = false;
+};
+
+}  // namespace tilefly::kernels

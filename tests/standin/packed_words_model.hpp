@@ -25,6 +25,16 @@ inline void from_halves(unsigned halves, float& first, float& second) {
   second = widen(Float16{static_cast<unsigned short>(halves >> 16)});
 }
 
+inline unsigned larger_bfloats(unsigned left, unsigned right) {
+  const auto larger = [&](int shift) {
+    const auto magnitude = [&](unsigned word) {
+      return __builtin_fabsf(widen(BFloat16{static_cast<unsigned short>(word >> shift)}));
+    };
+    return __builtin_fmaxf(magnitude(left), magnitude(right));
+  };
+  return to_bfloats(larger(0), larger(16)) | ((left ^ right) & 0x80008000);
+}
+
 inline unsigned bits_of_result(float value) {
   return __builtin_isnan(value) != 0 ? float_magnitude_mask : same_bits<unsigned>(value);
 }

@@ -121,7 +121,7 @@ inline constexpr int tensor_depth = 16;
       }
       scales[index] =
           largest > 0x1p300
-              ? 1
+              ? 0x1p300
               : __builtin_bit_cast(double, __builtin_bit_cast(unsigned long long, largest) >> 52 << 52);
       const double inverse = 1 / scales[index];
       for (int depth = 0; depth <= tensor_depth; ++depth)

@@ -16,13 +16,23 @@ class Splitter {
  public:
   using Pair = DepthPair<float>;
 
-  [[nodiscard]] TILEFLY_DEVICE_INLINE bool is_lifted() const { return is_lifted_; }
-  [[nodiscard]] TILEFLY_DEVICE_INLINE bool has_failed() const { return (remainders_ & low_half) != 0; }
+  /// What undoes the lifting of the pieces.
+  [[nodiscard]] TILEFLY_DEVICE_INLINE float factor() const { return is_lifted_ ? 1 / tiny_lift : 1; }
+
+  /// Lifted, only a value that rounds to Inf fails. The pieces of a NaN are NaN, which is right.
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool has_failed() const {
+    return is_lifted_ ? largest() == same_bits<float>(float_infinity_bits) : (remainders_ & low_half) != 0;
+  }
+
+  /// Whether products of the pieces might overflow. They may then do so where the true ones do not, or with
+  /// the sign of a lesser piece.
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool is_large() const { return largest() >= 0x1p60F; }
 
   /// `failed` is whether any of the threads that share the slab's scale has.
   TILEFLY_DEVICE_INLINE void end_slab(bool failed) {
     is_lifted_ = is_lifted_ != failed;
     remainders_ = 0;
+    largest_ = 0;
   }
 
   /// Each word of pieces has a pair's first value in its low half.
@@ -46,13 +56,19 @@ class Splitter {
       const unsigned second = bits_of_result(rest.second);
       pieces[index][bf16x6_pieces - 1] = pick_bytes(first, second, 0x7632);
       remainders_ |= first | second;
+      largest_ = larger_bfloats(largest_, pieces[index][0]);
     }
   }
 
  private:
   static constexpr unsigned low_half = 0xffff;
 
+  [[nodiscard]] TILEFLY_DEVICE_INLINE float largest() const {
+    return fmaxf(fabsf(same_bits<float>(largest_ << 16)), fabsf(same_bits<float>(largest_ & ~low_half)));
+  }
+
   unsigned remainders_ = 0;
+  unsigned largest_ = 0;  ///< Of the first pieces, in each half.
   bool is_lifted_ = false;
 };
 

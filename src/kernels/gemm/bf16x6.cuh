@@ -36,8 +36,10 @@ class Bf16x6 {
   /// kernel.
   using SlabTag = OutputPlace;
 
-  /// What undoes the lifting of b's pieces, or 0 if it did not split.
-  using PlaneTag = float;
+  struct PlaneTag {
+    float factor;    ///< The splitter's, or 0 if it failed.
+    int is_unusual;  ///< Whether it failed, or b is large.
+  };
 
  public:
   template <class Epilogue>
@@ -141,9 +143,11 @@ class Bf16x6 {
       }
       slabs.release();
       fence_shared_for_wgmma();
-      const bool failed = any_of_threads<warpgroup_threads>(1, splitter.has_failed());
+      const bool is_unusual =
+          any_of_threads<warpgroup_threads>(1, splitter.has_failed() || splitter.is_large());
+      const bool failed = is_unusual && any_of_threads<warpgroup_threads>(1, splitter.has_failed());
       if (thread_index() % warpgroup_threads == 0) {
-        planes.template tag<PlaneTag>() = failed ? 0 : (splitter.is_lifted() ? 1 / tiny_lift : 1);
+        planes.template tag<PlaneTag>() = {failed ? 0 : splitter.factor(), is_unusual ? 1 : 0};
         arrive_at(planes.full());
       }
       splitter.end_slab(failed);
@@ -162,22 +166,23 @@ class Bf16x6 {
       Pieces pieces;
       split_a(a, stage, splitter, pieces);
       const bool a_failed = lanes_where(splitter.has_failed()) != 0;
-      float factor = splitter.is_lifted() ? 1 / tiny_lift : 1;
+      const bool a_is_large = splitter.is_large();
+      float factor = splitter.factor();
       splitter.end_slab(a_failed);
       planes.wait_until_full();
-      factor *= planes.template tag<PlaneTag>();
+      const PlaneTag b_tag = planes.template tag<PlaneTag>();
+      factor *= b_tag.factor;
       const bool multiplies = lanes_where(factor != 0) != 0;
-      const bool keeps_slab = lanes_where(a_failed || factor != 1) != 0;
+      const bool keeps_slab = lanes_where(a_failed || a_is_large || b_tag.is_unusual != 0) != 0;
       if (!keeps_slab) slabs.release();
       Accumulator slab_sums;
-      TAKE if (multiplies) start_products(slab_sums, pieces, planes_of(planes));
-      PASS wgmma_wait<0>();
+      if (multiplies) start_products(slab_sums, pieces, planes_of(planes));
+      wgmma_wait<0>();
       fence_registers<Planes::lines / 2>(slab_sums);
       planes.release();
       if (keeps_slab) {
-        // Each warp has its own rows, so one whose a has failed only drops its sums. Lifted values may
-        // overflow where the true ones do not.
-        if (!multiplies || a_failed || !are_finite(slab_sums)) {
+        // Each warp has its own rows, so one whose a has failed only drops its sums.
+        if (!multiplies || a_failed || has_infinity(slab_sums)) {
           multiply_in_double(a, typename Ring::ReaderB(product.b, 0, 0), stage, slab_sums);
           factor = 1;
         }
@@ -193,7 +198,7 @@ class Bf16x6 {
     for (SlabTag tag{}; receive(slabs, tag);) {
       if (lanes_where(tag.rows > consumer * warpgroup_lines) == 0) {
         planes.wait_until_full();
-        TAKE PASS slabs.release();
+        slabs.release();
         planes.release();
         advance();
         continue;
@@ -246,12 +251,11 @@ class Bf16x6 {
   }
 
   /// In the whole warp.
-  TILEFLY_DEVICE_INLINE static bool are_finite(const Accumulator& slab_sums) {
-    bool finite = true;
+  TILEFLY_DEVICE_INLINE static bool has_infinity(const Accumulator& slab_sums) {
+    float largest = 0;
     TILEFLY_UNROLL
-    for (int index = 0; index < Planes::lines / 2; ++index)
-      finite &= fabsf(slab_sums[index]) < same_bits<float>(float_infinity_bits);
-    return lanes_where(!finite) == 0;
+    for (int index = 0; index < Planes::lines / 2; ++index) largest = fmaxf(largest, fabsf(slab_sums[index]));
+    return lanes_where(largest == same_bits<float>(float_infinity_bits)) != 0;
   }
 
   TILEFLY_DEVICE_INLINE static void promote(const Accumulator& slab_sums, float factor, Sums& sums) {
@@ -285,7 +289,7 @@ class Bf16x6 {
                                           const Sums& sums, const Epilogue& epilogue) {
     constexpr int width = Bf16x6Block::output_columns / parts;
     constexpr int offset = Bf16x6Block(Shape, parts).outputs_offset;
-    using Outputs = OutputTile<Value, warpgroup_lines, width, Shape.c, warpgroup_threads>;
+    using Outputs = OutputTile<Value, Shape, warpgroup_lines, width, warpgroup_threads>;
     const Outputs outputs(product, offset + consumer * Outputs::bytes);
     const auto write = outputs.writer(0, warp_index() % warpgroup_warps * warp_rows, 0);
     const int first_row = consumer * warpgroup_lines;

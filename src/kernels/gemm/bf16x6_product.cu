@@ -3,12 +3,14 @@
 
 namespace tilefly::kernels {
 
-#define TILEFLY_BF16X6(name, Value, parts)                                                             \
-  TILEFLY_KERNEL(name, PlainArguments, Bf16x6Block(selective_bf16x6_shape(parts), parts).threads, 1) { \
-    Bf16x6<Value, selective_bf16x6_shape(parts)>::run(arguments, NoEpilogue<Value>{});                 \
+#define TILEFLY_BF16X6(name, Value, along_depth)                                                         \
+  TILEFLY_KERNEL(name, PlainArguments,                                                                   \
+                 Bf16x6Block(selective_bf16x6_shape(parts_of<Value>, {}), parts_of<Value>).threads, 1) { \
+    Bf16x6<Value, selective_bf16x6_shape(parts_of<Value>, along_depth)>::run(arguments,                  \
+                                                                             NoEpilogue<Value>{});       \
   }
 
-TILEFLY_BF16X6(bf16x6_f32, float, 1)
-TILEFLY_BF16X6(bf16x6_c64, Complex<float>, 2)
+TILEFLY_EACH_ORIENTATION(TILEFLY_BF16X6, bf16x6_f32, float)
+TILEFLY_EACH_ORIENTATION(TILEFLY_BF16X6, bf16x6_c64, Complex<float>)
 
 }  // namespace tilefly::kernels

@@ -124,7 +124,7 @@ TILEFLY_DEVICE_INLINE void multiply_dmma_tile(const Product& product, Corner cor
     free = full;
   }
 
-  const OutputTile<Value, shape.rows, shape.columns, shape.c, threads, shape.depth_warps, shape.partials>
+  const OutputTile<Value, Shape, shape.rows, shape.columns, threads, shape.depth_warps, shape.partials>
       outputs(product, 0);
   sync_block();
   sums.for_each(outputs.writer(copy, first_row, first_column));

@@ -4,18 +4,19 @@
 #if __CUDA_ARCH__ >= 800
 namespace tilefly::kernels {
 
-template <class Value>
-constexpr UnpackedShape dmma_shape = selective_dmma_shape(parts_of<Value>);
+template <class Value, Orientations AlongDepth>
+constexpr UnpackedShape dmma_shape = selective_dmma_shape(sizeof(Value), parts_of<Value>, AlongDepth);
 
-#define TILEFLY_DMMA(name, Value)                                                                     \
-  TILEFLY_KERNEL(name, PlainArguments, dmma_threads(dmma_shape<Value>), dmma_shape<Value>.resident) { \
-    multiply_dmma<Value, dmma_shape<Value>>(arguments, NoEpilogue<Value>{});                          \
+#define TILEFLY_DMMA(name, Value, along_depth)                                            \
+  TILEFLY_KERNEL(name, PlainArguments, dmma_threads(dmma_shape<Value, along_depth>),      \
+                 (dmma_shape<Value, along_depth>.resident)) {                             \
+    multiply_dmma<Value, dmma_shape<Value, along_depth>>(arguments, NoEpilogue<Value>{}); \
   }
 
-TILEFLY_DMMA(dmma_f32, float)
-TILEFLY_DMMA(dmma_f64, double)
-TILEFLY_DMMA(dmma_c64, Complex<float>)
-TILEFLY_DMMA(dmma_c128, Complex<double>)
+TILEFLY_EACH_ORIENTATION(TILEFLY_DMMA, dmma_f32, float)
+TILEFLY_EACH_ORIENTATION(TILEFLY_DMMA, dmma_f64, double)
+TILEFLY_EACH_ORIENTATION(TILEFLY_DMMA, dmma_c64, Complex<float>)
+TILEFLY_EACH_ORIENTATION(TILEFLY_DMMA, dmma_c128, Complex<double>)
 
 }  // namespace tilefly::kernels
 #endif

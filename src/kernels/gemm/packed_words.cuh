@@ -32,6 +32,13 @@ TILEFLY_DEVICE_INLINE unsigned to_bfloats(float first, float second) {
   return bfloats;
 }
 
+/// The larger magnitude in each half, with any sign. It passes over NaN.
+TILEFLY_DEVICE_INLINE unsigned larger_bfloats(unsigned left, unsigned right) {
+  unsigned larger = 0;
+  asm("max.xorsign.abs.bf16x2 %0, %1, %2;" : "=r"(larger) : "r"(left), "r"(right));
+  return larger;
+}
+
 /// Of a value that arithmetic gave. Every NaN that a GPU makes in single precision is 0x7fffffff.
 TILEFLY_DEVICE_INLINE unsigned bits_of_result(float value) { return __float_as_uint(value); }
 

@@ -225,16 +225,65 @@ TILEFLY_DEVICE_INLINE float magnitude_unit(const LineSummary& summary, Int64 dep
   return summary.flatness / (magnitude_steps * square_root(static_cast<float>(depth)));
 }
 
-/// Raises the Decision to what a pair of lines with this cosine needs. The order of such calls does not
-/// matter.
-TILEFLY_DEVICE_INLINE void require_cosine(const ResidueArguments& arguments, float cosine) {
+/// The least basis that takes a pair of lines with this cosine, or most_bases.
+TILEFLY_DEVICE_INLINE int basis_for(const ResidueArguments& arguments, float cosine) {
   TILEFLY_UNROLL
   for (int basis = 0; basis < most_bases; ++basis) {
-    if (arguments.bases[basis].moduli == 0 || cosine < arguments.bases[basis].least_cosine) continue;
-    if (basis > 0) atomic_max(&arguments.decision->basis, basis);
-    return;
+    if (arguments.bases[basis].moduli != 0 && cosine >= arguments.bases[basis].least_cosine) return basis;
   }
-  atomic_max(&arguments.decision->is_plain, 1);
+  return most_bases;
+}
+
+/// Raises the Decision to that. The order of such calls does not matter.
+TILEFLY_DEVICE_INLINE void require_cosine(const ResidueArguments& arguments, float cosine) {
+  const int basis = basis_for(arguments, cosine);
+  if (basis == most_bases) {
+    atomic_max(&arguments.decision->is_plain, 1);
+  } else if (basis > 0) {
+    atomic_max(&arguments.decision->basis, basis);
+  }
+}
+
+/// Each block finds the cosine of one pair of lines. Where the data needs the plain way, some sample nearly
+/// always shows it, which spares the product of magnitudes.
+template <class Value>
+TILEFLY_DEVICE_INLINE void sample_cosine(const ResidueArguments& arguments) {
+  overlap_launches();
+  // Another block may clear the flag meanwhile.
+  if (count_in_block(arguments.decision->needs_magnitudes == 0) != 0) return;
+  const auto scattered = [](Uint64 multiplier, Int64 count) {
+    return static_cast<Int64>((block_index() * multiplier >> 24) % count);
+  };
+  const auto member = static_cast<unsigned>(block_index() % arguments.batch.length);
+  const Product product = residue_member<Value>(arguments, member);
+  const Int64 row = scattered(0x9e3779b97f4a7c15, product.a.lines);
+  const Int64 column = scattered(0xc2b2ae3d27d4eb4f, product.b.lines);
+  const LineSummary a = arguments.a_summaries[member / arguments.a.sharing * product.a.lines + row];
+  const LineSummary b = arguments.b_summaries[member / arguments.b.sharing * product.b.lines + column];
+  if (((a.flags | b.flags) & summary_is_zero) != 0) return;
+  const auto share = [](const Operand& operand, Int64 line, Int64 depth, float log_norm) {
+    double parts[parts_of<Value>];
+    load_parts(
+        static_cast<const Value*>(operand.data) + (line * operand.line_stride + depth * operand.depth_stride),
+        true, parts);
+    const float octave = fminf(fmaxf(log_norm, 1 - double_bias), double_bias - 1);
+    return scaled_magnitude(parts, double_power_of_two(-static_cast<int>(octave))) *
+           exp2f(truncf(octave) - log_norm);
+  };
+  float sum = 0;
+  TILEFLY_UNROLL_BY_FOUR
+  for (Int64 depth = thread_index(); depth < product.depth; depth += sample_threads) {
+    sum += share(product.a, row, depth, a.log_norm) * share(product.b, column, depth, b.log_norm);
+  }
+  auto* const sums = reinterpret_cast<float*>(shared_memory());
+  sum = sum_over_lanes(sum);
+  sums[thread_index() / warp_threads] = sum;
+  sync_block();
+  static_assert(sample_threads == warp_threads * warp_threads);
+  if (basis_for(arguments, sum_over_lanes(sums[thread_index() % warp_threads])) == most_bases &&
+      thread_index() == 0) {
+    *arguments.decision = {.basis = 0, .needs_magnitudes = 0, .is_plain = 1};
+  }
 }
 
 /// How many planes the launch's stage has of each member: 0 if it is not needed.

@@ -8,7 +8,7 @@
 //
 // Its kernels run in the order below, and each ends at once if the Decision leaves it nothing to do:
 //   summarize, decide        a LineSummary of each line, and from those the Decision (residue_guard.cuh)
-//   pack, multiply           the magnitudes, if the summaries were not enough
+//   sample, pack, multiply   the magnitudes, if the summaries were not enough
 //   pack, multiply, rebuild  the residues
 //   a plain product          if no number of moduli will do
 // This file is what they and their solver agree on.
@@ -143,6 +143,10 @@ inline constexpr int summary_shared_bytes = summary_lines * (warp_threads + 1) *
 
 inline constexpr int decide_threads = 1024;
 inline constexpr int decide_shared_bytes = 16;
+
+inline constexpr int sample_count = 128;
+inline constexpr int sample_threads = 1024;
+inline constexpr int sample_shared_bytes = sample_threads / warp_threads * sizeof(float);
 
 // A block of the packing kernel takes a square of lines and depths.
 inline constexpr int residue_pack_side = 64;

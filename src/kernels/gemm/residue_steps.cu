@@ -10,6 +10,9 @@ namespace tilefly::kernels {
     summarize_lines<Value>(arguments);                                                                     \
   }                                                                                                        \
   TILEFLY_KERNEL(residue_decide_##type, ResidueArguments, decide_threads, 1) { decide<Value>(arguments); } \
+  TILEFLY_KERNEL(residue_sample_##type, ResidueArguments, sample_threads, 1) {                             \
+    sample_cosine<Value>(arguments);                                                                       \
+  }                                                                                                        \
   TILEFLY_KERNEL(residue_pack_##type, ResiduePackArguments, residue_pack_threads, 4 / parts_of<Value>) {   \
     pack_residues<Value>(arguments);                                                                       \
   }                                                                                                        \

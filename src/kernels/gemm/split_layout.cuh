@@ -32,7 +32,8 @@ struct SplitLayout {
   using A = SplitPanel;
   using B = SplitPanel;
   static constexpr int stages = 3;  ///< As many as fit.
-  static constexpr bool multicasts = true;
+  static constexpr bool multicasts =
+      false;  ///< With so few stages, waiting for a partner costs more than it saves.
 };
 
 /// Where a line lies in its panel. Even lines go before odd ones in each run of 16, so that the tensor cores

@@ -12,9 +12,11 @@ namespace tilefly::kernels {
 struct alignas(16) LineStatistics {
   unsigned largest;           ///< The bits of the largest finite magnitude.
   unsigned negated_smallest;  ///< Minus the bits of the least magnitude that is not 0.
-  unsigned has_fraction;
-  unsigned nonzeros;  ///< How many there are, or any number from 2 up if there are several.
+  unsigned counts;  ///< In the low half, of values that are not 0. In the high half, of fractions. Both may
+                    ///< stop at 2.
 };
+
+inline constexpr unsigned one_fraction = 1 << 16;
 
 TILEFLY_DEVICE_INLINE unsigned larger(unsigned left, unsigned right) { return left > right ? left : right; }
 
@@ -24,15 +26,29 @@ TILEFLY_DEVICE_INLINE void add_slice(const Slice& values, LineStatistics& statis
   TILEFLY_UNROLL
   for (const float value : values) {
     const unsigned magnitude = same_bits<unsigned>(value) & float_magnitude_mask;
-    if (magnitude < float_infinity_bits) statistics.largest = larger(statistics.largest, magnitude);
+    statistics.largest = larger(statistics.largest, magnitude);
     statistics.negated_smallest = larger(statistics.negated_smallest, 0 - magnitude);
   }
-  if (statistics.has_fraction != 0 && statistics.nonzeros > 1) return;
+  if (statistics.counts == one_fraction + 2) return;
+  unsigned nonzeros = statistics.counts % one_fraction;
+  bool has_fraction = statistics.counts >= one_fraction;
   TILEFLY_UNROLL
   for (const float value : values) {
-    statistics.has_fraction |= rintf(value) != value ? 1 : 0;
-    statistics.nonzeros += value != 0 ? 1 : 0;
+    has_fraction |= rintf(value) != value;
+    nonzeros += value != 0 ? 1 : 0;
   }
+  statistics.counts = (has_fraction ? one_fraction : 0) + (nonzeros < 2 ? nonzeros : 2);
+}
+
+template <int Count>
+TILEFLY_DEVICE_INLINE unsigned largest_finite(const Slice (&slices)[Count]) {
+  float largest = 0;
+  TILEFLY_UNROLL
+  for (int index = 0; index < Count * slice_depth; ++index) {
+    const float magnitude = fabsf(slices[index / slice_depth][index % slice_depth]);
+    if (magnitude < same_bits<float>(float_infinity_bits)) largest = fmaxf(largest, magnitude);
+  }
+  return same_bits<unsigned>(largest);
 }
 
 /// A block's shared memory.
@@ -68,25 +84,22 @@ TILEFLY_DEVICE_INLINE LineStatistics reduce_statistics(PackSharedMemory& shared,
                                                        LineStatistics own) {
   atomic_max(&shared.own[line].largest, own.largest);
   atomic_max(&shared.own[line].negated_smallest, own.negated_smallest);
-  atomic_max(&shared.own[line].has_fraction, own.has_fraction);
-  atomic_add(&shared.own[line].nonzeros, own.nonzeros);
+  atomic_add(&shared.own[line].counts, own.counts);
   sync_block();
   if (Kind == Packers::one_block || blocks == 1) return shared.own[line];
   wait_cluster();
   if (const int receiver = thread_index() / pack_lines; receiver < blocks && receiver != cluster_rank()) {
     const int sent = thread_index() % pack_lines;
     const LineStatistics statistics = shared.own[sent];
-    send_to_block(
-        receiver, &shared.by_block[cluster_rank()][sent],
-        {statistics.largest, statistics.negated_smallest, statistics.has_fraction, statistics.nonzeros},
-        &shared.received);
+    send_to_block(receiver, &shared.by_block[cluster_rank()][sent],
+                  {statistics.largest, statistics.negated_smallest, statistics.counts, 0}, &shared.received);
   }
   wait_for_phase(&shared.received, 0);
   LineStatistics whole{};
   for (int block = 0; block < blocks; ++block) {
     const LineStatistics part = block == cluster_rank() ? shared.own[line] : shared.by_block[block][line];
     whole = {larger(whole.largest, part.largest), larger(whole.negated_smallest, part.negated_smallest),
-             larger(whole.has_fraction, part.has_fraction), whole.nonzeros + part.nonzeros};
+             whole.counts + part.counts};
   }
   return whole;
 }
@@ -102,7 +115,7 @@ TILEFLY_DEVICE_INLINE LineScale scale_for(int exponent) {
 }
 
 TILEFLY_DEVICE_INLINE LineRecord record_of(LineStatistics statistics) {
-  if (statistics.largest == 0) return statistics.nonzeros == 0 ? 0 : line_is_nonzero;
+  if (statistics.largest == 0) return statistics.counts == 0 ? 0 : line_is_nonzero;
   const auto largest = same_bits<float>(statistics.largest);
   const int lift = largest < 0x1p-126F ? float_fraction_bits : 0;  // Makes a subnormal value normal.
   const int biased = same_bits<int>(largest * power_of_two(lift)) >> float_fraction_bits;
@@ -113,8 +126,8 @@ TILEFLY_DEVICE_INLINE LineRecord record_of(LineStatistics statistics) {
   if (same_bits<float>(0 - statistics.negated_smallest) * scale.first * scale.second < 0x1p-13F) {
     flags |= line_has_tiny_entry;
   }
-  if (statistics.has_fraction == 0 && largest > 0x1p11F) flags |= line_is_wide_integers;
-  if (statistics.nonzeros == 1) flags |= line_is_one_hot;
+  if (statistics.counts < one_fraction && largest > 0x1p11F) flags |= line_is_wide_integers;
+  if (statistics.counts % one_fraction == 1) flags |= line_is_one_hot;
   if (exponent < -float_bias / 2 || exponent > float_bias / 2) flags |= line_has_far_exponent;
   return exponent * (1 << line_exponent_shift) + flags;
 }
@@ -206,8 +219,11 @@ TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, cons
   int first = packer_rank<Kind>() * block_slices + place.slice;
   for (;; first += round_slices) {
     load_round(first);
+    const unsigned largest_before = statistics.largest;
     TILEFLY_UNROLL
     for (const Slice& values : held) add_slice(values, statistics);
+    if (statistics.largest >= float_infinity_bits)
+      statistics.largest = larger(largest_before, largest_finite(held));
     if (first + round_slices >= slices) break;
   }
 

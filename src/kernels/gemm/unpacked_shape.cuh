@@ -8,13 +8,20 @@
 
 namespace tilefly::kernels {
 
-/// Along which of its two axes a matrix has a stride of 1. c's lines are its rows, and its depth its columns.
-enum class Contiguous { lines, depth, unknown };
+/// Whether neighbours lie closer along the depth than along the lines. c's lines are its rows, and its depth
+/// its columns.
+struct Orientations {
+  bool a;
+  bool b;
+  bool c;
+};
 
 /// A fragment is what one instruction takes of a or b: 8 lines (a takes two such), and 8 real numbers of
 /// each.
 inline constexpr int fragment_side = 8;
 inline constexpr int warp_rows = 2 * fragment_side;
+
+inline constexpr Int64 most_unit_pitch = 1 << 30;
 
 /// Sizes count values, complex or real.
 struct UnpackedShape {
@@ -29,9 +36,9 @@ struct UnpackedShape {
   int partials = 1;  ///< Of a split-k. Those of dmma are the blocks of a cluster, and those of bf16x6 the
                      ///< members of a batch.
   int resident = 1;  ///< Blocks on a multiprocessor.
-  Contiguous a = Contiguous::unknown;
-  Contiguous b = Contiguous::unknown;
-  Contiguous c = Contiguous::unknown;
+  Orientations along_depth{};
+  bool has_unit_strides =
+      false;  ///< Whether each matrix has a stride of 1, and its other is under most_unit_pitch.
   bool is_selective = false;  ///< It computes only the tiles of a Selection.
 };
 
@@ -39,35 +46,36 @@ TILEFLY_INLINE constexpr int dmma_threads(const UnpackedShape& shape) {
   return shape.row_warps * shape.column_warps * shape.depth_warps * warp_threads;
 }
 
-/// The least odd multiple of `unit` from `length` on.
-TILEFLY_INLINE constexpr int odd_multiple(int length, int unit) {
-  return (static_cast<int>(tiles_over(length, unit)) | 1) * unit;
+inline constexpr int bank_row_bytes = 128;
+
+/// A slab in shared memory keeps its orientation, and each of its runs starts a row of banks.
+TILEFLY_INLINE constexpr int slab_pitch(int lines, int depth, bool along_depth, int value_bytes) {
+  return static_cast<int>(tiles_over((along_depth ? depth : lines) * value_bytes, bank_row_bytes)) *
+         bank_row_bytes;
 }
 
-// A tile in shared memory keeps its orientation. A warp reads 8 lines by 4 depths of it, which these pitches
-// spread over all banks.
-TILEFLY_INLINE constexpr int pitch_of_lines(int depth) { return odd_multiple(depth, 4); }
-TILEFLY_INLINE constexpr int pitch_of_depths(int lines, int value_bytes) {
-  return odd_multiple(lines, 32 / value_bytes);
-}
-
-/// In values.
-TILEFLY_INLINE constexpr int tile_room(int lines, int depth, Contiguous contiguous, int value_bytes) {
-  const int by_lines = contiguous == Contiguous::lines ? 0 : lines * pitch_of_lines(depth);
-  const int by_depths = contiguous == Contiguous::depth ? 0 : depth * pitch_of_depths(lines, value_bytes);
-  return by_lines > by_depths ? by_lines : by_depths;
+TILEFLY_INLINE constexpr int slab_bytes(int lines, int depth, bool along_depth, int value_bytes) {
+  return (along_depth ? lines : depth) * slab_pitch(lines, depth, along_depth, value_bytes);
 }
 
 TILEFLY_INLINE constexpr int ring_bytes(const UnpackedShape& shape, int value_bytes) {
-  return shape.stages * value_bytes *
-         (tile_room(shape.rows, shape.depth, shape.a, value_bytes) +
-          tile_room(shape.columns, shape.depth, shape.b, value_bytes));
+  return shape.stages * (slab_bytes(shape.rows, shape.depth, shape.along_depth.a, value_bytes) +
+                         slab_bytes(shape.columns, shape.depth, shape.along_depth.b, value_bytes));
+}
+
+/// A warp writes 8 rows by every second of 8 columns of sums, which this pitch spreads over the banks.
+TILEFLY_INLINE constexpr int sums_pitch(int rows, int columns, bool along_depth, int value_bytes) {
+  return along_depth ? (columns + 4) * value_bytes : rows * value_bytes + 16;
+}
+
+TILEFLY_INLINE constexpr int sums_bytes(int rows, int columns, bool along_depth, int value_bytes) {
+  return (along_depth ? rows : columns) * sums_pitch(rows, columns, along_depth, value_bytes);
 }
 
 /// At the end, the sums of each warp along the depth overlay the ring.
 TILEFLY_INLINE constexpr int dmma_shared_bytes(const UnpackedShape& shape, int value_bytes) {
   const int sums =
-      shape.depth_warps * tile_room(shape.rows, shape.columns, shape.c, value_bytes) * value_bytes;
+      shape.depth_warps * sums_bytes(shape.rows, shape.columns, shape.along_depth.c, value_bytes);
   return ring_bytes(shape, value_bytes) > sums ? ring_bytes(shape, value_bytes) : sums;
 }
 
@@ -103,10 +111,9 @@ struct Bf16x6Block {
         planes_offset(ring_bytes(shape, 4 * parts)),
         outputs_offset(planes_offset +
                        plane_stages * bf16x6_pieces * shape.columns * parts * bf16x6_depth * 2),
-        notes_offset(outputs_offset +
-                     consumers * tile_room(warpgroup_lines, output_columns / parts, shape.c, 4 * parts) * 4 *
-                         parts),
-        shared_bytes(notes_offset + (shape.stages + plane_stages + consumers) * stage_notes_bytes) {
+        notes_offset(outputs_offset + consumers * sums_bytes(warpgroup_lines, output_columns / parts,
+                                                             shape.along_depth.c, 4 * parts)),
+        shared_bytes(notes_offset + (shape.stages + plane_stages) * stage_notes_bytes) {
     if (consumer_registers > 232) consumer_registers = 232;
   }
 
@@ -122,23 +129,33 @@ struct Bf16x6Block {
 
 // The kernels that are built in, for the tiles that `split` and `residue` hand over. They divide those of
 // `split`.
-TILEFLY_INLINE constexpr UnpackedShape selective_bf16x6_shape(int parts) {
+TILEFLY_INLINE constexpr UnpackedShape selective_bf16x6_shape(int parts, Orientations along_depth) {
   UnpackedShape shape = bf16x6_shape(128 / parts, 128 / parts, parts, 4);
+  shape.along_depth = along_depth;
   shape.is_selective = true;
   return shape;
 }
 
 /// It fits the 99 KiB of the smallest GPUs that have the instruction.
-TILEFLY_INLINE constexpr UnpackedShape selective_dmma_shape(int parts) {
+TILEFLY_INLINE constexpr UnpackedShape selective_dmma_shape(int value_bytes, int parts,
+                                                            Orientations along_depth) {
   return {.rows = 128 / parts,
           .columns = 64,
-          .depth = 16 / parts,
+          .depth = bank_row_bytes / value_bytes,
           .row_warps = 2,
           .column_warps = 2,
           .depth_warps = 1,
-          .stages = 2 + parts,
+          .stages = 4,
           .resident = 2,
+          .along_depth = along_depth,
           .is_selective = true};
 }
+
+/// Defines such a kernel for each orientation of a and b.
+#define TILEFLY_EACH_ORIENTATION(KERNEL, name, Value)           \
+  KERNEL(name##_00, Value, (Orientations{false, false, false})) \
+  KERNEL(name##_01, Value, (Orientations{false, true, false}))  \
+  KERNEL(name##_10, Value, (Orientations{true, false, false}))  \
+  KERNEL(name##_11, Value, (Orientations{true, true, false}))
 
 }  // namespace tilefly::kernels

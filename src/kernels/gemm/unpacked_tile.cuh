@@ -1,4 +1,4 @@
-// The tiles of an unpacked product in shared memory, and how a and b get there.
+// The slabs of an unpacked product in shared memory, and how they get there.
 #pragma once
 
 #include "kernels/gemm/async_copy.cuh"
@@ -27,54 +27,41 @@ TILEFLY_INLINE constexpr int lanes_for(int length, int most) {
   return lanes;
 }
 
-template <class Value, int Lines, int Depth, Contiguous Known>
-class SharedTile {
+/// A matrix's two strides, for the axis along which its neighbours are closer and for the other.
+template <bool AlongDepth, bool IsUnit>
+struct Strides {
+  /// One instruction adds a multiple of an int to an address.
+  using Stride = Conditional<IsUnit, int, Int64>;
+
+  TILEFLY_DEVICE_INLINE Strides(Int64 line_stride, Int64 depth_stride)
+      : inner(IsUnit ? 1 : static_cast<Stride>(AlongDepth ? depth_stride : line_stride)),
+        outer(static_cast<Stride>(AlongDepth ? line_stride : depth_stride)) {}
+
+  Stride inner;
+  Stride outer;
+};
+
+/// Where a slab's values lie in shared memory. A warp reads 8 lines by 4 depths at once, so the pieces of
+/// each row of banks are swizzled. Padding would do as well for that, but copies to it take twice as long.
+template <class Value, int Lines, int Depth, bool AlongDepth>
+struct SlabLayout {
   static constexpr int value_bytes = sizeof(Value);
-  static constexpr int line_pitch = pitch_of_lines(Depth) * value_bytes;
-  static constexpr int depth_pitch = pitch_of_depths(Lines, value_bytes) * value_bytes;
+  static constexpr int inner_length = AlongDepth ? Depth : Lines;
+  static constexpr int outer_length = AlongDepth ? Lines : Depth;
+  static constexpr int pitch = slab_pitch(Lines, Depth, AlongDepth, value_bytes);
+  static constexpr int bytes = outer_length * pitch;
 
- public:
-  static constexpr int bytes = tile_room(Lines, Depth, Known, sizeof(Value)) * sizeof(Value);
-
-  TILEFLY_DEVICE_INLINE explicit SharedTile(const Operand& operand)
-      : along_depth_(Known == Contiguous::unknown ? runs_along_depth(operand) : Known == Contiguous::depth) {}
-
-  [[nodiscard]] TILEFLY_DEVICE_INLINE bool is_along_depth() const { return along_depth_; }
-
-  /// In bytes.
-  [[nodiscard]] TILEFLY_DEVICE_INLINE int offset(int line, int depth) const {
-    return line * (along_depth_ ? line_pitch : value_bytes) +
-           depth * (along_depth_ ? value_bytes : depth_pitch);
+  /// `offset` moved by a step whose bits are apart from those of the place that it stands for.
+  TILEFLY_DEVICE_INLINE static constexpr int moved(int offset, int inner, int outer) {
+    constexpr int in_row = bank_row_bytes - 1;
+    const int swizzle = outer * (AlongDepth ? 4 * value_bytes : 32);
+    return (offset ^ ((inner * value_bytes ^ swizzle) & in_row)) +
+           ((inner * value_bytes & ~in_row) + outer * pitch);
   }
 
-  /// The tile's two axes as they lie in memory, with the strides of the matrix.
-  template <bool AlongDepth>
-  struct Axes {
-    static constexpr bool along_depth = AlongDepth;
-    static constexpr int inner = AlongDepth ? Depth : Lines;
-    static constexpr int outer = AlongDepth ? Lines : Depth;
-    static constexpr int pitch = AlongDepth ? line_pitch : depth_pitch;
-
-    /// A known stride is under 2^28, and so one instruction adds a multiple of it to an address.
-    using Stride = Conditional<Known == Contiguous::unknown, Int64, int>;
-    Stride inner_stride;
-    Stride outer_stride;
-  };
-
-  /// Calls visit(Axes).
-  template <class Visit>
-  TILEFLY_DEVICE_INLINE void orient(Int64 line_stride, Int64 depth_stride, Visit visit) const {
-    if constexpr (Known == Contiguous::unknown) {
-      along_depth_ ? visit(Axes<true>{depth_stride, line_stride})
-                   : visit(Axes<false>{line_stride, depth_stride});
-    } else {
-      visit(Axes<Known == Contiguous::depth>{
-          1, static_cast<int>(Known == Contiguous::depth ? line_stride : depth_stride)});
-    }
+  TILEFLY_DEVICE_INLINE static constexpr int moved_by(int offset, int line, int depth) {
+    return AlongDepth ? moved(offset, depth, line) : moved(offset, line, depth);
   }
-
- private:
-  bool along_depth_;
 };
 
 /// A thread's part of a fragment's 8 real depths: both parts of a complex value, or two real ones. The sum
@@ -98,94 +85,94 @@ TILEFLY_DEVICE_INLINE Real flip_sign(Real value, unsigned sign) {
 
 inline constexpr unsigned sign_bit = 1U << 31;
 
-/// The block's first `Threads` threads bring `Lines` lines of a or b to shared memory, slab after slab.
-template <class Value, int Lines, int Depth, Contiguous Known, int Threads>
+/// The block's first `Threads` threads, a power of two, bring lines of a or b to shared memory, slab after
+/// slab.
+template <class Value, int Lines, int Depth, bool AlongDepth, bool IsUnit, int Threads>
 class TileLoader {
+  using Layout = SlabLayout<Value, Lines, Depth, AlongDepth>;
+
  public:
   TILEFLY_DEVICE_INLINE TileLoader(const Operand& operand, Int64 first_line, Int64 first_depth, int depths)
-      : shared_(operand),
-        line_stride_(operand.line_stride),
-        depth_stride_(operand.depth_stride),
+      : strides_(operand.line_stride, operand.depth_stride),
         from_(static_cast<const Value*>(operand.data) +
-              (first_line * line_stride_ + first_depth * depth_stride_)),
+              (first_line * operand.line_stride + first_depth * operand.depth_stride)),
         lines_left_(at_most(operand.lines - first_line, Lines)) {
     const auto start = reinterpret_cast<Uint64>(from_);
     if (parts_of<Value> == 2 && start % sizeof(Value) != 0) width_ = Width::part;
-    shared_.orient(line_stride_, depth_stride_, [&](auto axes) {
-      const int length = axes.along_depth ? depths : lines_left_;
-      if (wide > 1 && axes.inner_stride == 1 && start % widest_bytes == 0 &&
-          (axes.outer_stride | length) % wide == 0)
-        width_ = Width::widest;
-    });
-    const unsigned thread = thread_index();
-    with_copies([&]<class Axes, int Count, int Bytes>(Axes axes, Constant<Count>, Constant<Bytes>) {
-      const int inner = static_cast<int>(thread % lanes<Axes, Count>) * Count;
-      const int outer = static_cast<int>(thread / lanes<Axes, Count>);
-      from_ += Int64{outer} * axes.outer_stride + inner * axes.inner_stride;
-      to_ = outer * axes.pitch + inner * static_cast<int>(sizeof(Value));
-      lines_left_ -= axes.along_depth ? outer : inner;
-      own_depth_ = axes.along_depth ? inner : outer;
+    if (wide > 1 && strides_.inner == 1 && start % widest_bytes == 0 &&
+        (strides_.outer | (AlongDepth ? depths : lines_left_)) % wide == 0)
+      width_ = Width::widest;
+    with_width([&]<int Count, int Bytes>(Constant<Count>, Constant<Bytes>) {
+      const auto thread = static_cast<unsigned>(thread_index());
+      const int inner = static_cast<int>(thread % lanes<Count>) * Count;
+      const int outer = static_cast<int>(thread / lanes<Count>);
+      from_ += Int64{outer} * strides_.outer + inner * strides_.inner;
+      to_ = Layout::moved(0, inner, outer);
+      lines_left_ -= AlongDepth ? outer : inner;
+      own_depth_ = AlongDepth ? inner : outer;
     });
   }
 
   /// Starts to copy the next slab, with zeros beyond the matrix's lines and beyond so many `depths`.
-  TILEFLY_DEVICE_INLINE void start_loading(char* slab, int depths) {
-    with_copies([&]<class Axes, int Count, int Bytes>(Axes axes, Constant<Count>, Constant<Bytes>) {
-      constexpr int inner_step = lanes<Axes, Count> * Count;
-      constexpr int outer_step = Threads / lanes<Axes, Count>;
-      const int inner_left = axes.along_depth ? depths - own_depth_ : lines_left_;
-      const int outer_left = axes.along_depth ? lines_left_ : depths - own_depth_;
-      const unsigned thread = thread_index();
-      TILEFLY_UNROLL
-      for (int far = 0; far < Axes::outer; far += outer_step) {
-        if (far + outer_step > Axes::outer && thread >= (Axes::outer - far) * lanes<Axes, Count>) break;
-        const char* const from = reinterpret_cast<const char*>(from_) +
-                                 Int64{axes.outer_stride} * (far * static_cast<int>(sizeof(Value)));
-        TILEFLY_UNROLL
-        for (int near = 0; near < Axes::inner; near += inner_step) {
-          if (near + inner_step > Axes::inner && thread % lanes<Axes, Count> >= (Axes::inner - near) / Count)
-            break;
-          constexpr int value_bytes = sizeof(Value);
-          TILEFLY_UNROLL
-          for (int byte = 0; byte < Count * value_bytes; byte += Bytes) {
-            start_copy_or_zero<Bytes>(slab + to_ + (far * axes.pitch + near * value_bytes + byte),
-                                      from + (near * value_bytes * axes.inner_stride + byte),
-                                      far < outer_left && near < inner_left);
-          }
-        }
-      }
+  TILEFLY_DEVICE_INLINE void start_loading(int slab_offset, int depths) {
+    with_width([&]<int Count, int Bytes>(Constant<Count>, Constant<Bytes>) {
+      copy<Count, Bytes>(slab_offset + to_, depths - own_depth_);
     });
-    from_ += Depth * depth_stride_;
+    from_ += Int64{Depth} * (AlongDepth ? strides_.inner : strides_.outer);
   }
 
  private:
   enum class Width { value, widest, part };
 
+  static constexpr int value_bytes = sizeof(Value);
   static constexpr int widest_bytes = 16;
-  static constexpr int wide = widest_bytes / sizeof(Value);
+  static constexpr int wide = widest_bytes / value_bytes;
 
-  /// So many neighbouring threads take a cache line.
-  template <class Axes, int Count>
-  static constexpr unsigned lanes = lanes_for(Axes::inner / Count, 128 / (Count * sizeof(Value)));
+  /// So many neighbouring threads take a row of banks.
+  template <int Count>
+  static constexpr int lanes =
+      lanes_for(Layout::inner_length / Count, bank_row_bytes / (Count * value_bytes));
 
-  /// Calls visit(axes, how many neighbours a thread takes at a time, the bytes of a copy).
+  /// Calls visit(how many neighbours a thread takes at a time, the bytes of a copy).
   template <class Visit>
-  TILEFLY_DEVICE_INLINE void with_copies(Visit visit) const {
-    shared_.orient(line_stride_, depth_stride_, [&](auto axes) {
-      if (wide > 1 && width_ == Width::widest) {
-        axes.inner_stride = 1;
-        visit(axes, Constant<wide>{}, Constant<widest_bytes>{});
-      } else if (parts_of<Value> == 1 || width_ == Width::value) {
-        visit(axes, Constant<1>{}, Constant<sizeof(Value)>{});
-      } else {
-        visit(axes, Constant<1>{}, Constant<sizeof(RealOf<Value>)>{});
-      }
-    });
+  TILEFLY_DEVICE_INLINE void with_width(Visit visit) const {
+    if (wide > 1 && width_ == Width::widest) {
+      visit(Constant<wide>{}, Constant<widest_bytes>{});
+    } else if (parts_of<Value> == 1 || width_ == Width::value) {
+      visit(Constant<1>{}, Constant<value_bytes>{});
+    } else {
+      visit(Constant<1>{}, Constant<sizeof(RealOf<Value>)>{});
+    }
   }
 
-  SharedTile<Value, Lines, Depth, Known> shared_;
-  Int64 line_stride_;
-  Int64 depth_stride_;
+  template <int Count, int Bytes>
+  TILEFLY_DEVICE_INLINE void copy(int to, int depths_left) const {
+    constexpr int inner_step = lanes<Count> * Count;
+    constexpr int outer_step = Threads / lanes<Count>;
+    const int inner_left = AlongDepth ? depths_left : lines_left_;
+    const int outer_left = AlongDepth ? lines_left_ : depths_left;
+    const auto inner_stride = Count > 1 ? 1 : strides_.inner;
+    TILEFLY_UNROLL
+    for (int far = 0; far < Layout::outer_length; far += outer_step) {
+      if (far + outer_step > Layout::outer_length &&
+          thread_index() >= (Layout::outer_length - far) * lanes<Count>)
+        break;
+      const char* const from =
+          reinterpret_cast<const char*>(from_) + Int64{strides_.outer} * (far * value_bytes);
+      // The last row of banks may go past the slab's lines, and gets zeros there.
+      TILEFLY_UNROLL
+      for (int near = 0; near < Layout::inner_length; near += inner_step) {
+        TILEFLY_UNROLL
+        for (int byte = 0; byte < Count * value_bytes; byte += Bytes) {
+          start_copy_or_zero<Bytes>(shared_memory() + Layout::moved(to, near, far) + byte,
+                                    from + (near * value_bytes * inner_stride + byte),
+                                    far < outer_left && near < inner_left);
+        }
+      }
+    }
+  }
+
+  Strides<AlongDepth, IsUnit> strides_;
   // The next four are the thread's own.
   const Value* from_;
   int lines_left_;
@@ -195,31 +182,33 @@ class TileLoader {
 };
 
 /// A warp reads fragments of a or b from shared memory.
-template <class Value, int Lines, int Depth, Contiguous Known>
+template <class Value, class Layout>
 class FragmentReader {
  public:
   using Real = RealOf<Value>;
 
-  /// Lines and steps count from the first ones given here. A step is a fragment's depth.
+  /// Lines and steps count from the first ones given here, which are multiples of a power of two that those
+  /// stay under. A step is a fragment's depth.
   TILEFLY_DEVICE_INLINE FragmentReader(const Operand& operand, int first_line, int first_step)
-      : shared_(operand),
-        conjugation_(operand.conjugate ? sign_bit : 0),
-        own_(shared_.offset(first_line + lane_index() / 4, first_step * step_depth + lane_index() % 4)) {}
+      : conjugation_(operand.conjugate ? sign_bit : 0),
+        own_(Layout::moved_by(0, first_line + lane_index() / 4, first_step * step_depth + lane_index() % 4)) {
+  }
 
-  [[nodiscard]] TILEFLY_DEVICE_INLINE DepthPair<Real> read(int tile_offset, int line, int step) const {
-    const char* const at = shared_memory() + (tile_offset + own_) + shared_.offset(line, step * step_depth);
+  [[nodiscard]] TILEFLY_DEVICE_INLINE DepthPair<Real> read(int slab_offset, int line, int step) const {
+    const auto at = [&](int depth) {
+      return shared_memory() + Layout::moved_by(slab_offset + own_, line, step * step_depth + depth);
+    };
     if constexpr (parts_of<Value> == 2) {
-      const Value value = reinterpret_cast<const Vector<Value, 1>*>(at)->values[0];
+      const Value value = reinterpret_cast<const Vector<Value, 1>*>(at(0))->values[0];
       return {value.re, flip_sign(value.im, conjugation_)};
     } else {
-      return {*reinterpret_cast<const Real*>(at), *reinterpret_cast<const Real*>(at + shared_.offset(0, 4))};
+      return {*reinterpret_cast<const Real*>(at(0)), *reinterpret_cast<const Real*>(at(4))};
     }
   }
 
  private:
   static constexpr int step_depth = fragment_side / parts_of<Value>;
 
-  SharedTile<Value, Lines, Depth, Known> shared_;
   unsigned conjugation_;
   int own_;
 };
@@ -228,10 +217,12 @@ class FragmentReader {
 /// its offset.
 template <class Value, UnpackedShape Shape>
 struct Stages {
-  using ReaderA = FragmentReader<Value, Shape.rows, Shape.depth, Shape.a>;
-  using ReaderB = FragmentReader<Value, Shape.columns, Shape.depth, Shape.b>;
-  static constexpr int b_offset = SharedTile<Value, Shape.rows, Shape.depth, Shape.a>::bytes;
-  static constexpr int bytes = b_offset + SharedTile<Value, Shape.columns, Shape.depth, Shape.b>::bytes;
+  using LayoutA = SlabLayout<Value, Shape.rows, Shape.depth, Shape.along_depth.a>;
+  using LayoutB = SlabLayout<Value, Shape.columns, Shape.depth, Shape.along_depth.b>;
+  using ReaderA = FragmentReader<Value, LayoutA>;
+  using ReaderB = FragmentReader<Value, LayoutB>;
+  static constexpr int b_offset = LayoutA::bytes;
+  static constexpr int bytes = b_offset + LayoutB::bytes;
 };
 
 /// Loads the slabs of one tile of c, for so many `depths` from the first.
@@ -247,16 +238,16 @@ class SlabLoader {
 
   TILEFLY_DEVICE_INLINE void start_loading(int stage) {
     const int depths = left_ < depth ? left_ : depth;
-    a_.start_loading(shared_memory() + stage, depths);
-    b_.start_loading(shared_memory() + stage + Stages<Value, Shape>::b_offset, depths);
+    a_.start_loading(stage, depths);
+    b_.start_loading(stage + Stages<Value, Shape>::b_offset, depths);
     left_ -= depth;
   }
 
  private:
   static constexpr int depth = Shape.depth;
 
-  TileLoader<Value, Shape.rows, depth, Shape.a, Threads> a_;
-  TileLoader<Value, Shape.columns, depth, Shape.b, Threads> b_;
+  TileLoader<Value, Shape.rows, depth, Shape.along_depth.a, Shape.has_unit_strides, Threads> a_;
+  TileLoader<Value, Shape.columns, depth, Shape.along_depth.b, Shape.has_unit_strides, Threads> b_;
   int left_;
 };
 

@@ -5,9 +5,12 @@
 
 namespace tilefly {
 
-/// The quickest of our kernels that takes any values. Its tiles divide 128 by 128 real or 64 by 64 complex
+/// Any kernel is right on any values, but bf16x6 is slow on infinities.
+enum class Inputs : bool { any, mostly_finite };
+
+/// The quickest of our kernels for such inputs. Its tiles divide 128 by 128 real or 64 by 64 complex
 /// outputs. k is from 32 to 2^30.
-SelectedLaunch plain_way_launch(const gpu::Device& device, const GemmProblem& problem);
+SelectedLaunch plain_way_launch(const gpu::Device& device, const GemmProblem& problem, Inputs inputs);
 
 /// A part's members as that launch takes them.
 kernels::PlainArguments selected(const kernels::Product& product, const kernels::Batch& batch,

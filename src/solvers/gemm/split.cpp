@@ -100,7 +100,7 @@ Plan build(const SplitTiling& tiling, const Form& form, const gpu::Device& devic
        .function = format("run_pipeline<SplitFormat<{}>, {}>", gpu::device_type(type), form.instruction),
        .arguments = "SplitArguments"},
       form.block);
-  const SelectedLaunch plain_way = plain_way_launch(device, multiplied);
+  const SelectedLaunch plain_way = plain_way_launch(device, multiplied, Inputs::mostly_finite);
   const UpdateLaunch update = has_partials ? update_launch(device, one_member) : nullptr;
 
   const auto run_parts = [=, resident = multiply.resident_blocks()](const Run& run) {

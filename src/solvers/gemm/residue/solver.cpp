@@ -26,6 +26,9 @@ constexpr double most_workspace_bytes = 0x1p32;
 /// One tile needs more than that share of a tiny product, for which this is never the fastest way.
 constexpr double least_workspace_limit = 0x1p23;
 
+/// A small product is not worth many samples of its cosines.
+constexpr std::int64_t outputs_per_sample = 1 << 15;
+
 struct Form : PipelineForm {
   std::string_view file;
 };
@@ -72,6 +75,8 @@ class Launches {
                  {.threads = kernels::summary_threads, .shared_bytes = kernels::summary_shared_bytes})),
         decide_(step(device, "decide",
                      {.threads = kernels::decide_threads, .shared_bytes = kernels::decide_shared_bytes})),
+        sample_(step(device, "sample",
+                     {.threads = kernels::sample_threads, .shared_bytes = kernels::sample_shared_bytes})),
         pack_(step(device, "pack", {.threads = kernels::residue_pack_threads})),
         multiply_(gpu::built_in_kernel(device, form.file, "residue_multiply", form.block)),
         resident_(multiply_.resident_blocks()),
@@ -83,7 +88,7 @@ class Launches {
                   .arguments = "RebuildArguments",
                   .least_blocks = kernels::rebuild_blocks(is_complex(type_) ? 2 : 1)},
                  {.threads = kernels::rebuild_threads}),
-        plain_way_(plain_way_launch(device, tiling.parts().problem)) {}
+        plain_way_(plain_way_launch(device, tiling.parts().problem, Inputs::any)) {}
 
   void operator()(const Run& run) const {
     tiling_.parts().for_each(
@@ -105,6 +110,9 @@ class Launches {
                                 divide_up(part.columns, kernels::summary_lines) * members_of(whole, whole.b),
                             whole, run.stream);
     decide_.launch_early(1, whole, run.stream);
+    sample_.launch_early(std::min(divide_up(part.rows * part.columns, outputs_per_sample),
+                                  std::int64_t{kernels::sample_count}),
+                         whole, run.stream);
     for (const ResidueStage stage : {ResidueStage::magnitudes, ResidueStage::residues}) {
       whole.stage = stage;
       for (std::int64_t column = 0; column < part.columns; column += tiling_.strip_columns()) {
@@ -145,6 +153,7 @@ class Launches {
   DType type_;
   gpu::Kernel summarize_;
   gpu::Kernel decide_;
+  gpu::Kernel sample_;
   gpu::Kernel pack_;
   gpu::Kernel multiply_;
   int resident_;

@@ -5,6 +5,19 @@
 
 namespace tilefly::unpacked {
 
+kernels::Orientations orientations_of(const GemmProblem& problem) {
+  const auto along_depth = [](std::int64_t line_stride, std::int64_t depth_stride) {
+    return kernels::runs_along_depth({.data = nullptr,
+                                      .lines = 0,
+                                      .line_stride = line_stride,
+                                      .depth_stride = depth_stride,
+                                      .conjugate = false});
+  };
+  return {.a = along_depth(problem.a.row_stride, problem.a.column_stride),
+          .b = along_depth(problem.b.column_stride, problem.b.row_stride),
+          .c = along_depth(problem.c.row_stride, problem.c.column_stride)};
+}
+
 std::int64_t tile_count(const kernels::UnpackedShape& shape, std::int64_t rows, std::int64_t columns) {
   return divide_up(rows, shape.rows) * divide_up(columns, shape.columns);
 }
@@ -30,23 +43,21 @@ std::string variant_of(const Design& design) {
 ProductCode code_of(const Design& design, DType type) {
   const kernels::UnpackedShape& shape = design.shape;
   const bool is_dmma = design.method == Method::dmma;
-  const auto text = [](kernels::Contiguous axis) {
-    return format("Contiguous{{{}}}", static_cast<int>(axis));
-  };
+  const auto [a, b, c] = shape.along_depth;
   ProductCode code{
       .header = is_dmma ? "kernels/gemm/dmma.cuh" : "kernels/gemm/bf16x6.cuh",
-      .constants =
-          format("constexpr UnpackedShape shape{{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}};\n",
-                 shape.rows, shape.columns, shape.depth, shape.row_warps, shape.column_warps,
-                 shape.depth_warps, shape.stages, is_dmma ? shape.partials : 1, shape.resident, text(shape.a),
-                 text(shape.b), text(shape.c), shape.is_selective),
+      .constants = format(
+          "constexpr UnpackedShape shape{{{}, {}, {}, {}, {}, {}, {}, {}, {}, {{{}, {}, {}}}, {}, {}}};\n",
+          shape.rows, shape.columns, shape.depth, shape.row_warps, shape.column_warps, shape.depth_warps,
+          shape.stages, is_dmma ? shape.partials : 1, shape.resident, a, b, c, shape.has_unit_strides,
+          shape.is_selective),
       .function = is_dmma ? format("multiply_dmma<{}, shape>", gpu::device_type(type))
                           : format("Bf16x6<{}, shape>::run", gpu::device_type(type)),
       .arguments = "PlainArguments",
       .least_blocks = shape.resident};
   if (shape.is_selective) {
     code.file = is_dmma ? "dmma_product" : "bf16x6_product";
-    code.name = format("{}_{}", is_dmma ? "dmma" : "bf16x6", name_of(type));
+    code.name = format("{}_{}_{:d}{:d}", is_dmma ? "dmma" : "bf16x6", name_of(type), a, b);
   }
   return code;
 }

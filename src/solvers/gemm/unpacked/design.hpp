@@ -19,6 +19,8 @@ struct Design {
   double seconds = 0;
 };
 
+kernels::Orientations orientations_of(const GemmProblem& problem);
+
 std::int64_t tile_count(const kernels::UnpackedShape& shape, std::int64_t rows, std::int64_t columns);
 
 gpu::BlockShape block_of(const Design& design, DType type);

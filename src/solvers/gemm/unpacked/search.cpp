@@ -11,7 +11,6 @@
 namespace tilefly::unpacked {
 namespace {
 
-using kernels::Contiguous;
 using kernels::UnpackedShape;
 
 constexpr std::size_t most_designs = 6;
@@ -28,7 +27,6 @@ constexpr auto dmma_shapes = std::to_array<UnpackedShape>({{128, 128, 16, 2, 4, 
                                                            {64, 32, 16, 4, 1, 1, 0},
                                                            {64, 32, 32, 2, 1, 4, 0},
                                                            {64, 16, 32, 4, 1, 1, 0},
-                                                           {48, 48, 32, 3, 1, 2, 0},
                                                            {32, 64, 32, 1, 2, 4, 0},
                                                            {32, 32, 32, 1, 1, 4, 0},
                                                            {32, 32, 64, 1, 1, 8, 0},
@@ -39,9 +37,11 @@ constexpr auto dmma_shapes = std::to_array<UnpackedShape>({{128, 128, 16, 2, 4, 
                                                            {16, 8, 128, 1, 1, 8, 0}});
 // NOLINTEND(modernize-use-designated-initializers)
 
-Contiguous contiguous(std::int64_t line_stride, std::int64_t depth_stride) {
-  if (line_stride == 1) return Contiguous::lines;
-  return depth_stride == 1 ? Contiguous::depth : Contiguous::unknown;
+bool has_unit_stride(const MatrixLayout& layout) {
+  const auto [least, most] = std::minmax({std::abs(layout.row_stride), std::abs(layout.column_stride)});
+  // The stride along a length of 1 is 0, and is never used.
+  return (layout.row_stride == 1 || layout.column_stride == 1) && most < kernels::most_unit_pitch &&
+         (least == 0 || most > 1);
 }
 
 std::vector<UnpackedShape> tiles_for(Method method, const GemmProblem& problem) {
@@ -50,7 +50,8 @@ std::vector<UnpackedShape> tiles_for(Method method, const GemmProblem& problem) 
   if (method == Method::dmma) {
     for (UnpackedShape shape : dmma_shapes) {
       shape.columns /= parts;
-      shape.depth /= parts;
+      shape.depth = std::max(shape.depth / parts,
+                             kernels::bank_row_bytes / static_cast<int>(size_of(problem.input_type)));
       if (shape.columns % (shape.column_warps * kernels::fragment_side) == 0) shapes.push_back(shape);
     }
     return shapes;
@@ -72,9 +73,9 @@ std::vector<UnpackedShape> tiles_for(Method method, const GemmProblem& problem) 
 void add_designs(Design design, const GemmProblem& problem, const gpu::Device& device,
                  std::vector<Design>& designs) {
   UnpackedShape& shape = design.shape;
-  shape.a = contiguous(problem.a.row_stride, problem.a.column_stride);
-  shape.b = contiguous(problem.b.column_stride, problem.b.row_stride);
-  shape.c = contiguous(problem.c.row_stride, problem.c.column_stride);
+  shape.along_depth = orientations_of(problem);
+  shape.has_unit_strides =
+      has_unit_stride(problem.a) && has_unit_stride(problem.b) && has_unit_stride(problem.c);
   const gpu::DeviceProperties& gpu = device.properties();
   const double tiles = static_cast<double>(tile_count(shape, problem.m, problem.n)) *
                        static_cast<double>(batch_count(problem));
@@ -87,7 +88,7 @@ void add_designs(Design design, const GemmProblem& problem, const gpu::Device& d
          !gpu.has_clusters || partials > slabs || tiles * partials > 6 * gpu.multiprocessors))
       break;
     shape.partials = partials;
-    if (partials > 1 && design.method == Method::bf16x6) shape.c = Contiguous::lines;
+    if (partials > 1 && design.method == Method::bf16x6) shape.along_depth.c = false;
     for (const int stages : {2, 3, 4, 6}) {
       if (stages > 2 && stages - 1 > divide_up(slabs, partials) + (stages == 6 ? 1 : 0)) break;
       shape.stages = stages;

@@ -71,6 +71,8 @@ Offer offer_dmma(const GemmProblem& problem, const Target& target, Planner& /*pl
   if (profile_of(*target.device).dmma_rate == 0)
     return decline("it needs fast double-precision tensor cores");
   if (is_half(problem.input_type)) return decline("it takes no half precision");
+  if (target.accuracy == Accuracy::ieee && !is_double(problem.input_type))
+    return decline("the accuracy is ieee");
   if (problem.k == 0) return decline("k is 0");
   return offer(problem, target, Method::dmma);
 }

@@ -35,7 +35,10 @@ nvcc_verbose_0 = @echo "  NVCC    " $@;
 
 ## Sets the shell's arguments to the switches that differ by file. src/gpu/switched_source.cpp says why some
 ## products are exempt.
-choose_switches = case $@ in */gemm/split_* | */gemm/residue_* | */gemm/bf16x6*) set -- ;; *) set -- $(KERNEL_TUNING_FLAGS) ;; esac; \
+choose_switches = case $@ in \
+    */gemm/split_* | */gemm/residue_* | */gemm/bf16x6* | */gemm/dmma_hopper*) set -- ;; \
+    *) set -- $(KERNEL_TUNING_FLAGS) ;; \
+  esac; \
   if test -n '$(KERNEL_KEEP_FOLDER)'; then \
     kept='$(KERNEL_KEEP_FOLDER)/$(@F)' && $(MKDIR_P) $$kept && set -- "$$@" --keep --keep-dir $$kept; \
   fi

@@ -1,6 +1,7 @@
 #include "gpu/switched_source.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/format.hpp"
 
@@ -12,9 +13,10 @@ namespace {
 /// build-aux/kernels.mk makes the same exception.
 bool is_emulated_product(const Source& source) {
   return std::ranges::any_of(source.headers, [](const EmbeddedSource& header) {
-    const std::string_view path = header.path;
-    return path.starts_with("kernels/gemm/split_") || path.starts_with("kernels/gemm/residue_") ||
-           path.starts_with("kernels/gemm/bf16x6");
+    constexpr std::array starts{"split_", "residue_", "bf16x6", "dmma_hopper"};
+    return std::ranges::any_of(starts, [&](std::string_view start) {
+      return std::string_view(header.path).starts_with(format("kernels/gemm/{}", start));
+    });
   });
 }
 

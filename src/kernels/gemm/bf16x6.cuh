@@ -2,14 +2,13 @@
 // (bf16_pieces.cuh). Of the nine products of pieces, the six largest are summed, and promoted to an ordinary
 // sum after each slab. A slab that does not split is multiplied on the double-precision tensor cores instead.
 //
-// Blocks are persistent, and their warps are specialised. One warpgroup loads slabs, and alone knows the
-// tiles. A second splits b into shared memory. The others split their rows of a into registers, multiply, and
-// store.
+// Blocks are persistent, and their warps are specialised. One warpgroup loads slabs (slab_feed.cuh), and a
+// second splits b into shared memory. The others split their rows of a into registers, multiply, and store.
 #pragma once
 
-#include "kernels/gemm/barrier_ring.cuh"
 #include "kernels/gemm/bf16_pieces.cuh"
 #include "kernels/gemm/dmma.cuh"
+#include "kernels/gemm/slab_feed.cuh"
 #include "kernels/gemm/wgmma.cuh"
 
 namespace tilefly::kernels {
@@ -19,22 +18,18 @@ class Bf16x6 {
   static constexpr int parts = parts_of<Value>;
   static constexpr int consumers = Bf16x6Block(Shape, parts).consumers;
   static constexpr int notes_offset = Bf16x6Block(Shape, parts).notes_offset;
-  static constexpr int notes_bytes = Bf16x6Block::stage_notes_bytes;
   static constexpr int warpgroup_warps = warpgroup_threads / warp_threads;
   static constexpr int steps = bf16x6_depth / fragment_side;
   static constexpr int groups = Shape.columns / fragment_side;
 
   using Ring = Stages<Value, Shape>;
   using Planes = PanelLayout<Shape.columns * parts, bf16x6_pieces, steps>;
-  using SlabRing = BarrierRing<Shape.stages, notes_offset, notes_bytes>;
-  using PlaneRing =
-      BarrierRing<Bf16x6Block::plane_stages, notes_offset + Shape.stages * notes_bytes, notes_bytes>;
+  using Feed = SlabFeed<Value, Shape, notes_offset>;
+  using SlabRing = typename Feed::SlabRing;
+  using PlaneRing = BarrierRing<Bf16x6Block::plane_stages, notes_offset + Shape.stages * stage_notes_bytes,
+                                stage_notes_bytes>;
   using Sums = FragmentSums<Value, float, warp_rows, Shape.columns>;
   using Pieces = RegisterMatrix[Planes::step_mmas][bf16x6_pieces];
-
-  /// A slab's tag is the place of its tile, with no columns but in the tile's last slab. No rows end the
-  /// kernel.
-  using SlabTag = OutputPlace;
 
   struct PlaneTag {
     float factor;    ///< The splitter's, or 0 if it failed.
@@ -45,7 +40,7 @@ class Bf16x6 {
   template <class Epilogue>
   TILEFLY_DEVICE_INLINE static void run(const PlainArguments& arguments, const Epilogue& epilogue) {
     if (thread_index() == 0) {
-      SlabRing().initialize(warpgroup_threads + 1, (1 + consumers) * warpgroup_warps);
+      Feed::initialize((1 + consumers) * warpgroup_warps);
       PlaneRing().initialize(1, consumers * warpgroup_warps);
     }
     sync_block();
@@ -53,7 +48,7 @@ class Bf16x6 {
     const int warpgroup = shuffle(warp_index() / warpgroup_warps, 0);
     if (warpgroup == 0) {
       shrink_registers<Bf16x6Block::loader_registers>();
-      load(arguments);
+      Feed::load(arguments);
     } else if (warpgroup == 1) {
       shrink_registers<Bf16x6Block::splitter_registers>();
       split_b(arguments.product);
@@ -69,42 +64,6 @@ class Bf16x6 {
     return shared_memory() + offset + planes.stage() * Planes::step_bytes;
   }
 
-  TILEFLY_DEVICE_INLINE static void load(const PlainArguments& arguments) {
-    SlabRing slabs;
-    const auto announce = [&](SlabTag tag) {
-      arrive_after_copies(slabs.full());
-      if (thread_index() == 0) {
-        slabs.template tag<SlabTag>() = tag;
-        arrive_at(slabs.full());
-      }
-      slabs.advance();
-    };
-    overlap_launches();
-    for_each_unpacked_tile<Value, Shape, true>(arguments, [&](const Product& product, Corner corner) {
-      const OutputPlace place = output_place<Value, Shape>(product, corner);
-      SlabLoader<Value, Shape, warpgroup_threads> loader(product, corner, 0, static_cast<int>(product.depth));
-      // A tile with no depth gets one slab of zeros.
-      TILEFLY_KEEP_LOOP
-      for (bool is_last = false; !is_last;) {
-        slabs.wait_until_empty();
-        loader.start_loading(slabs.stage() * Ring::bytes);
-        is_last = !loader.has_more();
-        announce({place.start, place.rows, is_last ? place.columns : 0});
-      }
-    });
-    slabs.wait_until_empty();
-    announce({});
-    commit_copies();
-    wait_for_copies<0>();
-  }
-
-  /// Waits for the next slab. False if there is none.
-  TILEFLY_DEVICE_INLINE static bool receive(const SlabRing& slabs, SlabTag& tag) {
-    slabs.wait_until_full();
-    tag = slabs.template tag<SlabTag>();
-    return lanes_where(tag.rows > 0) != 0;
-  }
-
   /// Each warp takes one step of the slab.
   TILEFLY_DEVICE_INLINE static void split_b(const Product& product) {
     constexpr int batch = tiles_over(groups, tiles_over(groups, 6));
@@ -116,7 +75,7 @@ class Bf16x6 {
     SlabRing slabs;
     PlaneRing planes;
     TILEFLY_KEEP_LOOP
-    for (SlabTag tag{}; receive(slabs, tag); slabs.advance(), planes.advance()) {
+    for (SlabTag tag{}; Feed::receive(slabs, tag); slabs.advance(), planes.advance()) {
       planes.wait_until_empty();
       char* const own = planes_of(planes) + own_bytes;
       TILEFLY_UNROLL
@@ -195,7 +154,7 @@ class Bf16x6 {
       planes.advance();
     };
     TILEFLY_KEEP_LOOP
-    for (SlabTag tag{}; receive(slabs, tag);) {
+    for (SlabTag tag{}; Feed::receive(slabs, tag);) {
       if (lanes_where(tag.rows > consumer * warpgroup_lines) == 0) {
         planes.wait_until_full();
         slabs.release();
@@ -208,7 +167,7 @@ class Bf16x6 {
       do {
         add_slab(sums);
         advance();
-      } while (lanes_where(tag.columns == 0) != 0 && receive(slabs, tag));
+      } while (lanes_where(tag.columns == 0) != 0 && Feed::receive(slabs, tag));
       store(product, consumer, tag, sums, epilogue);
     }
   }
@@ -311,5 +270,11 @@ class Bf16x6 {
     }
   }
 };
+
+/// The body of a kernel.
+template <class Value, UnpackedShape Shape, class Epilogue>
+TILEFLY_DEVICE_INLINE void multiply_bf16x6(const PlainArguments& arguments, const Epilogue& epilogue) {
+  Bf16x6<Value, Shape>::run(arguments, epilogue);
+}
 
 }  // namespace tilefly::kernels

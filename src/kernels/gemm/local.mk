@@ -7,6 +7,7 @@ portable_kernels += \
   src/kernels/gemm/split_mma_product.cu
 hopper_kernels += \
   src/kernels/gemm/bf16x6_product.cu \
+  src/kernels/gemm/dmma_hopper_product.cu \
   src/kernels/gemm/residue_product.cu \
   src/kernels/gemm/split_product.cu
 kernel_headers += \
@@ -17,6 +18,7 @@ kernel_headers += \
   src/kernels/gemm/bf16_pieces.cuh \
   src/kernels/gemm/bf16x6.cuh \
   src/kernels/gemm/dmma.cuh \
+  src/kernels/gemm/dmma_hopper.cuh \
   src/kernels/gemm/elements.cuh \
   src/kernels/gemm/fitted_box.cuh \
   src/kernels/gemm/fitted_product.cuh \
@@ -38,6 +40,7 @@ kernel_headers += \
   src/kernels/gemm/residue_layout.cuh \
   src/kernels/gemm/residue_pack.cuh \
   src/kernels/gemm/residue_rebuild.cuh \
+  src/kernels/gemm/slab_feed.cuh \
   src/kernels/gemm/split_format.cuh \
   src/kernels/gemm/split_layout.cuh \
   src/kernels/gemm/split_pack.cuh \

@@ -160,6 +160,10 @@ class ThreadOutputs {
     return corner_.column + column_line(thread_, output * sums_each / 2) / parts;
   }
 
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool may_be_stored_twice() const {
+    return Epilogue::is_plain && is_zero(value_of<Value>(product_.beta));
+  }
+
   /// Those that lie within c.
   [[nodiscard]] TILEFLY_DEVICE_INLINE Uint64 inside() const {
     const auto is_inside = [&](int output) {
@@ -240,7 +244,7 @@ class ThreadOutputs {
 /// With more suspect outputs than this in one warp, the next kernel takes less time for the whole tile.
 inline constexpr int most_recomputed = 8;
 
-/// Stores a tile's outputs, given their scaled sums. False if too many are suspect, and none was stored.
+/// Stores a warpgroup's outputs, given their scaled sums. False if too many are suspect, and none was stored.
 template <class Outputs>
 TILEFLY_DEVICE_INLINE bool finish_tile(const Outputs& outputs, Int64 depth, Accumulator& sums,
                                        const TileRecords& records, const Consumer& consumer) {
@@ -255,8 +259,13 @@ TILEFLY_DEVICE_INLINE bool finish_tile(const Outputs& outputs, Int64 depth, Accu
     suspects &= inside;
     too_many = sum_over_lanes(count_bits(suspects)) > most_recomputed;
   }
+  // The next kernel computes a whole tile. Where it may overwrite the other warpgroup's half, the two need
+  // not agree, and one's stores overlap the other's products.
+  too_many = outputs.may_be_stored_twice()
+                 ? any_of_threads<warpgroup_threads>(2 + consumer.warpgroup, too_many)
+                 : any_of_threads<consumer_threads>(1, too_many);
   // The vote only shows the compiler that the branch is uniform.
-  if (lanes_where(any_of_threads<consumer_threads>(1, too_many)) != 0) return false;
+  if (lanes_where(too_many) != 0) return false;
   unscale(sums, records, consumer.thread);
   outputs.store(sums, inside & ~suspects);
   outputs.recompute(suspects);
@@ -296,8 +305,9 @@ struct SplitFormat {
     constexpr int parts = parts_of<Value>;
     const int own_lines = consumer.warpgroup * warpgroup_lines;
     const TileRecords records(
-        arguments.a_records + panel_number(arguments.a, tile.member, tile.row) * panel_lines + own_lines,
-        arguments.b_records + panel_number(arguments.b, tile.member, tile.column) * panel_lines,
+        arguments.records + panel_number(arguments.a, tile.member, tile.row) * panel_lines + own_lines,
+        arguments.records +
+            (arguments.a_panels + panel_number(arguments.b, tile.member, tile.column)) * panel_lines,
         consumer.thread);
     Accumulator accumulated;
     main_loop(accumulated);
@@ -310,9 +320,12 @@ struct SplitFormat {
                         Int64{tile.column} * panel_lines / parts};
     const ThreadOutputs<Value, Epilogue> outputs(product, corner, consumer.thread, epilogue);
     const bool is_stored = finish_tile(outputs, product.depth, sums, records, consumer);
-    if (thread_index() == 0) {
-      arguments.handed_over[(tile.member * arguments.b.panel_count + tile.column) * arguments.a.panel_count +
-                            tile.row] = is_stored ? 0 : 1;
+    if (consumer.thread == 0) {
+      // Each warpgroup has half of the tile's flag.
+      unsigned* const flag = arguments.handed_over +
+                             (tile.member * arguments.b.panel_count + tile.column) * arguments.a.panel_count +
+                             tile.row;
+      reinterpret_cast<unsigned short*>(flag)[consumer.warpgroup] = is_stored ? 0 : 1;
     }
   }
 };

@@ -59,8 +59,8 @@ struct SplitArguments {
   Batch batch;
   PackedOperand a;
   PackedOperand b;
-  LineRecord* a_records;
-  LineRecord* b_records;
+  unsigned a_panels;  ///< Of all members. b's panels follow them, and so do their records.
+  LineRecord* records;
   unsigned* handed_over;  ///< For each tile, as in a Selection: whether it is left to the next kernel.
   int steps;
   int pack_cluster_blocks;

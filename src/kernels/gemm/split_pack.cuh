@@ -188,18 +188,23 @@ struct PackPlace {
 /// A warp takes all the lines if they are interleaved. Otherwise it takes 128 bytes from each of 8, which
 /// will be neighbours in the panel.
 TILEFLY_DEVICE_INLINE PackPlace place_of_thread(bool along_depth) {
-  const int thread = thread_index();
+  const int thread = fresh_thread_index(pack_threads);
   if (!along_depth) return {thread % pack_lines, thread / pack_lines};
   static_assert(pack_lines == 16, "two warps share the lines, the even and the odd ones");
   const int warp = thread / warp_threads;
   return {thread % 8 * 2 + warp % 2, warp / 2 * 4 + thread % warp_threads / 8};
 }
 
-/// Packs a thread's share of `source`, whose panel has it at `packed`, and returns the line's record. A line
-/// that is too long for the cluster's registers takes several rounds, and all but the last are read twice.
+/// Each cluster has pack_lines lines, and they go through all of a's panels, and then b's.
+TILEFLY_DEVICE_INLINE unsigned pack_cluster(const SplitArguments& arguments) {
+  return block_index() >> lowest_bit(static_cast<unsigned>(arguments.pack_cluster_blocks));
+}
+
+/// Packs a thread's share of `source`, and stores the line's record. A line that is too long for the
+/// cluster's registers takes several rounds, and all but the last are read twice.
 template <int Held, Packers Kind>
-TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, const SourceLine& source,
-                                           bool negate, PackPlace place, char* packed) {
+TILEFLY_DEVICE_INLINE void pack_line(const SplitArguments& arguments, const SourceLine& source, bool negate,
+                                     bool along_depth) {
   auto& shared = *reinterpret_cast<PackSharedMemory*>(shared_memory());
   start_reduction<Kind>(shared, arguments.pack_cluster_blocks);
 
@@ -216,7 +221,7 @@ TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, cons
   };
 
   LineStatistics statistics{};
-  int first = packer_rank<Kind>() * block_slices + place.slice;
+  int first = packer_rank<Kind>() * block_slices + place_of_thread(along_depth).slice;
   for (;; first += round_slices) {
     load_round(first);
     const unsigned largest_before = statistics.largest;
@@ -227,8 +232,14 @@ TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, cons
     if (first + round_slices >= slices) break;
   }
 
+  // Found afresh, since the values need the registers until here.
+  const PackPlace place = place_of_thread(along_depth);
   const LineRecord record =
       record_of(reduce_statistics<Kind>(shared, arguments.pack_cluster_blocks, place.line, statistics));
+  const Int64 line = Int64{pack_cluster(arguments)} * pack_lines + place.line;
+  if (place.slice == 0 && packer_rank<Kind>() == 0) arguments.records[line] = record;
+  char* const packed = arguments.a.panels + line / panel_lines * arguments.steps * SplitPanel::step_bytes +
+                       position_in_panel(static_cast<int>(line % panel_lines)) * slice_line_bytes;
   LineScale scale = scale_for(record >> line_exponent_shift);
   if (negate) scale.first = -scale.first;
   while (true) {
@@ -238,7 +249,7 @@ TILEFLY_DEVICE_INLINE LineRecord pack_line(const SplitArguments& arguments, cons
       if (slice < slices) store_slice(held[index], scale, packed + Int64{slice} * SplitPanel::slice_bytes);
     }
     first -= round_slices;
-    if (first < 0) return record;
+    if (first < 0) return;
     load_round(first);
   }
 }
@@ -250,20 +261,19 @@ TILEFLY_DEVICE_INLINE void pack_operands(const SplitArguments& arguments) {
   constexpr int parts = parts_of<Value>;
   constexpr unsigned clusters_per_panel = panel_lines / pack_lines;
 
-  // The clusters go through all of a's panels, and then b's.
-  const unsigned cluster = block_index() / static_cast<unsigned>(arguments.pack_cluster_blocks);
-  const auto a_panels =
-      arguments.a.panel_count * (static_cast<unsigned>(arguments.batch.length) / arguments.a.sharing);
-  const bool is_a = cluster / clusters_per_panel < a_panels;
-  const PackedOperand packed = is_a ? arguments.a : arguments.b;
-  const unsigned panel = cluster / clusters_per_panel - (is_a ? 0 : a_panels);
-  const unsigned member = panel / packed.panel_count;
+  const unsigned cluster = pack_cluster(arguments);
+  const unsigned number = cluster / clusters_per_panel;
+  const bool is_a = number < arguments.a_panels;
+  const unsigned panel_count = is_a ? arguments.a.panel_count : arguments.b.panel_count;
+  const unsigned panel = number - (is_a ? 0 : arguments.a_panels);
+  const unsigned member = panel < panel_count ? 0 : panel / panel_count;
   const Product product = split_member<Value>(arguments, member);
   const Operand operand = is_a ? product.a : product.b;
 
-  const PackPlace place = place_of_thread(parts == 1 && runs_along_depth(operand));
-  const int line_in_panel = static_cast<int>(cluster % clusters_per_panel) * pack_lines + place.line;
-  const Int64 line = (Int64{panel - member * packed.panel_count} * panel_lines + line_in_panel) / parts;
+  const bool along_depth = parts == 1 && runs_along_depth(operand);
+  const int line_in_panel =
+      static_cast<int>(cluster % clusters_per_panel) * pack_lines + place_of_thread(along_depth).line;
+  const Int64 line = (Int64{panel - member * panel_count} * panel_lines + line_in_panel) / parts;
   const int part = line_in_panel % parts;
   const bool is_padding = line >= operand.lines;
   const Int64 start = (is_padding ? 0 : line) * operand.line_stride * parts + part;
@@ -271,12 +281,7 @@ TILEFLY_DEVICE_INLINE void pack_operands(const SplitArguments& arguments) {
                           operand.depth_stride * Int64{sizeof(Value)},
                           is_padding ? 0 : static_cast<int>(product.depth)};
 
-  const LineRecord record =
-      pack_line<Held, Kind>(arguments, source, operand.conjugate && part == 1, place,
-                            packed.panels + Int64{panel} * arguments.steps * SplitPanel::step_bytes +
-                                position_in_panel(line_in_panel) * slice_line_bytes);
-  if (place.slice == 0 && packer_rank<Kind>() == 0)
-    (is_a ? arguments.a_records : arguments.b_records)[Int64{panel} * panel_lines + line_in_panel] = record;
+  pack_line<Held, Kind>(arguments, source, operand.conjugate && part == 1, along_depth);
 }
 
 /// A multiprocessor's blocks together hold this many slices a thread, which is half of its registers.

@@ -79,6 +79,8 @@ TILEFLY_INLINE constexpr int dmma_shared_bytes(const UnpackedShape& shape, int v
   return ring_bytes(shape, value_bytes) > sums ? ring_bytes(shape, value_bytes) : sums;
 }
 
+inline constexpr int stage_notes_bytes = 32;  ///< Where warps are specialised: two barriers, and a tag.
+
 /// A slab of bf16x6 is this many real numbers deep, and each of them becomes this many pieces.
 inline constexpr int bf16x6_depth = 32;
 inline constexpr int bf16x6_pieces = 3;
@@ -97,10 +99,10 @@ TILEFLY_INLINE constexpr UnpackedShape bf16x6_shape(int rows, int columns, int p
 /// A block of bf16x6 has a warpgroup that loads, one that splits b, and those that multiply.
 struct Bf16x6Block {
   static constexpr int loader_registers = 40;
+  static constexpr int most_consumer_registers = 232;
   static constexpr int splitter_registers = 56;
   static constexpr int plane_stages = 2;
-  static constexpr int output_columns = 32;     ///< Sums leave in strips of so many real ones.
-  static constexpr int stage_notes_bytes = 32;  ///< Two barriers, and a tag that says what the stage holds.
+  static constexpr int output_columns = 32;  ///< Sums leave in strips of so many real ones.
 
   TILEFLY_INLINE constexpr Bf16x6Block(const UnpackedShape& shape, int parts)
       : consumers(shape.rows / warpgroup_lines),
@@ -114,7 +116,7 @@ struct Bf16x6Block {
         notes_offset(outputs_offset + consumers * sums_bytes(warpgroup_lines, output_columns / parts,
                                                              shape.along_depth.c, 4 * parts)),
         shared_bytes(notes_offset + (shape.stages + plane_stages) * stage_notes_bytes) {
-    if (consumer_registers > 232) consumer_registers = 232;
+    if (consumer_registers > most_consumer_registers) consumer_registers = most_consumer_registers;
   }
 
   int consumers;
@@ -150,6 +152,21 @@ TILEFLY_INLINE constexpr UnpackedShape selective_dmma_shape(int value_bytes, int
           .along_depth = along_depth,
           .is_selective = true};
 }
+
+/// Its block also has a warpgroup that loads, and the stages' notes follow its ring.
+TILEFLY_INLINE constexpr UnpackedShape hopper_dmma_shape(int parts, Orientations along_depth) {
+  return {.rows = 128,
+          .columns = 128 / parts,
+          .depth = 32 / parts,
+          .row_warps = 2,
+          .column_warps = 4,
+          .depth_warps = 1,
+          .stages = 2 + parts,
+          .along_depth = along_depth,
+          .is_selective = true};
+}
+
+inline constexpr int hopper_dmma_threads = dmma_threads(hopper_dmma_shape(1, {})) + warpgroup_threads;
 
 /// Defines such a kernel for each orientation of a and b.
 #define TILEFLY_EACH_ORIENTATION(KERNEL, name, Value)           \

@@ -2,24 +2,28 @@
 
 #include <algorithm>
 
-#include "solvers/gemm/unpacked/design.hpp"
 #include "solvers/gpu_cost.hpp"
 
 namespace tilefly {
+namespace {
 
-SelectedLaunch plain_way_launch(const gpu::Device& device, const GemmProblem& problem, Inputs inputs) {
-  const machine::GpuProfile& profile = profile_of(device);
-  const int parts = is_complex(problem.input_type) ? 2 : 1;
-  const bool is_single = !is_double(problem.input_type);
-  const bool has_bf16x6 = is_single && profile.wgmma_rate > 0 && inputs == Inputs::mostly_finite;
-  if (is_single && !has_bf16x6 && profile.dmma_rate == 0) return plain_tiles_launch(device, problem);
+kernels::UnpackedShape shape_for(unpacked::Method method, DType type, kernels::Orientations along_depth) {
+  const int parts = is_complex(type) ? 2 : 1;
+  if (method == unpacked::Method::bf16x6) return kernels::selective_bf16x6_shape(parts, along_depth);
+  if (method == unpacked::Method::dmma_hopper) return kernels::hopper_dmma_shape(parts, along_depth);
+  return kernels::selective_dmma_shape(static_cast<int>(size_of(type)), parts, along_depth);
+}
+
+}  // namespace
+
+SelectedLaunch plain_way_launch(const gpu::Device& device, const GemmProblem& problem,
+                                unpacked::Method method) {
+  if (!is_double(problem.input_type) && profile_of(device).dmma_rate == 0)
+    return plain_tiles_launch(device, problem);
   kernels::Orientations along_depth = unpacked::orientations_of(problem);
   along_depth.c = false;
-  const unpacked::Design design{
-      .method = has_bf16x6 ? unpacked::Method::bf16x6 : unpacked::Method::dmma,
-      .shape = has_bf16x6 ? kernels::selective_bf16x6_shape(parts, along_depth)
-                          : kernels::selective_dmma_shape(static_cast<int>(size_of(problem.input_type)),
-                                                          parts, along_depth)};
+  const unpacked::Design design{.method = method,
+                                .shape = shape_for(method, problem.input_type, along_depth)};
   const ProductKernel kernel = unpacked::kernel_of(design, problem, device);
   return [=, resident = kernel.resident_blocks()](const kernels::PlainArguments& arguments, const Run& run) {
     const std::int64_t tiles =

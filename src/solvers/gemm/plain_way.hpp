@@ -2,15 +2,15 @@
 #pragma once
 
 #include "solvers/gemm/plain_kernels.hpp"
+#include "solvers/gemm/unpacked/design.hpp"
 
 namespace tilefly {
 
-/// Any kernel is right on any values, but bf16x6 is slow on infinities.
-enum class Inputs : bool { any, mostly_finite };
-
-/// The quickest of our kernels for such inputs. Its tiles divide 128 by 128 real or 64 by 64 complex
-/// outputs. k is from 32 to 2^30.
-SelectedLaunch plain_way_launch(const gpu::Device& device, const GemmProblem& problem, Inputs inputs);
+/// Every method is right on any values. The tiles of bf16x6 and dmma divide 128 by 128 real or 64 by 64
+/// complex outputs, and so do those of plain arithmetic, which single precision gets where dmma would be
+/// slower. k is under 2^30.
+SelectedLaunch plain_way_launch(const gpu::Device& device, const GemmProblem& problem,
+                                unpacked::Method method);
 
 /// A part's members as that launch takes them.
 kernels::PlainArguments selected(const kernels::Product& product, const kernels::Batch& batch,

@@ -27,14 +27,23 @@ constexpr double step_operations = 3.0 * 2 * 128 * 128 * 64;
 struct Form : PipelineForm {
   std::string_view file;
   std::string_view header;
+  unpacked::Method plain_way;
   bool packs_in_clusters;
   double pack_efficiency;  ///< Beside a plain copy.
 };
 
-constexpr Form hopper_form{wgmma_form<kernels::SplitLayout>, "split_product",
-                           "kernels/gemm/pipeline_wgmma.cuh", true, 0.85};
-constexpr Form mma_form{mma_sync_form<kernels::SplitLayout>, "split_mma_product",
-                        "kernels/gemm/pipeline_mma.cuh", false, 0.55};
+constexpr Form hopper_form{wgmma_form<kernels::SplitLayout>,
+                           "split_product",
+                           "kernels/gemm/pipeline_wgmma.cuh",
+                           unpacked::Method::bf16x6,
+                           true,
+                           0.85};
+constexpr Form mma_form{mma_sync_form<kernels::SplitLayout>,
+                        "split_mma_product",
+                        "kernels/gemm/pipeline_mma.cuh",
+                        unpacked::Method::dmma,
+                        false,
+                        0.55};
 
 double estimate(const SplitTiling& tiling, const Form& form, const gpu::Device& device) {
   const gpu::DeviceProperties& properties = device.properties();
@@ -100,7 +109,7 @@ Plan build(const SplitTiling& tiling, const Form& form, const gpu::Device& devic
        .function = format("run_pipeline<SplitFormat<{}>, {}>", gpu::device_type(type), form.instruction),
        .arguments = "SplitArguments"},
       form.block);
-  const SelectedLaunch plain_way = plain_way_launch(device, multiplied, Inputs::mostly_finite);
+  const SelectedLaunch plain_way = plain_way_launch(device, multiplied, form.plain_way);
   const UpdateLaunch update = has_partials ? update_launch(device, one_member) : nullptr;
 
   const auto run_parts = [=, resident = multiply.resident_blocks()](const Run& run) {

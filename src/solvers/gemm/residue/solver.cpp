@@ -31,10 +31,11 @@ constexpr std::int64_t outputs_per_sample = 1 << 15;
 
 struct Form : PipelineForm {
   std::string_view file;
+  unpacked::Method plain_way;
 };
 
-constexpr Form hopper_form{wgmma_form<ResidueLayout>, "residue_product"};
-constexpr Form mma_form{mma_sync_form<ResidueLayout>, "residue_mma_product"};
+constexpr Form hopper_form{wgmma_form<ResidueLayout>, "residue_product", unpacked::Method::dmma_hopper};
+constexpr Form mma_form{mma_sync_form<ResidueLayout>, "residue_mma_product", unpacked::Method::dmma};
 
 double estimate(const Tiling& tiling, const Form& form, const gpu::Device& device) {
   constexpr double tile_cycles = 2500;       // To start, and to reduce and store its sums.
@@ -88,7 +89,7 @@ class Launches {
                   .arguments = "RebuildArguments",
                   .least_blocks = kernels::rebuild_blocks(is_complex(type_) ? 2 : 1)},
                  {.threads = kernels::rebuild_threads}),
-        plain_way_(plain_way_launch(device, tiling.parts().problem, Inputs::any)) {}
+        plain_way_(plain_way_launch(device, tiling.parts().problem, form.plain_way)) {}
 
   void operator()(const Run& run) const {
     tiling_.parts().for_each(

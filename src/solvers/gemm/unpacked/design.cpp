@@ -1,9 +1,29 @@
 #include "solvers/gemm/unpacked/design.hpp"
 
+#include <array>
+
 #include "base/checked.hpp"
 #include "gpu/source.hpp"
 
 namespace tilefly::unpacked {
+namespace {
+
+struct Source {
+  std::string_view name;
+  std::string_view file;
+  std::string_view header;
+  std::string_view function;
+};
+
+/// By Method.
+// NOLINTBEGIN(modernize-use-designated-initializers): a table
+constexpr auto sources = std::to_array<Source>(
+    {{"dmma", "dmma_product", "kernels/gemm/dmma.cuh", "multiply_dmma"},
+     {"dmma_hopper", "dmma_hopper_product", "kernels/gemm/dmma_hopper.cuh", "multiply_dmma_on_hopper"},
+     {"bf16x6", "bf16x6_product", "kernels/gemm/bf16x6.cuh", "multiply_bf16x6"}});
+// NOLINTEND(modernize-use-designated-initializers)
+
+}  // namespace
 
 kernels::Orientations orientations_of(const GemmProblem& problem) {
   const auto along_depth = [](std::int64_t line_stride, std::int64_t depth_stride) {
@@ -29,6 +49,12 @@ gpu::BlockShape block_of(const Design& design, DType type) {
                 kernels::dmma_shared_bytes(design.shape, static_cast<int>(size_of(type)))),
             .cluster_blocks = design.shape.partials};
   }
+  if (design.method == Method::dmma_hopper) {
+    return {.threads = kernels::hopper_dmma_threads,
+            .shared_bytes =
+                static_cast<std::size_t>(kernels::ring_bytes(design.shape, static_cast<int>(size_of(type))) +
+                                         design.shape.stages * kernels::stage_notes_bytes)};
+  }
   const kernels::Bf16x6Block block(design.shape, is_complex(type) ? 2 : 1);
   return {.threads = block.threads, .shared_bytes = static_cast<std::size_t>(block.shared_bytes)};
 }
@@ -44,22 +70,20 @@ ProductCode code_of(const Design& design, DType type) {
   const kernels::UnpackedShape& shape = design.shape;
   const bool is_dmma = design.method == Method::dmma;
   const auto [a, b, c] = shape.along_depth;
-  ProductCode code{
-      .header = is_dmma ? "kernels/gemm/dmma.cuh" : "kernels/gemm/bf16x6.cuh",
+  const std::string_view value = gpu::device_type(type);
+  const Source& source = sources.at(static_cast<std::size_t>(design.method));
+  return {
+      .file = shape.is_selective ? source.file : std::string_view(),
+      .name = format("{}_{}_{:d}{:d}", source.name, name_of(type), a, b),
+      .header = source.header,
       .constants = format(
           "constexpr UnpackedShape shape{{{}, {}, {}, {}, {}, {}, {}, {}, {}, {{{}, {}, {}}}, {}, {}}};\n",
           shape.rows, shape.columns, shape.depth, shape.row_warps, shape.column_warps, shape.depth_warps,
           shape.stages, is_dmma ? shape.partials : 1, shape.resident, a, b, c, shape.has_unit_strides,
           shape.is_selective),
-      .function = is_dmma ? format("multiply_dmma<{}, shape>", gpu::device_type(type))
-                          : format("Bf16x6<{}, shape>::run", gpu::device_type(type)),
+      .function = format("{}<{}, shape>", source.function, value),
       .arguments = "PlainArguments",
       .least_blocks = shape.resident};
-  if (shape.is_selective) {
-    code.file = is_dmma ? "dmma_product" : "bf16x6_product";
-    code.name = format("{}_{}_{:d}{:d}", is_dmma ? "dmma" : "bf16x6", name_of(type), a, b);
-  }
-  return code;
 }
 
 ProductKernel kernel_of(const Design& design, const GemmProblem& problem, const gpu::Device& device) {

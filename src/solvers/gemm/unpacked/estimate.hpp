@@ -5,8 +5,8 @@
 
 namespace tilefly::unpacked {
 
-/// How many of the design's blocks a multiprocessor holds, which may be none.
-int resident_blocks(const Design& design, DType type, const gpu::DeviceProperties& gpu);
+/// Whether a multiprocessor holds as many of the design's blocks as its shape says.
+bool fits(const Design& design, DType type, const gpu::DeviceProperties& gpu);
 
 /// `problem` is already transposed, if the design is.
 double estimate(const Design& design, const GemmProblem& problem, const gpu::Device& device);

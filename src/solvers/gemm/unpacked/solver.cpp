@@ -61,7 +61,8 @@ Offer offer(const GemmProblem& given, const Target& target, Method method) {
                                       return build(design.is_flipped ? flipped(problem) : problem, design,
                                                    *device);
                                     },
-                                .compiles = true});
+                                .compiles = true,
+                                .estimate_error = method == Method::dmma ? 0.07 : 0.04});
   }
   if (offer.candidates.empty()) return decline("it has too many tiles");
   return offer;

@@ -1,0 +1,16 @@
+// The plain way of `residue`.
+#include "kernels/gemm/dmma_hopper.cuh"
+
+namespace tilefly::kernels {
+
+#define TILEFLY_DMMA(name, Value, along_depth)                                                            \
+  TILEFLY_KERNEL(name, PlainArguments, hopper_dmma_threads, 1) {                                          \
+    multiply_dmma_on_hopper<Value, hopper_dmma_shape(parts_of<Value>, along_depth)>(arguments,            \
+                                                                                    NoEpilogue<Value>{}); \
+  }
+
+TILEFLY_EACH_ORIENTATION(TILEFLY_DMMA, dmma_hopper_f64, double)
+TILEFLY_EACH_ORIENTATION(TILEFLY_DMMA, dmma_hopper_c64, Complex<float>)
+TILEFLY_EACH_ORIENTATION(TILEFLY_DMMA, dmma_hopper_c128, Complex<double>)
+
+}  // namespace tilefly::kernels

@@ -13,7 +13,12 @@ class Cases : public SolverTest {
  protected:
   /// The product of a `k` wide a and a `k` tall b, padded with zeros until the solver takes it.
   static Trial product(std::int64_t m, std::int64_t n, std::int64_t k, const Entries& a, const Entries& b) {
-    return {.m = m, .n = n, .k = depth(k), .a = {padded(a, k)}, .b = {transposed(padded(transposed(b), k))}};
+    return {.type = single(),
+            .m = m,
+            .n = n,
+            .k = depth(k),
+            .a = {padded(a, k)},
+            .b = {transposed(padded(transposed(b), k))}};
   }
 
   /// In both types that the split product takes, and with the scalars in both kinds of memory.
@@ -76,7 +81,7 @@ TEST_P(Cases, InfAndNanStayInTheirRowOrColumn) {
                         .k = side(260),
                         .a = {with_entry(uniform(1), side(70) - 4, side(260) - 1, odd)},
                         .b = {with_entry(with_entry(uniform(2), 3, 7, -odd), side(260) - 1, 9, 0)}};
-      expect_accurate(GetParam(), trial);
+      if (takes(GetParam(), trial)) expect_accurate(GetParam(), trial);
     }
   }
 }
@@ -107,8 +112,10 @@ TEST_P(Cases, IntegersAreExact) {
 
 TEST_P(Cases, KernelSoftmaxAndDftMatricesKeepTheBound) {
   const std::int64_t k = side(256);
-  expect_accurate(GetParam(), {.m = side(128), .n = side(128), .k = k, .a = {bell()}, .b = {bell()}});
-  expect_accurate(GetParam(), {.m = 40, .n = side(100), .k = k, .a = {softmax(1)}, .b = {identity()}});
+  expect_accurate(GetParam(),
+                  {.type = single(), .m = side(128), .n = side(128), .k = k, .a = {bell()}, .b = {bell()}});
+  expect_accurate(GetParam(),
+                  {.type = single(), .m = 40, .n = side(100), .k = k, .a = {softmax(1)}, .b = {identity()}});
   expect_accurate(GetParam(),
                   {.type = DType::c64, .m = 40, .n = 60, .k = k, .a = {dft(k)}, .b = {identity()}});
 }
@@ -116,7 +123,8 @@ TEST_P(Cases, KernelSoftmaxAndDftMatricesKeepTheBound) {
 TEST_P(Cases, ABatchMayShareAnInput) {
   for (const bool a_is_shared : {false, true}) {
     for (const Order order : {Order::rows, Order::columns}) {
-      expect_accurate(GetParam(), {.m = 5,
+      expect_accurate(GetParam(), {.type = single(),
+                                   .m = 5,
                                    .n = 6,
                                    .k = depth(7),
                                    .a = {.entries = uniform(1), .order = order, .shared = a_is_shared},
@@ -128,7 +136,8 @@ TEST_P(Cases, ABatchMayShareAnInput) {
 
 TEST_P(Cases, ABatchMayShareBothInputs) {
   for (const std::int64_t rows : {1, 2}) {
-    expect_accurate(GetParam(), {.m = rows,
+    expect_accurate(GetParam(), {.type = single(),
+                                 .m = rows,
                                  .n = 1,
                                  .k = depth(17),
                                  .a = {.entries = uniform(1), .shared = true},
@@ -138,8 +147,12 @@ TEST_P(Cases, ABatchMayShareBothInputs) {
 }
 
 TEST_P(Cases, ABatchMayNotShareItsOutput) {
-  const Trial trial{
-      .m = 2, .n = 2, .k = depth(2), .c = {.entries = constant(0), .shared = true}, .batch = {3}};
+  const Trial trial{.type = single(),
+                    .m = 2,
+                    .n = 2,
+                    .k = depth(2),
+                    .c = {.entries = constant(0), .shared = true},
+                    .batch = {3}};
   EXPECT_THROW(run_trial(GetParam(), trial), std::runtime_error);
   EXPECT_NE(std::strstr(tilefly_last_error(), "stride"), nullptr) << tilefly_last_error();
 }
@@ -148,20 +161,23 @@ TEST_P(Cases, ABatchMayNotShareItsOutput) {
 TEST_P(Cases, AllThreeMayBeBlocksOfOneMatrix) {
   const std::int64_t k = depth(4);
   const std::int64_t side = k + 5;
-  const std::vector<float> ones(side * side, 1);
+  const auto type = static_cast<std::int32_t>(single());
+  const std::int64_t parts = is_complex(single()) ? 2 : 1;
+  std::vector<float> ones(side * side * parts);
+  for (std::int64_t index = 0; index < side * side; ++index) ones[index * parts] = 1;
   const auto bytes = std::as_bytes(std::span(ones));
   const Memory memory({bytes.begin(), bytes.end()},
                       is_on_gpu(GetParam()) ? TILEFLY_MEMORY_DEVICE : TILEFLY_MEMORY_HOST);
   const auto block = [&](std::int64_t row, std::int64_t column, std::int64_t rows, std::int64_t columns) {
     tilefly_array view =
-        tilefly_matrix(memory.data() + (column * side + row) * sizeof(float), TILEFLY_F32, rows, columns);
+        tilefly_matrix(memory.data() + (column * side + row) * size_of(single()), type, rows, columns);
     view.stride[0] = 1;
     view.stride[1] = side;
     return view;
   };
-  const float minus_one = -1;
-  const tilefly_array alpha = tilefly_scalar(&minus_one, TILEFLY_F32);
-  const tilefly_array beta = tilefly_scalar(ones.data(), TILEFLY_F32);
+  const std::complex<float> minus_one = -1;
+  const tilefly_array alpha = tilefly_scalar(&minus_one, type);
+  const tilefly_array beta = tilefly_scalar(ones.data(), type);
   const tilefly_array a = block(k, 0, 5, k);
   const tilefly_array b = block(0, k, k, 5);
   const tilefly_array c = block(k, k, 5, 5);
@@ -170,7 +186,8 @@ TEST_P(Cases, AllThreeMayBeBlocksOfOneMatrix) {
   std::vector<float> after(ones.size());
   std::memcpy(after.data(), memory.contents().data(), bytes.size());
   for (std::int64_t index = 0; index < side * side; ++index) {
-    ASSERT_EQ(after[index], index / side >= k && index % side >= k ? static_cast<float>(1 - k) : 1) << index;
+    ASSERT_EQ(after[index * parts], index / side >= k && index % side >= k ? static_cast<float>(1 - k) : 1)
+        << index;
   }
 }
 

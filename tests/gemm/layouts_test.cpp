@@ -42,10 +42,18 @@ class Layouts : public SolverTest {
     return trial;
   }
 
+  static bool is_unpacked() { return GetParam() == "bf16x6" || GetParam() == "dmma"; }
+  static bool compiles_each() { return is_unpacked() || GetParam() == "fitted"; }
+
+  /// `count`, or 1 where a trial takes seconds. LargeLayouts has more of those.
+  static int few(int count) {
+    return is_unpacked() || (on_standin() && GetParam().starts_with("residue")) ? 1 : count;
+  }
+
   /// `count` trials that the solver takes, if it takes the type at all.
   void sweep(DType type, int count) {
     if (!takes(GetParam(), {.type = type, .k = depth(1)})) GTEST_SKIP() << "it takes no " << name_of(type);
-    if (!is_on_gpu(GetParam()) || (!on_standin() && GetParam() != "fitted")) count *= 4;  // It compiles each.
+    if (!is_on_gpu(GetParam()) || (!on_standin() && !compiles_each())) count *= 4;
     while (count > 0 && !HasFailure()) {
       const Trial trial = any_trial(type);
       if (!takes(GetParam(), trial)) continue;
@@ -59,10 +67,10 @@ class Layouts : public SolverTest {
   std::mt19937_64 random_{1};
 };
 
-TEST_P(Layouts, Single) { sweep(DType::f32, 10); }
-TEST_P(Layouts, SingleComplex) { sweep(DType::c64, 6); }
-TEST_P(Layouts, Double) { sweep(DType::f64, 3); }
-TEST_P(Layouts, DoubleComplex) { sweep(DType::c128, 3); }
+TEST_P(Layouts, Single) { sweep(DType::f32, few(10)); }
+TEST_P(Layouts, SingleComplex) { sweep(DType::c64, few(6)); }
+TEST_P(Layouts, Double) { sweep(DType::f64, few(3)); }
+TEST_P(Layouts, DoubleComplex) { sweep(DType::c128, few(3)); }
 TEST_P(Layouts, Half) { sweep(DType::f16, 4); }
 TEST_P(Layouts, BrainHalf) { sweep(DType::bf16, 4); }
 
@@ -95,13 +103,13 @@ TEST_P(Layouts, HalfPrecisionSumsThatCancelDoNotOverflow) {
 }
 
 TEST_P(Layouts, TheMostBatchAxes) {
-  expect_accurate(GetParam(), {.m = 2, .n = 3, .k = depth(4), .batch = {2, 1, 2, 1, 1, 2}});
+  expect_accurate(GetParam(), {.type = single(), .m = 2, .n = 3, .k = depth(4), .batch = {2, 1, 2, 1, 1, 2}});
 }
 
 TEST_P(Layouts, SidesLongerThanAnyBlock) {
   const std::int64_t length = side(on_standin() && is_on_gpu(GetParam()) ? 260 : 1100);
-  expect_accurate(GetParam(), {.m = length, .n = 2, .k = length});
-  expect_accurate(GetParam(), {.m = 2, .n = length, .k = depth(3)});
+  expect_accurate(GetParam(), {.type = single(), .m = length, .n = 2, .k = length});
+  expect_accurate(GetParam(), {.type = single(), .m = 2, .n = length, .k = depth(3)});
 }
 
 // The CPU's vectors are as wide as a column allows, and the last overlaps the one before.
@@ -162,10 +170,10 @@ TEST_P(BlasVectors, InEveryLayoutAndConjugation) {
 INSTANTIATE_TEST_SUITE_P(Solver, BlasVectors, testing::Values("blas"), SolverTest::name);
 
 TEST_P(Layouts, TablesOfPointers) {
-  if (!takes(GetParam(), {.k = depth(1), .a = {.entries = {}, .table = true}}))
+  if (!takes(GetParam(), {.type = single(), .k = depth(1), .a = {.entries = {}, .table = true}}))
     GTEST_SKIP() << "it takes no tables";
   for (const unsigned tables : {7U, 1U, 2U, 4U}) {
-    const DType type = tables % 2 == 1 ? DType::f32 : DType::c64;
+    const DType type = tables % 2 == 1 ? single() : DType::c64;
     Trial trial;
     do {
       trial = any_trial(type);
@@ -176,10 +184,21 @@ TEST_P(Layouts, TablesOfPointers) {
     } while (trial.m * trial.n > 1200 || !takes(GetParam(), trial));
     SCOPED_TRACE(tables);
     expect_accurate(GetParam(), trial);
+    if (few(4) == 1) break;
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(Solver, Layouts, SolverTest::all(), SolverTest::name);
+
+class LargeLayouts : public Layouts {};
+
+TEST_P(LargeLayouts, Single) { sweep(DType::f32, 12); }
+TEST_P(LargeLayouts, SingleComplex) { sweep(DType::c64, 12); }
+TEST_P(LargeLayouts, Double) { sweep(DType::f64, 12); }
+TEST_P(LargeLayouts, DoubleComplex) { sweep(DType::c128, 12); }
+
+INSTANTIATE_TEST_SUITE_P(Solver, LargeLayouts, testing::Values("residue", "residue-mma", "bf16x6", "dmma"),
+                         SolverTest::name);
 
 }  // namespace
 }  // namespace tilefly::test

@@ -28,6 +28,18 @@ inline Entries padded(const Entries& entries, std::int64_t columns) {
   return [=](std::int64_t row, std::int64_t column) { return column < columns ? entries(row, column) : 0; };
 }
 
+inline Entries times(const Entries& entries, double factor) {
+  return [=](std::int64_t row, std::int64_t column) { return entries(row, column) * factor; };
+}
+
+/// Each column has a single 1 among its `rows`. If it is square, and 11 does not divide that, it permutes.
+inline Entries one_hot(std::int64_t rows) {
+  return [=](std::int64_t row, std::int64_t column) { return row == (11 * column + 3) % rows ? 1 : 0; };
+}
+
+/// As `uniform`, whose values have only 32 bits, but with all those of a double.
+inline Entries full_precision(std::uint64_t seed) { return times(uniform(seed), std::numbers::pi / 4); }
+
 inline Entries positive(std::uint64_t seed) {
   return [draw = uniform(seed)](std::int64_t row, std::int64_t column) {
     return (draw(row, column) + Number(1, 1)) / 2.0;

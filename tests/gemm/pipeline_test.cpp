@@ -1,262 +1,335 @@
-// The tensor-core pipeline as the run-time compiler instantiates it, with an epilogue and a format of the
-// test's own.
+// Products whose c has a fused function or narrow storage, which each solver stores through an epilogue.
 #include <gmock/gmock.h>
 
 #include <algorithm>
-#include <complex>
-#include <random>
+#include <cstdint>
+#include <ostream>
 #include <string>
 #include <vector>
 
+#include "api/solver_table.hpp"
 #include "base/format.hpp"
-#include "gpu/compiler.hpp"
+#include "gemm/matrices.hpp"
+#include "gemm/planning.hpp"
+#include "gpu/precompiled_kernels.hpp"
 #include "gpu/real_nvrtc.hpp"
-#include "kernels/gemm/elements.cuh"
-#include "kernels/gemm/split_layout.cuh"
+#include "gpu/reference_gpus.hpp"
+#include "kernels/graph/bindings.cuh"
+#include "planner/planner.hpp"
+#include "problem/fused_function.hpp"
 
 namespace tilefly::test {
 namespace {
 
-using kernels::Int64;
-using kernels::panel_lines;
+using enum DType;
 
 struct Instance {
-  std::string instruction;
-  std::string format;
-  bool is_complex;
-  bool stores_halves;
-
-  [[nodiscard]] bool is_wgmma() const { return instruction == "Wgmma"; }
+  std::string solver;
+  DType type;
+  bool is_narrow = false;  ///< c holds 16-bit integers, and has no function.
 };
 
-struct Arguments {
-  kernels::SplitArguments split;
-  const void* addends;
-  void* calls;
-};
-
-constexpr const char* parts_of_the_test = R"(
-#include "kernels/gemm/pipeline_mma.cuh"
-#include "kernels/gemm/pipeline_wgmma.cuh"
-using namespace tilefly::kernels;
-
-struct Arguments {
-  SplitArguments split;
-  const void* addends;
-  unsigned* calls;
-};
-
-template <class Value, class Element>
-struct AddAndCount {
-  using Output = Element;
-  const Arguments& arguments;
-
-  TILEFLY_DEVICE_INLINE Value operator()(Value result, OutputIndex at) const {
-    const Product& product = arguments.split.product;
-    const Int64 index = (at.member * product.b.lines + at.column) * product.a.lines + at.row;
-    atomic_add(arguments.calls + index, 1);
-    return result + static_cast<const Value*>(arguments.addends)[index];
-  }
-};
-
-// One term that stays in the tensor cores, as a format of integers would have.
-template <class Value>
-struct HighHalves : SplitFormat<Value> {
-  static constexpr bool promotes = false;
-
-  template <class Mma>
-  TILEFLY_DEVICE_INLINE static void for_each_term(Mma mma) { mma(high_plane, high_plane); }
-
-  TILEFLY_DEVICE_INLINE static float combine(float, float others) { return others; }
-};
-)";
-
-gpu::KernelInstance kernel_of(const Instance& instance) {
-  const std::string value = instance.is_complex ? "Complex<float>" : "float";
-  return {
-      .header = "kernels/gemm/split_format.cuh",
-      .text =
-          parts_of_the_test +
-          format("TILEFLY_KERNEL(fused, Arguments, {0}Block<SplitLayout>::threads, 1) {{\n"
-                 "  run_pipeline<{1}<{2}>, {0}>(arguments.split, AddAndCount<{2}, {3}>{{arguments}});\n"
-                 "}}\n",
-                 instance.instruction, instance.format, value, instance.stores_halves ? "Float16" : value),
-      .name = "fused"};
+std::ostream& operator<<(std::ostream& stream, const Instance& instance) {
+  std::string solver = instance.solver;
+  std::erase_if(solver, [](char letter) { return letter == ':' || letter == ' ' || letter == '-'; });
+  return stream << solver << '_' << name_of(instance.type) << (instance.is_narrow ? "_narrow" : "");
 }
 
-std::vector<Instance> instances() {
-  return {{.instruction = "Wgmma", .format = "SplitFormat", .is_complex = false, .stores_halves = true},
-          {.instruction = "MmaSync", .format = "SplitFormat", .is_complex = true, .stores_halves = false},
-          {.instruction = "Wgmma", .format = "HighHalves", .is_complex = true, .stores_halves = false},
-          {.instruction = "MmaSync", .format = "HighHalves", .is_complex = false, .stores_halves = false}};
+/// It counts its calls for each output, and adds a bias.
+FunctionPointer counting_store(DType type) {
+  return share({.source = format(R"(struct Store {{
+  using Value = {};
+  using Index = int;
+  template <bool Aligned = false, bool Streamed = false>
+  TILEFLY_DEVICE_INLINE static void store(const Bindings& bindings, Value value, Index offset) {{
+    atomic_add(array_at<unsigned, 0>(bindings) + offset, 1U);
+    write<Aligned>(static_cast<Value*>(bindings.out) + offset,
+                   value + read<Aligned>(array_at<const Value, 1>(bindings) + offset));
+  }}
+}};
+)",
+                                 gpu::device_type(type))});
 }
 
-/// A batch of small integers, whose products are exact. Each array is dense, with its lines fastest.
-struct Integers {
-  static constexpr Int64 members = 3;
-  static constexpr Int64 depth = 128;
+GemmProblem fused_problem(const Instance& instance, const Trial& trial) {
+  GemmProblem problem = problem_of(trial);
+  problem.operands[2] = instance.is_narrow ? Operand{.storage = Storage::i16}
+                                           : Operand{.function = counting_store(instance.type)};
+  return problem;
+}
 
-  /// A tile of which one warpgroup's half is whole.
-  explicit Integers(Int64 value_parts) : parts(value_parts), rows(70 / parts), columns(panel_lines / parts) {
-    std::mt19937 random(1);
-    const auto draw = [&](Int64 count) {
-      std::vector<float> values(members * count * parts);
-      for (float& value : values) value = static_cast<float>(random() % 7) - 3;
-      return values;
-    };
-    a = draw(rows * depth);
-    b = draw(columns * depth);
-    addends = draw(rows * columns);
-    // The guard recomputes a sum whose row and column both have so large an integer: none in member 0, one in
-    // member 1, and so many in member 2 that it takes plain tiles.
-    const auto widen = [&](std::vector<float>& operand, Int64 lines, Int64 at_depth) {
-      operand[((depth + at_depth) * lines + 5) * parts] = 4096;
-      for (Int64 line = 0; line < lines; ++line)
-        operand[((2 * depth + at_depth) * lines + line) * parts] = 4096;
-    };
-    widen(a, rows, 0);
-    widen(b, columns, 1);
+/// Whole numbers by rows, with the parts of a complex one side by side.
+std::vector<std::int32_t> parts_of(const Entries& entries, DType type, std::int64_t rows,
+                                   std::int64_t columns) {
+  std::vector<std::int32_t> parts;
+  for (std::int64_t index = 0; index < rows * columns; ++index) {
+    const Number value = entries(index / columns, index % columns);
+    parts.push_back(static_cast<std::int32_t>(value.real()));
+    if (is_complex(type)) parts.push_back(static_cast<std::int32_t>(value.imag()));
   }
+  return parts;
+}
 
-  [[nodiscard]] std::vector<float> results() const {
-    const auto at = [&](const std::vector<float>& values, Int64 index) {
-      return std::complex<float>(values[index * parts], parts == 2 ? values[index * parts + 1] : 0);
-    };
-    std::vector<float> all;
-    for (Int64 output = 0; output < members * rows * columns; ++output) {
-      const Int64 first = output / (rows * columns) * depth;
-      std::complex<float> sum = at(addends, output);
-      for (Int64 term = first; term < first + depth; ++term) {
-        sum += at(a, term * rows + output % rows) * at(b, term * columns + output / rows % columns);
-      }
-      all.push_back(sum.real());
-      if (parts == 2) all.push_back(sum.imag());
-    }
-    return all;
-  }
-
-  Int64 parts;
-  Int64 rows;
-  Int64 columns;
-  std::vector<float> a;
-  std::vector<float> b;
-  std::vector<float> addends;
-};
-
-class Pipeline : public OnGpu, public testing::WithParamInterface<Instance> {
+/// Every sum is a small integer, which every solver gets exactly.
+class Epilogue : public OnGpu, public testing::WithParamInterface<Instance> {
  protected:
-  void* zeros(std::size_t bytes) {
-    void* const memory = buffers_.emplace_back(gpu::allocate(device(), bytes)).get();
-    gpu::fill_bytes(memory, 0, bytes, nullptr);
-    return memory;
+  void SetUp() override {
+    if (const std::string reason = why_unavailable(GetParam().solver); !reason.empty())
+      GTEST_SKIP() << reason;
+    OnGpu::SetUp();
   }
 
-  void* uploaded(const std::vector<float>& values) {
-    void* const memory = zeros(values.size() * sizeof(float));
-    gpu::copy_bytes(memory, values.data(), values.size() * sizeof(float), nullptr);
-    return memory;
+  static Trial product(std::int64_t members, std::int64_t m, std::int64_t n, std::int64_t k) {
+    return {.type = GetParam().type,
+            .m = m,
+            .n = n,
+            .k = k,
+            .a = {integers(1, 2)},
+            .b = {integers(2, 2)},
+            .c = {integers(3, 50)},
+            .alpha = -1,
+            .beta = 2,
+            .batch = {members}};
   }
 
-  kernels::SplitArguments arguments_for(const Integers& data, std::size_t output_bytes) {
-    constexpr int steps = Integers::depth / kernels::step_depth;
-    const auto operand = [&](const std::vector<float>& values, Int64 lines) -> kernels::Operand {
-      return {.data = uploaded(values),
-              .lines = lines,
-              .line_stride = 1,
-              .depth_stride = lines,
-              .conjugate = false};
+  /// `split` recomputes a sum whose row and column both have so large an integer: none in member 0, one in
+  /// member 1, and in member 2 so many that it hands the tile over. For the one-hot row there, `residue` does
+  /// too.
+  static Trial strained(Trial trial) {
+    const auto is_wide = [](std::int64_t member, std::int64_t line) {
+      return member == 2 || (member == 1 && line == 5);
     };
-    const auto packed = [&]() -> kernels::PackedOperand {
-      return {
-          .panels = static_cast<char*>(zeros(Integers::members * steps * kernels::SplitPanel::step_bytes)),
-          .records = static_cast<int*>(zeros(Integers::members * panel_lines * sizeof(int))),
-          .panel_count = 1,
-          .members = Integers::members};
+    trial.a.entries = [=, m = trial.m, small = trial.a.entries](std::int64_t row,
+                                                                std::int64_t depth) -> Number {
+      if (depth == 0 && is_wide(row / m, row % m)) return 4096;
+      return row == 2 * m ? 0 : small(row, depth);
     };
-    return {.product = {.a = operand(data.a, data.rows),
-                        .b = operand(data.b, data.columns),
-                        .depth = Integers::depth,
-                        .c = zeros(output_bytes),
-                        .c_row_stride = 1,
-                        .c_column_stride = data.rows,
-                        .alpha = {.value = {1, 0}, .address = nullptr, .conjugate = false},
-                        .beta = {},
-                        .tables = {}},
-            .batch = {.length = Integers::members,
-                      .a_stride = data.rows * Integers::depth,
-                      .b_stride = data.columns * Integers::depth,
-                      .c_stride = data.rows * data.columns},
-            .a = packed(),
-            .b = packed(),
-            .steps = steps,
-            .pack_cluster_blocks = 1,
-            .last_depth = Integers::depth};
+    trial.b.entries = [=, k = trial.k, small = trial.b.entries](std::int64_t depth,
+                                                                std::int64_t column) -> Number {
+      return depth % k == 1 && is_wide(depth / k, column) ? 4096 : small(depth, column);
+    };
+    return trial;
+  }
+
+  /// Returns the bytes of the plan's workspace.
+  std::size_t expect_stored_once(const std::string& solver, const Trial& trial) {
+    if (is_double(trial.type)) return expect_stored_once_in<double>(solver, trial);
+    return expect_stored_once_in<float>(solver, trial);
   }
 
  private:
+  template <class Real>
+  void* uploaded(const std::vector<std::int32_t>& values) {
+    const std::vector<Real> converted(values.begin(), values.end());
+    void* const memory = buffers_.emplace_back(gpu::allocate(device(), values.size() * sizeof(Real))).get();
+    gpu::copy_bytes(memory, converted.data(), values.size() * sizeof(Real), nullptr);
+    gpu::synchronize(nullptr);
+    return memory;
+  }
+
+  /// Adds alpha a b to `c`.
+  static void add_product(const Trial& trial, const std::vector<std::int32_t>& a,
+                          const std::vector<std::int32_t>& b, std::vector<std::int32_t>& c) {
+    const std::int64_t parts = is_complex(trial.type) ? 2 : 1;
+    const std::int64_t width = trial.n * parts;
+    for (std::int64_t entry = 0; entry < std::ssize(a) / parts; ++entry) {
+      const std::int64_t row = entry / trial.k;
+      const std::int32_t* const from = &b[(row / trial.m * trial.k + entry % trial.k) * width];
+      std::int32_t* const to = &c[row * width];
+      const std::int32_t re = a[entry * parts] * static_cast<std::int32_t>(trial.alpha.real());
+      for (std::int64_t index = 0; index < width; ++index) to[index] += re * from[index];
+      if (parts == 1) continue;
+      const std::int32_t im = a[entry * parts + 1] * static_cast<std::int32_t>(trial.alpha.real());
+      for (std::int64_t index = 0; index < width; index += 2) {
+        to[index] -= im * from[index + 1];
+        to[index + 1] += im * from[index];
+      }
+    }
+  }
+
+  template <class Real>
+  std::size_t expect_stored_once_in(const std::string& solver, const Trial& trial) {
+    SCOPED_TRACE(solver);
+    const bool is_narrow = GetParam().is_narrow;
+    Request request{.problem = fused_problem(GetParam(), trial),
+                    .target = {.place = Place::gpu, .device = &device()},
+                    .solver = solver};
+    if (trial.max_device_bytes != 0) request.target.max_workspace_bytes = trial.max_device_bytes;
+    const PlanPointer plan = decide(solver_table(), request).plan;
+
+    const std::int64_t rows = trial.batch.front() * trial.m;
+    const std::vector a = parts_of(trial.a.entries, trial.type, rows, trial.k);
+    const std::vector b = parts_of(trial.b.entries, trial.type, trial.batch.front() * trial.k, trial.n);
+    const std::vector old_c = parts_of(trial.c.entries, trial.type, rows, trial.n);
+    const std::vector bias = parts_of(integers(4, is_narrow ? 0 : 100), trial.type, rows, trial.n);
+    std::vector expected = bias;
+    for (std::size_t index = 0; index < expected.size(); ++index)
+      expected[index] += static_cast<std::int32_t>(trial.beta.real()) * old_c[index];
+    add_product(trial, a, b, expected);
+
+    const auto outputs = static_cast<std::size_t>(rows * trial.n);
+    void* const calls = uploaded<unsigned>(std::vector<std::int32_t>(outputs));
+    void* const c = is_narrow ? uploaded<std::int16_t>(old_c) : uploaded<Real>(old_c);
+    kernels::Bindings bindings{};
+    bindings.words[0] = reinterpret_cast<std::uintptr_t>(calls);
+    bindings.words[1] = reinterpret_cast<std::uintptr_t>(uploaded<Real>(bias));
+    const Memory workspace(plan->workspace_bytes + 1, TILEFLY_MEMORY_DEVICE);
+    const std::complex<Real> alpha(trial.alpha);
+    const std::complex<Real> beta(trial.beta);
+    plan->run(tilefly::Run{.workspace = workspace.data(), .bindings = &bindings}.on(
+        {&alpha, uploaded<Real>(a), uploaded<Real>(b), &beta, c}));
+
+    if (is_narrow) {
+      EXPECT_TRUE(std::ranges::equal(download<std::int16_t>(c, expected.size()), expected));
+    } else {
+      EXPECT_TRUE(download<unsigned>(calls, outputs) == std::vector<unsigned>(outputs, 1));
+      EXPECT_TRUE(download<Real>(c, expected.size()) == std::vector<Real>(expected.begin(), expected.end()));
+    }
+    return plan->workspace_bytes;
+  }
+
   std::vector<gpu::Buffer> buffers_;
 };
 
-template <template <class> class Block>
-constexpr gpu::BlockShape shape_of{.threads = Block<kernels::SplitLayout>::threads,
-                                   .shared_bytes = Block<kernels::SplitLayout>::shared_bytes};
+TEST_P(Epilogue, StoresEachOutputOnceOnEveryPath) {
+  const std::string& solver = GetParam().solver;
+  const bool is_small = on_standin() || solver == "plain: dots";
+  const std::int64_t k = std::max<std::int64_t>(least_depth(solver), 40);
+  Trial trial = is_small ? product(3, 35, 20, k) : product(50, 270, 100, k);
+  expect_stored_once(solver, strained(trial));
+  trial.batch = {is_small && solver.starts_with("residue") ? 2 : trial.batch.front()};
+  trial.beta = 0;
+  expect_stored_once(solver, trial);
+  trial.alpha = 0;
+  trial.beta = 2;
+  expect_stored_once(solver, trial);
+}
 
-TEST_P(Pipeline, EachOutputPassesThroughTheEpilogueOnce) {
-  const Instance& instance = GetParam();
-  const int architecture = device().properties().architecture;
-  if (instance.is_wgmma() ? architecture != 90 : architecture < 80)
-    GTEST_SKIP() << "it lacks the instruction";
-  const Integers data(instance.is_complex ? 2 : 1);
-  const std::vector<float> expected = data.results();
-  const std::size_t outputs = expected.size() / data.parts;
-  const Arguments arguments{
-      .split = arguments_for(
-          data, expected.size() * (instance.stores_halves ? sizeof(kernels::Float16) : sizeof(float))),
-      .addends = uploaded(data.addends),
-      .calls = zeros(outputs * sizeof(unsigned))};
+class EpilogueAfterSplitK : public Epilogue {};
 
-  gpu::built_in_kernel(device(), "split_mma_product",
-                       instance.is_complex ? "split_pack_short_c64" : "split_pack_short_f32",
-                       {.threads = kernels::pack_threads, .shared_bytes = kernels::pack_shared_bytes})
-      .launch(2 * Integers::members * panel_lines / kernels::pack_lines, arguments.split, nullptr);
-  const gpu::Kernel fused = gpu::compiled_kernel(
-      device(), kernel_of(instance),
-      instance.is_wgmma() ? shape_of<kernels::WgmmaBlock> : shape_of<kernels::MmaSyncBlock>);
-  fused.launch(2, arguments, nullptr);
+TEST_P(EpilogueAfterSplitK, TakesOnlyWholeSums) {
+  const std::string& solver = GetParam().solver;
+  if (solver == "dmma" && !device().properties().has_clusters) GTEST_SKIP() << "no clusters";
+  const Trial trial = solver == "fitted" ? product(3, 6, 6, 40'000)
+                                         : product(3, 12, 14, solver.starts_with("split") ? 600 : 1500);
+  expect_stored_once(with_partial_sums(solver, fused_problem(GetParam(), trial)), strained(trial));
+}
 
-  EXPECT_TRUE(download<unsigned>(arguments.calls, outputs) == std::vector<unsigned>(outputs, 1));
-  if (instance.stores_halves) {
-    std::vector<unsigned short> halves;
-    for (const float value : expected) {
-      kernels::Float16 half{};
-      kernels::narrow(value, half);
-      halves.push_back(half.bits);
+class EpilogueInParts : public Epilogue {};
+
+// The limit has room for one tile of one member. `residue` cuts its rows into parts and its columns into
+// strips.
+TEST_P(EpilogueInParts, GetsTheOffsetsOfTheWholeArray) {
+  const std::string& solver = GetParam().solver;
+  const bool is_split = solver.starts_with("split");
+  Trial trial = product(on_standin() ? 1 : 3, is_split ? 130 : 260, 130, least_depth(solver));
+  trial.max_device_bytes = (is_split ? 270 : 1400 * (is_complex(trial.type) ? 2 : 1)) << 10;
+  EXPECT_LE(expect_stored_once(solver, strained(trial)), trial.max_device_bytes);
+}
+
+/// Each is a kernel or two to compile, and these share what they can.
+std::vector<Instance> few_instances() {
+  return {{.solver = "plain: tiles", .type = f32}, {.solver = "plain: dots", .type = c128, .is_narrow = true},
+          {.solver = "fitted", .type = f32},       {.solver = "split", .type = f32},
+          {.solver = "split-mma", .type = f32},    {.solver = "residue", .type = f64},
+          {.solver = "bf16x6", .type = f32},       {.solver = "dmma", .type = f64}};
+}
+
+std::vector<Instance> all_instances() {
+  std::vector<Instance> instances;
+  for (const char* solver : {"plain: tiles", "plain: dots", "fitted", "split", "split-mma", "residue",
+                             "residue-mma", "bf16x6", "dmma"}) {
+    for (const DType type : {f32, c64, f64, c128}) {
+      if (!takes(solver, {.type = type, .k = 256})) continue;
+      for (const bool is_narrow : {false, true})
+        instances.push_back({.solver = solver, .type = type, .is_narrow = is_narrow});
     }
-    EXPECT_EQ(download<unsigned short>(arguments.split.product.c, halves.size()), halves);
-  } else {
-    EXPECT_EQ(download<float>(arguments.split.product.c, expected.size()), expected);
   }
+  return instances;
 }
 
-INSTANTIATE_TEST_SUITE_P(, Pipeline, testing::ValuesIn(instances()),
-                         [](const auto& test) { return test.param.instruction + test.param.format; });
-
-/// The stand-in compiles kernels with the host's compiler, so NVRTC itself sees the templates here.
-void expect_cubin(const Instance& instance) {
-  const gpu::KernelInstance kernel = kernel_of(instance);
-  const gpu::Source source =
-      gpu::make_source(gpu::include_line(kernel.header) + kernel.text, instance.is_wgmma() ? 90 : 80);
-  EXPECT_THAT(gpu::machine_code(source), testing::StartsWith("\177ELF"));
+auto of_solvers(std::vector<Instance> instances, const std::vector<std::string>& prefixes) {
+  std::erase_if(instances, [&](const Instance& instance) {
+    return std::ranges::none_of(
+        prefixes, [&](const std::string& prefix) { return instance.solver.starts_with(prefix); });
+  });
+  return testing::ValuesIn(instances);
 }
 
-TEST_F(RealNvrtc, InstantiatesThePipeline) {
-  EXPECT_IN_NEW_PROCESS([] { expect_cubin(instances().front()); });
+auto sharing_out_k(const std::vector<Instance>& instances) {
+  return of_solvers(instances, {"fitted", "split", "bf16x6", "dmma"});
+}
+auto with_workspace(const std::vector<Instance>& instances) {
+  return of_solvers(instances, {"split", "residue"});
+}
+
+INSTANTIATE_TEST_SUITE_P(Solver, Epilogue, testing::ValuesIn(few_instances()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Solver, EpilogueAfterSplitK, sharing_out_k(few_instances()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Solver, EpilogueInParts, with_workspace(few_instances()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Large, Epilogue, testing::ValuesIn(all_instances()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Large, EpilogueAfterSplitK, sharing_out_k(all_instances()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Large, EpilogueInParts, with_workspace(all_instances()),
+                         testing::PrintToStringParamName());
+
+/// The stand-in compiles kernels with the host's compiler, so NVRTC itself sees the templates here. Returns
+/// their texts.
+std::string expect_cubins(const std::vector<Instance>& instances, int architecture) {
+  gpu::PrecompiledKernels precompiled;
+  const gpu::Device device(gpu::Device::offline, gpu::reference_gpu(architecture), &precompiled);
+  for (const Instance& instance : instances) {
+    const Trial trial{.type = instance.type, .m = 8, .n = 8, .k = 256, .batch = {1000}};
+    decide(solver_table(), {.problem = fused_problem(instance, trial),
+                            .target = {.place = Place::gpu, .device = &device},
+                            .solver = instance.solver});
+  }
+  std::string texts;
+  for (const auto& [key, order] : precompiled.orders) {
+    EXPECT_THAT(order.text, testing::HasSubstr("FusedStore"));
+    EXPECT_THAT(gpu::compile_order(order, architecture, false).cubin, testing::StartsWith("\177ELF"));
+    texts += order.text;
+  }
+  return texts;
+}
+
+// bf16x6.cuh and dmma.cuh come as the plain ways of `split` and `residue`.
+void expect_cubin_of_each_header() {
+  const std::string texts = expect_cubins({{.solver = "plain: dots", .type = c128, .is_narrow = true},
+                                           {.solver = "fitted", .type = f32},
+                                           {.solver = "split", .type = f32},
+                                           {.solver = "split-mma", .type = f32},
+                                           {.solver = "residue", .type = f64}},
+                                          90);
+  for (const char* header : {"plain_product", "fitted_product", "pipeline_wgmma", "pipeline_mma",
+                             "residue_rebuild", "bf16x6", "dmma"})
+    EXPECT_THAT(texts, testing::HasSubstr(format("gemm/{}.cuh", header)));
+}
+
+TEST_F(RealNvrtc, CompilesEachProductHeaderWithAnEpilogue) {
+  EXPECT_IN_NEW_PROCESS(expect_cubin_of_each_header);
 }
 
 using LargeRealNvrtc = RealNvrtc;
 
-TEST_F(LargeRealNvrtc, InstantiatesThePipelineOnEachInstructionAndFormat) {
-  EXPECT_IN_NEW_PROCESS([] { std::ranges::for_each(instances(), expect_cubin); });
+void expect_cubins_of_all(int architecture) {
+  std::vector<Instance> instances = all_instances();
+  std::erase_if(instances, [&](const Instance& instance) {
+    const bool needs_hopper =
+        instance.solver == "split" || instance.solver == "residue" || instance.solver == "bf16x6";
+    return instance.is_narrow != (architecture != 90) || (needs_hopper && architecture != 90);
+  });
+  expect_cubins(instances, architecture);
+}
+
+TEST_F(LargeRealNvrtc, CompilesEveryProductWithAFunction) {
+  EXPECT_IN_NEW_PROCESS([] { expect_cubins_of_all(90); });
+}
+TEST_F(LargeRealNvrtc, CompilesEveryProductWithNarrowStorageForAmpere) {
+  EXPECT_IN_NEW_PROCESS([] { expect_cubins_of_all(80); });
 }
 
 }  // namespace

@@ -10,10 +10,18 @@ namespace {
 
 /// A sample of outputs is checked if all of them would take more multiplications than this.
 constexpr std::int64_t most_terms = 30'000'000;
+constexpr std::int64_t most_terms_of_small_sample = 3'000'000;
 
 double unit_roundoff(DType type) {
   if (is_half(type)) return type == DType::f16 ? 0x1p-11 : 0x1p-8;
   return is_double(type) ? 0x1p-53 : 0x1p-24;
+}
+
+/// In a type that holds the square of any double.
+long double square(Number value) {
+  const long double re = value.real();
+  const long double im = value.imag();
+  return re * re + im * im;
 }
 
 struct Sum {
@@ -28,7 +36,8 @@ struct Sum {
       im += static_cast<long double>(left.real()) * right.imag() +
             static_cast<long double>(left.imag()) * right.real();
     }
-    magnitude += std::sqrt(std::norm(left) * std::norm(right));
+    magnitude += complex ? static_cast<double>(std::sqrt(square(left) * square(right)))
+                         : std::abs(left.real() * right.real());
   }
 
   [[nodiscard]] Number value() const { return {static_cast<double>(re), static_cast<double>(im)}; }
@@ -49,12 +58,19 @@ Sum exact_output(const Trial& trial, const Outcome& outcome, std::int64_t index)
   return output;
 }
 
-double allowed_error(const std::string& solver, const Trial& trial, const Sum& exact) {
+double allowed_roundings(const std::string& solver, const Trial& trial) {
   const auto k = static_cast<double>(trial.k);
+  if (solver.starts_with("split")) return 64 + k / 32;
+  if (solver.starts_with("bf16x6")) return 24 + k / 16;
   // The factors and a complex multiplication add a few roundings to the usual k.
-  const double roundings = solver.starts_with("split") ? 64 + k / 32 : k + 6;
+  return k + 6;
+}
+
+double allowed_error(double roundings, const Trial& trial, const Sum& exact) {
+  if (roundings == 0) return 0;
+  const auto k = static_cast<double>(trial.k);
   const DType arithmetic = is_half(trial.type) ? DType::f32 : trial.type;
-  const double underflow = is_double(trial.type) ? 0 : (k + 2) * 0x1p-149;
+  const double underflow = (k + 2) * (is_double(trial.type) ? 0x1p-1074 : 0x1p-149);
   double allowed = roundings * unit_roundoff(arithmetic) * exact.magnitude + underflow;
   if (is_half(trial.type) && !trial.wide_output)
     allowed += unit_roundoff(trial.type) * exact.magnitude + 0x1p-25;
@@ -69,22 +85,30 @@ bool is_same_kind(Number actual, Number expected, DType type) {
   return std::isnan(expected.real()) ? std::isnan(actual.real()) : actual == expected;
 }
 
-}  // namespace
-
-void expect_accurate(const std::string& solver, const Trial& trial, const Outcome& outcome) {
+void expect_sample_within(double roundings, std::int64_t terms, const Trial& trial, const Outcome& outcome) {
   const auto count = std::ssize(outcome.c);
-  std::int64_t step = 1 + count * trial.k / most_terms;
+  std::int64_t step = 1 + count * trial.k / terms;
   while (std::gcd(step, trial.m * trial.n) != 1) ++step;
   for (std::int64_t index = count - 1; index >= 0; index -= step) {
     const Sum exact = exact_output(trial, outcome, index);
     const Number actual = outcome.c[index];
-    const double allowed = allowed_error(solver, trial, exact);
+    const double allowed = allowed_error(roundings, trial, exact);
     const bool right = is_finite(exact.value()) ? std::abs(actual - exact.value()) <= allowed
                                                 : is_same_kind(actual, exact.value(), trial.type);
     ASSERT_TRUE(right) << name_of(trial.type) << " row " << index / trial.n << ", column " << index % trial.n
                        << " is " << actual << ", off " << exact.value() << " by "
                        << std::abs(actual - exact.value()) << " where " << allowed << " is allowed";
   }
+}
+
+}  // namespace
+
+void expect_accurate(const std::string& solver, const Trial& trial, const Outcome& outcome) {
+  expect_sample_within(allowed_roundings(solver, trial), most_terms, trial, outcome);
+}
+
+void expect_within(double roundings, const Trial& trial, const Outcome& outcome) {
+  expect_sample_within(roundings, most_terms_of_small_sample, trial, outcome);
 }
 
 void expect_exactly(const std::string& solver, const Trial& trial, const Entries& expected) {

@@ -16,6 +16,7 @@ class Ones {
  public:
   Ones(const std::string& solver, std::int64_t members, std::int64_t m, std::int64_t n, std::int64_t k)
       : kind_(is_on_gpu(solver) ? TILEFLY_MEMORY_DEVICE : TILEFLY_MEMORY_HOST),
+        type_(solver.starts_with("residue") ? DType::c64 : DType::f32),
         a_(filled({members, m, k}, 1)),
         b_(filled({members, k, n}, 1)),
         c_(filled({members, m, n}, NAN)) {}
@@ -40,8 +41,9 @@ class Ones {
     const std::int64_t count = c_.shape[0] * c_.stride[0];
     std::vector<float> values;
     std::int64_t right = 0;
-    for (std::int64_t first = 0; first < count; first += chunk) {
-      values.resize(std::min(chunk, count - first));
+    const std::int64_t floats = is_complex(type_) ? 2 * count : count;  // No imaginary part should be k.
+    for (std::int64_t first = 0; first < floats; first += chunk) {
+      values.resize(std::min(chunk, floats - first));
       const tilefly_array from =
           tilefly_vector(static_cast<float*>(c_.data) + first, TILEFLY_F32, std::ssize(values));
       const tilefly_array to = tilefly_vector(values.data(), TILEFLY_F32, std::ssize(values));
@@ -52,18 +54,20 @@ class Ones {
   }
 
  private:
-  tilefly_array filled(const std::array<std::int64_t, 3>& shape, float value) {
+  tilefly_array filled(const std::array<std::int64_t, 3>& shape, std::complex<float> value) {
+    const auto type = static_cast<std::int32_t>(type_);
     const auto bytes = std::as_bytes(std::span(&value, 1));
     const Memory& one = kept_.emplace_back(std::vector(bytes.begin(), bytes.end()), kind_);
-    tilefly_array from = tilefly_dense(one.data(), TILEFLY_F32, 3, shape.data());
+    tilefly_array from = tilefly_dense(one.data(), type, 3, shape.data());
     std::ranges::fill(from.stride, 0);
-    const Memory& all = kept_.emplace_back(shape[0] * shape[1] * shape[2] * sizeof(float), kind_);
-    const tilefly_array to = tilefly_dense(all.data(), TILEFLY_F32, 3, shape.data());
+    const Memory& all = kept_.emplace_back(shape[0] * shape[1] * shape[2] * size_of(type_), kind_);
+    const tilefly_array to = tilefly_dense(all.data(), type, 3, shape.data());
     require_ok(tilefly_copy(&from, &to, nullptr));
     return to;
   }
 
   std::int32_t kind_;
+  DType type_;
   std::vector<Memory> kept_;
   tilefly_array a_;
   tilefly_array b_;
@@ -100,7 +104,7 @@ TEST_P(Streams, OnePlanServesManyThreads) {
 
 INSTANTIATE_TEST_SUITE_P(Solver, Streams,
                          testing::Values("plain: tiles", "plain: dots", "fitted", "split", "split-mma",
-                                         "cublas", "gemm-repack"),
+                                         "residue", "residue-mma", "bf16x6", "dmma", "cublas", "gemm-repack"),
                          SolverTest::name);
 
 // The limit stands for a device that is too small for any one of the three matrices.

@@ -1,5 +1,7 @@
 // The split product's contract, entry by entry, on the inputs that strain it.
 #include "gemm/matrices.hpp"
+#include "gemm/planning.hpp"
+#include "kernels/gemm/split_layout.cuh"
 #include "standin/test_gpu.hpp"
 
 namespace tilefly::test {
@@ -35,6 +37,28 @@ class Split : public SolverTest {
     if (workspace_bytes != nullptr) *workspace_bytes = tilefly_plan_workspace_bytes(plan);
     tilefly_plan_destroy(plan);
     return description;
+  }
+
+  /// Checks the bound, and returns how many tiles were left to the plain way. Their flags follow the panels
+  /// and the records. The trial has neither a batch nor partial sums.
+  static std::int64_t tiles_handed_over(Trial trial) {
+    trial.keeps_workspace = true;
+    const Outcome outcome = run_trial(GetParam(), trial);
+    expect_within(64 + static_cast<double>(trial.k) / 32, trial, outcome);
+    const int side = kernels::panel_lines / (is_complex(trial.type) ? 2 : 1);
+    const std::int64_t rows = kernels::tiles_over(trial.m, side);
+    const std::int64_t columns = kernels::tiles_over(trial.n, side);
+    const std::size_t each_panel =
+        kernels::tiles_over(trial.k, kernels::step_depth) * kernels::SplitPanel::step_bytes +
+        kernels::panel_lines * sizeof(kernels::LineRecord);
+    std::int64_t count = 0;
+    for (std::int64_t tile = 0; tile < rows * columns; ++tile) {
+      const auto flag =
+          outcome.in_workspace<unsigned>((rows + columns) * each_panel + tile * sizeof(unsigned));
+      EXPECT_LE(flag, 1U) << "tile " << tile << " has no flag";
+      count += flag;
+    }
+    return count;
   }
 
   static bool has(const std::string& text, const char* word) { return text.find(word) != std::string::npos; }
@@ -105,6 +129,95 @@ TEST_P(Split, IntegersAreExactWhileTheirTermsAddUpToUnder2To23) {
       return sum;
     });
   }
+}
+
+TEST_P(Split, AOneHotMatrixSelectsExactly) {
+  for (const DType type : {DType::f32, DType::c64}) {
+    Trial trial = product(type, spread(1, 70), {});
+    trial.b.entries = one_hot(trial.k);
+    if (is_complex(type)) {
+      trial.a.entries = transposed(one_hot(trial.k));
+      trial.b.entries = times(spread(1, 130), 0x1p-10);
+    }
+    expect_within(0, trial, run_trial(GetParam(), trial));
+  }
+}
+
+// So few outputs are recomputed one by one.
+TEST_P(Split, ASingleOneHotColumnSelectsExactly) {
+  const Trial trial{.m = 7, .n = 1, .k = 256, .a = {full_precision(1)}, .b = {one_hot(256)}};
+  EXPECT_EQ(tiles_handed_over(trial), 0);
+  expect_within(0, trial, run_trial(GetParam(), trial));
+}
+
+TEST_P(Split, DataThatIsMerelyLargeStaysOnTheFastPath) {
+  EXPECT_EQ(tiles_handed_over(product(DType::f32, times(uniform(1), 1e15), times(uniform(2), 1e18))), 0);
+  EXPECT_EQ(tiles_handed_over(product(DType::c64, times(uniform(1), 1e30), uniform(2))), 0);
+}
+
+TEST_P(Split, SixteenBitSamplesTimesAFilterStayOnTheFastPath) {
+  EXPECT_EQ(tiles_handed_over(product(DType::f32, integers(1, 32767), gaussian(2))), 0);
+}
+
+// Each line has one loud sample, and no two of those meet, so that plain arithmetic is exact.
+TEST_P(Split, SixteenBitSamplesWithSmallSumsAreExact) {
+  const auto samples = [](std::uint64_t seed, std::int64_t loud_at) -> Entries {
+    return [=, faint = integers(seed, 100), loud = integers(seed, 14000)](std::int64_t row,
+                                                                          std::int64_t column) {
+      return column == loud_at ? loud(row, column) + 18000.0 : faint(row, column);
+    };
+  };
+  const Trial trial = product(DType::f32, samples(1, 5), transposed(samples(2, 200)));
+  expect_within(0, trial, run_trial(GetParam(), trial));
+  expect_bound(integers(1, 32767), transposed(integers(1, 32767)));
+}
+
+TEST_P(Split, AFewNanAndInfStayOnTheFastPath) {
+  const Entries a = with_entry(with_entry(integers(1, 9), 3, 17, NAN), 40, 300, INFINITY);
+  const Entries b = with_entry(with_entry(integers(2, 9), 17, 8, -INFINITY), 100, 8, INFINITY);
+  EXPECT_EQ(tiles_handed_over(product(DType::f32, a, b)), 0);
+}
+
+// Scaled and packed, the tiny entry is 0, which would make a NaN.
+TEST_P(Split, InfTimesATinyEntryIsInf) {
+  const Entries a = with_entry(uniform(1), 3, 17, INFINITY);
+  const Entries b = with_entry(with_entry(uniform(2), 17, 5, -0x1p-100), 17, 6, 0x1p-149);
+  expect_accurate(GetParam(), {.m = 20, .n = 30, .k = 256, .a = {a}, .b = {b}});
+  expect_accurate(GetParam(), {.m = 30, .n = 20, .k = 256, .a = {transposed(b)}, .b = {transposed(a)}});
+}
+
+// Hopper's blocks work in pairs, so the third tile has no partner. A tile that both kernels stored would get
+// beta twice.
+TEST_P(Split, OneOfThreeTilesIsHandedOverWithItsFactors) {
+  for (const DType type : {DType::f32, DType::c64}) {
+    const std::int64_t side = is_complex(type) ? 64 : 128;
+    const std::int64_t special = is_complex(type) ? 2 * side + 1 : side + 1;
+    const Entries a = [=, dense = uniform(1)](std::int64_t row, std::int64_t column) {
+      return row == special && column != 7 ? 0 : dense(row, column);
+    };
+    EXPECT_EQ(tiles_handed_over({.type = type,
+                                 .m = 2 * side + 9,
+                                 .n = 40,
+                                 .k = 256,
+                                 .a = {a},
+                                 .c = {uniform(3)},
+                                 .alpha = -2,
+                                 .beta = 3}),
+              1);
+  }
+}
+
+// Within each partial sum, the short last one included, some columns are one-hot and the others are zeros.
+TEST_P(Split, PartialSumsAreHandedOverToo) {
+  const std::int64_t k = 700;
+  const Entries b = [=](std::int64_t row, std::int64_t column) { return row == k - 1 - 23 * column ? 1 : 0; };
+  Trial trial{.m = 20, .n = 30, .k = k, .a = {full_precision(1)}, .b = {b}};
+  const std::string solver = with_partial_sums(GetParam(), trial);
+  expect_within(0, trial, run_trial(solver, trial));
+  trial.c = {uniform(3)};
+  trial.alpha = -2;
+  trial.beta = 3;
+  expect_within(2, trial, run_trial(solver, trial));
 }
 
 TEST_P(Split, ImaginaryPartsFarBelowTheRealOnesKeepTheirPrecision) {

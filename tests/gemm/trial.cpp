@@ -11,6 +11,7 @@
 #include "base/config.h"
 #include "gpu/device.hpp"
 #include "kernels/gemm/elements.cuh"
+#include "solvers/gpu_cost.hpp"
 #include "standin/test_gpu.hpp"
 
 namespace tilefly::test {
@@ -232,22 +233,36 @@ std::string why_unavailable(const std::string& solver) {
   if (!is_on_gpu(solver)) return "";
   if (test_gpu() == TestGpu::none) return "no GPU";
   if (on_standin() && (solver == "cublas" || solver == "gemm-repack")) return "cuBLAS needs a real GPU";
-  if (solver == "split" && gpu::current_device().properties().architecture != 90) return "no Hopper GPU";
-  if (solver == "split-mma" && gpu::current_device().properties().architecture < 80) return "no mma.sync";
+  const int architecture = gpu::current_device().properties().architecture;
+  if ((solver == "split" || solver == "residue" || solver == "bf16x6") && architecture != 90)
+    return "no Hopper GPU";
+  if (solver.ends_with("-mma") && architecture < 80) return "no mma.sync";
+  if (solver == "dmma" && profile_of(gpu::current_device()).dmma_rate == 0)
+    return "no fast FP64 tensor cores";
   return "";
+}
+
+std::int64_t least_depth(const std::string& solver) {
+  if (solver.starts_with("split")) return 256;
+  if (solver.starts_with("residue")) return 128;
+  return solver.starts_with("bf16x6") ? 32 : 1;
 }
 
 bool takes(const std::string& solver, const Trial& trial) {
   const bool has_tables = trial.a.table || trial.b.table || trial.c.table;
-  if (has_tables && (solver == "cublas" || solver == "gemm-repack")) return false;
+  if (has_tables && solver == "gemm-repack") return false;
   if (solver == "plain: dots") {
     const std::int64_t members =
         std::reduce(trial.batch.begin(), trial.batch.end(), std::int64_t{1}, std::multiplies());
     return !is_half(trial.type) && members * trial.m * trial.n * trial.k <= 1 << 26;
   }
   if (solver == "cpu-tiny") return !is_half(trial.type) && std::max({trial.m, trial.n, trial.k}) <= 64;
-  if (solver.starts_with("split"))
-    return real_of(trial.type) == DType::f32 && trial.k >= 256 && trial.accuracy != TILEFLY_ACCURACY_IEEE;
+  const bool may_emulate = trial.k >= least_depth(solver) && trial.accuracy != TILEFLY_ACCURACY_IEEE;
+  if (solver.starts_with("split") || solver == "bf16x6")
+    return real_of(trial.type) == DType::f32 && may_emulate;
+  if (solver.starts_with("residue"))
+    return (trial.type == DType::f64 || is_complex(trial.type)) && may_emulate;
+  if (solver == "dmma") return !is_half(trial.type) && trial.k > 0;
   if (solver == "fitted") return !is_half(trial.type) && trial.k > 0 && std::min(trial.m, trial.n) <= 128;
   if (solver == "blas") return !is_half(trial.type) && is_blas_layout(trial);
   if (solver == "cublas") return !trial.alpha_on_device && !trial.beta_on_device && is_blas_layout(trial);
@@ -268,18 +283,30 @@ Outcome run_trial(const std::string& solver, const Trial& trial) {
   tilefly_options options = forcing(solver);
   options.max_device_bytes = trial.max_device_bytes;
   options.accuracy = trial.accuracy;
-  require_ok(tilefly_gemm(&alpha_view, a.view(), b.view(), &beta_view, c.view(), &options));
+  if (!trial.keeps_workspace)
+    require_ok(tilefly_gemm(&alpha_view, a.view(), b.view(), &beta_view, c.view(), &options));
   tilefly_plan* plan = nullptr;
   require_ok(tilefly_plan_gemm(&plan, &alpha_view, a.view(), b.view(), &beta_view, c.view(), &options));
+  const std::shared_ptr<tilefly_plan> owner(plan, tilefly_plan_destroy);
   const std::size_t workspace_bytes = tilefly_plan_workspace_bytes(plan);
-  tilefly_plan_destroy(plan);
+  std::vector<std::byte> left_in_workspace;
+  if (trial.keeps_workspace) {
+    const Memory workspace(std::vector(workspace_bytes, std::byte{0xff}), kind);
+    const std::array<const void*, 4> inputs{alpha.data(), a.view()->data, b.view()->data, beta.data()};
+    tilefly_launch launch{};
+    launch.workspace = workspace.data();
+    launch.workspace_bytes = workspace_bytes;
+    require_ok(tilefly_run(plan, inputs.data(), &c.view()->data, &launch));
+    left_in_workspace = workspace.contents();
+  }
   a.expect_unchanged();
   b.expect_unchanged();
   return {.a = a.old_values(),
           .b = b.old_values(),
           .old_c = c.old_values(),
           .c = c.new_values(),
-          .workspace_bytes = workspace_bytes};
+          .workspace_bytes = workspace_bytes,
+          .workspace = std::move(left_in_workspace)};
 }
 
 tilefly_options forcing(const std::string& solver) {

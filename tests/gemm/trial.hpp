@@ -3,8 +3,10 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <complex>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <string>
@@ -57,6 +59,7 @@ struct Trial {
   bool misaligned = false;  ///< Every array starts one real value past an aligned address.
   std::size_t max_device_bytes = 0;
   std::int32_t accuracy = TILEFLY_ACCURACY_FULL;
+  bool keeps_workspace = false;  ///< A plan runs on the trial's own, which starts with every bit set.
 };
 
 /// Values in the order batch, row, column.
@@ -66,6 +69,14 @@ struct Outcome {
   std::vector<Number> old_c;
   std::vector<Number> c;
   std::size_t workspace_bytes;
+  std::vector<std::byte> workspace{};  ///< As the run left it, if the trial keeps it.
+
+  template <class Value>
+  [[nodiscard]] Value in_workspace(std::size_t offset) const {
+    Value value{};
+    std::memcpy(&value, &workspace.at(offset), sizeof value);
+    return value;
+  }
 };
 
 /// Memory of either kind, with its contents copied in and out.
@@ -89,6 +100,9 @@ std::string why_unavailable(const std::string& solver);
 
 bool is_on_gpu(const std::string& solver);
 
+/// The least k that the solver takes, apart from 0.
+std::int64_t least_depth(const std::string& solver);
+
 /// Options that point at `solver`.
 tilefly_options forcing(const std::string& solver);
 
@@ -106,6 +120,9 @@ inline void expect_accurate(const std::string& solver, const Trial& trial) {
   expect_accurate(solver, trial, run_trial(solver, trial));
 }
 
+/// The same within so many times u |a| |b|, on a smaller sample. With 0, not even an underflow may be lost.
+void expect_within(double roundings, const Trial& trial, const Outcome& outcome);
+
 /// Fails the test unless c equals `expected` everywhere.
 void expect_exactly(const std::string& solver, const Trial& trial, const Entries& expected);
 
@@ -114,7 +131,8 @@ class SolverTest : public testing::TestWithParam<std::string> {
  public:
   static auto all() {
     return testing::Values("cpu-plain", "cpu-tiny", "blas", "blas-repack", "plain: tiles", "plain: dots",
-                           "fitted", "split", "split-mma", "cublas", "gemm-repack");
+                           "fitted", "split", "split-mma", "residue", "residue-mma", "bf16x6", "dmma",
+                           "cublas", "gemm-repack");
   }
   static std::string name(const testing::TestParamInfo<std::string>& info);
 
@@ -127,7 +145,10 @@ class SolverTest : public testing::TestWithParam<std::string> {
   }
 
   /// The least k from `k` on that the solver takes.
-  static std::int64_t depth(std::int64_t k) { return GetParam().starts_with("split") && k < 256 ? 256 : k; }
+  static std::int64_t depth(std::int64_t k) { return std::max(k, least_depth(GetParam())); }
+
+  /// A single-precision type that the solver takes.
+  static DType single() { return GetParam().starts_with("residue") ? DType::c64 : DType::f32; }
 };
 
 }  // namespace tilefly::test

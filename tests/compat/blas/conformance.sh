@@ -30,3 +30,15 @@ need_tester() {
   done
   skip "needs $1, from Debian's lib${1%/*}-test"
 }
+
+# 65 is the most that the testers have room for.
+with_larger_sizes() {
+  sed 's/^\([0-9] \)\{6\}/0 1 7 31 33 65 /' "$1" >input
+  expect_text input '33 65'
+}
+
+# expect_passes REPORT COUNT
+expect_passes() {
+  expect_equal "$(grep -E 'FAIL|FATAL|SUSPECT|\*{5}' "$1")" ''
+  expect_equal "$(grep -c PASSED "$1")" "$2"
+}

@@ -2,6 +2,8 @@ test_scripts += \
   tests/compat/blas/drop_in_test.sh \
   tests/compat/blas/linking_test.sh
 
+large_test_scripts += tests/compat/blas/netlib_solvers_test.sh
+
 conformance_scripts += \
   tests/compat/blas/lapack_test.sh \
   tests/compat/blas/netlib_test.sh \
@@ -21,6 +23,11 @@ tests_compat_blas_loader_SOURCES = tests/compat/blas/loader.cpp
 check_LTLIBRARIES += tests/compat/blas/toy_blas.la
 tests_compat_blas_toy_blas_la_SOURCES = tests/compat/blas/toy_blas.c tests/compat/blas/toy_blas.h
 tests_compat_blas_toy_blas_la_LDFLAGS = $(test_module_ldflags)
+
+check_LTLIBRARIES += tests/compat/blas/solver_forcer.la
+tests_compat_blas_solver_forcer_la_SOURCES = tests/compat/blas/solver_forcer.cpp
+tests_compat_blas_solver_forcer_la_LDFLAGS = $(test_module_ldflags)
+tests_compat_blas_solver_forcer_la_LIBADD = libtilefly.la
 endif
 
 if HAVE_GTEST

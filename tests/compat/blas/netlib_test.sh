@@ -3,18 +3,6 @@
 # shellcheck disable=SC2317  # cases are called through `check`
 . "${test_source_dir:?}/tests/compat/blas/conformance.sh"
 
-# 65 is the most that the testers have room for.
-with_larger_sizes() {
-  sed 's/^\([0-9] \)\{6\}/0 1 7 31 33 65 /' "$1" >input
-  expect_text input '33 65'
-}
-
-# expect_passes REPORT COUNT
-expect_passes() {
-  expect_equal "$(grep -E 'FAIL|FATAL|SUSPECT|\*{5}' "$1")" ''
-  expect_equal "$(grep -c PASSED "$1")" "$2"
-}
-
 # Each routine passes once for its errors, and once for each layout.
 fortran_tester() {
   need_tester "blas/xblat3$1"

@@ -100,6 +100,12 @@ TEST_P(Cases, TheEndsOfTheRangeNeitherOverflowNorVanish) {
   expect_accurate(GetParam(), product(2, 3, 1, constant(1e34), constant(1e-10)));
 }
 
+// In bf16, 1e30 is rounded up, so the products of its lesser pieces overflow too, and with the other sign.
+TEST_P(Cases, ASumThatOverflowsIsAnInfOfItsOwnSign) {
+  expect_exactly(GetParam(), product(2, 3, 2, constant(1e30), constant(1e30)), constant(INFINITY));
+  expect_exactly(GetParam(), product(2, 3, 2, constant(1e30), constant(-0x1p100)), constant(-INFINITY));
+}
+
 TEST_P(Cases, RowsOfZerosGiveZeros) { expect_all(product(20, 20, side(256), constant(0), spread(1, 60)), 0); }
 
 TEST_P(Cases, IntegersAreExact) {

@@ -193,7 +193,7 @@ TEST_P(Split, OneOfThreeTilesIsHandedOverWithItsFactors) {
     const std::int64_t side = is_complex(type) ? 64 : 128;
     const std::int64_t special = is_complex(type) ? 2 * side + 1 : side + 1;
     const Entries a = [=, dense = uniform(1)](std::int64_t row, std::int64_t column) {
-      return row == special && column != 7 ? 0 : dense(row, column);
+      return row / 2 == special / 2 && column != 7 ? 0 : dense(row, column);
     };
     EXPECT_EQ(tiles_handed_over({.type = type,
                                  .m = 2 * side + 9,

@@ -96,7 +96,7 @@ TEST(Switches, AreInTheKeyIfTheyChangeCode) {
   EXPECT_EQ(key("report,keep=here"), checksum_of(hungry_kernel()));
 }
 
-TEST(Switches, TuneEveryFileOfKernelsButTheSplitProducts) {
+TEST(Switches, TuneEveryFileOfKernelsButTheEmulatedProducts) {
   std::set<std::string> spared;
   for (const gpu::EmbeddedFatbin& file : gpu::embedded_fatbins()) {
     const gpu::Source source = gpu::make_source(gpu::include_line(file.path), 90);
@@ -107,7 +107,8 @@ TEST(Switches, TuneEveryFileOfKernelsButTheSplitProducts) {
     EXPECT_EQ(applies("fast-math"), applies("max-registers=32"));
     if (!applies("fast-math")) spared.insert(file.name);
   }
-  EXPECT_THAT(spared, testing::ElementsAre("split_mma_product", "split_product"));
+  EXPECT_THAT(spared, testing::ElementsAre("bf16x6_product", "residue_mma_product", "residue_product",
+                                           "residue_steps", "split_mma_product", "split_product"));
 }
 
 TEST(Switches, ComeFromConfigureAndThenTheEnvironment) {

@@ -100,7 +100,6 @@ TEST_P(Cases, TheEndsOfTheRangeNeitherOverflowNorVanish) {
   expect_accurate(GetParam(), product(2, 3, 1, constant(1e34), constant(1e-10)));
 }
 
-// In bf16, 1e30 is rounded up, so the products of its lesser pieces overflow too, and with the other sign.
 TEST_P(Cases, ASumThatOverflowsIsAnInfOfItsOwnSign) {
   expect_exactly(GetParam(), product(2, 3, 2, constant(1e30), constant(1e30)), constant(INFINITY));
   expect_exactly(GetParam(), product(2, 3, 2, constant(1e30), constant(-0x1p100)), constant(-INFINITY));
@@ -197,7 +196,8 @@ TEST_P(Cases, AllThreeMayBeBlocksOfOneMatrix) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Solver, Cases, SolverTest::all(), SolverTest::name);
+INSTANTIATE_TEST_SUITE_P(Solver, Cases, SolverTest::all_but_costly(), SolverTest::name);
+INSTANTIATE_TEST_SUITE_P(Large, Cases, SolverTest::costly(), SolverTest::name);
 
 }  // namespace
 }  // namespace tilefly::test

@@ -129,11 +129,17 @@ void expect_exactly(const std::string& solver, const Trial& trial, const Entries
 /// Runs a test with each solver that it is instantiated for, or skips it where that solver cannot run.
 class SolverTest : public testing::TestWithParam<std::string> {
  public:
-  static auto all() {
-    return testing::Values("cpu-plain", "cpu-tiny", "blas", "blas-repack", "plain: tiles", "plain: dots",
-                           "fitted", "split", "split-mma", "residue", "residue-mma", "bf16x6", "dmma",
-                           "cublas", "gemm-repack");
+  static auto all() { return testing::ValuesIn(names()); }
+
+  /// All of them, in two sets. The costly ones compile a kernel for most shapes, or differ from another only
+  /// in their main loop.
+  static auto costly() { return testing::ValuesIn(costly_names()); }
+  static auto all_but_costly() {
+    std::vector<std::string> rest = names();
+    for (const std::string& one : costly_names()) std::erase(rest, one);
+    return testing::ValuesIn(rest);
   }
+
   static std::string name(const testing::TestParamInfo<std::string>& info);
 
  protected:
@@ -149,6 +155,14 @@ class SolverTest : public testing::TestWithParam<std::string> {
 
   /// A single-precision type that the solver takes.
   static DType single() { return GetParam().starts_with("residue") ? DType::c64 : DType::f32; }
+
+ private:
+  static std::vector<std::string> names() {
+    return {"cpu-plain",   "cpu-tiny", "blas",  "blas-repack", "plain: tiles",
+            "plain: dots", "fitted",   "split", "split-mma",   "residue",
+            "residue-mma", "bf16x6",   "dmma",  "cublas",      "gemm-repack"};
+  }
+  static std::vector<std::string> costly_names() { return {"residue-mma", "bf16x6", "dmma"}; }
 };
 
 }  // namespace tilefly::test

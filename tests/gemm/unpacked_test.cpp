@@ -125,6 +125,15 @@ TEST_P(Unpacked, InfAndNanLandWhereTheExactProductHasThem) {
   for (const DType type : types()) expect_accurate(whole_depth(product(type, a, b)), product(type, a, b));
 }
 
+TEST_P(Unpacked, AZeroAlphaOnTheDeviceHidesAAndB) {
+  Trial trial = product(complex_type(), constant(NAN), constant(NAN));
+  trial.c = {integers(3, 100)};
+  trial.alpha = 0;
+  trial.beta = {2, -1};
+  trial.alpha_on_device = trial.beta_on_device = true;
+  expect_exact(trial);
+}
+
 TEST_P(Unpacked, TakesEachOrientationAndAlignment) {
   expect_each_alignment(oriented(real_type(), Order::columns, Order::columns, Order::rows));
   expect_each_alignment(oriented(complex_type(), Order::scattered, Order::rows, Order::scattered));
@@ -196,6 +205,12 @@ TEST_P(Bf16x6, LiftedSlabsSelectExactlyAndDoNotOverflow) {
     };
     expect_bound(product(type, large(1), transposed(large(2))));
   }
+}
+
+// In bf16, 1e30 is rounded up, so the products of its lesser pieces overflow too, and with the other sign.
+TEST_P(Bf16x6, ASumThatOverflowsIsAnInfOfItsOwnSign) {
+  const Trial trial = product(f32, constant(1e30), constant(1e30));
+  expect_exactly(whole_depth(trial), trial, constant(INFINITY));
 }
 
 // Left in the tensor cores, which round toward zero, such a sum would lose hundreds of roundings' worth.

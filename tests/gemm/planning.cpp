@@ -11,6 +11,7 @@ namespace tilefly::test {
 GemmProblem problem_of(const Trial& trial) {
   const auto layout = [](const Matrix& matrix, std::int64_t rows, std::int64_t columns) -> MatrixLayout {
     if (matrix.order == Order::columns) return {.row_stride = 1, .column_stride = rows};
+    if (matrix.order == Order::scattered) return {.row_stride = -2, .column_stride = 2 * rows + 1};
     return {.row_stride = columns, .column_stride = 1};
   };
   return canonical(GemmProblem{.input_type = trial.type,

@@ -9,7 +9,7 @@
 
 namespace tilefly::test {
 
-/// With dense matrices, by columns where the trial has them so and otherwise by rows, and one batch axis.
+/// With one batch axis, and without padded rows or gaps between members.
 GemmProblem problem_of(const Trial& trial);
 
 /// The solver's candidates on the current GPU, the quickest first, each as a text that forces it.

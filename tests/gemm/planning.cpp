@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "api/solver_table.hpp"
+#include "base/format.hpp"
 #include "planner/planner.hpp"
 
 namespace tilefly::test {
@@ -38,7 +39,7 @@ std::vector<std::string> variants_of(const std::string& solver, const GemmProble
   for (const Answer& answer :
        explain(asked, {.problem = problem, .target = {.place = Place::gpu, .device = &device}})) {
     for (const Candidate& candidate : answer.offer.candidates)
-      variants.push_back(solver + ": " + candidate.variant);
+      variants.push_back(format("{}: {}", solver, candidate.variant));
   }
   return variants;
 }

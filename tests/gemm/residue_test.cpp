@@ -280,6 +280,25 @@ TEST_P(Residue, AOneHotMatrixSelectsExactly) {
   }
 }
 
+// As in a derivative by the complex step.
+TEST_P(Residue, APartFarBelowTheOtherKeepsItsPrecision) {
+  for (const DType type : {c64, c128}) {
+    for (const bool is_swapped : {false, true}) {
+      const Number value = is_swapped ? Number(0x1.8p-80, 1.5) : Number(1.5, 0x1.8p-80);
+      Trial trial = product(type, constant(value), constant(0.5));
+      if (is_swapped) std::swap(trial.a, trial.b);
+      expect_exactly(GetParam(), trial, constant(value * (0.5 * static_cast<double>(k()))));
+    }
+  }
+}
+
+TEST_P(Residue, ALopsidedOperandStaysOnTheFastPathBesideAnEvenOne) {
+  const Entries nearly_real = [draw = uniform(1)](std::int64_t row, std::int64_t column) {
+    return draw(row, column).real() * Number(1, 0x1p-60);
+  };
+  EXPECT_EQ(way_of(product(c128, nearly_real, uniform(2))), 0);
+}
+
 TEST_P(Residue, InfAndNanLandWhereTheExactProductHasThem) {
   for (const double odd : {double{INFINITY}, double{NAN}}) {
     for (const DType type : {f64, c128}) {

@@ -262,7 +262,9 @@ bool takes(const std::string& solver, const Trial& trial) {
     return real_of(trial.type) == DType::f32 && may_emulate;
   if (solver.starts_with("residue"))
     return (trial.type == DType::f64 || is_complex(trial.type)) && may_emulate;
-  if (solver == "dmma") return !is_half(trial.type) && trial.k > 0;
+  if (solver == "dmma")
+    return !is_half(trial.type) && trial.k > 0 &&
+           (is_double(trial.type) || trial.accuracy != TILEFLY_ACCURACY_IEEE);
   if (solver == "fitted") return !is_half(trial.type) && trial.k > 0 && std::min(trial.m, trial.n) <= 128;
   if (solver == "blas") return !is_half(trial.type) && is_blas_layout(trial);
   if (solver == "cublas") return !trial.alpha_on_device && !trial.beta_on_device && is_blas_layout(trial);

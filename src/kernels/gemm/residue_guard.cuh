@@ -44,31 +44,51 @@ TILEFLY_DEVICE_INLINE float scaled_magnitude(const double (&parts)[Parts], doubl
   return Parts == 1 ? fabsf(first) : square_root(first * first + last * last);
 }
 
+/// Doubling a value adds this to its leading 16 bits, after the sign.
+inline constexpr int top_octave = 1 << (16 - 11);
+
+/// A part that is this many octaves below the other makes a line lopsided.
+inline constexpr int lopsided_octaves = 5;
+
+TILEFLY_DEVICE_INLINE int largest_over_lanes(int value) {
+  TILEFLY_UNROLL
+  for (int round = 0; round < 5; ++round) {
+    const int other = shuffle_xor(value, 1 << round);
+    value = other > value ? other : value;
+  }
+  return value;
+}
+
 /// Of part of a line. The sums are of magnitudes over 2^exponent, so that no square overflows.
 struct alignas(16) LineNorms {
-  int exponent = 1 - double_bias;
+  short exponent = 1 - double_bias;
+  bool has_fraction = false;
+  unsigned short tops[2]{};  ///< The leading 16 bits of the largest magnitude in each part.
   float magnitudes = 0;
   float squares = 0;
-  unsigned has_fraction = 0;
 
   TILEFLY_DEVICE_INLINE void raise_to(int larger) {
     if (larger <= exponent) return;
     const float factor = larger - exponent > float_bias - 1 ? 0 : power_of_two(exponent - larger);
     magnitudes *= factor;
     squares *= factor * factor;
-    exponent = larger;
+    exponent = static_cast<short>(larger);
   }
 
   template <int Count, int Parts>
   TILEFLY_DEVICE_INLINE void add(const double (&values)[Count][Parts]) {
-    unsigned top = 0;
+    unsigned highest[Parts]{};
     TILEFLY_UNROLL
     for (int index = 0; index < Count * Parts; ++index) {
       const auto high = static_cast<unsigned>(same_bits<Uint64>(values[index / Parts][index % Parts]) >> 32)
                         << 1;
-      top = high > top ? high : top;
+      highest[index % Parts] = high > highest[index % Parts] ? high : highest[index % Parts];
     }
-    const int largest = static_cast<int>(top >> (double_fraction_bits - 31)) - double_bias;
+    TILEFLY_UNROLL
+    for (int part = 0; part < Parts; ++part) {
+      if (highest[part] >> 16 > tops[part]) tops[part] = static_cast<unsigned short>(highest[part] >> 16);
+    }
+    const int largest = (tops[0] > tops[1] ? tops[0] : tops[1]) / top_octave - double_bias;
     raise_to(largest < double_bias ? largest : double_bias - 1);
     const double scale = double_power_of_two(-exponent);
     TILEFLY_UNROLL
@@ -77,11 +97,11 @@ struct alignas(16) LineNorms {
       magnitudes += magnitude;
       squares += magnitude * magnitude;
     }
-    if (has_fraction != 0) return;
+    if (has_fraction) return;
     TILEFLY_UNROLL
     for (int index = 0; index < Count * Parts; ++index) {
       const double part = values[index / Parts][index % Parts];
-      has_fraction |= rint(part) != part ? 1 : 0;
+      has_fraction |= rint(part) != part;
     }
   }
 };
@@ -95,16 +115,13 @@ inline constexpr int least_cosine_octaves = 16;
 /// The whole warp calls it, with the norms of a line's parts.
 template <class Value>
 TILEFLY_DEVICE_INLINE LineSummary summary_of(LineNorms norms, Int64 depth) {
-  int exponent = norms.exponent;
-  TILEFLY_UNROLL
-  for (int mask = 1; mask < warp_threads; mask *= 2) {
-    const int other = shuffle_xor(exponent, mask);
-    exponent = other > exponent ? other : exponent;
-  }
+  const int exponent = largest_over_lanes(norms.exponent);
   norms.raise_to(exponent);
   const float magnitudes = sum_over_lanes(norms.magnitudes);
   const float norm = square_root(sum_over_lanes(norms.squares)) * norm_slack;
-  const bool is_integers = lanes_where(norms.has_fraction != 0) == 0;
+  const bool is_integers = lanes_where(norms.has_fraction) == 0;
+  const int real_top = largest_over_lanes(norms.tops[0]);
+  const int imaginary_top = largest_over_lanes(norms.tops[1]);
   if (norm == 0) return {.log_norm = 0, .flatness = 1, .flags = summary_is_zero};
   // Neither Inf nor NaN passes.
   if (!(magnitudes > norm)) return {.log_norm = 0, .flatness = 1, .flags = summary_needs_plain};
@@ -118,6 +135,11 @@ TILEFLY_DEVICE_INLINE LineSummary summary_of(LineNorms norms, Int64 depth) {
   if (is_integers && summary.log_norm < least_cosine_octaves) summary.flags = summary_is_short_integers;
   if (is_integers && summary.log_norm > digits && summary.log_norm < digits + least_cosine_octaves)
     summary.flags = summary_is_long_integers;
+  const int lesser = real_top < imaginary_top ? real_top : imaginary_top;
+  if (parts_of<Value> == 2 &&
+      (lesser == 0 || real_top + imaginary_top - 2 * lesser > lopsided_octaves * top_octave)) {
+    summary.flags |= summary_is_lopsided | (lesser != 0 ? summary_has_small_part : 0);
+  }
   return summary;
 }
 
@@ -200,12 +222,13 @@ TILEFLY_DEVICE_INLINE void decide(const ResidueArguments& arguments) {
   sync_block();
   if (thread_index() != 0) return;
 
-  const auto rounds_integers = [&](int side) {
-    return (worst[side].flags & summary_is_long_integers) != 0 &&
-           (worst[1 - side].flags & summary_is_short_integers) != 0;
+  const auto meet = [&](unsigned one, unsigned other) {
+    return ((worst[0].flags & one) != 0 && (worst[1].flags & other) != 0) ||
+           ((worst[1].flags & one) != 0 && (worst[0].flags & other) != 0);
   };
   const bool is_plain = !has_summaries || ((worst[0].flags | worst[1].flags) & summary_needs_plain) != 0 ||
-                        rounds_integers(0) || rounds_integers(1);
+                        meet(summary_is_long_integers, summary_is_short_integers) ||
+                        meet(summary_has_small_part, summary_is_lopsided);
   // Flatness is the cosine of the angle to a constant line. Two lines are at most the sum of their angles
   // apart.
   const float a = 1 - same_bits<float>(worst[0].unevenness);

@@ -51,6 +51,10 @@ inline constexpr unsigned summary_needs_plain =
 // A product of integers is exact, unless a line that is so long that it gets rounded meets a very short one.
 inline constexpr unsigned summary_is_short_integers = 4;
 inline constexpr unsigned summary_is_long_integers = 8;
+// A line's real and imaginary parts share its scale. If one is far the smaller in both lines, so is a part of
+// their product, which would then lose bits that plain arithmetic keeps.
+inline constexpr unsigned summary_is_lopsided = 16;
+inline constexpr unsigned summary_has_small_part = 32;  ///< Lopsided, and that part is not 0.
 
 struct Decision {
   unsigned basis;

@@ -42,6 +42,9 @@ constexpr Kernels for_c128{{64, 64, 60, 0.83}, {16, 16, 35, 0.51}, 1.05, 1.17, 1
 /// It multiplies a vector by a matrix with both sides this long at the full speed of a copy.
 constexpr std::int64_t large_side = 2048;
 
+/// Its largest tile in f64 needs aligned columns.
+constexpr double large_f64_gain = 1.14;
+
 /// One product of which two sides are within a small tile is this much slower than a plain copy.
 constexpr double narrow_memory_slowdown = 1.6;
 
@@ -83,8 +86,11 @@ double cublas_seconds(const GemmProblem& problem, const gpu::CublasCall& call, s
   double arithmetic =
       std::min(weighted_operations(problem, kernels.large), weighted_operations(problem, kernels.small)) /
       (tensor_core_gain(call, profile_of(device)) * plain_peak(device, type));
-  if (in_bytes(call.shape.a.leading | call.shape.b.leading, type) % alignment != 0)
+  if (in_bytes(call.shape.a.leading | call.shape.b.leading, type) % alignment != 0) {
     arithmetic *= kernels.unaligned_slowdown;
+  } else if (type == DType::f64 && std::min(problem.m, problem.n) >= large_side / 2) {
+    arithmetic /= large_f64_gain;
+  }
   double memory = memory_seconds(device, traffic_of(problem));
   const auto [short_side, long_side] = std::minmax(problem.m, problem.n);
   if (short_side == 1 && std::min(long_side, problem.k) >= large_side) {

@@ -38,9 +38,9 @@ constexpr Form hopper_form{wgmma_form<ResidueLayout>, "residue_product", unpacke
 constexpr Form mma_form{mma_sync_form<ResidueLayout>, "residue_mma_product", unpacked::Method::dmma};
 
 double estimate(const Tiling& tiling, const Form& form, const gpu::Device& device) {
-  constexpr double tile_cycles = 2500;       // To start, and to reduce and store its sums.
-  constexpr double memory_efficiency = 0.8;  // Of the other kernels, beside a plain copy.
-  constexpr double byte_gain = 2;            // Over the rate in half precision.
+  constexpr double tile_cycles = 2500;        // To start, and to reduce and store its sums.
+  constexpr double memory_efficiency = 0.72;  // Of the other kernels, beside a plain copy.
+  constexpr double byte_gain = 2;             // Over the rate in half precision.
   const gpu::DeviceProperties& gpu = device.properties();
   const DType type = tiling.parts().problem.input_type;
   const ProductPart& part = tiling.parts().largest;
@@ -56,10 +56,11 @@ double estimate(const Tiling& tiling, const Form& form, const gpu::Device& devic
   const double each_tile =
       tile_cycles + operations_of(DType::f32, ResidueLayout::A::lines, ResidueLayout::B::lines, depth) /
                         (byte_gain * profile_of(device).*form.rate);
-  const auto value_bytes = static_cast<double>(size_of(type));
+  // Single precision is widened, and packed no faster than double.
+  const double value_bytes = is_complex(type) ? 16 : 8;
   const double bytes = members * (static_cast<double>((rows + columns) * depth) * (2 * value_bytes + planes) +
                                   static_cast<double>(rows * columns) * (value_bytes + planes));
-  const double launches = 3 + 5 * strips;
+  const double launches = 2 + 4 * strips;
   return static_cast<double>(tiling.parts().count()) *
          (launches * launch_seconds + memory_seconds(device, bytes) / memory_efficiency +
           (tiles / gpu.multiprocessors + strips / 2) * each_tile / gpu.clock_hertz);

@@ -79,7 +79,7 @@ class Residue : public SolverTest {
       return [=, draw = full_precision(seed)](std::int64_t line, std::int64_t depth) -> Number {
         const Number value = draw(line, depth);
         if (line != last) return value;
-        const Number unit = std::copysign(1, value.real()) + value / 100.0;
+        const Number unit = std::copysign(1, value.real()) * Number(1, 0.125) + value / 100.0;
         if (depth >= depths / 2 && depth < depths / 2 + depths / 64) return size * unit;
         return (depth < depths / 2) == is_first_half ? unit : 0;
       };

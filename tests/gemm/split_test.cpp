@@ -55,8 +55,8 @@ class Split : public SolverTest {
     for (std::int64_t tile = 0; tile < rows * columns; ++tile) {
       const auto flag =
           outcome.in_workspace<unsigned>((rows + columns) * each_panel + tile * sizeof(unsigned));
-      EXPECT_LE(flag, 1U) << "tile " << tile << " has no flag";
-      count += flag;
+      EXPECT_EQ(flag & ~0x10001U, 0U) << "a warpgroup has left no flag for tile " << tile;
+      count += flag != 0 ? 1 : 0;
     }
     return count;
   }

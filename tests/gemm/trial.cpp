@@ -267,6 +267,9 @@ bool takes(const std::string& solver, const Trial& trial) {
            (is_double(trial.type) || trial.accuracy != TILEFLY_ACCURACY_IEEE);
   if (solver == "fitted") return !is_half(trial.type) && trial.k > 0 && std::min(trial.m, trial.n) <= 128;
   if (solver == "blas") return !is_half(trial.type) && is_blas_layout(trial);
+  // Beside a table, cuBLAS takes a strided batch only if its members are aligned, as tables_test.cpp has
+  // them.
+  if (solver == "cublas" && has_tables && !(trial.a.table && trial.b.table && trial.c.table)) return false;
   if (solver == "cublas") return !trial.alpha_on_device && !trial.beta_on_device && is_blas_layout(trial);
   return solver != "gemm-repack" || trial.k > 0;
 }

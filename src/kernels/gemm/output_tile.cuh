@@ -35,7 +35,10 @@ class OutputTile {
 
   /// The tile is at `offset` in shared memory. Only `product`'s factors and c's strides count.
   TILEFLY_DEVICE_INLINE OutputTile(const Product& product, int offset)
-      : product_(product), start_(shared_memory() + offset) {}
+      : strides_(product.c_row_stride, product.c_column_stride),
+        factors_(factors_of<Value>(product)),
+        stores_sums_(is_zero(factors_.beta) && is_zero(factors_.alpha - Value{1})),
+        start_(shared_memory() + offset) {}
 
   /// A function that puts a sum so many rows and columns from the thread's first.
   [[nodiscard]] TILEFLY_DEVICE_INLINE auto writer(int copy, int warp_row, int warp_column) const {
@@ -75,8 +78,6 @@ class OutputTile {
   template <class Epilogue>
   TILEFLY_DEVICE_INLINE void store_share(Value* to, int inner_inside, int outer_inside,
                                          const Epilogue& epilogue) const {
-    const Strides<along_depth, Shape.has_unit_strides> strides(product_.c_row_stride,
-                                                               product_.c_column_stride);
     constexpr int inner_length = along_depth ? Columns : Rows;
     constexpr int outer_length = along_depth ? Rows : Columns;
     constexpr int most_in_flight = 8;  // Loads of the old c.
@@ -91,28 +92,36 @@ class OutputTile {
     const int own_outer =
         static_cast<int>(thread / lanes) * Partials + static_cast<int>(block_index() % Partials);
     const char* from = start_ + (own_outer * pitch + own_inner * value_bytes);
-    to += (Int64{own_outer} * strides.outer + own_inner * strides.inner);
-    const Factors<Value> factors = factors_of<Value>(product_);
-    TILEFLY_KEEP_LOOP
-    for (int left = outer_inside - own_outer; left > 0; left -= lines * outer_step) {
-      const auto wanted = [&](int index) {
-        return near(index) < inner_inside - own_inner && far(index) < left;
-      };
-      Value values[lines * runs]{};
-      TILEFLY_UNROLL
-      for (int index = 0; index < lines * runs; ++index) {
-        if (wanted(index)) values[index] = total(from + (far(index) * pitch + near(index) * value_bytes));
+    to += (Int64{own_outer} * strides_.outer + own_inner * strides_.inner);
+    const auto store_all = [&](Factors<Value> factors) {
+      TILEFLY_KEEP_LOOP
+      for (int left = outer_inside - own_outer; left > 0; left -= lines * outer_step) {
+        const auto wanted = [&](int index) {
+          return near(index) < inner_inside - own_inner && far(index) < left;
+        };
+        constexpr bool stays_in_tile = inner_length % lanes == 0 && outer_length % (lines * outer_step) == 0;
+        Value values[lines * runs]{};
+        TILEFLY_UNROLL
+        for (int index = 0; index < lines * runs; ++index) {
+          if (stays_in_tile || wanted(index))
+            values[index] = total(from + (far(index) * pitch + near(index) * value_bytes));
+        }
+        store_sums(
+            values, factors, wanted,
+            [&](int index) { return to + Int64{strides_.outer} * far(index) + near(index) * strides_.inner; },
+            epilogue);
+        from += lines * outer_step * pitch;
+        to += Int64{strides_.outer} * (lines * outer_step);
       }
-      store_sums(
-          values, factors, wanted,
-          [&](int index) { return to + Int64{strides.outer} * far(index) + near(index) * strides.inner; },
-          epilogue);
-      from += lines * outer_step * pitch;
-      to += Int64{strides.outer} * (lines * outer_step);
-    }
+    };
+    // With the usual factors as constants, the loop has half the instructions.
+    if (stores_sums_) return store_all({Value{1}, Value{}});
+    store_all(factors_);
   }
 
-  const Product& product_;
+  Strides<along_depth, Shape.has_unit_strides> strides_;
+  Factors<Value> factors_;
+  bool stores_sums_;
   char* start_;
 };
 

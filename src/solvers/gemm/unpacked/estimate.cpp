@@ -1,5 +1,5 @@
 // A multiprocessor is bound either by the instructions of all its blocks, or by one block's chain of
-// latencies. The cycles are fitted to 1450 timings on an H100. They are typically 7% off for dmma, and 3% for
+// latencies. The cycles are fitted to 1550 timings on an H100. They are typically 7% off for dmma, and 3% for
 // bf16x6.
 #include "solvers/gemm/unpacked/estimate.hpp"
 
@@ -45,7 +45,7 @@ struct Work {
 };
 
 double dmma_cycles(const UnpackedShape& shape, const GemmProblem& problem, const gpu::Device& device) {
-  constexpr double l2_bytes_per_cycle = 23;
+  constexpr double l2_bytes_per_cycle = 22;
   constexpr double large_cluster_share =
       0.85;  // Of the multiprocessors, on which such clusters are sure to fit.
   const Work work(shape, problem, device);
@@ -58,15 +58,15 @@ double dmma_cycles(const UnpackedShape& shape, const GemmProblem& problem, const
       std::ceil(work.tiles / std::floor(multiprocessors * (shape.partials > 2 ? large_cluster_share : 1)));
 
   const double issuing =
-      each * (work.slabs * (tensor + 1.6 * work.copies + 28 * warps) + 29 * warps + 4.9 * sums);
-  const double slab_latency = 317 + (5.3 * tensor + 4.9 * work.copies) / warps;
+      each * (work.slabs * (0.97 * tensor + 2.2 * work.copies + 23 * warps) + 60 * warps + 4.4 * sums);
+  const double slab_latency = 317 + (5.4 * tensor + 3.7 * work.copies) / warps;
   const double waiting = std::ceil(each / shape.resident) *
-                         (work.slabs * slab_latency + 6.7 * sums / warps + (shape.partials > 1 ? 2150 : 0));
+                         (work.slabs * slab_latency + 19 * sums / warps + (shape.partials > 1 ? 1920 : 0));
   const double from_l2 = work.tiles * static_cast<double>(problem.k) / shape.partials *
                          (shape.rows + shape.columns) * work.value_bytes / multiprocessors /
                          l2_bytes_per_cycle;
-  const double starting = 2720 + (shape.partials > 1 ? 8 * work.tiles : 0);
-  return starting + smooth_maximum({issuing, waiting, 1.13 * work.memory_cycles, from_l2});
+  const double starting = 2410 + (shape.partials > 1 ? 11 * work.tiles : 0);
+  return starting + smooth_maximum({issuing, waiting, 1.06 * work.memory_cycles, from_l2});
 }
 
 double bf16x6_cycles(const UnpackedShape& shape, const GemmProblem& problem, const gpu::Device& device) {
@@ -77,11 +77,11 @@ double bf16x6_cycles(const UnpackedShape& shape, const GemmProblem& problem, con
   const double each = std::ceil(work.tiles / device.properties().multiprocessors);
 
   const double issuing =
-      each * (work.slabs * (consumers * (2 * columns + 418) + 6.5 * columns + 3.3 * work.copies) +
-              19 * consumers * columns);
+      each * (work.slabs * (consumers * (2.5 * columns + 400) + 6.2 * columns + 3.5 * work.copies) +
+              18 * consumers * columns);
   const double waiting =
-      std::ceil(each / shape.resident) * (work.slabs * (755 + 7.1 * columns) + 157 + 29 * columns);
-  return 4640 + smooth_maximum({issuing, waiting, 0.95 * work.memory_cycles});
+      std::ceil(each / shape.resident) * (work.slabs * (711 + 8.5 * columns) + 77 + 28 * columns);
+  return 4270 + smooth_maximum({issuing, waiting, 0.95 * work.memory_cycles});
 }
 
 /// What the compiler needs so as not to spill.

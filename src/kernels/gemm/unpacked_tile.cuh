@@ -1,4 +1,4 @@
-// The tiles of an unpacked product in shared memory, and how a and b get there.
+// The slabs of an unpacked product in shared memory, and how they get there.
 #pragma once
 
 #include "kernels/gemm/async_copy.cuh"
@@ -8,7 +8,17 @@
 namespace tilefly::kernels {
 
 /// How many of `left` fit in `room`.
-TILEFLY_INLINE int at_most(Int64 left, int room) { return left < room ? static_cast<int>(left) : room; }
+TILEFLY_INLINE constexpr int at_most(Int64 left, int room) {
+  return left < room ? static_cast<int>(left) : room;
+}
+
+TILEFLY_DEVICE_INLINE int warp_index() {
+  return static_cast<int>(static_cast<unsigned>(thread_index()) / warp_threads);
+}
+
+TILEFLY_DEVICE_INLINE int lane_index() {
+  return static_cast<int>(static_cast<unsigned>(thread_index()) % warp_threads);
+}
 
 /// How many lanes take neighbouring places of a run that is `length` long: a power of two, up to `most`.
 TILEFLY_INLINE constexpr int lanes_for(int length, int most) {
@@ -17,43 +27,41 @@ TILEFLY_INLINE constexpr int lanes_for(int length, int most) {
   return lanes;
 }
 
-template <class Value, int Lines, int Depth, Contiguous Known>
-class SharedTile {
- public:
-  static constexpr int room = tile_room(Lines, Depth, Known, sizeof(Value));
+/// A matrix's two strides, for the axis along which its neighbours are closer and for the other.
+template <bool AlongDepth, bool IsUnit>
+struct Strides {
+  /// One instruction adds a multiple of an int to an address.
+  using Stride = Conditional<IsUnit, int, Int64>;
 
-  TILEFLY_DEVICE_INLINE explicit SharedTile(const Operand& operand)
-      : along_depth_(Known == Contiguous::unknown ? runs_along_depth(operand) : Known == Contiguous::depth) {}
+  TILEFLY_DEVICE_INLINE Strides(Int64 line_stride, Int64 depth_stride)
+      : inner(IsUnit ? 1 : static_cast<Stride>(AlongDepth ? depth_stride : line_stride)),
+        outer(static_cast<Stride>(AlongDepth ? line_stride : depth_stride)) {}
 
-  [[nodiscard]] TILEFLY_DEVICE_INLINE int offset(int line, int depth) const {
-    return line * (along_depth_ ? line_pitch : 1) + depth * (along_depth_ ? 1 : depth_pitch);
+  Stride inner;
+  Stride outer;
+};
+
+/// Where a slab's values lie in shared memory. A warp reads 8 lines by 4 depths at once, so the pieces of
+/// each row of banks are swizzled. Padding would do as well for that, but copies to it take twice as long.
+template <class Value, int Lines, int Depth, bool AlongDepth>
+struct SlabLayout {
+  static constexpr int value_bytes = sizeof(Value);
+  static constexpr int inner_length = AlongDepth ? Depth : Lines;
+  static constexpr int outer_length = AlongDepth ? Lines : Depth;
+  static constexpr int pitch = slab_pitch(Lines, Depth, AlongDepth, value_bytes);
+  static constexpr int bytes = outer_length * pitch;
+
+  /// `offset` moved by a step whose bits are apart from those of the place that it stands for.
+  TILEFLY_DEVICE_INLINE static constexpr int moved(int offset, int inner, int outer) {
+    constexpr int in_row = bank_row_bytes - 1;
+    const int swizzle = outer * (AlongDepth ? 4 * value_bytes : 32);
+    return (offset ^ ((inner * value_bytes ^ swizzle) & in_row)) +
+           ((inner * value_bytes & ~in_row) + outer * pitch);
   }
 
-  /// An axis of the tile, and how much of it lies within the matrix.
-  struct Axis {
-    Int64 stride;
-    int inside;
-  };
-
-  /// Calls visit(inner length, outer length, outer pitch, inner axis, outer axis), the first three as
-  /// Constants.
-  template <class Visit>
-  TILEFLY_DEVICE_INLINE void orient(Axis lines, Axis depths, Visit visit) const {
-    if constexpr (Known == Contiguous::lines) lines.stride = 1;
-    if constexpr (Known == Contiguous::depth) depths.stride = 1;
-    if constexpr (Known != Contiguous::lines) {
-      if (along_depth_) visit(Constant<Depth>{}, Constant<Lines>{}, Constant<line_pitch>{}, depths, lines);
-    }
-    if constexpr (Known != Contiguous::depth) {
-      if (!along_depth_) visit(Constant<Lines>{}, Constant<Depth>{}, Constant<depth_pitch>{}, lines, depths);
-    }
+  TILEFLY_DEVICE_INLINE static constexpr int moved_by(int offset, int line, int depth) {
+    return AlongDepth ? moved(offset, depth, line) : moved(offset, line, depth);
   }
-
- private:
-  static constexpr int line_pitch = pitch_of_lines(Depth);
-  static constexpr int depth_pitch = pitch_of_depths(Lines, sizeof(Value));
-
-  bool along_depth_;
 };
 
 /// A thread's part of a fragment's 8 real depths: both parts of a complex value, or two real ones. The sum
@@ -77,145 +85,170 @@ TILEFLY_DEVICE_INLINE Real flip_sign(Real value, unsigned sign) {
 
 inline constexpr unsigned sign_bit = 1U << 31;
 
-/// Brings `Lines` lines of a or b to shared memory, slab after slab, and reads fragments from there.
-template <class Value, int Lines, int Depth, Contiguous Known, int Threads>
-class OperandTile {
-  using Shared = SharedTile<Value, Lines, Depth, Known>;
-  using Axis = typename Shared::Axis;
+/// The block's first `Threads` threads, a power of two, bring lines of a or b to shared memory, slab after
+/// slab.
+template <class Value, int Lines, int Depth, bool AlongDepth, bool IsUnit, int Threads>
+class TileLoader {
+  using Layout = SlabLayout<Value, Lines, Depth, AlongDepth>;
 
  public:
-  using Real = RealOf<Value>;
-  static constexpr int room = Shared::room;
-  static constexpr int fragment_depth = fragment_side / parts_of<Value>;
-
-  TILEFLY_DEVICE_INLINE OperandTile(const Operand& operand, Int64 first_line, Int64 first_depth)
-      : shared_(operand),
-        data_(static_cast<const Value*>(operand.data) +
+  TILEFLY_DEVICE_INLINE TileLoader(const Operand& operand, Int64 first_line, Int64 first_depth, int depths)
+      : strides_(operand.line_stride, operand.depth_stride),
+        from_(static_cast<const Value*>(operand.data) +
               (first_line * operand.line_stride + first_depth * operand.depth_stride)),
-        lines_{operand.line_stride, at_most(operand.lines - first_line, Lines)},
-        depth_stride_(operand.depth_stride),
-        conjugation_(operand.conjugate ? sign_bit : 0) {}
-
-  /// Starts to copy the next slab, with zeros beyond the matrix's lines and beyond so many `depths`.
-  TILEFLY_DEVICE_INLINE void start_loading(Value* to, int depths) {
-    shared_.orient(lines_, {depth_stride_, depths},
-                   [&]<int Inner, int Outer, int Pitch>(Constant<Inner>, Constant<Outer>, Constant<Pitch>,
-                                                        Axis inner, Axis outer) {
-                     constexpr int wide = widest_copy_bytes / sizeof(Value);
-                     const auto start = reinterpret_cast<Uint64>(data_);
-                     if (wide > 1 && inner.stride == 1 && start % widest_copy_bytes == 0 &&
-                         (outer.stride | inner.inside) % wide == 0) {
-                       copy<Inner, Outer, Pitch, wide, widest_copy_bytes>(to, {1, inner.inside}, outer);
-                     } else if (parts_of<Value> == 1 || start % sizeof(Value) == 0) {
-                       copy<Inner, Outer, Pitch, 1, sizeof(Value)>(to, inner, outer);
-                     } else {
-                       copy<Inner, Outer, Pitch, 1, sizeof(Real)>(to, inner, outer);
-                     }
-                   });
-    data_ += Depth * depth_stride_;
+        lines_left_(at_most(operand.lines - first_line, Lines)) {
+    const auto start = reinterpret_cast<Uint64>(from_);
+    if (parts_of<Value> == 2 && start % sizeof(Value) != 0) width_ = Width::part;
+    if (wide > 1 && strides_.inner == 1 && start % widest_bytes == 0 &&
+        (strides_.outer | (AlongDepth ? depths : lines_left_)) % wide == 0)
+      width_ = Width::widest;
+    with_width([&]<int Count, int Bytes>(Constant<Count>, Constant<Bytes>) {
+      const auto thread = static_cast<unsigned>(thread_index());
+      const int inner = static_cast<int>(thread % lanes<Count>) * Count;
+      const int outer = static_cast<int>(thread / lanes<Count>);
+      from_ += Int64{outer} * strides_.outer + inner * strides_.inner;
+      to_ = Layout::moved(0, inner, outer);
+      lines_left_ -= AlongDepth ? outer : inner;
+      own_depth_ = AlongDepth ? inner : outer;
+    });
   }
 
-  /// The thread's part of the fragment that starts at `line`, and is number `step` along the slab's depth.
-  [[nodiscard]] TILEFLY_DEVICE_INLINE DepthPair<Real> read(const Value* slab, int line, int step) const {
-    const int lane = thread_index() % warp_threads;
-    const Value* const at =
-        slab + shared_.offset(lane / 4, lane % 4) + shared_.offset(line, step * fragment_depth);
-    if constexpr (parts_of<Value> == 2) {
-      const Value value = reinterpret_cast<const Vector<Value, 1>*>(at)->values[0];
-      return {value.re, flip_sign(value.im, conjugation_)};
-    } else {
-      return {at[0], at[shared_.offset(0, 4)]};
-    }
+  /// Starts to copy the next slab, with zeros beyond the matrix's lines and beyond so many `depths`.
+  TILEFLY_DEVICE_INLINE void start_loading(int slab_offset, int depths) {
+    with_width([&]<int Count, int Bytes>(Constant<Count>, Constant<Bytes>) {
+      copy<Count, Bytes>(slab_offset + to_, depths - own_depth_);
+    });
+    from_ += Int64{Depth} * (AlongDepth ? strides_.inner : strides_.outer);
   }
 
  private:
-  static constexpr int widest_copy_bytes = 16;
-  static constexpr int cache_line_bytes = 128;
+  enum class Width { value, widest, part };
 
-  /// A thread takes `Count` neighbours at a time, in copies of `Bytes`.
-  template <int Inner, int Outer, int Pitch, int Count, int Bytes>
-  TILEFLY_DEVICE_INLINE void copy(Value* to, Axis inner, Axis outer) const {
-    constexpr int run_bytes = Count * sizeof(Value);
-    constexpr int lanes = lanes_for(Inner / Count, cache_line_bytes / run_bytes);
-    constexpr int inner_step = lanes * Count;
-    constexpr int outer_step = Threads / lanes;
-    const unsigned thread = fresh_thread_index(Threads);
-    const int own_inner = static_cast<int>(thread % lanes) * Count;
-    const int own_outer = static_cast<int>(thread / lanes);
-    const Value* from = data_ + (own_outer * outer.stride + own_inner * inner.stride);
-    to += own_outer * Pitch + own_inner;
+  static constexpr int value_bytes = sizeof(Value);
+  static constexpr int widest_bytes = 16;
+  static constexpr int wide = widest_bytes / value_bytes;
+
+  /// So many neighbouring threads take a row of banks.
+  template <int Count>
+  static constexpr int lanes =
+      lanes_for(Layout::inner_length / Count, bank_row_bytes / (Count * value_bytes));
+
+  /// Calls visit(how many neighbours a thread takes at a time, the bytes of a copy).
+  template <class Visit>
+  TILEFLY_DEVICE_INLINE void with_width(Visit visit) const {
+    if (wide > 1 && width_ == Width::widest) {
+      visit(Constant<wide>{}, Constant<widest_bytes>{});
+    } else if (parts_of<Value> == 1 || width_ == Width::value) {
+      visit(Constant<1>{}, Constant<value_bytes>{});
+    } else {
+      visit(Constant<1>{}, Constant<sizeof(RealOf<Value>)>{});
+    }
+  }
+
+  template <int Count, int Bytes>
+  TILEFLY_DEVICE_INLINE void copy(int to, int depths_left) const {
+    constexpr int inner_step = lanes<Count> * Count;
+    constexpr int outer_step = Threads / lanes<Count>;
+    const int inner_left = AlongDepth ? depths_left : lines_left_;
+    const int outer_left = AlongDepth ? lines_left_ : depths_left;
+    const auto inner_stride = Count > 1 ? 1 : strides_.inner;
     TILEFLY_UNROLL
-    for (int far = 0; far < Outer; far += outer_step, from += outer_step * outer.stride) {
+    for (int far = 0; far < Layout::outer_length; far += outer_step) {
+      if (far + outer_step > Layout::outer_length &&
+          thread_index() >= (Layout::outer_length - far) * lanes<Count>)
+        break;
+      const char* const from =
+          reinterpret_cast<const char*>(from_) + Int64{strides_.outer} * (far * value_bytes);
+      // The last row of banks may go past the slab's lines, and gets zeros there.
       TILEFLY_UNROLL
-      for (int near = 0; near < Inner; near += inner_step) {
-        if ((far + outer_step > Outer && own_outer >= Outer - far) ||
-            (near + inner_step > Inner && own_inner >= Inner - near))
-          continue;
-        const bool exists = far < outer.inside - own_outer && near < inner.inside - own_inner;
+      for (int near = 0; near < Layout::inner_length; near += inner_step) {
         TILEFLY_UNROLL
-        for (int byte = 0; byte < run_bytes; byte += Bytes) {
-          start_copy_or_zero<Bytes>(reinterpret_cast<char*>(to + far * Pitch + near) + byte,
-                                    reinterpret_cast<const char*>(from + near * inner.stride) + byte, exists);
+        for (int byte = 0; byte < Count * value_bytes; byte += Bytes) {
+          start_copy_or_zero<Bytes>(shared_memory() + Layout::moved(to, near, far) + byte,
+                                    from + (near * value_bytes * inner_stride + byte),
+                                    far < outer_left && near < inner_left);
         }
       }
     }
   }
 
-  Shared shared_;
-  const Value* data_;
-  Axis lines_;
-  Int64 depth_stride_;
-  unsigned conjugation_;
+  Strides<AlongDepth, IsUnit> strides_;
+  // The next four are the thread's own.
+  const Value* from_;
+  int lines_left_;
+  int own_depth_ = 0;
+  int to_ = 0;
+  Width width_ = Width::value;
 };
 
-/// The stages of a block's a and b, for its share of k.
-template <class Value, UnpackedShape Shape>
-class SlabRing {
-  static constexpr int depth = Shape.depth;
-  static constexpr int stages = Shape.stages;
-
+/// A warp reads fragments of a or b from shared memory.
+template <class Value, class Layout>
+class FragmentReader {
  public:
-  using A = OperandTile<Value, Shape.rows, depth, Shape.a, block_threads(Shape)>;
-  using B = OperandTile<Value, Shape.columns, depth, Shape.b, block_threads(Shape)>;
-  using Pair = DepthPair<RealOf<Value>>;
+  using Real = RealOf<Value>;
 
-  /// `depths` is under 2^31.
-  TILEFLY_DEVICE_INLINE SlabRing(const Product& product, Corner corner, Int64 first_depth, int depths)
-      : a_(product.a, corner.row, first_depth),
-        b_(product.b, corner.column, first_depth),
-        left_(depths),
-        slabs_((depths + depth - 1) / depth) {}
+  /// Lines and steps count from the first ones given here, which are multiples of a power of two that those
+  /// stay under. A step is a fragment's depth.
+  TILEFLY_DEVICE_INLINE FragmentReader(const Operand& operand, int first_line, int first_step)
+      : conjugation_(operand.conjugate ? sign_bit : 0),
+        own_(Layout::moved_by(0, first_line + lane_index() / 4, first_step * step_depth + lane_index() % 4)) {
+  }
 
-  [[nodiscard]] TILEFLY_DEVICE_INLINE int slabs() const { return slabs_; }
-
-  /// Starts to copy the next slab, if there is one, over the one that is `stages` before it.
-  TILEFLY_DEVICE_INLINE void start_loading(int slab) {
-    if (left_ > 0) {
-      const int depths = left_ < depth ? left_ : depth;
-      a_.start_loading(stage_of(slab), depths);
-      b_.start_loading(stage_of(slab) + A::room, depths);
+  [[nodiscard]] TILEFLY_DEVICE_INLINE DepthPair<Real> read(int slab_offset, int line, int step) const {
+    const auto at = [&](int depth) {
+      return shared_memory() + Layout::moved_by(slab_offset + own_, line, step * step_depth + depth);
+    };
+    if constexpr (parts_of<Value> == 2) {
+      const Value value = reinterpret_cast<const Vector<Value, 1>*>(at(0))->values[0];
+      return {value.re, flip_sign(value.im, conjugation_)};
+    } else {
+      return {*reinterpret_cast<const Real*>(at(0)), *reinterpret_cast<const Real*>(at(4))};
     }
-    commit_copies();
-    left_ -= depth;
-  }
-
-  [[nodiscard]] TILEFLY_DEVICE_INLINE Pair read_a(int slab, int row, int step) const {
-    return a_.read(stage_of(slab), row, step);
-  }
-  [[nodiscard]] TILEFLY_DEVICE_INLINE Pair read_b(int slab, int column, int step) const {
-    return b_.read(stage_of(slab) + A::room, column, step);
   }
 
  private:
-  TILEFLY_DEVICE_INLINE static Value* stage_of(int slab) {
-    return reinterpret_cast<Value*>(shared_memory()) +
-           static_cast<unsigned>(slab) % stages * (A::room + B::room);
+  static constexpr int step_depth = fragment_side / parts_of<Value>;
+
+  unsigned conjugation_;
+  int own_;
+};
+
+/// The ring starts at the block's shared memory. A stage has a slab of a and then one of b, and is known by
+/// its offset.
+template <class Value, UnpackedShape Shape>
+struct Stages {
+  using LayoutA = SlabLayout<Value, Shape.rows, Shape.depth, Shape.along_depth.a>;
+  using LayoutB = SlabLayout<Value, Shape.columns, Shape.depth, Shape.along_depth.b>;
+  using ReaderA = FragmentReader<Value, LayoutA>;
+  using ReaderB = FragmentReader<Value, LayoutB>;
+  static constexpr int b_offset = LayoutA::bytes;
+  static constexpr int bytes = b_offset + LayoutB::bytes;
+};
+
+/// Loads the slabs of one tile of c, for so many `depths` from the first.
+template <class Value, UnpackedShape Shape, int Threads>
+class SlabLoader {
+ public:
+  TILEFLY_DEVICE_INLINE SlabLoader(const Product& product, Corner corner, Int64 first_depth, int depths)
+      : a_(product.a, corner.row, first_depth, depths),
+        b_(product.b, corner.column, first_depth, depths),
+        left_(depths) {}
+
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool has_more() const { return left_ > 0; }
+
+  TILEFLY_DEVICE_INLINE void start_loading(int stage) {
+    const int depths = left_ < depth ? left_ : depth;
+    a_.start_loading(stage, depths);
+    b_.start_loading(stage + Stages<Value, Shape>::b_offset, depths);
+    left_ -= depth;
   }
 
-  A a_;
-  B b_;
+ private:
+  static constexpr int depth = Shape.depth;
+
+  TileLoader<Value, Shape.rows, depth, Shape.along_depth.a, Shape.has_unit_strides, Threads> a_;
+  TileLoader<Value, Shape.columns, depth, Shape.along_depth.b, Shape.has_unit_strides, Threads> b_;
   int left_;
-  int slabs_;
 };
 
 }  // namespace tilefly::kernels

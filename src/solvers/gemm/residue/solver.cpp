@@ -26,6 +26,9 @@ constexpr double most_workspace_bytes = 0x1p32;
 /// One tile needs more than that share of a tiny product, for which this is never the fastest way.
 constexpr double least_workspace_limit = 0x1p23;
 
+/// A small product is not worth many samples of its cosines.
+constexpr std::int64_t outputs_per_sample = 1 << 15;
+
 struct Form : PipelineForm {
   std::string_view file;
 };
@@ -72,6 +75,8 @@ class Launches {
                  {.threads = kernels::summary_threads, .shared_bytes = kernels::summary_shared_bytes})),
         decide_(step(device, "decide",
                      {.threads = kernels::decide_threads, .shared_bytes = kernels::decide_shared_bytes})),
+        sample_(step(device, "sample",
+                     {.threads = kernels::sample_threads, .shared_bytes = kernels::sample_shared_bytes})),
         pack_(step(device, "pack", {.threads = kernels::residue_pack_threads})),
         multiply_(gpu::built_in_kernel(device, form.file, "residue_multiply", form.block)),
         resident_(multiply_.resident_blocks()),
@@ -83,7 +88,7 @@ class Launches {
                   .arguments = "RebuildArguments",
                   .least_blocks = kernels::rebuild_blocks(is_complex(type_) ? 2 : 1)},
                  {.threads = kernels::rebuild_threads}),
-        plain_way_(plain_way_launch(device, tiling.parts().problem)) {}
+        plain_way_(plain_way_launch(device, tiling.parts().problem, Inputs::any)) {}
 
   void operator()(const Run& run) const {
     tiling_.parts().for_each(
@@ -101,10 +106,13 @@ class Launches {
     residue::Constants arguments = residue::constants_for(type_);
     ResidueArguments& whole = arguments.pack.whole;
     tiling_.place(whole, product, part.members, 0, run.workspace);
-    summarize_.launch(divide_up(part.rows, kernels::summary_lines) * members_of(whole, whole.a) +
-                          divide_up(part.columns, kernels::summary_lines) * members_of(whole, whole.b),
-                      whole, run.stream);
-    decide_.launch(1, whole, run.stream);
+    summarize_.launch_early(divide_up(part.rows, kernels::summary_lines) * members_of(whole, whole.a) +
+                                divide_up(part.columns, kernels::summary_lines) * members_of(whole, whole.b),
+                            whole, run.stream);
+    decide_.launch_early(1, whole, run.stream);
+    sample_.launch_early(std::min(divide_up(part.rows * part.columns, outputs_per_sample),
+                                  std::int64_t{kernels::sample_count}),
+                         whole, run.stream);
     for (const ResidueStage stage : {ResidueStage::magnitudes, ResidueStage::residues}) {
       whole.stage = stage;
       for (std::int64_t column = 0; column < part.columns; column += tiling_.strip_columns()) {
@@ -129,12 +137,12 @@ class Launches {
     };
     arguments.pack.a_blocks =
         whole.first_column == 0 ? static_cast<unsigned>(squares(whole.a, ResidueLayout::A::lines)) : 0;
-    pack_.launch(arguments.pack.a_blocks + squares(whole.b, ResidueLayout::B::lines), arguments.pack,
-                 run.stream);
+    pack_.launch_early(arguments.pack.a_blocks + squares(whole.b, ResidueLayout::B::lines), arguments.pack,
+                       run.stream);
     const std::int64_t tiles = whole.batch.length * whole.a.panel_count * whole.b.panel_count;
     const bool has_residues = whole.stage == ResidueStage::residues;
-    multiply_.launch(form_.blocks(tiles * (has_residues ? residue::usual_planes(type_) : 1), resident_),
-                     whole, run.stream);
+    multiply_.launch_early(form_.blocks(tiles * (has_residues ? residue::usual_planes(type_) : 1), resident_),
+                           whole, run.stream);
     if (!has_residues) return;
     arguments.rebuild.whole = whole;
     rebuild_.launch(tiles * (kernels::residue_tile_words / kernels::rebuild_threads), arguments.rebuild, run);
@@ -145,6 +153,7 @@ class Launches {
   DType type_;
   gpu::Kernel summarize_;
   gpu::Kernel decide_;
+  gpu::Kernel sample_;
   gpu::Kernel pack_;
   gpu::Kernel multiply_;
   int resident_;

@@ -210,8 +210,9 @@ class EpilogueAfterSplitK : public Epilogue {};
 TEST_P(EpilogueAfterSplitK, TakesOnlyWholeSums) {
   const std::string& solver = GetParam().solver;
   if (solver == "dmma" && !device().properties().has_clusters) GTEST_SKIP() << "no clusters";
+  const std::int64_t members = solver == "bf16x6" ? 1 : 3;  // It shares out k only for a lone product.
   const Trial trial = solver == "fitted" ? product(3, 6, 6, 40'000)
-                                         : product(3, 12, 14, solver.starts_with("split") ? 600 : 1500);
+                                         : product(members, 12, 14, solver.starts_with("split") ? 600 : 1500);
   expect_stored_once(with_partial_sums(solver, fused_problem(GetParam(), trial)), strained(trial));
 }
 

@@ -139,9 +139,9 @@ TEST_P(Unpacked, TakesEachOrientationAndAlignment) {
   expect_each_alignment(oriented(complex_type(), Order::scattered, Order::rows, Order::scattered));
 }
 
-// With k just past a multiple of the blocks' shares, the last blocks of a cluster have little or nothing to
+// With k just past a multiple of the blocks' shares, the last blocks have little or nothing to
 // add.
-TEST_P(Unpacked, ClustersShareOutALongDepth) {
+TEST_P(Unpacked, BlocksShareOutALongDepth) {
   if (!gpu::current_device().properties().has_clusters) GTEST_SKIP() << "no clusters";
   Trial trial{.type = complex_type(),
               .m = 12,
@@ -151,7 +151,7 @@ TEST_P(Unpacked, ClustersShareOutALongDepth) {
               .c = {uniform(3)},
               .alpha = -2,
               .beta = 0.5,
-              .batch = {2}};
+              .batch = {GetParam() == "bf16x6" ? 1 : 2}};  // It shares out k only for a lone product.
   const std::string solver = with_partial_sums(GetParam(), trial);
   expect_accurate(solver, trial);
   trial.a.entries = full_precision(1);

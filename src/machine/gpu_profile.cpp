@@ -17,7 +17,7 @@ constexpr GpuProfile volta_and_turing{.single_lanes = 64, .link_bytes_per_second
 constexpr GpuProfile data_centre_ampere{.single_lanes = 64,
                                         .link_bytes_per_second = pcie_4,
                                         .mma_rate = nominal(0.65 * 2048),
-                                        .dmma_rate = nominal(118),
+                                        .dmma_rate = nominal(116),
                                         .tf32_gain = nominal(5),
                                         .double_gain = nominal(2.3)};
 
@@ -31,7 +31,7 @@ constexpr GpuProfile hopper{.cluster_blocks = largest_cluster_blocks,
                             .link_bytes_per_second = measured(46e9),
                             .mma_rate = measured(1748),
                             .wgmma_rate = measured(3069),
-                            .dmma_rate = measured(237),
+                            .dmma_rate = measured(233),
                             .half_gain = measured(10),
                             .tf32_gain = measured(5),
                             .double_gain = measured(2.3)};

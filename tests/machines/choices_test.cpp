@@ -41,8 +41,20 @@ TEST_F(H100, ASmallGridTakesALaunchForEachPass) {
 }
 
 TEST_F(H100, ABatchGoesToCublasOnlyIfItFillsItsTiles) {
-  EXPECT_EQ(plan_for("gemm f32 104x89x29 trans=tn batch=4518")->solver, "fitted");
-  EXPECT_EQ(plan_for("gemm c64 62x32x116 trans=tn batch=2603")->solver, "cublas");
+  EXPECT_NE(plan_for("gemm f32 104x89x29 trans=tn batch=4518")->solver, "cublas");
+  EXPECT_EQ(plan_for("gemm c128 64x64x116 trans=tn batch=900")->solver, "cublas");
+}
+
+TEST_F(H100, EachKindOfProductGetsItsTensorCores) {
+  for (const char* text : {"gemm f64 4096x4096x4096", "gemm c128 2000x3000x1500", "gemm c64 8192x8192x8192"})
+    EXPECT_EQ(plan_for(text)->solver, "residue") << text;
+  for (const char* text :
+       {"gemm f32 8192x8192x64", "gemm f32 128x128x128 batch=1365", "gemm c64 5000x64x2000"})
+    EXPECT_EQ(plan_for(text)->solver, "bf16x6") << text;
+  for (const char* text : {"gemm f32 100x200x150", "gemm c64 64x64x2000"})
+    EXPECT_EQ(plan_for(text)->solver, "dmma") << text;
+  for (const char* text : {"gemm f64 2048x2048x2048", "gemm f64 4096x4096x1024", "gemm c128 1024x1024x1024"})
+    EXPECT_EQ(plan_for(text)->solver, "cublas") << text;
 }
 
 TEST_F(H100, NoKernelIsCompiledWhereCufftIsAtTheFloor) {

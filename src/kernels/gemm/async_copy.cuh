@@ -44,9 +44,9 @@ TILEFLY_DEVICE_INLINE void start_copy(void* to, const void* from) {
 /// capability 8.0.
 template <int Bytes>
 TILEFLY_DEVICE_INLINE void start_copy_or_zero(void* to, const void* from, bool exists) {
-#define TILEFLY_COPY(cache)                                                             \
-  asm volatile("{.reg .pred p; setp.eq.u32 p, %3, 0; cp.async." cache                   \
-               ".shared.global.L2::128B [%0], [%1], %2, p;}" ::"r"(shared_address(to)), \
+#define TILEFLY_COPY(cache)                                                    \
+  asm volatile("{.reg .pred p; setp.eq.u32 p, %3, 0; cp.async." cache          \
+               ".shared.global [%0], [%1], %2, p;}" ::"r"(shared_address(to)), \
                "l"(from), "n"(Bytes), "r"(exists ? 1 : 0))
   if constexpr (Bytes == 16) {
     TILEFLY_COPY("cg");

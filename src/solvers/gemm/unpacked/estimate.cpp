@@ -45,7 +45,7 @@ struct Work {
 };
 
 double dmma_cycles(const UnpackedShape& shape, const GemmProblem& problem, const gpu::Device& device) {
-  constexpr double l2_bytes_per_cycle = 22;
+  constexpr double l2_bytes_per_cycle = 24;
   constexpr double large_cluster_share =
       0.85;  // Of the multiprocessors, on which such clusters are sure to fit.
   const Work work(shape, problem, device);
@@ -57,15 +57,19 @@ double dmma_cycles(const UnpackedShape& shape, const GemmProblem& problem, const
   const double each =
       std::ceil(work.tiles / std::floor(multiprocessors * (shape.partials > 2 ? large_cluster_share : 1)));
 
+  const double line_bytes = (shape.rows + shape.columns) * work.value_bytes;
+
   const double issuing =
-      each * (work.slabs * (0.97 * tensor + 2.2 * work.copies + 23 * warps) + 60 * warps + 4.4 * sums);
-  const double slab_latency = 317 + (5.4 * tensor + 3.7 * work.copies) / warps;
-  const double waiting = std::ceil(each / shape.resident) *
-                         (work.slabs * slab_latency + 19 * sums / warps + (shape.partials > 1 ? 1920 : 0));
-  const double from_l2 = work.tiles * static_cast<double>(problem.k) / shape.partials *
-                         (shape.rows + shape.columns) * work.value_bytes / multiprocessors /
-                         l2_bytes_per_cycle;
-  const double starting = 2410 + (shape.partials > 1 ? 11 * work.tiles : 0);
+      each * (work.slabs * (tensor + 2.1 * work.copies + 14 * warps) + 54 * warps + 3.8 * sums);
+  // Each of a multiprocessor's four tensor cores serves its own warps.
+  const double slab_latency =
+      256 + 4.8 * tensor / std::min(warps, 4.0) + 4.8 * work.copies / warps + line_bytes * shape.depth / 112;
+  const double block_latency =
+      543 * std::min<double>(each, shape.resident) + 24 * sums / warps + (shape.partials > 1 ? 1770 : 0);
+  const double waiting = std::ceil(each / shape.resident) * (work.slabs * slab_latency + block_latency);
+  const double from_l2 =
+      each * static_cast<double>(problem.k) / shape.partials * line_bytes / l2_bytes_per_cycle;
+  const double starting = 1840 + (shape.partials > 1 ? 9 * work.tiles : 0);
   return starting + smooth_maximum({issuing, waiting, 1.06 * work.memory_cycles, from_l2});
 }
 

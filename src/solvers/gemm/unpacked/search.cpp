@@ -17,8 +17,8 @@ using kernels::UnpackedShape;
 
 constexpr std::size_t most_designs = 6;
 
-/// More hide no more latency.
-constexpr int most_stages = 6;
+/// More hide no more latency, and take the room in L1 that unaligned copies need.
+constexpr int most_stages = 4;
 
 constexpr std::array cluster_partials{1, 2, 4, machine::portable_cluster_blocks};
 constexpr std::array workspace_partials{1, 2, 3, 4, 5, 6, 8, 11, 16, 22, 33, 66};

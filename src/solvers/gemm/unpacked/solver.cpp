@@ -15,6 +15,14 @@ using unpacked::Method;
 /// From here on, bf16x6's bound of (24 + k / 16) u is inside the usual k u.
 constexpr std::int64_t bf16x6_least_depth = 32;
 
+/// How far the model, or cuBLAS's, is typically off. In double precision cuBLAS has the same tensor cores,
+/// and quick kernels for some short products that its model does not know, though none that takes under a
+/// launch.
+double error_of(const Design& design, DType type) {
+  constexpr double short_seconds = 20 * launch_seconds;
+  return is_double(type) && design.seconds > launch_seconds && design.seconds < short_seconds ? 0.5 : 0.05;
+}
+
 /// dmma adds its partial sums within a cluster.
 std::size_t workspace_bytes_of(const GemmProblem& problem, const Design& design) {
   const bool has_partials = design.method == Method::bf16x6 && design.shape.partials > 1;
@@ -62,7 +70,7 @@ Offer offer(const GemmProblem& given, const Target& target, Method method) {
                                                    *device);
                                     },
                                 .compiles = true,
-                                .estimate_error = method == Method::dmma ? 0.07 : 0.04});
+                                .estimate_error = error_of(design, problem.input_type)});
   }
   if (offer.candidates.empty()) return decline("it has too many tiles");
   return offer;

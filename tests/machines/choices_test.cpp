@@ -42,7 +42,7 @@ TEST_F(H100, ASmallGridTakesALaunchForEachPass) {
 
 TEST_F(H100, ABatchGoesToCublasOnlyIfItFillsItsTiles) {
   EXPECT_NE(plan_for("gemm f32 104x89x29 trans=tn batch=4518")->solver, "cublas");
-  EXPECT_EQ(plan_for("gemm c128 64x64x116 trans=tn batch=900")->solver, "cublas");
+  EXPECT_EQ(plan_for("gemm c128 256x256x256 batch=85")->solver, "cublas");
 }
 
 TEST_F(H100, EachKindOfProductGetsItsTensorCores) {

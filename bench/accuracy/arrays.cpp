@@ -39,7 +39,7 @@ double Place::normal() {
 void HostArray::lay_out(const tilefly_array& view, bool lines_are_columns) {
   view_ = view;
   extent_ = harness::extent_of(view);
-  parts_ = harness::parts_of(type_of(view));
+  parts_ = parts_of(type_of(view));
   is_double_ = is_double(type_of(view));
   const bool is_row_major = view.stride[view.rank - 1] == 1;
   run_length_ = std::max<std::int64_t>(view.shape[view.rank - (is_row_major ? 1 : 2)], 1);

@@ -47,7 +47,7 @@ struct Line {
 };
 
 Line line_of(const HostArray& array, std::int64_t first, std::int64_t stride, std::int64_t length) {
-  const int parts = harness::parts_of(type_of(array.view()));
+  const int parts = parts_of(type_of(array.view()));
   Line line;
   double largest = 0;
   for (int part = 0; part < parts; ++part) {

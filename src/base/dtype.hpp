@@ -16,6 +16,9 @@ constexpr bool is_half(DType type) { return type == DType::f16 || type == DType:
 constexpr bool is_integer(DType type) { return type == DType::i32 || type == DType::i64; }
 constexpr bool is_exact(DType type) { return is_integer(type) || type == DType::boolean; }
 
+/// How many real numbers an element holds.
+constexpr int parts_of(DType type) { return is_complex(type) ? 2 : 1; }
+
 constexpr DType real_of(DType type) {
   if (!is_complex(type)) return type;
   return is_double(type) ? DType::f64 : DType::f32;

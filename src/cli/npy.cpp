@@ -53,7 +53,7 @@ void convert(const NpyHeader& header, std::byte* from, std::size_t count, DType 
   const Reader read = reader_for(header.kind, part_size);
   const DType real = real_of(type);
   for (std::size_t element = 0; element < count; ++element) {
-    for (int part = 0; part < harness::parts_of(type); ++part, to += size_of(real)) {
+    for (int part = 0; part < parts_of(type); ++part, to += size_of(real)) {
       double value = 0;
       if (part < stored_parts) {
         if (header.swapped) std::reverse(from, from + part_size);

@@ -38,7 +38,7 @@ void copy_scaled(const NpyArray& signal, std::int64_t first, std::int64_t count,
   const DType real = real_of(signal.type);
   const std::byte* from = signal.memory.data() + first * size_of(signal.type);
   std::byte* to = part.memory.data();
-  for (std::int64_t left = count * harness::parts_of(signal.type); left > 0;
+  for (std::int64_t left = count * parts_of(signal.type); left > 0;
        --left, from += size_of(real), to += sizeof(double))
     harness::store_real(DType::f64, std::ldexp(harness::load_real(real, from), shift), to);
 }

@@ -167,7 +167,7 @@ TEST_P(Cases, AllThreeMayBeBlocksOfOneMatrix) {
   const std::int64_t k = depth(4);
   const std::int64_t side = k + 5;
   const auto type = static_cast<std::int32_t>(single());
-  const std::int64_t parts = is_complex(single()) ? 2 : 1;
+  const std::int64_t parts = parts_of(single());
   std::vector<float> ones(side * side * parts);
   for (std::int64_t index = 0; index < side * side; ++index) ones[index * parts] = 1;
   const auto bytes = std::as_bytes(std::span(ones));

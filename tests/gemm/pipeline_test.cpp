@@ -59,8 +59,8 @@ GemmProblem fused_problem(const Instance& instance, const Trial& trial) {
 }
 
 /// Whole numbers by rows, with the parts of a complex one side by side.
-std::vector<std::int32_t> parts_of(const Entries& entries, DType type, std::int64_t rows,
-                                   std::int64_t columns) {
+std::vector<std::int32_t> numbers_of(const Entries& entries, DType type, std::int64_t rows,
+                                     std::int64_t columns) {
   std::vector<std::int32_t> parts;
   for (std::int64_t index = 0; index < rows * columns; ++index) {
     const Number value = entries(index / columns, index % columns);
@@ -130,7 +130,7 @@ class Epilogue : public OnGpu, public testing::WithParamInterface<Instance> {
   /// Adds alpha a b to `c`.
   static void add_product(const Trial& trial, const std::vector<std::int32_t>& a,
                           const std::vector<std::int32_t>& b, std::vector<std::int32_t>& c) {
-    const std::int64_t parts = is_complex(trial.type) ? 2 : 1;
+    const std::int64_t parts = parts_of(trial.type);
     const std::int64_t width = trial.n * parts;
     for (std::int64_t entry = 0; entry < std::ssize(a) / parts; ++entry) {
       const std::int64_t row = entry / trial.k;
@@ -158,10 +158,10 @@ class Epilogue : public OnGpu, public testing::WithParamInterface<Instance> {
     const PlanPointer plan = decide(solver_table(), request).plan;
 
     const std::int64_t rows = trial.batch.front() * trial.m;
-    const std::vector a = parts_of(trial.a.entries, trial.type, rows, trial.k);
-    const std::vector b = parts_of(trial.b.entries, trial.type, trial.batch.front() * trial.k, trial.n);
-    const std::vector old_c = parts_of(trial.c.entries, trial.type, rows, trial.n);
-    const std::vector bias = parts_of(integers(4, is_narrow ? 0 : 100), trial.type, rows, trial.n);
+    const std::vector a = numbers_of(trial.a.entries, trial.type, rows, trial.k);
+    const std::vector b = numbers_of(trial.b.entries, trial.type, trial.batch.front() * trial.k, trial.n);
+    const std::vector old_c = numbers_of(trial.c.entries, trial.type, rows, trial.n);
+    const std::vector bias = numbers_of(integers(4, is_narrow ? 0 : 100), trial.type, rows, trial.n);
     std::vector expected = bias;
     for (std::size_t index = 0; index < expected.size(); ++index)
       expected[index] += static_cast<std::int32_t>(trial.beta.real()) * old_c[index];
@@ -224,7 +224,7 @@ TEST_P(EpilogueInParts, GetsTheOffsetsOfTheWholeArray) {
   const std::string& solver = GetParam().solver;
   const bool is_split = solver.starts_with("split");
   Trial trial = product(3, is_split ? 130 : 260, 130, least_depth(solver));
-  trial.max_device_bytes = (is_split ? 270 : 1400 * (is_complex(trial.type) ? 2 : 1)) << 10;
+  trial.max_device_bytes = (is_split ? 270 : 1400 * parts_of(trial.type)) << 10;
   EXPECT_LE(expect_stored_once(solver, strained(trial)), trial.max_device_bytes);
 }
 

@@ -45,7 +45,7 @@ class Split : public SolverTest {
     trial.keeps_workspace = true;
     const Outcome outcome = run_trial(GetParam(), trial);
     expect_within(64 + static_cast<double>(trial.k) / 32, trial, outcome);
-    const int side = kernels::panel_lines / (is_complex(trial.type) ? 2 : 1);
+    const int side = kernels::panel_lines / parts_of(trial.type);
     const std::int64_t rows = kernels::tiles_over(trial.m, side);
     const std::int64_t columns = kernels::tiles_over(trial.n, side);
     const std::size_t each_panel =

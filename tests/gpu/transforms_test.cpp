@@ -186,7 +186,7 @@ class Transforms : public OnGpu {
 
   /// Where an array's real numbers are in an image.
   static std::vector<std::size_t> indices_of(const Layout& layout, std::size_t start) {
-    const std::int64_t parts = is_complex(layout.type) ? 2 : 1;
+    const std::int64_t parts = parts_of(layout.type);
     Axes axes;
     for (const auto [length, stride] : layout.dimensions) axes.push_back({length, parts * stride, 0});
     axes.push_back({parts, 1, 0});

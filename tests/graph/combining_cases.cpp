@@ -28,7 +28,7 @@ Operand exact_operand(DType type, const Shape& shape, Combine combine) {
       const double unit = parts[0] < 0 ? -1 : 1;
       parts = is_complex(type) && parts[1] < 0 ? std::array{0.0, unit} : std::array{unit, 0.0};
     }
-    operand.parts.insert(operand.parts.end(), parts.begin(), parts.begin() + (is_complex(type) ? 2 : 1));
+    operand.parts.insert(operand.parts.end(), parts.begin(), parts.begin() + parts_of(type));
   }
   return operand;
 }

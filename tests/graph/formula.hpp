@@ -48,8 +48,7 @@ class Formula {
     for (Id id = 0; id < builder_.size(); ++id) {
       const graph::Node& node = builder_[id];
       if (!node.is<graph::Input>()) continue;
-      Parts parts(static_cast<std::size_t>(graph::element_count(node.shape)) *
-                  (is_complex(node.type) ? 2 : 1));
+      Parts parts(static_cast<std::size_t>(graph::element_count(node.shape)) * parts_of(node.type));
       for (double& part : parts) part = std::uniform_real_distribution(-1.0, 1.0)(random);
       operands.push_back({.type = node.type, .shape = node.shape, .parts = parts});
     }

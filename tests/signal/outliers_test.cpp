@@ -74,7 +74,7 @@ Image damaged_signal(const Call& call, const Damage& damage) {
   Image image = harness::input_image(call, 0);
   std::size_t number = 0;
   for (const std::int64_t offset : offsets) {
-    const int parts = harness::parts_of(type_of(view));
+    const int parts = parts_of(type_of(view));
     for (int part = 0; part < parts; ++part) {
       std::byte* const address = harness::element(image, view, offset) + part * size_of(real);
       double sample = damage.scale_in(real) * harness::load_real(real, address);

@@ -30,7 +30,6 @@ inline bool is_fixed(const tilefly_array& array) { return (array.flags & TILEFLY
 inline std::int64_t element_bytes(const tilefly_array& array) {
   return static_cast<std::int64_t>(size_of(type_of(array)));
 }
-inline int parts_of(DType type) { return is_complex(type) ? 2 : 1; }
 
 /// Half the distance from 1 to the next number.
 double unit_roundoff(DType type);

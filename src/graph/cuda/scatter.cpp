@@ -50,7 +50,7 @@ struct Tally {
 
 /// They lie one after another in scratch memory.
 std::vector<Tally> floating_sum(const ScatterShape& shape, DType type) {
-  const std::size_t parts = is_complex(type) ? 2 : 1;
+  const std::size_t parts = parts_of(type);
   const Tally exponents{.shape = shape,
                         .type = format("HighestExponent<{}>", device_type(type)),
                         .destination_bytes = parts * sizeof(unsigned)};

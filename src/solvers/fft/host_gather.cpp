@@ -59,7 +59,7 @@ Plan build(const GatherArguments& arguments, const Terms& terms, Widths widths, 
 }  // namespace
 
 OwnWork host_gather(const GatherArguments& fixed, const LineMap& map, DType in, DType out, int threads) {
-  const Widths widths{.in = is_complex(in) ? 2 : 1, .out = is_complex(out) ? 2 : 1};
+  const Widths widths{.in = parts_of(in), .out = parts_of(out)};
   return {.seconds = machine::cpu::seconds_of_cycles(cycles_per_value *
                                                      static_cast<double>(fixed.lines * fixed.along.length)) /
                      threads,

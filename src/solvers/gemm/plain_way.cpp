@@ -8,7 +8,7 @@ namespace tilefly {
 namespace {
 
 kernels::UnpackedShape shape_for(unpacked::Method method, DType type, kernels::Orientations along_depth) {
-  const int parts = is_complex(type) ? 2 : 1;
+  const int parts = parts_of(type);
   if (method == unpacked::Method::bf16x6) return kernels::selective_bf16x6_shape(parts, along_depth);
   if (method == unpacked::Method::dmma_hopper) return kernels::hopper_dmma_shape(parts, along_depth);
   return kernels::selective_dmma_shape(static_cast<int>(size_of(type)), parts, along_depth);

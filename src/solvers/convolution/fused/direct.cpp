@@ -97,9 +97,9 @@ double seconds_of(const Design& design, const ConvolutionProblem& problem, const
   const double groups = rounds_of(shape);
   const double window = sliding_taps(shape);
   const double loads = groups * (shape.results + window - 1);
-  const double products = groups * window * shape.results * (is_complex(problem.signal_type) ? 2 : 1) *
-                          (is_complex(problem.filter_type) ? 2 : 1);
-  const double taps = groups * window * (is_complex(problem.filter_type) ? 2 : 1);
+  const double products =
+      groups * window * shape.results * parts_of(problem.signal_type) * parts_of(problem.filter_type);
+  const double taps = groups * window * parts_of(problem.filter_type);
   const double instructions = thread_instructions + groups * turn_instructions + taps + products +
                               2 * shape.results +
                               loads * (load_instructions + (shape.wraps ? wrap_instructions : 0));

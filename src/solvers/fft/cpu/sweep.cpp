@@ -30,7 +30,7 @@ Lines lines_of(DType type, std::int64_t stride, std::int64_t lane_stride, std::i
           .origin = origin,
           .scale = scale,
           .lanes = 1,
-          .parts = is_complex(type) ? 2 : 1,
+          .parts = parts_of(type),
           .conjugate = conjugate,
           .packed = false};
 }

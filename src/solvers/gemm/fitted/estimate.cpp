@@ -142,7 +142,7 @@ class Estimate {
     const double accesses = static_cast<double>(kernels::count_of(box)) / warp_threads;
     const double quick = quick_share(array, box);
     const double bytes = kernels::count_of(box) * work_.value_bytes();
-    const int parts = is_complex(work_.looped.input_type) ? 2 : 1;
+    const int parts = parts_of(work_.looped.input_type);
     return {.instructions = accesses * (quick * piece_instructions / box.width +
                                         (1 - quick) * element_instructions * parts),
             .passes = bytes / 128 * (box.width == work_.widest_access() ? 1 : 2),

@@ -20,8 +20,6 @@ constexpr std::array<int, kernels::most_moduli> complex_moduli{241, 233, 229, 22
 /// |a|.|b|. Its typical error is then under 3 u |a|.|b|.
 constexpr double allowed_roundoffs = 8;
 
-int parts_of(DType type) { return is_complex(type) ? 2 : 1; }
-
 /// The fewest with which dense data is more exact than in plain arithmetic.
 int least_moduli(DType type) {
   if (type == DType::c64) return 7;

@@ -88,7 +88,7 @@ class Launches {
                   .header = "kernels/gemm/residue_rebuild.cuh",
                   .function = format("rebuild_outputs<{}>", gpu::device_type(type_)),
                   .arguments = "RebuildArguments",
-                  .least_blocks = kernels::rebuild_blocks(is_complex(type_) ? 2 : 1)},
+                  .least_blocks = kernels::rebuild_blocks(parts_of(type_))},
                  {.threads = kernels::rebuild_threads}),
         plain_way_(plain_way_launch(device, tiling.parts().problem, form.plain_way)) {}
 
@@ -170,6 +170,8 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
     return decline("it takes only f64, c64 and c128");
   if (target.accuracy == Accuracy::ieee) return decline("the accuracy is ieee");
   if (given.k < residue::least_depth) return decline("k is {}, under {}", given.k, residue::least_depth);
+  if (given.k > kernels::residue_most_depth && !stores_plainly(given))
+    return decline("an epilogue takes the whole sum, and k is over {}", kernels::residue_most_depth);
   const double wanted =
       std::clamp(most_workspace_share * traffic_of(given), least_workspace_limit, most_workspace_bytes);
   Tiling tiling(arranged(given));

@@ -55,7 +55,7 @@ gpu::BlockShape block_of(const Design& design, DType type) {
                 static_cast<std::size_t>(kernels::ring_bytes(design.shape, static_cast<int>(size_of(type))) +
                                          design.shape.stages * kernels::stage_notes_bytes)};
   }
-  const kernels::Bf16x6Block block(design.shape, is_complex(type) ? 2 : 1);
+  const kernels::Bf16x6Block block(design.shape, parts_of(type));
   return {.threads = block.threads, .shared_bytes = static_cast<std::size_t>(block.shared_bytes)};
 }
 

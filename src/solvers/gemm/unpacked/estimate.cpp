@@ -17,7 +17,7 @@ using kernels::UnpackedShape;
 /// What the two models count.
 struct Work {
   Work(const UnpackedShape& shape, const GemmProblem& problem, const gpu::Device& device)
-      : parts(is_complex(problem.input_type) ? 2 : 1),
+      : parts(parts_of(problem.input_type)),
         value_bytes(static_cast<double>(size_of(problem.input_type))),
         tiles(static_cast<double>(tile_count(shape, problem.m, problem.n) * batch_count(problem) *
                                   shape.partials)),
@@ -91,7 +91,7 @@ double bf16x6_cycles(const UnpackedShape& shape, const GemmProblem& problem, con
 /// What the compiler needs so as not to spill.
 int dmma_registers(const UnpackedShape& shape, DType type) {
   const int rows = shape.rows / shape.row_warps;
-  const int columns = shape.columns / shape.column_warps * (is_complex(type) ? 2 : 1);
+  const int columns = shape.columns / shape.column_warps * parts_of(type);
   return static_cast<int>(
       round_up(std::max(72, rows * columns / 16 + (rows + columns) / 2 + (is_complex(type) ? 48 : 32)), 8));
 }
@@ -103,7 +103,7 @@ bool fits(const Design& design, DType type, const gpu::DeviceProperties& gpu) {
   constexpr int further_registers = 56;         // Of bf16x6, beside one for each column.
   const UnpackedShape& shape = design.shape;
   const gpu::BlockShape block = block_of(design, type);
-  const int parts = is_complex(type) ? 2 : 1;
+  const int parts = parts_of(type);
   const bool has_registers =
       design.method == Method::bf16x6
           ? kernels::Bf16x6Block(shape, parts).consumer_registers >= shape.columns * parts + further_registers

@@ -51,7 +51,7 @@ bool has_unit_stride(const MatrixLayout& layout) {
 }
 
 std::vector<UnpackedShape> tiles_for(Method method, const GemmProblem& problem) {
-  const int parts = is_complex(problem.input_type) ? 2 : 1;
+  const int parts = parts_of(problem.input_type);
   std::vector<UnpackedShape> shapes;
   if (method == Method::dmma) {
     for (UnpackedShape shape : dmma_shapes) {

@@ -29,6 +29,10 @@ struct Tables {
   bool a;
   bool b;
   bool c;
+  // For a part of a product: the bytes from where an entry points to where the part starts.
+  Int64 a_offset = 0;
+  Int64 b_offset = 0;
+  Int64 c_offset = 0;
 };
 
 /// c = alpha a b + beta c. Kernels store fastest where c's row stride is 1.
@@ -73,9 +77,10 @@ TILEFLY_INLINE Product batch_member(Product product, const Batch& batch, Int64 i
 
 /// One member with its matrices' own addresses, in place of its entries in tables.
 TILEFLY_INLINE Product looked_up(Product product) {
-  if (product.tables.a) product.a.data = *static_cast<const void* const*>(product.a.data);
-  if (product.tables.b) product.b.data = *static_cast<const void* const*>(product.b.data);
-  if (product.tables.c) product.c = *static_cast<void* const*>(product.c);
+  const Tables& tables = product.tables;
+  if (tables.a) product.a.data = *static_cast<const char* const*>(product.a.data) + tables.a_offset;
+  if (tables.b) product.b.data = *static_cast<const char* const*>(product.b.data) + tables.b_offset;
+  if (tables.c) product.c = *static_cast<char* const*>(product.c) + tables.c_offset;
   product.tables = {};
   return product;
 }

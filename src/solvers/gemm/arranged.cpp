@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "kernels/gemm/update.cuh"
 
@@ -93,6 +94,15 @@ kernels::Product moved(const GemmProblem& problem, kernels::Product product, std
                                static_cast<std::int64_t>(size_of(problem.output_type)));
 }
 
+kernels::Product moved_within(const GemmProblem& problem, kernels::Product product, std::int64_t a_offset,
+                              std::int64_t b_offset, std::int64_t c_offset) {
+  kernels::Tables& tables = product.tables;
+  if (tables.a) tables.a_offset += in_bytes(std::exchange(a_offset, 0), problem.input_type);
+  if (tables.b) tables.b_offset += in_bytes(std::exchange(b_offset, 0), problem.input_type);
+  if (tables.c) tables.c_offset += in_bytes(std::exchange(c_offset, 0), problem.output_type);
+  return moved(problem, product, a_offset, b_offset, c_offset);
+}
+
 kernels::Product member_of(const GemmProblem& problem, const kernels::Product& first, std::int64_t index) {
   kernels::Product product = first;
   for (auto axis = problem.batch.rbegin(); index != 0; ++axis) {
@@ -106,8 +116,8 @@ kernels::Product member_of(const GemmProblem& problem, const kernels::Product& f
 kernels::Product block_of(const GemmProblem& problem, const kernels::Product& whole, kernels::Corner corner,
                           std::int64_t rows, std::int64_t columns) {
   kernels::Product block =
-      moved(problem, whole, corner.row * whole.a.line_stride, corner.column * whole.b.line_stride,
-            corner.row * whole.c_row_stride + corner.column * whole.c_column_stride);
+      moved_within(problem, whole, corner.row * whole.a.line_stride, corner.column * whole.b.line_stride,
+                   corner.row * whole.c_row_stride + corner.column * whole.c_column_stride);
   block.a.lines = std::min<std::int64_t>(rows, whole.a.lines - corner.row);
   block.b.lines = std::min<std::int64_t>(columns, whole.b.lines - corner.column);
   return block;

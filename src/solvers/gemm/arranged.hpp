@@ -37,10 +37,14 @@ kernels::Product product_of(const ArrangedProduct& problem, const Run& run);
 kernels::Product moved(const GemmProblem& problem, kernels::Product product, std::int64_t a_offset,
                        std::int64_t b_offset, std::int64_t c_offset);
 
+/// `product` with each matrix's start moved by so many elements, also if it is reached through a table.
+kernels::Product moved_within(const GemmProblem& problem, kernels::Product product, std::int64_t a_offset,
+                              std::int64_t b_offset, std::int64_t c_offset);
+
 /// Product number `index` of the problem's batch, given the first. The last axis counts fastest.
 kernels::Product member_of(const GemmProblem& problem, const kernels::Product& first, std::int64_t index);
 
-/// The product for a block of c, of at most so many rows and columns. A table can only be taken whole.
+/// The product for a block of c, of at most so many rows and columns.
 kernels::Product block_of(const GemmProblem& problem, const kernels::Product& whole, kernels::Corner corner,
                           std::int64_t rows, std::int64_t columns);
 

@@ -26,7 +26,7 @@ void ProductParts::for_each(
   const auto visit_depths = [&](const kernels::Product& block, std::int64_t members) {
     for (std::int64_t done = 0; done < problem.k; done += largest.depth) {
       kernels::Product piece =
-          moved(problem, block, done * block.a.depth_stride, done * block.b.depth_stride, 0);
+          moved_within(problem, block, done * block.a.depth_stride, done * block.b.depth_stride, 0);
       piece.depth = std::min(largest.depth, problem.k - done);
       if (done > 0) piece.beta = {.value = {1, 0}, .address = nullptr, .conjugate = false};
       visit(piece,

@@ -34,9 +34,6 @@ bool Tiling::fit(std::size_t bytes) {
   ProductPart& part = parts_.largest;
   part.columns = std::min(problem.n, most_columns);
   part.depth = divide_up(problem.k, divide_up(problem.k, kernels::residue_most_depth));
-  if ((part.columns < problem.n && has_tables(problem)) ||
-      (part.depth < problem.k && (has_tables(problem) || !stores_plainly(problem))))
-    return false;
   while (!fit_strips(bytes) ||
          (strip_columns_ < part.columns &&
           (part.members > 1 || strip_columns_ < std::min(good_strip_columns, part.rows)))) {
@@ -61,7 +58,6 @@ bool Tiling::cut() {
     part.members = shorter(part.members, parts_.batch.length, 1);
     return true;
   }
-  if (has_tables(problem)) return false;
   // A further part along k rebuilds c again, and a further part of the rows packs b again.
   const bool can_cut_depth = part.depth >= 2 * least_depth && stores_plainly(problem);
   if (can_cut_depth && (part.depth > 2 * part.rows || part.rows <= tile_rows)) {

@@ -11,7 +11,7 @@
 
 namespace tilefly {
 
-/// A kernel whose body is `function(arguments, epilogue)`. It is launched early, and so must wait for its
+/// A kernel whose body is `function(arguments, epilogue)`. It may be launched early, and so must wait for its
 /// predecessor.
 struct ProductCode {
   // Where it is built in without an epilogue, if it is.
@@ -36,7 +36,8 @@ class ProductKernel {
   template <class Arguments>
   void launch(std::int64_t blocks, const Arguments& arguments, const Run& run) const {
     if (is_plain_) return kernel_.launch_early(blocks, arguments, run.stream);
-    kernel_.launch_early(blocks, kernels::WithBindings<Arguments>{arguments, bindings_of(run)}, run.stream);
+    // The compiler may move an epilogue's read-only loads above the wait.
+    kernel_.launch(blocks, kernels::WithBindings<Arguments>{arguments, bindings_of(run)}, run.stream);
   }
 
   [[nodiscard]] int resident_blocks() const { return kernel_.resident_blocks(); }

@@ -106,6 +106,7 @@ void add_non_finite(std::vector<Input>& all) {
   };
   const Draw only_nan = [](Place& /*place*/) { return not_a_number; };
   all.push_back({"some Inf", sprinkled(infinity, 2e-5), sprinkled(-infinity, 2e-5)});
+  all.push_back({"Inf at 1%", sprinkled(infinity, 0.01), sprinkled(infinity, 0.01)});
   all.push_back({"some NaN", sprinkled(not_a_number, 2e-5), sprinkled(not_a_number, 2e-5)});
   all.push_back({"NaN at 1e-6", sprinkled(not_a_number, 1e-6), sprinkled(not_a_number, 1e-6)});
   all.push_back({"NaN in every 64th row", every_64th_row, scaled(1)});

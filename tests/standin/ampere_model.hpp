@@ -2,12 +2,24 @@
 // is Hopper's.
 #pragma once
 
+#include "kernels/gemm/async_copy.cuh"
 #include "standin/primitives_model.hpp"
 #include "standin/tensor_core_model.hpp"
 
 namespace tilefly::kernels {
 
 using Fragment = standin::CoreMatrices;
+
+template <class RowAt>
+MatrixWords load_matrices(RowAt row_at, Site site = Site::here()) {
+  const int lane = thread_index() % warp_threads;
+  MatrixWords loaded{};
+  for (int matrix = 0; matrix < 4; ++matrix) {
+    const auto* const row = reinterpret_cast<const Vector<unsigned, 4>*>(row_at(8 * matrix + lane / 4));
+    loaded.words[matrix] = require_aligned(row, site)->values[lane % 4];
+  }
+  return loaded;
+}
 
 inline Fragment load_fragment(const char* start, int depth_pitch) { return {start, depth_pitch}; }
 

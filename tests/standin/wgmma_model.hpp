@@ -53,6 +53,12 @@ inline void start_product(const StartedProduct& product, Site site) {
 template <int Count = 0, class Sums>
 void fence_registers(Sums& /*sums*/) {}
 
+template <int Count>
+void store_matrices(char* start, const unsigned (&words)[Count]) {
+  for (int matrix = 0; matrix < Count; ++matrix)
+    reinterpret_cast<unsigned*>(start)[matrix * warp_threads + thread_index() % warp_threads] = words[matrix];
+}
+
 inline void fence_shared_for_wgmma() {}
 inline void wgmma_fence() { product_queue().has_begun = true; }
 

@@ -12,6 +12,11 @@ inline constexpr int fragment_lines = 16;
 /// A thread's part of a 16 x 16 product, in the order of an Accumulator.
 inline constexpr int fragment_sums = 8;
 
+/// Lane l has word l % 4 of row l / 4 of each of four matrices, whose 8 rows have 16 bytes.
+struct MatrixWords {
+  unsigned words[4];
+};
+
 }  // namespace tilefly::kernels
 
 #ifdef TILEFLY_HOST_MODEL
@@ -20,19 +25,23 @@ inline constexpr int fragment_sums = 8;
 namespace tilefly::kernels {
 
 /// A warp's registers for 16 lines, 32 bytes deep.
-struct Fragment {
-  unsigned words[4];
-};
+using Fragment = MatrixWords;
+
+/// A whole warp calls it. `row_at(8 i + r)` is where matrix i has its row r in shared memory.
+template <class RowAt>
+TILEFLY_DEVICE_INLINE MatrixWords load_matrices(RowAt row_at) {
+  MatrixWords loaded{};
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(loaded.words[0]), "=r"(loaded.words[1]), "=r"(loaded.words[2]), "=r"(loaded.words[3])
+               : "r"(shared_address(row_at(thread_index() % warp_threads))));
+  return loaded;
+}
 
 /// From shared memory, where the lines lie as in a SharedMatrix.
 TILEFLY_DEVICE_INLINE Fragment load_fragment(const char* start, int depth_pitch) {
-  const int lane = thread_index() % warp_threads;
-  Fragment loaded{};
-  asm volatile(
-      "ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-      : "=r"(loaded.words[0]), "=r"(loaded.words[1]), "=r"(loaded.words[2]), "=r"(loaded.words[3])
-      : "r"(shared_address(start) + lane % fragment_lines * 16 + lane / fragment_lines * depth_pitch));
-  return loaded;
+  return load_matrices([&](int row) {
+    return start + (row % fragment_lines * slice_line_bytes + row / fragment_lines * depth_pitch);
+  });
 }
 
 // These add the product of a's lines with b's to fragment_sums sums. On halves the additions round toward

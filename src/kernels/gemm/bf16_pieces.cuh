@@ -26,7 +26,17 @@ class Splitter {
 
   /// Whether products of the pieces might overflow. They may then do so where the true ones do not, or with
   /// the sign of a lesser piece.
-  [[nodiscard]] TILEFLY_DEVICE_INLINE bool is_large() const { return largest() >= 0x1p60F; }
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool is_large() const {
+    return largest() >= power_of_two(large_exponent);
+  }
+
+  /// Not lifted, not failed and not large, which is quicker to tell than each.
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool is_ordinary() const {
+    // A large magnitude carries into its half's sign.
+    constexpr unsigned signs = 0x80008000;
+    constexpr unsigned to_carry = signs - ((float_bias + large_exponent) << 7) * 0x10001;
+    return !is_lifted_ && ((((largest_ & ~signs) + to_carry) & signs) | (remainders_ & low_half)) == 0;
+  }
 
   /// `failed` is whether any of the threads that share the slab's scale has.
   TILEFLY_DEVICE_INLINE void end_slab(bool failed) {
@@ -62,6 +72,7 @@ class Splitter {
 
  private:
   static constexpr unsigned low_half = 0xffff;
+  static constexpr int large_exponent = 60;
 
   [[nodiscard]] TILEFLY_DEVICE_INLINE float largest() const {
     return fmaxf(fabsf(same_bits<float>(largest_ << 16)), fabsf(same_bits<float>(largest_ & ~low_half)));

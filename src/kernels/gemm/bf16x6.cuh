@@ -64,42 +64,44 @@ class Bf16x6 {
     return shared_memory() + offset + planes.stage() * Planes::step_bytes;
   }
 
+  /// The warp's step of the groups of 8 columns from `First` on, a few at a time.
+  template <int First = 0>
+  TILEFLY_DEVICE_INLINE static void split_columns(const typename Ring::ReaderB& b, int slab_offset,
+                                                  Splitter& splitter, char* slice) {
+    constexpr int count = groups - First < 6 ? groups - First : 4;
+    Splitter::Pair pairs[count];
+    b.template read<count>(slab_offset, First * fragment_side, 0, pairs);
+    unsigned pieces[count][bf16x6_pieces];
+    splitter.split(pairs, pieces);
+    TILEFLY_UNROLL
+    for (int piece = 0; piece < bf16x6_pieces; ++piece) {
+      unsigned words[count * parts];
+      TILEFLY_UNROLL
+      for (int index = 0; index < count; ++index) {
+        const unsigned word = pieces[index][piece];
+        // A complex column x + iy is the two real ones (x, -y) and (y, x).
+        words[index * parts] = parts == 2 ? word ^ sign_bit : word;
+        if constexpr (parts == 2) words[index * parts + 1] = pick_bytes(word, 0, 0x1032);
+      }
+      char* const to =
+          slice + (piece * Planes::plane_bytes + First * parts * fragment_side * slice_line_bytes);
+      store_matrices(to, words);
+    }
+    if constexpr (First + count < groups) split_columns<First + count>(b, slab_offset, splitter, slice);
+  }
+
   /// Each warp takes one step of the slab.
   TILEFLY_DEVICE_INLINE static void split_b(const Product& product) {
-    constexpr int batch = tiles_over(groups, tiles_over(groups, 6));
-    constexpr int group_bytes = fragment_side * slice_line_bytes;
     const int step = warp_index() % warpgroup_warps;
     const typename Ring::ReaderB b(product.b, 0, step);
-    const int own_bytes = step * Planes::slice_bytes + lane_index() * static_cast<int>(sizeof(unsigned));
     Splitter splitter;
     SlabRing slabs;
     PlaneRing planes;
     TILEFLY_KEEP_LOOP
     for (SlabTag tag{}; Feed::receive(slabs, tag); slabs.advance(), planes.advance()) {
       planes.wait_until_empty();
-      char* const own = planes_of(planes) + own_bytes;
-      TILEFLY_UNROLL
-      for (int first = 0; first < groups; first += batch) {
-        Splitter::Pair pairs[batch]{};
-        TILEFLY_UNROLL
-        for (int index = 0; index < batch && first + index < groups; ++index) {
-          pairs[index] =
-              b.read(slabs.stage() * Ring::bytes + Ring::b_offset, (first + index) * fragment_side, 0);
-        }
-        unsigned pieces[batch][bf16x6_pieces];
-        splitter.split(pairs, pieces);
-        TILEFLY_UNROLL
-        for (int index = 0; index < batch * bf16x6_pieces && first + index / bf16x6_pieces < groups;
-             ++index) {
-          const unsigned word = pieces[index / bf16x6_pieces][index % bf16x6_pieces];
-          char* const to = own + (index % bf16x6_pieces * Planes::plane_bytes +
-                                  (first + index / bf16x6_pieces) * parts * group_bytes);
-          // A complex column x + iy is the two real ones (x, -y) and (y, x).
-          *reinterpret_cast<unsigned*>(to) = parts == 2 ? word ^ sign_bit : word;
-          if constexpr (parts == 2)
-            *reinterpret_cast<unsigned*>(to + group_bytes) = pick_bytes(word, 0, 0x1032);
-        }
-      }
+      split_columns(b, slabs.stage() * Ring::bytes + Ring::b_offset, splitter,
+                    planes_of(planes) + step * Planes::slice_bytes);
       slabs.release();
       fence_shared_for_wgmma();
       const bool is_unusual =
@@ -124,15 +126,19 @@ class Bf16x6 {
       const int stage = slabs.stage() * Ring::bytes;
       Pieces pieces;
       split_a(a, stage, splitter, pieces);
-      const bool a_failed = lanes_where(splitter.has_failed()) != 0;
-      const bool a_is_large = splitter.is_large();
-      float factor = splitter.factor();
-      splitter.end_slab(a_failed);
       planes.wait_until_full();
       const PlaneTag b_tag = planes.template tag<PlaneTag>();
-      factor *= b_tag.factor;
-      const bool multiplies = lanes_where(factor != 0) != 0;
-      const bool keeps_slab = lanes_where(a_failed || a_is_large || b_tag.is_unusual != 0) != 0;
+      float factor = b_tag.factor;
+      bool a_failed = false;
+      bool multiplies = true;
+      bool keeps_slab = false;
+      if (lanes_where(!splitter.is_ordinary() || b_tag.is_unusual != 0) != 0) {
+        a_failed = lanes_where(splitter.has_failed()) != 0;
+        factor *= splitter.factor();
+        multiplies = lanes_where(factor != 0) != 0;
+        keeps_slab = lanes_where(a_failed || splitter.is_large() || b_tag.is_unusual != 0) != 0;
+      }
+      splitter.end_slab(a_failed);
       if (!keeps_slab) slabs.release();
       Accumulator slab_sums;
       if (multiplies) start_products(slab_sums, pieces, planes_of(planes));
@@ -176,8 +182,7 @@ class Bf16x6 {
                                             Pieces& matrices) {
     Splitter::Pair pairs[2 * steps];
     TILEFLY_UNROLL
-    for (int index = 0; index < 2 * steps; ++index)
-      pairs[index] = a.read(stage, index % 2 * fragment_side, index / 2);
+    for (int step = 0; step < steps; ++step) a.template read<2>(stage, 0, step, pairs + 2 * step);
     unsigned pieces[2 * steps][bf16x6_pieces];
     splitter.split(pairs, pieces);
     TILEFLY_UNROLL

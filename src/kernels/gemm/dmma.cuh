@@ -47,15 +47,19 @@ TILEFLY_DEVICE_INLINE void add_dmma_step(FragmentSums<Value, double, Rows, Colum
   using Sums = FragmentSums<Value, double, Rows, Columns>;
   double a[Sums::rows][4];
   double b[Sums::columns][2];
+  DepthPair<RealOf<Value>> rows[2 * Sums::rows];
+  DepthPair<RealOf<Value>> columns[Columns / fragment_side];
+  left.template read<2 * Sums::rows>(a_offset, 0, step, rows);
+  right.template read<Columns / fragment_side>(b_offset, first_column, step, columns);
   TILEFLY_UNROLL
   for (int group = 0; group < 2 * Sums::rows; ++group) {
-    const auto pair = left.read(a_offset, group * fragment_side, step);
+    const auto pair = rows[group];
     a[group / 2][group % 2] = pair.first;
     a[group / 2][group % 2 + 2] = pair.second;
   }
   TILEFLY_UNROLL
   for (int column = 0; column < Sums::columns; column += Sums::parts) {
-    const auto pair = right.read(b_offset, first_column + column / Sums::parts * fragment_side, step);
+    const auto pair = columns[column / Sums::parts];
     b[column][0] = pair.first;
     b[column][1] = pair.second;
     if constexpr (Sums::parts == 2) {

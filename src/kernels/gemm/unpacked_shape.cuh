@@ -1,6 +1,6 @@
-// The unpacked products read a and b where they lie, and so need no workspace. A block copies them to a ring
-// of stages in shared memory, one slab of the depth at a time, and multiplies them on tensor cores by one of
-// two methods: dmma.cuh or bf16x6.cuh. This file is what the kernels and their solvers agree on.
+// The unpacked products read a and b where they lie. A block copies them to a ring of stages in shared
+// memory, one slab of the depth at a time, and multiplies them on tensor cores by one of two methods:
+// dmma.cuh or bf16x6.cuh. This file is what the kernels and their solvers agree on.
 #pragma once
 
 #include "kernels/gemm/pipeline_shape.cuh"

@@ -1,6 +1,7 @@
 // The slabs of an unpacked product in shared memory, and how they get there.
 #pragma once
 
+#include "kernels/gemm/ampere.cuh"
 #include "kernels/gemm/async_copy.cuh"
 #include "kernels/gemm/elements.cuh"
 #include "kernels/gemm/unpacked_shape.cuh"
@@ -45,6 +46,7 @@ struct Strides {
 /// each row of banks are swizzled. Padding would do as well for that, but copies to it take twice as long.
 template <class Value, int Lines, int Depth, bool AlongDepth>
 struct SlabLayout {
+  static constexpr bool along_depth = AlongDepth;
   static constexpr int value_bytes = sizeof(Value);
   static constexpr int inner_length = AlongDepth ? Depth : Lines;
   static constexpr int outer_length = AlongDepth ? Lines : Depth;
@@ -191,10 +193,36 @@ class FragmentReader {
   /// stay under. A step is a fragment's depth.
   TILEFLY_DEVICE_INLINE FragmentReader(const Operand& operand, int first_line, int first_step)
       : conjugation_(operand.conjugate ? sign_bit : 0),
-        own_(Layout::moved_by(0, first_line + lane_index() / 4, first_step * step_depth + lane_index() % 4)) {
+        first_line_(first_line),
+        first_depth_(first_step * step_depth),
+        own_(Layout::moved_by(0, first_line + lane_index() / 4, first_depth_ + lane_index() % 4)) {}
+
+  /// The fragments of `Count` times 8 lines.
+  template <int Count>
+  TILEFLY_DEVICE_INLINE void read(int slab_offset, int line, int step, DepthPair<Real>* pairs) const {
+    constexpr int by_matrices = sizeof(Value) == sizeof(unsigned) && Layout::along_depth ? Count / 2 * 2 : 0;
+    TILEFLY_UNROLL
+    for (int index = 0; index < by_matrices; index += 2) {
+      const MatrixWords loaded = load_matrices([&](int row) {
+        const int own = Layout::moved_by(0, first_line_ + row / 16 * fragment_side + row % fragment_side,
+                                         first_depth_ + row / fragment_side % 2 * 4);
+        return shared_memory() +
+               Layout::moved_by(slab_offset + own, line + index * fragment_side, step * step_depth);
+      });
+      TILEFLY_UNROLL
+      for (int half = 0; half < 2; ++half)
+        pairs[index + half] = {same_bits<float>(loaded.words[2 * half]),
+                               same_bits<float>(loaded.words[2 * half + 1])};
+    }
+    TILEFLY_UNROLL
+    for (int index = by_matrices; index < Count; ++index)
+      pairs[index] = read_one(slab_offset, line + index * fragment_side, step);
   }
 
-  [[nodiscard]] TILEFLY_DEVICE_INLINE DepthPair<Real> read(int slab_offset, int line, int step) const {
+ private:
+  static constexpr int step_depth = fragment_side / parts_of<Value>;
+
+  [[nodiscard]] TILEFLY_DEVICE_INLINE DepthPair<Real> read_one(int slab_offset, int line, int step) const {
     const auto at = [&](int depth) {
       return shared_memory() + Layout::moved_by(slab_offset + own_, line, step * step_depth + depth);
     };
@@ -206,10 +234,9 @@ class FragmentReader {
     }
   }
 
- private:
-  static constexpr int step_depth = fragment_side / parts_of<Value>;
-
   unsigned conjugation_;
+  int first_line_;
+  int first_depth_;
   int own_;
 };
 

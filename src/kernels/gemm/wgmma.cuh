@@ -35,6 +35,34 @@ TILEFLY_DEVICE_INLINE void fence_registers(IntegerAccumulator& sums) {
   for (unsigned& sum : sums) asm volatile("" : "+r"(sum)::"memory");
 }
 
+/// A whole warp fills `Count` core matrices that follow one another in shared memory. Lane l has word l of
+/// each.
+template <int Count>
+TILEFLY_DEVICE_INLINE void store_matrices(char* start, const unsigned (&words)[Count]) {
+  constexpr int matrix_bytes = warp_threads * sizeof(unsigned);
+  const unsigned lane = static_cast<unsigned>(thread_index()) % warp_threads;
+  TILEFLY_UNROLL
+  for (int first = 0; first < Count; first += 4) {
+    const unsigned row = shared_address(start) + lane * slice_line_bytes + first * matrix_bytes;
+    const auto word = [&](int index) { return words[first + index < Count ? first + index : first]; };
+    if (first + 4 <= Count) {
+      asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row),
+                   "r"(word(0)), "r"(word(1)), "r"(word(2)), "r"(word(3))
+                   : "memory");
+      continue;
+    }
+    if (first + 2 <= Count)
+      asm volatile("stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};" ::"r"(row), "r"(word(0)),
+                   "r"(word(1))
+                   : "memory");
+    if (Count % 2 == 1)
+      asm volatile("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};" ::"r"(row + (Count - 1 - first) *
+                                                                                          matrix_bytes),
+                   "r"(words[Count - 1])
+                   : "memory");
+  }
+}
+
 /// With a barrier after it, it lets wgmma read what this thread has stored to shared memory.
 TILEFLY_DEVICE_INLINE void fence_shared_for_wgmma() {
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");

@@ -213,7 +213,9 @@ TEST_P(EpilogueAfterSplitK, TakesOnlyWholeSums) {
   const std::int64_t members = solver == "bf16x6" ? 1 : 3;  // It shares out k only for a lone product.
   const Trial trial = solver == "fitted" ? product(3, 6, 6, 40'000)
                                          : product(members, 12, 14, solver.starts_with("split") ? 600 : 1500);
-  expect_stored_once(with_partial_sums(solver, fused_problem(GetParam(), trial)), strained(trial));
+  const GemmProblem problem = fused_problem(GetParam(), trial);
+  expect_stored_once(with_partial_sums(solver, problem), strained(trial));
+  if (solver.starts_with("split")) expect_stored_once(with_stream_k(solver, problem), strained(trial));
 }
 
 class EpilogueInParts : public Epilogue {};

@@ -44,6 +44,13 @@ std::vector<std::string> variants_of(const std::string& solver, const GemmProble
   return variants;
 }
 
+std::string with_stream_k(const std::string& solver, const GemmProblem& problem) {
+  for (const std::string& variant : variants_of(solver, problem)) {
+    if (variant.ends_with("stream-k")) return variant;
+  }
+  throw std::runtime_error("no candidate of " + solver + " has stream-K");
+}
+
 std::string with_partial_sums(const std::string& solver, const GemmProblem& problem) {
   constexpr std::string_view words = "partial sums ";
   for (const std::string& variant : variants_of(solver, problem)) {

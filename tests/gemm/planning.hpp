@@ -15,7 +15,10 @@ GemmProblem problem_of(const Trial& trial);
 /// The solver's candidates on the current GPU, the quickest first, each as a text that forces it.
 std::vector<std::string> variants_of(const std::string& solver, const GemmProblem& problem);
 
-/// The quickest of them that shares out k. Throws if none does.
+/// The one with stream-K. Throws if there is none.
+std::string with_stream_k(const std::string& solver, const GemmProblem& problem);
+
+/// The quickest of them that has split-k. Throws if none does.
 std::string with_partial_sums(const std::string& solver, const GemmProblem& problem);
 
 inline std::string with_partial_sums(const std::string& solver, const Trial& trial) {

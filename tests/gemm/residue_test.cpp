@@ -368,6 +368,17 @@ TEST_P(Residue, TablesInParts) {
   }
 }
 
+TEST_P(Residue, AMemberOfATableIsCutIntoParts) {
+  for (const DType type : types(f64)) {
+    Trial trial = limited(type, 130, 9, 256, 1);
+    trial.batch = {2};
+    trial.a.table = trial.b.table = trial.c.table = true;
+    const ProductPart part = tiling_of(trial).parts().largest;
+    EXPECT_TRUE(part.rows < trial.m && part.depth < trial.k);
+    EXPECT_EQ(way_of(trial, dense_roundings + 3), 0);
+  }
+}
+
 // The two forms differ only in the kernel that multiplies, which the next suite and the other files run in
 // both.
 INSTANTIATE_TEST_SUITE_P(Solver, Residue, testing::Values("residue"), SolverTest::name);

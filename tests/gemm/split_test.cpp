@@ -1,6 +1,7 @@
 // The split product's contract, entry by entry, on the inputs that strain it.
 #include "gemm/matrices.hpp"
 #include "gemm/planning.hpp"
+#include "gpu/device.hpp"
 #include "kernels/gemm/split_layout.cuh"
 #include "standin/test_gpu.hpp"
 
@@ -252,6 +253,54 @@ TEST_P(Split, FewTilesShareOutALongDepth) {
                                  .alpha = -2,
                                  .beta = 0.5});
   }
+}
+
+// Only the helpers' pieces, or only the owner's steps, meet the infinity and the one-hot entries.
+TEST_P(Split, StreamKAddsUpThePiecesOfATile) {
+  for (const DType type : {DType::f32, DType::c64}) {
+    const std::int64_t odd_depth = is_complex(type) ? 0 : 1099;
+    Trial trial{.type = type,
+                .m = 20,
+                .n = 30,
+                .k = 1100,
+                .a = {with_entry(uniform(1), 4, odd_depth, INFINITY)},
+                .c = {uniform(3)},
+                .alpha = -2,
+                .beta = 0.5,
+                .batch = {2},
+                .keeps_workspace = true};
+    const std::string solver = with_stream_k(GetParam(), problem_of(trial));
+    expect_within(64 + 1100.0 / 32, trial, run_trial(solver, trial));
+    trial = {.type = type,
+             .m = 20,
+             .n = 30,
+             .k = 1100,
+             .a = {full_precision(1)},
+             .b = {one_hot(1100)},
+             .batch = {2}};
+    expect_within(0, trial, run_trial(solver, trial));
+  }
+}
+
+// After a whole wave, each helper takes two pieces. With fewer tiles, each tile has several helpers.
+TEST_P(Split, StreamKFollowsWholeWaves) {
+  const std::int64_t wave = gpu::current_device().properties().multiprocessors;
+  for (const std::int64_t last_tiles : {wave * 3 / 5, wave / 5}) {
+    if (on_standin() && last_tiles < wave / 2) continue;
+    const Trial trial{.m = 3, .n = 2, .k = on_standin() ? 640 : 4000, .batch = {wave + last_tiles}};
+    const std::string solver = with_stream_k(GetParam(), problem_of(trial));
+    const Outcome outcome = run_trial(solver, trial);
+    expect_within(64 + static_cast<double>(trial.k) / 32, trial, outcome);
+    EXPECT_TRUE(on_standin() || run_trial(solver, trial).c == outcome.c);
+  }
+}
+
+// The limit has room for one tile, and for half of the depth.
+TEST_P(Split, TablesAreCutIntoParts) {
+  Trial trial{.m = 130, .n = 131, .k = 520, .c = {uniform(3)}, .beta = 1, .batch = {2}};
+  trial.a.table = trial.b.table = trial.c.table = true;
+  trial.max_device_bytes = 400 << 10;
+  expect_accurate(GetParam(), trial);
 }
 
 TEST_P(Split, Batches) {

@@ -45,6 +45,7 @@ kernel_headers += \
   src/kernels/gemm/split_layout.cuh \
   src/kernels/gemm/split_pack.cuh \
   src/kernels/gemm/store.cuh \
+  src/kernels/gemm/stream_k.cuh \
   src/kernels/gemm/tile_order.cuh \
   src/kernels/gemm/unpacked_grid.cuh \
   src/kernels/gemm/unpacked_shape.cuh \

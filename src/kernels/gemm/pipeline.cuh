@@ -15,12 +15,14 @@
 //   combine(promoted, others)    a finished sum from those two
 //   layers(arguments)            how many products of panels this launch has, which may be none
 //   compute_tile(...)            calls the main loop, turns its sums into results, and stores them
+// If its Arguments have a StreamK `tail`, the main loop returns false where another block finishes the tile.
 //
 // An Epilogue (update.cuh) stores each result in c.
 #pragma once
 
 #include "kernels/common/primitives.cuh"
 #include "kernels/gemm/pipeline_shape.cuh"
+#include "kernels/gemm/stream_k.cuh"
 #include "kernels/gemm/tile_order.cuh"
 
 namespace tilefly::kernels {
@@ -31,13 +33,18 @@ TILEFLY_DEVICE_INLINE TileIndex tile_at(const Arguments& arguments, unsigned ind
   return tile_at(index, arguments.a.panel_count, arguments.b.panel_count);
 }
 
-/// Calls visit(number, number of all) for each of this block's tiles. The blocks of a cluster work in step,
-/// so the last may get a number past the end.
+template <class Arguments>
+inline constexpr bool has_stream_k = requires(Arguments arguments) { arguments.tail; };
+
+/// Calls visit(share, number of all tiles) for each of this block's shares.
 template <int ClusterBlocks, class Arguments, class Visit>
 TILEFLY_DEVICE_INLINE void for_each_tile(const Arguments& arguments, unsigned layers, Visit visit) {
   const unsigned tiles = arguments.a.panel_count * arguments.b.panel_count * layers;
-  for (unsigned index = block_index(); index - index % ClusterBlocks < tiles; index += block_count())
-    visit(index, tiles);
+  StreamK tail;
+  if constexpr (has_stream_k<Arguments>) tail = arguments.tail;
+  static_assert(ClusterBlocks == 1 || !has_stream_k<Arguments>);
+  for_each_share<ClusterBlocks>(tiles, arguments.steps, tail,
+                                [&](const Share& share) { visit(share, tiles); });
 }
 
 struct TilePanels {
@@ -46,11 +53,12 @@ struct TilePanels {
 };
 
 template <class Layout, class Arguments>
-TILEFLY_DEVICE_INLINE TilePanels panels_of(const Arguments& arguments, TileIndex tile) {
-  const Int64 a_bytes = Int64{arguments.steps} * Layout::A::step_bytes;
-  const Int64 b_bytes = Int64{arguments.steps} * Layout::B::step_bytes;
-  return {arguments.a.panels + panel_number(arguments.a, tile.member, tile.row) * a_bytes,
-          arguments.b.panels + panel_number(arguments.b, tile.member, tile.column) * b_bytes};
+TILEFLY_DEVICE_INLINE TilePanels panels_of(const Arguments& arguments, TileIndex tile, int first_step) {
+  const auto step_of = [&](const PackedOperand& operand, unsigned panel) {
+    return panel_number(operand, tile.member, panel) * arguments.steps + first_step;
+  };
+  return {arguments.a.panels + step_of(arguments.a, tile.row) * Layout::A::step_bytes,
+          arguments.b.panels + step_of(arguments.b, tile.column) * Layout::B::step_bytes};
 }
 
 /// A thread of a warpgroup that multiplies.
@@ -75,12 +83,14 @@ TILEFLY_DEVICE_INLINE void run_pipeline(const typename Format::Arguments& argume
   Instruction<Format>::run(arguments, layers, [&](int warpgroup, auto main_loop, auto skip_tile) {
     const Consumer consumer{warpgroup, thread_index() % warpgroup_threads};
     for_each_tile<Instruction<Format>::Block::cluster_blocks>(
-        arguments, layers, [&](unsigned index, unsigned tiles) {
-          if (index >= tiles) return skip_tile();
-          const TileIndex tile = tile_at(arguments, index);
-          Format::compute_tile(
-              arguments, tile, consumer, [&](typename Format::Accumulator& sums) { main_loop(tile, sums); },
-              epilogue);
+        arguments, layers, [&](const Share& share, unsigned tiles) {
+          if (share.tile >= tiles) return skip_tile();
+          const auto sum = [&](typename Format::Accumulator& sums) {
+            main_loop(share, sums);
+            if constexpr (has_stream_k<typename Format::Arguments>)
+              return join_shares(arguments.tail, share, sums);
+          };
+          Format::compute_tile(arguments, tile_at(arguments, share.tile), consumer, sum, epilogue);
         });
   });
 }

@@ -101,8 +101,9 @@ class MmaSync {
                                         Consume consume) {
     consume(
         thread_index() / warpgroup_threads,
-        [&](TileIndex tile, Sums& sums) {
-          main_loop(panels_of<Layout>(arguments, tile), arguments.steps, sums);
+        [&](const Share& share, Sums& sums) {
+          main_loop(panels_of<Layout>(arguments, tile_at(arguments, share.tile), share.first_step),
+                    share.steps, sums);
         },
         [] {});
   }

@@ -12,6 +12,7 @@ inline constexpr int warpgroup_threads = 128;
 inline constexpr int consumer_warpgroups = 2;
 inline constexpr int warpgroup_lines = 64;
 inline constexpr int consumer_threads = consumer_warpgroups * warpgroup_threads;
+inline constexpr int consumer_warps = consumer_threads / warp_threads;
 
 /// A thread's part of a 64 x 128 product. Lane l of the warpgroup's warp w holds, at index i, the row
 /// 16 w + l / 4 + 8 (i / 2 % 2) and the column 8 (i / 4) + 2 (l % 4) + i % 2.
@@ -48,6 +49,15 @@ struct PackedOperand {
 TILEFLY_INLINE Int64 panel_number(const PackedOperand& operand, unsigned layer, unsigned panel) {
   return Int64{layer / operand.sharing} * operand.panel_count + panel;
 }
+
+/// How the last tiles of a launch are shared out along k: see stream_k.cuh. The others must be whole waves.
+struct StreamK {
+  unsigned tiles = 0;
+  unsigned pieces = 0;  ///< That helpers take of each tile. Its owner has the steps after them.
+  int piece_steps = 0;
+  Complex<float>* sums = nullptr;  ///< An Accumulator for each consumer thread and piece.
+  unsigned* counters = nullptr;    ///< Of finished pieces, for each tile and consumer warp.
+};
 
 /// Wgmma's block has a further warpgroup, the producer. Its shared memory is a ring of stages with a step of
 /// both panels each, and then two barriers for each stage.

@@ -55,8 +55,7 @@ class Wgmma {
   /// Calls consume(warpgroup, main loop, what takes its place past the last tile) in each consumer thread.
   template <class Consume>
   TILEFLY_DEVICE_INLINE static void run(const Arguments& arguments, unsigned layers, Consume consume) {
-    if (thread_index() == 0)
-      StageRing<Layout>().initialize(1, Block::cluster_blocks * consumer_threads / warp_threads);
+    if (thread_index() == 0) StageRing<Layout>().initialize(1, Block::cluster_blocks * consumer_warps);
     sync_block();
     if constexpr (Layout::multicasts) {
       announce_barriers();
@@ -72,7 +71,7 @@ class Wgmma {
     } else {
       grow_registers<consumer_registers>();
       consume(
-          warpgroup, [&](TileIndex, Sums& sums) { main_loop(ring, arguments.steps, warpgroup, sums); },
+          warpgroup, [&](const Share& share, Sums& sums) { main_loop(ring, share.steps, warpgroup, sums); },
           [&] {
             for (int step = 0; step < arguments.steps; ++step, ring.advance()) {
               ring.wait_until_full();
@@ -90,14 +89,15 @@ class Wgmma {
 
   TILEFLY_DEVICE_INLINE static void produce(StageRing<Layout>& ring, const Arguments& arguments,
                                             unsigned layers) {
-    for_each_tile<Block::cluster_blocks>(arguments, layers, [&](unsigned index, unsigned tiles) {
+    for_each_tile<Block::cluster_blocks>(arguments, layers, [&](const Share& share, unsigned tiles) {
       const auto panels = [&](unsigned number) {
-        return panels_of<Layout>(arguments, tile_at(arguments, number < tiles ? number : tiles - 1));
+        return panels_of<Layout>(arguments, tile_at(arguments, number < tiles ? number : tiles - 1),
+                                 share.first_step);
       };
-      const TilePanels own = panels(index);
-      const TilePanels partner = Layout::multicasts ? panels(index ^ 1) : TilePanels{};
+      const TilePanels own = panels(share.tile);
+      const TilePanels partner = Layout::multicasts ? panels(share.tile ^ 1) : TilePanels{};
       TILEFLY_KEEP_LOOP
-      for (int step = 0; step < arguments.steps; ++step, ring.advance()) ring.fill(own, partner, step);
+      for (int step = 0; step < share.steps; ++step, ring.advance()) ring.fill(own, partner, step);
     });
     // The block's barriers must last until its partner's consumers have released every stage.
     for (int stage = 0; Layout::multicasts && stage < Layout::stages; ++stage, ring.advance())

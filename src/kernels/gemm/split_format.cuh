@@ -310,7 +310,7 @@ struct SplitFormat {
             (arguments.a_panels + panel_number(arguments.b, tile.member, tile.column)) * panel_lines,
         consumer.thread);
     Accumulator accumulated;
-    main_loop(accumulated);
+    if (!main_loop(accumulated)) return;
     Accumulator sums;
     TILEFLY_UNROLL
     for (int sum = 0; sum < 2 * thread_columns; ++sum) sums[sum] = accumulated[accumulator_index(sum)];

@@ -65,6 +65,7 @@ struct SplitArguments {
   int steps;
   int pack_cluster_blocks;
   Int64 missing_depth;  ///< What the batch's last member lacks, under split-k.
+  StreamK tail;
 };
 
 template <class Value>

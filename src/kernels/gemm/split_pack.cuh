@@ -4,6 +4,7 @@
 #include "kernels/gemm/hopper.cuh"
 #include "kernels/gemm/packed_words.cuh"
 #include "kernels/gemm/split_layout.cuh"
+#include "kernels/gemm/stream_k.cuh"
 #include "kernels/gemm/update.cuh"
 
 namespace tilefly::kernels {
@@ -258,6 +259,7 @@ template <class Value, int Held, Packers Kind>
 TILEFLY_DEVICE_INLINE void pack_operands(const SplitArguments& arguments) {
   overlap_launches();
   if (is_zero(value_of<Value>(arguments.product.alpha))) return;
+  if (block_index() == 0) clear_counters(arguments.tail, pack_threads);
   constexpr int parts = parts_of<Value>;
   constexpr unsigned clusters_per_panel = panel_lines / pack_lines;
 

@@ -48,6 +48,8 @@ libinternal_la_SOURCES += \
   src/solvers/gemm/split.cpp \
   src/solvers/gemm/split_tiling.cpp \
   src/solvers/gemm/split_tiling.hpp \
+  src/solvers/gemm/stream_k_plan.cpp \
+  src/solvers/gemm/stream_k_plan.hpp \
   src/solvers/gemm/system_blas.cpp \
   src/solvers/gemm/system_blas.hpp \
   src/solvers/gemm/unpacked/design.cpp \

@@ -50,12 +50,14 @@ double estimate(const SplitTiling& tiling, const Form& form, const gpu::Device& 
   const ProductPart launched = tiling.as_launched(tiling.parts().largest);
   const double one_pass = memory_seconds(device, static_cast<double>(tiling.packed_bytes()));
   const auto steps = static_cast<double>(divide_up(launched.depth, kernels::step_depth));
-  const double each_tile =
-      (tile_cycles + steps * step_operations / (profile_of(device).*form.rate)) / properties.clock_hertz;
   const auto waves = static_cast<double>(divide_up(tiling.tiles(launched), properties.multiprocessors));
+  const double step_cycles = step_operations / (profile_of(device).*form.rate);
+  const double multiplying =
+      (waves * tile_cycles + (waves * steps - tiling.stream_k(launched).saved_steps) * step_cycles) /
+      properties.clock_hertz;
   const auto partial_bytes = static_cast<double>(tiling.partial_bytes());
   return static_cast<double>(tiling.parts().count()) *
-         (2.3 * launch_seconds + 2 * one_pass / form.pack_efficiency + std::max(waves * each_tile, one_pass) +
+         (2.3 * launch_seconds + 2 * one_pass / form.pack_efficiency + std::max(multiplying, one_pass) +
           (partial_bytes > 0 ? update_seconds(device, partial_bytes) : 0));
 }
 
@@ -77,7 +79,7 @@ Packing packing_for(const Form& form, std::int64_t depth) {
 }
 
 kernels::PlainArguments handed_over(const kernels::SplitArguments& arguments, DType type) {
-  const unsigned side = kernels::panel_lines / (is_complex(type) ? 2 : 1);
+  const unsigned side = kernels::panel_lines / parts_of(type);
   const std::int64_t rows = arguments.a.panel_count;
   kernels::PlainArguments plain = selected(arguments.product, arguments.batch,
                                            {.flags = arguments.handed_over,
@@ -122,13 +124,16 @@ Plan build(const SplitTiling& tiling, const Form& form, const gpu::Device& devic
         pack.launch_early(
             tiling.panels(launched) * (kernels::panel_lines / kernels::pack_lines) * packing.cluster_blocks,
             arguments, run.stream);
-        multiply.launch(form.blocks(tiling.tiles(launched), resident), arguments, run);
+        const StreamKPlan stream_k = tiling.stream_k(launched);
+        multiply.launch(
+            stream_k.tail.tiles > 0 ? stream_k.blocks : form.blocks(tiling.tiles(launched), resident),
+            arguments, run);
         plain_way(handed_over(arguments, type), run);
       }
       if (partials > 1) update(product, arguments.product.c, partials, run);
     });
   };
-  return {.run = run_parts, .workspace_bytes = tiling.packed_bytes() + tiling.partial_bytes()};
+  return {.run = run_parts, .workspace_bytes = tiling.workspace_bytes()};
 }
 
 template <const Form& Kernels>
@@ -145,15 +150,19 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
     offer.candidates.push_back(
         {.variant = tiling.variant(),
          .seconds = estimate(tiling, Kernels, *target.device),
-         .workspace_bytes = tiling.packed_bytes() + tiling.partial_bytes(),
+         .workspace_bytes = tiling.workspace_bytes(),
          .build = [=, device = target.device] { return build(tiling, Kernels, *device); }});
   };
-  SplitTiling by_tiles(problem, 1);
+  SplitTiling by_tiles(problem, DepthSharing::none, properties.multiprocessors);
   if (!by_tiles.fit(room))
     return decline("its smallest part needs {} bytes of workspace", by_tiles.packed_bytes());
   add(by_tiles);
-  SplitTiling by_depth(problem, properties.multiprocessors);
+  SplitTiling by_depth(problem, DepthSharing::split_k, properties.multiprocessors);
   if (!has_tables(problem) && by_depth.fit(room) && by_depth.partial_bytes() > 0) add(by_depth);
+  SplitTiling streamed(problem, DepthSharing::stream_k, properties.multiprocessors);
+  if (streamed.fit(room) && streamed.stream_k(streamed.parts().largest).tail.tiles > 0) add(streamed);
+  // A tie goes to the first, but these estimates differ only in what they know well.
+  std::ranges::stable_sort(offer.candidates, {}, &Candidate::seconds);
   return offer;
 }
 

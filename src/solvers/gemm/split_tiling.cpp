@@ -29,9 +29,10 @@ std::int64_t panels_in(const kernels::PackedOperand& operand, std::int64_t membe
 
 }  // namespace
 
-SplitTiling::SplitTiling(ArrangedProduct problem, int multiprocessors)
+SplitTiling::SplitTiling(ArrangedProduct problem, DepthSharing sharing, int multiprocessors)
     // Split-k takes the place of the kernels' batch.
-    : parts_(std::move(problem), multiprocessors == 1),
+    : parts_(std::move(problem), sharing != DepthSharing::split_k),
+      sharing_(sharing),
       multiprocessors_(multiprocessors),
       tile_side_(is_complex(parts_.problem.input_type) ? panel_lines / 2 : panel_lines) {}
 
@@ -39,7 +40,7 @@ bool SplitTiling::fit(std::size_t bytes) {
   while (std::max({parts_.largest.rows, parts_.largest.columns, parts_.largest.depth,
                    parts_.largest.members}) > most_kernel_count ||
          tiles(as_launched(parts_.largest)) > most_kernel_count ||
-         panels(as_launched(parts_.largest)) > most_panels || packed_bytes() + partial_bytes() > bytes) {
+         panels(as_launched(parts_.largest)) > most_panels || workspace_bytes() > bytes) {
     if (!halve()) return false;
   }
   return true;
@@ -50,7 +51,6 @@ bool SplitTiling::halve() {
     parts_.largest.members = divide_up(parts_.largest.members, 2);
     return true;
   }
-  if (has_tables(parts_.problem)) return false;
   std::int64_t& longer =
       parts_.largest.rows > parts_.largest.columns ? parts_.largest.rows : parts_.largest.columns;
   // An epilogue takes the whole sum.
@@ -66,11 +66,13 @@ bool SplitTiling::halve() {
 
 std::string SplitTiling::variant() const {
   const std::string parts = parts_.text();
+  if (sharing_ == DepthSharing::stream_k) return format("{}, stream-k", parts);
   return partials(parts_.largest) == 1 ? parts
                                        : format("{}, partial sums {}", parts, partials(parts_.largest));
 }
 
 std::int64_t SplitTiling::partial_depth() const {
+  if (sharing_ != DepthSharing::split_k) return parts_.largest.depth;
   const std::int64_t splits =
       std::min(multiprocessors_ / tiles(parts_.largest), parts_.largest.depth / split_least_depth);
   return splits < 2 ? parts_.largest.depth : round_up(divide_up(parts_.largest.depth, splits), step_depth);
@@ -101,6 +103,16 @@ std::int64_t SplitTiling::panels(const ProductPart& launched) const {
 
 std::int64_t SplitTiling::tiles(const ProductPart& launched) const {
   return divide_up(launched.rows, tile_side_) * divide_up(launched.columns, tile_side_) * launched.members;
+}
+
+StreamKPlan SplitTiling::stream_k(const ProductPart& launched) const {
+  if (sharing_ != DepthSharing::stream_k) return {};
+  return plan_stream_k(tiles(launched), divide_up(launched.depth, step_depth), multiprocessors_);
+}
+
+std::size_t SplitTiling::workspace_bytes() const {
+  return packed_bytes() +
+         (sharing_ == DepthSharing::stream_k ? stream_k_bytes(multiprocessors_) : partial_bytes());
 }
 
 std::size_t SplitTiling::packed_bytes() const {
@@ -139,7 +151,8 @@ kernels::SplitArguments SplitTiling::arguments(const kernels::Product& product, 
       .handed_over = reinterpret_cast<unsigned*>(records + panels(launched) * panel_lines),
       .steps = static_cast<int>(divide_up(launched.depth, step_depth)),
       .pack_cluster_blocks = 1,
-      .missing_depth = 0};
+      .missing_depth = 0,
+      .tail = stream_k(launched).placed_at(workspace + packed_bytes())};
   if (partials(part) > 1) {
     const kernels::PlainArguments split =
         with_partial_sums(product, launched.depth, workspace + packed_bytes());

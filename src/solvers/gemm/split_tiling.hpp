@@ -5,17 +5,23 @@
 
 #include "kernels/gemm/split_layout.cuh"
 #include "solvers/gemm/parts.hpp"
+#include "solvers/gemm/stream_k_plan.hpp"
 
 namespace tilefly {
 
 /// With fewer terms, plain arithmetic is more accurate.
 inline constexpr std::int64_t split_least_depth = 256;
 
+/// What keeps the multiprocessors busy that a part's tiles would leave idle.
+enum class DepthSharing : std::uint8_t {
+  none,
+  split_k,  ///< The kernels see a batch of shorter products, whose sums a further launch adds.
+  stream_k
+};
+
 class SplitTiling {
  public:
-  /// With `multiprocessors` over 1, a part that has too few tiles for that many uses split-k: the
-  /// kernels see a batch of shorter products, whose sums a third launch adds.
-  SplitTiling(ArrangedProduct problem, int multiprocessors);
+  SplitTiling(ArrangedProduct problem, DepthSharing sharing, int multiprocessors);
 
   /// Halves the parts until one fits. False if none does.
   bool fit(std::size_t bytes);
@@ -32,9 +38,11 @@ class SplitTiling {
   // Of a part as launched.
   [[nodiscard]] std::int64_t panels(const ProductPart& launched) const;
   [[nodiscard]] std::int64_t tiles(const ProductPart& launched) const;
+  [[nodiscard]] StreamKPlan stream_k(const ProductPart& launched) const;
 
   // The workspace holds a's panels, b's panels, a's records, b's records, a flag for each tile, and any
-  // partial sums.
+  // partial sums of split-k or stream-K.
+  [[nodiscard]] std::size_t workspace_bytes() const;
   [[nodiscard]] std::size_t packed_bytes() const;
   [[nodiscard]] std::size_t partial_bytes() const;
 
@@ -49,6 +57,7 @@ class SplitTiling {
                                               std::int64_t members) const;
 
   ProductParts parts_;
+  DepthSharing sharing_;
   int multiprocessors_;
   std::int64_t tile_side_;
 };

@@ -207,6 +207,23 @@ TEST_P(Bf16x6, LiftedSlabsSelectExactlyAndDoNotOverflow) {
   }
 }
 
+// Line 0 has an Inf in each of two slabs, so later ones stay on the bf16 tensor cores. There an Inf of either
+// sign meets ordinary values, a zero, a tiny value and another Inf.
+TEST_P(Bf16x6, InfIsSplitOnceItIsCommon) {
+  const auto with_infinities = [](std::uint64_t seed, std::int64_t first_depth) -> Entries {
+    return [=, draw = full_precision(seed)](std::int64_t line, std::int64_t depth) -> Number {
+      if (line == 0 && (depth == 1 || depth == 33)) return INFINITY;
+      if (line > 0 && line < 7 && depth == first_depth + line) return line % 2 == 0 ? INFINITY : -INFINITY;
+      if (line == 8 && depth > 96) return depth % 2 == 0 ? 0 : -0x1p-149;
+      return draw(line, depth);
+    };
+  };
+  for (const DType type : types()) {
+    for (const std::int64_t first_depth : {100, 110})
+      expect_bound(product(type, with_infinities(1, 100), transposed(with_infinities(2, first_depth))));
+  }
+}
+
 // In bf16, 1e30 is rounded up, so the products of its lesser pieces overflow too, and with the other sign.
 TEST_P(Bf16x6, ASumThatOverflowsIsAnInfOfItsOwnSign) {
   const Trial trial = product(f32, constant(1e30), constant(1e30));

@@ -7,6 +7,8 @@
 
 namespace tilefly::kernels {
 
+inline float load_and_prefetch_line(const float* address) { return *address; }
+
 struct StartedCopy {
   void* to;
   const void* from;

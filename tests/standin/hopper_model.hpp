@@ -12,6 +12,10 @@ void shrink_registers() {}
 template <int Count>
 void grow_registers() {}
 
+inline void release_successor() {}
+
+inline unsigned cluster_index() { return block_index() / standin::position().cluster_blocks; }
+
 template <int Threads>
 bool any_of_threads(int /*number*/, bool predicate, Site site = Site::here()) {
   return standin::meet(Threads, predicate ? 1 : 0, site).sum != 0;

@@ -23,6 +23,14 @@ TILEFLY_DEVICE_INLINE unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
+/// A load from device memory that has L2 fetch all of its 128 bytes, which a neighbouring block is about to
+/// want.
+TILEFLY_DEVICE_INLINE float load_and_prefetch_line(const float* address) {
+  float value = 0;
+  asm volatile("ld.global.L2::128B.f32 %0, [%1];" : "=f"(value) : "l"(address));
+  return value;
+}
+
 /// Starts a copy of 4, 8 or 16 bytes, to which both addresses are aligned.
 template <int Bytes>
 TILEFLY_DEVICE_INLINE void start_copy(void* to, const void* from) {

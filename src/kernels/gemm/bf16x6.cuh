@@ -39,6 +39,7 @@ class Bf16x6 {
  public:
   template <class Epilogue>
   TILEFLY_DEVICE_INLINE static void run(const PlainArguments& arguments, const Epilogue& epilogue) {
+    if (Feed::is_idle(arguments)) return;
     if (thread_index() == 0) {
       Feed::initialize((1 + consumers) * warpgroup_warps);
       PlaneRing().initialize(1, consumers * warpgroup_warps);

@@ -14,6 +14,7 @@ TILEFLY_DEVICE_INLINE void multiply_dmma_on_hopper(const PlainArguments& argumen
   constexpr UnpackedShape shape = Shape;
   using Feed = SlabFeed<Value, Shape, ring_bytes(shape, sizeof(Value))>;
   using Ring = typename Feed::Ring;
+  if (Feed::is_idle(arguments)) return;
   if (thread_index() == 0) Feed::initialize(shape.row_warps * shape.column_warps);
   sync_block();
   // The shuffle shows the compiler that a warp's threads agree.

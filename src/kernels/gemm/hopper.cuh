@@ -28,6 +28,15 @@ TILEFLY_DEVICE_INLINE void grow_registers() {
   asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Count));
 }
 
+/// The next kernel that is launched early may start, up to its own wait_for_predecessor.
+TILEFLY_DEVICE_INLINE void release_successor() { asm volatile("griddepcontrol.launch_dependents;"); }
+
+TILEFLY_DEVICE_INLINE unsigned cluster_index() {
+  unsigned index = 0;
+  asm("mov.u32 %0, %%clusterid.x;" : "=r"(index));
+  return index;
+}
+
 /// Barrier `number`, from 1 up, for the caller's run of `Threads` neighbours.
 template <int Threads>
 TILEFLY_DEVICE_INLINE void sync_threads(int number) {

@@ -42,6 +42,7 @@ struct Selection {
   int shift;              ///< A square's side is 2^shift, and no tile crosses its edges.
   Int64 column_stride;
   Int64 member_stride;
+  const unsigned* any = nullptr;  ///< If not null, a word that is 0 only if every flag is.
 };
 
 /// The shift of a selection that takes or leaves whole members.

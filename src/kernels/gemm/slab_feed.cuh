@@ -17,6 +17,16 @@ struct SlabFeed {
   using Ring = Stages<Value, Shape>;
   using SlabRing = BarrierRing<Shape.stages, NotesOffset, stage_notes_bytes>;
 
+  /// A selective launch nearly always has nothing to do, and its time is then that of fetching its code. So
+  /// the whole block asks this first.
+  TILEFLY_DEVICE_INLINE static bool is_idle(const PlainArguments& arguments) {
+    if (!Shape.is_selective || arguments.selection.any == nullptr) return false;
+    release_successor();
+    wait_for_predecessor();
+    return lanes_where(*arguments.selection.any != 0 || is_zero(value_of<Value>(arguments.product.alpha))) ==
+           0;
+  }
+
   /// One thread calls it, with the number of warps that release each slab.
   TILEFLY_DEVICE_INLINE static void initialize(int warps) {
     SlabRing().initialize(warpgroup_threads + 1, warps);

@@ -326,6 +326,7 @@ struct SplitFormat {
                              (tile.member * arguments.b.panel_count + tile.column) * arguments.a.panel_count +
                              tile.row;
       reinterpret_cast<unsigned short*>(flag)[consumer.warpgroup] = is_stored ? 0 : 1;
+      if (!is_stored) atomic_or(arguments.any_handed_over, 1);
     }
   }
 };

@@ -62,6 +62,7 @@ struct SplitArguments {
   unsigned a_panels;  ///< Of all members. b's panels follow them, and so do their records.
   LineRecord* records;
   unsigned* handed_over;  ///< For each tile, as in a Selection: whether it is left to the next kernel.
+  unsigned* any_handed_over;
   int steps;
   int pack_cluster_blocks;
   Int64 missing_depth;  ///< What the batch's last member lacks, under split-k.

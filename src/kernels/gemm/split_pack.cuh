@@ -176,7 +176,7 @@ TILEFLY_DEVICE_INLINE void load_slice(const SourceLine& line, int slice, Slice& 
   const char* at = reinterpret_cast<const char*>(line.data) + (left > 0 ? first : 0) * line.byte_stride;
   TILEFLY_UNROLL
   for (int index = 0; index < slice_depth; ++index, at += line.byte_stride) {
-    values[index] = index < left ? *reinterpret_cast<const float*>(at) : 0;
+    values[index] = index < left ? load_and_prefetch_line(reinterpret_cast<const float*>(at)) : 0;
   }
 }
 
@@ -197,8 +197,9 @@ TILEFLY_DEVICE_INLINE PackPlace place_of_thread(bool along_depth) {
 }
 
 /// Each cluster has pack_lines lines, and they go through all of a's panels, and then b's.
-TILEFLY_DEVICE_INLINE unsigned pack_cluster(const SplitArguments& arguments) {
-  return block_index() >> lowest_bit(static_cast<unsigned>(arguments.pack_cluster_blocks));
+template <Packers Kind>
+TILEFLY_DEVICE_INLINE unsigned pack_cluster() {
+  return Kind == Packers::cluster ? cluster_index() : block_index();
 }
 
 /// Packs a thread's share of `source`, and stores the line's record. A line that is too long for the
@@ -237,7 +238,7 @@ TILEFLY_DEVICE_INLINE void pack_line(const SplitArguments& arguments, const Sour
   const PackPlace place = place_of_thread(along_depth);
   const LineRecord record =
       record_of(reduce_statistics<Kind>(shared, arguments.pack_cluster_blocks, place.line, statistics));
-  const Int64 line = Int64{pack_cluster(arguments)} * pack_lines + place.line;
+  const Int64 line = Int64{pack_cluster<Kind>()} * pack_lines + place.line;
   if (place.slice == 0 && packer_rank<Kind>() == 0) arguments.records[line] = record;
   char* const packed = arguments.a.panels + line / panel_lines * arguments.steps * SplitPanel::step_bytes +
                        position_in_panel(static_cast<int>(line % panel_lines)) * slice_line_bytes;
@@ -259,11 +260,14 @@ template <class Value, int Held, Packers Kind>
 TILEFLY_DEVICE_INLINE void pack_operands(const SplitArguments& arguments) {
   overlap_launches();
   if (is_zero(value_of<Value>(arguments.product.alpha))) return;
-  if (block_index() == 0) clear_counters(arguments.tail, pack_threads);
+  if (block_index() == 0) {
+    if (thread_index() == 0) *arguments.any_handed_over = 0;
+    clear_counters(arguments.tail, pack_threads);
+  }
   constexpr int parts = parts_of<Value>;
   constexpr unsigned clusters_per_panel = panel_lines / pack_lines;
 
-  const unsigned cluster = pack_cluster(arguments);
+  const unsigned cluster = pack_cluster<Kind>();
   const unsigned number = cluster / clusters_per_panel;
   const bool is_a = number < arguments.a_panels;
   const unsigned panel_count = is_a ? arguments.a.panel_count : arguments.b.panel_count;

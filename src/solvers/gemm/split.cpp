@@ -68,14 +68,13 @@ struct Packing {
 
 /// Enough blocks to hold a whole line in registers, if a cluster can have that many.
 Packing packing_for(const Form& form, std::int64_t depth) {
-  const std::int64_t short_blocks =
-      divide_up(depth, kernels::pack_short_slices * kernels::pack_depth_per_slice);
   if (!form.packs_in_clusters) return {.kernel = "split_pack_short", .cluster_blocks = 1};
-  if (short_blocks > kernels::pack_most_cluster_blocks) {
-    return {.kernel = "split_pack_long", .cluster_blocks = kernels::pack_most_cluster_blocks};
-  }
-  return {.kernel = "split_pack_short",
-          .cluster_blocks = static_cast<int>(std::bit_ceil(static_cast<unsigned>(short_blocks)))};
+  const auto blocks = [&](int slices) { return divide_up(depth, slices * kernels::pack_depth_per_slice); };
+  const bool is_short = blocks(kernels::pack_short_slices) <= kernels::pack_most_cluster_blocks;
+  const std::int64_t wanted = blocks(is_short ? kernels::pack_short_slices : kernels::pack_long_slices);
+  return {
+      .kernel = is_short ? "split_pack_short" : "split_pack_long",
+      .cluster_blocks = static_cast<int>(std::min<std::int64_t>(wanted, kernels::pack_most_cluster_blocks))};
 }
 
 kernels::PlainArguments handed_over(const kernels::SplitArguments& arguments, DType type) {
@@ -85,7 +84,8 @@ kernels::PlainArguments handed_over(const kernels::SplitArguments& arguments, DT
                                            {.flags = arguments.handed_over,
                                             .shift = std::countr_zero(side),
                                             .column_stride = rows,
-                                            .member_stride = rows * arguments.b.panel_count});
+                                            .member_stride = rows * arguments.b.panel_count,
+                                            .any = arguments.any_handed_over});
   plain.missing_depth = arguments.missing_depth;
   return plain;
 }

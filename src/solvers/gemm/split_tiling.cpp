@@ -120,7 +120,7 @@ std::size_t SplitTiling::packed_bytes() const {
   const std::int64_t each_panel =
       panel_bytes(launched.depth) + panel_lines * std::int64_t{sizeof(kernels::LineRecord)};
   return round_up(static_cast<std::size_t>(panels(launched) * each_panel +
-                                           tiles(launched) * std::int64_t{sizeof(unsigned)}),
+                                           (tiles(launched) + 1) * std::int64_t{sizeof(unsigned)}),
                   workspace_alignment);
 }
 
@@ -141,18 +141,19 @@ kernels::SplitArguments SplitTiling::arguments(const kernels::Product& product, 
   b.panels = a.panels + a_panels * panel_bytes(launched.depth);
   auto* const records =
       reinterpret_cast<kernels::LineRecord*>(a.panels + panels(launched) * panel_bytes(launched.depth));
-  kernels::SplitArguments arguments{
-      .product = product,
-      .batch = batch_of(parts_.batch),
-      .a = a,
-      .b = b,
-      .a_panels = static_cast<unsigned>(a_panels),
-      .records = records,
-      .handed_over = reinterpret_cast<unsigned*>(records + panels(launched) * panel_lines),
-      .steps = static_cast<int>(divide_up(launched.depth, step_depth)),
-      .pack_cluster_blocks = 1,
-      .missing_depth = 0,
-      .tail = stream_k(launched).placed_at(workspace + packed_bytes())};
+  auto* const flags = reinterpret_cast<unsigned*>(records + panels(launched) * panel_lines);
+  kernels::SplitArguments arguments{.product = product,
+                                    .batch = batch_of(parts_.batch),
+                                    .a = a,
+                                    .b = b,
+                                    .a_panels = static_cast<unsigned>(a_panels),
+                                    .records = records,
+                                    .handed_over = flags,
+                                    .any_handed_over = flags + tiles(launched),
+                                    .steps = static_cast<int>(divide_up(launched.depth, step_depth)),
+                                    .pack_cluster_blocks = 1,
+                                    .missing_depth = 0,
+                                    .tail = stream_k(launched).placed_at(workspace + packed_bytes())};
   if (partials(part) > 1) {
     const kernels::PlainArguments split =
         with_partial_sums(product, launched.depth, workspace + packed_bytes());

@@ -40,8 +40,8 @@ class SplitTiling {
   [[nodiscard]] std::int64_t tiles(const ProductPart& launched) const;
   [[nodiscard]] StreamKPlan stream_k(const ProductPart& launched) const;
 
-  // The workspace holds a's panels, b's panels, a's records, b's records, a flag for each tile, and any
-  // partial sums of split-k or stream-K.
+  // The workspace holds a's panels, b's panels, a's records, b's records, a flag for each tile and one for
+  // all, and any partial sums of split-k or stream-K.
   [[nodiscard]] std::size_t workspace_bytes() const;
   [[nodiscard]] std::size_t packed_bytes() const;
   [[nodiscard]] std::size_t partial_bytes() const;

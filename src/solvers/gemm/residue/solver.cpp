@@ -126,7 +126,8 @@ class Launches {
                         {.flags = &whole.decision->is_plain,
                          .shift = kernels::whole_member_shift,
                          .column_stride = 0,
-                         .member_stride = 0}),
+                         .member_stride = 0,
+                         .any = &whole.decision->is_plain}),
                run);
   }
 

@@ -10,6 +10,11 @@ namespace tilefly::kernels {
 /// Makes any tiny value split.
 inline constexpr float tiny_lift = 0x1p16F;
 
+/// Has the compiler put the branch out of the way.
+TILEFLY_DEVICE_INLINE bool seldom(bool condition) {
+  return __builtin_expect(static_cast<long>(condition), 0) != 0;
+}
+
 /// Splits the values of a slab, and notes whether all of them could be. Odd values seldom come alone, so
 /// after a slab that does not split it goes on in its next Mode, and after the last in the first.
 class Splitter {
@@ -24,18 +29,14 @@ class Splitter {
     return is_lifted() ? largest() == same_bits<float>(float_infinity_bits) : (remainders_ & low_half) != 0;
   }
 
-  /// Whether products of the pieces might overflow. They may then do so where the true ones do not, or with
-  /// the sign of a lesser piece.
-  [[nodiscard]] TILEFLY_DEVICE_INLINE bool is_large() const {
-    return largest() >= power_of_two(large_exponent);
-  }
-
-  /// Not lifted, not failed and not large, which is quicker to tell than each.
-  [[nodiscard]] TILEFLY_DEVICE_INLINE bool is_ordinary() const {
+  /// Whether it has failed, or the products of the pieces might overflow. They may do so where the true ones
+  /// do not, or with the sign of a lesser piece.
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool is_unusual() const {
     // A large magnitude carries into its half's sign.
+    constexpr unsigned large_exponent = 60;
     constexpr unsigned signs = 0x80008000;
     constexpr unsigned to_carry = signs - ((float_bias + large_exponent) << 7) * 0x10001;
-    return !is_lifted() && ((((largest_ & ~signs) + to_carry) & signs) | (remainders_ & low_half)) == 0;
+    return ((((largest_ & ~signs) + to_carry) & signs) | (remainders_ & (is_lifted() ? 0 : low_half))) != 0;
   }
 
   /// `failed` is whether any of the threads that share the slab's scale has.
@@ -48,12 +49,11 @@ class Splitter {
   /// Each word of pieces has a pair's first value in its low half.
   template <int Count>
   TILEFLY_DEVICE_INLINE void split(Pair (&pairs)[Count], unsigned (&pieces)[Count][bf16x6_pieces]) {
-    if (mode_ == with_infinities) return split_with_infinities(pairs, pieces);
-    if (is_lifted()) {
-      TILEFLY_UNROLL
-      for (Pair& pair : pairs) pair = {pair.first * tiny_lift, pair.second * tiny_lift};
+    if (seldom(is_lifted())) {
+      split_lifted(pairs, pieces);
+    } else {
+      split_as_given(pairs, pieces);
     }
-    split_as_given(pairs, pieces);
   }
 
  private:
@@ -61,9 +61,16 @@ class Splitter {
   enum Mode : int { bare, lifted, with_infinities };
 
   static constexpr unsigned low_half = 0xffff;
-  static constexpr int large_exponent = 60;
 
   [[nodiscard]] TILEFLY_DEVICE_INLINE bool is_lifted() const { return mode_ != bare; }
+
+  template <int Count>
+  TILEFLY_DEVICE_INLINE void split_lifted(Pair (&pairs)[Count], unsigned (&pieces)[Count][bf16x6_pieces]) {
+    if (mode_ == with_infinities) return split_with_infinities(pairs, pieces);
+    TILEFLY_UNROLL
+    for (Pair& pair : pairs) pair = {pair.first * tiny_lift, pair.second * tiny_lift};
+    split_as_given(pairs, pieces);
+  }
 
   /// The last piece meets only the other value's first, which has that value's sign, and is 0 only if that
   /// is. So an Inf goes there, and its first piece is a 1 of its sign.

@@ -105,9 +105,10 @@ class Bf16x6 {
                     planes_of(planes) + step * Planes::slice_bytes);
       slabs.release();
       fence_shared_for_wgmma();
-      const bool is_unusual =
-          any_of_threads<warpgroup_threads>(1, splitter.has_failed() || splitter.is_large());
-      const bool failed = is_unusual && any_of_threads<warpgroup_threads>(1, splitter.has_failed());
+      // The votes show the compiler that the branches are uniform.
+      const bool is_unusual = lanes_where(any_of_threads<warpgroup_threads>(1, splitter.is_unusual())) != 0;
+      const bool failed =
+          seldom(is_unusual) && lanes_where(any_of_threads<warpgroup_threads>(1, splitter.has_failed())) != 0;
       if (thread_index() % warpgroup_threads == 0) {
         planes.template tag<PlaneTag>() = {failed ? 0 : splitter.factor(), is_unusual ? 1 : 0};
         arrive_at(planes.full());
@@ -129,31 +130,25 @@ class Bf16x6 {
       split_a(a, stage, splitter, pieces);
       planes.wait_until_full();
       const PlaneTag b_tag = planes.template tag<PlaneTag>();
-      float factor = b_tag.factor;
-      bool a_failed = false;
-      bool multiplies = true;
-      bool keeps_slab = false;
-      if (lanes_where(!splitter.is_ordinary() || b_tag.is_unusual != 0) != 0) {
-        a_failed = lanes_where(splitter.has_failed()) != 0;
-        factor *= splitter.factor();
-        multiplies = lanes_where(factor != 0) != 0;
-        keeps_slab = lanes_where(a_failed || splitter.is_large() || b_tag.is_unusual != 0) != 0;
-      }
-      splitter.end_slab(a_failed);
-      if (!keeps_slab) slabs.release();
+      float factor = b_tag.factor * splitter.factor();
+      const bool is_unusual = lanes_where(splitter.is_unusual() || b_tag.is_unusual != 0) != 0;
+      if (!is_unusual) slabs.release();
       Accumulator slab_sums;
-      if (multiplies) start_products(slab_sums, pieces, planes_of(planes));
+      start_products(slab_sums, pieces, planes_of(planes));
       wgmma_wait<0>();
       fence_registers<Planes::lines / 2>(slab_sums);
       planes.release();
-      if (keeps_slab) {
+      bool a_failed = false;
+      if (seldom(is_unusual)) {
         // Each warp has its own rows, so one whose a has failed only drops its sums.
-        if (!multiplies || a_failed || has_infinity(slab_sums)) {
+        a_failed = lanes_where(splitter.has_failed()) != 0;
+        if (a_failed || lanes_where(factor == 0) != 0 || has_infinity(slab_sums)) {
           multiply_in_double(a, typename Ring::ReaderB(product.b, 0, 0), stage, slab_sums);
           factor = 1;
         }
         slabs.release();
       }
+      splitter.end_slab(a_failed);
       promote(slab_sums, factor, sums);
     };
     const auto advance = [&] {
@@ -174,7 +169,7 @@ class Bf16x6 {
       do {
         add_slab(sums);
         advance();
-      } while (lanes_where(tag.columns == 0) != 0 && Feed::receive(slabs, tag));
+      } while (Feed::receive_more(slabs, tag));
       store(product, consumer, tag, sums, epilogue);
     }
   }

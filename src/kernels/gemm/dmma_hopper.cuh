@@ -47,7 +47,7 @@ TILEFLY_DEVICE_INLINE void multiply_dmma_on_hopper(const PlainArguments& argumen
         add_dmma_step(sums, a, stage, b, stage + Ring::b_offset, step);
       slabs.release();
       slabs.advance();
-    } while (lanes_where(tag.columns == 0) != 0 && Feed::receive(slabs, tag));
+    } while (Feed::receive_more(slabs, tag));
 
     // k is long, so the outputs leave straight from their fragments.
     const Corner own{first_row + lane_index() / 4, first_column + lane_index() % 4 * 2};

@@ -67,6 +67,14 @@ struct SlabFeed {
     tag = slabs.template tag<SlabTag>();
     return lanes_where(tag.rows > 0) != 0;
   }
+
+  /// The same for the tile's next slab, after the one with `tag`. Nothing waits for the new tag.
+  TILEFLY_DEVICE_INLINE static bool receive_more(const SlabRing& slabs, SlabTag& tag) {
+    if (lanes_where(tag.columns != 0) != 0) return false;
+    slabs.wait_until_full();
+    tag = slabs.template tag<SlabTag>();
+    return true;
+  }
 };
 
 }  // namespace tilefly::kernels

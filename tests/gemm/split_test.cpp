@@ -282,12 +282,13 @@ TEST_P(Split, StreamKAddsUpThePiecesOfATile) {
   }
 }
 
-// After a whole wave, each helper takes two pieces. With fewer tiles, each tile has several helpers.
+// With a last wave that is over half full, each helper takes two pieces. A lone tile may have several.
 TEST_P(Split, StreamKFollowsWholeWaves) {
   const std::int64_t wave = gpu::current_device().properties().multiprocessors;
-  for (const std::int64_t last_tiles : {wave * 3 / 5, wave / 5}) {
-    if (on_standin() && last_tiles < wave / 2) continue;
-    const Trial trial{.m = 3, .n = 2, .k = on_standin() ? 640 : 4000, .batch = {wave + last_tiles}};
+  if (on_standin() && GetParam() != "split") GTEST_SKIP() << "the forms share this code";
+  for (const auto& [tiles, k] :
+       {std::pair(wave + 1, 640), std::pair((on_standin() ? 0 : wave) + wave / 2 + 1, 1088)}) {
+    const Trial trial{.m = 3, .n = 2, .k = on_standin() ? k : 4000, .batch = {tiles}};
     const std::string solver = with_stream_k(GetParam(), problem_of(trial));
     const Outcome outcome = run_trial(solver, trial);
     expect_within(64 + static_cast<double>(trial.k) / 32, trial, outcome);

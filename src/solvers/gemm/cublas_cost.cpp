@@ -37,6 +37,7 @@ constexpr Kernels for_f32{{64, 64, 35, 0.70}, {64, 32, 32, 0.59}, 1.02, 1.2, 1.0
 constexpr Kernels for_c64{{64, 64, 16, 0.80}, {32, 32, 13, 0.72}, 1.01, 1.2, 0.8, 46, 310};
 constexpr Kernels for_f64{{64, 64, 50, 0.70}, {32, 32, 67, 0.63}, 1.19, 1.01, 0.9, 10, 606};
 constexpr Kernels for_c128{{64, 64, 60, 0.83}, {16, 16, 35, 0.51}, 1.05, 1.17, 1.3, 13, 755};
+constexpr Kernels for_wide_c128_batches{{64, 64, 60, 0.83}, {32, 32, 52, 0.72}, 1.05, 0.95, 1.3, 13, 755};
 // NOLINTEND(modernize-use-designated-initializers)
 
 /// It multiplies a vector by a matrix with both sides this long at the full speed of a copy.
@@ -55,7 +56,11 @@ bool is_narrow(const GemmProblem& problem) {
          std::ranges::count_if(std::array{problem.m, problem.n, problem.k}, is_short) > 1;
 }
 
-const Kernels& kernels_for(DType type) {
+const Kernels& kernels_for(const GemmProblem& problem) {
+  const DType type = problem.input_type;
+  if (type == DType::c128 && batch_count(problem) > 1 &&
+      std::min(problem.m, problem.n) > for_c128.small.long_side)
+    return for_wide_c128_batches;
   if (is_complex(type)) return is_double(type) ? for_c128 : for_c64;
   return is_double(type) ? for_f64 : for_f32;
 }
@@ -82,7 +87,7 @@ double cublas_seconds(const GemmProblem& problem, const gpu::CublasCall& call, s
                       const gpu::Device& device) {
   constexpr std::int64_t alignment = 16;
   const DType type = problem.input_type;
-  const Kernels& kernels = kernels_for(type);
+  const Kernels& kernels = kernels_for(problem);
   double arithmetic =
       std::min(weighted_operations(problem, kernels.large), weighted_operations(problem, kernels.small)) /
       (tensor_core_gain(call, profile_of(device)) * plain_peak(device, type));

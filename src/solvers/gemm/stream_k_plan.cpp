@@ -10,8 +10,8 @@ namespace {
 constexpr std::size_t piece_bytes = kernels::consumer_threads * sizeof(kernels::Accumulator);
 
 // Times on an H100, in steps of the main loop.
-constexpr double giving_steps = 1;     // For a helper to store a piece.
-constexpr double latency_steps = 0.5;  // Until its owner sees the last one.
+constexpr double turn_steps = 3;       // Between two of a helper's pieces.
+constexpr double latency_steps = 1.2;  // From the end of its last until the owner sees that.
 constexpr double taking_steps = 0.8;   // For the owner to add one.
 constexpr double crowding_steps = 3;   // A full wave is slower than one that leaves multiprocessors idle.
 
@@ -33,7 +33,7 @@ StreamKPlan plan_stream_k(std::int64_t tiles, std::int64_t steps, int multiproce
     // Each helper takes so many pieces, and ends no later than the owners.
     const auto turns = static_cast<double>(divide_up(last_tiles * pieces, idle));
     const auto piece_steps =
-        static_cast<int>((static_cast<double>(steps) - turns * giving_steps - latency_steps) /
+        static_cast<int>((static_cast<double>(steps) - (turns - 1) * turn_steps - latency_steps) /
                          (turns + static_cast<double>(pieces)));
     const double saved_steps = static_cast<double>(pieces) * (piece_steps - taking_steps) - crowding_steps;
     if (saved_steps <= best.saved_steps) continue;

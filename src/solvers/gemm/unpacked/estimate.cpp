@@ -1,5 +1,5 @@
 // A multiprocessor is bound either by the instructions of all its blocks, or by one block's chain of
-// latencies. The cycles are fitted to 1550 timings on an H100. They are typically 7% off for dmma, and 3% for
+// latencies. The cycles are fitted to 2300 timings on an H100. They are typically 7% off for dmma, and 5% for
 // bf16x6.
 #include "solvers/gemm/unpacked/estimate.hpp"
 
@@ -14,6 +14,14 @@ namespace {
 
 using kernels::UnpackedShape;
 
+std::int64_t pitch_bytes(const MatrixLayout& layout, DType type) {
+  return in_bytes(std::max(layout.row_stride, layout.column_stride), type);
+}
+
+double average_side(std::int64_t length, int side) {
+  return static_cast<double>(length) / static_cast<double>(divide_up(length, side));
+}
+
 /// What the two models count.
 struct Work {
   Work(const UnpackedShape& shape, const GemmProblem& problem, const gpu::Device& device)
@@ -21,17 +29,17 @@ struct Work {
         value_bytes(static_cast<double>(size_of(problem.input_type))),
         tiles(static_cast<double>(tile_count(shape, problem.m, problem.n) * batch_count(problem) *
                                   shape.partials)),
-        slabs(static_cast<double>(divide_up(problem.k, std::int64_t{shape.depth} * shape.partials))) {
+        slabs(static_cast<double>(divide_up(problem.k, std::int64_t{shape.depth} * shape.partials))),
+        line_bytes(value_bytes *
+                   (average_side(problem.m, shape.rows) + average_side(problem.n, shape.columns))) {
     const auto copy_bytes = [&](const MatrixLayout& layout) {
       constexpr std::int64_t widest = 16;
-      return in_bytes(std::max(layout.row_stride, layout.column_stride), problem.input_type) % widest == 0
-                 ? widest
-                 : value_bytes;
+      return pitch_bytes(layout, problem.input_type) % widest == 0 ? widest : value_bytes;
     };
     copies = (shape.rows / copy_bytes(problem.a) + shape.columns / copy_bytes(problem.b)) * shape.depth *
              value_bytes / kernels::warp_threads;
     const double bytes = traffic_of(problem);
-    const bool stays_in_l2 = 2 * bytes < static_cast<double>(device.properties().l2_bytes);
+    stays_in_l2 = 2 * bytes < static_cast<double>(device.properties().l2_bytes);
     memory_cycles = memory_seconds(device, bytes) * device.properties().clock_hertz /
                     (stays_in_l2 ? profile_of(device).l2_gain : 1.0);
   }
@@ -40,12 +48,32 @@ struct Work {
   double value_bytes;
   double tiles;
   double slabs;
+  double line_bytes;  ///< Of an average tile's lines that exist, at one depth.
+  bool stays_in_l2 = false;
   double copies = 0;  ///< The instructions that load a slab.
   double memory_cycles = 0;
 };
 
+/// Beside a plain copy. Reading can be quicker than that, if enough of it is in flight and in whole sectors.
+double dmma_memory_slowdown(const UnpackedShape& shape, const GemmProblem& problem, const Work& work) {
+  if (work.stays_in_l2) return 1.06;
+  constexpr double hidden_bytes = 12400;  // In flight, these would take as long again.
+  const auto values = [](std::int64_t rows, std::int64_t columns) {
+    return static_cast<double>(rows) * static_cast<double>(columns);
+  };
+  const double in_flight = shape.resident * std::min<double>(shape.stages - 1, work.slabs) * work.line_bytes *
+                           static_cast<double>(problem.k) / (shape.partials * work.slabs);
+  const auto reading = [&](const MatrixLayout& layout) {
+    const bool has_whole_sectors = pitch_bytes(layout, problem.input_type) % gpu::sector_bytes == 0;
+    return 0.81 + hidden_bytes / in_flight + (has_whole_sectors ? 0 : 0.08);
+  };
+  const double a = values(problem.m, problem.k);
+  const double b = values(problem.k, problem.n);
+  const double c = values(problem.m, problem.n);
+  return (a * reading(problem.a) + b * reading(problem.b) + c * 1.18) / (a + b + c);
+}
+
 double dmma_cycles(const UnpackedShape& shape, const GemmProblem& problem, const gpu::Device& device) {
-  constexpr double l2_bytes_per_cycle = 24;
   constexpr double large_cluster_share =
       0.85;  // Of the multiprocessors, on which such clusters are sure to fit.
   const Work work(shape, problem, device);
@@ -57,10 +85,13 @@ double dmma_cycles(const UnpackedShape& shape, const GemmProblem& problem, const
   const double each =
       std::ceil(work.tiles / std::floor(multiprocessors * (shape.partials > 2 ? large_cluster_share : 1)));
 
+  // In a long launch the blocks fall out of step, and fill more of each other's gaps.
+  const double overhead = work.stays_in_l2 ? 1 : 0.65;
+  const double l2_bytes_per_cycle = work.stays_in_l2 ? 24 : 30;
   const double line_bytes = (shape.rows + shape.columns) * work.value_bytes;
 
-  const double issuing =
-      each * (work.slabs * (tensor + 2.1 * work.copies + 14 * warps) + 54 * warps + 3.8 * sums);
+  const double issuing = each * (work.slabs * (tensor + overhead * (2.1 * work.copies + 14 * warps)) +
+                                 overhead * 54 * warps + 3.8 * sums);
   // Each of a multiprocessor's four tensor cores serves its own warps.
   const double slab_latency =
       256 + 4.8 * tensor / std::min(warps, 4.0) + 4.8 * work.copies / warps + line_bytes * shape.depth / 112;
@@ -70,22 +101,28 @@ double dmma_cycles(const UnpackedShape& shape, const GemmProblem& problem, const
   const double from_l2 =
       each * static_cast<double>(problem.k) / shape.partials * line_bytes / l2_bytes_per_cycle;
   const double starting = 1840 + (shape.partials > 1 ? 9 * work.tiles : 0);
-  return starting + smooth_maximum({issuing, waiting, 1.06 * work.memory_cycles, from_l2});
+  return starting +
+         smooth_maximum(
+             {issuing, waiting, dmma_memory_slowdown(shape, problem, work) * work.memory_cycles, from_l2});
 }
 
 double bf16x6_cycles(const UnpackedShape& shape, const GemmProblem& problem, const gpu::Device& device) {
+  constexpr double l2_bytes_per_cycle = 23;
   const Work work(shape, problem, device);
   const double columns = shape.columns * work.parts;
-  const double consumers = static_cast<double>(divide_up(problem.m, kernels::warpgroup_lines)) /
-                           static_cast<double>(divide_up(problem.m, shape.rows));
+  // One that has no rows saves nothing, since the warps keep in step.
+  const double consumers = static_cast<double>(shape.rows) / kernels::warpgroup_lines;
   const double each = std::ceil(work.tiles / device.properties().multiprocessors);
+  const double storing = columns * (shape.along_depth.c ? 1.22 : 1);
 
   const double issuing =
-      each * (work.slabs * (consumers * (2.5 * columns + 400) + 6.2 * columns + 3.5 * work.copies) +
-              18 * consumers * columns);
+      each * (work.slabs * (consumers * (2.85 * columns + 360) + 5.6 * columns + 3.35 * work.copies) +
+              13 * consumers * storing);
   const double waiting =
-      std::ceil(each / shape.resident) * (work.slabs * (711 + 8.5 * columns) + 77 + 28 * columns);
-  return 4270 + smooth_maximum({issuing, waiting, 0.95 * work.memory_cycles});
+      std::ceil(each / shape.resident) * (work.slabs * (677 + 7.55 * columns) + 79 + 27 * storing);
+  const double from_l2 =
+      each * static_cast<double>(problem.k) / shape.partials * work.line_bytes / l2_bytes_per_cycle;
+  return 4270 + smooth_maximum({issuing, waiting, 0.92 * work.memory_cycles, from_l2});
 }
 
 /// What the compiler needs so as not to spill.

@@ -27,12 +27,12 @@ constexpr std::int64_t sampled_members = 3;
 /// underflows.
 constexpr int scaled_exponent = 400;
 
-Indices sample_of_lines(std::int64_t count, const Indices& non_finite) {
+Indices sample_of_lines(std::int64_t length, const Indices& non_finite) {
   std::mt19937_64 random(1);
   Indices lines(non_finite);
   lines.resize(std::min(lines.size(), sampled_non_finite_lines));
-  for (const std::int64_t first : harness::choose_indices(count, sampled_runs, random)) {
-    for (std::int64_t step = 0; step < run_length; ++step) lines.push_back((first + step) % count);
+  for (const std::int64_t first : harness::choose_indices(length, sampled_runs, random)) {
+    for (std::int64_t step = 0; step < run_length; ++step) lines.push_back((first + step) % length);
   }
   std::ranges::sort(lines);
   lines.erase(std::ranges::unique(lines).begin(), lines.end());

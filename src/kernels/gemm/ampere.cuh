@@ -45,8 +45,8 @@ TILEFLY_DEVICE_INLINE Fragment load_fragment(const char* start, int depth_pitch)
 }
 
 // These add the product of a's lines with b's to fragment_sums sums. On halves the additions round toward
-// zero, and on unsigned bytes they are exact modulo 2^32. NOLINTBEGIN(bugprone-macro-parentheses,
-// readability-non-const-parameter): a type; the assembly writes
+// zero, and on unsigned bytes they are exact modulo 2^32.
+// NOLINTBEGIN(bugprone-macro-parentheses, readability-non-const-parameter): a type; the assembly writes
 #define TILEFLY_MMA_SYNC(Sum, kind, form)                                                             \
   TILEFLY_DEVICE_INLINE void mma_sync(Sum* sums, Fragment a, Fragment b) {                            \
     TILEFLY_UNROLL                                                                                    \

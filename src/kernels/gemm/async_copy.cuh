@@ -56,7 +56,7 @@ TILEFLY_DEVICE_INLINE void start_copy_or_zero(void* to, const void* from, bool e
   asm volatile("{.reg .pred p; setp.eq.u32 p, %3, 0; cp.async." cache          \
                ".shared.global [%0], [%1], %2, p;}" ::"r"(shared_address(to)), \
                "l"(from), "n"(Bytes), "r"(exists ? 1 : 0))
-  if constexpr (Bytes == 16) {
+  if constexpr (Bytes == 16) {  // NOLINT(bugprone-branch-clone): the assembly differs
     TILEFLY_COPY("cg");
   } else {
     TILEFLY_COPY("ca");

@@ -59,9 +59,8 @@ struct ResidueFormat {
                                     first_column + index / 2 * 8 + index % 2);
       TILEFLY_UNROLL
       for (int row = 0; row < 2; ++row) {
-        if (column > 0)
-          least[row] =
-              fminf(least[row], column * static_cast<float>(sums[index / 2 * 4 + row * 2 + index % 2]));
+        const unsigned sum = sums[index / 2 * 4 + row * 2 + index % 2];
+        if (column > 0) least[row] = fminf(least[row], column * static_cast<float>(sum));
       }
     }
     const float unit = magnitude_unit({.log_norm = 0, .flatness = 1, .flags = 0}, product.depth);

@@ -116,6 +116,7 @@ struct Bf16x6Block {
         notes_offset(outputs_offset + consumers * sums_bytes(warpgroup_lines, output_columns / parts,
                                                              shape.along_depth.c, 4 * parts)),
         shared_bytes(notes_offset + (shape.stages + plane_stages) * stage_notes_bytes) {
+    // NOLINTNEXTLINE(readability-use-std-min-max): NVRTC has no standard library
     if (consumer_registers > most_consumer_registers) consumer_registers = most_consumer_registers;
   }
 

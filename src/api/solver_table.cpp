@@ -24,6 +24,8 @@
   \
   /* Transforms on the CPU */ \
   ROW(cpu_fft_solver) \
+  ROW(cpu_blocks_solver) \
+  ROW(cpu_pruned_solver) \
   \
   /* Transforms on our kernels */ \
   ROW(built_in_pass_solver) \
@@ -43,6 +45,7 @@
   /* Transforms on cuFFT, and through other transforms */ \
   ROW(cufft_solver) \
   ROW(repack_solver) \
+  ROW(gpu_pruned_solver) \
   ROW(by_axes_solver) \
   ROW(via_complex_solver) \
   ROW(bluestein_solver) \

@@ -64,7 +64,9 @@ void expect_all_pass(const std::vector<Case>& cases, Site site, std::vector<std:
   EXPECT_EQ(tally.passed, std::ssize(cases));
 }
 
-TEST(CpuOperands, TakeEveryFeature) { expect_all_pass(every_feature(), Site::cpu); }
+TEST(CpuOperands, TakeEveryFeature) {
+  expect_all_pass(every_feature(), Site::cpu, {"cpu-separate-operands", "cpu-two-transforms"});
+}
 
 TEST(CpuOperands, AFunctionWithoutAHostFormIsDeclined) {
   FftProblem problem{.axes = {{.length = 8, .in_stride = 1, .out_stride = 1}}};
@@ -175,6 +177,12 @@ TEST_F(OperandPlans, AFunctionCostsItsInstructionsAndItsFurtherBytes) {
   EXPECT_EQ(with({.bytes = 8e7}), plain);
   EXPECT_GT(with({.bytes = 16e7}), 1.2 * plain);
   EXPECT_GT(with({.instructions = 100, .bytes = 8e7}), 1.2 * plain);
+}
+
+TEST_F(OperandPlans, NarrowStorageIsFusedAndCostsItsOwnBytes) {
+  const Request narrow = request("fft c64 100000x256 in_storage=i8 out_storage=f16");
+  EXPECT_EQ(solver_names(*decide(solver_table(), narrow).plan), "pass");
+  EXPECT_LT(seconds(narrow), 0.6 * seconds(request("fft c64 100000x256")));
 }
 
 TEST_F(OperandPlans, FunctionsKeepTheEvictFirstHint) {

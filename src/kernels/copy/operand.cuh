@@ -11,22 +11,50 @@
 
 namespace tilefly::kernels {
 
+/// A complex value in narrow storage.
+template <Storage Stored>
+struct NarrowPair {
+  using Half = Conditional<Stored == Storage::f16, Float16, BFloat16>;
+  using Integer = Conditional<Stored == Storage::i8, signed char, short>;
+  Conditional<Stored == Storage::f16 || Stored == Storage::bf16, Half, Integer> parts[2];
+};
+
 /// The run's own input or output.
-template <class Element, Storage Stored = Storage::native>
+template <class Element, Storage Stored = Storage::native, bool IsInput = false>
 struct PlainArray {
   using Value = Element;
   using Index = Int64;
+  using Pair = Conditional<Stored == Storage::native, Value, NarrowPair<Stored>>;
+  using Word = Conditional<Stored == Storage::i8, unsigned short, unsigned>;  ///< As large as a narrow Pair.
 
-  TILEFLY_DEVICE_INLINE static bool is_aligned(const Bindings& /*bindings*/) { return true; }
+  TILEFLY_DEVICE_INLINE static bool is_aligned(const Bindings& bindings) {
+    if constexpr (parts_of<Value> == 1) return true;
+    return is_whole(static_cast<const Pair*>(IsInput ? bindings.in : bindings.out));
+  }
 
   template <bool Aligned = false, bool Streamed = false>
   TILEFLY_DEVICE_INLINE static Value load(const Bindings& bindings, Index offset) {
-    return load_stored<Value>(Stored, bindings.in, offset);
+    if constexpr (Stored == Storage::native) {
+      return read<Aligned, Streamed>(static_cast<const Value*>(bindings.in) + offset);
+    } else if constexpr (Aligned && parts_of<Value> == 2) {
+      const auto pair = same_bits<Pair>(static_cast<const Word*>(bindings.in)[offset]);
+      return load_stored<Value>(Stored, pair.parts, 0);
+    } else {
+      return load_stored<Value>(Stored, bindings.in, offset);
+    }
   }
 
   template <bool Aligned = false, bool Streamed = false>
   TILEFLY_DEVICE_INLINE static void store(const Bindings& bindings, Value value, Index offset) {
-    store_stored(Stored, bindings.out, offset, value);
+    if constexpr (Aligned && Stored == Storage::native) {
+      write<true, Streamed>(static_cast<Value*>(bindings.out) + offset, value);
+    } else if constexpr (Aligned && parts_of<Value> == 2) {
+      Pair pair{};
+      store_stored(Stored, pair.parts, 0, value);
+      static_cast<Word*>(bindings.out)[offset] = same_bits<Word>(pair);
+    } else {
+      store_stored(Stored, bindings.out, offset, value);
+    }
   }
 };
 

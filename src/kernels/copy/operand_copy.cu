@@ -7,7 +7,12 @@ namespace tilefly::kernels {
 template <class Value>
 TILEFLY_DEVICE_INLINE void copy_operand(const OperandCopy& copy) {
   const Int64 index = Int64{block_index()} * operand_copy_threads + thread_index();
-  if (index < copy.count) copy_operand_element<Value>(copy, index, [](Value value, Int64) { return value; });
+  if (index >= copy.count) return;
+  // A division in 64 bits takes longer than memory does for an element.
+  const bool is_short = copy.count < Int64{1} << 32;
+  const StoredPlace place =
+      is_short ? find_stored(copy.shape, static_cast<unsigned>(index)) : find_stored(copy.shape, index);
+  copy_operand_element<Value>(copy, index, place, [](Value value, Int64) { return value; });
 }
 
 #define TILEFLY_OPERAND_COPY(type, Value)                                     \

@@ -48,10 +48,38 @@ TILEFLY_INLINE StoredPlace find_stored(const OperandShape& shape, Index index) {
   return found;
 }
 
+// A GPU converts in one instruction, where the portable forms take about ten.
+
+TILEFLY_INLINE float widen_stored(Float16 part) {
+#if defined(__CUDA_ARCH__) && !defined(TILEFLY_HOST_MODEL)
+  float value = 0;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(part.bits));
+  return value;
+#else
+  return widen(part);
+#endif
+}
+
+TILEFLY_INLINE void narrow_stored(float value, Float16& part) {
+#if defined(__CUDA_ARCH__) && !defined(TILEFLY_HOST_MODEL)
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(part.bits) : "f"(value));
+#else
+  narrow(value, part);
+#endif
+}
+
+TILEFLY_INLINE void narrow_stored(float value, BFloat16& part) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800 && !defined(TILEFLY_HOST_MODEL)
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(part.bits) : "f"(value));
+#else
+  narrow(value, part);
+#endif
+}
+
 template <class Real>
 TILEFLY_INLINE Real load_part(Storage storage, const void* array, Int64 index) {
   switch (storage) {
-    case Storage::f16: return widen(static_cast<const Float16*>(array)[index]);
+    case Storage::f16: return widen_stored(static_cast<const Float16*>(array)[index]);
     case Storage::bf16: return widen(static_cast<const BFloat16*>(array)[index]);
     case Storage::i8: return static_cast<const signed char*>(array)[index];
     case Storage::i16: return static_cast<const short*>(array)[index];
@@ -72,8 +100,8 @@ template <class Real>
 TILEFLY_INLINE void store_part(Storage storage, void* array, Int64 index, Real value) {
   const auto single = static_cast<float>(value);
   switch (storage) {
-    case Storage::f16: narrow(single, static_cast<Float16*>(array)[index]); break;
-    case Storage::bf16: narrow(single, static_cast<BFloat16*>(array)[index]); break;
+    case Storage::f16: narrow_stored(single, static_cast<Float16*>(array)[index]); break;
+    case Storage::bf16: narrow_stored(single, static_cast<BFloat16*>(array)[index]); break;
     case Storage::i8: static_cast<signed char*>(array)[index] = saturated<signed char>(single); break;
     case Storage::i16: static_cast<short*>(array)[index] = saturated<short>(single); break;
     default: static_cast<Real*>(array)[index] = value;
@@ -111,10 +139,11 @@ struct OperandCopy {
   OperandShape shape;
 };
 
-/// `map(value, offset)` is applied on the way.
+/// Copies element `index` of the dense array, which the user's has at `place`. `map(value, offset)` is
+/// applied on the way.
 template <class Value, class Map>
-TILEFLY_INLINE void copy_operand_element(const OperandCopy& copy, Int64 index, Map map) {
-  const auto [exists, offset] = find_stored(copy.shape, index);
+TILEFLY_INLINE void copy_operand_element(const OperandCopy& copy, Int64 index, StoredPlace place, Map map) {
+  const auto [exists, offset] = place;
   if (copy.is_load) {
     static_cast<Value*>(copy.out)[index] =
         exists ? map(load_stored<Value>(copy.shape.storage, copy.in, offset), offset) : Value{};

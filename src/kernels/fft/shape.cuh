@@ -102,6 +102,14 @@ struct ArrayLimits {
   Limits along[max_bounded_axes]{};
 };
 
+/// The elements that a padded or cropped line lacks: they read as zero, and are not stored. It holds the
+/// `head` before them, followed directly by the `tail` after them.
+struct Gap {
+  Int64 head = 0;
+  Int64 length = 0;
+  Int64 tail = 0;
+};
+
 /// The load step (prologue) or the store step (epilogue) of an AxisTransform.
 struct Access {
   Space space = Space::device;
@@ -138,6 +146,7 @@ struct Access {
   Modulus modulus = Modulus::none;
   SegmentStride segment_stride{};  ///< Of the index along the line.
   Edge edges[max_bounded_axes]{};
+  Gap gap{};
 };
 
 enum class Core : unsigned char {

@@ -37,9 +37,24 @@ struct LineEnd {
   static constexpr auto origin = static_cast<Integer>(End.origin);
   static constexpr auto root_two = static_cast<Real>(1.4142135623730951);
 
-  TILEFLY_DEVICE_INLINE static Integer rotate(Index<Integer> index) {
-    if constexpr (origin == 0) return index.value();
-    return index.value() + (index.at_most(n - 1 - origin) ? origin : origin - n);
+  /// An element of which the compiler knows nothing. No step has more than two for each value.
+  TILEFLY_DEVICE_INLINE static Index<Integer> anywhere(Integer index) { return {0, index, 2 * n}; }
+
+  TILEFLY_DEVICE_INLINE static Index<Integer> rotate(Index<Integer> index) {
+    if constexpr (origin == 0) return index;
+    return anywhere(index.value() + (index.at_most(n - 1 - origin) ? origin : origin - n));
+  }
+
+  TILEFLY_DEVICE_INLINE static bool is_in_gap(Index<Integer> index) {
+    if constexpr (End.gap.length == 0) return false;
+    return !index.at_most(End.gap.head - 1) &&
+           (End.gap.tail == 0 || index.at_most(End.gap.head + End.gap.length - 1));
+  }
+
+  /// Where the line holds an element that is not in its gap.
+  TILEFLY_DEVICE_INLINE static Integer past_gap(Index<Integer> index) {
+    if constexpr (End.gap.tail == 0) return index.value();
+    return index.value() - (index.at_most(End.gap.head - 1) ? 0 : static_cast<Integer>(End.gap.length));
   }
 
   /// Whether index and n - index are the same, modulo n.
@@ -133,9 +148,15 @@ class LineReader : LineEnd<Real, End> {
   }
 
   [[nodiscard]] TILEFLY_DEVICE_INLINE Element get(Integer index, Wrapped place = {true, 0}) const {
+    return get(Base::anywhere(index), place);
+  }
+
+  [[nodiscard]] TILEFLY_DEVICE_INLINE Element get(Index<Integer> index, Wrapped place) const {
     Element value{};
-    if (place.exists)
-      value = load_from<End.space, Aligned>(tile_, data_ + place.wrap_offset + index * Base::stride);
+    if (place.exists && !Base::is_in_gap(index)) {
+      value = load_from<End.space, Aligned>(tile_,
+                                            data_ + place.wrap_offset + Base::past_gap(index) * Base::stride);
+    }
     if constexpr (End.outermost && holds_complex(End)) value.im *= tile_.input_sign;
     return value;
   }
@@ -247,7 +268,13 @@ class LineWriter : LineEnd<Real, End> {
     return bounds_.find(static_cast<int>(index.base), static_cast<int>(index.offset)).exists;
   }
 
-  TILEFLY_DEVICE_INLINE void put(Integer index, Element value, bool is_wanted = true) const {
+  TILEFLY_DEVICE_INLINE void put(Integer index, Element value) const {
+    put(Base::anywhere(index), value, true);
+  }
+
+  TILEFLY_DEVICE_INLINE void put(Index<Integer> element, Element value, bool is_wanted) const {
+    if (Base::is_in_gap(element)) return;
+    const Integer index = Base::past_gap(element);
     if constexpr (End.only_conjugates) {
       if constexpr (holds_complex(End)) value = conjugate(value);
     } else if constexpr (End.outermost && holds_complex(End)) {

@@ -1,6 +1,6 @@
 // A transform along several axes, as two along fewer. The first writes the output and the second works there;
-// a buffer is needed only with a store function, or for a complex-to-real transform out of place, whose
-// output is too small.
+// a buffer is needed only with a store function or narrow storage, or for a complex-to-real transform out of
+// place, whose output is too small.
 #include <algorithm>
 
 #include "problem/layout.hpp"
@@ -27,8 +27,9 @@ FftProblem half_of(FftProblem problem, bool is_first, const Layout& middle) {
 
 /// The axes from `split` on go first, since a real input's is among them.
 Sequence through_output(const FftProblem& problem, std::size_t split) {
-  const bool has_output = !problem.operands.back().function;
-  const Layout out = layouts_of(problem).back();
+  const bool has_output = problem.operands.back().is_plain();
+  Layout out = layouts_of(problem).back();
+  out.storage = Storage::native;
   const Layout middle = has_output ? out : packed(out);
   FftProblem later = half_of(problem, false, middle);
   later.in_place = has_output;
@@ -81,12 +82,13 @@ Sequence to_real(const FftProblem& problem, std::size_t split) {
 }
 
 Offer offer(const FftProblem& given, const Target& target, Planner& planner) {
-  // With functions its children need NVRTC too, so it is no fall-back.
+  // With operands it is no fall-back: its children need NVRTC too, or do what `separate-operands` does.
   if (features_of(given) != 0) {
     if (auto beaten = pass::decline_if_beaten(pass::Meeting::launches, given, target, planner))
       return *beaten;
   }
-  const FftProblem problem = with_only_functions(given);
+  // This leaves out no lines, as `pruned` does, but then a padded input needs no buffer.
+  const FftProblem problem = (features_of(given) & valid_boxes) != 0 ? with_only_functions(given) : given;
   const std::size_t count = problem.axes.size();
   Offer offer = decline("it needs two or more axes");
   for (std::size_t fast = 1; fast < count && fast <= most_fast_axes; ++fast) {

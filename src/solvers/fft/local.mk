@@ -1,4 +1,6 @@
 libinternal_la_SOURCES += \
+  src/solvers/fft/axis_orders.cpp \
+  src/solvers/fft/axis_orders.hpp \
   src/solvers/fft/bluestein.cpp \
   src/solvers/fft/built_in_pass.cpp \
   src/solvers/fft/by_axes.cpp \
@@ -12,6 +14,7 @@ libinternal_la_SOURCES += \
   src/solvers/fft/real_kinds.cpp \
   src/solvers/fft/real_kinds.hpp \
   src/solvers/fft/passes.cpp \
+  src/solvers/fft/pruned.cpp \
   src/solvers/fft/repack.cpp \
   src/solvers/fft/sequence.cpp \
   src/solvers/fft/sequence.hpp \

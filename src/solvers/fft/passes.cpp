@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
+#include "solvers/fft/axis_orders.hpp"
 #include "solvers/fft/pass/candidates.hpp"
 #include "solvers/operands/dense.hpp"
 
@@ -23,24 +25,43 @@ std::vector<PassSplit> splits_of(const FftProblem& problem, Meeting meeting, Int
   return has_output ? separate_splits(problem) : long_splits(problem, between);
 }
 
+/// Those for one order of the axes. The problem is the `given` one as the kernel takes it.
+std::vector<Candidate> candidates_in_order(const FftProblem& problem, const FftProblem& given,
+                                           Meeting meeting, const Target& target) {
+  std::vector<Candidate> candidates;
+  // A ring in the workspace costs more waiting than the output, and more of L2.
+  for (const Intermediate between : {Intermediate::output, Intermediate::workspace}) {
+    if (!candidates.empty()) break;
+    for (PassSplit& split : splits_of(problem, meeting, between)) {
+      split.passes.front().source_storage = given.operands.front().storage;
+      split.passes.back().sink_storage = given.operands.back().storage;
+      std::ranges::move(candidates_for(split, meeting, factors_of(problem), target),
+                        std::back_inserter(candidates));
+    }
+  }
+  return candidates;
+}
+
 template <Meeting Where>
 Offer offer(const FftProblem& given, const Target& target, Planner& planner) {
   if (auto beaten = decline_if_beaten(Where, given, target, planner)) return *beaten;
   const gpu::DeviceProperties& device = target.device->properties();
   if (Where == Meeting::cluster && !device.has_clusters)
     return decline("{} has no thread block clusters", device.name);
-  const FftProblem problem = with_only_functions(given);
+  // The factors of a long axis know no gaps, and it has no lines to spare, so a function does its padding.
+  const bool divides_axis = Where != Meeting::one_pass && given.axes.size() == 1;
+  const bool has_box = (features_of(given) & valid_boxes) != 0;
+  const FftProblem problem =
+      divides_axis && has_box ? with_only_functions(given) : with_storage_as_functions(given);
   if (Where == Meeting::one_pass && !whole_task(problem))
     return decline("it takes one to three axes, and in place only matching layouts");
 
   Offer offer = decline("{}", reasons.at(static_cast<std::size_t>(Where)));
   std::vector<Candidate>& candidates = offer.candidates;
-  // A ring in the workspace costs more waiting than the output, and more of L2.
-  for (const Intermediate between : {Intermediate::output, Intermediate::workspace}) {
-    if (!candidates.empty()) break;
-    for (const PassSplit& split : splits_of(problem, Where, between))
-      std::ranges::move(candidates_for(split, Where, factors_of(problem), target),
-                        std::back_inserter(candidates));
+  for (const AxisOrder& order : axis_orders(problem)) {
+    const std::string prefix = has_box && order.size() > 1 ? format("order {}: ", join(order, ',')) : "";
+    for (Candidate& one : candidates_in_order(in_order(problem, order), given, Where, target))
+      candidates.emplace_back(std::move(one)).variant.insert(0, prefix);
   }
   if (Where != Meeting::launches) keep_best(offer, target, Breadth{}.designs);
   for (Candidate& candidate : candidates) candidate.seconds += function_seconds(problem, *target.device);

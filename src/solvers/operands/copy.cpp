@@ -20,8 +20,35 @@ using kernels::OperandCopy;
 /// Fewer elements are copied before another thread has woken.
 constexpr std::int64_t least_elements_per_thread = std::int64_t{1} << 14;
 
-/// Each element costs a division or two, and no vector instruction.
-constexpr double cpu_element_cycles = 15;
+/// For the divisions that find a run of elements.
+constexpr double cpu_run_cycles = 40;
+/// For an element that is converted, mapped or gathered, which takes no vector instruction.
+constexpr double cpu_element_cycles = 5;
+
+/// Whether the CPU can move its runs as bytes.
+bool has_byte_runs(const kernels::OperandShape& shape, const FusedFunction* function) {
+  return function == nullptr && shape.storage == kernels::Storage::native && shape.axes[0].stride == 1;
+}
+
+/// How many elements from `index` on lie along the fastest axis, and either all exist or all do not.
+std::int64_t run_length(const kernels::OperandShape& shape, std::int64_t index) {
+  if (shape.rank == 0) return 1;
+  const auto [length, stride, head, tail] = shape.axes[0];
+  const std::int64_t place = index % length;
+  if (place < head) return head - place;
+  return (place < length - tail ? length - tail : length) - place;
+}
+
+double seconds_on_host(const DenseOperand& operand) {
+  const auto count = static_cast<double>(operand.count);
+  const auto bytes = static_cast<double>(operand.bytes());
+  const double runs = count / static_cast<double>(std::max<std::int64_t>(operand.shape.axes[0].length, 1));
+  const double elements = has_byte_runs(operand.shape, operand.function.get()) ? 0 : count;
+  // A buffer that no cache holds goes to memory and back.
+  const double spilled = operand.bytes() > cpu_cached_bytes ? 2 * bytes : 0;
+  return machine::cpu::seconds_of_cycles(cpu_run_cycles * runs + cpu_element_cycles * elements) +
+         bytes / machine::cpu::cache_bytes_per_second + spilled / machine::cpu::core_bytes_per_second;
+}
 
 OperandCopy for_run(OperandCopy copy, const Run& run) {
   copy.in = run.input();
@@ -42,7 +69,21 @@ void copy_on_host(const OperandCopy& copy, const FusedFunction* function, std::i
       return static_cast<Real>(function->on_host(value, offset).real());
     }
   };
-  for (std::int64_t index = begin; index < end; ++index) copy_operand_element<Value>(copy, index, map);
+  const auto* const in = static_cast<const Value*>(copy.in);
+  auto* const out = static_cast<Value*>(copy.out);
+  const std::int64_t stride = copy.shape.axes[0].stride;
+  for (std::int64_t index = begin, count = 0; index < end; index += count) {
+    count = std::min(run_length(copy.shape, index), end - index);
+    const auto [exists, offset] = find_stored(copy.shape, index);
+    if (!exists) {
+      if (copy.is_load) std::fill_n(out + index, count, Value{});
+    } else if (has_byte_runs(copy.shape, function)) {
+      std::copy_n(in + (copy.is_load ? offset : index), count, out + (copy.is_load ? index : offset));
+    } else {
+      for (std::int64_t step = 0; step < count; ++step)
+        copy_operand_element<Value>(copy, index + step, {true, offset + step * stride}, map);
+    }
+  }
 }
 
 Plan plan_on_host(const OperandCopy& fixed, DType type, const FunctionPointer& function, int threads) {
@@ -91,10 +132,9 @@ Candidate operand_copy(const DenseOperand& operand, bool is_load, const Target& 
   if (target.place != Place::gpu) {
     const auto threads = static_cast<int>(
         std::clamp<std::int64_t>(operand.count / least_elements_per_thread, 1, target.threads));
-    return {.variant = {},
-            .seconds = machine::cpu::seconds_of_cycles(cpu_element_cycles *
-                                                       static_cast<double>(operand.count) / threads),
-            .build = [=] { return plan_on_host(fixed, operand.layout.type, operand.function, threads); }};
+    return {.variant = {}, .seconds = seconds_on_host(operand) / threads, .build = [=] {
+              return plan_on_host(fixed, operand.layout.type, operand.function, threads);
+            }};
   }
   const gpu::Device* const device = target.device;
   const auto bytes = static_cast<double>(operand.bytes());

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "base/checked.hpp"
 #include "gpu/source.hpp"
 #include "solvers/gpu_cost.hpp"
 
@@ -38,6 +39,24 @@ void append(kernels::OperandShape& shape, const kernels::OperandAxis& axis) {
   shape.axes[shape.rank++] = axis;
 }
 
+std::string_view role_of(bool is_load) { return is_load ? "Load" : "Store"; }
+
+/// The function that only converts.
+FusedFunction plain_array(DType type, Storage storage, bool is_load, double bytes) {
+  return {.source = format("struct {} : PlainArray<{}, Storage{{{}}}, {}> {{}};\n", role_of(is_load),
+                           gpu::device_type(type), static_cast<int>(storage), is_load),
+          .bytes = bytes};
+}
+
+DType type_of(const FftProblem& problem, std::size_t index) {
+  return index == 0 ? input_type(problem) : output_type(problem);
+}
+
+double stored_bytes(const FftProblem& problem, std::size_t index) {
+  return static_cast<double>(stored_count(problem, index)) *
+         static_cast<double>(size_of(type_of(problem, index), problem.operands[index].storage));
+}
+
 }  // namespace
 
 std::string_view DenseOperand::index_type() const {
@@ -45,14 +64,11 @@ std::string_view DenseOperand::index_type() const {
 }
 
 FunctionPointer DenseOperand::as_function(bool is_load) const {
-  const std::string_view role = is_load ? "Load" : "Store";
-  FusedFunction whole = function ? *function : FusedFunction{.bytes = stored_bytes};
-  if (!function) {
-    whole.source = format("using {} = PlainArray<{}, Storage{{{}}}>;\n", role, gpu::device_type(layout.type),
-                          static_cast<int>(shape.storage));
-  }
+  FusedFunction whole =
+      function ? *function
+               : plain_array(layout.type, static_cast<Storage>(shape.storage), is_load, stored_bytes);
   whole.source = format("namespace inner {{\n{0}}}\nstruct {1} : DenseView<inner::{1}, {2}, {3}> {{}};\n",
-                        whole.source, role, text_of(shape), index_type());
+                        whole.source, role_of(is_load), text_of(shape), index_type());
   whole.instructions += instructions_per_axis * std::max(shape.rank - 1, 0);
   whole.on_host = nullptr;
   return share(std::move(whole));
@@ -108,6 +124,32 @@ FftProblem with_only_functions(const FftProblem& problem) {
   return std::get<FftProblem>(with_layouts(result, layouts));
 }
 
+FftProblem with_storage_as_functions(FftProblem problem) {
+  for (const std::size_t index : {0U, 1U}) {
+    Operand& operand = problem.operands[index];
+    if (operand.storage == Storage::native) continue;
+    operand.function = share(
+        plain_array(type_of(problem, index), operand.storage, index == 0, stored_bytes(problem, index)));
+    operand.storage = Storage::native;
+  }
+  return problem;
+}
+
+ValidRange range_of(const FftProblem& problem, std::size_t index, std::size_t axis) {
+  const std::vector<ValidRange>& valid = problem.operands[index].valid;
+  if (!valid.empty()) return valid[axis];
+  return {.head = index == 0 ? input_length(problem, axis) : output_length(problem, axis)};
+}
+
+std::int64_t stored_count(const FftProblem& problem, std::size_t index) {
+  std::int64_t count = element_count(problem.loops);
+  for (std::size_t axis = 0; axis < problem.axes.size(); ++axis)
+    count = checked_multiply(count, range_of(problem, index, axis).length());
+  return count;
+}
+
+double stored_bytes(const FftProblem& problem) { return stored_bytes(problem, 0) + stored_bytes(problem, 1); }
+
 double function_seconds(const FunctionPointer& function, std::int64_t count, double plain_bytes,
                         const gpu::Device& device) {
   if (!function) return 0;
@@ -117,8 +159,8 @@ double function_seconds(const FunctionPointer& function, std::int64_t count, dou
 }
 
 double function_seconds(const FftProblem& problem, const gpu::Device& device) {
-  const std::int64_t in = input_count(problem);
-  const std::int64_t out = output_count(problem);
+  const std::int64_t in = stored_count(problem, 0);
+  const std::int64_t out = stored_count(problem, 1);
   return function_seconds(problem.operands[0].function, in, bytes_of(in, input_type(problem)), device) +
          function_seconds(problem.operands[1].function, out, bytes_of(out, output_type(problem)), device);
 }

@@ -36,6 +36,18 @@ Problem with_plain_operands(Problem problem);
 /// The same work with no feature but functions. So a kernel that calls those takes every feature.
 FftProblem with_only_functions(const FftProblem& problem);
 
+/// The same for a kernel that takes boxes itself: only narrow storage becomes a function.
+FftProblem with_storage_as_functions(FftProblem problem);
+
+/// The places that the operand at `index` holds along `problem.axes[axis]`, with or without a box.
+ValidRange range_of(const FftProblem& problem, std::size_t index, std::size_t axis);
+
+/// Elements of the operand at `index` that are read or written, with repeats.
+std::int64_t stored_count(const FftProblem& problem, std::size_t index);
+
+/// What one trip to memory moves of both arrays as they are stored.
+double stored_bytes(const FftProblem& problem);
+
 /// What a function adds to a kernel that would otherwise move `plain_bytes` for these `count` elements.
 double function_seconds(const FunctionPointer& function, std::int64_t count, double plain_bytes,
                         const gpu::Device& device);

@@ -6,6 +6,7 @@
 
 #include "solvers/fft/pass/separate_launches.hpp"
 #include "solvers/gpu_cost.hpp"
+#include "solvers/operands/dense.hpp"
 
 namespace tilefly::pass {
 namespace {
@@ -60,8 +61,8 @@ std::vector<Candidate> candidates_for(const PassSplit& split, const Factors& fac
 std::optional<Offer> decline_if_beaten(Meeting meeting, const FftProblem& problem, const Target& target,
                                        const Planner& planner) {
   const Bound bound = bounds.at(static_cast<std::size_t>(meeting));
-  const double least =
-      std::max(bound.trips * trip_seconds(*target.device, problem), bound.launches * queueing_seconds);
+  const double least = std::max(bound.trips * memory_seconds(*target.device, stored_bytes(problem)),
+                                bound.launches * queueing_seconds);
   if (least < planner.time_to_beat()) return std::nullopt;
   return decline("another solver is quicker than it could be");
 }

@@ -109,6 +109,14 @@ std::string text_of(const Edge& edge) {
       .text();
 }
 
+std::string text_of(const Gap& gap) {
+  return Initialiser(gap)
+      .field("head", &Gap::head)
+      .field("length", &Gap::length)
+      .field("tail", &Gap::tail)
+      .text();
+}
+
 std::string text_of(const Dimension& dimension) {
   return Initialiser(dimension)
       .field("extent", &Dimension::extent)
@@ -154,6 +162,7 @@ std::string text_of(const Access& access) {
       .field("modulus", &Access::modulus)
       .nested("segment_stride", text_of(access.segment_stride))
       .nested("edges", list(access.edges, is_bounded(access) ? max_bounded_axes : 0, text_of))
+      .nested("gap", text_of(access.gap))
       .text();
 }
 

@@ -28,7 +28,7 @@ struct Factors {
   [[nodiscard]] bool has_functions() const { return load || middle || store; }
 };
 
-/// The operands may have functions, but no other feature.
+/// The operands' storage must be native. Their boxes are the design's concern.
 Factors factors_of(const FftProblem& problem);
 
 /// A design's kernel constants, with shared memory padded, and the tables that they point into.

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
+#include <span>
 
 #include "base/checked.hpp"
 #include "problem/layout.hpp"
+#include "solvers/operands/dense.hpp"
 
 namespace tilefly::pass {
 namespace {
@@ -65,18 +67,9 @@ std::vector<PassAxis> pass_axes(const FftProblem& problem, const std::vector<std
   return axes;
 }
 
-/// Replaces the strides, which are the output's, by compact ones in the same order. Returns the room they
-/// take.
-std::int64_t make_dense(Axes& dimensions) {
-  std::vector<Axis*> order;
-  for (Axis& dimension : dimensions) order.push_back(&dimension);
-  std::ranges::stable_sort(order, {}, [](const Axis* axis) { return std::abs(axis->out_stride); });
-  std::int64_t count = 1;
-  for (Axis* dimension : order) {
-    dimension->out_stride = count;
-    count = count == 1 ? row_pitch(dimension->length) : checked_multiply(count, dimension->length);
-  }
-  return count;
+kernels::Gap gap_of(ValidRange range, std::int64_t elements) {
+  if (range.length() == elements) return {};
+  return {.head = range.head, .length = elements - range.length(), .tail = range.tail};
 }
 
 /// The first pass transforms axes[0, boundary), and the second the rest.
@@ -127,6 +120,18 @@ std::int64_t row_pitch(std::int64_t length) {
   return length < least_padded ? length : round_up(length, 8);
 }
 
+std::int64_t make_dense(Axes& dimensions) {
+  std::vector<Axis*> order;
+  for (Axis& dimension : dimensions) order.push_back(&dimension);
+  std::ranges::stable_sort(order, {}, [](const Axis* axis) { return std::abs(axis->out_stride); });
+  std::int64_t count = 1;
+  for (Axis* dimension : order) {
+    dimension->out_stride = count;
+    count = count == 1 ? row_pitch(dimension->length) : checked_multiply(count, dimension->length);
+  }
+  return count;
+}
+
 std::int64_t value_bytes(DType precision) { return in_bytes(1, complex_of(precision)); }
 
 std::int64_t element_bytes(DType precision, const kernels::Access& end) {
@@ -165,20 +170,25 @@ PassTask reversed(PassTask task) {
 PassAxis pass_axis(const FftProblem& problem, std::size_t axis) {
   const Axis& whole = problem.axes[axis];
   const AxisSteps steps = steps_of(problem, axis);
-  const auto access = [&](StepKind step, std::int64_t stride, std::int64_t origin) {
+  const auto access = [&](StepKind step, std::int64_t stride, std::int64_t origin, kernels::Gap gap) {
     return kernels::Access{.step = step,
                            .sine = is_sine(problem, axis),
                            .orthogonal = problem.orthogonalize,
                            .length = steps.length,
                            .stride = stride,
-                           .origin = origin};
+                           .origin = origin,
+                           .gap = gap};
   };
-  return PassAxis{.length = steps.length,
-                  .core = steps.core,
-                  .source = access(steps.load, whole.in_stride, whole.in_origin),
-                  .sink = access(steps.store, whole.out_stride, whole.out_origin),
-                  .in_extent = input_length(problem, axis),
-                  .out_extent = output_length(problem, axis)};
+  const ValidRange in = range_of(problem, 0, axis);
+  const ValidRange out = range_of(problem, 1, axis);
+  return PassAxis{
+      .length = steps.length,
+      .core = steps.core,
+      .source = access(steps.load, whole.in_stride, whole.in_origin, gap_of(in, input_length(problem, axis))),
+      .sink =
+          access(steps.store, whole.out_stride, whole.out_origin, gap_of(out, output_length(problem, axis))),
+      .in_extent = in.length(),
+      .out_extent = out.length()};
 }
 
 std::vector<std::size_t> axis_order(const FftProblem& problem) {
@@ -229,7 +239,8 @@ std::optional<PassTask> whole_task(const FftProblem& problem) {
     return std::nullopt;
   }
   // A transform along a slow axis coalesces however short it is, so the fastest axis goes between the others.
-  const bool any_order = problem.kind == FftKind::complex || problem.kind == FftKind::real_to_real;
+  // With boxes the order decides how many lines there are, and is the caller's to choose.
+  const bool any_order = !halves(problem) && (features_of(problem) & valid_boxes) == 0;
   if (any_order && order.size() == 3) std::ranges::rotate(order, order.begin() + 2);
 
   return PassTask{
@@ -256,7 +267,10 @@ std::vector<PassSplit> axis_splits(const FftProblem& problem, Intermediate middl
     if (std::max(boundary, order.size() - boundary) > kernels::max_pass_axes) continue;
     const std::vector<std::size_t> first(order.begin(),
                                          order.begin() + static_cast<std::ptrdiff_t>(boundary));
-    if (middle == Intermediate::workspace || is_safe_in_place(problem, first)) {
+    const bool fits_output = std::ranges::all_of(std::span(axes).subspan(boundary), [](const PassAxis& axis) {
+      return axis.in_extent <= axis.out_extent;
+    });
+    if (middle == Intermediate::workspace || (fits_output && is_safe_in_place(problem, first))) {
       splits.push_back(split_at(problem, axes, boundary, middle));
     }
   }

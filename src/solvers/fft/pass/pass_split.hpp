@@ -18,7 +18,7 @@ struct PassAxis {
   kernels::Core core = kernels::Core::complex;
   kernels::Access source{};  ///< With its step, and the stride of the whole axis.
   kernels::Access sink{};
-  std::int64_t in_extent = 1;  ///< Elements in a line before the transform.
+  std::int64_t in_extent = 1;  ///< Elements that a line holds before the transform.
   std::int64_t out_extent = 1;
 };
 
@@ -50,6 +50,8 @@ struct PassTask {
       0;  ///< If not 0, the first loop is over such frames. A tile has them all, and stages them out.
   Segments source{};
   Segments sink{};
+  Storage source_storage = Storage::native;  ///< For the estimate. A fused function does the converting.
+  Storage sink_storage = Storage::native;
 
   /// It transforms forward along each of the tile's axes, multiplies, and inverts them in reverse order. One
   /// entry of `axes` does all three for the last.
@@ -83,6 +85,9 @@ enum class Intermediate : std::uint8_t { output, workspace };
 /// The pitch, in complex values, for a row of `length` between passes. A long one is padded to whole sectors.
 std::int64_t row_pitch(std::int64_t length);
 
+/// Replaces the output's strides by compact ones in the same order. Returns how many elements they span.
+std::int64_t make_dense(Axes& dimensions);
+
 /// The size of a complex value, and of the element that a load or a store step moves.
 std::int64_t value_bytes(DType precision);
 std::int64_t element_bytes(DType precision, const kernels::Access& end);
@@ -94,7 +99,8 @@ std::int64_t step_count(const PassLoops& loops);
 PassAxis reversed(PassAxis axis);
 PassTask reversed(PassTask task);
 
-/// `problem.axes[axis]` as a pass transforms it whole.
+/// `problem.axes[axis]` as a pass transforms it whole. The operands' boxes leave gaps in its lines, and so
+/// spare the other axes the lines that would cross those.
 PassAxis pass_axis(const FftProblem& problem, std::size_t axis);
 
 /// The problem's axes in the order in which they can be transformed, fastest first where there is a choice.

@@ -38,7 +38,8 @@ PassDesigns tilings_of(const PassTask& unsorted, PassEnd source, PassEnd sink, s
                        const gpu::DeviceProperties& device) {
   const auto task = std::make_shared<const PassTask>(with_sorted_loops(unsorted));
   std::int64_t line_bytes = element_bytes(task->precision, task->axes.front().source);
-  for (std::size_t axis = 0; axis < task->rank(); ++axis) line_bytes *= task->axes[axis].in_extent;
+  for (std::size_t axis = 0; axis < task->rank(); ++axis)
+    line_bytes *= task->axes[axis].in_extent + task->axes[axis].source.gap.length;
   const std::int64_t all_lines = items * step_count(task->loops);
   std::int64_t least_lines = 1;
   while (least_lines * line_bytes < least_tile_bytes && all_lines / least_lines > device.multiprocessors) {

@@ -44,11 +44,23 @@ bool takes_pairs(StepKind step) {
          step == StepKind::hartley;
 }
 
+/// The size of an element in device memory.
+double stored_size(const PassTask& task, bool is_source) {
+  const Access& end = is_source ? task.axes.front().source : task.axes.back().sink;
+  const DType type = holds_complex(end) ? complex_of(task.precision) : task.precision;
+  return static_cast<double>(size_of(type, is_source ? task.source_storage : task.sink_storage));
+}
+
+/// The share of a line's elements that are outside its gap.
+double held_share(const kernels::Gap& gap) {
+  const auto held = static_cast<double>(gap.head + gap.tail);
+  return gap.length == 0 ? 1 : held / (held + static_cast<double>(gap.length));
+}
+
 /// The strides of a tile's dimensions, and of those outside it, on one side.
 Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
   const PassTask& task = *tiling.task;
-  const Access& end = is_source ? task.axes.front().source : task.axes.back().sink;
-  const auto size = static_cast<double>(element_bytes(task.precision, end));
+  const double size = stored_size(task, is_source);
   std::vector<std::pair<std::int64_t, std::int64_t>> dimensions;  // Stride, and extent within the tile.
   double elements = 1;
   for (std::size_t number = 0; number < task.rank(); ++number) {
@@ -117,7 +129,7 @@ double filtered_lines(const AxisTransform& transform) {
 
 class WorkloadCounter {
  public:
-  explicit WorkloadCounter(const Tiling& tiling) : precision_(tiling.task->precision) {
+  explicit WorkloadCounter(const Tiling& tiling) : task_(*tiling.task), precision_(task_.precision) {
     const TiledPass pass = lay_out(tiling, 0);
     work_.tiles = pass.tiles;
     work_.shared_bytes = pass.shared_bytes;
@@ -164,8 +176,8 @@ class WorkloadCounter {
                    .is_copy = true,
                    .overwrites = true,
                    .loads_device_memory = &traffic == &work_.in};
-    add_requests(work, traffic, 1, std::min(traffic.run_bytes / size_of(end), warp), size_of(end),
-                 traffic.aligned);
+    const double size = stored_size(task_, work.loads_device_memory);
+    add_requests(work, traffic, 1, std::min(traffic.run_bytes / size, warp), size, traffic.aligned);
     work_.stages.push_back(work);
   }
 
@@ -214,7 +226,7 @@ class WorkloadCounter {
     }
     if (has_factors(access.step)) add_line_factors(work, stage, values);
     add_signal_steps(work, access, stage, values);
-    const double requests = takes_pairs(access.step) ? 2 * values : values;
+    const double requests = (takes_pairs(access.step) ? 2 * values : values) * held_share(access.gap);
     const bool plain = access.step == StepKind::complex || access.step == StepKind::real;
     work.instructions +=
         requests * (plain && access.prime_method == PrimeMethod::none ? 2 : 1 + element_addressing);
@@ -222,7 +234,8 @@ class WorkloadCounter {
     const double skip = skip_of(access.step, is_source);
     if (access.space != kernels::Space::shared) {
       Traffic& traffic = is_source ? work_.in : work_.out;
-      const double pitch = size_of(access) * (access.interleave > 1 ? 1 : skip);
+      const double size = stored_size(task_, is_source);
+      const double pitch = size * (access.interleave > 1 ? 1 : skip);
       const double run = run_of(transform, stage, is_source);
       // A mirrored run ends where it should begin.
       const bool mirrors =
@@ -230,7 +243,7 @@ class WorkloadCounter {
       const bool aligned = traffic.aligned && !mirrors && std::fmod(run * pitch, gpu::sector_bytes) == 0;
       const double before = traffic.partial_sectors;
       add_requests(work, traffic, requests, std::min(run, warp), pitch, aligned);
-      if (pitch > size_of(access)) {
+      if (pitch > size) {
         traffic.partial_sectors = before + requests * pitch / gpu::sector_bytes * work.butterflies;
       }
       work.loads_device_memory = work.loads_device_memory || is_source;
@@ -287,6 +300,7 @@ class WorkloadCounter {
     work_.stages.push_back(work);
   }
 
+  const PassTask& task_;
   DType precision_;
   Workload work_;
 };

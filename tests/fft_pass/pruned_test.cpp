@@ -134,7 +134,7 @@ TEST(PrunedPasses, TilesHoldOnlyTheLinesThatMatter) {
 }
 
 TEST_F(Pruned, InOnePassJoinedAndApart) {
-  verify({{"fft c64 3x12x10x8 axes=1,2,3 in_valid=5,3+2,2+2 out_valid=12,10,3+2", "pass", "order 0,1,2"},
+  verify({{"fft c64 3x12x10x8 axes=1,2,3 in_valid=5,3+2,2+2 out_valid=3+2,10,8", "pass", "order 0,1,2"},
           {"fft c64 3x48x40 axes=1,2 in_valid=12+12,20", "through-l2", "order 0,1: axes 1+1:"},
           {"irfft f32 3x48x40 axes=1,2 in_valid=9+8,11 out_valid=20,15+3", "through-l2", "in a ring"},
           {"rfft f32 2x8x6x14 axes=1,2,3 in_valid=2+2,3,7 in_storage=i16", "pruned", "0,2 then 1"}});

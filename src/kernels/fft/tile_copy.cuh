@@ -5,6 +5,20 @@
 
 namespace tilefly::kernels {
 
+/// The same place. If it is a fused function's offset, the compiler must keep it in registers, and cannot
+/// compute it afresh under each element's condition.
+template <class Element>
+TILEFLY_DEVICE_INLINE Element* computed_once(Element* address) {
+  return address;
+}
+
+TILEFLY_DEVICE_INLINE Int64 computed_once(Int64 offset) {
+#ifndef TILEFLY_HOST_MODEL
+  asm("" : "+l"(offset));
+#endif
+  return offset;
+}
+
 template <class Element, int Threads, TileDimensions Elements, Space From, Space To>
 class TileCopy {
   static constexpr auto count = static_cast<int>(total_extent(Elements));
@@ -35,8 +49,8 @@ class TileCopy {
       const auto whole = locate<Elements>(static_cast<unsigned>(first - first % slice));
       const auto rest = locate<Elements>(static_cast<unsigned>(first % slice + thread));
       const bool in_tile = first + Threads <= count || first + thread < count;
-      return Place{tile.template source_start<Element, From>() + whole.in + rest.in,
-                   tile.template sink_start<Element, To>() + whole.out + rest.out, in_tile,
+      return Place{computed_once(tile.template source_start<Element, From>()) + whole.in + rest.in,
+                   computed_once(tile.template sink_start<Element, To>()) + whole.out + rest.out, in_tile,
                    ends_early ? first < left : in_tile && (!has_holes || rest.ragged < ragged_limit)};
     };
     constexpr bool loads = To == Space::shared;

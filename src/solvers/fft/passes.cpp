@@ -60,10 +60,10 @@ Offer offer(const FftProblem& given, const Target& target, Planner& planner) {
   std::vector<Candidate>& candidates = offer.candidates;
   for (const AxisOrder& order : axis_orders(problem)) {
     const std::string prefix = has_box && order.size() > 1 ? format("order {}: ", join(order, ',')) : "";
-    for (Candidate& one : candidates_in_order(in_order(problem, order), given, Where, target))
-      candidates.emplace_back(std::move(one)).variant.insert(0, prefix);
+    Offer own{.candidates = candidates_in_order(in_order(problem, order), given, Where, target)};
+    if (Where != Meeting::launches) keep_best(own, target, Breadth{}.designs);
+    for (Candidate& one : own.candidates) candidates.emplace_back(std::move(one)).variant.insert(0, prefix);
   }
-  if (Where != Meeting::launches) keep_best(offer, target, Breadth{}.designs);
   for (Candidate& candidate : candidates) candidate.seconds += function_seconds(problem, *target.device);
   return offer;
 }

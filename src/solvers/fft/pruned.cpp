@@ -12,6 +12,9 @@
 namespace tilefly {
 namespace {
 
+/// More axes are only halved, since the ways to divide them grow exponentially.
+constexpr std::size_t most_searched_axes = 4;
+
 bool contains(const AxisOrder& axes, std::size_t axis) { return std::ranges::find(axes, axis) != axes.end(); }
 
 /// The array once the `done` axes are transformed: its loops and then its axes, with the output's strides.
@@ -83,6 +86,7 @@ Offer offer(const Problem& given, const Target& target, Planner& planner) {
   std::vector<AxisOrder> tried;
   for (const AxisOrder& order : axis_orders(problem)) {
     for (std::ptrdiff_t count = 1; count < std::ssize(order); ++count) {
+      if (order.size() > most_searched_axes && count != std::ssize(order) / 2) continue;
       AxisOrder first(order.begin(), order.begin() + count);
       AxisOrder second(order.begin() + count, order.end());
       std::ranges::sort(first);

@@ -56,6 +56,27 @@ OperandCopy for_run(OperandCopy copy, const Run& run) {
   return copy;
 }
 
+/// Widens `count` adjacent parts from `first` on. With its storage and its length known, the inner loop is
+/// vectorised.
+template <class Real, kernels::Storage Stored>
+void widen_parts(const void* __restrict in, std::int64_t first, Real* __restrict out, std::int64_t count) {
+  constexpr int lanes = 16;
+  std::int64_t done = 0;
+  for (; done + lanes <= count; done += lanes) {
+    for (int lane = 0; lane < lanes; ++lane)
+      out[done + lane] = kernels::load_part<Real>(Stored, in, first + done + lane);
+  }
+  for (; done < count; ++done) out[done] = kernels::load_part<Real>(Stored, in, first + done);
+}
+
+template <class Real>
+auto widener_for(kernels::Storage storage) {
+  using enum kernels::Storage;
+  if (storage == f16 || storage == bf16)
+    return storage == f16 ? widen_parts<Real, f16> : widen_parts<Real, bf16>;
+  return storage == i8 ? widen_parts<Real, i8> : widen_parts<Real, i16>;
+}
+
 template <class Value>
 void copy_on_host(const OperandCopy& copy, const FusedFunction* function, std::int64_t begin,
                   std::int64_t end) {
@@ -79,6 +100,10 @@ void copy_on_host(const OperandCopy& copy, const FusedFunction* function, std::i
       if (copy.is_load) std::fill_n(out + index, count, Value{});
     } else if (has_byte_runs(copy.shape, function)) {
       std::copy_n(in + (copy.is_load ? offset : index), count, out + (copy.is_load ? index : offset));
+    } else if (copy.is_load && stride == 1 && function == nullptr) {
+      constexpr int parts = kernels::parts_of<Value>;
+      widener_for<Real>(copy.shape.storage)(copy.in, parts * offset,
+                                            static_cast<Real*>(copy.out) + parts * index, parts * count);
     } else {
       for (std::int64_t step = 0; step < count; ++step)
         copy_operand_element<Value>(copy, index + step, {true, offset + step * stride}, map);

@@ -134,6 +134,26 @@ TEST_F(Operands, WithoutNvrtcStorageAndBoxesFallBackToBuiltInKernels) {
   });
 }
 
+using NarrowPairs = OnGpu;
+
+TEST_F(NarrowPairs, NeedOnlyTheirPartsAligned) {
+  constexpr std::size_t parts = 32;
+  const Request asked = api::GeneratedCall("fft c64 16 in_storage=i8 out_storage=i16").request_on(device());
+  const PlanPointer plan =
+      decide(solver_table(), {.problem = asked.problem, .target = asked.target, .solver = "pass"}).plan;
+  const harness::Memory in(parts + 1, TILEFLY_MEMORY_DEVICE);
+  const harness::Memory out((parts + 1) * sizeof(std::int16_t), TILEFLY_MEMORY_DEVICE);
+  const std::array<std::int8_t, parts> impulse{3, -5};
+  std::vector<std::int16_t> wanted;
+  while (wanted.size() < parts) wanted.insert(wanted.end(), {3, -5});
+  for (const auto& [in_shift, out_shift] : {std::pair{0, 0}, std::pair{1, 0}, std::pair{0, 2}}) {
+    gpu::fill_bytes(out.data(), 0, out.size(), nullptr);
+    harness::transfer(in.data() + in_shift, impulse.data(), parts, TILEFLY_MEMORY_DEVICE);
+    plan->run(tilefly::Run{}.on({in.data() + in_shift, out.data() + out_shift}));
+    EXPECT_EQ(download<std::int16_t>(out.data() + out_shift, parts), wanted);
+  }
+}
+
 class OperandPlans : public testing::Test {
  protected:
   void SetUp() override {

@@ -10,7 +10,7 @@
 BEGIN {
   FS = "\t"
   element_count = split("f32 real(c_float) f64 real(c_double) c64 complex(c_float_complex) " \
-                        "c128 complex(c_double_complex)", elements, " ")
+                        "c128 complex(c_double_complex) i8 integer(c_int8_t) i16 integer(c_int16_t)", elements, " ")
   kinds["int32_t"] = kinds["uint32_t"] = "c_int32_t"
   kinds["int64_t"] = "c_int64_t"
   kinds["size_t"] = "c_size_t"

@@ -4,6 +4,7 @@ nobase_dist_doc_DATA = \
   examples/frames.c \
   examples/matched_filter.c \
   examples/mpi_poisson.c \
+  examples/plane_waves.c \
   examples/pointer_table.c \
   examples/poisson.cpp \
   examples/similar_frames.cpp \
@@ -12,7 +13,7 @@ nobase_dist_doc_DATA = \
 
 ## tests/api/examples_test.sh runs these.
 check_PROGRAMS += examples/spectrum examples/similar_frames examples/matched_filter examples/speech_front_end \
-  examples/frames examples/pointer_table examples/filter_bank examples/poisson
+  examples/frames examples/pointer_table examples/filter_bank examples/poisson examples/plane_waves
 
 examples_spectrum_SOURCES = examples/spectrum.c
 examples_spectrum_LDADD = libtilefly.la -lm
@@ -29,6 +30,11 @@ examples_frames_SOURCES = examples/frames.c
 examples_frames_LDADD = libtilefly.la
 examples_frames_LDFLAGS = $(test_ldflags)
 nodist_EXTRA_examples_frames_SOURCES = link-as.cpp
+
+examples_plane_waves_SOURCES = examples/plane_waves.c
+examples_plane_waves_LDADD = libtilefly.la
+examples_plane_waves_LDFLAGS = $(test_ldflags)
+nodist_EXTRA_examples_plane_waves_SOURCES = link-as.cpp
 
 examples_pointer_table_SOURCES = examples/pointer_table.c
 examples_pointer_table_LDADD = libtilefly.la

@@ -16,11 +16,14 @@ static inline int32_t tilefly_detail_dlpack_dtype(DLDataType type) {
   const int bool_code = 6; /* kDLBool, which DLPack has from 0.8 on. */
   if (type.lanes != 1) return 0;
   if (type.code == bool_code && type.bits == 8) return TILEFLY_BOOL;
+  if (type.code == kDLInt && type.bits == 8) return TILEFLY_I8;
+  if (type.code == kDLInt && type.bits == 16) return TILEFLY_I16;
   if (type.code == kDLInt && type.bits == 32) return TILEFLY_I32;
   if (type.code == kDLInt && type.bits == 64) return TILEFLY_I64;
   if (type.code == kDLFloat && type.bits == 16) return TILEFLY_F16;
   if (type.code == kDLFloat && type.bits == 32) return TILEFLY_F32;
   if (type.code == kDLFloat && type.bits == 64) return TILEFLY_F64;
+  if (type.code == kDLComplex && type.bits == 32) return TILEFLY_CF16;
   if (type.code == kDLComplex && type.bits == 64) return TILEFLY_C64;
   if (type.code == kDLComplex && type.bits == 128) return TILEFLY_C128;
   return type.code == kDLBfloat && type.bits == 16 ? TILEFLY_BF16 : 0;
@@ -57,7 +60,7 @@ static inline tilefly_status tilefly_from_dlpack(const DLTensor* tensor, tilefly
   if (dtype == 0) {
     snprintf(why, why_bytes,
              "tilefly_from_dlpack: dtype has code %d, bits %d and lanes %d; convert the tensor to float16, "
-             "bfloat16, float32, float64, complex64, complex128, int32, int64 or bool",
+             "bfloat16, float32, float64, complex32 to complex128, int8 to int64, or bool",
              tensor->dtype.code, tensor->dtype.bits, tensor->dtype.lanes);
     return TILEFLY_UNSUPPORTED;
   }

@@ -52,12 +52,20 @@ enum {
   TILEFLY_F64 = 2,
   TILEFLY_C64 = 3,  /* Two F32. */
   TILEFLY_C128 = 4, /* Two F64. */
-  TILEFLY_F16 = 5,  /* IEEE half precision; for products and copies. */
-  TILEFLY_BF16 = 6, /* bfloat16; for products and copies. */
+  TILEFLY_F16 = 5,  /* IEEE half precision; for transforms, products and copies. */
+  TILEFLY_BF16 = 6, /* bfloat16; for the same. */
   /* For expressions and copies. */
   TILEFLY_I32 = 7,
   TILEFLY_I64 = 8,
-  TILEFLY_BOOL = 9 /* One byte. Any value but 0 is true, and Tilefly writes 1. */
+  TILEFLY_BOOL = 9, /* One byte. Any value but 0 is true, and Tilefly writes 1. */
+  /* For transforms and copies. */
+  TILEFLY_CF16 = 10,  /* Two F16. */
+  TILEFLY_CBF16 = 11, /* Two BF16. */
+  /* Signed integers, for a transform's input and for copies. */
+  TILEFLY_I8 = 12,
+  TILEFLY_I16 = 13,
+  TILEFLY_CI8 = 14, /* Two I8. */
+  TILEFLY_CI16 = 15 /* Two I16. */
 };
 
 /* Where an array lives. Pinned memory is host memory, and managed memory is device memory. */
@@ -73,8 +81,8 @@ enum {
   TILEFLY_CONJUGATE = 1,
   /* On a transform's output whose data is NULL, when planning: runs will pass the input's pointer. */
   TILEFLY_IN_PLACE = 2,
-  /* On either array of tilefly_fft or tilefly_ifft: index 0 of each transformed axis is stored at
-   * floor(n/2), as after numpy.fft.fftshift. The halved axis of a half spectrum still starts at 0. */
+  /* On either array of a Fourier transform: index 0 of each transformed axis is stored at floor(m/2) of the
+   * array's m places, as after numpy.fft.fftshift. The halved axis of a half spectrum still starts at 0. */
   TILEFLY_CENTERED = 4,
   /* On a, b or c of a product: `data` points into a table of pointers, one to each matrix of the batch. The
    * strides of the batch axes count the table's entries, and those of a matrix its elements. */
@@ -82,7 +90,14 @@ enum {
   /* On a convolution's filter, only when planning: the plan reads it now, and keeps it transformed. It may be
    * on the host or the device, wherever the signal is; on the device it is read on the legacy default stream.
    * Runs do not look at their pointer for it. */
-  TILEFLY_FIXED = 16
+  TILEFLY_FIXED = 16,
+  /* On either array of tilefly_fft_sized or tilefly_ifft_sized: m places along a transformed axis hold the
+   * indices from 0 up to ceil(m/2) - 1, and then from -floor(m/2) up to -1, as numpy.fft.fftfreq orders them.
+   * The halved axis of a half spectrum still holds its first m. */
+  TILEFLY_AROUND_ZERO = 32,
+  /* On the signal of tilefly_stft: beyond its ends it is mirrored about its first and its last sample, as by
+   * numpy.pad with mode="reflect". */
+  TILEFLY_REFLECT = 64
 };
 
 #define TILEFLY_MAX_RANK 8
@@ -179,6 +194,11 @@ typedef struct tilefly_options {
  * element with itself or with an input. Such sharing is TILEFLY_INVALID where it is cheap to see, and
  * undefined where it is not.
  *
+ * Where a Fourier or real-to-real transform takes F32 or C64, it also takes narrow types: F16, BF16, CF16 and
+ * CBF16, and as its input I8, I16, CI8 and CI16. The arithmetic is in single precision. Integers are not
+ * scaled. Results are rounded to nearest once, and become infinite if they are too large. A transform with a
+ * narrow array cannot be in place.
+ *
  * A call whose output has no elements succeeds and touches nothing. */
 
 /* Sets of axes, joined with |. With no axes, a transform copies. */
@@ -193,6 +213,10 @@ enum {
   TILEFLY_NORM_FORWARD = 2,  /* The forward transform is divided by N. */
   TILEFLY_NORM_NONE = 3      /* Neither is, as in FFTW and cuFFT. */
 };
+
+/* One of these may be joined with | to the norm of a real-to-real transform. They are scipy.fft.dct's
+ * `orthogonalize`, which otherwise is on for TILEFLY_NORM_ORTHO alone. */
+enum { TILEFLY_ORTHOGONALIZE = 16, TILEFLY_NO_ORTHOGONALIZE = 32 };
 
 /* The Fourier transform along `axes`, with exp(-2 pi i jk/n), and its inverse, with exp(+2 pi i jk/n).
  *
@@ -233,6 +257,24 @@ tilefly_status tilefly_r2r(const tilefly_array* in, const tilefly_array* out, co
                            int32_t norm, const tilefly_options* options);
 tilefly_status tilefly_ir2r(const tilefly_array* in, const tilefly_array* out, const int32_t* kinds,
                             int32_t norm, const tilefly_options* options);
+
+/* Padded and cropped transforms: the four above, with their lengths apart from the arrays' shapes, as with
+ * NumPy's `s`. `lengths` has an entry for each axis of the arrays, and 0 for one that is not transformed.
+ * The norm counts these lengths. If one array is real, the last transformed axis is the halved one, and the
+ * complex array's full length there is n/2 + 1.
+ *
+ * Along a transformed axis, an input that is shorter than its full length is padded with zeros, and an output
+ * that is shorter keeps only some values. Such an array holds the first indices, or with TILEFLY_AROUND_ZERO
+ * or TILEFLY_CENTERED those nearest to 0, and cannot be in place. Of a longer input only the first values are
+ * read, and it may have neither flag. An output cannot be longer. */
+tilefly_status tilefly_fft_sized(const tilefly_array* in, const tilefly_array* out, const int64_t* lengths,
+                                 int32_t norm, const tilefly_options* options);
+tilefly_status tilefly_ifft_sized(const tilefly_array* in, const tilefly_array* out, const int64_t* lengths,
+                                  int32_t norm, const tilefly_options* options);
+tilefly_status tilefly_r2r_sized(const tilefly_array* in, const tilefly_array* out, const int32_t* kinds,
+                                 const int64_t* lengths, int32_t norm, const tilefly_options* options);
+tilefly_status tilefly_ir2r_sized(const tilefly_array* in, const tilefly_array* out, const int32_t* kinds,
+                                  const int64_t* lengths, int32_t norm, const tilefly_options* options);
 
 /* The least length from `length` up with no prime factor above 7, which transforms quickly everywhere.
  * 1 for a length of 0, and -1 for one that is negative or above 2^61. */
@@ -291,7 +333,8 @@ enum {
 
 /* The short-time transform along the signal's last axis. Frame t is window[i] signal[t hop - padding + i],
  * with zeros after it up to `length` values; a length of 0 stands for the window's. The signal is 0 beyond
- * its ends, and a padding of half the window centres frame t on sample t hop. Nothing is scaled.
+ * its ends, unless it has TILEFLY_REFLECT. A padding of half the window centres frame t on sample t hop.
+ * Nothing is scaled.
  *
  * `spectra` has the signal's other axes, then as many frames as are wanted, then the bins: `length` of them,
  * or length / 2 + 1 for a real signal. The window is a vector of at most 2^24 finite F32 or F64 values on the
@@ -324,6 +367,16 @@ tilefly_status tilefly_plan_r2r(tilefly_plan** plan, const tilefly_array* in, co
                                 const int32_t* kinds, int32_t norm, const tilefly_options* options);
 tilefly_status tilefly_plan_ir2r(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
                                  const int32_t* kinds, int32_t norm, const tilefly_options* options);
+tilefly_status tilefly_plan_fft_sized(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
+                                      const int64_t* lengths, int32_t norm, const tilefly_options* options);
+tilefly_status tilefly_plan_ifft_sized(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
+                                       const int64_t* lengths, int32_t norm, const tilefly_options* options);
+tilefly_status tilefly_plan_r2r_sized(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
+                                      const int32_t* kinds, const int64_t* lengths, int32_t norm,
+                                      const tilefly_options* options);
+tilefly_status tilefly_plan_ir2r_sized(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
+                                       const int32_t* kinds, const int64_t* lengths, int32_t norm,
+                                       const tilefly_options* options);
 /* A scalar that is NULL here is planned as a host scalar, which each run may pass or leave NULL. */
 tilefly_status tilefly_plan_gemm(tilefly_plan** plan, const tilefly_array* alpha, const tilefly_array* a,
                                  const tilefly_array* b, const tilefly_array* beta, const tilefly_array* c,

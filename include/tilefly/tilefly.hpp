@@ -48,6 +48,14 @@ struct BFloat16 {
   std::uint16_t bits;
 };
 
+/// Storage for a complex value of Half, BFloat16, std::int8_t or std::int16_t, which std::complex cannot
+/// hold.
+template <class Part>
+struct NarrowComplex {
+  Part re;
+  Part im;
+};
+
 /// The dtype of an element type. Specialise it for others with the same bits, such as CUDA's float2.
 template <class Element>
 inline constexpr std::int32_t dtype_of = 0;
@@ -71,6 +79,18 @@ template <>
 inline constexpr std::int32_t dtype_of<long long> = TILEFLY_I64;
 template <>
 inline constexpr std::int32_t dtype_of<bool> = TILEFLY_BOOL;
+template <>
+inline constexpr std::int32_t dtype_of<NarrowComplex<Half>> = TILEFLY_CF16;
+template <>
+inline constexpr std::int32_t dtype_of<NarrowComplex<BFloat16>> = TILEFLY_CBF16;
+template <>
+inline constexpr std::int32_t dtype_of<std::int8_t> = TILEFLY_I8;
+template <>
+inline constexpr std::int32_t dtype_of<std::int16_t> = TILEFLY_I16;
+template <>
+inline constexpr std::int32_t dtype_of<NarrowComplex<std::int8_t>> = TILEFLY_CI8;
+template <>
+inline constexpr std::int32_t dtype_of<NarrowComplex<std::int16_t>> = TILEFLY_CI16;
 
 enum class Memory : std::int32_t { host = TILEFLY_MEMORY_HOST, device = TILEFLY_MEMORY_DEVICE };
 
@@ -110,6 +130,8 @@ class View {
   [[nodiscard]] View transposed() const { return View(tilefly_transpose(array_)); }
   [[nodiscard]] View conjugated() const { return with_flags(array_.flags ^ TILEFLY_CONJUGATE); }
   [[nodiscard]] View centered() const { return with_flags(array_.flags | TILEFLY_CENTERED); }
+  [[nodiscard]] View around_zero() const { return with_flags(array_.flags | TILEFLY_AROUND_ZERO); }
+  [[nodiscard]] View reflected() const { return with_flags(array_.flags | TILEFLY_REFLECT); }
 
   /// For planning with a filter that the plan is to keep.
   [[nodiscard]] View fixed() const { return with_flags(array_.flags | TILEFLY_FIXED); }
@@ -199,6 +221,12 @@ enum class Norm : std::int32_t {
   none = TILEFLY_NORM_NONE,
 };
 
+/// For a real-to-real transform: the norm with SciPy's `orthogonalize` on or off.
+constexpr Norm orthogonalize(Norm norm, bool is_on = true) {
+  return static_cast<Norm>(static_cast<std::int32_t>(norm) |
+                           (is_on ? TILEFLY_ORTHOGONALIZE : TILEFLY_NO_ORTHOGONALIZE));
+}
+
 enum class Kind : std::int32_t {
   none = TILEFLY_KIND_NONE,
   dct1 = TILEFLY_KIND_DCT1,
@@ -260,6 +288,13 @@ inline std::vector<std::int32_t> kinds_for(const Kinds& kinds, const tilefly_arr
   return values;
 }
 
+inline const std::int64_t* lengths_for(const Shape& lengths, const tilefly_array* array) {
+  if (lengths.size() != static_cast<std::size_t>(array->rank))
+    throw Error(TILEFLY_INVALID,
+                "tilefly: give one of the lengths for each axis, and 0 for an axis to leave");
+  return lengths.data();
+}
+
 template <class Choice>
 constexpr std::int32_t value(Choice choice) {
   return static_cast<std::int32_t>(choice);
@@ -299,6 +334,34 @@ void ir2r(const View<In>& in, const View<Out>& out, const Kinds& kinds, Norm nor
           const Options& options = {}) {
   check(tilefly_ir2r(in.get(), detail::output(out), detail::kinds_for(kinds, out.get()).data(),
                      detail::value(norm), &options));
+}
+
+template <class In, class Out>
+void fft_sized(const View<In>& in, const View<Out>& out, const Shape& lengths, Norm norm = Norm::backward,
+               const Options& options = {}) {
+  check(tilefly_fft_sized(in.get(), detail::output(out), detail::lengths_for(lengths, out.get()),
+                          detail::value(norm), &options));
+}
+
+template <class In, class Out>
+void ifft_sized(const View<In>& in, const View<Out>& out, const Shape& lengths, Norm norm = Norm::backward,
+                const Options& options = {}) {
+  check(tilefly_ifft_sized(in.get(), detail::output(out), detail::lengths_for(lengths, out.get()),
+                           detail::value(norm), &options));
+}
+
+template <class In, class Out>
+void r2r_sized(const View<In>& in, const View<Out>& out, const Kinds& kinds, const Shape& lengths,
+               Norm norm = Norm::backward, const Options& options = {}) {
+  check(tilefly_r2r_sized(in.get(), detail::output(out), detail::kinds_for(kinds, out.get()).data(),
+                          detail::lengths_for(lengths, out.get()), detail::value(norm), &options));
+}
+
+template <class In, class Out>
+void ir2r_sized(const View<In>& in, const View<Out>& out, const Kinds& kinds, const Shape& lengths,
+                Norm norm = Norm::backward, const Options& options = {}) {
+  check(tilefly_ir2r_sized(in.get(), detail::output(out), detail::kinds_for(kinds, out.get()).data(),
+                           detail::lengths_for(lengths, out.get()), detail::value(norm), &options));
 }
 
 template <class A, class B, class C>
@@ -452,6 +515,38 @@ auto plan_ir2r(const View<In>& in, const View<Out>& out, const Kinds& kinds, Nor
   return TransformPlan<std::remove_const_t<In>, Out>(tilefly_plan_ir2r, in.get(), detail::output(out),
                                                      detail::kinds_for(kinds, out.get()).data(),
                                                      detail::value(norm), &options);
+}
+
+template <class In, class Out>
+auto plan_fft_sized(const View<In>& in, const View<Out>& out, const Shape& lengths,
+                    Norm norm = Norm::backward, const Options& options = {}) {
+  return TransformPlan<std::remove_const_t<In>, Out>(tilefly_plan_fft_sized, in.get(), detail::output(out),
+                                                     detail::lengths_for(lengths, out.get()),
+                                                     detail::value(norm), &options);
+}
+
+template <class In, class Out>
+auto plan_ifft_sized(const View<In>& in, const View<Out>& out, const Shape& lengths,
+                     Norm norm = Norm::backward, const Options& options = {}) {
+  return TransformPlan<std::remove_const_t<In>, Out>(tilefly_plan_ifft_sized, in.get(), detail::output(out),
+                                                     detail::lengths_for(lengths, out.get()),
+                                                     detail::value(norm), &options);
+}
+
+template <class In, class Out>
+auto plan_r2r_sized(const View<In>& in, const View<Out>& out, const Kinds& kinds, const Shape& lengths,
+                    Norm norm = Norm::backward, const Options& options = {}) {
+  return TransformPlan<std::remove_const_t<In>, Out>(
+      tilefly_plan_r2r_sized, in.get(), detail::output(out), detail::kinds_for(kinds, out.get()).data(),
+      detail::lengths_for(lengths, out.get()), detail::value(norm), &options);
+}
+
+template <class In, class Out>
+auto plan_ir2r_sized(const View<In>& in, const View<Out>& out, const Kinds& kinds, const Shape& lengths,
+                     Norm norm = Norm::backward, const Options& options = {}) {
+  return TransformPlan<std::remove_const_t<In>, Out>(
+      tilefly_plan_ir2r_sized, in.get(), detail::output(out), detail::kinds_for(kinds, out.get()).data(),
+      detail::lengths_for(lengths, out.get()), detail::value(norm), &options);
 }
 
 /// For scalars on the host, or none.

@@ -8,29 +8,65 @@
 namespace tilefly {
 
 /// The values are those of tilefly_array::dtype.
-enum class DType : std::int32_t { f32 = 1, f64, c64, c128, f16, bf16, i32, i64, boolean };
+enum class DType : std::int32_t {
+  f32 = 1,
+  f64,
+  c64,
+  c128,
+  f16,
+  bf16,
+  i32,
+  i64,
+  boolean,
+  cf16,
+  cbf16,
+  i8,
+  i16,
+  ci8,
+  ci16
+};
 
-constexpr bool is_complex(DType type) { return type == DType::c64 || type == DType::c128; }
+constexpr DType real_of(DType type) {
+  switch (type) {
+    case DType::c64: return DType::f32;
+    case DType::c128: return DType::f64;
+    case DType::cf16: return DType::f16;
+    case DType::cbf16: return DType::bf16;
+    case DType::ci8: return DType::i8;
+    case DType::ci16: return DType::i16;
+    default: return type;
+  }
+}
+
+constexpr bool is_complex(DType type) { return real_of(type) != type; }
 constexpr bool is_double(DType type) { return type == DType::f64 || type == DType::c128; }
 constexpr bool is_half(DType type) { return type == DType::f16 || type == DType::bf16; }
 constexpr bool is_integer(DType type) { return type == DType::i32 || type == DType::i64; }
 constexpr bool is_exact(DType type) { return is_integer(type) || type == DType::boolean; }
 
+/// A type that only memory holds. The arithmetic on it is in single precision.
+constexpr bool is_narrow(DType type) { return is_half(type) || type >= DType::cf16; }
+constexpr bool is_narrow_integer(DType type) { return type >= DType::i8; }
+
 /// How many real numbers an element holds.
 constexpr int parts_of(DType type) { return is_complex(type) ? 2 : 1; }
-
-constexpr DType real_of(DType type) {
-  if (!is_complex(type)) return type;
-  return is_double(type) ? DType::f64 : DType::f32;
-}
 
 constexpr DType complex_of(DType type) { return is_double(type) ? DType::c128 : DType::c64; }
 
 constexpr std::size_t size_of(DType type) {
-  if (type == DType::boolean) return 1;
-  if (is_half(type)) return 2;
-  if (type == DType::i64) return 8;
-  return std::size_t{is_double(type) ? 8U : 4U} * (is_complex(type) ? 2U : 1U);
+  switch (type) {
+    case DType::boolean:
+    case DType::i8: return 1;
+    case DType::f16:
+    case DType::bf16:
+    case DType::i16:
+    case DType::ci8: return 2;
+    case DType::f64:
+    case DType::c64:
+    case DType::i64: return 8;
+    case DType::c128: return 16;
+    default: return 4;
+  }
 }
 
 /// A count or a stride of elements, in bytes.
@@ -65,6 +101,12 @@ constexpr std::string_view name_of(DType type) {
     case DType::i32: return "i32";
     case DType::i64: return "i64";
     case DType::boolean: return "bool";
+    case DType::cf16: return "cf16";
+    case DType::cbf16: return "cbf16";
+    case DType::i8: return "i8";
+    case DType::i16: return "i16";
+    case DType::ci8: return "ci8";
+    case DType::ci16: return "ci16";
   }
   return "unknown";
 }

@@ -24,6 +24,8 @@ libharness_la_SOURCES = \
   src/cli/harness/library.hpp \
   src/cli/harness/line_transform.cpp \
   src/cli/harness/line_transform.hpp \
+  src/cli/harness/operand_baseline.cpp \
+  src/cli/harness/operand_baseline.hpp \
   src/cli/harness/operands.cpp \
   src/cli/harness/operands.hpp \
   src/cli/harness/planning.cpp \

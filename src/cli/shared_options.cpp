@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/settings.hpp"
+#include "problem/call_forms.hpp"
 
 namespace tilefly::cli {
 
@@ -33,7 +34,7 @@ void require_problems(const std::vector<harness::Case>& cases) {
 void require_public_problems(const std::vector<harness::Case>& cases) {
   require_problems(cases);
   for (const harness::Case& one : cases) {
-    if (!one.call().is_plain())
+    if (one.call().as<TransformParameters>().middle || !without_operands(one.call()))
       fail(Status::invalid,
            "no public call has the functions, storage or boxes of '{}'; use explain, verify or tune",
            one.text());

@@ -25,7 +25,7 @@ struct ProblemArguments {
 /// Throws invalid if there are none.
 void require_problems(const std::vector<harness::Case>& cases);
 
-/// The same, and each must be plain, as the calls of the public API are.
+/// The same, and each must have arrays that a public function takes.
 void require_public_problems(const std::vector<harness::Case>& cases);
 
 /// `jobs` stays 0 unless it is given.

@@ -56,7 +56,8 @@ std::vector<Case> sweep(const Arguments& arguments, const harness::CaseChoices& 
 
 std::vector<Case> gather_cases(Arguments& arguments) {
   std::vector<Case> cases = arguments.problems.cases();
-  harness::CaseChoices choices{.operations = arguments.operations, .with_signals = true};
+  harness::CaseChoices choices{
+      .operations = arguments.operations, .with_signals = true, .with_variations = true};
   if (!arguments.precision.empty())
     choices.precisions = {arguments.precision == "single" ? DType::f32 : DType::f64};
   if (!arguments.lengths.empty()) {

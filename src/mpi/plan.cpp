@@ -178,7 +178,7 @@ int take_local_arguments(tilefly_mpi_plan& plan, const LocalArrays& arrays, cons
   check(tilefly_private_locate(&arrays, options, &site));
   for (std::size_t index = 0; index < arrays.size(); ++index) {
     if (arrays[index] == nullptr) continue;
-    if (is_half(static_cast<DType>(arrays[index]->dtype))) {
+    if (is_narrow(static_cast<DType>(arrays[index]->dtype))) {
       fail(Status::unsupported, "{} is {}; use single or double precision",
            array_names[plan.is_product ? 1 : 0][index], name_of(static_cast<DType>(arrays[index]->dtype)));
     }

@@ -30,11 +30,13 @@ inline bool has_flag(const tilefly_array& array, std::uint32_t flag) { return (a
 /// Of a Fourier or a real-to-real transform.
 struct TransformParameters {
   using Kinds = std::array<std::int32_t, TILEFLY_MAX_RANK>;
+  using Lengths = std::array<std::int64_t, TILEFLY_MAX_RANK>;
 
   bool inverse = false;
   std::uint32_t axes = 0;
   std::optional<Kinds> kinds{};  ///< By axis. They make it a real-to-real transform.
   std::int32_t norm = TILEFLY_NORM_BACKWARD;
+  std::optional<Lengths> lengths{};  ///< By axis, as tilefly_fft_sized takes them.
 
   // The public API cannot ask for these, but plans have steps that do.
   std::optional<double> scale{};  ///< Multiplies the unscaled result, in place of the norm's factor.
@@ -93,8 +95,8 @@ struct Call {
   Parameters parameters{};
   std::bitset<most_problem_arrays> omitted{};  ///< The arrays for which the caller passed NULL.
 
-  /// Only from problem text: none, or one for each array. A valid box has a range for every axis. The array's
-  /// view has the full shape, and the strides of the box.
+  /// Never from a public function (see call_forms.hpp): none, or one for each array. A valid box has a range
+  /// for every axis. The array's view has the full shape, the arithmetic's dtype, and the strides of the box.
   std::vector<Operand> operands{};
 
   // The keys that all problem text has. A public function's options are passed beside its call.
@@ -119,7 +121,7 @@ struct Call {
     return index < inputs.size() ? inputs[index] : output;
   }
 
-  /// The view with the lengths of its valid box.
+  /// The view with the lengths of its valid box, and the dtype of its storage.
   [[nodiscard]] tilefly_array stored_array(std::size_t index) const;
   [[nodiscard]] bool is_plain() const { return operands.empty() && !as<TransformParameters>().middle; }
 

@@ -93,6 +93,20 @@ void check_norm(std::int64_t norm) {
   }
 }
 
+RealNorm real_norm_of(std::int64_t norm) {
+  const std::int64_t flag = norm & (TILEFLY_ORTHOGONALIZE | TILEFLY_NO_ORTHOGONALIZE);
+  const std::int64_t bare = norm - flag;
+  if (bare < TILEFLY_NORM_BACKWARD || bare > TILEFLY_NORM_NONE ||
+      flag == (TILEFLY_ORTHOGONALIZE | TILEFLY_NO_ORTHOGONALIZE)) {
+    fail(Status::invalid,
+         "norm is {}; use a TILEFLY_NORM_* value, alone or with one of TILEFLY_ORTHOGONALIZE and "
+         "TILEFLY_NO_ORTHOGONALIZE",
+         norm);
+  }
+  return {.norm = static_cast<std::int32_t>(bare),
+          .orthogonalize = flag == 0 ? bare == TILEFLY_NORM_ORTHO : flag == TILEFLY_ORTHOGONALIZE};
+}
+
 double scale_for(std::int64_t norm, bool is_inverse, double period) {
   if (norm == TILEFLY_NORM_ORTHO) return static_cast<double>(1 / std::sqrt(static_cast<long double>(period)));
   return norm == (is_inverse ? TILEFLY_NORM_BACKWARD : TILEFLY_NORM_FORWARD) ? 1 / period : 1;

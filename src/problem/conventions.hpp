@@ -25,6 +25,13 @@ std::uint32_t resolve_axes(std::uint32_t axes, std::size_t rank);
 
 void check_norm(std::int64_t norm);
 
+/// The norm of a real-to-real transform, which may be joined with TILEFLY_ORTHOGONALIZE or its opposite.
+struct RealNorm {
+  std::int32_t norm;
+  bool orthogonalize;
+};
+RealNorm real_norm_of(std::int64_t norm);
+
 /// `period` is what the unscaled transform, there and back, multiplies by.
 double scale_for(std::int64_t norm, bool is_inverse, double period);
 

@@ -44,8 +44,10 @@ std::vector<ValidRange> canonical_box(const FftProblem& problem, const std::vect
   std::vector<ValidRange> box;
   bool is_whole = true;
   for (const std::size_t axis : order) {
-    if (problem.axes[axis].length > 1 || is_halved(problem, axis)) box.push_back(valid[axis]);
-    is_whole = is_whole && valid[axis].length() == length(problem, axis);
+    const bool has_all = valid[axis].length() == length(problem, axis);
+    if (problem.axes[axis].length > 1 || is_halved(problem, axis))
+      box.push_back(has_all ? ValidRange{.head = valid[axis].length()} : valid[axis]);
+    is_whole = is_whole && has_all;
   }
   return is_whole ? std::vector<ValidRange>{} : box;
 }

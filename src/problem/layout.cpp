@@ -133,7 +133,7 @@ Layout packed(Layout layout) {
 }
 
 CopyProblem copy_between(const Layout& from, const Layout& to) {
-  CopyProblem copy{.type = from.type};
+  CopyProblem copy{.type = stored_type(from.type, from.storage)};
   for (std::size_t index = 0; index < from.dimensions.size(); ++index) {
     const auto [length, stride] = to.dimensions[index];
     if (stride == 0) continue;

@@ -4,6 +4,8 @@ libcommon_la_SOURCES += \
   src/problem/blas_shape.cpp \
   src/problem/blas_shape.hpp \
   src/problem/call.hpp \
+  src/problem/call_forms.cpp \
+  src/problem/call_forms.hpp \
   src/problem/conventions.cpp \
   src/problem/conventions.hpp \
   src/problem/convolution_mode.hpp \

@@ -13,10 +13,18 @@ namespace tilefly {
 /// and to an integer they saturate.
 enum class Storage : std::uint8_t { native, f16, bf16, i8, i16 };
 
-constexpr std::size_t size_of(DType type, Storage storage) {
-  if (storage == Storage::native) return size_of(type);
-  return std::size_t{storage == Storage::i8 ? 1U : 2U} * (is_complex(type) ? 2U : 1U);
+/// The dtype in memory, where the arithmetic has `type`.
+constexpr DType stored_type(DType type, Storage storage) {
+  switch (storage) {
+    case Storage::f16: return is_complex(type) ? DType::cf16 : DType::f16;
+    case Storage::bf16: return is_complex(type) ? DType::cbf16 : DType::bf16;
+    case Storage::i8: return is_complex(type) ? DType::ci8 : DType::i8;
+    case Storage::i16: return is_complex(type) ? DType::ci16 : DType::i16;
+    default: return type;
+  }
 }
+
+constexpr std::size_t size_of(DType type, Storage storage) { return size_of(stored_type(type, storage)); }
 
 /// The places along an axis that an array holds: the first `head`, followed directly by the last `tail`. A
 /// spectrum that is cropped round frequency 0 has both.

@@ -34,8 +34,8 @@ class Window {
 };
 
 /// Frame t is window[i] * signal[t hop - padding + i], with zeros after it up to `length`. The signal is 0
-/// beyond its ends. The frame's spectrum has the sign -1 and no scale, and for a real signal it is bins 0 to
-/// length / 2.
+/// beyond its ends, unless it is reflected there. The frame's spectrum has the sign -1 and no scale, and for
+/// a real signal it is bins 0 to length / 2.
 ///
 /// The inverse takes each spectrum back, divided by `length`. It gives signal[s] as the sum, over the frames
 /// that hold s, of window[i] * frame[i], divided by the sum of window[i]^2 over the same frames. That sum is
@@ -48,6 +48,9 @@ struct StftProblem {
   bool inverse = false;
   Spectrum spectrum = Spectrum::complex;  ///< Always complex for the inverse.
   bool conjugate_input = false;           ///< Never for a real input.
+  /// The signal is mirrored about its first and its last sample, as often as the frames need. Never for the
+  /// inverse.
+  bool reflects = false;
 
   Window window{};
   std::int64_t length = 1;  ///< At least the window's.
@@ -75,7 +78,17 @@ inline DType spectrum_type(const StftProblem& problem) {
                                                : real_of(problem.signal_type);
 }
 
+/// How many samples the last frame reaches past the signal's end. Negative if it stops short.
+inline std::int64_t reach_past_end(const StftProblem& problem) {
+  return (problem.frames - 1) * problem.hop + problem.window.length() - problem.padding - problem.samples;
+}
+
+inline bool overhangs(const StftProblem& problem) {
+  return problem.padding > 0 || reach_past_end(problem) > 0;
+}
+
 inline StftProblem canonical(StftProblem problem) {
+  problem.reflects = problem.reflects && overhangs(problem);
   problem.loops = canonical_loops(std::move(problem.loops));
   if (problem.samples == 1) problem.sample_stride = 0;
   if (problem.frames == 1) problem.frame_stride = 0;

@@ -113,9 +113,10 @@ std::string origin_keys(const Axes& axes, const Sizes& in_centers, const Sizes& 
   return text;
 }
 
-Sizes centers(const ShownAxes& shown, bool is_halved) {
+Sizes centers(const ShownAxes& shown, const Operand& operand, bool is_halved) {
+  const Sizes places = within_box(column(shown.all, &Axis::length), shown.transformed, operand);
   Sizes origins(shown.all.size(), 0);
-  for (const std::int64_t axis : shown.transformed) origins[axis] = shown.all[axis].length / 2;
+  for (const std::int64_t axis : shown.transformed) origins[axis] = places[axis] / 2;
   if (is_halved) origins[shown.transformed.back()] = 0;
   return origins;
 }
@@ -172,8 +173,9 @@ std::string line_of(const FftProblem& problem) {
   if (problem.in_place) text += " place=in";
   text += layout_keys(shown.all, within_boxes(default_layout(problem.kind, shape, halved, problem.in_place),
                                               shown.transformed, problem.operands));
-  text += origin_keys(shown.all, centers(shown, problem.kind == FftKind::complex_to_real),
-                      centers(shown, problem.kind == FftKind::real_to_complex));
+  text += origin_keys(shown.all,
+                      centers(shown, problem.operands.front(), problem.kind == FftKind::complex_to_real),
+                      centers(shown, problem.operands.back(), problem.kind == FftKind::real_to_complex));
   if (complex && problem.conjugate_input != problem.conjugate_output) text += " conjugate=in";
   if (problem.hermitian_scratch_input) text += " input=scratch";
   return text + operand_keys("in", problem.operands.front()) + operand_keys("out", problem.operands.back());
@@ -360,6 +362,7 @@ std::string frame_keys(const StftProblem& problem) {
   std::string text = format(" frame={} hop={}", frame, problem.hop);
   if (problem.length != frame) text += format(" length={}", problem.length);
   if (problem.padding != 0) text += format(" padding={}", problem.padding);
+  if (problem.reflects) text += " ends=reflect";
   if (problem.frames != frames_that_fit(problem.samples, frame, problem.hop, problem.padding)) {
     text += format(" frames={}", problem.frames);
   }

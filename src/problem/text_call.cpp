@@ -215,6 +215,8 @@ Call read_transform(Line& line) {
 
   if (name.kind == FftKind::real_to_real) {
     transform.kinds = read_kinds(line.keys, name, axes);
+    transform.norm |= line.keys.take_one_of(
+        "orthogonalize", {{"yes", TILEFLY_ORTHOGONALIZE}, {"no", TILEFLY_NO_ORTHOGONALIZE}});
   } else {
     for (const std::int32_t side : take_list(line.keys, "centered", {{"in", 0}, {"out", 1}})) {
       (side == 0 ? call.inputs[0] : call.output).flags |= TILEFLY_CENTERED;
@@ -411,6 +413,8 @@ Call read_short_time(Line& line) {
   call.output = dense_view(keys, "spectra_strides", spectrum_type(sizes), spectra);
   if (transform.inverse) std::swap(call.inputs[0], call.output);
   call.inputs[0].flags = keys.take_one_of("conjugate", {{"in", TILEFLY_CONJUGATE}});
+  if (!transform.inverse)
+    call.inputs[0].flags |= keys.take_one_of("ends", {{"zeros", 0}, {"reflect", TILEFLY_REFLECT}});
   return call;
 }
 
@@ -463,8 +467,9 @@ bool Call::transforms(int axis) const {
 
 tilefly_array Call::stored_array(std::size_t index) const {
   tilefly_array stored = array(index);
-  if (!operands.empty())
-    std::ranges::transform(operands[index].valid, std::begin(stored.shape), &ValidRange::length);
+  if (operands.empty()) return stored;
+  std::ranges::transform(operands[index].valid, std::begin(stored.shape), &ValidRange::length);
+  stored.dtype = static_cast<std::int32_t>(stored_type(type_of(stored), operands[index].storage));
   return stored;
 }
 

@@ -102,7 +102,8 @@ TEST_F(Refusals, TransformsThatDoNotFit) {
   EXPECT_TRUE(refused(fft(from(TILEFLY_F32, {6, 6}), out), "transformed one"));
   EXPECT_TRUE(refused(fft(from(TILEFLY_F32, {0}), to(TILEFLY_C64, {1})), "at least one"));
   EXPECT_TRUE(refused(fft(from(TILEFLY_F32, {4}), to(TILEFLY_F32, {4})), "tilefly_r2r"));
-  EXPECT_TRUE(refused(fft(from(TILEFLY_F16, {4}), to(TILEFLY_F16, {4})), "f16", TILEFLY_UNSUPPORTED));
+  EXPECT_TRUE(refused(fft(from(TILEFLY_F16, {4}), to(TILEFLY_F16, {4})),
+                      "in is f16 and out is f16; make one of them complex"));
 }
 
 TEST_F(Refusals, RealToRealTransformsThatDoNotFit) {

@@ -172,6 +172,10 @@ TEST(Copies, KeepEveryBitOfAnInteger) {
     expect_bits_kept<std::int32_t>(TILEFLY_I32, memory, {0x7F800001, 1, -1, INT32_MIN});
     expect_bits_kept<std::int64_t>(TILEFLY_I64, memory, {0x7FF0000000000001, 1, -1, INT64_MIN});
     expect_bits_kept<std::uint8_t>(TILEFLY_BOOL, memory, {1, 0, 2, 255});
+    expect_bits_kept<std::int8_t>(TILEFLY_I8, memory, {1, 0, 2, -128});
+    expect_bits_kept<std::int16_t>(TILEFLY_I16, memory, {0x7C01, 1, -1, INT16_MIN});
+    expect_bits_kept<std::int16_t>(TILEFLY_CI8, memory, {0x7C01, 1, -1, INT16_MIN});
+    expect_bits_kept<std::int32_t>(TILEFLY_CF16, memory, {0x7C017C02, 1, -1, INT32_MIN});
   }
 }
 

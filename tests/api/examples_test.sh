@@ -23,6 +23,8 @@ expect "the speech front end" "Frame 0 is loudest in band 10, and frame 97 in ba
 
 expect "a batch of frames" "The last frame sums to 399600." "$("$test_build_dir/examples/frames" 2>&1)"
 expect "a table of pointers" "The rows sum to 6, 15, 1 and 2." "$("$test_build_dir/examples/pointer_table" 2>&1)"
+expect "a box of plane waves" "At a third of its period the wave is -0.500, and frequency -1 comes back as 0.500." \
+  "$("$test_build_dir/examples/plane_waves" 2>&1)"
 
 place=GPU side=16
 [ "${TILEFLY_TEST_GPU:-none}" != none ] || place=CPU

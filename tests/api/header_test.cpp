@@ -48,6 +48,46 @@ TEST(CppHeader, CentersAndConjugates) {
   expect_near(spectrum, {0, {0, -1}, 0});
 }
 
+TEST(CppHeader, PadsCropsAndWidens) {
+  const std::vector<tilefly::NarrowComplex<std::int8_t>> samples{{1, 0}, {0, -2}};
+  std::vector<std::complex<float>> bins(4);
+  std::vector<std::complex<float>> back(2);
+  tilefly::fft_sized(view(samples), view(bins), {4});
+  expect_near(bins, {{1, -2}, -1, {1, 2}, 3});
+  tilefly::plan_ifft_sized(view(bins), view(back), {4}).run(bins.data(), back.data());
+  expect_near(back, {1, {0, -2}});
+  tilefly::plan_fft_sized(view(samples), view(back).around_zero(), {4}).run(samples.data(), back.data());
+  expect_near(back, {{1, -2}, 3});
+  tilefly::ifft_sized(view(bins), view(back).centered(), {4});
+  expect_near(back, {0, 1});
+  EXPECT_THROW(tilefly::fft_sized(view(samples), view(bins), {0, 4}), tilefly::Error);
+}
+
+TEST(CppHeader, OrthogonalizesApartFromTheNorm) {
+  const Reals ones{1, 1};
+  Reals first(1);
+  tilefly::r2r_sized(view(ones), view(first), {Kind::dct2}, {8}, tilefly::orthogonalize(Norm::none));
+  expect_near(first, {4 / std::sqrt(2)});
+  tilefly::plan_r2r_sized(view(ones), view(first), {Kind::dct2}, {8},
+                          tilefly::orthogonalize(Norm::ortho, false))
+      .run(ones.data(), first.data());
+  expect_near(first, {1});
+  tilefly::ir2r_sized(view(ones), view(first), {Kind::dct3}, {8});
+  expect_near(first, {0.25});
+  tilefly::plan_ir2r_sized(view(ones), view(first), {Kind::dct3}, {8}, Norm::none)
+      .run(ones.data(), first.data());
+  expect_near(first, {4});
+}
+
+TEST(CppHeader, ReflectsASignalsEnds) {
+  const Reals signal{1, 2, 4};
+  const Reals window{1, 0, 0};
+  Reals sizes(6);
+  tilefly::stft(view(signal).reflected(), view(window), view(sizes, {3, 2}), {3, 0, 2},
+                tilefly::Spectrum::magnitude);
+  expect_near(sizes, {4, 4, 2, 2, 1, 1});
+}
+
 TEST(CppHeader, ConvolvesInOneCallInAPlanAndInChunks) {
   const Reals signal{1, 2, 3};
   const Reals filter{1, 10};

@@ -28,5 +28,6 @@ tests_api_api_test_SOURCES = \
   tests/api/process_test.cpp \
   tests/api/short_time_test.cpp \
   tests/api/signals.hpp \
+  tests/api/sized_test.cpp \
   tests/api/streaming_test.cpp
 endif

@@ -105,6 +105,8 @@ class Bench(ProgramTest):
                 "ifft c64 4096x1024",
                 "irfft f32 64x90x100 axes=1,2",
                 "fft c64 64x256 memory=host backend=gpu",
+                "ifft c64 9x64x60 axes=1,2 in_valid=16+16,15+15 out_valid=64,7",
+                "rfft f32 999x400 in_storage=i16 memory=host backend=gpu",
                 "convolve c64 4096x1024 mode=circular",
                 "convolve f32 9x90x100 axes=1,2 mode=circular memory=host backend=gpu",
             ]
@@ -128,6 +130,16 @@ class Bench(ProgramTest):
             self.assertTrue(all(0 < float(row["error"]) < 1e-6 for row in found), found)
         for command in ("explain", "tune"):
             self.assertIn(problems[0], self.succeed(command, problems[0]))
+
+    def test_padded_and_narrow_transforms(self):
+        problems = [
+            "fft c64 9x64 in_valid=9+8 in_storage=i8 in_strides=-20,1",
+            "irfft f32 9x100 out_valid=30",
+        ]
+        found = rows(self.succeed("bench", "--tsv", *problems, "rfft f32 9x50 out_storage=bf16"))
+        self.assertEqual([0 < float(row["error"]) < 1e-6 for row in found[:2]], [True, True])
+        self.assertLess(float(found[2]["error"]), 1e-6)
+        self.refuse("no public call has", "bench", "fft c64 8 in_function=ramp")
 
     def test_a_wrong_result_fails(self):
         result = self.start("bench", "fft c64 64x64 scale=3e38")

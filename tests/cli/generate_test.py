@@ -145,6 +145,8 @@ class Files(GenerateTest):
             "fft c128 8": "const Z*, Z*",
             "irfft f32 8 input=scratch": "C*, float*",
             "rfft f64 8 place=in": "double*",
+            "fft c64 8 in_storage=i8 in_valid=2+2 out_storage=f16": "const int8_t*, uint16_t*",
+            "rfft f32 8 in_storage=i16": "const int16_t*, C*",
             "gemm bf16 4x4x4": "const float*, const uint16_t*, const uint16_t*, const float*, uint16_t*",
             "gemm c64 2x2x2 batch=3 tables=b,c": "const C*, const C*, const C* const*, const C*, C* const*",
             "convolve f32 30 filter=3 filter_type=c64": "const float*, const C*, C*",
@@ -202,6 +204,7 @@ class Programs(GenerateTest):
         for problem in (
             "rfft f32 2x30 place=in",
             "dct2 f64 2x6 in_strides=-6,-1",
+            "fft c64 3x8 in_storage=i8 in_valid=2+1",
             "gemm f16 4x3x2",
             "gemm f32 2x2x0",
         ):
@@ -257,6 +260,8 @@ class Refusals(GenerateTest):
     def test_problems(self):
         for problem, message in {
             "fft c64": "is not a problem",
+            "fft c64 8 in_valid=3+1": "no public call has",
+            "gemm f32 2x2x2 a_storage=f16": "no public call has",
             "fft c64 8 */": "*/",
             "fft c64 8 solver=*/": "there is no solver",
             "fft c64 8 solver=cpu-fft": "cpu-fft",

@@ -4,6 +4,7 @@ tests_cli_harness_test_LDADD = libharness.la $(internal_test_ldadd)
 tests_cli_harness_test_LDFLAGS = $(test_ldflags)
 tests_cli_harness_test_SOURCES = \
   tests/cli/circular_baseline_test.cpp \
+  tests/cli/operand_baseline_test.cpp \
   tests/cli/planted_faults_test.cpp \
   tests/cli/reference_test.cpp \
   tests/cli/text_test.cpp
@@ -22,6 +23,7 @@ test_scripts += \
   tests/cli/manual_test.py \
   tests/cli/numpy_test.py \
   tests/cli/scipy_test.py \
+  tests/cli/sized_test.py \
   tests/cli/spectrogram_test.py \
   tests/cli/speech_test.py \
   tests/cli/streams_test.py

@@ -2,52 +2,16 @@
 
 import ctypes
 import itertools
-import unittest
 
 import numpy as np
-from c_interface import CONSTANTS, load_library, needs_library, options_with, view_of
-from program import GPU, needs_gpu, relative_error, widened
+from c_interface import CONSTANTS, LibraryTest
+from program import GPU, needs_gpu, widened
 from signals import MODES, SPECTRA, convolved, needs_scipy, scipy, short_time, window_named
 
 
-def as_argument(value):
-    return ctypes.byref(view_of(value)) if isinstance(value, np.ndarray) else value
-
-
 @needs_scipy
-@needs_library
-class OnTheCpu(unittest.TestCase):
-    backend = CONSTANTS["BACKEND_CPU"]
+class OnTheCpu(LibraryTest):
     rounds = 100
-
-    def setUp(self):
-        self.library = load_library()
-        self.random = np.random.default_rng(6)
-
-    def call(self, name, *arguments):
-        """Returns the message of a failure, or None."""
-        options = options_with(backend=self.backend)
-        status = getattr(self.library, "tilefly_" + name)(*map(as_argument, arguments), ctypes.byref(options))
-        return self.library.tilefly_last_error().decode() if status else None
-
-    def pick(self, *choices):
-        return choices[self.random.integers(len(choices))]
-
-    def blank(self, shape, dtype):
-        """In C or Fortran order, with axes spaced or reversed, and NaN in and between the elements."""
-        steps = [self.pick(1, 1, 1, -1, 2, -3) for _ in shape]
-        room = np.full(np.abs(steps) * shape, np.nan, dtype, self.pick("C", "F"))
-        return room[tuple(slice(None, None, step) for step in steps)]
-
-    def noise(self, shape, dtype):
-        array = self.blank(shape, dtype)
-        array.real = self.random.uniform(-1, 1, shape)
-        if array.dtype.kind == "c":
-            array.imag = self.random.uniform(-1, 1, shape)
-        return array
-
-    def assert_close(self, got, wanted):
-        self.assertLess(relative_error(got, wanted), 16 * np.finfo(got.dtype).eps)
 
     def convolution_shapes(self, mode):
         count = self.pick(1, 2, 3)

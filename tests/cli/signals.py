@@ -18,11 +18,12 @@ MODES = ("full", "same", "valid", "circular")
 SPECTRA = ("complex", "magnitude", "power")
 
 
-def scipy_transform(x, kind, axis, norm, inverse):
+def scipy_transform(x, kind, axis, norm, inverse, orthogonalize=None):
     name, number = kind[:3], int(kind[3])
     transform = getattr(scipy.fft, "i" * inverse + name)
-    if norm != "ortho" or kind not in ("dst2", "dst3"):
-        return transform(x, number, axis=axis, norm=norm)
+    is_weighted = norm == "ortho" if orthogonalize is None else orthogonalize
+    if not is_weighted or kind not in ("dst2", "dst3"):
+        return transform(x, number, axis=axis, norm=norm, orthogonalize=orthogonalize)
     # Older SciPy weights the wrong end of these two. Its manual, and orthogonality, name the last.
     weights = np.ones(x.shape)
     np.moveaxis(weights, axis, 0)[-1] = np.sqrt(2)
@@ -48,8 +49,8 @@ def convolved(signal, taps, mode, axes=None, correlates=False):
     return np.moveaxis(result, last, axes)
 
 
-def short_time(signal, window, hop, length=None, padding=0, spectrum="complex"):
-    padded = np.pad(widened(signal), [(0, 0)] * (signal.ndim - 1) + [(padding, padding)])
+def short_time(signal, window, hop, length=None, padding=0, spectrum="complex", ends="constant"):
+    padded = np.pad(widened(signal), [(0, 0)] * (signal.ndim - 1) + [(padding, padding)], ends)
     frames = np.lib.stride_tricks.sliding_window_view(padded, len(window), axis=-1)[..., ::hop, :]
     spectra = (np.fft.fft if signal.dtype.kind == "c" else np.fft.rfft)(frames * window, length)
     return spectra if spectrum == "complex" else abs(spectra) ** SPECTRA.index(spectrum)

@@ -1,11 +1,13 @@
 // Problem text: what is written can be read back, and what is wrong is explained.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <map>
 
 #include "api/operations/operations.hpp"
 #include "base/error.hpp"
 #include "cli/harness/generated_cases.hpp"
+#include "problem/call_forms.hpp"
 #include "problem/text_call.hpp"
 
 namespace tilefly {
@@ -29,6 +31,41 @@ TEST(ProblemText, ALoggedLineIsReadAsTheSameProblem) {
       const std::string logged = to_text(problem);
       ASSERT_TRUE(problem_in(logged) == problem) << made.text() << " is logged as " << logged;
     }
+  }
+}
+
+TEST(ProblemText, VariedLinesAreReadBackAndPassedAsTheSameWork) {
+  int passed_with_lengths = 0;
+  for (const std::int64_t most_elements : {8, 200, 1'000'000}) {
+    for (const harness::Case& made :
+         harness::random_cases(1000, 1, most_elements, {.with_signals = true, .with_variations = true})) {
+      const Problem problem = problem_in(made.text());
+      const std::optional<Call> passed = without_operands(made.call());
+      if (!passed) continue;
+      passed_with_lengths += passed->as<TransformParameters>().lengths ? 1 : 0;
+      // Where a box has one place, the two may order its axis differently.
+      const std::vector<Layout> layouts = layouts_of(problem);
+      if (std::ranges::any_of(layouts, [](const Layout& layout) {
+            return std::ranges::count(layout.dimensions, 1, &Dimension::length) > 0;
+          }))
+        continue;
+      ASSERT_TRUE(problem_in(to_text(problem)) == problem)
+          << made.text() << " is logged as " << to_text(problem);
+      if (!passed->is<ProductParameters>()) {
+        ASSERT_EQ(to_text(api::problem_of(*passed).value()), to_text(problem)) << made.text();
+      }
+    }
+  }
+  EXPECT_GT(passed_with_lengths, 300);
+}
+
+TEST(ProblemText, SomeOperandsHaveNoPublicFunction) {
+  for (const char* const text :
+       {"fft c64 8 in_valid=3+1", "fft c64 8 in_valid=2+2 centered=in", "fft c64 8 out_storage=i8",
+        "fft c128 8 in_storage=f16", "fft c64 8 in_function=ramp", "dct2 f32 8 in_valid=2+2",
+        "rfft f32 8 out_valid=2+2", "rfft f32 8x8 axes=1,0 in_valid=4,4",
+        "rfft f32 2x8 axes=1,0 in_valid=4,1", "gemm f32 2x2x2 a_storage=f16"}) {
+    EXPECT_FALSE(without_operands(parse_call(text))) << text;
   }
 }
 
@@ -61,6 +98,8 @@ TEST(ProblemText, UsualLinesAreWrittenAsTheyAreTyped) {
         "spectrogram f32 2x4800 frame=400 hop=160",
         "fft c64 4x96x96 axes=1,2 in_storage=i16 in_valid=48,24+24 out_function=ramp",
         "irfft f32 9x10 axes=1,0 in_valid=3+3,2 out_storage=bf16",
+        "ifft c64 3x9 axes=1 centered=in,out in_valid=4",
+        "stft f32 99 frame=8 hop=3 padding=4 ends=reflect",
         "gemm f32 5x6x7 trans=tn a_valid=2+1,7 b_storage=f16 c_function=ramp",
         "convolve f32 9 filter=2 signal_storage=i8 out_function=ramp",
         "roundtrip f32 3x8x9 axes=1,2 function=ramp",
@@ -75,6 +114,8 @@ TEST(ProblemText, EqualWorkHasOneLine) {
   EXPECT_EQ(to_text(problem_in(" fft\tc64  2x1x3x8 threads=2 ")), "fft c64 6x8 axes=1");
   EXPECT_EQ(to_text(problem_in("fft c64 8x1x4 axes=2,1,0 in_valid=4,1,5+3 out_valid=3,1,8")),
             "fft c64 8x4 axes=0,1 out_valid=8,3");
+  EXPECT_EQ(to_text(problem_in("dct2 f32 8 orthogonalize=yes")), "dct2 f32 8 norm=ortho scale=1");
+  EXPECT_EQ(to_text(problem_in("stft f32 8 frame=4 hop=2 ends=reflect")), "stft f32 8 frame=4 hop=2");
   EXPECT_EQ(to_text(problem_in("idct2 f32 8")), "dct3 f32 8 norm=forward");
   EXPECT_EQ(to_text(problem_in("gemm f32 4x4x4 trans=cn batch=2x3")), "gemm f32 4x4x4 trans=tn batch=6");
   EXPECT_EQ(to_text(problem_in("convolve f32 2x3x9 axes=1,2 filter=1x4 filter_strides=9,9,-5")),
@@ -148,6 +189,8 @@ TEST(ProblemText, MistakesAreNamed) {
       {"stft f32 8 frame=4 hop=1 length=3", "a whole number from 4"},
       {"stft f32 8 frame=4 hop=1 window=kaiser", "one of hann"},
       {"istft f32 8 frame=4 hop=1 spectrum=power", "istft has no key 'spectrum'"},
+      {"istft f32 8 frame=4 hop=1 ends=reflect", "istft has no key 'ends'"},
+      {"fft c64 8 orthogonalize=yes", "fft has no key 'orthogonalize'"},
       {"fft c64 \x1b[2J", "'\\x1b[2J'"},
       {"fft c64 " + std::string(5000, '1'), "the limit is 4096"},
   };

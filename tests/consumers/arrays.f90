@@ -9,6 +9,7 @@ program arrays
 
   call test_views()
   call test_transforms()
+  call test_sized_and_narrow()
   call test_products()
   call test_convolutions()
   call test_short_time()
@@ -122,6 +123,27 @@ contains
     call expect(tilefly_next_fast_size(11) == 12 .and. tilefly_next_fast_size(huge(0)) == -1, 'fast sizes')
   end subroutine
 
+  subroutine test_sized_and_narrow()
+    integer(c_int16_t), target :: samples(10, 2)
+    real(c_float), target :: back(5, 2), first(1, 2)
+    complex(c_float), target :: bins(5, 2)
+    type(tilefly_plan) :: plan
+    samples = reshape(int(100 * noise(20), c_int16_t), shape(samples))
+    associate (x => samples(::2, :))
+      call tilefly_fft_sized(tilefly_view(x), tilefly_view(bins), [8, 0])
+      call expect(all(abs(bins(:, 2) - spectrum_of([1d0 * x(:, 2), 0d0, 0d0, 0d0])) < 1e-3), 'padded integers')
+      call tilefly_plan_ifft_sized(plan, tilefly_view(bins), tilefly_view(back), [8, 0])
+      call tilefly_run(plan, tilefly_view(bins), tilefly_view(back))
+      call tilefly_plan_destroy(plan)
+      call expect(all(abs(back - x) < 1e-3), 'a planned, cropped inverse')
+      call tilefly_r2r_sized(tilefly_view(x), tilefly_view(first), [TILEFLY_KIND_DCT2, TILEFLY_KIND_NONE], [7, 0], &
+          norm=ior(TILEFLY_NORM_NONE, TILEFLY_ORTHOGONALIZE))
+      call expect(all(abs(first(1, :) - sqrt(2.0) * sum(x, 1)) < 1e-3), 'a padded, orthogonalized DCT')
+      call tilefly_ifft_sized(tilefly_view(bins), tilefly_view(back), [8], stat=stat, errmsg=message)
+      call expect_refusal('lengths has size 1; give one length for each dimension')
+    end associate
+  end subroutine
+
   subroutine test_products()
     real(c_double), target :: a(3, 4, 2), b(4, 10), c(3, 5, 2), columns(3, 2)
     complex(c_float), target :: p(2, 3), q(2, 2)
@@ -205,6 +227,8 @@ contains
     call tilefly_plan_destroy(plan)
     call tilefly_istft(tilefly_view(spectra), tilefly_view(window), tilefly_view(x), 2, 6, 1)
     call expect(all(abs(back - x) < 1e-12), 'an inverse of frames')
+    call tilefly_stft(tilefly_view(x, TILEFLY_REFLECT), tilefly_view(window), tilefly_view(spectra), 2, 6, 2)
+    call expect(all(abs(spectra(:, 1) - spectrum_of([window * x([3, 2, 1, 2]), 0d0, 0d0])) < 1e-12), 'a reflection')
   end subroutine
 
   ! Records of one and a half elements. A view is right if all its strides are whole, and else is refused.

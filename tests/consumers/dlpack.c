@@ -57,7 +57,8 @@ static void test_types(void) {
   const int known[][3] = {
       {kDLFloat, 16, TILEFLY_F16},   {kDLFloat, 32, TILEFLY_F32},   {kDLFloat, 64, TILEFLY_F64},
       {kDLBfloat, 16, TILEFLY_BF16}, {kDLComplex, 64, TILEFLY_C64}, {kDLComplex, 128, TILEFLY_C128},
-      {kDLInt, 32, TILEFLY_I32},     {kDLInt, 64, TILEFLY_I64},     {6 /* kDLBool */, 8, TILEFLY_BOOL}};
+      {kDLInt, 32, TILEFLY_I32},     {kDLInt, 64, TILEFLY_I64},     {6 /* kDLBool */, 8, TILEFLY_BOOL},
+      {kDLInt, 8, TILEFLY_I8},       {kDLInt, 16, TILEFLY_I16},     {kDLComplex, 32, TILEFLY_CF16}};
   DLTensor tensor = matrix();
   for (tensor.dtype.code = 0; tensor.dtype.code < 20; ++tensor.dtype.code) {
     for (int bits = 8; bits <= 128; bits *= 2) {

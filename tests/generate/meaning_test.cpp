@@ -42,6 +42,9 @@ std::string meaning_of(const Call& call) {
   add("accuracy", call.options.accuracy);
   const auto kinds = transform.kinds.value_or(TransformParameters::Kinds{});
   for (std::size_t axis = 0; axis < kinds.size(); ++axis) add(format("kind{}", axis), kinds[axis]);
+  const auto lengths = transform.lengths.value_or(TransformParameters::Lengths{});
+  for (std::size_t axis = 0; axis < lengths.size(); ++axis)
+    add(format("length{}", axis), static_cast<double>(lengths[axis]));
   for (std::size_t index = 1; index < short_time.window.size(); ++index)
     add("window", short_time.window[index]);
   return text;

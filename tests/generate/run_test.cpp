@@ -93,6 +93,7 @@ constexpr auto every_kind = std::to_array<const char*>({
     "rfft f32 3x30 place=in",
     "irfft f64 2x18 in_strides=-10,1 out_strides=40,2",
     "dct2 f32 5x12",
+    "fft c64 3x12 in_storage=i8 in_valid=3+2 out_storage=f16 out_valid=7",
     "fft c64 2x101 solver=bluestein",
     "fft c64 3x4096 solver=through-l2",
     "fft c64 4096 solver=launches",

@@ -20,6 +20,7 @@ namespace {
 
 using harness::Case;
 using testing::HasSubstr;
+using testing::StartsWith;
 
 /// Returns the plan's description.
 std::string verify_staged(const Case& given, std::size_t max_device_bytes) {
@@ -102,6 +103,27 @@ TEST_F(Staging, ALongSignalGoesInTilesWithHalos) {
         "istft f32 4800 frame=64 hop=24 padding=32"}) {
     EXPECT_THAT(verify_staged(problem, 32 << 10), HasSubstr("tiles"));
   }
+}
+
+TEST_F(Staging, TilesAtTheEndsHoldWhatTheyReflect) {
+  // The second mirrors more samples than a frame has, and the third more than the signal has.
+  for (const char* sizes : {"9000 padding=32", "9000 padding=700 frames=450", "500 padding=1200"}) {
+    EXPECT_THAT(verify_staged(format("stft c64 3x{} frame=64 hop=24 ends=reflect", sizes), 128 << 10),
+                HasSubstr("tiles"));
+  }
+}
+
+TEST_F(Staging, OnlyWhatIsStoredCrossesTheLink) {
+  // As dense arrays of c64, not even one transform would fit beside its result.
+  EXPECT_THAT(
+      verify_staged(
+          "fft c64 9x256 in_valid=30+30 in_storage=i8 in_strides=-61,1 out_valid=99 out_storage=f16", 2048),
+      StartsWith("staging"));
+}
+
+TEST_F(Staging, APaddedTransformThatDoesNotFitIsPaddedOnTheHost) {
+  EXPECT_THAT(verify_staged("fft c64 64x64 axes=0,1 in_valid=32,32", 16 << 10),
+              HasSubstr("staged-separate-operands"));
 }
 
 TEST_F(Staging, EachTileOfABatchFindsItsFixedFilters) {

@@ -18,7 +18,14 @@ void check_flags(const char* name, std::uint32_t flags, std::uint32_t allowed) {
     fail(Status::invalid, "{} has TILEFLY_IN_PLACE, which is only for a transform's output", name);
   }
   if ((refused & TILEFLY_CENTERED) != 0) {
-    fail(Status::invalid, "{} has TILEFLY_CENTERED, which is only for tilefly_fft and tilefly_ifft", name);
+    fail(Status::invalid, "{} has TILEFLY_CENTERED, which is only for Fourier transforms", name);
+  }
+  if ((refused & TILEFLY_AROUND_ZERO) != 0) {
+    fail(Status::invalid,
+         "{} has TILEFLY_AROUND_ZERO, which is only for tilefly_fft_sized and tilefly_ifft_sized", name);
+  }
+  if ((refused & TILEFLY_REFLECT) != 0) {
+    fail(Status::invalid, "{} has TILEFLY_REFLECT, which is only for the signal of tilefly_stft", name);
   }
   if ((refused & TILEFLY_POINTER_TABLE) != 0) {
     fail(Status::invalid, "{} has TILEFLY_POINTER_TABLE, which is only for a product's matrices", name);
@@ -56,13 +63,20 @@ void refuse_exact(const char* name, const tilefly_array& array) {
        name_of(type_of(array)));
 }
 
+void refuse_narrow(const char* name, const tilefly_array& array) {
+  if (!is_narrow(type_of(array)) || is_half(type_of(array))) return;
+  fail(Status::unsupported,
+       "{} is {}, which only Fourier and real-to-real transforms and copies take; convert it first", name,
+       name_of(type_of(array)));
+}
+
 void check_array(const char* name, const tilefly_array& array, std::uint32_t allowed_flags) {
   if (array.rank < 0 || array.rank > TILEFLY_MAX_RANK) {
     fail(Status::invalid, "{}.rank is {}; it must be from 0 to {}, and a view's maker needs valid arguments",
          name, array.rank, TILEFLY_MAX_RANK);
   }
-  if (array.dtype < TILEFLY_F32 || array.dtype > TILEFLY_BOOL) {
-    fail(Status::invalid, "{}.dtype is {}; use TILEFLY_F32, F64, C64, C128, F16, BF16, I32, I64 or BOOL",
+  if (array.dtype < TILEFLY_F32 || array.dtype > TILEFLY_CI16) {
+    fail(Status::invalid, "{}.dtype is {}; use TILEFLY_F32, F64, C64, C128 or another of the element types",
          name, array.dtype);
   }
   if (array.memory < TILEFLY_MEMORY_DETECT || array.memory > TILEFLY_MEMORY_DEVICE) {

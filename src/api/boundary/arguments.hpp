@@ -21,6 +21,9 @@ void check_array(const char* name, const tilefly_array& array, std::uint32_t all
 /// Throws invalid for an integer or boolean array.
 void refuse_exact(const char* name, const tilefly_array& array);
 
+/// Throws unsupported for a dtype that only transforms and copies take.
+void refuse_narrow(const char* name, const tilefly_array& array);
+
 /// Throws invalid unless `address` is aligned as the type's real part. `values` names them, if the type does
 /// not.
 void check_alignment(const char* name, const void* address, DType type, const char* values = nullptr);

@@ -1,5 +1,7 @@
 #include "api/generated/call.hpp"
 
+#include "problem/call_forms.hpp"
+
 namespace tilefly::api {
 namespace {
 
@@ -14,6 +16,7 @@ Options options_of(const Call& call) {
 }  // namespace
 
 GeneratedCall::GeneratedCall(std::string_view text) : call_(parse_call(text)), options_(options_of(call_)) {
+  call_ = without_operands(call_).value_or(call_);
   for (tilefly_array& input : call_.inputs) input.flags &= ~std::uint32_t{TILEFLY_FIXED};
   check_arrays(call_);
 }

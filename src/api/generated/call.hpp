@@ -12,6 +12,7 @@ namespace tilefly::api {
 class GeneratedCall {
  public:
   /// Throws invalid. A convolution's filter is an argument of each run, whatever the text says.
+  /// The arrays are as a public function would take them, if one could.
   explicit GeneratedCall(std::string_view text);
 
   [[nodiscard]] const Call& call() const { return call_; }

@@ -45,7 +45,9 @@ void check_arrays(const Call& call) {
     const Role& role = roles[index];
     if (!call.omitted[index]) {
       check_array(role.name, call.array(index), role.flags);
-      if (!call.is<CopyParameters>()) refuse_exact(role.name, call.array(index));
+      if (call.is<CopyParameters>()) continue;
+      refuse_exact(role.name, call.array(index));
+      if (!call.is<TransformParameters>()) refuse_narrow(role.name, call.array(index));
     } else if (!role.is_scalar) {
       fail(Status::invalid, "{} is NULL; pass the address of a tilefly_array", role.name);
     }

@@ -16,7 +16,7 @@ StftProblem bare_transform(const ShortTimeParameters& transform, const tilefly_a
     fail(Status::invalid, "spectrum is {}; use a TILEFLY_SPECTRUM_* value", transform.spectrum);
   }
   if (is_half(type_of(signal))) {
-    fail(Status::unsupported, "signal is {}; transforms need single or double precision",
+    fail(Status::unsupported, "signal is {}; short-time transforms need single or double precision",
          name_of(type_of(signal)));
   }
   if (transform.hop < 1) fail(Status::invalid, "hop is {}; it must be at least 1", transform.hop);
@@ -31,6 +31,7 @@ StftProblem bare_transform(const ShortTimeParameters& transform, const tilefly_a
           .inverse = transform.inverse,
           .spectrum = static_cast<Spectrum>(transform.spectrum),
           .conjugate_input = has_flag(in, TILEFLY_CONJUGATE),
+          .reflects = has_flag(in, TILEFLY_REFLECT),
           .window = window,
           .length = std::max(transform.length, window.length()),
           .hop = transform.hop,
@@ -102,7 +103,8 @@ auto short_time(bool inverse, const tilefly_array* in, const tilefly_array* wind
 }  // namespace
 
 Roles roles_of(const ShortTimeParameters& transform) {
-  static constexpr std::array<Role, 2> forward{{{"signal", TILEFLY_CONJUGATE}, {"spectra"}}};
+  static constexpr std::array<Role, 2> forward{
+      {{"signal", TILEFLY_CONJUGATE | TILEFLY_REFLECT}, {"spectra"}}};
   static constexpr std::array<Role, 2> inverse{{{"spectra", TILEFLY_CONJUGATE}, {"signal"}}};
   return transform.inverse ? inverse : forward;
 }

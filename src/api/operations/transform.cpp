@@ -5,15 +5,19 @@
 #include "api/boundary/forms.hpp"
 #include "api/operations/operations.hpp"
 #include "base/error.hpp"
+#include "problem/call_forms.hpp"
 
 namespace tilefly::api {
 namespace {
 
 constexpr std::size_t no_axis = TILEFLY_MAX_RANK;
 
+/// `in` and `out` have the arithmetic's shapes and types. Messages name the arrays as they were `given`.
 struct Pair {
-  explicit Pair(const Call& whole)
+  explicit Pair(const Call& whole) : Pair(whole, whole) {}
+  Pair(const Call& whole, const Call& as_given)
       : call(whole),
+        given(as_given),
         in(call.inputs[0]),
         out(call.output),
         in_name(roles_of(call)[0].name),
@@ -39,36 +43,48 @@ struct Pair {
     return {operand_along(call, 0, axes), operand_along(call, 1, axes)};
   }
 
+  /// Throws if there is an output to compute, but no input.
+  [[nodiscard]] bool has_work() const {
+    if (is_empty(given.output)) return false;
+    if (is_empty(given.inputs[0])) refuse_shapes("a transform needs at least one input value");
+    return true;
+  }
+
   void require_equal_shapes() const {
     if (!std::ranges::equal(shape_of(in), shape_of(out))) refuse_shapes("their shapes must be equal");
   }
 
   [[noreturn]] void refuse_shapes(const std::string& rule) const {
-    fail(Status::invalid, "{} is {} but {} is {}; {}", in_name, shape_text(in), out_name, shape_text(out),
-         rule);
+    fail(Status::invalid, "{} is {} but {} is {}; {}", in_name, shape_text(given.inputs[0]), out_name,
+         shape_text(given.output), rule);
   }
 
   [[noreturn]] void refuse_types(const char* rule) const {
-    fail(Status::invalid, "{} is {} and {} is {}; {}", in_name, name_of(type_of(in)), out_name,
-         name_of(type_of(out)), rule);
+    fail(Status::invalid, "{} is {} and {} is {}; {}", in_name, name_of(type_of(given.inputs[0])), out_name,
+         name_of(type_of(given.output)), rule);
   }
 
   const Call& call;
+  const Call& given;
   const tilefly_array& in;
   const tilefly_array& out;
   const char* in_name;
   const char* out_name;
 };
 
-double scale_for(const TransformParameters& transform, double period) {
-  return transform.scale.value_or(tilefly::scale_for(transform.norm, transform.inverse, period));
+double scale_for(const TransformParameters& transform, std::int32_t norm, double period) {
+  return transform.scale.value_or(tilefly::scale_for(norm, transform.inverse, period));
 }
 
 FftProblem bare_transform(const Pair& arrays, bool in_place) {
   const DType precision = real_of(type_of(arrays.in));
-  if (precision != real_of(type_of(arrays.out))) arrays.refuse_types("their precisions must be equal");
-  if (is_half(precision)) {
-    fail(Status::unsupported, "in is {}; transforms need single or double precision", name_of(precision));
+  if (precision != real_of(type_of(arrays.out))) {
+    arrays.refuse_types("their precisions must be equal, and a narrow type's is single");
+  }
+  if (in_place && !arrays.call.operands.empty()) {
+    fail(Status::unsupported,
+         "in and out have the same data, but a padded, cropped or narrow transform cannot be in place; give "
+         "out memory of its own");
   }
   return {.kind = FftKind::real_to_real, .precision = precision, .in_place = in_place};
 }
@@ -111,22 +127,22 @@ Axis transformed_axis(const Pair& arrays, std::size_t index, bool is_halved) {
   Axis axis = arrays.axis(index);
   const auto origin_in = [&](const tilefly_array& array) {
     const bool is_half_spectrum = is_halved && is_complex(type_of(array));
-    return has_flag(array, TILEFLY_CENTERED) && !is_half_spectrum ? axis.length / 2 : 0;
+    return has_flag(array, TILEFLY_CENTERED) && !is_half_spectrum ? array.shape[index] / 2 : 0;
   };
-  axis.in_origin = origin_in(arrays.in);
-  axis.out_origin = origin_in(arrays.out);
+  axis.in_origin = origin_in(arrays.call.stored_array(0));
+  axis.out_origin = origin_in(arrays.call.stored_array(1));
   return axis;
 }
 
 std::optional<Problem> fourier_problem(FftProblem problem, const Pair& arrays,
                                        const TransformParameters& transform) {
+  check_norm(transform.norm);
   const std::uint32_t axes = resolve_axes(transform.axes, arrays.rank());
   problem.kind = fourier_kind(arrays, axes);
   const bool has_half = arrays.in.dtype != arrays.out.dtype;
   if (!has_half) arrays.require_equal_shapes();
   const std::size_t halved = has_half ? halved_axis(arrays, axes).value_or(no_axis) : no_axis;
-  if (is_empty(arrays.out)) return std::nullopt;
-  if (is_empty(arrays.in)) arrays.refuse_shapes("a transform needs at least one input value");
+  if (!arrays.has_work()) return std::nullopt;
 
   for (std::size_t index = 0; index < arrays.rank(); ++index) {
     if ((axes & TILEFLY_AXIS(index)) == 0) {
@@ -136,7 +152,7 @@ std::optional<Problem> fourier_problem(FftProblem problem, const Pair& arrays,
     }
   }
   if (has_half) problem.axes.push_back(halved == no_axis ? Axis{} : transformed_axis(arrays, halved, true));
-  problem.scale = scale_for(transform, static_cast<double>(element_count(problem.axes)));
+  problem.scale = scale_for(transform, transform.norm, static_cast<double>(element_count(problem.axes)));
   problem.conjugate_input = transform.inverse != has_flag(arrays.in, TILEFLY_CONJUGATE);
   problem.conjugate_output = transform.inverse;
   problem.hermitian_scratch_input = transform.scratch_input;
@@ -146,6 +162,7 @@ std::optional<Problem> fourier_problem(FftProblem problem, const Pair& arrays,
 
 std::optional<Problem> real_to_real_problem(FftProblem problem, const Pair& arrays,
                                             const TransformParameters& transform) {
+  const auto [norm, orthogonalize] = real_norm_of(transform.norm);
   if (is_complex(type_of(arrays.in)) || is_complex(type_of(arrays.out))) {
     arrays.refuse_types("both must be real");
   }
@@ -157,10 +174,10 @@ std::optional<Problem> real_to_real_problem(FftProblem problem, const Pair& arra
     if (!transformed) continue;
     problem.real_kinds.push_back(real_kind_of(kind, index, arrays.out.shape[index], transform.inverse));
   }
-  if (is_empty(arrays.out)) return std::nullopt;
+  if (!arrays.has_work()) return std::nullopt;
 
-  problem.scale = scale_for(transform, period_of(problem));
-  problem.orthogonalize = transform.norm == TILEFLY_NORM_ORTHO;
+  problem.scale = scale_for(transform, norm, period_of(problem));
+  problem.orthogonalize = orthogonalize;
   problem.operands = arrays.operands();
   return canonical(std::move(problem));
 }
@@ -187,6 +204,26 @@ std::optional<Problem> round_trip_problem(FftProblem forward, const Pair& arrays
   return RoundTripProblem{forward, inverse, trip.middle};
 }
 
+std::optional<Problem> transform_problem(const Pair& arrays) {
+  const auto& transform = arrays.call.as<TransformParameters>();
+  if (transform.middle) return round_trip_problem(bare_transform(arrays, false), arrays, transform);
+  return (transform.kinds ? real_to_real_problem : fourier_problem)(
+      bare_transform(arrays, arrays.call.in_place()), arrays, transform);
+}
+
+/// A list with an entry for each axis of `out`.
+template <class List>
+List by_axis(const typename List::value_type* given, const tilefly_array& out, const char* name,
+             const char* entry) {
+  List list{};
+  // check_arrays refuses any other rank.
+  if (out.rank > 0 && out.rank <= TILEFLY_MAX_RANK) {
+    if (given == nullptr) fail(Status::invalid, "{} is NULL; pass {} for each axis", name, entry);
+    std::copy_n(given, out.rank, list.begin());
+  }
+  return list;
+}
+
 auto fourier(bool inverse, const tilefly_array* in, const tilefly_array* out, std::uint32_t axes,
              std::int32_t norm) {
   return [=] { return transform_call({.inverse = inverse, .axes = axes, .norm = norm}, in, out); };
@@ -195,13 +232,20 @@ auto fourier(bool inverse, const tilefly_array* in, const tilefly_array* out, st
 auto real_to_real(bool inverse, const tilefly_array* in, const tilefly_array* out, const std::int32_t* kinds,
                   std::int32_t norm) {
   return [=] {
-    TransformParameters::Kinds by_axis{};
-    // check_arrays refuses any other rank.
-    if (out != nullptr && out->rank > 0 && out->rank <= TILEFLY_MAX_RANK) {
-      if (kinds == nullptr) fail(Status::invalid, "kinds is NULL; pass a TILEFLY_KIND_* value for each axis");
-      std::copy_n(kinds, out->rank, by_axis.begin());
-    }
-    return transform_call({.inverse = inverse, .kinds = by_axis, .norm = norm}, in, out);
+    Call call = transform_call({.inverse = inverse, .norm = norm}, in, out);
+    std::get<TransformParameters>(call.parameters).kinds =
+        by_axis<TransformParameters::Kinds>(kinds, call.output, "kinds", "a TILEFLY_KIND_* value");
+    return call;
+  };
+}
+
+/// Adds lengths to either of those two.
+auto sized(auto describe, const std::int64_t* lengths) {
+  return [=] {
+    Call call = describe();
+    std::get<TransformParameters>(call.parameters).lengths =
+        by_axis<TransformParameters::Lengths>(lengths, call.output, "lengths", "a length, or 0,");
+    return call;
   };
 }
 
@@ -220,15 +264,18 @@ Roles roles_of(const TransformParameters& transform) {
   static constexpr std::array<Role, 2> real{{{"in", TILEFLY_CONJUGATE}, {"out", TILEFLY_IN_PLACE}}};
   static constexpr std::array<Role, 2> fourier{
       {{"in", TILEFLY_CONJUGATE | TILEFLY_CENTERED}, {"out", TILEFLY_IN_PLACE | TILEFLY_CENTERED}}};
-  return transform.kinds ? real : fourier;
+  static constexpr std::array<Role, 2> with_lengths{
+      {{"in", fourier[0].flags | TILEFLY_AROUND_ZERO}, {"out", fourier[1].flags | TILEFLY_AROUND_ZERO}}};
+  if (transform.kinds) return real;
+  return transform.lengths ? with_lengths : fourier;
 }
 
 std::optional<Problem> problem_of(const Call& call, const TransformParameters& transform) {
   const Pair arrays(call);
-  check_norm(transform.norm);
-  if (transform.middle) return round_trip_problem(bare_transform(arrays, false), arrays, transform);
-  return (transform.kinds ? real_to_real_problem : fourier_problem)(bare_transform(arrays, call.in_place()),
-                                                                    arrays, transform);
+  if (!needs_operands(call)) return transform_problem(arrays);
+  if (transform.middle) arrays.refuse_types("a round trip needs single or double precision");
+  if (is_narrow_integer(type_of(arrays.out))) arrays.refuse_types("only the input may hold integers");
+  return transform_problem(Pair(with_operands(call), call));
 }
 
 Roles roles_of(const CopyParameters& /*copy*/) {
@@ -240,6 +287,11 @@ std::optional<Problem> problem_of(const Call& call, const CopyParameters& copy) 
   const Pair arrays(call);
   if (arrays.in.dtype != arrays.out.dtype) arrays.refuse_types("a copy does not convert");
   arrays.require_equal_shapes();
+  if (is_narrow(type_of(arrays.in)) && is_complex(type_of(arrays.in)) &&
+      has_flag(arrays.in, TILEFLY_CONJUGATE)) {
+    fail(Status::unsupported, "from is {}, which a copy cannot conjugate; clear TILEFLY_CONJUGATE",
+         name_of(type_of(arrays.in)));
+  }
   if (is_empty(arrays.out)) return std::nullopt;
   CopyProblem problem{.type = type_of(arrays.in),
                       .scale = copy.scale.value_or(1),
@@ -291,6 +343,48 @@ tilefly_status tilefly_ir2r(const tilefly_array* in, const tilefly_array* out, c
 tilefly_status tilefly_plan_ir2r(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
                                  const int32_t* kinds, int32_t norm, const tilefly_options* options) {
   return planning_form(__func__, plan, options, real_to_real(true, in, out, kinds, norm));
+}
+
+tilefly_status tilefly_fft_sized(const tilefly_array* in, const tilefly_array* out, const int64_t* lengths,
+                                 int32_t norm, const tilefly_options* options) {
+  return one_call_form(__func__, options, sized(fourier(false, in, out, 0, norm), lengths));
+}
+
+tilefly_status tilefly_plan_fft_sized(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
+                                      const int64_t* lengths, int32_t norm, const tilefly_options* options) {
+  return planning_form(__func__, plan, options, sized(fourier(false, in, out, 0, norm), lengths));
+}
+
+tilefly_status tilefly_ifft_sized(const tilefly_array* in, const tilefly_array* out, const int64_t* lengths,
+                                  int32_t norm, const tilefly_options* options) {
+  return one_call_form(__func__, options, sized(fourier(true, in, out, 0, norm), lengths));
+}
+
+tilefly_status tilefly_plan_ifft_sized(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
+                                       const int64_t* lengths, int32_t norm, const tilefly_options* options) {
+  return planning_form(__func__, plan, options, sized(fourier(true, in, out, 0, norm), lengths));
+}
+
+tilefly_status tilefly_r2r_sized(const tilefly_array* in, const tilefly_array* out, const int32_t* kinds,
+                                 const int64_t* lengths, int32_t norm, const tilefly_options* options) {
+  return one_call_form(__func__, options, sized(real_to_real(false, in, out, kinds, norm), lengths));
+}
+
+tilefly_status tilefly_plan_r2r_sized(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
+                                      const int32_t* kinds, const int64_t* lengths, int32_t norm,
+                                      const tilefly_options* options) {
+  return planning_form(__func__, plan, options, sized(real_to_real(false, in, out, kinds, norm), lengths));
+}
+
+tilefly_status tilefly_ir2r_sized(const tilefly_array* in, const tilefly_array* out, const int32_t* kinds,
+                                  const int64_t* lengths, int32_t norm, const tilefly_options* options) {
+  return one_call_form(__func__, options, sized(real_to_real(true, in, out, kinds, norm), lengths));
+}
+
+tilefly_status tilefly_plan_ir2r_sized(tilefly_plan** plan, const tilefly_array* in, const tilefly_array* out,
+                                       const int32_t* kinds, const int64_t* lengths, int32_t norm,
+                                       const tilefly_options* options) {
+  return planning_form(__func__, plan, options, sized(real_to_real(true, in, out, kinds, norm), lengths));
 }
 
 tilefly_status tilefly_copy(const tilefly_array* from, const tilefly_array* to,

@@ -14,9 +14,14 @@ enum class Language : std::uint8_t { c, cxx };
 
 DType type_of(const ParameterReport& parameter) { return static_cast<DType>(parameter.view.dtype); }
 
+/// C has none for narrow parts, so such an array is passed as those.
+bool has_complex_type(const ParameterReport& parameter) {
+  return is_complex(type_of(parameter)) && !is_narrow(type_of(parameter));
+}
+
 std::string value_type(const ParameterReport& parameter, Language language) {
   const std::string_view real = real_type_in_c(parameter);
-  if (!is_complex(type_of(parameter))) return std::string(real);
+  if (!has_complex_type(parameter)) return std::string(real);
   return language == Language::c ? format("{} _Complex", real) : format("std::complex<{}>", real);
 }
 
@@ -80,7 +85,9 @@ std::vector<ParameterReport> Function::parameters() const {
 }
 
 std::string_view real_type_in_c(const ParameterReport& parameter) {
-  if (is_half(type_of(parameter))) return "uint16_t";
+  const DType real = real_of(type_of(parameter));
+  if (is_half(real)) return "uint16_t";
+  if (is_narrow_integer(real)) return real == DType::i8 ? "int8_t" : "int16_t";
   return is_double(type_of(parameter)) ? "double" : "float";
 }
 
@@ -93,7 +100,7 @@ std::string opening_comment(const Function& function) {
 std::string include_line(const Function& function) { return format("#include \"{}.h\"", function.name); }
 
 std::string header_text(const Function& function) {
-  const bool has_complex = std::ranges::any_of(function.parameters(), is_complex, type_of);
+  const bool has_complex = std::ranges::any_of(function.parameters(), has_complex_type);
   return format(R"({0}#ifndef TILEFLY_GENERATED_{1}
 #define TILEFLY_GENERATED_{1}
 

@@ -23,15 +23,17 @@ static int tilefly_compare(const void* first, const void* second) {
   return (*(const double*)first > *(const double*)second) - (*(const double*)first < *(const double*)second);
 }
 
-/* Random real values of `size` bytes each, from -1 to 1 or, in half precision, near 1/2. */
+/* Random real values of `size` bytes each, from -1 to 1 or, in half precision, near 1/2. Any bits will do for
+ * an integer. */
 static char* tilefly_random(size_t bytes, size_t size, int32_t memory) {
-  const int32_t dtype = size == 2 ? TILEFLY_F16 : size == 4 ? TILEFLY_F32 : TILEFLY_F64;
+  const int32_t dtype = size == 1 ? TILEFLY_I8 : size == 2 ? TILEFLY_F16 : size == 4 ? TILEFLY_F32 : TILEFLY_F64;
   void* values;
   void* placed;
   tilefly_check(tilefly_malloc(&values, bytes, TILEFLY_MEMORY_HOST, NULL));
   tilefly_check(tilefly_malloc(&placed, bytes, memory, NULL));
   for (size_t index = 0; index < bytes / size; ++index) {
     const double value = 2.0 * rand() / RAND_MAX - 1;
+    if (size == 1) ((int8_t*)values)[index] = (int8_t)(127 * value);
     if (size == 2) ((uint16_t*)values)[index] = (uint16_t)(0x3800 + rand() % 0x400);
     if (size == 4) ((float*)values)[index] = (float)value;
     if (size == 8) ((double*)values)[index] = value;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/checked.hpp"
+#include "cli/harness/operands.hpp"
 
 namespace tilefly::harness {
 namespace {
@@ -45,9 +46,10 @@ void BenchArrays::lay_out(const Call& call, std::size_t workspace_bytes) {
     std::size_t after = alignment;
     for (std::size_t sharer = 0; sharer <= last; ++sharer) {
       if (sharer != operand && !call.in_place()) continue;
-      const Extent extent = extent_of(call_.array(sharer));
-      before = std::max(before, round_up(bytes_of(call_.array(sharer), extent.before), alignment));
-      after = std::max(after, bytes_of(call_.array(sharer), extent.count - extent.before));
+      const tilefly_array array = call_.stored_array(sharer);
+      const Extent extent = extent_of(array);
+      before = std::max(before, round_up(bytes_of(array, extent.before), alignment));
+      after = std::max(after, bytes_of(array, extent.count - extent.before));
     }
     addresses_.at(operand) =
         room(call.in_place() ? 0 : operand, call_.array(operand).memory, before + after) + before;
@@ -61,7 +63,7 @@ void BenchArrays::lay_out(const Call& call, std::size_t workspace_bytes) {
 }
 
 std::span<std::byte> BenchArrays::bytes(std::size_t operand) const {
-  const tilefly_array& array = call_.array(operand);
+  const tilefly_array array = call_.stored_array(operand);
   const Extent extent = extent_of(array);
   return {static_cast<std::byte*>(address(operand)) - bytes_of(array, extent.before),
           bytes_of(array, extent.count)};
@@ -107,11 +109,15 @@ void BenchArrays::run(const tilefly_plan& plan) const {
   check(tilefly_run(&plan, addresses_.data(), &addresses_[call_.inputs.size()], &launch_));
 }
 
+void BenchArrays::run(const tilefly_plan& plan, const void* in, void* out) const {
+  check(tilefly_run(&plan, &in, &out, &launch_));
+}
+
 void BenchArrays::compare(const Expected& expected, long double scale, ErrorSum& sum) const {
-  const DType type = type_of(call_.output);
-  const auto size = static_cast<std::int64_t>(size_of(type));
+  const tilefly_array stored = call_.stored_array(call_.inputs.size());
+  const std::int64_t size = element_bytes(stored);
   const auto are_far_apart = [&](const Sample& left, const Sample& right) {
-    return bytes_of(call_.output, right.offset - left.offset) > cheap_gap_bytes;
+    return bytes_of(stored, right.offset - left.offset) > cheap_gap_bytes;
   };
   std::vector<std::byte> fetched;
   for (std::span<const Sample> left = expected.samples; !left.empty();) {
@@ -121,8 +127,10 @@ void BenchArrays::compare(const Expected& expected, long double scale, ErrorSum&
     fetched.resize((near.back().offset - start + 1) * size);
     transfer(fetched.data(), static_cast<std::byte*>(output()) + start * size, fetched.size(),
              call_.output.memory);
-    for (const Sample& sample : near)
-      sum.add(load(type, &fetched[(sample.offset - start) * size]), sample.value * scale);
+    for (const Sample& sample : near) {
+      const Value wanted = sample.value * scale;
+      sum.add(load_result(call_, &fetched[(sample.offset - start) * size], wanted), wanted);
+    }
     left = left.subspan(near.size());
   }
 }

@@ -30,6 +30,9 @@ class BenchArrays {
 
   void run(const tilefly_plan& plan) const;
 
+  /// A transform on other arrays, with this workspace.
+  void run(const tilefly_plan& plan, const void* in, void* out) const;
+
   /// Fetches only the sampled outputs, and adds their differences from `scale` times the expected ones.
   void compare(const Expected& expected, long double scale, ErrorSum& sum) const;
 

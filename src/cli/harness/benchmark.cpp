@@ -9,6 +9,7 @@
 #include "cli/harness/bench_arrays.hpp"
 #include "cli/harness/circular_baseline.hpp"
 #include "cli/harness/jobs.hpp"
+#include "cli/harness/operand_baseline.hpp"
 #include "cli/harness/table.hpp"
 
 namespace tilefly::harness {
@@ -31,8 +32,9 @@ struct Implementation {
   double estimated_seconds = 0;
 
   OwnedPlan plan{};
-  std::string failure{};    ///< Why there is no plan.
-  bool is_missing = false;  ///< Whether that is only for want of a library.
+  std::optional<OperandBaseline> steps{};  ///< Round a vendor's plan, if the call has operands.
+  std::string failure{};                   ///< Why there is no plan.
+  bool is_missing = false;                 ///< Whether that is only for want of a library.
 
   Work run{};
   ErrorSum error{};
@@ -51,7 +53,7 @@ bool is_complex_to_real(const Call& call) {
 }
 
 bool has_cpu_vendor(const Call& call, const BenchSettings& settings) {
-  return settings.cpu_vendor && call.options.backend == TILEFLY_BACKEND_CPU;
+  return settings.cpu_vendor && call.is_plain() && call.options.backend == TILEFLY_BACKEND_CPU;
 }
 
 std::vector<Implementation> best_candidates(const Case& placed, std::size_t most_of_each) {
@@ -84,12 +86,14 @@ Comparison set_up(const Case& given, const BenchSettings& settings) {
   if (vendor) comparison.implementations.push_back({.problem = *vendor, .is_vendor = true});
   if ((vendor || has_cpu_vendor(comparison.call, settings)) && is_complex_to_real(comparison.call))
     std::get<TransformParameters>(comparison.call.parameters).scratch_input = true;
-  comparison.draws.resize(divide_up(least_sample, element_count(comparison.call.output)));
+  comparison.draws.resize(
+      divide_up(least_sample, element_count(comparison.call.stored_array(comparison.call.inputs.size()))));
   return comparison;
 }
 
-void plan(Implementation& implementation) {
+void plan(Implementation& implementation, const Call& call) {
   try {
+    if (implementation.is_vendor && !call.is_plain()) implementation.steps.emplace(call);
     implementation.plan = make_plan(implementation.problem.call(), implementation.variant);
   } catch (const Error& error) {
     implementation.failure = error.what();
@@ -108,7 +112,7 @@ void prepare(std::vector<Comparison>& comparisons, int threads) {
   }
   for (Comparison& comparison : comparisons) {
     for (Implementation& implementation : comparison.implementations)
-      jobs.emplace_back([&implementation] { plan(implementation); });
+      jobs.emplace_back([&] { plan(implementation, comparison.call); });
   }
   Progress progress("preparing", jobs.size());
   run_jobs(threads, jobs.size(), [&](std::size_t index) {
@@ -119,8 +123,9 @@ void prepare(std::vector<Comparison>& comparisons, int threads) {
 
 /// Each input read once and each output written once.
 double floor_bytes(const Call& call) {
-  double total = stored_bytes(call.output) * (call.as<ProductParameters>().beta == 0.0 ? 1 : 2);
-  for (const tilefly_array& input : call.inputs) total += stored_bytes(input);
+  const std::size_t output = call.inputs.size();
+  double total = stored_bytes(call.stored_array(output)) * (call.as<ProductParameters>().beta == 0.0 ? 1 : 2);
+  for (std::size_t input = 0; input < output; ++input) total += stored_bytes(call.stored_array(input));
   return total;
 }
 
@@ -200,7 +205,12 @@ class Benchmark {
     arrays_.lay_out(comparison.call, workspace_bytes);
     for (Implementation& implementation : comparison.implementations) {
       const tilefly_plan& plan = *implementation.plan;
-      if (implementation.problem.call().output.memory == comparison.call.output.memory) {
+      if (implementation.steps) {
+        dense_.lay_out(implementation.problem.call(), tilefly_plan_workspace_bytes(&plan));
+        implementation.run =
+            on_device(comparison.call, [this, &plan, steps = *implementation.steps](
+                                           const BenchArrays& arrays) { steps.run(plan, arrays, dense_); });
+      } else if (implementation.problem.call().output.memory == comparison.call.output.memory) {
         implementation.run = [this, &plan] { arrays_.run(plan); };
       } else {
         staging_.lay_out(implementation.problem.call(), tilefly_plan_workspace_bytes(&plan));
@@ -220,23 +230,26 @@ class Benchmark {
     std::optional<CircularBaseline> planned =
         runs_on_gpu(call) ? CircularBaseline::plan(call, "cufft") : std::nullopt;
     if (!planned) return {};
-    const auto on = [baseline = std::make_shared<const CircularBaseline>(std::move(*planned))](
-                        const BenchArrays& arrays) {
-      return [baseline, &arrays] { baseline->run(arrays.address(0), arrays.output()); };
-    };
-    if (call.output.memory == TILEFLY_MEMORY_DEVICE) return on(arrays_);
-    Call on_device = call;
-    on_device.set_memory(TILEFLY_MEMORY_DEVICE);
-    staging_.lay_out(on_device, 0);
-    return staged(call, on(staging_));
+    return on_device(call,
+                     [baseline = std::make_shared<const CircularBaseline>(std::move(*planned))](
+                         const BenchArrays& arrays) { baseline->run(arrays.address(0), arrays.output()); });
   }
 
-  [[nodiscard]] Work staged(const Call& call, Work on_device) const {
-    return [this, &call, on_device = std::move(on_device)] { run_staged(call, on_device); };
+  /// Runs a baseline on the call's arrays, or on copies if those are on the host.
+  Work on_device(const Call& call, const std::function<void(const BenchArrays&)>& baseline) {
+    if (call.output.memory == TILEFLY_MEMORY_DEVICE) return [this, baseline] { baseline(arrays_); };
+    Call copies = call;
+    copies.set_memory(TILEFLY_MEMORY_DEVICE);
+    staging_.lay_out(copies, 0);
+    return staged(call, [this, baseline] { baseline(staging_); });
+  }
+
+  [[nodiscard]] Work staged(const Call& call, Work work) const {
+    return [this, &call, work = std::move(work)] { run_staged(call, work); };
   }
 
   /// As a program does it by hand: copy up, call, copy down.
-  void run_staged(const Call& call, const Work& on_device) const {
+  void run_staged(const Call& call, const Work& work) const {
     const std::size_t output = call.inputs.size();
     for (std::size_t operand = 0; operand < output + (call.as<ProductParameters>().beta == 0.0 ? 0 : 1);
          ++operand) {
@@ -246,7 +259,7 @@ class Benchmark {
       transfer(staging_.bytes(operand).data(), from.data(), from.size(),
                is_scalar ? TILEFLY_MEMORY_HOST : TILEFLY_MEMORY_DEVICE);
     }
-    on_device();
+    work();
     const std::span<std::byte> to = arrays_.bytes(output);
     transfer(to.data(), staging_.bytes(output).data(), to.size(), TILEFLY_MEMORY_DEVICE);
   }
@@ -269,6 +282,7 @@ class Benchmark {
   const BenchSettings& settings_;
   BenchArrays arrays_;
   BenchArrays staging_;  ///< The vendor's device copies of host arrays.
+  BenchArrays dense_;    ///< Those that the vendor transforms, if the call has operands.
   double copy_rate_ = 0;
   bool all_is_well_ = true;
 };
@@ -290,7 +304,8 @@ std::optional<Case> vendor_case(const Case& placed) {
   const bool is_product = call.is<ProductParameters>();
   if (!is_product && !is_fourier(call)) return std::nullopt;
   if (call.options.backend == TILEFLY_BACKEND_CPU || why_no_gpu()) return std::nullopt;
-  Case bare = placed.at(Site::gpu)
+  Case bare = (is_product ? placed : OperandBaseline::plain_case(placed))
+                  .at(Site::gpu)
                   .with("solver", is_product ? "cublas" : "cufft")
                   .with("effort", "")
                   .with("max_device_bytes", "");

@@ -71,6 +71,14 @@ std::string_view name_of(Site site) {
 
 Case::Case(std::string_view text) : text_(join(split_words(text), ' ')), call_(parse_naming_text(text)) {}
 
+std::string_view Case::value_of(std::string_view key) const {
+  const std::string start = format("{}=", key);
+  for (const std::string_view word : split_words(text_)) {
+    if (word.starts_with(start)) return word.substr(start.size());
+  }
+  return {};
+}
+
 Case Case::with(std::string_view key, std::string_view value) const {
   const std::string start = format("{}=", key);
   std::vector<std::string_view> words = split_words(text_);

@@ -23,6 +23,9 @@ class Case {
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const Call& call() const { return call_; }
 
+  /// Empty if the text lacks the key.
+  [[nodiscard]] std::string_view value_of(std::string_view key) const;
+
   /// The same with a key added or replaced; an empty value removes it.
   [[nodiscard]] Case with(std::string_view key, std::string_view value) const;
 

@@ -23,22 +23,22 @@ double uniform(std::int64_t place, bool positive) {
 }
 
 double rounded_to(DType type, double value) {
-  if (!is_half(type)) return type == DType::f32 ? static_cast<float>(value) : value;
+  if (!is_narrow(type)) return type == DType::f32 ? static_cast<float>(value) : value;
   std::array<std::byte, sizeof(double)> stored{};
-  store_real(type, value, stored.data());
+  store_real(type, value * random_peak(type), stored.data());
   return load_real(type, stored.data());
 }
 
 }  // namespace
 
 double RandomReals::operator[](std::int64_t index) const {
-  if (!given.empty()) return given[index];
+  if (given) return given(index);
   return rounded_to(type, uniform((start + index) % random_period, positive));
 }
 
 void RandomReals::gather(std::int64_t first, std::int64_t step, std::span<double> to) const {
-  if (!given.empty()) {
-    for (std::int64_t index = 0; index < std::ssize(to); ++index) to[index] = given[first + index * step];
+  if (given) {
+    for (std::int64_t index = 0; index < std::ssize(to); ++index) to[index] = given(first + index * step);
     return;
   }
   step = (step % random_period + random_period) % random_period;
@@ -69,7 +69,7 @@ void RandomReals::fill(std::byte* to, std::int64_t count) const {
 }
 
 RandomArray::RandomArray(const Call& call, std::size_t operand, int draw)
-    : view_(call.array(operand)), extent_(extent_of(view_)) {
+    : view_(call.stored_array(operand)), extent_(extent_of(view_)) {
   if ((view_.flags & TILEFLY_POINTER_TABLE) != 0) {
     fail(Status::invalid, "there is no random data for a table of pointers; leave out the key tables");
   }
@@ -118,12 +118,14 @@ void make_hermitian(const Call& call, void* input, std::int32_t memory) {
 
   const int axis = halved_axis(call);
   const std::int64_t length = call.output.shape[axis];
-  tilefly_array ends = call.inputs[0];
+  tilefly_array ends = call.stored_array(0);
+  const std::int64_t last = ends.shape[axis] - 1;
+  const bool has_end = last == length / 2 || call.operands[0].valid[axis].tail > 0;
   ends.data = input;
   ends.memory = memory;
   ends.flags = 0;
-  ends.shape[axis] = length % 2 == 0 ? 2 : 1;
-  ends.stride[axis] *= length / 2;
+  ends.shape[axis] = length % 2 == 0 && has_end ? 2 : 1;
+  ends.stride[axis] *= last;
   tilefly_array zeros = ends;
   zeros.data = stored_zero.data();
   std::ranges::fill(zeros.stride, 0);

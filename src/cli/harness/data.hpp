@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -17,12 +18,15 @@ namespace tilefly::harness {
 /// line up with no shape, and long enough that the spectrum of one huge transform is still flat.
 inline constexpr std::int64_t random_period = 16'777'259;
 
-/// An endless run of reals, uniform in (-1, 1) or in (0, 1).
+/// The real at each index of an array's parts.
+using GivenReals = std::function<double(std::int64_t index)>;
+
+/// An endless run of reals, uniform in (-1, 1) or in (0, 1), times the type's random_peak.
 struct RandomReals {
   DType type = DType::f32;
   bool positive = false;
-  std::int64_t start = 0;           ///< Where in the period it begins.
-  std::span<const double> given{};  ///< If not empty, these take the place of random ones.
+  std::int64_t start = 0;  ///< Where in the period it begins.
+  GivenReals given{};      ///< If not empty, these take the place of random ones.
 
   /// Exactly as `fill` stores it.
   [[nodiscard]] double operator[](std::int64_t index) const;
@@ -34,11 +38,10 @@ struct RandomReals {
 /// Which data a reference computes on.
 struct Draw {
   int number = 0;
-  std::array<std::span<const double>, most_problem_arrays>
-      given{};  ///< The parts of each array that is not random.
+  std::array<GivenReals, most_problem_arrays> given{};  ///< The parts of each array that is not random.
 };
 
-/// One array of a call, filled from the start of its extent, gaps and all.
+/// One array of a call as memory holds it, filled from the start of its extent, gaps and all.
 class RandomArray {
  public:
   /// `operand` counts as in Call::inputs, and one more is a product's c. Each `draw` is fresh data, but for a

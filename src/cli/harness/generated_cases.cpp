@@ -10,7 +10,8 @@
 #include "base/factors.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "problem/text_terms.hpp"
+#include "cli/harness/values.hpp"
+#include "problem/text_words.hpp"
 
 namespace tilefly::harness {
 namespace {
@@ -42,6 +43,19 @@ class Inventor {
                    : is_short_time(operation)  ? short_time(operation, precision)
                                                : transform(operation, precision);
     return one_in(2) ? problem.with("threads", std::to_string(1 + below(3))) : problem;
+  }
+
+  Case vary(Case problem) {
+    const Call call = problem.call();
+    if (call.is<ShortTimeParameters>() && !call.as<ShortTimeParameters>().inverse && one_in(2))
+      return problem.with("ends", "reflect");
+    if (!call.is<TransformParameters>()) return problem;
+    if (call.as<TransformParameters>().kinds && one_in(3))
+      problem = problem.with("orthogonalize", pick({"yes", "no"}));
+    if (call.in_place()) return problem;
+    if (one_in(4)) problem = problem.with("in_valid", box(problem, call.inputs[0]));
+    if (one_in(4)) problem = problem.with("out_valid", box(problem, call.output));
+    return !is_double(type_of(call.output)) && one_in(2) ? narrowed(problem) : problem;
   }
 
  private:
@@ -130,6 +144,35 @@ class Inventor {
         plain.call().inputs[0].dtype == plain.call().output.dtype && plain.call().in_place() && !one_in(4);
     const std::string out = same_layout ? in : strides(plain.call().output, false);
     return plain.with("in_strides", in).with("out_strides", out);
+  }
+
+  /// At the start or round index 0, with a range for each axis in the order of the problem's key.
+  std::string box(const Case& problem, const tilefly_array& array) {
+    const Call& call = problem.call();
+    const bool has_half = is_complex(type_of(array)) && call.inputs[0].dtype != call.output.dtype;
+    const bool is_around_zero =
+        !call.as<TransformParameters>().kinds && !has_flag(array, TILEFLY_CENTERED) && one_in(2);
+    const Sizes axes =
+        Word{.name = "axes", .text = problem.value_of("axes")}.integers(',', 0, TILEFLY_MAX_RANK);
+    std::vector<std::string> ranges;
+    for (const std::int64_t axis : axes) {
+      const std::int64_t length = array.shape[axis];
+      const std::int64_t places = one_in(3) ? divide_up(length, 1 + below(2)) : 1 + below(length);
+      const std::int64_t tail = is_around_zero && !(has_half && axis == axes.back()) ? places / 2 : 0;
+      ranges.push_back(tail == 0 ? std::to_string(places) : format("{}+{}", places - tail, tail));
+    }
+    return join(ranges, ',');
+  }
+
+  Case narrowed(const Case& problem) {
+    constexpr double largest_half = 65504;
+    const std::string in = pick({"", "f16", "bf16", "i8", "i16"});
+    const std::string out = pick({"", "", "f16", "bf16"});
+    // Each axis of a cosine transform or a half spectrum may double its sum.
+    const tilefly_array& input = problem.call().inputs[0];
+    const bool may_overflow =
+        in.starts_with('i') || std::ldexp(element_count(input), input.rank) > largest_half;
+    return problem.with("in_storage", in).with("out_storage", out == "f16" && may_overflow ? "bf16" : out);
   }
 
   Case product(DType precision) {
@@ -284,8 +327,12 @@ std::vector<Case> random_cases(std::int64_t count, std::uint64_t seed, std::int6
     usual.insert(usual.end(), {"convolve", "convolve", "correlate", "stft", "spectrogram", "istft"});
   const std::vector<std::string> operations = operations_or(choices, usual);
   Inventor inventor(seed, most_elements);
+  Inventor varier(~seed, most_elements);
   std::vector<Case> cases;
-  while (std::ssize(cases) < count) cases.push_back(inventor.invent(operations, choices.precisions));
+  while (std::ssize(cases) < count) {
+    const Case problem = inventor.invent(operations, choices.precisions);
+    cases.push_back(choices.with_variations ? varier.vary(problem) : problem);
+  }
   return cases;
 }
 

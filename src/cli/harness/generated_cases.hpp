@@ -15,6 +15,9 @@ struct CaseChoices {
   std::vector<DType> precisions{DType::f32, DType::f64};
   /// Whether the usual random ones include convolutions and short-time transforms.
   bool with_signals = false;
+  /// Whether some random ones are then padded, cropped, narrow, orthogonalized or reflected. All else about
+  /// them stays as it is without this.
+  bool with_variations = false;
 };
 
 /// Each operation (usually fft, rfft and irfft) in each precision, on `batch` rows of every length.

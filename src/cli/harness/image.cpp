@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/checked.hpp"
-#include "cli/harness/operands.hpp"
+#include "cli/harness/data.hpp"
 
 namespace tilefly::harness {
 namespace {
@@ -48,19 +48,19 @@ void write_operand(const Call& call, std::size_t operand, Image& image) {
   // A product must not read what it multiplies by 0.
   const auto& [alpha, beta] = call.as<ProductParameters>();
   if (call.is<ProductParameters>() && (operand < call.inputs.size() ? alpha : beta) == 0.0) return;
-  const StoredArray stored(call, operand);
   const int parts = parts_of(type_of(array.view()));
-  for_each_offset(stored.view(), [&](std::int64_t offset) {
+  const DType real = array.reals().type;
+  for_each_offset(array.view(), [&](std::int64_t offset) {
     for (int part = 0; part < parts; ++part)
-      stored.store_random(array.reals()[(array.extent().before + offset) * parts + part],
-                          stored.element(image, offset), part);
+      store_real(real, array.reals()[(array.extent().before + offset) * parts + part],
+                 element(image, array.view(), offset) + part * size_of(real));
   });
   if (call.as<TransformParameters>().scratch_input)
     make_hermitian(call, element(image, array.view(), 0), TILEFLY_MEMORY_HOST);
 }
 
 Image input_image(const Call& call, std::size_t operand) {
-  Image image = blank_image({call.inputs[operand]}, input_filler);
+  Image image = blank_image({call.stored_array(operand)}, input_filler);
   write_operand(call, operand, image);
   return image;
 }

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "cli/harness/image.hpp"
 #include "cli/harness/values.hpp"
+#include "problem/call_forms.hpp"
 #include "problem/text_words.hpp"
 
 namespace tilefly::harness {
@@ -25,7 +26,19 @@ struct PublicCall {
                            : one_call_form(arguments..., options);
   }
 
+  tilefly_status with_lengths(const TransformParameters& given, const std::int64_t* lengths) const {
+    if (given.kinds) {
+      const std::int32_t* const kinds = given.kinds->data();
+      return given.inverse
+                 ? either(tilefly_ir2r_sized, tilefly_plan_ir2r_sized, in, out, kinds, lengths, given.norm)
+                 : either(tilefly_r2r_sized, tilefly_plan_r2r_sized, in, out, kinds, lengths, given.norm);
+    }
+    return given.inverse ? either(tilefly_ifft_sized, tilefly_plan_ifft_sized, in, out, lengths, given.norm)
+                         : either(tilefly_fft_sized, tilefly_plan_fft_sized, in, out, lengths, given.norm);
+  }
+
   tilefly_status operator()(const TransformParameters& given) const {
+    if (given.lengths) return with_lengths(given, given.lengths->data());
     if (given.kinds) {
       return given.inverse ? either(tilefly_ir2r, tilefly_plan_ir2r, in, out, given.kinds->data(), given.norm)
                            : either(tilefly_r2r, tilefly_plan_r2r, in, out, given.kinds->data(), given.norm);
@@ -65,11 +78,12 @@ std::string last_cause() {
 OwnedPlan plan_as_given(const Call& call, const std::string& variant) {
   // A copy has no public plan.
   const auto& transform = call.as<TransformParameters>();
-  const bool is_public =
-      !call.is<CopyParameters>() && !transform.scale && !transform.scratch_input && call.is_plain();
+  const std::optional<Call> as_passed = without_operands(call);
+  const bool is_public = !call.is<CopyParameters>() && !transform.scale && !transform.scratch_input &&
+                         !transform.middle && as_passed;
   tilefly_plan* plan = nullptr;
   check(is_public && variant.empty()
-            ? call_publicly(call, &plan)
+            ? call_publicly(*as_passed, &plan)
             : tilefly_private_plan(&plan, &call, variant.empty() ? nullptr : variant.c_str()));
   return {plan, tilefly_plan_destroy};
 }

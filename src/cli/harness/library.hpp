@@ -20,7 +20,7 @@ void check(tilefly_status status);
 std::optional<std::string> why_no_gpu();
 
 /// The call's public function: the one-call form, or the planning form if `plan` is not null, which a copy
-/// lacks.
+/// lacks. The call has no operands.
 tilefly_status call_publicly(const Call& call, tilefly_plan** plan = nullptr);
 
 using OwnedPlan = std::shared_ptr<tilefly_plan>;

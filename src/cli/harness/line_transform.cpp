@@ -41,6 +41,10 @@ Trigonometric definition(RealKind kind) {
 /// others count twice, and these are the end points that SciPy weights to make a transform orthogonal.
 bool is_own_mirror(std::int64_t half_steps, std::int64_t period) { return half_steps % period == 0; }
 
+bool weights_ends(std::int32_t norm) {
+  return norm == TILEFLY_NORM_ORTHO || (norm & TILEFLY_ORTHOGONALIZE) != 0;
+}
+
 struct Factors {
   std::vector<Value> before;
   std::vector<Value> after;
@@ -50,7 +54,7 @@ Factors trigonometric_factors(const Call& call, int axis, const Indices& outputs
   const auto [sine, in_shift, out_shift] = definition(kind_along(call, axis));
   const std::int64_t period = period_along(call, axis);
   const long double end_weight =
-      call.as<TransformParameters>().norm == TILEFLY_NORM_ORTHO ? std::numbers::sqrt2_v<long double> : 1;
+      weights_ends(call.as<TransformParameters>().norm) ? std::numbers::sqrt2_v<long double> : 1;
   const Circle circle(4 * period);
   Factors factors;
   for (std::int64_t j = 0; j < call.output.shape[axis]; ++j) {

@@ -60,6 +60,13 @@ void for_each_sampled_piece(std::int64_t members, std::int64_t pieces, double wo
   }
 }
 
+/// Which of the samples from 0 to `last` an index shows, between two mirrors that stand on those ends.
+std::int64_t mirrored(std::int64_t index, std::int64_t last) {
+  if (last == 0) return 0;
+  const std::int64_t distance = std::abs(index);
+  return distance / last % 2 == 0 ? distance % last : last - distance % last;
+}
+
 Value as_stored(Value bin, std::int32_t spectrum) {
   if (spectrum == TILEFLY_SPECTRUM_COMPLEX) return bin;
   const long double power = squared_magnitude(bin);
@@ -78,7 +85,8 @@ Expected expected_spectra(const Call& call, const Draw& draw, const Sampling& sa
     const std::int64_t start = batch_offset(framing.signal, framing.loops, member);
     long double weight = 0;
     for (std::int64_t index = 0; index < framing.window; ++index) {
-      const std::int64_t sample = number * framing.given.hop - framing.given.padding + index;
+      std::int64_t sample = number * framing.given.hop - framing.given.padding + index;
+      if (has_flag(framing.signal, TILEFLY_REFLECT)) sample = mirrored(sample, framing.samples - 1);
       frame[index] = {};
       if (sample < 0 || sample >= framing.samples) continue;
       frame[index] = signal.read(start + sample * framing.sample_stride) * framing.given.window[index];

@@ -180,9 +180,9 @@ class BatchSums {
 long double scale_of(const Call& call, long double period) {
   if (const std::optional<double> scale = given_scale(call)) return *scale;
   const auto& transform = call.as<TransformParameters>();
-  if (transform.norm == TILEFLY_NORM_ORTHO) return 1 / std::sqrt(period);
-  return transform.norm == (transform.inverse ? TILEFLY_NORM_BACKWARD : TILEFLY_NORM_FORWARD) ? 1 / period
-                                                                                              : 1;
+  const std::int32_t norm = transform.norm & ~(TILEFLY_ORTHOGONALIZE | TILEFLY_NO_ORTHOGONALIZE);
+  if (norm == TILEFLY_NORM_ORTHO) return 1 / std::sqrt(period);
+  return norm == (transform.inverse ? TILEFLY_NORM_BACKWARD : TILEFLY_NORM_FORWARD) ? 1 / period : 1;
 }
 
 }  // namespace

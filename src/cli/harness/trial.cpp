@@ -33,7 +33,7 @@ Trial::Trial(Call call, const Sampling& sampling) : call_(std::move(call)) {
     for (std::size_t operand = 0; operand < call_.inputs.size(); ++operand) {
       if (!is_fixed(call_.inputs[operand])) inputs_.push_back(input_image(call_, operand));
     }
-    output_ = blank_image({call_.output}, output_filler);
+    output_ = blank_image({call_.stored_array(call_.inputs.size())}, output_filler);
     if (call_.is<ProductParameters>()) write_operand(call_, call_.inputs.size(), output_);
   }
   expected_ = expected_output(call_, 0, sampling);
@@ -60,15 +60,16 @@ Verdict Trial::judge(const Call& placed, std::size_t workspace_bytes, const Runn
 
 Verdict Trial::run_once(const Call& placed, std::size_t workspace_bytes, const Runner& run,
                         bool misaligned) const {
-  const auto place = [&](const Image& image, const tilefly_array& array) {
+  const auto place = [&](const Image& image, std::size_t index) {
+    const tilefly_array array = placed.stored_array(index);
     return PlacedImage(image, array.memory, misaligned ? size_of(real_of(type_of(array))) : 0);
   };
-  const PlacedImage output = place(output_, placed.output);
+  const PlacedImage output = place(output_, placed.inputs.size());
   std::vector<PlacedImage> inputs;
   std::vector<const void*> addresses;
   addresses.reserve(call_.inputs.size());
   for (std::size_t operand = 0; operand < inputs_.size(); ++operand) {
-    addresses.push_back(inputs.emplace_back(place(inputs_[operand], placed.inputs[operand])).data());
+    addresses.push_back(inputs.emplace_back(place(inputs_[operand], operand)).data());
   }
   if (call_.in_place()) addresses.push_back(output.data());
   addresses.resize(call_.inputs.size());  // A fixed filter's is null.
@@ -97,15 +98,13 @@ Verdict Trial::run_once(const Call& placed, std::size_t workspace_bytes, const R
 }
 
 Verdict Trial::judge_output(Image output) const {
-  const StoredArray stored(call_, call_.inputs.size());
+  const tilefly_array stored = call_.stored_array(call_.inputs.size());
   ErrorSum sum;
   long double worst_miss = 0;
   std::string worst;
   for (const Sample& sample : expected_.samples) {
-    const std::byte* const place = stored.element(output, sample.offset);
     const Value wanted = sample.value * expected_.scale;
-    const Value got{.re = stored.before_rounding(stored.load(place, 0), wanted.re),
-                    .im = stored.before_rounding(stored.load(place, 1), wanted.im)};
+    const Value got = load_result(call_, element(output, stored, sample.offset), wanted);
     sum.add(got, wanted);
     if (const long double miss = squared_magnitude(got + wanted * -1); miss > worst_miss) {
       worst_miss = miss;
@@ -116,27 +115,27 @@ Verdict Trial::judge_output(Image output) const {
   const double error = sum.relative(expected_.typical_size * expected_.scale);
 
   // Once each element is put back as it was, any difference is a write that went astray.
-  const auto restore = [&](const StoredArray& array, std::int64_t offset) {
-    std::byte* const place = array.element(output, offset);
-    std::memcpy(place, &output_.bytes[place - output.bytes.data()], array.element_bytes());
+  const auto restore = [&](const tilefly_array& array, std::int64_t offset) {
+    std::byte* const place = element(output, array, offset);
+    std::memcpy(place, &output_.bytes[place - output.bytes.data()], element_bytes(array));
   };
   std::int64_t not_finite = 0;
   std::int64_t first_not_finite = 0;
-  for_each_offset(stored.view(), [&](std::int64_t offset) {
-    const std::byte* const place = stored.element(output, offset);
-    const bool finite = std::isfinite(stored.load(place, 0) + stored.load(place, 1));
+  for_each_offset(stored, [&](std::int64_t offset) {
+    const Value value = load(type_of(stored), element(output, stored, offset));
+    const bool finite = std::isfinite(value.re + value.im);
     if (!finite && not_finite++ == 0) first_not_finite = offset;
     restore(stored, offset);
   });
   if (call_.in_place()) {
-    const StoredArray input(call_, 0);
-    for_each_offset(input.view(), [&](std::int64_t offset) { restore(input, offset); });
+    const tilefly_array& input = call_.inputs[0];
+    for_each_offset(input, [&](std::int64_t offset) { restore(input, offset); });
   }
 
   Verdict verdict{.error = error};
   if (not_finite > 0) {
     verdict.fault = format("{} of {} outputs are NaN or infinite, the first at offset {}", not_finite,
-                           element_count(stored.view()), first_not_finite);
+                           element_count(stored), first_not_finite);
   } else if (const auto at = first_change(output, output_)) {
     verdict.fault =
         format("memory that is no element of the output was written to, {} bytes from its start", *at);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <limits>
 
 #include "base/checked.hpp"
 
@@ -49,10 +50,18 @@ double unit_roundoff(DType type) {
   }
 }
 
+double random_peak(DType type) {
+  if (!is_narrow_integer(type)) return 1;
+  return real_of(type) == DType::i8 ? std::numeric_limits<std::int8_t>::max()
+                                    : std::numeric_limits<std::int16_t>::max();
+}
+
 double load_real(DType type, const std::byte* from) {
   switch (type) {
     case DType::f16: return from_half(read<std::uint16_t>(from));
     case DType::bf16: return std::bit_cast<float>(std::uint32_t{read<std::uint16_t>(from)} << 16);
+    case DType::i8: return read<std::int8_t>(from);
+    case DType::i16: return read<std::int16_t>(from);
     case DType::f32: return read<float>(from);
     default: return read<double>(from);
   }
@@ -70,6 +79,8 @@ void store_real(DType type, double value, std::byte* to) {
     case DType::bf16:
       write(static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(single) >> 16), to);
       break;
+    case DType::i8: write(static_cast<std::int8_t>(value), to); break;
+    case DType::i16: write(static_cast<std::int16_t>(value), to); break;
     case DType::f32: write(single, to); break;
     default: write(value, to);
   }

@@ -34,11 +34,14 @@ inline std::int64_t element_bytes(const tilefly_array& array) {
 /// Half the distance from 1 to the next number.
 double unit_roundoff(DType type);
 
+/// What random values stay under: 1, or an integer type's largest.
+double random_peak(DType type);
+
 /// `type` is a real one.
 double load_real(DType type, const std::byte* from);
 Value load(DType type, const std::byte* from);
 
-/// `type` is a real one. For f16 and bf16, `value` is within range and is rounded toward zero.
+/// `type` is a real one. For a narrow one, `value` is within range and is rounded toward zero.
 void store_real(DType type, double value, std::byte* to);
 
 /// The stretch of memory that a view's elements lie in, counted in elements.

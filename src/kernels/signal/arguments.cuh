@@ -65,6 +65,7 @@ struct CutArguments {
   double scale = 1;
   bool conjugate = false;
   bool wraps = false;            ///< The array repeats, instead of being 0 beyond its ends.
+  bool reflects = false;         ///< Or it is mirrored about the ends of its rows. Only with a window.
   outliers::Screen screen = {};  ///< Unused unless the convolution is guarded against outliers.
 };
 

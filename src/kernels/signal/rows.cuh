@@ -85,7 +85,7 @@ TILEFLY_INLINE Line line_of(const CutArguments& arguments, Int64 row) {
   }
   const Span span = arguments.spans[0];
   const Int64 start = span.start + origin.shifts[0];
-  if (arguments.wraps) return {origin.offset, start, span.begin, span.end};
+  if (arguments.wraps || arguments.reflects) return {origin.offset, start, span.begin, span.end};
   const Line line{origin.offset, start, most(span.begin, -start), least(span.end, span.length - start)};
   return line.begin < line.end ? line : Line{};
 }
@@ -128,6 +128,14 @@ TILEFLY_INLINE void put(Complex<Real>& place, Real value) {
   put(place, Complex<Real>{value, 0});
 }
 
+/// The index within an array that is mirrored about its first and its last value, again and again.
+TILEFLY_INLINE Int64 reflected(Int64 index, Int64 length) {
+  const Int64 period = most(2 * length - 2, Int64{1});
+  index = most(index, -index);
+  if (index >= period) index %= period;
+  return index < length ? index : period - index;
+}
+
 template <class Real, class Input, class Value, class Walk>
 TILEFLY_INLINE void gather(const CutArguments& arguments, Int64 row, Walk walk) {
   const Line line = line_of(arguments, row);
@@ -142,6 +150,13 @@ TILEFLY_INLINE void gather(const CutArguments& arguments, Int64 row, Walk walk) 
   const auto* const window = static_cast<const Real*>(arguments.window);
   const auto scale = static_cast<Real>(arguments.scale);
   const Real sign = arguments.conjugate ? -1 : 1;
+  if (arguments.reflects && (line.start + line.begin < 0 || line.start + line.end > span.length)) {
+    const auto read = [=](Int64 index) {
+      return weighted(from[reflected(line.start + index, span.length) * span.stride], window[index], sign);
+    };
+    walk.each(line.begin, line.end, read, store);
+    return;
+  }
   for (Int64 begin = line.begin, end = 0; begin < line.end; begin = end) {
     const Int64 start = wrapped(line.start + begin, span.length) - begin;
     end = least(line.end, span.length - start);

@@ -60,7 +60,7 @@ std::string meaning_of(const Node& node) {
 }  // namespace
 
 DType node_type(std::string_view name, std::int64_t dtype) {
-  if (dtype == TILEFLY_F16 || dtype == TILEFLY_BF16) {
+  if (dtype >= TILEFLY_F32 && dtype <= TILEFLY_CI16 && is_narrow(static_cast<DType>(dtype))) {
     fail(Status::unsupported, "{} is {}; expressions need single or double precision", name,
          name_of(static_cast<DType>(dtype)));
   }

@@ -89,12 +89,11 @@ NodeId make_irfft(const Call& call) {
 NodeId make_r2r(const Call& call) {
   call.expect(1, 1 + call.rank(), "(x; norm, a TILEFLY_KIND_* for each axis...)");
   require(reals, call.type());
-  const std::int64_t norm = call.parameters[0];
-  check_norm(norm);
+  const auto [norm, orthogonalize] = real_norm_of(call.parameters[0]);
   const Shape shape = call.shape();
   Transform transform{.kind = FftKind::real_to_real,
                       .is_inverse = call.code == TILEFLY_OP_IR2R,
-                      .orthogonalize = norm == TILEFLY_NORM_ORTHO};
+                      .orthogonalize = orthogonalize};
   double period = 1;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (call.parameters[1 + axis] == TILEFLY_KIND_NONE) continue;

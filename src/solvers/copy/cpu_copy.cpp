@@ -73,13 +73,11 @@ TileMover mover_for(const CopyProblem& problem) {
     case DType::f64: return bits ? move_bits<8> : move_scaled<double, 1>;
     case DType::c64: return bits ? move_bits<8> : move_scaled<float, 2>;
     case DType::c128: return bits ? move_bits<16> : move_scaled<double, 2>;
-    case DType::f16:
-    case DType::bf16: return move_bits<2>;
-    case DType::i32: return move_bits<4>;
     case DType::i64: return move_bits<8>;
-    case DType::boolean: break;
+    default: break;
   }
-  return move_bits<1>;
+  const std::size_t size = size_of(problem.type);
+  return size == 4 ? move_bits<4> : size == 2 ? move_bits<2> : move_bits<1>;
 }
 
 /// Copies all the planes of `rows` and `columns` that the `outer` axes loop over, a tile at a time.

@@ -103,7 +103,8 @@ const char* variant_of(const CopyProblem& problem) {
 
 /// Types that are never scaled share the kernel of another of their size, which keeps every bit.
 DType moved_as(DType type) {
-  if (is_half(type)) return DType::f16;
+  if (is_half(type) || type == DType::i16) return DType::f16;
+  if (type == DType::i8) return DType::boolean;
   if (type == DType::i32) return DType::f32;
   return type == DType::i64 ? DType::f64 : type;
 }

@@ -17,7 +17,7 @@ Pieces pieces_of(const Layout& host, Direction direction, int threads) {
       direction == Direction::to_device ? copy_between(host, device) : copy_between(device, host);
   const std::size_t bytes =
       std::clamp(bytes_of(copy) / static_cast<std::size_t>(threads), least_piece_bytes, channel_bytes);
-  return {copy, direction, static_cast<std::int64_t>(bytes / size_of(host.type))};
+  return {copy, direction, static_cast<std::int64_t>(bytes / size_of(copy.type))};
 }
 
 }  // namespace

@@ -102,8 +102,14 @@ void ProblemTiler::add_axes(const StftProblem& problem) {
                            .period = hop};
     add_axis(Along::signal, problem.samples, {frames, out});
   } else {
-    const Footprint samples{
+    Footprint samples{
         .axis = out.axis, .step = hop, .begin = -problem.padding, .end = width - problem.padding};
+    if (problem.reflects) {
+      // The first and the last tile also need the samples that their frames mirror.
+      const std::int64_t first_mirrored = problem.samples - 1 - reach_past_end(problem);
+      samples.begin = std::min(samples.begin, first_mirrored - (problem.frames - 1) * hop);
+      samples.end = std::max(samples.end, problem.padding + 1);
+    }
     add_axis(Along::signal, problem.frames, {samples, out});
   }
 }

@@ -109,9 +109,13 @@ Offer offer(const Problem& problem, const Target& target, Planner& planner) {
   return offer;
 }
 
+/// A transform is cut only along its loops, so its tiles keep their storage and boxes, and only what is
+/// stored crosses the link.
 bool takes(const Problem& problem) {
+  const OperandFeatures taken =
+      std::holds_alternative<FftProblem>(problem) ? narrow_storage | valid_boxes : 0;
   return !std::holds_alternative<CopyProblem>(problem) &&
-         !std::holds_alternative<RoundTripProblem>(problem) && features_of(problem) == 0;
+         !std::holds_alternative<RoundTripProblem>(problem) && (features_of(problem) & ~taken) == 0;
 }
 
 }  // namespace

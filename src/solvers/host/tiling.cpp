@@ -74,7 +74,9 @@ std::int64_t TiledArray::offset_of(const Tile& tile) const {
 
 std::int64_t TiledArray::stride_along(std::size_t tiled_axis) const {
   const std::optional<Footprint>& footprint = footprints[tiled_axis];
-  return footprint ? in_bytes(whole.dimensions[footprint->axis].stride, whole.type) : 0;
+  return footprint
+             ? in_bytes(whole.dimensions[footprint->axis].stride, stored_type(whole.type, whole.storage))
+             : 0;
 }
 
 std::int64_t Tiling::tile_count() const { return checked_product(axes, &TiledAxis::count); }

@@ -13,11 +13,6 @@ namespace {
 constexpr std::int64_t longest_hop = 1 << 15;
 constexpr std::int64_t longest_transform = 1 << 29;
 
-bool overhangs(const StftProblem& problem) {
-  return problem.padding > 0 ||
-         (problem.frames - 1) * problem.hop + problem.window.length() - problem.padding > problem.samples;
-}
-
 pass::PassLoops loops_of(const StftProblem& problem) {
   pass::PassLoops loops = pass::loops_of(problem.loops);
   if (problem.frames > 1) {
@@ -54,6 +49,7 @@ Offer offer(const StftProblem& problem, const Target& target, Planner& /*planner
       (overhangs(problem) && problem.hop > std::max(longest_hop, problem.length))) {
     return decline("the frames are too long or too far apart");
   }
+  if (problem.reflects) return decline("it does not reflect the signal's ends");
   Offer offer = decline("a frame divides into no passes");
   const auto add_candidates = [&](pass::PassSplit split) {
     add_steps(split, problem);

@@ -31,6 +31,7 @@ Cuts cuts_of(const StftProblem& problem, const ItemShape& frame) {
                           .length = problem.samples,
                           .stride = problem.sample_stride};
   cuts.gather.conjugate = problem.conjugate_input;
+  cuts.gather.reflects = problem.reflects;
   cuts.scatter.spans[0].length = bin_count(problem);
   cuts.scatter.spans[0].stride = problem.bin_stride;
   return cuts;

@@ -1,5 +1,6 @@
 #include "cli/harness/operand_baseline.hpp"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -16,58 +17,47 @@ struct alignas(sizeof(Part) * parts_of<Value>) Stored { Part parts[parts_of<Valu
 struct alignas(sizeof(Value)) Dense { Value value; };
 struct Arguments { const void* from; void* to; };
 
-TILEFLY_DEVICE_INLINE Index index_of(int slot) {
-  return (static_cast<Index>(block_index()) * per_thread + slot) * threads + thread_index();
-}
+struct Place { bool is_written; bool is_stored; Int64 stored; Int64 dense; };
 
-TILEFLY_DEVICE_INLINE void pad(const Stored* from, Dense* to) {
-  constexpr OperandShape shape = array_shape;
-  Stored values[per_thread] = {};
-  TILEFLY_UNROLL
-  for (int slot = 0; slot < per_thread; ++slot) {
-    const StoredPlace place = find_stored(shape, index_of(slot));
-    if (index_of(slot) < count && place.exists) values[slot] = from[place.offset];
-  }
-  TILEFLY_UNROLL
-  for (int slot = 0; slot < per_thread; ++slot) {
-    if (index_of(slot) < count) to[index_of(slot)] = {load_stored<Value>(shape.storage, values[slot].parts, 0)};
-  }
-}
-
-TILEFLY_DEVICE_INLINE void crop(const Dense* from, Stored* to) {
-  constexpr OperandShape shape = array_shape;
-  Dense values[per_thread] = {};
-  Int64 offsets[per_thread] = {};
-  TILEFLY_UNROLL
-  for (int slot = 0; slot < per_thread; ++slot) {
-    Index rest = index_of(slot);
-    Int64 dense_offset = 0;
-    Int64 dense_stride = 1;
-    TILEFLY_UNROLL
-    for (int number = 0; number < shape.rank; ++number) {
-      const OperandAxis axis = shape.axes[number];
-      const auto places = static_cast<Index>(axis.head + axis.tail);
-      const auto place = static_cast<Int64>(rest % places);
-      rest /= places;
-      offsets[slot] += place * axis.stride;
-      dense_offset += (place < axis.head ? place : place + axis.length - axis.head - axis.tail) * dense_stride;
-      dense_stride *= axis.length;
-    }
-    if (index_of(slot) < count) values[slot] = from[dense_offset];
-  }
-  TILEFLY_UNROLL
-  for (int slot = 0; slot < per_thread; ++slot) {
-    Stored stored{};
-    store_stored(shape.storage, stored.parts, 0, values[slot].value);
-    if (index_of(slot) < count) to[offsets[slot]] = stored;
+template <int Number = 0>
+TILEFLY_DEVICE_INLINE Place place_of(Index index, Place place, Int64 dense_stride = 1) {
+  if constexpr (Number == shape.rank) {
+    return place;
+  } else {
+    constexpr OperandAxis axis = shape.axes[Number];
+    constexpr Int64 gap = axis.length - axis.head - axis.tail;
+    constexpr auto written = static_cast<Index>(is_load ? axis.length : axis.length - gap);
+    const auto along = static_cast<Int64>(index % written);
+    const Int64 skipped = along < axis.head ? 0 : gap;
+    if (is_load && gap > 0 && along >= axis.head && along < axis.head + gap) place.is_stored = false;
+    place.stored += (is_load ? along - skipped : along) * axis.stride;
+    place.dense += (is_load ? along : along + skipped) * dense_stride;
+    return place_of<Number + 1>(index / written, place, dense_stride * axis.length);
   }
 }
 
 TILEFLY_KERNEL(convert_operand, Arguments, threads, 1) {
-  if constexpr (is_load) {
-    pad(static_cast<const Stored*>(arguments.from), static_cast<Dense*>(arguments.to));
-  } else {
-    crop(static_cast<const Dense*>(arguments.from), static_cast<Stored*>(arguments.to));
+  constexpr Storage storage = shape.storage;
+  Place places[per_thread];
+  Dense dense[per_thread] = {};
+  Stored stored[per_thread] = {};
+  TILEFLY_UNROLL
+  for (int slot = 0; slot < per_thread; ++slot) {
+    const Index index = (static_cast<Index>(block_index()) * per_thread + slot) * threads + thread_index();
+    const Place place = places[slot] = place_of(index, {index < count, index < count, 0, 0});
+    if (!place.is_stored) continue;
+    if (is_load) stored[slot] = static_cast<const Stored*>(arguments.from)[place.stored];
+    if (!is_load) dense[slot] = static_cast<const Dense*>(arguments.from)[place.dense];
+  }
+  TILEFLY_UNROLL
+  for (int slot = 0; slot < per_thread; ++slot) {
+    if (!places[slot].is_written) continue;
+    if (is_load) {
+      static_cast<Dense*>(arguments.to)[places[slot].dense] = {load_stored<Value>(storage, stored[slot].parts, 0)};
+    } else {
+      store_stored(storage, stored[slot].parts, 0, dense[slot].value);
+      static_cast<Stored*>(arguments.to)[places[slot].stored] = stored[slot];
+    }
   }
 }
 )";
@@ -76,6 +66,9 @@ constexpr int threads = 256;
 
 /// With this many dense bytes from each thread, enough loads are in flight to fill the memory bus.
 constexpr std::int64_t bytes_per_thread = 64;
+
+/// The offsets of more elements would take too many registers.
+constexpr std::int64_t most_per_thread = 8;
 
 /// In the order of Storage.
 constexpr std::array part_types{"RealOf<Value>", "Float16", "BFloat16", "signed char", "short"};
@@ -92,13 +85,13 @@ std::function<void(const void*, void*)> compile_step(const Call& call, std::size
     axes += format("{{{}, {}, {}, {}}}, ", array.shape[axis], array.stride[axis], head, tail);
   }
   const std::int64_t count = element_count(is_load ? array : call.stored_array(index));
-  const std::int64_t per_thread = bytes_per_thread / element_bytes(array);
+  const std::int64_t per_thread = std::min(bytes_per_thread / element_bytes(array), most_per_thread);
   const auto storage = static_cast<std::size_t>(operand.storage);
   const std::string source = format(
       "#include \"kernels/copy/operand_shape.cuh\"\nusing namespace tilefly::kernels;\n"
       "using Value = {};\nusing Part = {};\nusing Index = {};\nconstexpr bool is_load = {};\n"
       "constexpr int threads = {}, per_thread = {};\nconstexpr Index count = {};\n"
-      "constexpr OperandShape array_shape{{Storage{{{}}}, {}, {{{}}}}};\n{}",
+      "constexpr OperandShape shape{{Storage{{{}}}, {}, {{{}}}}};\n{}",
       gpu::device_type(type_of(array)), part_types.at(storage),
       count <= std::numeric_limits<std::int32_t>::max() ? "unsigned" : "Uint64", is_load, threads, per_thread,
       count, storage, array.rank, axes, convert_kernel);

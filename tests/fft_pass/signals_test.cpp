@@ -81,6 +81,14 @@ TEST_F(Signals, Frames) {
     verify({{"spectrogram f32 2x90000 frame=65536 hop=20000 padding=9", "frames", "cluster"}});
 }
 
+TEST_F(Signals, ReflectedFrames) {
+  // The second mirrors all that it can at both ends, and has frames that start beyond the signal.
+  verify({{"spectrogram f32 3x3000 frame=400 hop=160 padding=200 ends=reflect", "frames"},
+          {"stft c64 2x91 frame=19 length=32 hop=7 padding=90 signal_strides=1,-2 ends=reflect", "frames"},
+          {"stft c64 70000 frame=60000 length=65536 hop=30000 padding=30000 ends=reflect", "frames",
+           "threads |"}});
+}
+
 TEST_F(Signals, AddedFrames) {
   verify({{"istft f32 3x3000 frame=400 hop=160 padding=200", "added-frames"},
           {"istft c64 900 frame=50 length=64 hop=7 padding=49 conjugate=in", "added-frames"},

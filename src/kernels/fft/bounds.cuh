@@ -1,5 +1,5 @@
-// Segments of an array that reach past its ends. What lies outside reads as zero or wraps round, and is not
-// stored, so padding exists only in registers.
+// Segments of an array that reach past its ends. What lies outside reads as zero, wraps round or is mirrored,
+// and is not stored, so padding exists only in registers.
 #pragma once
 
 #include "kernels/fft/locate.cuh"
@@ -66,6 +66,12 @@ class LineBounds {
     if constexpr (own_edge.wraps) {
       const Wrapped wrapped = wrap_round(start_ + offset + base, limits_);
       return {others_exist_ && wrapped.exists, wrap_offset_ + wrapped.wrap_offset};
+    } else if constexpr (own_edge.reflects) {
+      const int before = low_ - offset - base;
+      const int after = base - (last_ - offset);
+      const int distance = before > 0 ? before : (after > 0 ? -after : 0);
+      return {others_exist_ && (own_edge.end == 0 || base < high_ - offset),
+              wrap_offset_ + distance * (2 * End.stride)};
     } else if constexpr (own_edge.checked) {
       const int end = others_exist_ ? high_ - offset : 0;
       return {base >= low_ - offset && base < end, wrap_offset_};
@@ -87,6 +93,13 @@ class LineBounds {
       const Wrapped wrapped = wrap_round(corner + line.along[Axis], box.along[Axis]);
       others_exist_ = others_exist_ && wrapped.exists;
       wrap_offset_ += wrapped.wrap_offset;
+    } else if constexpr (edge.reflects) {
+      static_assert(Axis == own);
+      const auto along = static_cast<int>(line.along[Axis]);
+      const Int64 last = box.along[Axis].length - 1 - corner;
+      low_ = clamped_index(-corner) - along;
+      last_ = (last < 0 ? static_cast<int>(last) : clamped_index(last)) - along;
+      high_ = edge.end - tile.inside[Axis] - line.inside[Axis];
     } else if constexpr (edge.checked && !edge.wraps) {
       const auto along = static_cast<int>(line.along[Axis]);
       const int inside = tile.inside[Axis] + line.inside[Axis];
@@ -108,6 +121,7 @@ class LineBounds {
   Int64 wrap_offset_ = 0;
   int low_ = 0;
   int high_ = 0;
+  int last_ = 0;  ///< Where the array's last element is, if the line reflects.
   bool others_exist_ = true;
 };
 

@@ -86,8 +86,10 @@ enum class Modulus : unsigned char { none, magnitude, power };
 struct Edge {
   bool checked = false;  ///< Only those within the array's Limits.
   bool wraps = false;    ///< The same, once an index outside the period has been moved by one period.
-  int first = 0;         ///< If not 0, the first index. The array starts at or before it.
-  int end = 0;           ///< If not 0, one past the last index.
+  /// Along a line: an index beyond an end of the array is mirrored there, and must then lie within it.
+  bool reflects = false;
+  int first = 0;  ///< If not 0, the first index. The array starts at or before it.
+  int end = 0;    ///< If not 0, one past the last index.
 };
 
 /// The part of an Edge that is known only at run time.

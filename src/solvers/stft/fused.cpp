@@ -36,6 +36,7 @@ void add_steps(pass::PassSplit& split, const StftProblem& problem) {
   source.windowed = true;
   source.segment_stride.inside = 1;
   source.edges[0] = {.checked = overhangs(problem),
+                     .reflects = problem.reflects,
                      .end = frame < problem.length ? static_cast<int>(frame) : 0};
 
   kernels::Access& sink = split.passes.back().axes.back().sink;
@@ -49,7 +50,10 @@ Offer offer(const StftProblem& problem, const Target& target, Planner& /*planner
       (overhangs(problem) && problem.hop > std::max(longest_hop, problem.length))) {
     return decline("the frames are too long or too far apart");
   }
-  if (problem.reflects) return decline("it does not reflect the signal's ends");
+  if (problem.reflects &&
+      std::max(problem.padding, reach_past_end(problem)) >= std::min(problem.samples, longest_transform)) {
+    return decline("it mirrors the signal only once, and the frames reach further");
+  }
   Offer offer = decline("a frame divides into no passes");
   const auto add_candidates = [&](pass::PassSplit split) {
     add_steps(split, problem);

@@ -104,6 +104,7 @@ std::string text_of(const Edge& edge) {
   return Initialiser(edge)
       .field("checked", &Edge::checked)
       .field("wraps", &Edge::wraps)
+      .field("reflects", &Edge::reflects)
       .field("first", &Edge::first)
       .field("end", &Edge::end)
       .text();

@@ -260,6 +260,9 @@ TEST_F(Language, Transforms) {
   expect_values(irfft(given(spectrum).slice(0, 0, 3), 5), values);
   expect_values(r2r(x, {Kind::dct2}), cosines);
   expect_values(ir2r(given(cosines, {1, 5}), {Kind::none, Kind::dct2}, Norm::none) / 10, values);
+  expect_values(r2r(x, {Kind::dct2}, orthogonalize(Norm::ortho, false)) * sqrt(10.0), cosines);
+  cosines[0] /= sqrt(2.0);
+  expect_values(r2r(x, {Kind::dct2}, orthogonalize(Norm::backward)), cosines);
   const Expression cube = broadcast_to(x, {2, 3, 5});
   EXPECT_EQ(rfft(cube, {1, 0, -1}).shape(), (Shape{2, 3, 3}));
   EXPECT_REFUSED(rfft(cube, {1, 0}), "list that last");

@@ -158,7 +158,8 @@ class Inventor {
     for (const std::int64_t axis : axes) {
       const std::int64_t length = array.shape[axis];
       const std::int64_t places = one_in(3) ? divide_up(length, 1 + below(2)) : 1 + below(length);
-      const std::int64_t tail = is_around_zero && !(has_half && axis == axes.back()) ? places / 2 : 0;
+      const bool is_halved = has_half && axis == axes.back();
+      const std::int64_t tail = is_around_zero && !is_halved ? places / 2 : 0;
       ranges.push_back(tail == 0 ? std::to_string(places) : format("{}+{}", places - tail, tail));
     }
     return join(ranges, ',');

@@ -31,7 +31,7 @@ std::optional<std::int64_t> stored_offset(const Call& call, std::size_t index, s
     const auto [head, tail] = valid.empty() ? ValidRange{.head = length} : valid[axis];
     std::int64_t place = number % length;
     // The dense array has index 0 in the middle of all its places, and the box in the middle of its own.
-    if (has_flag(array, TILEFLY_CENTERED) && !(is_complex(type_of(array)) && axis == halved_axis(call)))
+    if (has_flag(array, TILEFLY_CENTERED) && (!is_complex(type_of(array)) || axis != halved_axis(call)))
       place = (place + length - length / 2 + (head + tail) / 2) % length;
     if (place >= head && place < length - tail) return std::nullopt;
     offset += (place < head ? place : head + place - (length - tail)) * array.stride[axis];

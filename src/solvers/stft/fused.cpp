@@ -13,11 +13,6 @@ namespace {
 constexpr std::int64_t longest_hop = 1 << 15;
 constexpr std::int64_t longest_transform = 1 << 29;
 
-bool overhangs(const StftProblem& problem) {
-  return problem.padding > 0 ||
-         (problem.frames - 1) * problem.hop + problem.window.length() - problem.padding > problem.samples;
-}
-
 pass::PassLoops loops_of(const StftProblem& problem) {
   pass::PassLoops loops = pass::loops_of(problem.loops);
   if (problem.frames > 1) {
@@ -41,6 +36,7 @@ void add_steps(pass::PassSplit& split, const StftProblem& problem) {
   source.windowed = true;
   source.segment_stride.inside = 1;
   source.edges[0] = {.checked = overhangs(problem),
+                     .reflects = problem.reflects,
                      .end = frame < problem.length ? static_cast<int>(frame) : 0};
 
   kernels::Access& sink = split.passes.back().axes.back().sink;
@@ -53,6 +49,10 @@ Offer offer(const StftProblem& problem, const Target& target, Planner& /*planner
   if (problem.length > longest_transform ||
       (overhangs(problem) && problem.hop > std::max(longest_hop, problem.length))) {
     return decline("the frames are too long or too far apart");
+  }
+  if (problem.reflects &&
+      std::max(problem.padding, reach_past_end(problem)) >= std::min(problem.samples, longest_transform)) {
+    return decline("it mirrors the signal only once, and the frames reach further");
   }
   Offer offer = decline("a frame divides into no passes");
   const auto add_candidates = [&](pass::PassSplit split) {

@@ -47,6 +47,8 @@ std::string release_text(int version) { return format("{}.{}", version / 1000, v
   pthread_atfork(nullptr, nullptr, [] { forked = has_begun.load(); });
 }
 
+std::atomic<int> version_at_start = 0;
+
 std::optional<std::string> initialize() {
   has_begun = true;
   const CUresult result = driver().cuInit(0);
@@ -57,6 +59,7 @@ std::optional<std::string> initialize() {
   watch_for_exit();
   int version = 0;
   check(driver().cuDriverGetVersion(&version), "read the driver's version");
+  version_at_start = version;
   if (version / 1000 >= CUDA_VERSION / 1000) return std::nullopt;
   return format(
       "the driver is for CUDA {}, but Tilefly was built with {}; update the one or rebuild the other",
@@ -150,6 +153,8 @@ void fail_with(CUresult result, const char* action) {
 }
 
 std::optional<std::string> toolkit_version() { return release_text(CUDA_VERSION); }
+
+int started_version() { return version_at_start; }
 
 std::optional<std::string> driver_version() {
   try {

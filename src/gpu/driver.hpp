@@ -42,6 +42,9 @@ bool device_memory_may_exist();
 /// Starts CUDA, once. Says why if that failed, or if this process is a child of the one that did it.
 std::optional<std::string> start_driver();
 
+/// As cuDriverGetVersion gives it, once CUDA has started.
+int started_version();
+
 /// Throws no_memory or device_error: "cannot <action>: <the driver's words>".
 [[noreturn]] void fail_with(CUresult result, const char* action);
 

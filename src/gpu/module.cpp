@@ -79,10 +79,8 @@ LoadedKernel load_function(const Device& device, Module module, std::string_view
   int architecture = 0;
   check(driver().cuFuncGetAttribute(&architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, loaded.function),
         "read a kernel's properties");
-  int version = 0;
-  check(driver().cuDriverGetVersion(&version), "read the driver's version");
-  loaded.can_wait_for_predecessor =
-      architecture >= first_architecture_with_griddepcontrol && version >= first_driver_with_early_launches;
+  loaded.can_wait_for_predecessor = architecture >= first_architecture_with_griddepcontrol &&
+                                    started_version() >= first_driver_with_early_launches;
   return std::make_shared<const Kernel::Loaded>(std::move(loaded));
 }
 

@@ -269,9 +269,10 @@ gpu::KernelInstance kernel_instance(const FftShape& shape, DType precision, int 
         "using Store = ::Store; }};\n",
         function_preamble, functions, gpu::device_type(precision));
   }
+  // NVRTC would emit a variable's 16 KiB as device data, which takes a tenth of all its time.
   text += format(
-      "constexpr FftShape shape{0};\n"
-      "TILEFLY_KERNEL({1}, {5}<{2}>, {3}, {4}) {{ fft<{2}, shape>(arguments); }}\n",
+      "constexpr FftShape shape() {{ return {0}; }}\n"
+      "TILEFLY_KERNEL({1}, {5}<{2}>, {3}, {4}) {{ fft<{2}, shape()>(arguments); }}\n",
       text_of(shape), name, gpu::device_type(precision), shape.threads, least_blocks,
       functions.empty() ? "FftArguments" : "FusedArguments");
   return {.header = "kernels/fft/fft.cuh", .text = text, .name = std::string(name)};

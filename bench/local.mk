@@ -57,6 +57,13 @@ bench_call_overhead_SOURCES = bench/call_overhead.cpp
 bench_call_overhead_CPPFLAGS = $(cuda_cppflags)
 bench_call_overhead_LDADD = libtilefly.la -lcublas $(CUDART_LIBS)
 bench_call_overhead_LDFLAGS = -no-install $(NVCC_LDFLAGS) -R $(CUDA_LIBRARY_PATH)
+
+EXTRA_PROGRAMS += bench/new_lengths
+CLEANFILES += bench/new_lengths
+bench_new_lengths_SOURCES = bench/new_lengths.cpp
+bench_new_lengths_CPPFLAGS = $(cuda_cppflags)
+bench_new_lengths_LDADD = libtilefly.la -lcufft
+bench_new_lengths_LDFLAGS = $(bench_call_overhead_LDFLAGS)
 endif
 
 if HAVE_FFTW

@@ -39,6 +39,8 @@ libinternal_la_SOURCES += \
   src/api/plans/captured_plans.hpp \
   src/api/plans/fixed_filter.cpp \
   src/api/plans/fixed_filter.hpp \
+  src/api/plans/interim.cpp \
+  src/api/plans/interim.hpp \
   src/api/plans/overlap.cpp \
   src/api/plans/overlap.hpp \
   src/api/plans/plan.cpp \

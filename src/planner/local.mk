@@ -3,6 +3,8 @@ libinternal_la_SOURCES += \
   src/planner/setup_budget.hpp \
   src/planner/measure.cpp \
   src/planner/measure.hpp \
+  src/planner/payback.cpp \
+  src/planner/payback.hpp \
   src/planner/plan.cpp \
   src/planner/plan.hpp \
   src/planner/planner.cpp \

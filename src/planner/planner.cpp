@@ -1,6 +1,7 @@
 #include "planner/planner.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <mutex>
@@ -73,6 +74,7 @@ class Search final : public Planner {
   Search(Solvers solvers, const Request& request)
       : solvers_(solvers),
         script_(request.script),
+        may_compile_(request.may_compile),
         root_{.problem = canonical_problem(request.problem),
               .target = request.target,
               .solver = request.solver,
@@ -123,7 +125,8 @@ class Search final : public Planner {
     return choice_of(*ranking, [ranking] { return ranking->build(); });
   }
 
-  [[nodiscard]] double time_to_beat() const override { return path_.back()->time_to_beat; }
+  /// The long searches are those for kernels to compile, and they decline what cannot beat this.
+  [[nodiscard]] double time_to_beat() const override { return may_compile_ ? path_.back()->time_to_beat : 0; }
 
  private:
   bool closes_cycle(const Question& question) {
@@ -153,6 +156,8 @@ class Search final : public Planner {
       const Solver* const outer_asker = std::exchange(asker_, solver);
       Offer offer = solver->offer(question.problem, target, *this);
       asker_ = outer_asker;
+      if (!may_compile_ && std::erase_if(offer.candidates, std::mem_fn(&Candidate::compiles)) > 0)
+        offer.reason = "it would compile a kernel";
       answers.push_back(
           {.solver = solver, .offer = sifted(std::move(offer), question.target, question.variant)});
       const std::vector<Candidate>& offered = answers.back().offer.candidates;
@@ -207,7 +212,9 @@ class Search final : public Planner {
     }
     const std::size_t outer_cycle = std::exchange(shallowest_cycle_, no_limit);
     OpenQuestion open{question};
-    const auto ranking = std::make_shared<Ranking>(question.problem, question.target, answers_within(open));
+    const bool is_step = !path_.empty();
+    const auto ranking =
+        std::make_shared<Ranking>(question.problem, question.target, answers_within(open), is_step);
     ranking->settle(question.effort, !question.solver.empty(), open.known);
     // A ranking that left out a cycle back to an ancestor is valid only under that ancestor, so it is not
     // kept. A cycle to the root does no harm, since every question is under it.
@@ -227,6 +234,7 @@ class Search final : public Planner {
   Solvers solvers_;
   const Solver* asker_ = nullptr;  ///< The solver that is making its offer.
   Script script_;
+  bool may_compile_;
   Question root_;
   std::optional<Question> on_device_;  ///< What the request asks of staged data's work on the device.
   RankingPointer device_ranking_;
@@ -261,18 +269,18 @@ bool is_solvable_without_limit(Solvers solvers, Request request) {
   fail(Status::unsupported, "no solver takes {}{}", text, reasons);
 }
 
-/// For when there were candidates, but none could be built. Null if these fail too.
-PlanPointer by_last_resort(Solvers solvers, Request request) {
+/// For when there were candidates, but none could be built. Nothing if these fail too.
+std::optional<Decision> by_last_resort(Solvers solvers, Request request) {
   for (const Solver* solver : solvers) {
     if (!solver->last_resort || solver->place != request.target.place) continue;
     request.solver = solver->name;
     try {
-      return decide(solvers, request).plan;
+      return decide(solvers, request);
     } catch (const Error& error) {
       if (error.status() != Status::unsupported && error.status() != Status::no_memory) throw;
     }
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -292,13 +300,23 @@ Decision decide(Solvers solvers, const Request& request) {
   try {
     PlanPointer plan = root->build();
     gpu::allow_compiling_again();
-    return {.plan = std::move(plan), .basis = (device ? device : root)->basis()};
+    return {.plan = std::move(plan),
+            .basis = (device ? device : root)->basis(),
+            .seconds = root->built_seconds()};
   } catch (const Error& error) {
     const bool has_no_plan = error.status() == Status::unsupported || error.status() == Status::no_memory;
-    PlanPointer plan = has_no_plan && request.solver.empty() ? by_last_resort(solvers, request) : nullptr;
-    if (!plan) throw;
-    return {.plan = std::move(plan), .basis = "estimated"};
+    const std::optional<Decision> last =
+        has_no_plan && request.solver.empty() ? by_last_resort(solvers, request) : std::nullopt;
+    if (!last) throw;
+    return {.plan = last->plan, .basis = "estimated", .seconds = last->seconds};
   }
+}
+
+std::optional<double> seconds_if_compiled(Solvers solvers, const Request& request) {
+  if (!request.solver.empty() || request.effort != Effort::estimate) return std::nullopt;
+  const RankingPointer root = Search(solvers, request).rank_root();
+  if (root->empty() || !root->best().compiles || root->basis() != "estimated") return std::nullopt;
+  return root->best().seconds;
 }
 
 std::optional<Choice> FreePlanner::choose(const Problem& problem, const Target& target,

@@ -27,16 +27,22 @@ struct Request {
   std::string solver{};                  ///< If not empty, the only one to ask at the root.
   std::optional<std::string> variant{};  ///< The only candidate of `solver` to take.
   Script script{};                       ///< If not empty, the only solvers and variants for work on the GPU.
+  bool may_compile = true;               ///< If not, no step of the plan is a candidate that needs NVRTC.
 };
 
 struct Decision {
   PlanPointer plan;
   std::string_view basis;  ///< "estimated", "measured", "from wisdom" or "forced".
+  double seconds = 0;      ///< The estimate for one run.
 };
 
 /// If there is no plan, throws with each solver's reason: no_memory if there would be one without the limit
 /// on workspace, else unsupported. A target with a device needs a DeviceScope.
 Decision decide(Solvers solvers, const Request& request);
+
+/// The estimate for one run of the plan that `decide` would try first, if that needs NVRTC and was chosen by
+/// its estimate: not forced, measured or named by wisdom. Nothing is built.
+std::optional<double> seconds_if_compiled(Solvers solvers, const Request& request);
 
 /// For a caller that is no solver, but compares problems by their estimates as a solver does its children.
 class FreePlanner final : public Planner {

@@ -26,11 +26,23 @@ constexpr double tie_share = 0.03;
 /// as fast, and so on.
 constexpr double fair_memory_share = 0.125;
 
+/// A smaller saving would need about a million runs to repay compiling.
+constexpr double least_saving_to_compile_a_transform = 0.5e-6;
+
+/// That holds only for a plain complex transform. The steps of a small grid gain so much only together, and
+/// cuFFT's real transforms can take 2 microseconds more than their estimate.
+double negligible_seconds(const Problem& problem, const Target& target, bool is_step) {
+  const auto* const transform = std::get_if<FftProblem>(&problem);
+  if (is_step || transform == nullptr || transform->kind != FftKind::complex || features_of(problem) != 0)
+    return target.negligible_seconds;
+  return std::max(target.negligible_seconds, least_saving_to_compile_a_transform);
+}
+
 /// An estimate is only a time. All that else counts for or against a candidate is here.
-double cost_of(const Candidate& candidate, const Target& target) {
+double cost_of(const Candidate& candidate, const Target& target, double negligible) {
   double cost = candidate.seconds;
   // Compiling takes about a second, so the saving must exceed the estimate's error and not be negligible.
-  if (candidate.compiles) cost += std::max(candidate.estimate_error * cost, target.negligible_seconds);
+  if (candidate.compiles) cost += std::max(candidate.estimate_error * cost, negligible);
   if (target.place != Place::gpu) return cost;
   const double share = static_cast<double>(candidate.workspace_bytes + candidate.prepared_bytes) /
                        static_cast<double>(target.device->properties().memory_bytes);
@@ -39,7 +51,7 @@ double cost_of(const Candidate& candidate, const Target& target) {
 
 }  // namespace
 
-Ranking::Ranking(Problem problem, Target target, std::vector<Answer> answers)
+Ranking::Ranking(Problem problem, Target target, std::vector<Answer> answers, bool is_step)
     : problem_(std::move(problem)), target_(std::move(target)) {
   for (auto& [solver, offer] : answers) {
     if (offer.candidates.empty()) reasons_ += format("\n  {}: {}", solver->name, offer.reason);
@@ -47,7 +59,8 @@ Ranking::Ranking(Problem problem, Target target, std::vector<Answer> answers)
       entries_.push_back({.solver = solver->name, .candidate = std::move(candidate)});
     }
   }
-  const auto cost = [&](const Entry& entry) { return cost_of(entry.candidate, target_); };
+  const double negligible = negligible_seconds(problem_, target_, is_step);
+  const auto cost = [&](const Entry& entry) { return cost_of(entry.candidate, target_, negligible); };
   if (entries_.empty()) return;
   const double tied = (1 + tie_share) * cost(*std::ranges::min_element(entries_, {}, cost));
   std::ranges::stable_sort(entries_, {}, [&](const Entry& entry) { return std::max(cost(entry), tied); });
@@ -84,6 +97,13 @@ PlanPointer Ranking::build() {
   }
   if (!built_) refuse();
   return built_;
+}
+
+double Ranking::built_seconds() const {
+  const auto is_built = [&](const Entry& entry) {
+    return entry.solver == built_->solver && entry.candidate.variant == built_->variant;
+  };
+  return std::ranges::find_if(entries_, is_built)->candidate.seconds;
 }
 
 PlanPointer Ranking::try_build(Entry& entry) const {

@@ -14,8 +14,9 @@ namespace tilefly {
 
 class Ranking {
  public:
-  /// `problem` is canonical. `answers` are in the order of the table of solvers.
-  Ranking(Problem problem, Target target, std::vector<Answer> answers);
+  /// `problem` is canonical. `answers` are in the order of the table of solvers. `is_step` says that the
+  /// problem is a part of another's plan.
+  Ranking(Problem problem, Target target, std::vector<Answer> answers, bool is_step = false);
 
   /// Puts first the candidate that wisdom names, if it is still on offer. Else, if the effort is to measure,
   /// has `build` time a shortlist. A forced solver's ranking neither reads nor leaves wisdom.
@@ -32,6 +33,9 @@ class Ranking {
   /// The first candidate that can be built, made only once. Throws unsupported if there is none, or no_memory
   /// if one was left out for its workspace. Safe to call from many threads.
   PlanPointer build();
+
+  /// The estimate of the candidate that `build` has made.
+  [[nodiscard]] double built_seconds() const;
 
  private:
   struct Entry {

@@ -24,6 +24,7 @@ tests_gpu_program_test_SOURCES = \
   tests/gpu/capture_test.cpp \
   tests/gpu/context_test.cpp \
   tests/gpu/exit_test.cpp \
+  tests/gpu/interim_test.cpp \
   tests/gpu/memory_test.cpp \
   tests/gpu/order_test.cpp \
   tests/gpu/program.cpp \

@@ -62,6 +62,11 @@ TEST_F(H100, NoKernelIsCompiledWhereCufftIsAtTheFloor) {
     EXPECT_THAT(plan_for(text)->solver, testing::AnyOf("cufft", "built-in-pass")) << text;
 }
 
+TEST_F(H100, NoKernelIsCompiledToSaveAFractionOfAMicrosecond) {
+  EXPECT_EQ(plan_for("fft c64 4x1024 axes=1")->solver, "cufft");
+  EXPECT_EQ(plan_for("rfft f64 52x700 axes=1")->solver, "pass");
+}
+
 TEST_F(H100, LargePrimeFactorsStayAwayFromCufft) {
   for (const char* text :
        {"irfft f64 9165x3661 axes=1", "fft c64 1008x33286 axes=1", "irfft f32 8650x7758 axes=1"})

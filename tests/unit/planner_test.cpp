@@ -236,6 +236,28 @@ TEST(Planner, WantsTheVariantOfAScriptOrElseOfWisdomFromItsSolverAlone) {
   forget_wisdom();
 }
 
+/// Halves any length but 4, for which the quicker of two ways compiles.
+Offer offer_kernels(const CopyProblem& problem, const Target& target, Planner& planner) {
+  if (element_count(problem.axes) != 4) return offer_halving(problem, target, planner);
+  Candidate compiled = candidate("compiled", 1);
+  compiled.compiles = true;
+  return {.candidates = {compiled, candidate("ready", 3)}};
+}
+
+TEST(Planner, CanLeaveOutWhatCompilesInEveryStep) {
+  static constexpr Solver kernels = make_solver<CopyProblem, offer_kernels>("kernels", Place::cpu);
+  const auto step_for = [](bool may_compile) {
+    return decide(std::array{&kernels}, {.problem = problem_of(8), .may_compile = may_compile})
+        .plan->children.at(0);
+  };
+  EXPECT_EQ(step_for(true)->variant, "compiled");
+  EXPECT_EQ(step_for(false)->variant, "ready");
+}
+
+TEST(Planner, GivesTheEstimateOfWhatItCouldBuild) {
+  EXPECT_EQ(decide(std::array{&broken, &sizes}, {.problem = problem_of(8)}).seconds, 1);
+}
+
 TEST(Measuring, SuppliesAllThatEitherFunctionReachesOfAnArray) {
   constexpr std::int64_t far = 1 << 22;
   FftProblem problem{.axes = {{.length = 8, .in_stride = 1, .out_stride = 1}}};

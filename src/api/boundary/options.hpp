@@ -25,6 +25,7 @@ struct Options {
   // Only the library and its own programs set these.
   const char* variant = nullptr;  ///< Of `solver`.
   const Script* script = nullptr;
+  bool may_compile = true;
 
   /// The GPU that is named, else the stream's, in the stream's context if that is on it. Starts CUDA.
   [[nodiscard]] const gpu::Device& open_device() const;

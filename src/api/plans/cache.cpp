@@ -10,9 +10,11 @@
 
 #include "api/operations/operations.hpp"
 #include "api/plans/captured_plans.hpp"
+#include "api/plans/interim.hpp"
 #include "api/plans/plan.hpp"
 #include "base/error.hpp"
 #include "base/fork_safe.hpp"
+#include "base/log.hpp"
 #include "base/lru_cache.hpp"
 #include "gpu/call.hpp"
 #include "gpu/caller.hpp"
@@ -53,7 +55,7 @@ class Key {
       : solver_(options.solver), parameters_(call.parameters) {
     const Target& target = residence.target;
     add(as_word(parameters_.index(), call.in_place(), options.effort, target.place, target.accuracy,
-                residence.reason == PlacementReason::gpu_is_faster, options.backend == Backend::cpu),
+                residence.reason == PlacementReason::gpu_is_faster, options.backend),
         target.threads, target.max_workspace_bytes);
     if (target.device != nullptr) add(target.device->ordinal(), target.device->generation());
     for (std::size_t index = 0; index < call.array_count(); ++index) {
@@ -119,6 +121,9 @@ struct Stopgap {
 struct KeptPlan {
   SharedPlan plan;
   std::optional<Stopgap> stopgap{};
+  Interim interim{};
+
+  [[nodiscard]] bool is_due() const { return interim.has_expired() || (stopgap && stopgap->is_due()); }
 };
 
 struct Plans : LruCache<Key, KeptPlan, Key::Hash, ForkSafeMutex> {
@@ -133,19 +138,21 @@ void require_data(const Call& call) {
   }
 }
 
-/// `earlier` is a stopgap, if there is one, and stays if no plan can be made beside it.
+/// `earlier` has a stopgap or an interim plan, if any. That stays if no plan can be made beside it.
 KeptPlan plan_to_keep(const Call& call, const Options& options, const Residence& residence,
-                      SharedPlan earlier) {
+                      KeptPlan earlier) {
   const Clock::time_point start = Clock::now();
-  KeptPlan kept{.plan = std::move(earlier)};
+  KeptPlan kept{.plan = std::move(earlier.plan)};
   try {
-    std::unique_ptr<tilefly_plan> plan = make_plan(call, options, residence);
+    auto [plan, interim] = make_one_call_plan(call, options, residence);
     if (const Target& target = plan->target; target.place == Place::gpu)
       plan->workspace =
           gpu::KeptWorkspace::of(*target.device, plan->root->workspace_bytes, target.max_workspace_bytes);
-    kept.plan = std::move(plan);
+    kept = {.plan = std::move(plan), .interim = std::move(interim)};
   } catch (const Error& error) {
-    if (!kept.plan || error.status() != Status::no_memory || !gpu::has_lacked_memory()) throw;
+    const bool lacks_memory = error.status() == Status::no_memory && gpu::has_lacked_memory();
+    if (!kept.plan || !(lacks_memory || earlier.interim.has_expired())) throw;
+    log_line("{}: keeps its plan, because {}", kept.plan->root->problem, error.what());
   }
   if (gpu::has_lacked_memory()) {
     kept.stopgap = {.free_bytes = gpu::free_bytes(),
@@ -154,7 +161,7 @@ KeptPlan plan_to_keep(const Call& call, const Options& options, const Residence&
   return kept;
 }
 
-SharedPlan find_or_make_plan(const Call& call, const Options& options, const Residence& residence) {
+KeptPlan find_or_make_plan(const Call& call, const Options& options, const Residence& residence) {
   auto& plans = immortal<Plans>();
   const Key key(call, options, residence);
   KeptPlan found = plans.find(key).value_or(KeptPlan{});
@@ -162,15 +169,16 @@ SharedPlan find_or_make_plan(const Call& call, const Options& options, const Res
   if (found.plan) {
     check_addresses(found.plan->arrays, addresses_of(call));
     // Most calls end here, before the cost of entering the context.
-    if (!found.stopgap && !(is_on_device && gpu::may_be_captured(options.stream)))
-      return std::move(found.plan);
+    if (!found.stopgap && !found.interim.has_expired() &&
+        !(is_on_device && gpu::may_be_captured(options.stream)))
+      return found;
   }
   std::optional<gpu::DeviceScope> scope;
   if (residence.target.device != nullptr) scope.emplace(*residence.target.device);
   const bool is_captured = is_on_device && gpu::is_capturing(options.stream);
   if (found.plan) {
     if (is_captured) keep_for_graph(options.stream, found.plan);
-    if (is_captured || !found.stopgap || !found.stopgap->is_due()) return std::move(found.plan);
+    if (is_captured || !found.is_due()) return found;
   }
   if (is_captured) {
     problem_of(call);  // Wrong shapes would be the better explanation.
@@ -180,12 +188,12 @@ SharedPlan find_or_make_plan(const Call& call, const Options& options, const Res
         "make a plan and capture tilefly_run");
   }
   if (scope) drop_plans_of_ended_graphs();
-  const KeptPlan made = plan_to_keep(call, options, residence, std::move(found.plan));
+  KeptPlan made = plan_to_keep(call, options, residence, std::move(found));
   // A call on the CPU may evict a GPU's plan too, and must not enter its context for that.
   gpu::CallState on_cpu;
   const gpu::JoinedCall evicting(scope ? gpu::current_call() : &on_cpu);
   plans.insert(key, made, kept_bytes(*made.plan->root, bytes_per_step) + key.window_bytes());
-  return made.plan;
+  return made;
 }
 
 }  // namespace
@@ -204,7 +212,16 @@ void plan_and_execute(const Call& call, const Options& options) {
   residence.target.is_one_call = true;
   if (call.is<ProductParameters>()) residence.target.negligible_seconds = least_saving_to_compile_a_product;
   std::array addresses = addresses_of(call);
-  execute(*find_or_make_plan(call, options, residence), addresses, options.stream);
+  const KeptPlan kept = find_or_make_plan(call, options, residence);
+  try {
+    execute(*kept.plan, addresses, options.stream);
+  } catch (const WorkspaceError&) {
+    if (!kept.interim.payback) throw;
+    // cuFFT may need a copy of the array where our kernel needs nothing.
+    kept.interim.payback->settle();
+    execute(*find_or_make_plan(call, options, residence).plan, addresses, options.stream);
+  }
+  if (kept.interim.payback) kept.interim.payback->add(kept.interim.saving);
 }
 
 void clear_plan_cache() {

@@ -28,8 +28,9 @@ void set_root(tilefly_plan& plan, const Residence& residence, const Options& opt
     scope.emplace(*target.device);
     plan.generation = target.device->generation();
   }
-  const auto [root, basis] = make_root(target, options);
+  const auto [root, basis, seconds] = make_root(target, options);
   plan.root = root;
+  plan.seconds = seconds;
   plan.description = describe(*root);
   log_line("{}: on {}, because {}; by {}{}", root->problem, place_text(target), text_of(residence.reason),
            solver_names(*root), basis.empty() ? "" : format(" ({})", basis));
@@ -63,8 +64,11 @@ std::vector<PlannedArray> planned_arrays(const Call& call, const Residence& resi
 }
 
 Request request_for(const Problem& problem, const Target& target, const Options& options) {
-  Request request{
-      .problem = problem, .target = target, .effort = options.effort, .solver = std::string(options.solver)};
+  Request request{.problem = problem,
+                  .target = target,
+                  .effort = options.effort,
+                  .solver = std::string(options.solver),
+                  .may_compile = options.may_compile};
   if (options.variant != nullptr) request.variant = options.variant;
   if (options.script != nullptr) request.script = *options.script;
   return request;
@@ -72,8 +76,10 @@ Request request_for(const Problem& problem, const Target& target, const Options&
 
 Decision plan_problem(const Problem& problem, const Target& target, const Options& options) {
   const Request request = request_for(problem, target, options);
-  const auto [root, basis] = decide(solver_table(), request);
-  return {root, request.script.empty() ? basis : "as recorded"};
+  Decision decision = decide(solver_table(), request);
+  if (!request.script.empty()) decision.basis = "as recorded";
+  if (!request.may_compile) decision.basis = "until compiling pays";
+  return decision;
 }
 
 Decision plan_crossing_copy(const Problem& problem, bool is_upload, const Target& target) {

@@ -13,6 +13,7 @@
 #include "api/boundary/options.hpp"
 #include "api/plans/planned_array.hpp"
 #include "api/plans/residence.hpp"
+#include "base/error.hpp"
 #include "gpu/kept_workspace.hpp"
 #include "planner/planner.hpp"
 
@@ -33,6 +34,7 @@ struct tilefly_plan {
   tilefly::Target target{};
   std::uint64_t generation = 0;  ///< The device's.
   tilefly::PlanPointer root{};   ///< Null if there is nothing to compute.
+  double seconds = 0;            ///< The planner's estimate for one run.
   std::string description = "nothing: the output is empty\n";
   std::shared_ptr<const tilefly::api::PlannedGraph> graph{};  ///< For printing, if it is a graph's plan.
 
@@ -78,6 +80,12 @@ std::size_t kept_bytes(const Plan& root, std::size_t node_bytes);
 
 /// As in Run::arrays, with nulls after them.
 std::array<void*, most_problem_arrays> addresses_of(const Call& call);
+
+/// A run found no memory for its workspace, and so has touched no array.
+class WorkspaceError : public Error {
+ public:
+  explicit WorkspaceError(const Error& cause) : Error(cause) {}
+};
 
 /// tilefly_run, for a plan that has a root.
 void check_and_execute(const tilefly_plan& plan, const void* const* inputs, void* const* outputs,

@@ -44,9 +44,17 @@ void run_on_cpu(const tilefly_plan& plan, const Plan& root, Run run) {
   root.run(run);
 }
 
+gpu::PooledMemory borrow_workspace(const tilefly_plan& plan, const Run& run) {
+  try {
+    return {*plan.target.device, run.workspace == nullptr ? plan.root->workspace_bytes : 0, run.stream};
+  } catch (const Error& error) {
+    if (error.status() != Status::no_memory) throw;
+    throw WorkspaceError(error);
+  }
+}
+
 void run_with_workspace(const tilefly_plan& plan, Run run) {
-  const gpu::PooledMemory borrowed(*plan.target.device,
-                                   run.workspace == nullptr ? plan.root->workspace_bytes : 0, run.stream);
+  const gpu::PooledMemory borrowed = borrow_workspace(plan, run);
   if (run.workspace == nullptr) run.workspace = borrowed.data();
   plan.root->run(run);
 }

@@ -109,11 +109,11 @@ double time_apart(const char* name, Transform transform, const std::vector<int>&
   void* const shared =
       mmap(nullptr, sizeof(double), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) throw std::bad_alloc();
-  std::fflush(stdout);
+  static_cast<void>(std::fflush(stdout));
   const pid_t child = fork();
   if (child == 0) {
     *static_cast<double*>(shared) = time_all(name, transform, lengths);
-    std::fflush(stdout);
+    static_cast<void>(std::fflush(stdout));
     _exit(0);
   }
   int status = 0;

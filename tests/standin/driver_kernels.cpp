@@ -132,6 +132,9 @@ Launch checked_launch(const CUlaunchConfig& config, const CUfunc_st& function, c
               threads <= entry.max_threads && resident_clusters(config, function) > 0,
           CUDA_ERROR_INVALID_VALUE);
   const int cluster_blocks = cluster_blocks_of(config, function);
+  const bool is_early =
+      std::ranges::count(std::span(config.attrs, config.numAttrs),
+                         CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, &CUlaunchAttribute::id) > 0;
   return {.name = function.name,
           .kernel = &entry,
           .arguments = {arguments, arguments + entry.argument_bytes},
@@ -139,7 +142,8 @@ Launch checked_launch(const CUlaunchConfig& config, const CUfunc_st& function, c
           .threads = threads,
           .cluster_blocks = cluster_blocks,
           .shared_bytes = config.sharedMemBytes,
-          .resident_blocks = static_cast<unsigned>(resident_clusters(config, function) * cluster_blocks)};
+          .resident_blocks = static_cast<unsigned>(resident_clusters(config, function) * cluster_blocks),
+          .is_early = is_early};
 }
 
 }  // namespace

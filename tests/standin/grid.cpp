@@ -93,6 +93,7 @@ struct Cluster {
 const Launch* launch = nullptr;
 Thread* current = nullptr;
 unsigned launches = 0;
+bool must_wait_for_predecessor = false;
 
 void end_cluster_barrier_if_full(Cluster& cluster) {
   if (cluster.arrived < cluster.running) return;
@@ -245,7 +246,12 @@ class Scheduler {
 
 void run_grid(const Launch& new_launch) {
   launch = &new_launch;
+  must_wait_for_predecessor = launch->is_early;
   Scheduler().run();
+  if (must_wait_for_predecessor) {
+    std::fprintf(stderr, "%s was launched early, and never waited\n", launch->name.c_str());
+    std::abort();
+  }
   launch = nullptr;
   ++launches;
 }
@@ -286,6 +292,8 @@ Meeting meet(int group_threads, unsigned long long value, Site site) {
   yield_until([&] { return group.meetings > meeting; }, Scope::cluster, site);
   return {.values = group.values[parity].data(), .count = count, .sum = group.sums[parity]};
 }
+
+void note_wait_for_predecessor() { must_wait_for_predecessor = false; }
 
 void arrive_at_cluster_barrier(Site site) {
   if (current->cluster_arrivals++ != current->cluster_waits) report("a second arrival without a wait", site);

@@ -18,6 +18,7 @@ struct Launch {
   int cluster_blocks;
   std::size_t shared_bytes;
   unsigned resident_blocks;  ///< How many the real device would hold at once.
+  bool is_early;             ///< The real device may start it before the one before has ended.
 };
 
 /// Returns when the kernel has finished, and aborts on a fault. One launch at a time.

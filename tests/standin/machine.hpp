@@ -56,6 +56,9 @@ void yield_until(const Condition& is_ready, Scope scope, Site site) {
               &is_ready, scope, site);
 }
 
+/// Launches run one after another, but it is a fault if an early one ends and has not asked to wait.
+void note_wait_for_predecessor();
+
 void arrive_at_cluster_barrier(Site site);
 void wait_at_cluster_barrier(Site site);
 

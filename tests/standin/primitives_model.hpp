@@ -76,9 +76,8 @@ inline unsigned atomic_max(unsigned* address, unsigned value) {
   return replace_word(address, *address < value ? value : *address);
 }
 
-// Launches run one after another.
-inline void wait_for_predecessor() {}
-inline void overlap_launches() {}
+inline void wait_for_predecessor() { standin::note_wait_for_predecessor(); }
+inline void overlap_launches() { wait_for_predecessor(); }
 
 inline void signal_counter(unsigned* counter) { ++*counter; }
 

@@ -97,6 +97,7 @@ TILEFLY_DEVICE_INLINE void join_through_l2(const FftArguments<Real>& arguments, 
 
 template <class Real, FftShape Shape>
 TILEFLY_DEVICE_INLINE void fft(const FftArguments<Real>& arguments) {
+  overlap_launches();
   if constexpr (Shape.join == Join::cluster) {
     join_in_cluster<Real, Shape>(arguments);
   } else if constexpr (Shape.join == Join::through_l2) {

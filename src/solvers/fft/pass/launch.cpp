@@ -68,6 +68,13 @@ void attach(const Factors& factors, kernels::FftShape& shape) {
   }
 }
 
+/// A filter is read as a constant, so it must be whole before the kernel starts. Counters are cleared just
+/// before, by work that no launch can overlap.
+bool may_start_early(const Design& design) {
+  const auto reads_filter = [](const auto& pass) { return pass->tiling.task->fuses_inverse; };
+  return counter_bytes(design) == 0 && std::ranges::none_of(design.passes, reads_filter);
+}
+
 template <class Real>
 Launch launcher(const Design& design, const KernelConstants& constants, const gpu::Kernel& kernel,
                 const Factors& factors, gpu::Buffer tables) {
@@ -85,7 +92,7 @@ Launch launcher(const Design& design, const KernelConstants& constants, const gp
   fixed.ring_slots = static_cast<unsigned>(design.schedule.ring_slots);
 
   return [fixed, kernel, screens = factors.screening != kernels::outliers::Screening::none,
-          is_fused = factors.has_functions(), tables = std::move(tables),
+          is_fused = factors.has_functions(), is_early = may_start_early(design), tables = std::move(tables),
           idle_blocks = block_count(design, 0), item_blocks = block_count(design, 1) - block_count(design, 0),
           in_shift = shift_bytes(first.source.box, element_bytes(first.precision, first.axes.front().source)),
           out_shift = shift_bytes(last.sink.box, element_bytes(last.precision, last.axes.back().sink)),
@@ -103,8 +110,10 @@ Launch launcher(const Design& design, const KernelConstants& constants, const gp
       arguments.ring = reinterpret_cast<char*>(run.workspace + counters);
     }
     const std::int64_t blocks = idle_blocks + items.count * item_blocks;
-    if (!is_fused) return kernel.launch(blocks, arguments, run.stream);
-    kernel.launch(blocks, kernels::FusedArguments<Real>{arguments, bindings_of(run)}, run.stream);
+    if (is_fused)
+      return kernel.launch(blocks, kernels::FusedArguments<Real>{arguments, bindings_of(run)}, run.stream);
+    if (is_early) return kernel.launch_early(blocks, arguments, run.stream);
+    kernel.launch(blocks, arguments, run.stream);
   };
 }
 

@@ -1,9 +1,11 @@
-// Times the `backend=cpu` problems of a suite beside FFTW, and prints what `tilefly bench --tsv` does. FFTW
-// is under the GPL, so this program is never installed.
+// Times the `backend=cpu` problems of a suite beside FFTW, and prints what `tilefly bench --tsv` does. With
+// --least it gives the least times instead of medians. FFTW is under the GPL, so this program is never
+// installed.
 #include <fftw3.h>
 
 #include <algorithm>
 #include <exception>
+#include <limits>
 #include <memory>
 #include <type_traits>
 
@@ -90,14 +92,39 @@ Work plan_fftw(const Call& call, void* in, void* out) {
                                          : plan_in<float, SinglePrecision>(call, in, out);
 }
 
-bool run(const std::vector<std::string>& arguments) {
-  if (arguments.empty()) fail(Status::invalid, "usage: beside_fftw FILE [SUITE...]");
+/// The least of many short rounds, taken in turn, so that some of each escape other work on the machine.
+std::vector<double> least_seconds(const std::vector<Work>& works, std::int32_t memory) {
+  constexpr double round_seconds = 20e-6;
+  constexpr double total_seconds = 0.1;
+  constexpr int fewest_rounds = 15;
+  std::vector<double> least(works.size(), std::numeric_limits<double>::infinity());
+  double spent = 0;
+  for (int round = 0; round < fewest_rounds || spent < total_seconds; ++round) {
+    for (std::size_t index = 0; index < works.size(); ++index) {
+      const int repeats = 1 + static_cast<int>(round_seconds / least[index]);
+      const Work repeated = [&] {
+        for (int repeat = 0; repeat < repeats; ++repeat) works[index]();
+      };
+      const double seconds = seconds_of(repeated, memory);
+      least[index] = std::min(least[index], seconds / repeats);
+      spent += seconds;
+    }
+  }
+  return least;
+}
+
+bool run(std::vector<std::string> arguments) {
+  const bool least = std::erase(arguments, "--least") != 0;
+  if (arguments.empty()) fail(Status::invalid, "usage: beside_fftw [--least] FILE [SUITE...]");
   std::vector<Case> cases = cases_from_file(arguments.front(), {arguments.begin() + 1, arguments.end()});
   std::erase_if(cases,
                 [](const Case& problem) { return problem.call().options.backend != TILEFLY_BACKEND_CPU; });
   if (cases.empty()) fail(Status::invalid, "no chosen problem in {} has backend=cpu", arguments.front());
   print(format("# vendor: {}, FFTW_MEASURE, one thread\n", static_cast<const char*>(fftw_version)));
-  return benchmark(cases, {.tab_separated = true, .cpu_vendor = plan_fftw});
+  if (least) print("# times: the least of many rounds\n");
+  return benchmark(
+      cases,
+      {.tab_separated = true, .cpu_vendor = plan_fftw, .time = least ? least_seconds : median_seconds});
 }
 
 }  // namespace

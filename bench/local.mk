@@ -8,6 +8,7 @@ EXTRA_DIST += \
   bench/host.txt \
   bench/outliers.txt \
   bench/plot.py \
+  bench/results/cpu-single.tsv \
   bench/results/cpu.tsv \
   bench/results/expressions.tsv \
   bench/results/h100.tsv \
@@ -16,6 +17,7 @@ EXTRA_DIST += \
   bench/results/planning.tsv \
   bench/results/survey-h100.tsv \
   bench/scoreboard.txt \
+  bench/single.txt \
   bench/survey.py \
   bench/survey_problems.py \
   bench/tables.txt

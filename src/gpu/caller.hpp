@@ -87,6 +87,10 @@ class ArraysOnStream {
 /// throws no_gpu with the reason.
 bool can_use_host_memory();
 
+/// True only in a forked child, or if the driver is not loaded, or so newly that it cannot have allocated.
+/// Seldom takes a lock.
+bool has_only_ordinary_memory();
+
 /// Whether the address is in pinned host memory. Never starts CUDA, and does not load the driver.
 bool is_in_pinned_memory(const void* address);
 

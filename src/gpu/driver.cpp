@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "base/fork_safe.hpp"
 #include "gpu/call_scope.hpp"
+#include "gpu/caller.hpp"
 #include "gpu/device.hpp"
 #include "gpu/exit.hpp"
 #include "gpu/libraries.hpp"
@@ -136,7 +137,7 @@ const Driver& driver() {
 }
 
 bool driver_is_loaded() { return immortal<DriverWatch>().is_loaded(); }
-bool device_memory_may_exist() { return immortal<DriverWatch>().was_loaded_lately(); }
+bool has_only_ordinary_memory() { return forked || !immortal<DriverWatch>().was_loaded_lately(); }
 
 std::optional<std::string> start_driver() {
   if (forked) return "this process was forked from one that had started CUDA, which does not survive a fork";

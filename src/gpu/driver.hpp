@@ -36,9 +36,6 @@ struct Driver {
 /// Opens the driver without starting CUDA. Throws unsupported if it is missing or too old.
 const Driver& driver();
 
-/// False only if the driver is not loaded, or so newly that it cannot have allocated. Seldom takes a lock.
-bool device_memory_may_exist();
-
 /// Starts CUDA, once. Says why if that failed, or if this process is a child of the one that did it.
 std::optional<std::string> start_driver();
 

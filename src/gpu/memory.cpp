@@ -57,7 +57,7 @@ struct Attributes {
 
 /// False if there is no device memory. Returning the struct would stall on the driver's narrow stores.
 bool read_attributes(const void* address, Attributes& found) {
-  if (is_forked() || !device_memory_may_exist() || usable_driver() == nullptr) return false;
+  if (has_only_ordinary_memory() || usable_driver() == nullptr) return false;
   std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
                         CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
   std::array<void*, attributes.size()> values{&found.type, &found.managed, &found.ordinal};
@@ -118,7 +118,7 @@ bool can_use_host_memory() {
 }
 
 bool is_in_pinned_memory(const void* address) {
-  return address != nullptr && !is_forked() && device_memory_may_exist() && usable_driver() != nullptr &&
+  return address != nullptr && !has_only_ordinary_memory() && usable_driver() != nullptr &&
          is_pinned(address, 0);
 }
 

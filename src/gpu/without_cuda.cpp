@@ -57,6 +57,7 @@ bool awaits_memory(const void*) { return false; }
 ArraysOnStream::ArraysOnStream(Stream) {}
 ArraysOnStream::~ArraysOnStream() = default;
 bool can_use_host_memory() { refuse(); }
+bool has_only_ordinary_memory() { return true; }
 bool is_in_pinned_memory(const void*) { return false; }
 void wait_for_caller(Stream) {}
 

@@ -1,4 +1,6 @@
 // Plans at run time: their checks, workspace, graphs, threads, and the solvers that wrap others.
+#include <algorithm>
+#include <array>
 #include <thread>
 
 #include "api/arrays.hpp"
@@ -113,6 +115,62 @@ TEST_P(Plans, AreMeasuredWithoutTouchingTheArrays) {
   EXPECT_EQ(array.values(), counting(count));
   EXPECT_OK(run(plan, array.data(), array.data()));
   EXPECT_EQ(array.values(), Transposes::result());
+}
+
+/// A short transform of arrays on the stack, whose runs skip the full checks when they can.
+class ShortCpuPlan : public testing::Test {
+ protected:
+  static constexpr std::size_t reals = 128;
+
+  static OwnedPlan plan_for(const float* in, const float* out) {
+    tilefly_options options{};
+    options.backend = TILEFLY_BACKEND_CPU;
+    return plan_of(tilefly_vector(in, TILEFLY_C64, reals / 2), tilefly_vector(out, TILEFLY_C64, reals / 2),
+                   TILEFLY_LAST_AXIS, options);
+  }
+};
+
+TEST_F(ShortCpuPlan, IsCheckedLikeAnyOther) {
+  alignas(256) std::array<float, 4096> memory{1};
+  float* const in = memory.data();
+  float* const out = in + reals;
+  float* const workspace = out + reals;
+  const OwnedPlan plan = plan_for(in, out);
+  const std::size_t bytes = tilefly_plan_workspace_bytes(plan.get());
+  ASSERT_GT(bytes, 0U);
+  ASSERT_LE(bytes, sizeof memory / 2);
+  EXPECT_TRUE(refused(run(plan, in, nullptr), "out is NULL"));
+  EXPECT_TRUE(refused(run(plan, in, in), "not in place"));
+  EXPECT_TRUE(refused(run(plan_for(in, in), in, out), "the plan is in place"));
+  EXPECT_TRUE(refused(run(plan, in, out - 2), "overlaps"));
+  EXPECT_TRUE(refused(run(plan, out - 2, in), "overlaps"));
+  EXPECT_TRUE(refused(run(plan, in, reinterpret_cast<std::byte*>(out) + 2), "aligned"));
+  EXPECT_TRUE(refused(run(plan, in, out, with_workspace(workspace, bytes - 1)), "the plan needs"));
+  EXPECT_TRUE(refused(run(plan, in, out, with_workspace(workspace + 2, bytes)), "align"));
+  EXPECT_TRUE(refused(run(plan, in, out, with_workspace(out, bytes)), "launch.workspace overlaps"));
+  EXPECT_TRUE(
+      refused(run(plan, workspace, in, with_workspace(workspace, bytes)), "launch.workspace overlaps"));
+  tilefly_launch too_short{};
+  too_short.size = 3;
+  EXPECT_TRUE(refused(run(plan, in, out, too_short), "launch.size"));
+  EXPECT_EQ(std::ranges::count(memory, 0.0F), std::ssize(memory) - 1);
+
+  for (const tilefly_launch& launch : {tilefly_launch{}, with_workspace(workspace, bytes)}) {
+    std::fill_n(out, reals, -1.0F);
+    EXPECT_OK(run(plan, in, out, launch));
+    for (std::size_t index = 0; index < reals; ++index) EXPECT_EQ(out[index], index % 2 == 0 ? 1.0F : 0.0F);
+  }
+}
+
+TEST_F(ShortCpuPlan, RefusesDeviceMemory) {
+  SKIP_WITHOUT_GPU();
+  std::array<float, 2 * reals> host{};
+  const Floats device(std::vector<float>(host.size() * 16), TILEFLY_MEMORY_DEVICE);
+  const OwnedPlan plan = plan_for(host.data(), &host[reals]);
+  EXPECT_TRUE(refused(run(plan, device.data(), host.data()), "in is on GPU 0"));
+  EXPECT_TRUE(refused(run(plan, host.data(), device.data()), "out is on GPU 0"));
+  const tilefly_launch lent = with_workspace(device.data(), tilefly_plan_workspace_bytes(plan.get()));
+  EXPECT_TRUE(refused(run(plan, host.data(), &host[reals], lent), "launch.workspace is on GPU 0"));
 }
 
 class DevicePlans : public testing::Test {

@@ -11,5 +11,6 @@ tests_cpu_fft_cpu_fft_test_SOURCES = \
   tests/cpu_fft/engine.cpp \
   tests/cpu_fft/engine.hpp \
   tests/cpu_fft/far_indices_test.cpp \
-  tests/cpu_fft/problems_test.cpp
+  tests/cpu_fft/problems_test.cpp \
+  tests/cpu_fft/stockham_test.cpp
 endif

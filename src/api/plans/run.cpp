@@ -37,11 +37,32 @@ void fetch_scalar(ScalarValue& value, const void* address, DType type, bool may_
   gpu::synchronize(stream);
 }
 
+/// Up to this size, borrowing workspace from the pool would be a large part of a run.
+constexpr std::size_t most_stack_workspace_bytes = 10 << 10;
+
+/// Apart, so that no other run needs so much stack.
+[[gnu::noinline]] void run_on_stack(const Plan& root, Run& run) {
+  alignas(workspace_alignment) std::array<std::byte, most_stack_workspace_bytes> workspace;
+  run.workspace = workspace.data();
+  root.run(run);
+  run.workspace = nullptr;
+}
+
+inline void run_in_host_workspace(const Plan& root, Run& run) {
+  if (run.workspace != nullptr || root.workspace_bytes == 0) {
+    root.run(run);
+  } else if (root.workspace_bytes <= most_stack_workspace_bytes) {
+    run_on_stack(root, run);
+  } else {
+    const BorrowedHostMemory borrowed(root.workspace_bytes);
+    run.workspace = borrowed.data();
+    root.run(run);
+  }
+}
+
 void run_on_cpu(const tilefly_plan& plan, const Plan& root, Run run) {
   wait_for_arrays(run.arrays, run.stream, plan.ignores_default_stream);
-  const BorrowedHostMemory borrowed(run.workspace == nullptr ? root.workspace_bytes : 0);
-  if (run.workspace == nullptr) run.workspace = borrowed.data();
-  root.run(run);
+  run_in_host_workspace(root, run);
 }
 
 gpu::PooledMemory borrow_workspace(const tilefly_plan& plan, const Run& run) {
@@ -146,6 +167,58 @@ void* checked_pointer(const PlannedArray& array, const void* const* pointers, co
   return address;
 }
 
+struct Bytes {
+  std::uintptr_t begin;
+  std::uintptr_t end;
+
+  Bytes(const void* address, Extent extent)
+      : begin(std::bit_cast<std::uintptr_t>(address) + extent.begin),
+        end(std::bit_cast<std::uintptr_t>(address) + extent.end) {}
+
+  [[nodiscard]] bool meets(const Bytes& other) const { return begin < other.end && other.begin < end; }
+};
+
+bool is_aligned(const void* address, std::size_t alignment) {
+  return address != nullptr && std::bit_cast<std::uintptr_t>(address) % alignment == 0;
+}
+
+/// The full checks take longer than a transform of 256 points. So a plan for the CPU with one input and one
+/// output runs at once, if a glance shows that they would pass and that there is nothing to wait for.
+/// Otherwise this returns false, and leaves every error to them.
+bool run_at_once(const tilefly_plan& plan, const void* const* inputs, void* const* outputs,
+                 const tilefly_launch* launch) {
+  if (plan.target.place != Place::cpu || plan.address_count != 2 || plan.arrays.size() != 2) return false;
+  const PlannedArray& in = plan.arrays.front();
+  const PlannedArray& out = plan.arrays.back();
+  if (in.is_output || in.role.is_scalar || inputs == nullptr || outputs == nullptr) return false;
+  const std::array<void*, 2> addresses{const_cast<void*>(inputs[in.position]), outputs[out.position]};
+  if (!is_aligned(addresses[0], alignof(double)) || !is_aligned(addresses[1], alignof(double))) return false;
+  const Bytes read(addresses[0], in.extent);
+  const Bytes written(addresses[1], out.extent);
+  if (in.in_place ? addresses[0] != addresses[1] : read.meets(written)) return false;
+
+  Run run{.arrays = addresses};
+  if (launch != nullptr) {
+    if ((launch->size != 0 && launch->size != sizeof *launch) || launch->stream != nullptr) return false;
+    run.workspace = static_cast<std::byte*>(launch->workspace);
+  }
+  if (run.workspace != nullptr) {
+    const std::size_t bytes = plan.root->workspace_bytes;
+    const Bytes lent(run.workspace, {.end = static_cast<std::int64_t>(bytes)});
+    if (!is_aligned(run.workspace, workspace_alignment) || launch->workspace_bytes < bytes ||
+        lent.meets(read) || lent.meets(written))
+      return false;
+  }
+  if (!gpu::has_only_ordinary_memory()) {
+    // Even the heap may have been pinned, and a copy to it queued on the default stream.
+    if (!plan.ignores_default_stream || !std::ranges::all_of(addresses, is_plainly_on_host) ||
+        (run.workspace != nullptr && !is_plainly_on_host(run.workspace)))
+      return false;
+  }
+  run_in_host_workspace(*plan.root, run);
+  return true;
+}
+
 }  // namespace
 
 void check_and_execute(const tilefly_plan& plan, const void* const* inputs, void* const* outputs,
@@ -212,6 +285,7 @@ tilefly_status tilefly_run(const tilefly_plan* plan, const void* const* inputs, 
   using namespace tilefly;
   return api::guarded(__func__, [&] {
     if (plan == nullptr) fail(Status::invalid, "plan is NULL; did planning fail?");
+    if (plan->root && api::run_at_once(*plan, inputs, outputs, launch)) return;
     const tilefly_launch given = api::read_launch(launch);
     if (!plan->root) return;
     const gpu::ArraysOnStream arrays(given.stream);

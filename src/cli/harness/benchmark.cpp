@@ -145,7 +145,7 @@ class Benchmark {
       measure_error(comparison, implementation);
       works.push_back(implementation.run);
     }
-    const std::vector<double> seconds = median_seconds(works, comparison.call.output.memory);
+    const std::vector<double> seconds = settings_.time(works, comparison.call.output.memory);
     for (std::size_t index = 0; index < seconds.size(); ++index)
       comparison.implementations[index].seconds = seconds[index];
     // A baseline's arrays may be as large as the problem's.

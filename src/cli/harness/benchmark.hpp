@@ -20,6 +20,7 @@ struct BenchSettings {
   std::size_t candidates = 0;  ///< If not 0, this many of each solver's instead of the planner's choice.
   int threads = 1;             ///< For planning and references. Nothing else runs during a timing.
   CpuVendor cpu_vendor{};      ///< The baseline for `backend=cpu`.
+  decltype(&median_seconds) time = median_seconds;
 };
 
 /// Prints the results. False if a plan of ours could not be made or was wrong, which stderr then explains.

@@ -60,8 +60,8 @@ void add_splits(Algorithms& algorithms, Width width, std::int64_t length) {
 
 void add_four_steps(Algorithms& algorithms, const Kernels& kernels, std::int64_t length) {
   std::vector<std::int64_t> all = divisors(length);
-  // Only a short prime has nothing better than a matrix of one row.
-  if (all.size() > 2 || length > largest_unrolled_prime) all = {all.begin() + 1, all.end() - 1};
+  if (all.size() <= 2) return;
+  all = {all.begin() + 1, all.end() - 1};
   const std::ptrdiff_t middle = std::ssize(all) / 2;
   for (std::ptrdiff_t index = std::max<std::ptrdiff_t>(middle - four_step_shapes, 0);
        index < std::min(middle + four_step_shapes, std::ssize(all)); ++index) {
@@ -74,6 +74,8 @@ void add_four_steps(Algorithms& algorithms, const Kernels& kernels, std::int64_t
 Algorithms complex_algorithms(Width width, std::int64_t length) {
   Algorithms algorithms;
   if (width.is_single()) {
+    if (TransformPointer line = make_dense_line(width.kernels(), length, FftKind::complex))
+      algorithms.push_back(std::move(line));
     add_splits(algorithms, width, length);
     add_four_steps(algorithms, width.kernels(), length);
   } else {

@@ -114,6 +114,55 @@ struct RadixKernels {
 inline constexpr int largest_unrolled_radix = 16;
 /// The most that the kernel for any odd radix takes. Its work grows with the square.
 inline constexpr int largest_looped_radix = 61;
+/// Up to this odd length, the defining sums of one real line are quicker than stages, and as exact.
+inline constexpr int most_summed_reals = 31;
+
+/// One trip of Stockham's algorithm through a dense array of interleaved complex values, which it leaves as
+/// `rows` rows.
+struct Stage {
+  std::int64_t rows = 0;
+  std::int64_t width = 0;   ///< Of the rows that it reads; of those that it writes, if it reads columns.
+  std::int64_t in_leg = 0;  ///< Between the values of one butterfly.
+  std::int64_t in_pitch = 0;
+  std::int64_t out_pitch = 0;
+  const std::byte* table = nullptr;
+  const std::int64_t* mirrors = nullptr;  ///< For each row, that of the opposite frequency.
+  bool padded_in = false;                 ///< Whether rows are filled up to whole vectors.
+  bool padded_out = false;
+};
+
+/// What happens to values on the way in and out. It is small enough to be passed in registers.
+struct Ends {
+  double scale = 1;
+  std::int32_t ahead = 0;  ///< The prefetch distance in the array that is read first or written last; or 0.
+  bool conjugate_in = false;
+  bool conjugate_out = false;
+  bool changes_output = false;  ///< By the scale or the conjugation.
+};
+
+using StageKernel = void (*)(const Stage&, const std::byte* in, std::byte* out, Ends);
+
+struct StageKernels {
+  /// By radix: a butterfly down each column, stored as a row.
+  StageKernel opening[largest_unrolled_radix + 1];
+  /// By radix: butterflies across that many twiddled rows, stored as one. For each vector of a row and each
+  /// leg but the first, the table has a vector of (re, re) and one of (-im, im).
+  StageKernel twiddled[largest_unrolled_radix + 1];
+  /// An opening stage of any odd radix. For each vector of outputs, the table has packed roots for the first
+  /// half of the legs.
+  StageKernel summed;
+  /// The whole transform of one odd line of up to most_summed_reals, with the same table.
+  StageKernel summed_to_complex;
+  StageKernel summed_to_reals;
+
+  StageKernel untangling;  ///< From the transform of pairs of reals to half spectra, as in LineKernels.
+  StageKernel tangling;    ///< The way back.
+  StageKernel widening;    ///< From reals to complex values.
+  StageKernel cropping;    ///< From whole spectra to half spectra.
+  StageKernel
+      extending;  ///< From half spectra of odd length to values whose transform has the same real parts.
+  StageKernel narrowing;  ///< From complex values to their real parts.
+};
 
 /// For one instruction set and precision.
 struct Kernels {
@@ -121,6 +170,7 @@ struct Kernels {
   LineKernels single;
   RadixKernels unrolled[largest_unrolled_radix + 1];  ///< By radix; some are null.
   RadixKernels looped;
+  const StageKernels* stages;
   void (*twiddle_transpose)(const TwiddleTransposeArguments&);
   int (*line_in_lane)(int lane);  ///< Lanes are in the order that costs the fewest shuffles.
 };
@@ -131,6 +181,8 @@ struct KernelSet {
 };
 
 TILEFLY_DECLARE_FOR_EACH_SET(const KernelSet kernel_set)
+TILEFLY_DECLARE_FOR_EACH_SET(const StageKernels f32_stages)
+TILEFLY_DECLARE_FOR_EACH_SET(const StageKernels f64_stages)
 
 const KernelSet& kernels_for(const cpu::InstructionSet& set);
 

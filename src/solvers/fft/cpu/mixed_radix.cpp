@@ -214,7 +214,7 @@ class MixedRadix final : public Transform {
 double pass_cycles(int radix) {
   // Measured with 16 vector registers, in L1.
   constexpr std::array<double, largest_unrolled_radix + 1> unrolled{
-      0, 2, 2.5, 2.8, 2.8, 3.4, 3.4, 4.4, 3.7, 5.2, 4.6, 7.7, 4.8, 9.2, 0, 0, 5.3};
+      0, 2, 2.5, 2.8, 2.8, 3.4, 3.4, 4.4, 3.7, 5.2, 4.6, 7.7, 4.8, 9.2, 6, 5.8, 5.3};
   constexpr double looped_base = 3;
   constexpr double looped_slope = 0.7;
   return radix <= largest_unrolled_radix ? unrolled[radix] : looped_base + looped_slope * radix;

@@ -54,18 +54,18 @@ class RealTransform : public Transform {
 
 class EvenTransform : public RealTransform {
  public:
-  /// `rotation` is -i from real to complex, and i from complex to real.
-  EvenTransform(Width line_width, std::int64_t real_length, Exact rotation)
+  EvenTransform(Width line_width, std::int64_t real_length, bool to_complex)
       : RealTransform(line_width, real_length, real_length / 2),
-        rotation_(rotation),
+        to_complex_(to_complex),
         factors_(width.kernels()) {}
 
-  [[nodiscard]] double cycles() const final { return child->cycles() + width.vector_cycles(half); }
+  [[nodiscard]] double cycles() const final {
+    // Along a single line, the shuffles cost as much as the arithmetic.
+    return child->cycles() + (width.is_single() ? 2 : 1) * width.vector_cycles(half);
+  }
 
   std::size_t make_tables() final {
-    const UnitRoots roots(length);
-    factors_.reserve(half / 2 + 1);
-    for (std::int64_t index = 0; index <= half / 2; ++index) factors_.append(rotation_ * roots(index));
+    factors_ = untangling_factors(width.kernels(), length, to_complex_);
     return child->make_tables() + factors_.bytes();
   }
 
@@ -82,14 +82,14 @@ class EvenTransform : public RealTransform {
   }
 
  private:
-  Exact rotation_;
+  bool to_complex_;
   Table factors_;
 };
 
 class EvenToComplex final : public EvenTransform {
  public:
   EvenToComplex(Width line_width, std::int64_t real_length)
-      : EvenTransform(line_width, real_length, {0, -1}) {}
+      : EvenTransform(line_width, real_length, /*to_complex=*/true) {}
 
   void run(const Lines& in, const Lines& out, Resources resources) const override {
     const Lines work = width.buffer(resources.take(buffer_bytes));
@@ -107,7 +107,7 @@ class EvenToComplex final : public EvenTransform {
 class EvenFromComplex final : public EvenTransform {
  public:
   EvenFromComplex(Width line_width, std::int64_t real_length)
-      : EvenTransform(line_width, real_length, {0, 1}) {}
+      : EvenTransform(line_width, real_length, /*to_complex=*/false) {}
 
   void run(const Lines& in, const Lines& out, Resources resources) const override {
     const Lines work = width.buffer(resources.take(buffer_bytes));
@@ -169,16 +169,31 @@ class OddFromComplex final : public OddTransform {
   }
 };
 
-}  // namespace
-
-TransformPointer make_fourier(Width width, std::int64_t length, FftKind kind) {
-  if (kind == FftKind::complex) return choose_complex(width, length);
+TransformPointer make_real(Width width, std::int64_t length, FftKind kind) {
   if (kind == FftKind::real_to_complex) {
     if (length % 2 == 0) return std::make_unique<EvenToComplex>(width, length);
     return std::make_unique<OddToComplex>(width, length);
   }
   if (length % 2 == 0) return std::make_unique<EvenFromComplex>(width, length);
   return std::make_unique<OddFromComplex>(width, length);
+}
+
+}  // namespace
+
+Table untangling_factors(const Kernels& kernels, std::int64_t length, bool to_complex) {
+  const UnitRoots roots(length);
+  const Exact rotation(0, to_complex ? -1 : 1);
+  Table factors(kernels);
+  factors.reserve(length / 4 + 1);
+  for (std::int64_t index = 0; index <= length / 4; ++index) factors.append(rotation * roots(index));
+  return factors;
+}
+
+TransformPointer make_fourier(Width width, std::int64_t length, FftKind kind) {
+  if (kind == FftKind::complex) return choose_complex(width, length);
+  TransformPointer general = make_real(width, length, kind);
+  TransformPointer dense = width.is_single() ? make_dense_line(width.kernels(), length, kind) : nullptr;
+  return dense && dense->cycles() <= general->cycles() ? std::move(dense) : std::move(general);
 }
 
 }  // namespace tilefly::cpu_fft

@@ -14,6 +14,10 @@ namespace {
 constexpr std::int64_t block_bytes = 256 << 10;
 /// A block of many items has a multiple of this, so that bundles across them are full.
 constexpr std::int64_t most_lanes = 16;
+/// Dividing a sweep among threads and loops, which matters only beside one small array.
+constexpr double sweep_start_cycles = 100;
+/// What the sweeps of a small grid take over their estimates: few of its bundles are full, or aligned.
+constexpr double small_grid_factor = 2.2;
 
 std::int64_t bytes_of(DType type, std::int64_t count) {
   return checked_multiply(count, static_cast<std::int64_t>(size_of(type)));
@@ -165,6 +169,15 @@ std::int64_t items_in_block(const FftProblem& problem) {
   return items > most_lanes ? items / most_lanes * most_lanes : std::max<std::int64_t>(items, 1);
 }
 
+TaskPointer make_sweeps(const KernelSet& kernels, const FftProblem& problem) {
+  if (problem.axes.size() == 1) return make_sweep(kernels, problem);
+  if (!problem.loops.empty()) {
+    const std::int64_t items = items_in_block(problem);
+    if (items < problem.loops.front().length) return std::make_unique<Blocks>(kernels, problem, items);
+  }
+  return make_sequence(kernels, problem);
+}
+
 }  // namespace
 
 bool lines_stay_in_place(const FftProblem& problem) {
@@ -189,12 +202,11 @@ TaskPointer make_task(const KernelSet& kernels, const FftProblem& problem) {
     if (problem.kind == FftKind::real_to_real) copy.real_kinds = {RealKind::hartley};
     return make_sweep(kernels, copy);
   }
-  if (problem.axes.size() == 1) return make_sweep(kernels, problem);
-  if (!problem.loops.empty()) {
-    const std::int64_t items = items_in_block(problem);
-    if (items < problem.loops.front().length) return std::make_unique<Blocks>(kernels, problem, items);
-  }
-  return make_sequence(kernels, problem);
+  TaskPointer sweeps = make_sweeps(kernels, problem);
+  TaskPointer dense = make_dense_task(kernels, problem);
+  const auto axes = static_cast<double>(problem.axes.size());
+  const double swept = sweeps->cycles() * (axes > 1 ? small_grid_factor : 1) + axes * sweep_start_cycles;
+  return dense && dense->cycles() <= swept ? std::move(dense) : std::move(sweeps);
 }
 
 }  // namespace tilefly::cpu_fft

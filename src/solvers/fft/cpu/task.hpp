@@ -23,6 +23,9 @@ bool lines_stay_in_place(const FftProblem& problem);
 /// For a canonical problem.
 TaskPointer make_task(const KernelSet& kernels, const FftProblem& problem);
 
+/// For one small row-major array, by Stockham's algorithm. Null for any other canonical problem with an axis.
+TaskPointer make_dense_task(const KernelSet& kernels, const FftProblem& problem);
+
 /// For a canonical problem with one axis.
 TaskPointer make_sweep(const KernelSet& kernels, FftProblem problem);
 

@@ -7,6 +7,7 @@
 
 #include "problem/fft_problem.hpp"
 #include "solvers/fft/cpu/node.hpp"
+#include "solvers/fft/cpu/table.hpp"
 #include "solvers/fft/cpu/width.hpp"
 
 namespace tilefly::cpu_fft {
@@ -45,11 +46,17 @@ TransformPointer make_bluestein(Width width, std::int64_t length, std::int64_t p
 /// For a single line of radix * columns values. The radix has a split kernel, and the columns fill a vector.
 TransformPointer make_split(const Kernels& kernels, int radix, std::int64_t columns);
 
+/// For a single line, by Stockham's algorithm. Null if that does not suit the length.
+TransformPointer make_dense_line(const Kernels& kernels, std::int64_t length, FftKind kind);
+
 /// For a single line of rows * columns values.
 TransformPointer make_four_step(const Kernels& kernels, std::int64_t rows, std::int64_t columns);
 
 /// Any kind but real to real. Where one side is real, the other has length / 2 + 1 values.
 TransformPointer make_fourier(Width width, std::int64_t length, FftKind kind);
+
+/// What LineKernels::untangle needs for an even number of reals.
+Table untangling_factors(const Kernels& kernels, std::int64_t length, bool to_complex);
 
 TransformPointer make_real_to_real(Width width, std::int64_t length, RealKind kind, bool orthogonalize);
 

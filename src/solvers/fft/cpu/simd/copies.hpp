@@ -50,18 +50,6 @@ class BundleCopy {
  private:
   static constexpr int lanes = lanes_of<Real>;
 
-  struct ToLanes {
-    static consteval int source(int lane, int /*lanes*/) { return line_in_lane<Real>(lane); }
-  };
-
-  struct FromLanes {
-    static consteval int source(int line, int /*lanes*/) {
-      int lane = 0;
-      while (line_in_lane<Real>(lane) != line) ++lane;
-      return lane;
-    }
-  };
-
   /// Lanes without a line of their own take the last one's.
   [[nodiscard]] TILEFLY_INLINE std::byte* start_of(int lane) const {
     const int line = line_in_lane<Real>(lane);
@@ -88,7 +76,7 @@ class BundleCopy {
       prefetch(in_array + array_.ahead);
       const Vector<Real> value = load<Vector<Real>>(Gather ? in_array : in_packed) * factors_.re;
       store(Gather ? in_packed : in_array,
-            shuffle<kernels::Conditional<Gather, ToLanes, FromLanes>>(value, value));
+            shuffle<kernels::Conditional<Gather, ToLanes<Real>, FromLanes<Real>>>(value, value));
     }
   }
 

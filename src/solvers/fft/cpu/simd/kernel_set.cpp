@@ -34,7 +34,7 @@ consteval LineKernels line_kernels(decltype(LineKernels::copy) copy) {
 
 template <class Real, int... Radices>
 consteval Kernels kernels_with() {
-  Kernels kernels{.bundle = line_kernels<Real, Vector<Real>, ByIndex<Real, Vector<Real>>>(copy_bundle<Real>),
+  Kernels kernels{.bundle = line_kernels<Real, Vector<Real>, ByIndex<Real>>(copy_bundle<Real>),
                   .single = line_kernels<Real, Real, ByVector<Real>>(copy_alike<Real, Real>),
                   .unrolled = {},
                   .looped = {.from_packed = looped_pass<Real, PassKind::from_packed>,
@@ -43,6 +43,7 @@ consteval Kernels kernels_with() {
                              .to_adjacent = looped_pass<Real, PassKind::to_adjacent>,
                              .split = nullptr,
                              .contiguous = nullptr},
+                  .stages = sizeof(Real) == sizeof(float) ? &f32_stages : &f64_stages,
                   .twiddle_transpose = twiddle_transpose<Real>,
                   .line_in_lane = line_in_lane<Real>};
   ((kernels.unrolled[Radices] = radix_kernels<Real, Radices>()), ...);

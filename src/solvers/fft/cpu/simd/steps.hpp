@@ -2,7 +2,7 @@
 // type for a single line; where speed matters, a single line has its own version, with lanes along the line.
 #pragma once
 
-#include "solvers/fft/cpu/simd/vectors.hpp"
+#include "solvers/fft/cpu/simd/interleaved.hpp"
 
 namespace tilefly::cpu_fft::TILEFLY_SIMD {
 
@@ -31,22 +31,38 @@ void mix(const std::byte* in, std::byte* out, const Sources* sources, const std:
   }
 }
 
-/// One index of a line or of a bundle at a time.
-template <class Real, class Part>
+/// One index of a bundle at a time.
+template <class Real>
 struct ByIndex {
+  using Value = Complex<Vector<Real>>;
   static constexpr std::int64_t indices = 1;
-  static constexpr std::int64_t step = bytes_of<Complex<Part>>;
+  static constexpr std::int64_t step = bytes_of<Value>;
 
-  TILEFLY_INLINE static Complex<Part> read(const std::byte* from) { return load_complex<Part>(from); }
+  TILEFLY_INLINE static Value read(const std::byte* from) { return load_complex<Vector<Real>>(from); }
   TILEFLY_INLINE static Complex<Real> read_factor(const std::byte* from) { return load_complex<Real>(from); }
-  TILEFLY_INLINE static void write(std::byte* to, Complex<Part> value) { store_complex(to, value); }
-  TILEFLY_INLINE static Complex<Part> reversed(Complex<Part> value) { return value; }
+  TILEFLY_INLINE static void write(std::byte* to, Value value) { store_complex(to, value); }
+  TILEFLY_INLINE static Value reversed(Value value) { return value; }
 };
 
-/// A vector of consecutive indices of a single line at a time.
+/// Count consecutive indices of a single line at a time, and half as many for what remains.
+template <class Real, int Count = lanes_of<Real> / 2>
+struct AlongLine {
+  using Value = Values<Real, Count>;
+  using Narrower = AlongLine<Real, Count / 2>;
+  static constexpr std::int64_t indices = Count;
+  static constexpr std::int64_t step = bytes_of<Complex<Real>>;
+
+  TILEFLY_INLINE static Value read(const std::byte* from) { return load<Value>(from); }
+  TILEFLY_INLINE static Value read_factor(const std::byte* from) { return read(from); }
+  TILEFLY_INLINE static void write(std::byte* to, Value value) { store(to, value); }
+  TILEFLY_INLINE static Value reversed(Value value) { return shuffled<ReverseValues>(value); }
+};
+
+/// Twice as many, as a packed value, which takes fewer shuffles for each.
 template <class Real>
 struct ByVector {
   using Value = Complex<Vector<Real>>;
+  using Narrower = AlongLine<Real>;
   static constexpr std::int64_t indices = lanes_of<Real>;
   static constexpr std::int64_t step = bytes_of<Complex<Real>>;
 
@@ -58,6 +74,11 @@ struct ByVector {
   }
 };
 
+template <class Real, class Part>
+TILEFLY_INLINE Complex<Part> scaled(Complex<Part> value, Factors<Real> factors) {
+  return factors(value);
+}
+
 template <class Real, class By>
 void multiply(const Lines& in, const Lines& out, const std::byte* factors, std::int64_t begin,
               std::int64_t end) {
@@ -67,34 +88,69 @@ void multiply(const Lines& in, const Lines& out, const std::byte* factors, std::
   const auto after = Factors<Real>::of(in.scale * out.scale, out.conjugate);
   for (; begin + By::indices <= end; begin += By::indices) {
     const auto factor = By::read_factor(factors + begin * bytes_of<Complex<Real>>);
-    By::write(to + begin * By::step, after(before(By::read(from + begin * By::step)) * factor));
+    By::write(to + begin * By::step,
+              scaled(scaled(By::read(from + begin * By::step), before) * factor, after));
   }
-  if constexpr (By::indices > 1) multiply<Real, ByIndex<Real, Real>>(in, out, factors, begin, end);
+  if constexpr (By::indices > 1) {
+    if (begin < end) multiply<Real, typename By::Narrower>(in, out, factors, begin, end);
+  }
 }
+
+/// The step of LineKernels::untangle, between two lines that may be the same.
+template <class Real>
+struct Untangling {
+  const std::byte* factors;
+  std::int64_t half;
+  Factors<Real> before;
+  Factors<Real> after;
+  const std::byte* upcoming = nullptr;  ///< A line to prefetch, if any.
+
+  template <class Value>
+  struct Pair {
+    Value first;
+    Value mirrored;
+  };
+
+  template <class Value, class Factor>
+  TILEFLY_INLINE Pair<Value> pair(Value left, Value right, Factor factor) const {
+    left = scaled(left, before);
+    right = scaled(right, Factors<Real>{before.re, -before.im});
+    const Value sum = left + right;
+    const Value turned = (left - right) * factor;
+    return {scaled(sum + turned, after), scaled(sum - turned, Factors<Real>{after.re, -after.im})};
+  }
+
+  template <class By>
+  TILEFLY_INLINE void range(const std::byte* left, const std::byte* right, std::byte* to_left,
+                            std::byte* to_right, std::int64_t begin, std::int64_t end) const {
+    for (; begin + By::indices <= end; begin += By::indices) {
+      const std::int64_t mirror = half - begin - (By::indices - 1);
+      if (upcoming != nullptr) {
+        prefetch(upcoming + begin * By::step);
+        prefetch(upcoming + mirror * By::step);
+      }
+      const auto [first, mirrored] =
+          pair(By::read(left + begin * By::step), By::reversed(By::read(right + mirror * By::step)),
+               By::read_factor(factors + begin * bytes_of<Complex<Real>>));
+      By::write(to_left + begin * By::step, first);
+      By::write(to_right + mirror * By::step, By::reversed(mirrored));
+    }
+    if constexpr (By::indices > 1) {
+      if (begin < end) range<typename By::Narrower>(left, right, to_left, to_right, begin, end);
+    }
+  }
+};
 
 template <class Real, class By>
 void untangle(const Lines& in, const Lines& out, const std::byte* factors, std::int64_t half,
               std::int64_t begin, std::int64_t end) {
-  const std::byte* const from = in.data;
-  std::byte* const to = out.data;
-  const std::byte* const upcoming = in.ahead != 0 ? from + in.ahead : to + out.ahead;
-  const Real sign = in.conjugate ? -1 : 1;
-  const auto after = Factors<Real>::of(in.scale * out.scale, out.conjugate);
-  for (; begin + By::indices <= end; begin += By::indices) {
-    const std::int64_t mirror = half - begin - (By::indices - 1);
-    if constexpr (By::indices > 1) {
-      prefetch(upcoming + begin * By::step);
-      prefetch(upcoming + mirror * By::step);
-    }
-    const auto left = By::read(from + begin * By::step);
-    const auto right = By::reversed(By::read(from + mirror * By::step));
-    const decltype(left) sum{left.re + right.re, (left.im - right.im) * sign};
-    const decltype(left) difference{left.re - right.re, (left.im + right.im) * sign};
-    const auto rotated = difference * By::read_factor(factors + begin * bytes_of<Complex<Real>>);
-    By::write(to + begin * By::step, after(sum + rotated));
-    By::write(to + mirror * By::step, By::reversed(after(conjugate(sum - rotated))));
-  }
-  if constexpr (By::indices > 1) untangle<Real, ByIndex<Real, Real>>(in, out, factors, half, begin, end);
+  const std::byte* const upcoming = in.ahead != 0 ? in.data + in.ahead : out.data + out.ahead;
+  const Untangling<Real> untangling{.factors = factors,
+                                    .half = half,
+                                    .before = Factors<Real>::of(1, in.conjugate),
+                                    .after = Factors<Real>::of(in.scale * out.scale, out.conjugate),
+                                    .upcoming = By::step == bytes_of<Complex<Real>> ? upcoming : nullptr};
+  untangling.template range<By>(in.data, in.data, out.data, out.data, begin, end);
 }
 
 }  // namespace tilefly::cpu_fft::TILEFLY_SIMD

@@ -17,6 +17,20 @@ constexpr int line_in_lane(int lane) {
   return place / half_block * (lanes_of<Real> / 2) + lane / block_of<Real> * half_block + place % half_block;
 }
 
+template <class Real>
+struct ToLanes {
+  static consteval int source(int lane, int /*lanes*/) { return line_in_lane<Real>(lane); }
+};
+
+template <class Real>
+struct FromLanes {
+  static consteval int source(int line, int /*lanes*/) {
+    int lane = 0;
+    while (line_in_lane<Real>(lane) != line) ++lane;
+    return lane;
+  }
+};
+
 /// Complex values that lie side by side, one for each lane.
 template <class Real>
 TILEFLY_INLINE Complex<Vector<Real>> load_adjacent(const std::byte* from) {
@@ -24,10 +38,16 @@ TILEFLY_INLINE Complex<Vector<Real>> load_adjacent(const std::byte* from) {
   return {shuffle<Unzip<block_of<Real>, 0>>(lower, upper), shuffle<Unzip<block_of<Real>, 1>>(lower, upper)};
 }
 
+/// The way back: the lower half of the values, and the upper.
+template <class Real>
+TILEFLY_INLINE Complex<Vector<Real>> interleave(Complex<Vector<Real>> value) {
+  return {shuffle<Zip<1, block_of<Real>, 0>>(value.re, value.im),
+          shuffle<Zip<1, block_of<Real>, 1>>(value.re, value.im)};
+}
+
 template <class Real>
 TILEFLY_INLINE void store_adjacent(std::byte* to, Complex<Vector<Real>> value) {
-  store(to, shuffle<Zip<1, block_of<Real>, 0>>(value.re, value.im));
-  store(to + TILEFLY_SIMD_BYTES, shuffle<Zip<1, block_of<Real>, 1>>(value.re, value.im));
+  store_complex(to, interleave<Real>(value));
 }
 
 /// A scale and a conjugation, as a factor for each part.

@@ -1,6 +1,9 @@
 // Plans at run time: their checks, workspace, graphs, threads, and the solvers that wrap others.
+#include <pthread.h>
+
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <thread>
 
 #include "api/arrays.hpp"
@@ -159,6 +162,52 @@ TEST_F(ShortCpuPlan, IsCheckedLikeAnyOther) {
     std::fill_n(out, reals, -1.0F);
     EXPECT_OK(run(plan, in, out, launch));
     for (std::size_t index = 0; index < reals; ++index) EXPECT_EQ(out[index], index % 2 == 0 ? 1.0F : 0.0F);
+  }
+}
+
+/// How far below its start `work` reaches into a thread's stack.
+std::ptrdiff_t stack_bytes_of(const std::function<void()>& work) {
+  constexpr std::byte paint{0xa5};
+  std::vector<std::byte> stack(std::size_t{4} << 20, paint);
+  std::ptrdiff_t bytes = 0;
+  std::function<void()> measure = [&] {
+    work();
+    const auto deepest = std::ranges::find_if(stack, [](std::byte value) { return value != paint; });
+    bytes = static_cast<std::byte*>(__builtin_frame_address(0)) - &*deepest;
+  };
+  const auto start = [](void* function) -> void* {
+    (*static_cast<std::function<void()>*>(function))();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, stack.data(), stack.size());
+  pthread_t thread{};
+  if (pthread_create(&thread, &attributes, start, &measure) == 0) pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  return bytes;
+}
+
+TEST_F(ShortCpuPlan, FitsTheLeastStackOfAThread) {
+#if !defined(__OPTIMIZE__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "frames are larger in this build";
+#endif
+  // Of its 16 KiB, the C library keeps some for itself.
+  constexpr std::ptrdiff_t most_bytes = 11 << 10;
+  tilefly_options options{};
+  options.backend = TILEFLY_BACKEND_CPU;
+  const std::vector<double> in(2048);
+  std::vector<double> out(in.size());
+  for (const std::int32_t dtype : {TILEFLY_C64, TILEFLY_C128}) {
+    for (const std::int64_t length : {8, 31, 61, 64, 122, 128, 240, 256, 360, 512, 1024}) {
+      const OwnedPlan plan = plan_of(tilefly_vector(in.data(), dtype, length),
+                                     tilefly_vector(out.data(), dtype, length), TILEFLY_LAST_AXIS, options);
+      const auto work = [&] { EXPECT_OK(run(plan, in.data(), out.data())); };
+      work();
+      const std::ptrdiff_t bytes = stack_bytes_of(work);
+      EXPECT_GT(bytes, 0);
+      EXPECT_LE(bytes, most_bytes) << "length " << length << ", dtype " << dtype;
+    }
   }
 }
 

@@ -35,6 +35,14 @@ class Verify(ProgramTest):
     def test_random_problems_on_the_cpu(self):
         self.assert_all_pass(400, "--on", "cpu", "--random", 500, "--max-elements", 5000, "--all-candidates")
 
+    def test_rounding_to_a_narrow_output_is_no_error(self):
+        problems = [
+            f"fft {dtype} 256x1024 out_storage={storage}"
+            for dtype in ("c64", "c128")
+            for storage in ("f16", "bf16")
+        ]
+        self.assert_all_pass(4, "--on", "cpu", *problems)
+
     @needs_gpu
     def test_random_problems_on_the_gpu(self):
         count, elements = (40, 100_000) if GPU == "real" else (5, 300)

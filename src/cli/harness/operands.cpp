@@ -68,6 +68,8 @@ long double before_rounding(DType type, long double got, long double wanted) {
     // Subnormal numbers are as far apart as the least normal ones.
     const int least_exponent = type == DType::f16 ? -14 : -126;
     half_step = std::ldexp(unit_roundoff(type), std::max(std::ilogb(got), least_exponent));
+    // A double is rounded to a float on its way.
+    half_step *= 1 + unit_roundoff(DType::f32) / unit_roundoff(type);
   }
   return std::isfinite(got) ? std::clamp(wanted, got - half_step, got + half_step) : got;
 }

@@ -266,7 +266,7 @@ tilefly_status tilefly_ir2r(const tilefly_array* in, const tilefly_array* out, c
  * Along a transformed axis, an input that is shorter than its full length is padded with zeros, and an output
  * that is shorter keeps only some values. Such an array holds the first indices, or with TILEFLY_AROUND_ZERO
  * or TILEFLY_CENTERED those nearest to 0, and cannot be in place. Of a longer input only the first values are
- * read, and it may have neither flag. An output cannot be longer. */
+ * read, and neither flag can apply to that axis. An output cannot be longer. */
 tilefly_status tilefly_fft_sized(const tilefly_array* in, const tilefly_array* out, const int64_t* lengths,
                                  int32_t norm, const tilefly_options* options);
 tilefly_status tilefly_ifft_sized(const tilefly_array* in, const tilefly_array* out, const int64_t* lengths,

@@ -8,6 +8,7 @@ EXTRA_DIST += \
   bench/host.txt \
   bench/outliers.txt \
   bench/plot.py \
+  bench/results/accuracy.tsv \
   bench/results/cpu-single.tsv \
   bench/results/cpu.tsv \
   bench/results/expressions.tsv \

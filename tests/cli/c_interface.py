@@ -29,7 +29,7 @@ DTYPES = {
 # NumPy has no bfloat16, and no narrow complex types.
 NARROW = {"F16": np.dtype("f2"), "BF16": np.dtype("u2"), "I8": np.dtype("i1"), "I16": np.dtype("i2")}
 NARROW |= {"C" + name: np.dtype([("re", part), ("im", part)]) for name, part in NARROW.items()}
-DTYPES |= {dtype: CONSTANTS[name] for name, dtype in NARROW.items()}
+ALL_DTYPES = DTYPES | {dtype: CONSTANTS[name] for name, dtype in NARROW.items()}
 
 needs_library = unittest.skipUnless(LIBRARY.exists(), "the library is not shared")
 
@@ -55,7 +55,7 @@ class Options(ctypes.Structure):
 
 def view_of(array, flags=0):
     strides = tuple(stride // array.itemsize for stride in array.strides)
-    return View(array.ctypes.data, DTYPES[array.dtype], array.ndim, 0, flags, array.shape, strides)
+    return View(array.ctypes.data, ALL_DTYPES[array.dtype], array.ndim, 0, flags, array.shape, strides)
 
 
 def options_with(**fields):

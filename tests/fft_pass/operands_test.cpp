@@ -97,12 +97,16 @@ TEST(CpuOperands, TheOldOutputIsReadOnlyIfBetaIsNotZero) {
 
 TEST_F(Operands, SeparateStepsOnTheGpuAndStaged) {
   expect_all_pass(quick_cases(), Site::gpu, {"separate-operands", "two-transforms"});
-  expect_all_pass(quick_cases(), Site::staged);
+  expect_all_pass(quick_cases(), Site::staged, {"staged-separate-operands", "staged-two-transforms"});
+}
+
+TEST_F(Operands, StagingTakesPaddedAndNarrowTransformsAsTheyAre) {
+  expect_all_pass({quick_cases().front()}, Site::staged, {"staging"});
 }
 
 TEST_F(LargeOperands, SeparateStepsTakeEveryFeature) {
   expect_all_pass(every_feature(), Site::gpu, {"separate-operands", "two-transforms"});
-  expect_all_pass(every_feature(), Site::staged);
+  expect_all_pass(every_feature(), Site::staged, {"staged-separate-operands", "staged-two-transforms"});
 }
 
 TEST_F(Operands, TheFftKernelTakesEveryFeature) {

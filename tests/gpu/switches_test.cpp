@@ -107,8 +107,9 @@ TEST(Switches, TuneEveryFileOfKernelsButTheEmulatedProducts) {
     EXPECT_EQ(applies("fast-math"), applies("max-registers=32"));
     if (!applies("fast-math")) spared.insert(file.name);
   }
-  EXPECT_THAT(spared, testing::ElementsAre("bf16x6_product", "residue_mma_product", "residue_product",
-                                           "residue_steps", "split_mma_product", "split_product"));
+  EXPECT_THAT(spared,
+              testing::ElementsAre("bf16x6_product", "dmma_hopper_product", "residue_mma_product",
+                                   "residue_product", "residue_steps", "split_mma_product", "split_product"));
 }
 
 TEST(Switches, ComeFromConfigureAndThenTheEnvironment) {

@@ -14,8 +14,10 @@ using testing::Not;
 
 class H100 : public testing::Test {
  protected:
-  [[nodiscard]] PlanPointer plan_for(const char* text, bool is_one_call = false) const {
+  [[nodiscard]] PlanPointer plan_for(const char* text, bool is_one_call = false,
+                                     const char* solver = "") const {
     Request request = api::GeneratedCall(text).request_on(device_);
+    request.solver = solver;
     request.target.is_one_call = is_one_call;
     request.target.negligible_seconds = is_one_call ? 10e-6 : 0;
     return decide(solver_table(), request).plan;
@@ -83,11 +85,11 @@ TEST_F(H100, TinyAndSkinnyProductsAreFitted) {
 TEST_F(H100, ASmallOneCallProductAvoidsCublassTimeOnTheHost) {
   for (const char* text : {"gemm f32 64x64x64", "gemm f64 64x64x64", "gemm c128 40x40x40"})
     EXPECT_EQ(plan_for(text, true)->variant, "dots") << text;
-  EXPECT_EQ(plan_for("gemm f64 64x64x64")->solver, "cublas");
+  EXPECT_EQ(plan_for("gemm f64 64x64x64")->solver, "dmma");
 }
 
 TEST_F(H100, CublasGetsTheWorkspaceThatItsQuickKernelsNeed) {
-  EXPECT_GE(plan_for("gemm f32 56x96x88 trans=nt solver=cublas")->workspace_bytes, std::size_t{32} << 20);
+  EXPECT_GE(plan_for("gemm f32 56x96x88 trans=nt", false, "cublas")->workspace_bytes, std::size_t{32} << 20);
 }
 
 }  // namespace

@@ -97,7 +97,7 @@ TILEFLY_DEVICE_INLINE void join_through_l2(const FftArguments<Real>& arguments, 
 
 template <class Real, FftShape Shape>
 TILEFLY_DEVICE_INLINE void fft(const FftArguments<Real>& arguments) {
-  // Letting the next launch in at once (overlap_launches) is up to a quarter slower on small grids.
+  // Letting the next launch in at once (overlap_launches) is up to 30% slower on small grids.
   wait_for_predecessor();
   if constexpr (Shape.join == Join::cluster) {
     join_in_cluster<Real, Shape>(arguments);

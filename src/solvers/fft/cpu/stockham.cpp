@@ -40,7 +40,7 @@ int values_in_vector(const Kernels& kernels) { return kernels.bundle.lanes / 2; 
 
 /// A stage that makes rows of `width` values longer by `radix`, in an array of `count` values.
 double butterflies_cycles(const Kernels& kernels, int radix, std::int64_t width, std::int64_t count) {
-  const int values = values_in_vector(kernels);
+  const int per_vector = values_in_vector(kernels);
   const std::int64_t rows = count / (width * radix);
   const std::int64_t bytes = count * value_bytes(kernels);
   const double fixed = stage_cycles + cache_cycles(bytes, 3 * bytes);
@@ -50,13 +50,14 @@ double butterflies_cycles(const Kernels& kernels, int radix, std::int64_t width,
   }
   const double butterfly = loop_cycles + radix * butterfly_share * pass_cycles(radix);
   if (width == 1) {
-    const std::int64_t shuffles = round_up(radix, values) * std::countr_zero(static_cast<unsigned>(values));
-    return fixed + static_cast<double>(divide_up(rows, values)) *
+    const std::int64_t shuffles =
+        round_up(radix, per_vector) * std::countr_zero(static_cast<unsigned>(per_vector));
+    return fixed + static_cast<double>(divide_up(rows, per_vector)) *
                        (butterfly + shuffle_cycles * static_cast<double>(shuffles));
   }
-  return fixed + static_cast<double>(rows * divide_up(width, values)) *
+  return fixed + static_cast<double>(rows * divide_up(width, per_vector)) *
                      (butterfly + (radix - 1) * twiddle_cycles +
-                      (width % values != 0 ? radix * unaligned_cycles : 0));
+                      (width % per_vector != 0 ? radix * unaligned_cycles : 0));
 }
 
 /// The cheapest radices for an axis, in the order of use. A stage's cost depends only on the product of the
@@ -122,7 +123,8 @@ Stockham::Stockham(const Kernels& kernels, std::span<const std::int64_t> shape, 
     const StageKernels& stages = *kernels.stages;
     add_real_step(kind == FftKind::real_to_complex ? stages.summed_to_complex : stages.summed_to_reals,
                   Factors::roots, 1, length, 0, 0);
-    cycles_ += summed_cycles * static_cast<double>(length / 2 * divide_up(length, kernels.bundle.lanes));
+    const std::int64_t roots = length / 2 * divide_up(length, kernels.bundle.lanes);
+    cycles_ += summed_cycles * static_cast<double>(roots);
     description_ = format("real-sums({})", length);
     return;
   }
@@ -243,12 +245,12 @@ Table Stockham::table_for(const Step& step) const {
     }
   } else if (step.factors == Factors::twiddles) {
     const UnitRoots roots(width * step.radix);
-    const int values = values_in_vector(*kernels_);
-    table.reserve(2 * round_up(width, values) * (step.radix - 1));
-    std::vector<Exact> twiddles(values);
-    for (std::int64_t first = 0; first < width; first += values) {
+    const int per_vector = values_in_vector(*kernels_);
+    table.reserve(2 * round_up(width, per_vector) * (step.radix - 1));
+    std::vector<Exact> twiddles(per_vector);
+    for (std::int64_t first = 0; first < width; first += per_vector) {
       for (int leg = 1; leg < step.radix; ++leg) {
-        for (int lane = 0; lane < values; ++lane) twiddles[lane] = roots(leg * (first + lane));
+        for (int lane = 0; lane < per_vector; ++lane) twiddles[lane] = roots(leg * (first + lane));
         for (const Exact twiddle : twiddles) table.append({twiddle.real(), twiddle.real()});
         for (const Exact twiddle : twiddles) table.append({-twiddle.imag(), twiddle.imag()});
       }

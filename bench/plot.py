@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Draws the manual's plots from bench/results/h100.tsv. It needs Matplotlib."""
+"""Draws the manual's plots from bench/results. It needs Matplotlib."""
 
 import csv
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
@@ -87,12 +88,37 @@ def plot_products(rows: list[Row]) -> Figure:
     return figure
 
 
+def plot_survey(rows: list[Row]) -> Figure:
+    families: dict[str, list[float]] = {}
+    for row in rows:
+        families.setdefault(row["family"], []).append(float(row["vendor_ms"]) / float(row["ms"]))
+    figure, axes = plt.subplots(figsize=(11, 4.6), layout="constrained")
+    for family, speeds in families.items():
+        axes.plot(speeds, [family] * len(speeds), "o", color="C0", alpha=0.35)
+    means = [geometric_mean(speeds) for speeds in families.values()]
+    axes.plot(
+        means, list(families), "|", color="C3", markersize=14, markeredgewidth=2.5, label="geometric mean"
+    )
+    axes.axvline(1, color="gray", linestyle=":")
+    axes.set_xscale("log", base=2)
+    axes.set_xlabel("times the speed of cuFFT or cuBLAS")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.invert_yaxis()
+    axes.grid(alpha=0.3)
+    axes.legend(loc="lower right")
+    return figure
+
+
 def main() -> None:
     # The same results then give the same files.
     plt.rcParams.update({"svg.hashsalt": "tilefly", "svg.fonttype": "none"})
-    rows = read_rows(TOP / "bench/results/h100.tsv")
-    for operation, plot in (("fft", plot_transforms), ("gemm", plot_products)):
-        plot(rows).savefig(TOP / f"docs/{operation}-speed.svg", metadata={"Date": None, "Creator": None})
+    for name, plot, results in (
+        ("fft", plot_transforms, "h100"),
+        ("gemm", plot_products, "h100"),
+        ("survey", plot_survey, "survey-h100"),
+    ):
+        figure = plot(read_rows(TOP / f"bench/results/{results}.tsv"))
+        figure.savefig(TOP / f"docs/{name}-speed.svg", metadata={"Date": None, "Creator": None})
 
 
 if __name__ == "__main__":

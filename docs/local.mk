@@ -18,6 +18,7 @@ dist_doc_DATA += \
   docs/program.md \
   docs/reference.md \
   docs/signals.md \
+  docs/survey-speed.svg \
   docs/wisdom.md
 
 ## The installed pages share one folder with the README and examples/. Links to the rest of the source become text.

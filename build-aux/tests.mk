@@ -27,6 +27,7 @@ check-large:
 check-conformance:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(conformance_scripts)'
 check-libraries: $(check_LTLIBRARIES) $(check_SCRIPTS) $(check_DATA)
+check-programs: $(check_PROGRAMS)
 
 ## OTHER_TOOLKITS is a list of the roots of further CUDA toolkits.
 check-release:
@@ -36,7 +37,7 @@ check-release:
 test-bundle: all $(check_PROGRAMS) check-libraries
 	$(AM_V_GEN)$(SHELL) $(srcdir)/tests/support/make-bundle $@ $(TESTS)
 
-.PHONY: check-conformance check-large check-libraries check-release test-bundle
+.PHONY: check-conformance check-large check-libraries check-programs check-release test-bundle
 
 ## The archive is checked with this build's toolkit, on one architecture.
 if HAVE_CUDA

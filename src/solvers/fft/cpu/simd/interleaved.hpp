@@ -158,12 +158,20 @@ class FirstReals {
     }
   }
 
+  /// In pieces, since a masked store takes over ten cycles on AMD's cores. There is never a whole vector.
   TILEFLY_INLINE void store(std::byte* to, Values<Real> values) const {
-    if constexpr (sizeof(Real) == sizeof(float)) {
-      _mm256_maskstore_ps(reinterpret_cast<float*>(to), mask(), values.parts);
-    } else {
-      _mm256_maskstore_pd(reinterpret_cast<double*>(to), mask(), values.parts);
+    const auto bytes = count_ * sizeof(Real);
+    const auto whole = __builtin_bit_cast(__m256, values.parts);
+    __m128 rest = _mm256_castps256_ps128(whole);
+    if ((bytes & 16) != 0) {
+      cpu::TILEFLY_SIMD::store(to, rest);
+      rest = _mm256_extractf128_ps(whole, 1);
     }
+    if ((bytes & 8) != 0) {
+      cpu::TILEFLY_SIMD::store(to + (bytes & 16), _mm_castps_pd(rest)[0]);
+      rest = _mm_movehl_ps(rest, rest);
+    }
+    if ((bytes & 4) != 0) cpu::TILEFLY_SIMD::store(to + (bytes & 24), rest[0]);
   }
 
  private:

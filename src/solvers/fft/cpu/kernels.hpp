@@ -114,7 +114,7 @@ struct RadixKernels {
 inline constexpr int largest_unrolled_radix = 16;
 /// The most that the kernel for any odd radix takes. Its work grows with the square.
 inline constexpr int largest_looped_radix = 61;
-/// Up to this odd length, the defining sums of one real line are quicker than stages, and as exact.
+/// Up to this length, the defining sums of one real line can be quicker than stages, and as exact.
 inline constexpr int most_summed_reals = 31;
 
 /// One trip of Stockham's algorithm through a dense array of interleaved complex values, which it leaves as
@@ -151,7 +151,7 @@ struct StageKernels {
   /// An opening stage of any odd radix. For each vector of outputs, the table has packed roots for the first
   /// half of the legs.
   StageKernel summed;
-  /// The whole transform of one odd line of up to most_summed_reals, with the same table.
+  /// The whole transform of one real line of up to most_summed_reals, with the same table.
   StageKernel summed_to_complex;
   StageKernel summed_to_reals;
 

@@ -28,15 +28,19 @@ constexpr double unaligned_cycles = 0.7;  ///< For each vector of rows that do n
 constexpr double summed_cycles = 4;       ///< For each packed value of roots.
 constexpr double real_step_cycles = 2.5;  ///< For each vector of a step between real and complex values.
 
-/// The other algorithms were timed with 16 vector registers, and beat their estimates by this much with 32.
-constexpr double narrow_set_factor = 1.2;
-
 std::int64_t product_of(std::span<const std::int64_t> shape) {
   return std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies<>());
 }
 
 std::int64_t value_bytes(const Kernels& kernels) { return Width::single(kernels).step(); }
 int values_in_vector(const Kernels& kernels) { return kernels.bundle.lanes / 2; }
+
+/// What puts those costs on the scale of the other algorithms' estimates. With AVX2's 16 registers those
+/// spill more, until stages lose by outgrowing L1.
+double estimate_factor(const Kernels& kernels, std::int64_t buffer_bytes) {
+  const bool is_avx2 = kernels.bundle.lanes * kernels.bundle.real_bytes == 32;
+  return is_avx2 && buffer_bytes < (32 << 10) ? 0.84 : 1.2;
+}
 
 /// A stage that makes rows of `width` values longer by `radix`, in an array of `count` values.
 double butterflies_cycles(const Kernels& kernels, int radix, std::int64_t width, std::int64_t count) {
@@ -92,6 +96,11 @@ std::vector<int> choose_stages(const Kernels& kernels, std::int64_t length, std:
   return radices;
 }
 
+/// For one real line. Stages halve the work of an even one, so its sums win only while they fill few vectors.
+bool is_quicker_summed(const Kernels& kernels, std::int64_t length) {
+  return length <= most_summed_reals && (length % 2 == 1 || length <= 2 * std::int64_t{kernels.bundle.lanes});
+}
+
 /// For each row of an array of this shape, the row whose indices are its own, negated.
 std::vector<std::int64_t> mirrored_rows(std::span<const std::int64_t> shape) {
   std::vector<std::int64_t> mirrors{0};
@@ -119,7 +128,7 @@ bool Stockham::suits(const Kernels& kernels, std::span<const std::int64_t> shape
 Stockham::Stockham(const Kernels& kernels, std::span<const std::int64_t> shape, FftKind kind)
     : kernels_(&kernels), outer_shape_(shape.begin(), shape.end() - 1) {
   const std::int64_t length = shape.back();
-  if (kind != FftKind::complex && outer_shape_.empty() && length % 2 == 1 && length <= most_summed_reals) {
+  if (kind != FftKind::complex && outer_shape_.empty() && is_quicker_summed(kernels, length)) {
     const StageKernels& stages = *kernels.stages;
     add_real_step(kind == FftKind::real_to_complex ? stages.summed_to_complex : stages.summed_to_reals,
                   Factors::roots, 1, length, 0, 0);
@@ -159,7 +168,7 @@ void Stockham::add_steps(std::int64_t length, FftKind kind) {
   }
 }
 
-double Stockham::cycles() const { return narrow_set_factor * cycles_; }
+double Stockham::cycles() const { return estimate_factor(*kernels_, buffer_bytes_) * cycles_; }
 
 std::int64_t Stockham::scratch_bytes() const { return buffer_bytes_ * (steps_.size() > 2 ? 2 : 1); }
 

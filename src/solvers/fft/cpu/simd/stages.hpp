@@ -167,23 +167,35 @@ void summed_stage(const Stage& arguments, const std::byte* in, std::byte* out, E
   }
 }
 
-/// The same for one line of reals, whose sums and differences are real.
+/// What the value in the middle of an even line adds to real sums: it is real, and has no partner. It takes
+/// its roots from `roots`.
+template <class Real>
+TILEFLY_INLINE Vector<Real> middle_term(const Stage& stage, const std::byte* in, std::int64_t step,
+                                        const std::byte*& roots) {
+  if (stage.width % 2 == 1) return Vector<Real>{};
+  const auto signs = load<Vector<Real>>(roots);
+  roots += bytes_of<Complex<Vector<Real>>>;
+  return signs * load<Real>(in + stage.width / 2 * step);
+}
+
+/// The sums of summed_stage for one line of reals, whose sums and differences are real.
 template <class Real>
 void summed_to_complex(const Stage& arguments, const std::byte* in, std::byte* out, Ends ends) {
   using Packed = Complex<Vector<Real>>;
   const Stage stage = arguments;
   const auto after = Factors<Real>::of(ends.scale, ends.conjugate_out);
-  const std::int64_t reals = stage.width + 1;
+  const std::int64_t reals = 2 * (stage.width / 2 + 1);
   Packed results[most_summed_reals / 2 / lanes_of<Real> + 1];
   const std::byte* roots = stage.table;
   for (std::int64_t index = 0; 2 * index * lanes_of<Real> < reals; ++index) {
     Packed sum{load<Real>(in) - Vector<Real>{}, {}};
-    for (std::int64_t j = 1; j <= stage.width / 2; ++j, roots += bytes_of<Packed>) {
+    for (std::int64_t j = 1; 2 * j < stage.width; ++j, roots += bytes_of<Packed>) {
       const Packed root = load_complex<Vector<Real>>(roots);
       const Real left = load<Real>(in + j * bytes_of<Real>);
       const Real right = load<Real>(in + (stage.width - j) * bytes_of<Real>);
       sum = sum + Packed{root.re * (left + right), root.im * (left - right)};
     }
+    sum.re += middle_term<Real>(stage, in, bytes_of<Real>, roots);
     results[index] = sum;
   }
   for (std::int64_t index = 0; 2 * index * lanes_of<Real> < reals; ++index)
@@ -201,12 +213,14 @@ void summed_to_reals(const Stage& arguments, const std::byte* in, std::byte* out
   const std::byte* roots = stage.table;
   for (std::int64_t index = 0; index * lanes_of<Real> < stage.width; ++index) {
     Packed sum{};
-    for (std::int64_t j = 1; j <= stage.width / 2; ++j, roots += bytes_of<Packed>) {
+    for (std::int64_t j = 1; 2 * j < stage.width; ++j, roots += bytes_of<Packed>) {
       const Packed root = load_complex<Vector<Real>>(roots);
       const Complex<Real> value = load_complex<Real>(in + j * bytes_of<Complex<Real>>);
       sum = sum + Packed{root.re * value.re, root.im * value.im};
     }
-    results[index] = (load<Real>(in) + sum.re * twice.re - sum.im * twice.im) * static_cast<Real>(ends.scale);
+    const Vector<Real> ends_of_line =
+        load<Real>(in) + middle_term<Real>(stage, in, bytes_of<Complex<Real>>, roots);
+    results[index] = (ends_of_line + sum.re * twice.re - sum.im * twice.im) * static_cast<Real>(ends.scale);
   }
   for (std::int64_t index = 0; index * lanes_of<Real> < stage.width; ++index) {
     store_within<Real>(out + index * TILEFLY_SIMD_BYTES,

@@ -230,7 +230,8 @@ void summed_to_reals(const Stage& arguments, const std::byte* in, std::byte* out
 }
 
 template <class Real, bool ToComplex>
-void untangling_stage(const Stage& arguments, const std::byte* in, std::byte* out, Ends ends) {
+[[gnu::flatten]] void untangling_stage(const Stage& arguments, const std::byte* in, std::byte* out,
+                                       Ends ends) {
   using One = Values<Real, 1>;
   const Stage stage = arguments;
   const std::int64_t half = stage.width;
@@ -240,30 +241,31 @@ void untangling_stage(const Stage& arguments, const std::byte* in, std::byte* ou
       .before = Factors<Real>::of(1, ends.conjugate_in),
       .after = Factors<Real>::of(ToComplex ? ends.scale / 2 : 1, ends.conjugate_out),
       .upcoming = ends.ahead == 0 ? nullptr : (ToComplex ? out : in) + ends.ahead};
-  for (std::int64_t row = 0; row < stage.rows; ++row) {
-    const std::int64_t mirror = stage.mirrors[row];
-    const std::byte* const left = in + row * stage.in_pitch;
-    const std::byte* const right = in + mirror * stage.in_pitch;
-    std::byte* const to_left = out + row * stage.out_pitch;
-    std::byte* const to_right = out + mirror * stage.out_pitch;
-    const std::int64_t end = half * bytes_of<One>;
+  const auto for_rows = [&](const auto& work) {
+    for (std::int64_t row = 0; row < stage.rows; ++row) {
+      const std::int64_t mirror = stage.mirrors[row];
+      work(in + row * stage.in_pitch, in + mirror * stage.in_pitch, out + row * stage.out_pitch,
+           out + mirror * stage.out_pitch);
+    }
+  };
+  const std::int64_t end = half * bytes_of<One>;
+  const One factor = load<One>(stage.table);
+  for_rows([&](const std::byte* left, const std::byte* right, std::byte* to_left, std::byte* to_right) {
     if constexpr (ToComplex) {
-      const auto [first, last] = untangling.pair(load<One>(left), load<One>(right), load<One>(stage.table));
+      const auto [first, last] = untangling.pair(load<One>(left), load<One>(right), factor);
       store(to_left, first);
       store(to_right + end, last);
     } else {
       // Only the Hermitian part of the first and last columns counts. What is ignored may be NaN.
       const auto hermitian = [&](const std::byte* own, const std::byte* other) {
-        return row == mirror ? One{{load<Real>(own), 0}}
+        return left == right ? One{{load<Real>(own), 0}}
                              : scaled(load<One>(own) + conjugate(load<One>(other)), Real{0.5});
       };
-      store(
-          to_left,
-          untangling.pair(hermitian(left, right), hermitian(right + end, left + end), load<One>(stage.table))
-              .first);
+      store(to_left,
+            untangling.pair(hermitian(left, right), hermitian(right + end, left + end), factor).first);
     }
-    untangling.template range<AlongLine<Real>>(left, right, to_left, to_right, 1, half / 2 + 1);
-  }
+  });
+  untangling.template range<AlongLine<Real>>(for_rows, 1, half / 2 + 1);
 }
 
 template <class Real>

@@ -120,37 +120,46 @@ struct Untangling {
     return {scaled(sum + turned, after), scaled(sum - turned, Factors<Real>{after.re, -after.im})};
   }
 
-  template <class By>
-  TILEFLY_INLINE void range(const std::byte* left, const std::byte* right, std::byte* to_left,
-                            std::byte* to_right, std::int64_t begin, std::int64_t end) const {
-    for (; begin + By::indices <= end; begin += By::indices) {
-      const std::int64_t mirror = half - begin - (By::indices - 1);
-      if (upcoming != nullptr) {
-        prefetch(upcoming + begin * By::step);
-        prefetch(upcoming + mirror * By::step);
-      }
-      const auto [first, mirrored] =
-          pair(By::read(left + begin * By::step), By::reversed(By::read(right + mirror * By::step)),
-               By::read_factor(factors + begin * bytes_of<Complex<Real>>));
-      By::write(to_left + begin * By::step, first);
-      By::write(to_right + mirror * By::step, By::reversed(mirrored));
+  /// `for_rows(work)` calls `work(left, right, to_left, to_right)` for each pair of lines. What whole vectors
+  /// leave over is one narrower vector at a time, whose factors are prepared once for all of them.
+  template <class By, bool IsRest = false, class ForRows>
+  TILEFLY_INLINE void range(const ForRows& for_rows, std::int64_t begin, std::int64_t end) const {
+    if (const std::int64_t vectors = (end - begin) / By::indices; vectors > 0) {
+      const auto first_factor = By::read_factor(factors + begin * bytes_of<Complex<Real>>);
+      for_rows([&](const std::byte* left, const std::byte* right, std::byte* to_left, std::byte* to_right) {
+        for (std::int64_t vector = 0; vector < (IsRest ? 1 : vectors); ++vector) {
+          const std::int64_t index = begin + vector * By::indices;
+          const std::int64_t mirror = half - index - (By::indices - 1);
+          if (!IsRest && upcoming != nullptr) {
+            prefetch(upcoming + index * By::step);
+            prefetch(upcoming + mirror * By::step);
+          }
+          const auto [first, mirrored] =
+              pair(By::read(left + index * By::step), By::reversed(By::read(right + mirror * By::step)),
+                   IsRest ? first_factor : By::read_factor(factors + index * bytes_of<Complex<Real>>));
+          By::write(to_left + index * By::step, first);
+          By::write(to_right + mirror * By::step, By::reversed(mirrored));
+        }
+      });
+      begin += vectors * By::indices;
     }
     if constexpr (By::indices > 1) {
-      if (begin < end) range<typename By::Narrower>(left, right, to_left, to_right, begin, end);
+      if (begin < end) range<typename By::Narrower, true>(for_rows, begin, end);
     }
   }
 };
 
 template <class Real, class By>
-void untangle(const Lines& in, const Lines& out, const std::byte* factors, std::int64_t half,
-              std::int64_t begin, std::int64_t end) {
+[[gnu::flatten]] void untangle(const Lines& in, const Lines& out, const std::byte* factors, std::int64_t half,
+                               std::int64_t begin, std::int64_t end) {
   const std::byte* const upcoming = in.ahead != 0 ? in.data + in.ahead : out.data + out.ahead;
   const Untangling<Real> untangling{.factors = factors,
                                     .half = half,
                                     .before = Factors<Real>::of(1, in.conjugate),
                                     .after = Factors<Real>::of(in.scale * out.scale, out.conjugate),
                                     .upcoming = By::step == bytes_of<Complex<Real>> ? upcoming : nullptr};
-  untangling.template range<By>(in.data, in.data, out.data, out.data, begin, end);
+  const auto for_line = [from = in.data, to = out.data](const auto& work) { work(from, from, to, to); };
+  untangling.template range<By>(for_line, begin, end);
 }
 
 }  // namespace tilefly::cpu_fft::TILEFLY_SIMD

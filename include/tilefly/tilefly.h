@@ -155,7 +155,7 @@ enum {
 enum {
   TILEFLY_ACCURACY_FULL = 1, /* Any that keeps the usual error bound of the dtype. */
   TILEFLY_ACCURACY_IEEE = 2, /* Only ordinary operations in the dtype itself. */
-  TILEFLY_ACCURACY_FAST = 3  /* Also TF32, and complex multiplication with three real products. */
+  TILEFLY_ACCURACY_FAST = 3  /* Also TF32, and partial sums in f16 or bf16. */
 };
 
 /* The value of tilefly_options.device for CUDA's device `ordinal`. */

@@ -74,8 +74,8 @@ TEST_P(Engine, StockhamOnLines) {
 }
 
 TEST_P(Engine, StockhamOnGrids) {
-  const std::vector<Shape> shapes{{2, 1},  {3, 2},  {8, 8},   {10, 10},  {5, 12},   {7, 9},      {17, 6},
-                                  {6, 19}, {4, 38}, {18, 20}, {4, 4, 4}, {3, 5, 7}, {2, 3, 4, 6}};
+  const std::vector<Shape> shapes{{2, 1},  {3, 2},  {8, 8},  {10, 10}, {5, 12},   {7, 9},    {17, 6},
+                                  {6, 19}, {4, 38}, {3, 92}, {18, 20}, {4, 4, 4}, {3, 5, 7}, {2, 3, 4, 6}};
   for (const Shape& shape : shapes) {
     for (const FftKind kind : fourier_kinds) {
       const FftProblem plain = dense(kind, shape, all_axes(shape));

@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include <chrono>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
@@ -242,7 +243,10 @@ TEST_F(CacheFolder, KeepsItsKernelsIfAWriterIsKilled) {
     kill_child(stopped_in_the_act([&] { gpu::store_cached_kernel("long", cubin); }));
     EXPECT_TRUE(gpu::find_cached_kernel("long") == cubin);
     EXPECT_EQ(use_in_child(), "");
-    // The draft counts against the cap, and goes in its turn.
+    // The draft counts against the cap, and goes in its turn. Files of one clock tick have no order.
+    const std::vector<std::string> left = drafts();
+    ASSERT_EQ(left.size(), 1U);
+    fs::last_write_time(left[0], fs::last_write_time(left[0]) - std::chrono::seconds(1));
     gpu::store_cached_kernel("short", "cubin", 1000);
     EXPECT_THAT(drafts(), IsEmpty());
   });

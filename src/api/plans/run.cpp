@@ -39,7 +39,7 @@ void fetch_scalar(ScalarValue& value, const void* address, DType type, bool may_
 
 /// Up to this size, borrowing workspace from the pool would be a large part of a run. It holds a line of 256
 /// c128, and still fits the least stack that a thread can have.
-constexpr std::size_t most_stack_workspace_bytes = 4096 + 128;
+constexpr std::size_t most_stack_workspace_bytes = 4096 + 192;
 
 /// Apart, so that no other run needs so much stack.
 [[gnu::noinline]] void run_on_stack(const Plan& root, Run& run) {

@@ -35,11 +35,17 @@ std::int64_t product_of(std::span<const std::int64_t> shape) {
 std::int64_t value_bytes(const Kernels& kernels) { return Width::single(kernels).step(); }
 int values_in_vector(const Kernels& kernels) { return kernels.bundle.lanes / 2; }
 
-/// What puts those costs on the scale of the other algorithms' estimates. With AVX2's 16 registers those
-/// spill more, until stages lose by outgrowing L1.
+/// Puts Stockham's cycles on the scale of the other algorithms' estimates. AVX2 has only 16 vector registers,
+/// which slows the others more, so there Stockham is the better choice as long as a buffer fits L1.
 double estimate_factor(const Kernels& kernels, std::int64_t buffer_bytes) {
   const bool is_avx2 = kernels.bundle.lanes * kernels.bundle.real_bytes == 32;
   return is_avx2 && buffer_bytes < (32 << 10) ? 0.84 : 1.2;
+}
+
+/// For the defining sums of one line.
+double sums_cycles(const Kernels& kernels, std::int64_t length) {
+  const std::int64_t roots = length / 2 * divide_up(length, kernels.bundle.lanes);
+  return summed_cycles * static_cast<double>(roots);
 }
 
 /// A stage that makes rows of `width` values longer by `radix`, in an array of `count` values.
@@ -48,10 +54,8 @@ double butterflies_cycles(const Kernels& kernels, int radix, std::int64_t width,
   const std::int64_t rows = count / (width * radix);
   const std::int64_t bytes = count * value_bytes(kernels);
   const double fixed = stage_cycles + cache_cycles(bytes, 3 * bytes);
-  if (radix > largest_unrolled_radix) {
-    const std::int64_t roots = radix / 2 * divide_up(radix, kernels.bundle.lanes);
-    return fixed + static_cast<double>(rows) * (summed_cycles * static_cast<double>(roots) + 2 * radix);
-  }
+  if (radix > largest_unrolled_radix)
+    return fixed + static_cast<double>(rows) * (sums_cycles(kernels, radix) + 2 * radix);
   const double butterfly = loop_cycles + radix * butterfly_share * pass_cycles(radix);
   if (width == 1) {
     const std::int64_t shuffles =
@@ -132,8 +136,7 @@ Stockham::Stockham(const Kernels& kernels, std::span<const std::int64_t> shape, 
     const StageKernels& stages = *kernels.stages;
     add_real_step(kind == FftKind::real_to_complex ? stages.summed_to_complex : stages.summed_to_reals,
                   Factors::roots, 1, length, 0, 0);
-    const std::int64_t roots = length / 2 * divide_up(length, kernels.bundle.lanes);
-    cycles_ += summed_cycles * static_cast<double>(roots);
+    cycles_ += sums_cycles(kernels, length);
     description_ = format("real-sums({})", length);
     return;
   }

@@ -218,9 +218,9 @@ void summed_to_reals(const Stage& arguments, const std::byte* in, std::byte* out
       const Complex<Real> value = load_complex<Real>(in + j * bytes_of<Complex<Real>>);
       sum = sum + Packed{root.re * value.re, root.im * value.im};
     }
-    const Vector<Real> ends_of_line =
+    const Vector<Real> unpaired =
         load<Real>(in) + middle_term<Real>(stage, in, bytes_of<Complex<Real>>, roots);
-    results[index] = (ends_of_line + sum.re * twice.re - sum.im * twice.im) * static_cast<Real>(ends.scale);
+    results[index] = (unpaired + sum.re * twice.re - sum.im * twice.im) * static_cast<Real>(ends.scale);
   }
   for (std::int64_t index = 0; index * lanes_of<Real> < stage.width; ++index) {
     store_within<Real>(out + index * TILEFLY_SIMD_BYTES,

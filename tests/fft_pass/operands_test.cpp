@@ -107,6 +107,11 @@ TEST_F(Operands, StagingTakesPaddedAndNarrowTransformsAsTheyAre) {
 TEST_F(LargeOperands, SeparateStepsTakeEveryFeature) {
   expect_all_pass(every_feature(), Site::gpu, {"separate-operands", "two-transforms"});
   expect_all_pass(every_feature(), Site::staged, {"staged-separate-operands", "staged-two-transforms"});
+  // `staging` takes only some of them.
+  const harness::Tally staged = harness::verify(
+      every_feature(), {.sites = {Site::staged}, .solvers = {"staging"}, .sampling = {.work = 1e6}});
+  EXPECT_EQ(staged.failed, 0);
+  EXPECT_GT(staged.passed, 0);
 }
 
 TEST_F(Operands, TheFftKernelTakesEveryFeature) {

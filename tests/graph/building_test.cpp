@@ -72,7 +72,7 @@ TEST_F(Building, EveryRefusalOfOneOperandNamesIt) {
   };
   expect_named(TILEFLY_OP_NOT, {}, "not f32");
   expect_named(TILEFLY_OP_ADD, {}, "operand_count is 1");
-  expect_named(TILEFLY_OP_CAST, {99}, "dtype is 99");
+  expect_named(TILEFLY_OP_CAST, {TILEFLY_CI16 + 1}, "dtype is 16");
   expect_named(TILEFLY_OP_SLICE, {0, 0, 1, 0}, "step is 0");
   expect_named(TILEFLY_OP_BROADCAST, {6}, "does not broadcast");
   expect_named(TILEFLY_OP_TRANSPOSE, {1, -1}, "named twice");

@@ -82,15 +82,14 @@ Designs designs_of(const FftProblem& problem) {
   const auto add = [&](const std::string& prefix, const std::vector<Design>& designs) {
     for (const Design& design : designs) found.emplace(prefix + describe(design), design);
   };
-  if (const auto task = whole_task(problem))
-    add("pass ", single_designs(*task, gpu::reference_gpu(90), breadth));
+  for (const PassSplit& split : one_pass_splits(problem))
+    add("pass ", single_designs(split.passes.front(), gpu::reference_gpu(90), breadth));
   for (const Intermediate middle : {Intermediate::output, Intermediate::workspace}) {
-    for (const PassSplit& split : joined_splits(problem, middle)) {
+    for (const PassSplit& split : joined_splits(problem, middle))
       add("through-l2 ", through_l2_designs(split, gpu::reference_gpu(90), breadth));
-      if (middle == Intermediate::workspace)
-        add("cluster ", cluster_designs(split, gpu::Device(0, gpu::reference_gpu(90)), breadth));
-    }
   }
+  for (const PassSplit& split : joined_splits(problem, Intermediate::workspace, kernels::Join::cluster))
+    add("cluster ", cluster_designs(split, gpu::Device(0, gpu::reference_gpu(90)), breadth));
   for (const PassSplit& split : separate_splits(problem)) {
     for (std::size_t number = 0; number < split.passes.size(); ++number) {
       add(format("{} {} ", split.name, number),

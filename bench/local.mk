@@ -65,7 +65,7 @@ EXTRA_PROGRAMS += bench/new_lengths
 CLEANFILES += bench/new_lengths
 bench_new_lengths_SOURCES = bench/new_lengths.cpp
 bench_new_lengths_CPPFLAGS = $(cuda_cppflags)
-bench_new_lengths_LDADD = libtilefly.la -lcufft
+bench_new_lengths_LDADD = libtilefly.la -lcufft $(CUDART_LIBS)
 bench_new_lengths_LDFLAGS = $(bench_call_overhead_LDFLAGS)
 endif
 

@@ -1,5 +1,6 @@
 // Times a program that meets ever new sizes: each length is transformed once, by tilefly_fft and by cuFFT.
 // Usage: new_lengths [COUNT]
+#include <cuda_runtime.h>
 #include <cufft.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -86,6 +87,7 @@ std::shared_ptr<void> ones_on_device() {
 
 /// Prints a row, and returns the total. CUDA has started before the clock does.
 double time_all(const char* name, Transform transform, const std::vector<int>& lengths) {
+  require(cudaSetDevice(0));  // cuFFT runs in the current context.
   const std::shared_ptr<void> in = ones_on_device();
   const std::shared_ptr<void> out = ones_on_device();
   std::vector<double> seconds;

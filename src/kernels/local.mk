@@ -1,4 +1,5 @@
 kernel_headers += \
+  src/kernels/common/barriers.cuh \
   src/kernels/common/bits.cuh \
   src/kernels/common/complex.cuh \
   src/kernels/common/indices.cuh \

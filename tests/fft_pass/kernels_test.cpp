@@ -64,6 +64,52 @@ TEST_F(Kernels, LargePrimes) {
           {"dct2 f32 3x47"}});
 }
 
+// Rader's algorithm takes 37, 41 and 61, but not 83, since 82 has a large factor itself.
+TEST_F(Kernels, ALargePrimeAsOneFactorInABlock) {
+  verify({{"fft c64 5x370", "pass", "rader 6x6,"},
+          {"ifft c128 5x249 centered=in,out", "pass", ",3 by"},
+          {"fft c64 122x20 axes=0", "pass", ",2 by"},
+          {"fft c64 3x1517", "pass", ",rader"},
+          {"rfft f32 900x366", "pass", "+copy"},
+          {"rfft f64 7x415 place=in", "pass", "5,chirp"},
+          {"rfft f32 2x3071", "pass", ",chirp"},
+          {"irfft f32 900x183", "pass", "copy+rader"},
+          {"irfft f64 3x2988", "pass", ","},
+          {"dct2 f32 3x111", "pass", "3,rader"},
+          {"dst3 f64 3x148", "pass", ",4 by"},
+          {"dct4 f32 3x222", "pass", ",3 by"},
+          {"dct1 f32 3x75", "pass", "4,"}});
+}
+
+TEST_F(Kernels, ALargePrimeAsOneFactorAcrossPasses) {
+  verify({{"fft c64 3x2220", "through-l2", "60*37"},
+          {"ifft c128 3x2490 place=in", "through-l2", "83*30"},
+          {"rfft f32 3x2440", "through-l2", "40*61"},
+          {"rfft f64 3x2440", "through-l2", "61*40"},
+          {"irfft f32 3x3071", "through-l2", "37*83"},
+          {"dct2 f32 2x2460", "launches", "60*41"},
+          {"irfft f64 2x2106", "launches", "*"},
+          {"fft c64 2x4106", "launches", "2*2053"}});
+  if (has_clusters())
+    verify({{"rfft f32 3x2440", "cluster", "40*61"}, {"fft c64 3x3071", "cluster", "83*37"}});
+}
+
+// The last slice is whole, partial, or one column wide, which leaves some of its tiles empty.
+TEST_F(Kernels, ABatchInsideTheAxesGoesInSlices) {
+  verify({{"fft c64 12x10x64 axes=0,1", "through-l2", "slices"},
+          {"fft c64 12x10x75 axes=0,1 place=in", "through-l2", "slices"},
+          {"ifft c128 2x40x50x257 axes=1,2", "through-l2", "slices"},
+          {"rfft f32 9x14x67 axes=0,1", "through-l2", "slices"},
+          {"irfft f64 9x14x37 axes=0,1", "through-l2", "slices"},
+          {"fft c128 2100x19 axes=0", "through-l2", "slices"},
+          {"fft c64 6x23x10x3 axes=0,2", "through-l2", "slices"}});
+  if (!has_clusters()) return;
+  verify({{"fft c64 1200x35 axes=0 place=in", "cluster", "slices"},
+          {"rfft f64 1050x32 axes=0", "cluster", "slices"},
+          {"irfft f32 24x22x65 axes=0,1", "cluster", "slices"},
+          {"dct2 f32 2x30x36x3 axes=1,2", "cluster"}});
+}
+
 // The second time, each finds its own tables on disk, beside others of the same length.
 TEST_F(Kernels, LongTablesAreCached) {
   for (int time = 0; time < 2; ++time) {

@@ -30,18 +30,17 @@ FftProblem problem_of(const std::string& text) {
 std::vector<Design> all_designs(const FftProblem& problem, const gpu::DeviceProperties& device) {
   std::vector<Design> all;
   const auto add = [&](const std::vector<Design>& more) { all.insert(all.end(), more.begin(), more.end()); };
-  if (const auto task = whole_task(problem)) add(single_designs(*task, device));
+  for (const PassSplit& split : one_pass_splits(problem)) add(single_designs(split.passes.front(), device));
   if (problem.axes.empty()) return all;
   for (const PassSplit& split : separate_splits(problem)) {
     for (const PassTask& task : split.passes) add(single_designs(task, device));
   }
   for (const Intermediate middle : {Intermediate::output, Intermediate::workspace}) {
-    for (const PassSplit& split : joined_splits(problem, middle)) {
-      add(through_l2_designs(split, device));
-      if (middle == Intermediate::workspace && device.has_clusters)
-        add(cluster_designs(split, gpu::Device(0, device)));
-    }
+    for (const PassSplit& split : joined_splits(problem, middle)) add(through_l2_designs(split, device));
   }
+  if (!device.has_clusters) return all;
+  for (const PassSplit& split : joined_splits(problem, Intermediate::workspace, Join::cluster))
+    add(cluster_designs(split, gpu::Device(0, device)));
   return all;
 }
 

@@ -2,6 +2,7 @@ EXTRA_DIST += \
   tests/standin/ampere_model.hpp \
   tests/standin/async_copy_model.hpp \
   tests/standin/compile-kernel \
+  tests/standin/barriers_model.hpp \
   tests/standin/hopper_model.hpp \
   tests/standin/packed_words_model.hpp \
   tests/standin/primitives_model.hpp \

@@ -85,6 +85,12 @@ inline void wait_for_counter(const unsigned* counter, unsigned value, Site site 
   standin::yield_until([=] { return *counter >= value; }, standin::Scope::grid, site);
 }
 
+/// The worst that may happen: the line turns to NaN.
+inline void discard_line(const char* line, Site site = Site::here()) {
+  if (reinterpret_cast<Uint64>(line) % 128 != 0) standin::report("misaligned address", site);
+  __builtin_memset(const_cast<char*>(line), -1, 128);
+}
+
 template <class Value>
 Value* require_aligned(Value* address, Site site) {
   if (reinterpret_cast<Uint64>(address) % sizeof(Value) != 0) standin::report("misaligned address", site);

@@ -85,6 +85,13 @@ TILEFLY_DEVICE_INLINE void wait_for_counter(const unsigned* counter, unsigned va
 #endif
 }
 
+/// Lets L2 drop a cache line without writing it back. Its bytes are then undefined until they are written.
+TILEFLY_DEVICE_INLINE void discard_line([[maybe_unused]] const char* line) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("discard.global.L2 [%0], 128;" ::"l"(line) : "memory");
+#endif
+}
+
 /// A kernel that is launched early (gpu::Kernel::launch_early) touches no device memory before this.
 TILEFLY_DEVICE_INLINE void wait_for_predecessor() {
 #if __CUDA_ARCH__ >= 900

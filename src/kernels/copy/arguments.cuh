@@ -45,6 +45,8 @@ struct CopyArguments {
   int input_side_bits;
   unsigned output_tiles;
   unsigned input_tiles;
+  bool is_matrix;  ///< Each side of a tile is one axis without origins, and no longer than a block has
+                   ///< threads.
 
   double real_factor;
   double imaginary_factor;

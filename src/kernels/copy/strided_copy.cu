@@ -10,29 +10,31 @@ constexpr int input = 0;
 constexpr int output = 1;
 
 template <class Real>
-TILEFLY_DEVICE_INLINE Real load(const Real* address, const CopyArguments& arguments) {
-  if constexpr (sizeof(Real) >= sizeof(float)) {
-    if (arguments.scales) return *address * static_cast<Real>(arguments.real_factor);
-  }
+TILEFLY_DEVICE_INLINE Real load(const Real* address, const CopyArguments& /*arguments*/) {
   return *address;
 }
 
 template <class Real>
 TILEFLY_DEVICE_INLINE Complex<Real> load(const Complex<Real>* address, const CopyArguments& arguments) {
-  const Complex<Real> value = arguments.aligned ? load_aligned(address) : *address;
-  if (!arguments.scales) return value;
-  return {value.re * static_cast<Real>(arguments.real_factor),
-          value.im * static_cast<Real>(arguments.imaginary_factor)};
+  return arguments.aligned ? load_aligned(address) : *address;
 }
 
+// A store scales, since a load that did would wait for its value before the next load starts.
 template <class Real>
-TILEFLY_DEVICE_INLINE void store(Real* address, Real value, const CopyArguments& /*arguments*/) {
+TILEFLY_DEVICE_INLINE void store(Real* address, Real value, const CopyArguments& arguments) {
+  if constexpr (sizeof(Real) >= sizeof(float)) {
+    if (arguments.scales) value *= static_cast<Real>(arguments.real_factor);
+  }
   *address = value;
 }
 
 template <class Real>
 TILEFLY_DEVICE_INLINE void store(Complex<Real>* address, Complex<Real> value,
                                  const CopyArguments& arguments) {
+  if (arguments.scales) {
+    value = {value.re * static_cast<Real>(arguments.real_factor),
+             value.im * static_cast<Real>(arguments.imaginary_factor)};
+  }
   if (arguments.aligned) {
     store_aligned(address, value);
   } else {
@@ -88,6 +90,19 @@ TILEFLY_DEVICE_INLINE void advance(Share& share, const CopyArguments& arguments,
     share.exists[item] = share.exists[item] && indices[item] < group.length;
   }
   add_offsets(arguments, group, side, indices, share.offsets);
+}
+
+/// The same along one axis without an origin, by `first + element * step`.
+TILEFLY_DEVICE_INLINE void advance_evenly(Share& share, const CopyAxis& axis, int side, Int64 first,
+                                          int step) {
+  const auto left =
+      static_cast<int>(axis.length - first < block_elements ? axis.length - first : block_elements);
+  Int64 offset = first * axis.stride[side];
+  TILEFLY_UNROLL
+  for (int item = 0; item < elements_per_thread; ++item, offset += step * axis.stride[side]) {
+    share.offsets[item] += offset;
+    share.exists[item] = share.exists[item] && item * step < left;
+  }
 }
 
 TILEFLY_DEVICE_INLINE Share share_at(Int64 offset) {
@@ -162,6 +177,15 @@ TILEFLY_DEVICE_INLINE Share tile_share(const CopyArguments& arguments, int side)
   add_offsets(arguments, arguments.outer, side, outer_index, outer_offset);
 
   Share share = share_at(outer_offset[0]);
+  if (arguments.is_matrix) {
+    const Cell cell = cell_of(arguments, side, thread_index());
+    const Cell step = cell_of(arguments, side, threads);
+    advance_evenly(share, arguments.axes[arguments.along_input.begin], side,
+                   (input_tile << arguments.input_side_bits) + cell.along_input, step.along_input);
+    advance_evenly(share, arguments.axes[arguments.along_output.begin], side,
+                   (output_tile << arguments.output_side_bits) + cell.along_output, step.along_output);
+    return share;
+  }
   advance(share, arguments, arguments.along_input, side, input_tile << arguments.input_side_bits,
           [&](int element) { return cell_of(arguments, side, element).along_input; });
   advance(share, arguments, arguments.along_output, side, output_tile << arguments.output_side_bits,

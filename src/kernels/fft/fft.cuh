@@ -14,18 +14,35 @@ TILEFLY_DEVICE_INLINE Ends ends_of(const FftArguments<Real>& arguments, unsigned
           position_of<Items>(arguments.first_item + item)};
 }
 
-/// A cluster holds a whole item. The first pass stores straight into the blocks that make the second.
+/// How much of its ragged loop a pass has from the start of an item on.
+template <class Real, GridDimensions Items>
+TILEFLY_DEVICE_INLINE Int64 ragged_length_of(const FftArguments<Real>& arguments, int pass, unsigned item) {
+  return arguments.ragged_length[pass] - locate<Items, Int64>(arguments.first_item + item).ragged;
+}
+
+/// A cluster holds a whole item. The first pass sends its results straight to the blocks that make the
+/// second, and each of those starts once it has counted all its bytes.
 template <class Real, FftShape Shape>
 TILEFLY_DEVICE_INLINE void join_in_cluster(const FftArguments<Real>& arguments) {
   constexpr auto blocks = static_cast<unsigned>(total_extent(Shape.passes[0].tiles));
-  const Ends item = ends_of<Real, Shape.items>(arguments, block_index() / blocks);
+  constexpr Access sent = Shape.passes[0].transforms[Shape.passes[0].transform_count - 1].sink;
+  const unsigned number = block_index() / blocks;
   const unsigned rank = block_index() % blocks;
+  const Ends item = ends_of<Real, Shape.items>(arguments, number);
+  const Int64 first_length = ragged_length_of<Real, Shape.items>(arguments, 0, number);
+  const Int64 second_length = ragged_length_of<Real, Shape.items>(arguments, 1, number);
+  if (thread_index() == 0) {
+    const int indices = rank + 1 < blocks ? sent.cluster_width : Shape.last_cluster_width;
+    constexpr Int64 slice = Shape.items.at[0].ragged;
+    const auto columns = static_cast<int>(slice == 0 ? 1 : (first_length < slice ? first_length : slice));
+    initialize_barrier(cluster_barrier<sent>(), 1);
+    arrive_expecting(cluster_barrier<sent>(), indices * columns * Shape.cluster_index_bytes);
+  }
   run_pass<Real, Shape.threads, Shape.passes[0]>(arguments, {item.source, shared_memory(), item.segment},
-                                                 rank, arguments.ragged_length[0]);
-  arrive_cluster();
-  wait_cluster();
+                                                 rank, first_length);
+  wait_for_phase(cluster_barrier<sent>(), 0);
   run_pass<Real, Shape.threads, Shape.passes[1]>(arguments, {shared_memory(), item.sink, item.segment}, rank,
-                                                 arguments.ragged_length[1]);
+                                                 second_length);
 }
 
 TILEFLY_INLINE constexpr unsigned tiles_of(const FftShape& shape, int pass) {
@@ -38,6 +55,23 @@ TILEFLY_INLINE constexpr unsigned blocks_per_turn(const FftShape& shape, int end
   unsigned blocks = 0;
   for (int pass = 0; pass < end; ++pass) blocks += (tiles_of(shape, pass) + chunks - 1) / chunks;
   return blocks;
+}
+
+/// A ring is larger than what L2 keeps, so L2 would write back to device memory what a tile has finished
+/// reading. This discards the cache lines that the tile shares with no other.
+template <int Threads, Pass Shape>
+TILEFLY_DEVICE_INLINE void discard_tile(const char* item, unsigned tile, Int64 ragged_length) {
+  constexpr unsigned per_run = Shape.ring_run / cache_line_bytes;
+  constexpr unsigned count = per_run * total_extent(Shape.ring_runs);
+  const Location<Int64> place = locate<Shape.tiles, Int64>(tile);
+  if (place.ragged + ragged_extent(Shape.transforms[0].lines) > ragged_length) return;
+  TILEFLY_KEEP_LOOP
+  for (unsigned number = thread_index(); number < count; number += Threads) {
+    const char* const run = item + place.in + locate<Shape.ring_runs>(small_quotient<per_run>(number)).in;
+    const Int64 start = (-reinterpret_cast<Uint64>(run) % cache_line_bytes) +
+                        small_remainder<per_run>(number) * cache_line_bytes;
+    if (start + cache_line_bytes <= Shape.ring_run) discard_line(run + start);
+  }
 }
 
 /// Runs one tile of pass `Number`, once the pass before has finished with the item.
@@ -62,8 +96,16 @@ TILEFLY_DEVICE_INLINE void run_joined_tile(const FftArguments<Real>& arguments, 
     ends.gate = counters - Int64{arguments.ring_slots} * counters_per_item + last;
     ends.gate_value = awaited;
   }
-  run_pass<Real, Shape.threads, Shape.passes[Number]>(arguments, ends, tile, arguments.ragged_length[Number]);
-  if constexpr (Number < last) {
+  // The last slice of a loop may end before the tile starts.
+  const Int64 ragged_length = ragged_length_of<Real, Shape.items>(arguments, Number, item);
+  if (!is_ragged(Shape.items) || locate<Shape.passes[Number].tiles, Int64>(tile).ragged < ragged_length)
+    run_pass<Real, Shape.threads, Shape.passes[Number]>(arguments, ends, tile, ragged_length);
+  constexpr bool discards = Shape.passes[Number].ring_run != 0;
+  if constexpr (discards) {
+    sync_block();
+    discard_tile<Shape.threads, Shape.passes[Number]>(middle, tile, ragged_length);
+  }
+  if constexpr (Number < last || discards) {
     sync_block();
     if (thread_index() == 0) signal_counter(counters + Number);
   } else if constexpr (has_ring) {

@@ -5,6 +5,8 @@ kernel_headers += \
   src/kernels/fft/butterfly.cuh \
   src/kernels/fft/constant_roots.cuh \
   src/kernels/fft/fft.cuh \
+  src/kernels/fft/index.cuh \
+  src/kernels/fft/line_map.cuh \
   src/kernels/fft/locate.cuh \
   src/kernels/fft/overlap_add.cuh \
   src/kernels/fft/pass.cuh \

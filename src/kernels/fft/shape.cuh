@@ -17,7 +17,8 @@ inline constexpr int max_transforms = 2 * max_pass_axes - 1;  // Forward and inv
 inline constexpr int max_bounded_axes = 3;
 inline constexpr int max_stages = 4;
 
-inline constexpr int table_alignment = 128;  // A cache line.
+inline constexpr int cache_line_bytes = 128;
+inline constexpr int table_alignment = cache_line_bytes;
 
 /// A twiddle table over this size crowds the data out of L1, so its stage multiplies some twiddles together.
 inline constexpr int most_twiddle_bytes = 12288;
@@ -112,6 +113,14 @@ struct Gap {
   Int64 tail = 0;
 };
 
+/// A table with a factor for each value of a line that has a prime method: its chirp, its twiddle, or their
+/// product. Rader's order leaves the twiddles no pattern, so each position then has its own.
+struct Weights {
+  Int64 table = 0;
+  int position_pitch = 0;
+  int index_pitch = 1;
+};
+
 /// The load step (prologue) or the store step (epilogue) of an AxisTransform.
 struct Access {
   Space space = Space::device;
@@ -121,6 +130,7 @@ struct Access {
   bool orthogonal = false;  ///< Weights the end points by sqrt(2).
   bool outermost = false;   ///< The kernel's first load conjugates on request, and its last store scales too.
   Int64 length = 1;         ///< Of the whole complex transform that the step belongs to.
+  Int64 prime_length = 0;   ///< What the prime method transforms: that length, or the line's factor of it.
   Int64 stride = 1;
   Int64 origin = 0;
 
@@ -133,14 +143,16 @@ struct Access {
   /// If not 0, value i of a line is multiplied by exp(-2 pi i position i / twiddle_order).
   Int64 twiddle_order = 0;
 
-  int interleave = 1;     ///< Neighbouring threads take this many neighbouring lines, to coalesce.
-  int cluster_width = 0;  ///< Space::cluster: each block gets this many indices.
+  int interleave = 1;       ///< Neighbouring threads take this many neighbouring lines, to coalesce.
+  int cluster_width = 0;    ///< Space::cluster: each block gets this many indices.
+  int cluster_barrier = 0;  ///< And counts their bytes at this place in its shared memory.
 
   // Offsets into the kernel's tables, in bytes.
   Int64 step_table = 0;
-  Int64 prime_table = 0;
+  Int64 permutation_table = 0;
   Int64 twiddle_table = 0;
   Int64 window_table = 0;
+  Weights weights{};
 
   bool only_conjugates = false;  ///< An outermost store that has no other factor.
   bool windowed = false;         ///< Element i is multiplied by entry i of a table of reals.
@@ -209,6 +221,9 @@ struct Pass {
   AxisTransform transforms[max_transforms]{};
   Staging store{};
   Overlap overlap{};
+  /// What a whole tile reads from a ring, in bytes: the length of a run, and then where the runs start.
+  Int64 ring_run = 0;
+  TileDimensions ring_runs{};
 };
 
 enum class Join : unsigned char { none, cluster, through_l2 };
@@ -223,6 +238,9 @@ struct FftShape {
   GridDimensions items{};  ///< In bytes.
   int chunks = 1;          ///< Passes take turns this many times an item.
   Int64 ring_pitch = 0;    ///< Bytes of workspace for an item between passes; 0 if it waits in the output.
+
+  int last_cluster_width = 0;   ///< The indices that are left for a cluster's last block.
+  int cluster_index_bytes = 0;  ///< What a block gets for each, and for each column of a ragged slice.
 };
 
 template <class Real>
@@ -272,6 +290,14 @@ TILEFLY_INLINE constexpr bool is_ragged(const Dimensions<Capacity>& dimensions) 
   return ragged;
 }
 
+/// How much of the ragged loop a tile takes, from the digits of its lines or elements.
+TILEFLY_INLINE constexpr Int64 ragged_extent(const TileDimensions& dimensions) {
+  for (const Dimension& dimension : dimensions.at) {
+    if (dimension.ragged != 0) return dimension.extent;
+  }
+  return 1;
+}
+
 /// Whether any digit from `first` on moves the position in a segment.
 template <int Capacity>
 TILEFLY_INLINE constexpr bool has_segment_strides(const Dimensions<Capacity>& dimensions, int first = 0) {
@@ -292,6 +318,11 @@ TILEFLY_INLINE constexpr bool is_bounded(const Access& access) {
 TILEFLY_INLINE constexpr bool holds_complex(const Access& access) {
   return (access.step == StepKind::complex || access.step == StepKind::hermitian) &&
          access.modulus == Modulus::none;
+}
+
+TILEFLY_INLINE constexpr bool has_weights(const Access& access) {
+  return access.prime_method == PrimeMethod::chirp ||
+         (access.prime_method == PrimeMethod::permutation && access.twiddle_order != 0);
 }
 
 TILEFLY_INLINE constexpr bool convolves(Core core) {

@@ -2,9 +2,9 @@
 // them.
 #pragma once
 
+#include "kernels/fft/line_map.cuh"
 #include "kernels/fft/real_butterfly.cuh"
 #include "kernels/fft/stage_shape.cuh"
-#include "kernels/fft/steps.cuh"
 #include "kernels/fft/twiddles.cuh"
 #include "kernels/outliers/screen.cuh"
 
@@ -29,6 +29,7 @@ class Stage {
   static constexpr int held = held_rounds(shape.overwrites, rounds, kept * sizeof(Value));
   static constexpr bool may_overhang = is_ragged(Line.lines);
   static constexpr bool to_cluster = shape.last && Line.sink.space == Space::cluster;
+  static constexpr bool has_barrier = shape.overwrites || (shape.first && shape.last);
 
   // Rader's algorithm convolves all values but the first. The line's first butterfly keeps that one in
   // the last place of the line's shared memory.
@@ -52,10 +53,11 @@ class Stage {
   TILEFLY_DEVICE_INLINE static void run(const Tile<Real>& tile) {
     TILEFLY_KEEP_LOOP
     for (int round = 0; round < rounds; round += held) {
+      const int thread = fresh_thread_index(Threads);
+      if (!has_barrier && static_cast<unsigned>(thread + round * Threads) >= count) break;
       // Zeroed, or the registers of a butterfly that may not exist would be live from the start of the
       // kernel.
       Butterfly butterflies[held]{};
-      const int thread = fresh_thread_index(Threads);
       TILEFLY_UNROLL
       for (int slot = 0; slot < held; ++slot)
         place(butterflies[slot], tile, thread + (round + slot) * Threads);
@@ -65,7 +67,10 @@ class Stage {
           tile, [&](auto aligned) {
             for_each(butterflies, [&](Butterfly& one) { load<decltype(aligned)::value>(one, tile); });
           });
-      if constexpr (to_cluster) arrive_cluster();
+      if constexpr (to_cluster) {
+        fence_block();
+        announce_barriers();
+      }
       if constexpr (shape.first) wait_at_gate(tile);
 
       for_each(butterflies, [&](Butterfly& one) { transform(one, tile); });
@@ -90,7 +95,8 @@ class Stage {
     constexpr bool all_busy = count % (held * Threads) == 0;
     TILEFLY_UNROLL
     for (int slot = 0; slot < held; ++slot) {
-      if (all_busy || (held == rounds && slot + 1 < held) || butterflies[slot].number < count) {
+      const bool is_sure = all_busy || (held == rounds && slot + 1 < held) || (slot == 0 && !has_barrier);
+      if (is_sure || butterflies[slot].number < count) {
         work(butterflies[slot]);
       }
     }
@@ -119,26 +125,28 @@ class Stage {
     one.work = one.work_line + within.in;
   }
 
-  /// The index, along the whole axis, of one of a butterfly's values.
-  template <Access End, class Integer>
-  TILEFLY_DEVICE_INLINE static Index<Integer> index_of(const Butterfly& one, const Tile<Real>& tile,
-                                                       int slot) {
-    constexpr auto step = static_cast<Integer>(End.index_step);
-    const auto position = static_cast<Integer>(step > 1 ? tile.position + one.line.position : 0);
-    return {slot * spacing * step, position + one.index * step, spacing * step};
+  /// The index along the line of one of a butterfly's values.
+  TILEFLY_DEVICE_INLINE static Index<int> index_of(const Butterfly& one, int slot) {
+    return {slot * spacing, one.index, spacing};
+  }
+
+  template <Access End>
+  TILEFLY_DEVICE_INLINE static LineMap<Real, End> map_of(const Butterfly& one, const Tile<Real>& tile) {
+    return {tile, static_cast<typename LineMap<Real, End>::Integer>(tile.position + one.line.position)};
   }
 
   template <bool Aligned>
   TILEFLY_DEVICE_INLINE static void load(Butterfly& one, const Tile<Real>& tile) {
     if constexpr (shape.first) {
-      using Reader = LineReader<Real, Line.source, Aligned>;
-      const Reader reader(tile, one.line.in, position_of<Line.lines>(one.line_number));
+      const LineReader<Real, Line.source, Aligned> reader(tile, one.line.in,
+                                                          position_of<Line.lines>(one.line_number));
+      const auto map = map_of<Line.source>(one, tile);
       TILEFLY_UNROLL
       for (int slot = 0; slot < loaded; ++slot) {
-        one.values[slot] =
-            reader.stage_input(index_of<Line.source, typename Reader::Integer>(one, tile, slot));
+        const Index<int> index = index_of(one, slot);
+        if (map.exists(index)) one.values[slot] = reader.fetch(map.on_axis(index));
       }
-      if (is_rader && one.within == 0) one.spare = reader.input({0, 0, 1});
+      if (is_rader && one.within == 0) one.spare = reader.fetch(map.spare());
     } else {
       TILEFLY_UNROLL
       for (int slot = 0; slot < loaded; ++slot) one.values[slot] = load_aligned(one.work + slot * pitch);
@@ -146,17 +154,34 @@ class Stage {
     }
   }
 
+  TILEFLY_DEVICE_INLINE static void finish_load(Butterfly& one, const Tile<Real>& tile) {
+    using Reader = LineReader<Real, Line.source, true>;
+    const auto map = map_of<Line.source>(one, tile);
+    TILEFLY_UNROLL
+    for (int slot = 0; slot < loaded; ++slot) {
+      const Index<int> index = index_of(one, slot);
+      if (map.exists(index))
+        one.values[slot] = map.weighted(index, Reader::finish(tile, map.on_axis(index), one.values[slot]));
+    }
+    if (is_rader && one.within == 0) one.spare = Reader::finish(tile, map.spare(), one.spare);
+  }
+
   template <bool Aligned>
   TILEFLY_DEVICE_INLINE static void store(Butterfly& one, const Tile<Real>& tile) {
     if constexpr (shape.last) {
       if (!one.inside) return;
-      using Writer = LineWriter<Real, Line.sink, Aligned>;
-      const Writer writer(tile, one.line.out, position_of<Line.lines>(one.line_number));
+      const LineWriter<Real, Line.sink, Aligned> writer(tile, one.line.out,
+                                                        position_of<Line.lines>(one.line_number));
+      const auto map = map_of<Line.sink>(one, tile);
       TILEFLY_UNROLL
       for (int slot = 0; slot < stored; ++slot) {
-        writer.stage_output(index_of<Line.sink, typename Writer::Integer>(one, tile, slot), one.values[slot]);
+        const Index<int> index = index_of(one, slot);
+        // A prime method's convolution leaves the conjugate of its result.
+        const Value value =
+            Line.sink.prime_method == PrimeMethod::none ? one.values[slot] : conjugate(one.values[slot]);
+        if (map.exists(index)) writer.output(map.on_axis(index), map.position, map.weighted(index, value));
       }
-      if (is_rader && one.within == 0) writer.output({0, 0, 1}, one.spare);
+      if (is_rader && one.within == 0) writer.output(map.spare(), map.position, one.spare);
     } else {
       TILEFLY_UNROLL
       for (int slot = 0; slot < stored; ++slot) store_aligned(one.work + slot * pitch, one.values[slot]);
@@ -166,6 +191,7 @@ class Stage {
 
   TILEFLY_DEVICE_INLINE static void transform(Butterfly& one, const Tile<Real>& tile) {
     constexpr bool halved = shape.digit == 0 && is_halved(Line.core);
+    if constexpr (shape.first) finish_load(one, tile);
     if constexpr (shape.first && Line.source.screening != outliers::Screening::none) screen(one, tile);
     if constexpr (shape.first) twiddle_between_passes<Line.source>(one, tile);
     if constexpr (shape.forward) {
@@ -212,7 +238,7 @@ class Stage {
 
   template <Access End>
   TILEFLY_DEVICE_INLINE static void twiddle_between_passes(Butterfly& one, const Tile<Real>& tile) {
-    if constexpr (End.twiddle_order != 0) {
+    if constexpr (End.twiddle_order != 0 && !has_weights(End)) {
       const auto position = static_cast<OffsetFor<End.twiddle_order>>(tile.position + one.line.position);
       twiddle_pass<radix, End.twiddle_order>(one.values, tile.table(End.twiddle_table), position * one.index,
                                              position * spacing);
@@ -224,14 +250,14 @@ class Stage {
   TILEFLY_DEVICE_INLINE static void middle_step(Butterfly& one, const Tile<Real>& tile) {
     constexpr int length = radix * spacing;
     constexpr Int64 stride = Line.given_filter ? Line.source.segment_stride.filter : 1;
-    const Value* filter =
-        Line.given_filter
-            ? tile.filter + tile.segment.filter + position_of<Line.lines>(one.line_number).filter
-            : tile.table(Line.middle_table) + (tile.position + one.line.position) * length;
+    const Int64 row = Line.source.prime_method == PrimeMethod::none ? tile.position + one.line.position : 0;
+    const Value* filter = Line.given_filter ? tile.filter + tile.segment.filter +
+                                                  position_of<Line.lines>(one.line_number).filter
+                                            : tile.table(Line.middle_table) + row * length;
     const Value sum = one.values[0];
     TILEFLY_UNROLL
     for (int slot = 0; slot < kept; ++slot) {
-      const Index<int> index{slot * spacing, one.index, spacing};
+      const Index<int> index = index_of(one, slot);
       // Of a real filter's spectrum, only the lower half is there.
       const bool lower = !is_halved(Line.core) || index.at_most(length / 2);
       const Value factor = load_constant(filter + (lower ? index.value() : length - index.value()) * stride);
@@ -251,7 +277,7 @@ class Stage {
     const Int64 line = tile.segment.filter + position_of<Line.lines>(one.line_number).filter;
     TILEFLY_UNROLL
     for (int slot = 0; slot < kept; ++slot) {
-      const Index<int> index{slot * spacing, one.index, spacing};
+      const Index<int> index = index_of(one, slot);
       const bool lower = !is_halved(Line.core) || index.at_most(length / 2);
       const Int64 place =
           line + (lower ? index.value() : length - index.value()) * Line.source.segment_stride.filter;

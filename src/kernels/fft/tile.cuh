@@ -1,6 +1,7 @@
 // What one block works on, and its accesses to memory.
 #pragma once
 
+#include "kernels/common/barriers.cuh"
 #include "kernels/fft/bounds.cuh"
 #include "kernels/fft/streaming.cuh"
 
@@ -64,6 +65,11 @@ struct Tile {
  private:
   TILEFLY_INLINE static constexpr int shift_of(int bytes) { return bytes == 4 ? 2 : (bytes == 8 ? 3 : 4); }
 };
+
+template <Access End>
+TILEFLY_DEVICE_INLINE Barrier* cluster_barrier() {
+  return reinterpret_cast<Barrier*>(shared_memory() + End.cluster_barrier);
+}
 
 template <class Real, Access End>
 using ElementOf = Conditional<holds_complex(End), Complex<Real>, Real>;

@@ -22,9 +22,13 @@ TILEFLY_DEVICE_INLINE Int64 computed_once(Int64 offset) {
 template <class Element, int Threads, TileDimensions Elements, Space From, Space To>
 class TileCopy {
   static constexpr auto count = static_cast<int>(total_extent(Elements));
-  static constexpr int rounds = (count + Threads - 1) / Threads;
   static constexpr auto slices = static_cast<int>(Elements.at[Elements.count - 1].extent);
   static constexpr int slice = count / slices;
+
+  // Where few threads then idle, each slice starts a round, so that all slices share their arithmetic.
+  static constexpr int slice_rounds = (slice + Threads - 1) / Threads;
+  static constexpr bool by_slices = 8 * slice_rounds * Threads <= 9 * slice;
+  static constexpr int rounds = by_slices ? slices * slice_rounds : (count + Threads - 1) / Threads;
 
   // Usually it is the slowest dimension that overhangs, and that only ends the copy early.
   static constexpr bool ends_early = Elements.at[Elements.count - 1].ragged != 0;
@@ -45,21 +49,38 @@ class TileCopy {
     const int left = (ends_early && ragged_limit < slices ? ragged_limit * slice : count) - thread;
     const auto place_of = [&](int round) {
       // Whole slices are a constant, and the rest is often the same in many rounds.
-      const int first = round * Threads;
+      const int first =
+          by_slices ? round / slice_rounds * slice + round % slice_rounds * Threads : round * Threads;
       const auto whole = locate<Elements>(static_cast<unsigned>(first - first % slice));
       const auto rest = locate<Elements>(static_cast<unsigned>(first % slice + thread));
-      const bool in_tile = first + Threads <= count || first + thread < count;
-      return Place{computed_once(tile.template source_start<Element, From>()) + whole.in + rest.in,
-                   computed_once(tile.template sink_start<Element, To>()) + whole.out + rest.out, in_tile,
-                   ends_early ? first < left : in_tile && (!has_holes || rest.ragged < ragged_limit)};
+      const int end = by_slices && first < count ? first - first % slice + slice : count;
+      const bool in_tile = first + Threads <= end || first + thread < end;
+      return Place{computed_once(tile.template source_start<Element, From>()) + rest.in + whole.in,
+                   computed_once(tile.template sink_start<Element, To>()) + rest.out + whole.out, in_tile,
+                   ends_early ? (in_tile || !by_slices) && first < left
+                              : in_tile && (!has_holes || rest.ragged < ragged_limit)};
     };
     constexpr bool loads = To == Space::shared;
-    by_alignment_at<Element, loads ? From : To, loads>(tile, [&](auto aligned) {
-      // Misaligned arrays are too rare to be worth the code of a whole batch.
-      constexpr int batch = decltype(aligned)::value ? rounds : 1;
+    const auto move_all = [&](auto batch, auto aligned, auto place_in) {
       TILEFLY_KEEP_LOOP
-      for (int round = 0; round < rounds; round += batch)
-        move<batch, decltype(aligned)::value>(tile, place_of, round);
+      for (int round = 0; round < rounds; round += decltype(batch)::value)
+        move<decltype(batch)::value, decltype(aligned)::value>(tile, place_in, round);
+    };
+    by_alignment_at<Element, loads ? From : To, loads>(tile, [&](auto aligned) {
+      // Misaligned arrays are too rare to be worth the code of a whole batch. So are partial tiles on the way
+      // out, where a condition on each store would make a branch for each.
+      if constexpr (!decltype(aligned)::value) {
+        move_all(Constant<1>{}, aligned, place_of);
+      } else if constexpr (loads || !is_ragged(Elements)) {
+        move_all(Constant<rounds>{}, aligned, place_of);
+      } else if (ragged_limit < ragged_extent(Elements)) {
+        move_all(Constant<4>{}, aligned, place_of);
+      } else {
+        move_all(Constant<rounds>{}, aligned, [&](int round) {
+          const Place place = place_of(round);
+          return Place{place.from, place.to, place.in_tile, place.in_tile};
+        });
+      }
     });
   }
 

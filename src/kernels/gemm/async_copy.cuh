@@ -2,7 +2,7 @@
 // flight. The tests supply a host model of each function.
 #pragma once
 
-#include "kernels/common/primitives.cuh"
+#include "kernels/common/barriers.cuh"
 
 namespace tilefly::kernels {
 
@@ -18,10 +18,6 @@ struct alignas(sizeof(Value) * Count) Vector {
 #include "standin/async_copy_model.hpp"
 #else
 namespace tilefly::kernels {
-
-TILEFLY_DEVICE_INLINE unsigned shared_address(const void* pointer) {
-  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-}
 
 /// A load from device memory that has L2 fetch all of its 128 bytes, which a neighbouring block is about to
 /// want.

@@ -1,16 +1,9 @@
-// Barriers, bulk copies and the trade in registers, most of them Hopper's own. The tests supply a host model
-// of each function.
+// Named barriers, bulk copies and the trade in registers, most of them Hopper's own. The tests supply a host
+// model of each function.
 #pragma once
 
 #include "kernels/gemm/async_copy.cuh"
 #include "kernels/gemm/pipeline_shape.cuh"
-
-namespace tilefly::kernels {
-
-/// An mbarrier. A phase ends when all its arrivals and all the bytes that it expects are in.
-using Barrier = Uint64;
-
-}  // namespace tilefly::kernels
 
 #ifdef TILEFLY_HOST_MODEL
 #include "standin/hopper_model.hpp"
@@ -54,28 +47,6 @@ TILEFLY_DEVICE_INLINE bool any_of_threads(int number, bool predicate) {
   return any != 0;
 }
 
-TILEFLY_DEVICE_INLINE void initialize_barrier(Barrier* barrier, int arrivals) {
-  asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(barrier)), "r"(arrivals)
-               : "memory");
-}
-
-/// Like arrive_cluster, but all that it makes visible is new barriers, which spares a costly fence.
-TILEFLY_DEVICE_INLINE void announce_barriers() {
-  asm volatile("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed.aligned;" ::: "memory");
-}
-
-/// Starts a store of 16 bytes to this place in the cluster's block `rank`. They count at its `barrier`.
-TILEFLY_DEVICE_INLINE void send_to_block(int rank, void* place, const unsigned (&words)[4],
-                                         Barrier* barrier) {
-  asm volatile(
-      "{.reg .b32 to, at; mapa.shared::cluster.u32 to, %1, %0; mapa.shared::cluster.u32 at, %2, %0;"
-      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [to], {%3, %4, %5, %6}, [at];}"
-      :
-      : "r"(rank), "r"(shared_address(place)), "r"(shared_address(barrier)), "r"(words[0]), "r"(words[1]),
-        "r"(words[2]), "r"(words[3])
-      : "memory");
-}
-
 TILEFLY_DEVICE_INLINE void arrive_at(Barrier* barrier) {
   asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(barrier)) : "memory");
 }
@@ -93,21 +64,6 @@ TILEFLY_DEVICE_INLINE void arrive_in_block(int rank, Barrier* barrier) {
           "r"(rank),
       "r"(shared_address(barrier))
       : "memory");
-}
-
-TILEFLY_DEVICE_INLINE void arrive_expecting(Barrier* barrier, int bytes) {
-  asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
-               :
-               : "r"(shared_address(barrier)), "r"(bytes)
-               : "memory");
-}
-
-/// Waits until the phase of this parity has ended. A new barrier is in phase 0, with phase 1 behind it.
-TILEFLY_DEVICE_INLINE void wait_for_phase(Barrier* barrier, int parity) {
-  asm volatile("{.reg .pred p; AGAIN: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1; @!p bra AGAIN;}"
-               :
-               : "r"(shared_address(barrier)), "r"(parity)
-               : "memory");
 }
 
 /// Starts a copy from device to shared memory, whose bytes count at `barrier`. All are multiples of 16.

@@ -89,6 +89,12 @@ CopyArguments arguments_for(const CopyProblem& problem) {
       static_cast<unsigned>(divide_up(arguments.along_input.length, 1 << arguments.input_side_bits));
   arguments.output_tiles =
       static_cast<unsigned>(divide_up(arguments.along_output.length, 1 << arguments.output_side_bits));
+  const auto is_plain_side = [](const Axes& axes, int bits) {
+    return axes.size() == 1 && axes[0].in_origin == 0 && axes[0].out_origin == 0 &&
+           1 << bits <= kernels::copy::threads;
+  };
+  arguments.is_matrix = is_plain_side(groups.along_input, arguments.input_side_bits) &&
+                        is_plain_side(groups.along_output, arguments.output_side_bits);
 
   arguments.real_factor = problem.scale;
   arguments.imaginary_factor = problem.conjugate ? -problem.scale : problem.scale;

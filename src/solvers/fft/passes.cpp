@@ -20,8 +20,9 @@ std::vector<PassSplit> splits_of(const FftProblem& problem, Meeting meeting, Int
   // A store function leaves no output in which data could wait, and a cluster needs none.
   const bool has_output = !problem.operands.back().function;
   if (between == Intermediate::output && (!has_output || meeting != Meeting::through_l2)) return {};
-  if (meeting == Meeting::one_pass) return {{.name = {}, .passes = {whole_task(problem).value()}}};
-  if (meeting != Meeting::launches) return joined_splits(problem, between);
+  if (meeting == Meeting::one_pass) return one_pass_splits(problem);
+  if (meeting == Meeting::cluster) return joined_splits(problem, between, kernels::Join::cluster);
+  if (meeting == Meeting::through_l2) return joined_splits(problem, between);
   return has_output ? separate_splits(problem) : long_splits(problem, between);
 }
 
@@ -29,9 +30,7 @@ std::vector<PassSplit> splits_of(const FftProblem& problem, Meeting meeting, Int
 std::vector<Candidate> candidates_in_order(const FftProblem& problem, const FftProblem& given,
                                            Meeting meeting, const Target& target) {
   std::vector<Candidate> candidates;
-  // A ring in the workspace costs more waiting than the output, and more of L2.
   for (const Intermediate between : {Intermediate::output, Intermediate::workspace}) {
-    if (!candidates.empty()) break;
     for (PassSplit& split : splits_of(problem, meeting, between)) {
       split.passes.front().source_storage = given.operands.front().storage;
       split.passes.back().sink_storage = given.operands.back().storage;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <string>
 
 #include "solvers/fft/pass/separate_launches.hpp"
@@ -73,8 +74,12 @@ void keep_best(Offer& offer, const Target& target, std::size_t count) {
   std::ranges::stable_sort(candidates, {}, &Candidate::seconds);
   const auto leanest = std::ranges::min_element(candidates, {}, &Candidate::workspace_bytes);
   std::vector<Candidate> kept;
+  std::set<std::string> splits;
   for (auto one = candidates.begin(); one != candidates.end(); ++one) {
-    if (kept.size() < count || one == leanest ||
+    const std::size_t colon = one->variant.rfind(": ");
+    const bool leads_split =
+        colon != std::string::npos && splits.insert(one->variant.substr(0, colon)).second;
+    if (kept.size() < count || one == leanest || leads_split ||
         is_wanted(target.wanted_variant, [&] { return one->variant; }))
       kept.push_back(std::move(*one));
   }

@@ -29,8 +29,8 @@ std::vector<Candidate> candidates_for(const PassSplit& split, const Factors& fac
 std::optional<Offer> decline_if_beaten(Meeting meeting, const FftProblem& problem, const Target& target,
                                        const Planner& planner);
 
-/// Drops the candidates that no measurement would be spent on, but for the target's wanted variant and the
-/// one with the least workspace.
+/// Drops the candidates that no measurement would be spent on, but for the target's wanted variant, the best
+/// of each split and the one with the least workspace.
 void keep_best(Offer& offer, const Target& target, std::size_t count = 2 * Breadth{}.designs);
 
 }  // namespace tilefly::pass

@@ -29,6 +29,8 @@ constexpr double least_head_start = 0.6;
 constexpr double cached_share = 0.27;
 /// The same for a ring's last reader over its next writer, who waits only just before it stores.
 constexpr double ring_slack = 1.2;
+/// It grows to this where there is room. Readers discard what they have read, so it takes none in L2.
+constexpr double ample_ring_slack = 2;
 /// More would not stay in L2, and is workspace that cuFFT might not ask for.
 constexpr std::size_t most_joined_workspace = std::size_t{32} << 20;
 /// Each item of a launch has its counters. This many keep the GPU busy for a millisecond.
@@ -76,8 +78,9 @@ int resident_blocks_of(const Design& design, bool spills, const gpu::DevicePrope
                          device.threads_per_multiprocessor / design.threads,
                          design.join == Join::cluster ? most_resident_cluster_blocks : most_resident_blocks});
   for (const auto& pass : design.passes) {
-    while (blocks > 1 && usual_padded_bytes(*pass) > shared_bytes_each(blocks, device)) --blocks;
-    if (pass->work.shared_bytes > shared_bytes_each(1, device)) return 0;
+    while (blocks > 1 && usual_padded_bytes(*pass) + barrier_room(design) > shared_bytes_each(blocks, device))
+      --blocks;
+    if (pass->work.shared_bytes + barrier_room(design) > shared_bytes_each(1, device)) return 0;
   }
   return blocks;
 }
@@ -105,9 +108,14 @@ void schedule(Design& design, const gpu::DeviceProperties& device) {
   const std::int64_t lag = std::clamp(fitting, chunks + turns(least_head_start), chunks + turns(head_start));
   design.schedule.lag = std::min(lag, chunks * items);
   // A writer must come after the last reader of its slot, or it would wait for a block that cannot start.
-  const std::int64_t life =
-      (std::ssize(design.passes) - 1) * design.schedule.lag + chunks + turns(ring_slack);
-  design.schedule.ring_slots = ring_pitch(design) == 0 ? 0 : std::min(divide_up(life, chunks), items);
+  const auto slots = [&](double slack) {
+    const std::int64_t life = (std::ssize(design.passes) - 1) * design.schedule.lag + chunks + turns(slack);
+    return std::min(divide_up(life, chunks), items);
+  };
+  if (ring_pitch(design) == 0) return;
+  const std::int64_t room =
+      (std::int64_t{most_joined_workspace} - counter_bytes(design)) / ring_pitch(design);
+  design.schedule.ring_slots = std::clamp(room, slots(ring_slack), slots(ample_ring_slack));
 }
 
 }  // namespace
@@ -134,13 +142,17 @@ std::int64_t shared_bytes_each(int blocks, const gpu::DeviceProperties& device) 
   return std::min(share - reserved_shared_bytes, static_cast<std::int64_t>(device.shared_bytes_per_block));
 }
 
+std::int64_t barrier_room(const Design& design) { return design.join == Join::cluster ? 16 : 0; }
+
 std::int64_t carved_out_bytes(const Design& design, const gpu::DeviceProperties& device) {
   constexpr std::int64_t step = 32 << 10;
   std::int64_t bytes = 0;
   for (const auto& pass : design.passes) bytes = std::max(bytes, usual_padded_bytes(*pass));
   const auto most = static_cast<std::int64_t>(device.shared_bytes_per_multiprocessor);
-  return most - std::max<std::int64_t>(most - (bytes + reserved_shared_bytes) * design.resident_blocks, 0) /
-                    step * step;
+  return most -
+         std::max<std::int64_t>(
+             most - (bytes + barrier_room(design) + reserved_shared_bytes) * design.resident_blocks, 0) /
+             step * step;
 }
 
 std::int64_t item_count(const Design& design) { return design.split ? step_count(design.split->items) : 1; }
@@ -168,6 +180,13 @@ std::int64_t counter_bytes(const Design& design) {
 
 std::size_t workspace_bytes(const Design& design) {
   return static_cast<std::size_t>(counter_bytes(design) + design.schedule.ring_slots * ring_pitch(design));
+}
+
+// A filter is read as a constant, so it must be whole before the kernel starts. Counters are cleared just
+// before, by work that no launch can overlap.
+bool may_start_early(const Design& design) {
+  const auto reads_filter = [](const auto& pass) { return pass->tiling.task->fuses_inverse; };
+  return counter_bytes(design) == 0 && std::ranges::none_of(design.passes, reads_filter);
 }
 
 std::string describe(const Design& design) {

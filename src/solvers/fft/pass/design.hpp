@@ -42,6 +42,9 @@ bool evaluate(Design& design, const gpu::DeviceProperties& device);
 /// The shared memory that each of `blocks` on one multiprocessor can have.
 std::int64_t shared_bytes_each(int blocks, const gpu::DeviceProperties& device);
 
+/// What a block of a cluster needs of that besides its tile.
+std::int64_t barrier_room(const Design& design);
+
 /// What the resident blocks make a multiprocessor set aside as shared memory. The rest is its L1 cache.
 std::int64_t carved_out_bytes(const Design& design, const gpu::DeviceProperties& device);
 
@@ -57,6 +60,9 @@ std::int64_t ring_pitch(const Design& design);
 /// The counters, then the ring.
 std::int64_t counter_bytes(const Design& design);
 std::size_t workspace_bytes(const Design& design);
+
+/// Whether the kernel may be launched before the one before it has ended.
+bool may_start_early(const Design& design);
 
 /// Such as "256*256: 16x16 by 16 | 16x16 by 16, 256 threads".
 std::string describe(const Design& design);

@@ -23,10 +23,11 @@ struct Demand {
   double l1 = 0;
   double l2 = 0;
   double waiting = 0;
-  double crowding = 0;      ///< The share of L1 and shared memory that is not L1.
-  double outer_bytes = 0;   ///< Of the kernel's own input and output.
-  double split_bytes = 0;   ///< Of the input, in sectors that tiles share.
-  double middle_bytes = 0;  ///< Between its passes.
+  double crowding = 0;        ///< The share of L1 and shared memory that is not L1.
+  double outer_bytes = 0;     ///< Of the kernel's own input and output.
+  double split_bytes = 0;     ///< Of the input, in sectors that tiles share.
+  double middle_bytes = 0;    ///< Between its passes.
+  double crossing_bytes = 0;  ///< That device memory would move while the link between L2's halves is busy.
 };
 
 double square(double value) { return value * value; }
@@ -64,6 +65,17 @@ void add_traffic(Demand& demand, const PassDesign& pass, const Coefficients& fit
       tiles * (in.sectors * fit.load_sector_cycles +
                out.sectors * (remote ? fit.remote_sector_cycles : fit.store_sector_cycles) +
                out.partial_sectors * (remote ? fit.remote_partial_cycles : fit.partial_sector_cycles));
+  const auto crossing = [&](const Traffic& traffic) {
+    return tiles * (traffic.sectors * fit.crossing_sector_bytes + traffic.lines * fit.crossing_line_bytes);
+  };
+  // L1 merges a tile's repeated loads, unless they bypass it.
+  const double merged =
+      pass.tiling.source.space == kernels::Space::joined || in.sectors == 0
+          ? 1
+          : std::min(1.0, in.bytes * (1 + gpu::sector_bytes / in.run_bytes) / gpu::sector_bytes / in.sectors);
+  demand.crossing_bytes +=
+      merged * crossing(in) +
+      (remote ? 0 : crossing(out) + tiles * out.partial_sectors * fit.crossing_partial_bytes);
   if (pass.tiling.source.outermost && !in.aligned)
     demand.split_bytes += tiles * in.bytes * gpu::sector_bytes / in.run_bytes;
   const double in_bytes =
@@ -117,7 +129,8 @@ double memory_bytes(const Design& design, const Demand& demand, const gpu::Devic
     bytes = std::max(fit.joined_cost * bytes, bytes + lost * demand.middle_bytes) +
             demand.split_bytes * fit.joined_split_cost;
   }
-  return items * bytes;
+  bytes *= lost_share(items * demand.outer_bytes, fit.resident_share * l2_bytes);
+  return items * std::max(bytes, demand.crossing_bytes);
 }
 
 /// How many of a multiprocessor's blocks make progress at once.
@@ -189,7 +202,9 @@ double estimate_seconds(const Design& design, const gpu::DeviceProperties& devic
   if (design.join == Join::cluster && waves <= design.resident_blocks &&
       clusters_take_turns(design, demand, device))
     ramps += fit.cluster_turn_share;
-  double seconds = fit.base_seconds;
+  // Early launches came with clusters.
+  double seconds =
+      fit.base_seconds - (device.has_clusters && may_start_early(design) ? fit.early_seconds : 0);
   if (design.join == Join::through_l2) {
     ramps += fit.drain_share * static_cast<double>(design.passes.size() - 1);
     seconds += fit.clearing_seconds;

@@ -54,4 +54,11 @@ std::vector<Factorization> factorizations_of(std::int64_t length) {
   return factorizations;
 }
 
+std::optional<Factorization> around_largest_prime(std::int64_t length) {
+  const std::vector<std::int64_t> rests = divisors(length / largest_prime_factor(length));
+  const std::int64_t rest = *std::prev(std::ranges::upper_bound(rests, longest_factor));
+  if (rest == 1) return std::nullopt;
+  return Factorization{rest, length / rest};
+}
+
 }  // namespace tilefly::pass

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <optional>
 #include <vector>
 
 namespace tilefly::pass {
@@ -11,6 +11,8 @@ using Factorization = std::vector<std::int64_t>;
 
 /// Shorter transforms are always best in one block.
 inline constexpr std::int64_t shortest_split_length = 2048;
+/// The same along a strided axis, whose tiles must hold several lines.
+inline constexpr std::int64_t shortest_split_column = 1000;
 /// A factor's lines must fit a block at least four abreast.
 inline constexpr std::int64_t longest_factor = 4096;
 
@@ -20,5 +22,9 @@ std::vector<Factorization> factorizations_of(std::int64_t length, int parts);
 
 /// Those into two parts and, where three might be better or two do not do, those into three.
 std::vector<Factorization> factorizations_of(std::int64_t length);
+
+/// For a length with a large prime factor: the rest, and then that prime, with what the rest cannot hold.
+/// Nothing for a prime.
+std::optional<Factorization> around_largest_prime(std::int64_t length);
 
 }  // namespace tilefly::pass

@@ -118,6 +118,14 @@ std::string text_of(const Gap& gap) {
       .text();
 }
 
+std::string text_of(const Weights& weights) {
+  return Initialiser(weights)
+      .field("table", &Weights::table)
+      .field("position_pitch", &Weights::position_pitch)
+      .field("index_pitch", &Weights::index_pitch)
+      .text();
+}
+
 std::string text_of(const Dimension& dimension) {
   return Initialiser(dimension)
       .field("extent", &Dimension::extent)
@@ -146,6 +154,7 @@ std::string text_of(const Access& access) {
       .field("orthogonal", &Access::orthogonal)
       .field("outermost", &Access::outermost)
       .field("length", &Access::length)
+      .field("prime_length", &Access::prime_length)
       .field("stride", &Access::stride)
       .field("origin", &Access::origin)
       .field("index_step", &Access::index_step)
@@ -153,10 +162,12 @@ std::string text_of(const Access& access) {
       .field("twiddle_order", &Access::twiddle_order)
       .field("interleave", &Access::interleave)
       .field("cluster_width", &Access::cluster_width)
+      .field("cluster_barrier", &Access::cluster_barrier)
       .field("step_table", &Access::step_table)
-      .field("prime_table", &Access::prime_table)
+      .field("permutation_table", &Access::permutation_table)
       .field("twiddle_table", &Access::twiddle_table)
       .field("window_table", &Access::window_table)
+      .nested("weights", text_of(access.weights))
       .field("only_conjugates", &Access::only_conjugates)
       .field("windowed", &Access::windowed)
       .field("screening", &Access::screening)
@@ -217,6 +228,8 @@ std::string text_of(const Pass& pass) {
       .nested("transforms", list(pass.transforms, pass.transform_count, text_of))
       .nested("store", text_of(pass.store))
       .nested("overlap", text_of(pass.overlap))
+      .field("ring_run", &Pass::ring_run)
+      .nested("ring_runs", text_of(pass.ring_runs))
       .text();
 }
 
@@ -229,6 +242,8 @@ std::string text_of(const FftShape& shape) {
       .nested("items", text_of(shape.items))
       .field("chunks", &FftShape::chunks)
       .field("ring_pitch", &FftShape::ring_pitch)
+      .field("last_cluster_width", &FftShape::last_cluster_width)
+      .field("cluster_index_bytes", &FftShape::cluster_index_bytes)
       .text();
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/checked.hpp"
 #include "gpu/memory.hpp"
 #include "solvers/fft/pass/instance.hpp"
 #include "solvers/operands/dense.hpp"
@@ -17,13 +18,13 @@ DType precision_of(const Design& design) { return design.passes.front()->tiling.
 /// Hints pay where the data cannot stay in L2 anyway, and either passes are joined there or tiles share
 /// lines.
 Tiling with_cache_hints(const PassDesign& pass, const Design& design, const gpu::DeviceProperties& device) {
-  constexpr double cache_line_bytes = 128;
   Tiling tiling = pass.tiling;
+  tiling.source.is_ring = ring_pitch(design) > 0 && &pass == design.passes.back().get();
   const double bytes = pass.work.in.bytes * static_cast<double>(pass.work.tiles * item_count(design));
   if (2 * bytes <= static_cast<double>(device.l2_bytes)) return tiling;
   const bool joined = design.join == Join::through_l2;
   if (tiling.source.outermost && !is_bounded(tiling.task->axes.front().source) &&
-      (joined || pass.work.in.run_bytes < cache_line_bytes)) {
+      (joined || pass.work.in.run_bytes < kernels::cache_line_bytes)) {
     tiling.source.space = kernels::Space::streamed;
   }
   if (tiling.sink.outermost && joined) tiling.sink.space = kernels::Space::streamed;
@@ -41,6 +42,7 @@ kernels::GridDimensions item_dimensions(const PassSplit& split) {
                                .out = loop.out_stride * out_bytes,
                                .segment_stride = loop.segment_stride};
   }
+  items.at[0].ragged = split.slice_width;
   forget_batch_size(items);
   return items;
 }
@@ -68,11 +70,21 @@ void attach(const Factors& factors, kernels::FftShape& shape) {
   }
 }
 
-/// A filter is read as a constant, so it must be whole before the kernel starts. Counters are cleared just
-/// before, by work that no launch can overlap.
-bool may_start_early(const Design& design) {
-  const auto reads_filter = [](const auto& pass) { return pass->tiling.task->fuses_inverse; };
-  return counter_bytes(design) == 0 && std::ranges::none_of(design.passes, reads_filter);
+/// The blocks' barrier comes after their tiles.
+void add_cluster(KernelConstants& constants, const Design& design) {
+  kernels::FftShape& shape = constants.shape;
+  kernels::Access& sent = shape.passes[0].transforms[shape.passes[0].transform_count - 1].sink;
+  const PassTask& first = *design.passes.front()->tiling.task;
+  const PassTask& second = *design.passes.back()->tiling.task;
+  const std::int64_t indices = first.axes.back().out_extent;
+  const std::int64_t elements = second.axes.front().in_extent * step_count(second.loops);
+  constants.block.cluster_blocks = static_cast<int>(design.passes.front()->work.tiles);
+  shape.last_cluster_width = static_cast<int>((indices - 1) % sent.cluster_width + 1);
+  shape.cluster_index_bytes =
+      static_cast<int>(elements / indices / std::max<std::int64_t>(design.split->slice_width, 1) *
+                       element_bytes(first.precision, sent));
+  sent.cluster_barrier = static_cast<int>(round_up(constants.block.shared_bytes, sizeof(std::uint64_t)));
+  constants.block.shared_bytes = static_cast<std::size_t>(sent.cluster_barrier) + sizeof(std::uint64_t);
 }
 
 template <class Real>
@@ -158,7 +170,8 @@ KernelConstants constants_of(const Design& design, const gpu::DeviceProperties& 
     gpu::DeviceProperties carved = device;
     carved.shared_bytes_per_multiprocessor = static_cast<std::size_t>(carved_out_bytes(design, device));
     const std::int64_t room =
-        std::clamp(shared_bytes_each(design.resident_blocks, carved), plain, plain + plain / 6 + least_room);
+        std::clamp(shared_bytes_each(design.resident_blocks, carved) - barrier_room(design), plain,
+                   plain + plain / 6 + least_room);
     TiledPass tiled = lay_out(with_cache_hints(*pass, design, device), room);
     constants.tables.add(tiled.shape, *pass->tiling.task);
     shape.passes[shape.pass_count++] = tiled.shape;
@@ -173,8 +186,7 @@ KernelConstants constants_of(const Design& design, const gpu::DeviceProperties& 
   shape.items = item_dimensions(*design.split);
   shape.chunks = design.schedule.chunks;
   shape.ring_pitch = ring_pitch(design);
-  if (design.join == Join::cluster)
-    constants.block.cluster_blocks = static_cast<int>(design.passes.front()->work.tiles);
+  if (design.join == Join::cluster) add_cluster(constants, design);
   return constants;
 }
 

@@ -1,6 +1,6 @@
-// A long axis as several passes. With n = n0 n1 ..., the input's index has factor 0 as its slowest digit and
-// the output's as its fastest. Pass i transforms factor i, after twiddles by the digits that are already
-// done.
+// An axis as its factors: a pass for each, or two in one pass. With n = n0 n1 ..., the input's index has
+// factor 0 as its slowest digit and the output's as its fastest. Pass i transforms factor i, after twiddles
+// by the digits that are already done.
 #include <algorithm>
 #include <utility>
 
@@ -134,11 +134,30 @@ PassSplit factor_split(DType precision, const PassAxis& whole, const Factorizati
   return split;
 }
 
+/// Both factors in one tile, as if they were two axes. Only the one with the large prime then needs a
+/// convolution, and a real line is halved before it.
+PassTask factored_task(const FftProblem& problem, const Factorization& factors) {
+  const bool backwards = pass_axis(problem, 0).core != Core::from_real;
+  const PassAxis whole = backwards ? reversed(pass_axis(problem, 0)) : pass_axis(problem, 0);
+  const Division division = divide(problem.precision, whole, factors, {}, Intermediate::workspace);
+  PassTask task{.precision = problem.precision,
+                .axes = {pass_over(division, 0).axes.front(), pass_over(division, 1).axes.front()},
+                .factored = whole};
+  task.axes.front().sink.stride = whole.sink.stride;
+  task.axes.back().source.stride = whole.source.stride;
+  if (backwards) task = reversed(std::move(task));
+  task.loops = loops_of(problem.loops);
+  return task;
+}
+
+bool is_smooth(std::int64_t length) { return largest_prime_factor(length) <= largest_direct_prime; }
+
 /// Bluestein's convolution: columns, then rows forward and inverse, then columns again.
 PassSplit chirp_split(DType precision, PassAxis whole, const Factorization& factors,
                       const PartedLoops& loops) {
   whole.core = Core::complex;
   whole.source.prime_method = whole.sink.prime_method = kernels::PrimeMethod::chirp;
+  whole.source.prime_length = whole.sink.prime_length = whole.length;
   const Division forward = divide(precision, whole, factors, loops.inner, Intermediate::workspace);
   const Division inverse =
       divide(precision, reversed(whole), factors, reversed(loops.inner), Intermediate::workspace);
@@ -177,34 +196,54 @@ void fold_items(PassSplit& split) {
 std::vector<PassSplit> long_splits(const FftProblem& problem, Intermediate middle) {
   if (problem.axes.size() != 1) return {};
   const PassAxis whole = pass_axis(problem, 0);
-  if (whole.length < shortest_split_length) return {};
-  const bool smooth = largest_prime_factor(whole.length) <= largest_direct_prime;
+  const PartedLoops loops = part_loops(problem);
+  if (whole.length < (loops.inner.empty() ? shortest_split_length : shortest_split_column)) return {};
+  const bool smooth = is_smooth(whole.length);
   const bool tabled = !smooth || has_factors(whole.source.step) || has_factors(whole.sink.step);
   if (tabled && whole.length > longest_tabled_length) return {};
   // The last pass must find its lines where it leaves them, and the first must not overwrite its input.
   const bool fits_output =
-      smooth && problem.kind == FftKind::complex && !problem.in_place && problem.axes.front().out_origin == 0;
+      problem.kind == FftKind::complex && !problem.in_place && problem.axes.front().out_origin == 0;
   if (middle == Intermediate::output && !fits_output) return {};
 
-  const PartedLoops loops = part_loops(problem);
   std::vector<PassSplit> splits;
-  if (!smooth) {
-    for (const std::int64_t padded : chirp_lengths(whole.length, problem.precision)) {
-      const std::vector<Factorization> factorizations = factorizations_of(padded, 2);
-      if (!factorizations.empty())
-        splits.push_back(chirp_split(problem.precision, whole, factorizations.front(), loops));
-    }
-    return splits;
+  std::vector<Factorization> factorizations;
+  if (smooth) {
+    factorizations = factorizations_of(whole.length);
+  } else if (const std::optional<Factorization> factors = around_largest_prime(whole.length)) {
+    factorizations = {*factors};
+    if (factors->front() != factors->back()) factorizations.push_back({factors->back(), factors->front()});
   }
-  for (const Factorization& factors : factorizations_of(whole.length)) {
+  for (const Factorization& factors : factorizations) {
     splits.push_back(factor_split(problem.precision, whole, factors, loops, middle));
   }
+  if (smooth || middle == Intermediate::output) return splits;
+  for (const std::int64_t padded : chirp_lengths(whole.length, problem.precision)) {
+    factorizations = factorizations_of(padded, 2);
+    if (!factorizations.empty())
+      splits.push_back(chirp_split(problem.precision, whole, factorizations.front(), loops));
+  }
+  return splits;
+}
+
+std::vector<PassSplit> one_pass_splits(const FftProblem& problem) {
+  const std::optional<PassTask> task = whole_task(problem);
+  if (!task) return {};
+  std::vector<PassSplit> splits{{.name = {}, .passes = {*task}}};
+  const PassAxis& whole = task->axes.front();
+  const bool has_gap = whole.source.gap.length != 0 || whole.sink.gap.length != 0;
+  if (task->axes.size() > 1 || has_gap || is_smooth(whole.length)) return splits;
+  if (const std::optional<Factorization> factors = around_largest_prime(whole.length))
+    splits.push_back({.name = {}, .passes = {factored_task(problem, *factors)}});
   return splits;
 }
 
 std::vector<PassSplit> separate_splits(const FftProblem& problem) {
   std::vector<PassSplit> splits = long_splits(problem, Intermediate::output);
-  if (splits.empty()) splits = long_splits(problem, Intermediate::workspace);
+  for (PassSplit& split : long_splits(problem, Intermediate::workspace)) {
+    if (std::ranges::find(splits, split.name, &PassSplit::name) == splits.end())
+      splits.push_back(std::move(split));
+  }
   std::ranges::for_each(splits, fold_items);
   return splits;
 }

@@ -1,6 +1,7 @@
 #include "solvers/fft/pass/pass_split.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <numeric>
 #include <span>
@@ -112,6 +113,48 @@ PassSplit split_at(const FftProblem& problem, const std::vector<PassAxis>& axes,
   return split;
 }
 
+std::vector<PassSplit> whole_splits(const FftProblem& problem, Intermediate middle) {
+  return problem.axes.size() == 1 ? long_splits(problem, middle) : axis_splits(problem, middle);
+}
+
+/// Where the batch runs inside the axes, an item would be all of it. These take slices of its slowest loop
+/// instead, wide enough for long runs in memory and small enough for a cache.
+std::vector<PassSplit> sliced_splits(const FftProblem& problem, Intermediate middle, kernels::Join join) {
+  constexpr std::int64_t least_run_bytes = 64;
+  const std::int64_t most_run_bytes = join == kernels::Join::cluster ? 256 : 4096;
+  const std::int64_t most_item_bytes = join == kernels::Join::cluster ? 1792 << 10 : 8 << 20;
+  constexpr std::int64_t least_items = 4;
+  constexpr std::size_t widths_tried = 3;
+  const Axes inner = part_loops(problem).inner;
+  if (inner.empty()) return {};
+  const Axis loop = inner.front();
+  const std::int64_t step_bytes = value_bytes(problem.precision) * element_count(inner) / loop.length;
+  const std::int64_t plane = element_count(problem.axes);
+
+  std::vector<PassSplit> splits;
+  auto width = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::min(
+      {most_run_bytes / step_bytes, most_item_bytes / step_bytes / plane, loop.length / least_items}))));
+  for (std::size_t tried = 0; tried < widths_tried && width > 1 && width * step_bytes >= least_run_bytes;
+       ++tried, width /= 2) {
+    FftProblem slice = problem;
+    std::ranges::find(slice.loops, loop)->length = width;
+    for (PassSplit& split : whole_splits(slice, middle)) {
+      split.name += format(" in slices of {}", width);
+      split.items.push_back({.length = divide_up(loop.length, width),
+                             .in_stride = width * loop.in_stride,
+                             .out_stride = width * loop.out_stride});
+      if (loop.length % width != 0) {
+        split.slice_width = width;
+        // A pass's last loops are the inner ones.
+        for (PassTask& task : split.passes)
+          (task.loops.end() - std::ssize(inner))->sliced_length = loop.length;
+      }
+      splits.push_back(std::move(split));
+    }
+  }
+  return splits;
+}
+
 }  // namespace
 
 std::int64_t row_pitch(std::int64_t length) {
@@ -120,14 +163,15 @@ std::int64_t row_pitch(std::int64_t length) {
   return length < least_padded ? length : round_up(length, 8);
 }
 
-std::int64_t make_dense(Axes& dimensions) {
+std::int64_t make_dense(Axes& dimensions, bool pads_rows) {
   std::vector<Axis*> order;
   for (Axis& dimension : dimensions) order.push_back(&dimension);
   std::ranges::stable_sort(order, {}, [](const Axis* axis) { return std::abs(axis->out_stride); });
   std::int64_t count = 1;
   for (Axis* dimension : order) {
     dimension->out_stride = count;
-    count = count == 1 ? row_pitch(dimension->length) : checked_multiply(count, dimension->length);
+    count =
+        count == 1 && pads_rows ? row_pitch(dimension->length) : checked_multiply(count, dimension->length);
   }
   return count;
 }
@@ -164,6 +208,7 @@ PassTask reversed(PassTask task) {
   for (PassAxis& axis : task.axes) axis = reversed(axis);
   for (PassLoop& loop : task.loops) std::swap(loop.in_stride, loop.out_stride);
   std::swap(task.source, task.sink);
+  if (task.factored) task.factored = reversed(*task.factored);
   return task;
 }
 
@@ -277,9 +322,11 @@ std::vector<PassSplit> axis_splits(const FftProblem& problem, Intermediate middl
   return splits;
 }
 
-std::vector<PassSplit> joined_splits(const FftProblem& problem, Intermediate middle) {
+std::vector<PassSplit> joined_splits(const FftProblem& problem, Intermediate middle, kernels::Join join) {
   if (!is_safe_in_place(problem, axis_order(problem))) return {};
-  return problem.axes.size() == 1 ? long_splits(problem, middle) : axis_splits(problem, middle);
+  std::vector<PassSplit> splits = whole_splits(problem, middle);
+  std::ranges::move(sliced_splits(problem, middle, join), std::back_inserter(splits));
+  return splits;
 }
 
 }  // namespace tilefly::pass

@@ -28,6 +28,8 @@ struct PassLoop {
   std::int64_t out_stride = 0;
   std::int64_t position = 0;  ///< If it is another factor of a long axis, its weight in that axis's index.
   kernels::SegmentStride segment_stride{};
+  /// If not 0, the loop is an item's slice of one of this length, which the last item overhangs.
+  std::int64_t sliced_length = 0;
 };
 
 using PassLoops = std::vector<PassLoop>;
@@ -53,6 +55,9 @@ struct PassTask {
   Storage source_storage = Storage::native;  ///< For the estimate. A fused function does the converting.
   Storage sink_storage = Storage::native;
 
+  /// If the two axes are the factors of one, this is that axis.
+  std::optional<PassAxis> factored{};
+
   /// It transforms forward along each of the tile's axes, multiplies, and inverts them in reverse order. One
   /// entry of `axes` does all three for the last.
   bool fuses_inverse = false;
@@ -73,6 +78,7 @@ struct PassSplit {
   std::vector<PassTask> passes{};
   PassLoops items{};              ///< The fastest is last.
   std::int64_t middle_bytes = 0;  ///< Workspace for one item between passes; 0 if it waits in the output.
+  std::int64_t slice_width = 0;   ///< If not 0, the fastest items are slices of which the last is partial.
 };
 
 inline bool is_joined_convolution(const PassSplit& split) {
@@ -86,7 +92,7 @@ enum class Intermediate : std::uint8_t { output, workspace };
 std::int64_t row_pitch(std::int64_t length);
 
 /// Replaces the output's strides by compact ones in the same order. Returns how many elements they span.
-std::int64_t make_dense(Axes& dimensions);
+std::int64_t make_dense(Axes& dimensions, bool pads_rows = true);
 
 /// The size of a complex value, and of the element that a load or a store step moves.
 std::int64_t value_bytes(DType precision);
@@ -112,6 +118,9 @@ bool is_safe_in_place(const FftProblem& problem, const std::vector<std::size_t>&
 /// The whole problem as one pass, if it has few enough axes and its layouts allow.
 std::optional<PassTask> whole_task(const FftProblem& problem);
 
+/// The ways to do the problem in one pass: `whole_task`, and a length with a large prime as two factors.
+std::vector<PassSplit> one_pass_splits(const FftProblem& problem);
+
 /// Two passes that share the axes of a multi-dimensional problem.
 std::vector<PassSplit> axis_splits(const FftProblem& problem, Intermediate middle);
 
@@ -121,9 +130,10 @@ std::vector<PassSplit> long_splits(const FftProblem& problem, Intermediate middl
 /// The same, for a launch a pass: the whole batch is their one item.
 std::vector<PassSplit> separate_splits(const FftProblem& problem);
 
-/// Those of either kind that one launch may join. Empty if blocks would overwrite another item's
-/// input.
-std::vector<PassSplit> joined_splits(const FftProblem& problem, Intermediate middle);
+/// Those of either kind that one launch may join, also with a loop that runs inside the axes cut into items.
+/// Empty if blocks would overwrite another item's input.
+std::vector<PassSplit> joined_splits(const FftProblem& problem, Intermediate middle,
+                                     kernels::Join join = kernels::Join::through_l2);
 
 /// The problem's loops, parted by whether they run outside all the transformed axes of the output.
 struct PartedLoops {

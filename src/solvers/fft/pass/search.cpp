@@ -81,7 +81,9 @@ void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperti
   const Workload& direct = designs.back()->work;
   const PassTask& task = *tiling.task;
   // A part of a long axis has no natural order of its own to copy, and a copy knows no edges.
-  const auto can_copy = [](const kernels::Access& end) { return end.index_step == 1 && !is_bounded(end); };
+  const auto can_copy = [&](const kernels::Access& end) {
+    return (end.index_step == 1 || task.factored) && !is_bounded(end);
+  };
   const bool stage_source = in_device_memory(tiling.source.space) && is_wasteful(direct.in, false) &&
                             can_copy(task.axes.front().source);
   const bool stage_sink =

@@ -40,6 +40,21 @@ std::function<Root(std::int64_t)> step_entries(const kernels::Access& access, bo
   };
 }
 
+std::vector<std::uint16_t> rader_order(std::int64_t prime, bool is_source) {
+  const std::vector<std::int64_t> rising = generator_powers(prime);
+  std::vector<std::uint16_t> powers(rising.begin(), rising.end());
+  if (!is_source) std::reverse(powers.begin() + 1, powers.end());  // The results are at g^-q.
+  return powers;
+}
+
+template <int Capacity>
+std::int64_t last_position(const kernels::Dimensions<Capacity>& dimensions) {
+  std::int64_t position = 0;
+  for (const kernels::Dimension& dimension : dimensions.at)
+    position += (dimension.extent - 1) * dimension.position;
+  return position;
+}
+
 template <class Real>
 void write(std::byte* to, std::int64_t count, const std::function<Root(std::int64_t)>& entry) {
   for (std::int64_t index = 0; index < count; ++index, to += sizeof(std::complex<Real>)) {
@@ -58,7 +73,7 @@ std::int64_t once(std::map<Key, std::int64_t>& offsets, const Key& key, Make mak
 }  // namespace
 
 void Tables::add(kernels::Pass& pass, const PassTask& task) {
-  if (pass.overlap.count > 0) pass.overlap.window_table = weights(task.window, pass.overlap.length);
+  if (pass.overlap.count > 0) pass.overlap.window_table = window_weights(task.window, pass.overlap.length);
   for (kernels::AxisTransform& transform :
        std::span(pass.transforms, static_cast<std::size_t>(pass.transform_count))) {
     for (int digit = 0; digit + 1 < transform.digit_count; ++digit) {
@@ -66,26 +81,55 @@ void Tables::add(kernels::Pass& pass, const PassTask& task) {
           stage_twiddles(transform.digits[digit].radix, kept_of(transform, digit),
                          radix_product(transform, digit + 1, transform.digit_count));
     }
-    add(transform.source, true);
-    add(transform.sink, false);
+    add(pass, transform, true);
+    add(pass, transform, false);
     if (transform.source.windowed)
-      transform.source.window_table = weights(task.window, transform.source.length);
+      transform.source.window_table = window_weights(task.window, transform.source.length);
     if (convolves(transform.core) && !transform.given_filter)
       transform.middle_table = filter(transform, task.chirp_length);
   }
 }
 
-void Tables::add(kernels::Access& access, bool is_source) {
+void Tables::add(const kernels::Pass& pass, kernels::AxisTransform& transform, bool is_source) {
+  kernels::Access& access = is_source ? transform.source : transform.sink;
   if (has_factors(access.step)) access.step_table = step_factors(access, is_source);
-  if (access.twiddle_order != 0) access.twiddle_table = pass_twiddles(access.twiddle_order);
   if (access.prime_method == PrimeMethod::permutation)
-    access.prime_table = permutation(access.length, is_source);
-  if (access.prime_method == PrimeMethod::chirp) {
-    const std::int64_t length = access.length;
-    access.prime_table = once(chirp_offsets_, length, [&] {
-      return append_cached("chirp", length, [&] { return make_chirp(length); });
-    });
+    access.permutation_table = permutation(access.prime_length, is_source);
+  if (has_weights(access)) {
+    access.weights =
+        line_weights(access, is_source, 1 + last_position(pass.tiles) + last_position(transform.lines),
+                     access.interleave > 1 && transform.lines.at[0].position != 0);
+  } else if (access.twiddle_order != 0) {
+    access.twiddle_table = pass_twiddles(access.twiddle_order);
   }
+}
+
+kernels::Weights Tables::line_weights(const kernels::Access& access, bool is_source, std::int64_t positions,
+                                      bool positions_first) {
+  const std::int64_t length = access.prime_length;
+  if (access.twiddle_order == 0) {
+    return {.table = once(chirp_offsets_, length, [&] {
+              return append_cached("chirp", length, [&] { return make_chirp(length); });
+            })};
+  }
+  const bool is_rader = access.prime_method == PrimeMethod::permutation;
+  const std::int64_t columns = is_rader ? length - 1 : length;
+  const std::string name =
+      format("weights{:d}{:d}{:d}-{}-{}", is_rader, is_source, positions_first, length, access.twiddle_order);
+  const std::int64_t table = append_cached(name, positions * columns, [&] {
+    return
+        [=, order = access.twiddle_order, roots = UnitRoots(access.twiddle_order), chirp = make_chirp(length),
+         permuted =
+             is_rader ? rader_order(length, is_source) : std::vector<std::uint16_t>{}](std::int64_t entry) {
+          const std::int64_t position = positions_first ? entry % positions : entry / columns;
+          const std::int64_t index = positions_first ? entry / positions : entry % columns;
+          if (is_rader) return roots(position * permuted[static_cast<std::size_t>(index)] % order);
+          return roots(position * index % order) * chirp(index);
+        };
+  });
+  return {.table = table,
+          .position_pitch = static_cast<int>(positions_first ? 1 : columns),
+          .index_pitch = static_cast<int>(positions_first ? positions : 1)};
 }
 
 std::int64_t Tables::reserve(std::size_t size) {
@@ -146,7 +190,7 @@ std::int64_t Tables::step_factors(const kernels::Access& access, bool is_source)
   return append_cached(name, count, [&] { return step_entries(access, is_source); });
 }
 
-std::int64_t Tables::weights(const Window& window, std::int64_t length) {
+std::int64_t Tables::window_weights(const Window& window, std::int64_t length) {
   const auto weight = [&](std::int64_t index) {
     return index < window.length() ? window.values()[static_cast<std::size_t>(index)] : 0;
   };
@@ -155,9 +199,7 @@ std::int64_t Tables::weights(const Window& window, std::int64_t length) {
 }
 
 std::int64_t Tables::permutation(std::int64_t prime, bool is_source) {
-  const std::vector<std::int64_t> rising = generator_powers(prime);
-  std::vector<std::uint16_t> powers(rising.begin(), rising.end());
-  if (!is_source) std::reverse(powers.begin() + 1, powers.end());  // The results are at g^-q.
+  const std::vector<std::uint16_t> powers = rader_order(prime, is_source);
   const std::int64_t offset = reserve(std::span(powers).size_bytes());
   std::memcpy(bytes_.data() + offset, powers.data(), std::span(powers).size_bytes());
   return offset;
@@ -167,7 +209,7 @@ std::int64_t Tables::filter(const kernels::AxisTransform& transform, std::int64_
   const std::int64_t columns = radix_product(transform, 0, transform.digit_count);
   const std::int64_t padded = chirp_length == 0 ? columns : transform.source.twiddle_order;
   const bool is_rader = transform.source.prime_method == PrimeMethod::permutation;
-  const std::int64_t length = chirp_length == 0 ? transform.source.length : chirp_length;
+  const std::int64_t length = chirp_length == 0 ? transform.source.prime_length : chirp_length;
   return append_cached(format("{}-{}-{}", is_rader ? "rader" : "bluestein", length, columns), padded, [&] {
     Values values = is_rader ? rader_filter(length) : bluestein_filter(length, padded);
     transform_table(values);

@@ -37,8 +37,10 @@ class Tables {
   std::int64_t step_factors(const kernels::Access& access, bool is_source);
   std::int64_t permutation(std::int64_t prime, bool is_source);
   std::int64_t filter(const kernels::AxisTransform& transform, std::int64_t chirp_length);
-  std::int64_t weights(const Window& window, std::int64_t length);
-  void add(kernels::Access& access, bool is_source);
+  std::int64_t window_weights(const Window& window, std::int64_t length);
+  kernels::Weights line_weights(const kernels::Access& access, bool is_source, std::int64_t positions,
+                                bool positions_first);
+  void add(const kernels::Pass& pass, kernels::AxisTransform& transform, bool is_source);
 
   DType precision_;
   std::vector<std::byte> bytes_;

@@ -19,8 +19,6 @@ using kernels::Space;
 using Numbers = std::vector<std::int64_t>;
 using Order = std::vector<std::size_t>;
 
-constexpr std::size_t most_tiled_loops = 2;
-
 /// An input that repeats along a loop gains nothing from it.
 std::int64_t nearness(std::int64_t in_stride, std::int64_t out_stride) {
   return in_stride == 0 ? std::abs(out_stride) : std::min(std::abs(in_stride), std::abs(out_stride));
@@ -48,11 +46,16 @@ kernels::SegmentStride times(kernels::SegmentStride segment_stride, std::int64_t
 
 bool continues(const PassLoop& outer, const PassLoop& inner) {
   const kernels::SegmentStride next = times(inner.segment_stride, inner.length);
-  return outer.in_stride == inner.in_stride * inner.length &&
+  return outer.sliced_length == 0 && inner.sliced_length == 0 &&
+         outer.in_stride == inner.in_stride * inner.length &&
          outer.out_stride == inner.out_stride * inner.length &&
          outer.position == inner.position * inner.length && outer.segment_stride.filter == next.filter &&
          outer.segment_stride.start == next.start && outer.segment_stride.inside == next.inside &&
          outer.segment_stride.axis == next.axis;
+}
+
+bool has_sliced_loop(const PassTask& task) {
+  return std::ranges::any_of(task.loops, [](const PassLoop& loop) { return loop.sliced_length != 0; });
 }
 
 /// Builds a pass's constants. A tile's dimensions are the transformed axes, then the tiled loops. Boundary b
@@ -66,6 +69,7 @@ class PassBuilder {
       const Access& sink = task_.last_transform_of(axis).sink;
       tile_.push_back({.in = source.stride * source.index_step,
                        .out = sink.stride * sink.index_step,
+                       .position = task_.factored ? 1 : 0,
                        .segment_stride = source.segment_stride});
     }
     divide_loops();
@@ -79,6 +83,7 @@ class PassBuilder {
     for (std::size_t boundary = 0; boundary <= transforms_; ++boundary) connect(boundary);
     for (std::size_t number = 0; number < transforms_; ++number)
       lay_out_work_area(pass_.shape.transforms[number]);
+    if (tiling_.source.is_ring) find_ring_runs();
     return pass_;
   }
 
@@ -90,6 +95,22 @@ class PassBuilder {
     return dimension;
   }
 
+  void find_ring_runs() {
+    if (std::ranges::count(task_.loops, 0, &PassLoop::in_stride) > 0) return;  // Tiles share what they read.
+    std::int64_t run = 1;
+    kernels::TileDimensions runs;
+    for (const std::size_t index : sorted_by(tile_.size(), [&](std::size_t at) { return tile_[at].in; })) {
+      if (tile_[index].in == run) {
+        run *= extent_at(0, index);
+      } else {
+        append(runs, {.extent = extent_at(0, index), .in = tile_[index].in * bytes_at(0)});
+      }
+    }
+    if (run * bytes_at(0) < kernels::cache_line_bytes) return;
+    pass_.shape.ring_run = run * bytes_at(0);
+    pass_.shape.ring_runs = runs;
+  }
+
   void divide_loops() {
     const std::int64_t in_bytes = tiling_.source.space == Space::shared ? 0 : bytes_at(0);
     for (std::size_t index = 0; index < task_.loops.size(); ++index) {
@@ -97,8 +118,9 @@ class PassBuilder {
       const std::int64_t width = index < tiling_.widths.size() ? tiling_.widths[index] : 1;
       // The last loop is taken as ragged even if it is not, so that one kernel serves every batch size.
       const bool is_batch = index + 1 == task_.loops.size() && width < loop.length;
-      const bool ragged = width > 1 && (is_batch || loop.length % width != 0);
-      if (ragged) pass_.ragged_length = loop.length;
+      const bool ragged = has_sliced_loop(task_) ? loop.sliced_length != 0
+                                                 : width > 1 && (is_batch || loop.length % width != 0);
+      if (ragged) pass_.ragged_length = std::max(loop.length, loop.sliced_length);
       if (width > 1)
         tile_.push_back(
             {width, loop.in_stride, loop.out_stride, loop.position, ragged ? 1 : 0, loop.segment_stride});
@@ -134,6 +156,20 @@ class PassBuilder {
     return count;
   }
 
+  /// At either end of the pass, which of an axis's two factors is the slower digit of its index.
+  [[nodiscard]] std::optional<std::size_t> slow_factor_at(std::size_t boundary) const {
+    if (!task_.factored || boundary == 1) return std::nullopt;
+    return boundary == 0 ? 0 : 1;
+  }
+
+  /// As a copy sees it: the faster of two factors stands for their whole axis.
+  [[nodiscard]] std::int64_t resting_extent(std::size_t boundary, std::size_t dimension) const {
+    const std::optional<std::size_t> slow = slow_factor_at(boundary);
+    if (!slow || dimension >= task_.rank()) return extent_at(boundary, dimension);
+    if (dimension == *slow) return 1;
+    return boundary == 0 ? task_.factored->in_extent : task_.factored->out_extent;
+  }
+
   [[nodiscard]] Order lines_of(std::size_t transform) const {
     Order lines = order_;
     std::erase(lines, task_.axis_of(transform));
@@ -150,8 +186,10 @@ class PassBuilder {
                  .source = axis.source,
                  .sink = axis.sink};
     for (const int radix : method.radices) transform.digits[transform.digit_count++].radix = radix;
-    if (method.prime_method != kernels::PrimeMethod::none)
+    if (method.prime_method != kernels::PrimeMethod::none) {
       transform.source.prime_method = transform.sink.prime_method = method.prime_method;
+      transform.source.prime_length = transform.sink.prime_length = axis.length;
+    }
     if (method.core == Core::from_real) transform.sink.period = method.radices.front();
     transform.source.outermost = number == 0 && tiling_.source.outermost;
     transform.sink.outermost = number + 1 == transforms_ && tiling_.sink.outermost;
@@ -189,8 +227,7 @@ class PassBuilder {
     int digit = 0;
     for (const std::size_t dimension : lines_of(number)) {
       kernels::Dimension& line = transform.lines.at[digit++];
-      (is_source ? line.in : line.out) = strides[dimension];
-      line = addressed(line);
+      (is_source ? line.in : line.out) = line.position != 0 && access.index_step > 1 ? 0 : strides[dimension];
     }
   }
 
@@ -221,7 +258,7 @@ class PassBuilder {
                              .index_pitch = static_cast<int>(pitches[0])};
     }
     for (const std::size_t index : order) {
-      append(staging.elements, {.extent = extent_at(boundary, index),
+      append(staging.elements, {.extent = resting_extent(boundary, index),
                                 .in = first ? strides[index] : pitches[index],
                                 .out = first ? pitches[index] : strides[index],
                                 .ragged = tile_[index].ragged});
@@ -234,7 +271,7 @@ class PassBuilder {
     SharedArray array{.extents = {}, .element_bytes = bytes_at(boundary)};
     for (const std::size_t index : order) {
       rank[index] = std::ssize(array.extents);
-      array.extents.push_back(extent_at(boundary, index));
+      array.extents.push_back(resting_extent(boundary, index));
     }
     if (padded_bytes_ > 0 && boundary > 0)
       array.accesses.push_back(spread_over_tile(boundary - 1, false, rank));
@@ -243,18 +280,22 @@ class PassBuilder {
     const Numbers nested = reserve(array);
     Numbers pitches;
     for (const std::int64_t place : rank) pitches.push_back(nested[static_cast<std::size_t>(place)]);
+    if (const std::optional<std::size_t> slow = slow_factor_at(boundary))
+      pitches[*slow] = pitches[1 - *slow] * task_.axes[1 - *slow].length;
     return pitches;
   }
 
   [[nodiscard]] Spread spread_over_tile(std::size_t number, bool is_source, const Numbers& rank) const {
     const AxisTransform& transform = pass_.shape.transforms[number];
     const kernels::StageShape stage = stage_shape(transform, is_source ? 0 : stage_count(transform) - 1);
-    const std::int64_t skip = skip_of((is_source ? transform.source : transform.sink).step, is_source);
+    const Access& access = is_source ? transform.source : transform.sink;
+    const std::int64_t skip = skip_of(access.step, is_source) * access.index_step;
     const std::int64_t own = rank[task_.axis_of(number)];
+    const std::int64_t moved = access.index_step > 1 ? rank[1 - number] : own;
     Spread along;
     for (int digit = 0; digit < stage.others.count; ++digit) {
       const kernels::Dimension& other = stage.others.at[digit];
-      along.push_back({static_cast<std::size_t>(own), other.extent, other.position * skip});
+      along.push_back({static_cast<std::size_t>(moved), other.extent, other.position * skip});
     }
     Spread spread;
     for (const std::size_t dimension : lines_of(number)) {
@@ -345,6 +386,8 @@ Numbers widths_for(const PassTask& task, std::int64_t lines) {
   for (const PassLoop& loop : task.loops) {
     if (lines <= 1 || widths.size() == most_tiled_loops) break;
     widths.push_back(std::min(lines, loop.length));
+    // Tiles can overhang only one loop, and must not reach into the next slice.
+    while (has_sliced_loop(task) && loop.length % widths.back() != 0) --widths.back();
     lines /= loop.length;
   }
   return widths;

@@ -12,11 +12,14 @@
 
 namespace tilefly::pass {
 
+inline constexpr std::size_t most_tiled_loops = 2;
+
 /// Where a pass reads or writes, as its place in the kernel dictates.
 struct PassEnd {
   kernels::Space space = kernels::Space::device;
   bool outermost = true;
-  bool staged = false;  ///< Through a plain copy between device and shared memory.
+  bool staged = false;   ///< Through a plain copy between device and shared memory.
+  bool is_ring = false;  ///< Nothing reads it after this pass.
 };
 
 struct Tiling {

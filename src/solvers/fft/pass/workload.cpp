@@ -63,8 +63,9 @@ Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
   const double size = stored_size(task, is_source);
   std::vector<std::pair<std::int64_t, std::int64_t>> dimensions;  // Stride, and extent within the tile.
   double elements = 1;
-  for (std::size_t number = 0; number < task.rank(); ++number) {
-    const PassAxis& axis = is_source ? task.axes[number] : task.last_transform_of(number);
+  for (std::size_t number = 0; number < (task.factored ? 1 : task.rank()); ++number) {
+    const PassAxis axis =
+        task.factored.value_or(is_source ? task.axes[number] : task.last_transform_of(number));
     const Access& access = is_source ? axis.source : axis.sink;
     std::int64_t extent = is_source ? axis.in_extent : axis.out_extent;
     const bool spectrum_of_reals = access.index_step > 1 && access.step == StepKind::hermitian;
@@ -89,6 +90,9 @@ Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
     if (continues) run *= extent;
     if (!continues && std::fmod(static_cast<double>(stride) * size, gpu::sector_bytes) != 0)
       traffic.aligned = false;
+    const double run_bytes = std::min(static_cast<double>(run) * size, line_bytes);
+    if (!continues && std::fmod(static_cast<double>(stride) * size, run_bytes) != 0)
+      traffic.aligned_lines = false;
   }
   if (std::fmod(static_cast<double>(run) * size, gpu::sector_bytes) != 0) traffic.aligned = false;
   traffic.run_bytes = static_cast<double>(run) * size;
@@ -117,14 +121,23 @@ double run_of(const AxisTransform& transform, const StageShape& stage, bool is_s
   return static_cast<double>(run);
 }
 
-/// How many of a tile's lines have a part of the filter to themselves.
-double filtered_lines(const AxisTransform& transform) {
+/// How many of a tile's lines differ in one coordinate, and so have a part of some table to themselves.
+template <class Stride>
+double distinct_lines(const AxisTransform& transform, Stride stride_of) {
   double lines = 1;
   for (const kernels::Dimension& line :
        std::span(transform.lines.at, static_cast<std::size_t>(transform.lines.count))) {
-    if (line.segment_stride.filter != 0) lines *= static_cast<double>(line.extent);
+    if (stride_of(line) != 0) lines *= static_cast<double>(line.extent);
   }
   return lines;
+}
+
+double filtered_lines(const AxisTransform& transform) {
+  return distinct_lines(transform, [](const kernels::Dimension& line) { return line.segment_stride.filter; });
+}
+
+double positions_in(const AxisTransform& transform) {
+  return distinct_lines(transform, [](const kernels::Dimension& line) { return line.position; });
 }
 
 class WorkloadCounter {
@@ -165,6 +178,11 @@ class WorkloadCounter {
     if (!whole)
       traffic.partial_sectors += runs * std::min(reach / gpu::sector_bytes, 1.5) * work.butterflies / warp;
     work.wavefronts += runs * (whole && run <= line_bytes ? 1 : 0.5 + reach / line_bytes);
+    const bool whole_lines = whole && traffic.aligned_lines &&
+                             (std::fmod(run, line_bytes) == 0 || std::fmod(line_bytes, run) == 0);
+    const double lines =
+        whole_lines ? std::ceil(run / line_bytes) : 1 + (reach - gpu::sector_bytes) / line_bytes;
+    traffic.lines += runs * lines * work.butterflies / warp;
   }
 
   void add_copy(const kernels::Staging& staging, const Access& end, Traffic& traffic) {
@@ -211,7 +229,7 @@ class WorkloadCounter {
   void add_end(StageWork& work, const AxisTransform& transform, const StageShape& stage, bool is_source) {
     const Access& access = is_source ? transform.source : transform.sink;
     double values = (is_source ? stage.forward : stage.backward) ? stage.radix : stage.kept;
-    if (access.twiddle_order != 0) {
+    if (access.twiddle_order != 0 && !has_weights(access)) {
       add_products(work, 2 * values, 0);
       const double held_roots = std::sqrt(values) + 1;
       work.spare_registers = std::max(work.spare_registers, static_cast<int>(held_roots * value_size() / 4));
@@ -220,10 +238,10 @@ class WorkloadCounter {
       const bool scattered = access.interleave > 1 && transform.lines.at[0].position != 0;
       work.wavefronts += 4 * std::sqrt(values) * (scattered ? std::min(access.interleave, 16) : 2) + warp;
     }
-    if (access.prime_method == PrimeMethod::chirp) {
-      values *= 0.5;
-      add_line_factors(work, stage, values);
-    }
+    if (access.prime_method == PrimeMethod::chirp) values *= 0.5;
+    if (has_weights(access)) add_line_factors(work, stage, values);
+    if (has_weights(access) && access.twiddle_order != 0)
+      work_.table_bytes += values * stage.per_line * value_size() * (positions_in(transform) - 1);
     if (has_factors(access.step)) add_line_factors(work, stage, values);
     add_signal_steps(work, access, stage, values);
     const double requests = (takes_pairs(access.step) ? 2 * values : values) * held_share(access.gap);

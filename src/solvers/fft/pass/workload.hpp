@@ -26,8 +26,10 @@ struct Traffic {
   double bytes = 0;
   double run_bytes = 0;        ///< How much of it is contiguous.
   bool aligned = true;         ///< Whether runs are whole sectors.
+  bool aligned_lines = true;   ///< Whether they straddle no more cache lines than they must.
   double sectors = 0;          ///< That its warps ask for, with repeats.
   double partial_sectors = 0;  ///< Those of which a request uses only a part.
+  double lines = 0;            ///< Cache lines that they ask for, with repeats.
 };
 
 struct Workload {

@@ -64,6 +64,16 @@ TEST_F(Kernels, LargePrimes) {
           {"dct2 f32 3x47"}});
 }
 
+// Their convolutions are padded to one and a half times their length, which 107 fills exactly.
+TEST_F(Kernels, ChirpsOfHalfASpectrum) {
+  verify({{"rfft f32 3x107", "pass", "chirp 8x5x4"},
+          {"irfft f64 3x107", "pass", "chirp 8x5x4"},
+          {"dct3 f32 3x107", "pass", "chirp 8x5x4"},
+          {"dst1 f32 3x106", "pass", "chirp"},
+          {"irfft f32 2x2134", "launches", "chirp 56*60"},
+          {"rfft f64 2x2063", "through-l2", "chirp 56*56"}});
+}
+
 // Rader's algorithm takes 37, 41 and 61, but not 83, since 82 has a large factor itself.
 TEST_F(Kernels, ALargePrimeAsOneFactorInABlock) {
   verify({{"fft c64 5x370", "pass", "rader 6x6,"},

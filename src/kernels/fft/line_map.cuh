@@ -16,13 +16,14 @@ struct LineMap {
 
   /// False in the padding of Bluestein's convolution.
   [[nodiscard]] TILEFLY_DEVICE_INLINE bool exists(Index<int> index) const {
-    return End.prime_method != PrimeMethod::chirp || in_convolution(index).at_most(End.prime_length - 1);
+    constexpr auto last = static_cast<Integer>(chirp_span(End) - 1);
+    return End.prime_method != PrimeMethod::chirp || in_convolution(index).at_most(last);
   }
 
   [[nodiscard]] TILEFLY_DEVICE_INLINE Index<Integer> on_axis(Index<int> index) const {
     if constexpr (End.prime_method == PrimeMethod::permutation) {
-      return along_line({0, *index.in(tile.template table<unsigned short>(End.permutation_table)),
-                         static_cast<int>(End.prime_length)});
+      const int permuted = *index.in(tile.template table<unsigned short>(End.permutation_table));
+      return along_line({1, permuted - 1, static_cast<int>(End.prime_length) - 1});
     }
     return along_line(index);
   }

@@ -126,6 +126,7 @@ struct Access {
   Space space = Space::device;
   StepKind step = StepKind::complex;
   PrimeMethod prime_method = PrimeMethod::none;
+  bool lower_half = false;  ///< A real transform's chirp takes only this half of the spectrum.
   bool sine = false;        ///< The sine form of a cosine transform's step.
   bool orthogonal = false;  ///< Weights the end points by sqrt(2).
   bool outermost = false;   ///< The kernel's first load conjugates on request, and its last store scales too.
@@ -318,6 +319,11 @@ TILEFLY_INLINE constexpr bool is_bounded(const Access& access) {
 TILEFLY_INLINE constexpr bool holds_complex(const Access& access) {
   return (access.step == StepKind::complex || access.step == StepKind::hermitian) &&
          access.modulus == Modulus::none;
+}
+
+/// How many values lie under the chirp. The rest of its convolution is padding.
+TILEFLY_INLINE constexpr Int64 chirp_span(const Access& access) {
+  return access.lower_half ? access.prime_length / 2 + 1 : access.prime_length;
 }
 
 TILEFLY_INLINE constexpr bool has_weights(const Access& access) {

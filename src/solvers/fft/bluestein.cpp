@@ -21,7 +21,7 @@ using Spectrum = std::vector<std::complex<double>>;
 /// The transform of conj(c), wrapped round to `padded` values. The CPU computes it, always in double
 /// precision.
 Spectrum filter_spectrum(std::int64_t n, std::int64_t padded, int threads, Planner& planner) {
-  Spectrum values = bluestein_filter(n, padded);
+  Spectrum values = bluestein_filter(n, n, padded);
   const FftProblem problem{.precision = DType::f64,
                            .axes = {{.length = padded, .in_stride = 1, .out_stride = 1}},
                            .in_place = true};

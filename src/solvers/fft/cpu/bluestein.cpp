@@ -35,7 +35,7 @@ class Bluestein final : public Transform {
     const auto chirp = make_chirp(length_);
     chirp_.reserve(length_);
     for (std::int64_t index = 0; index < length_; ++index) chirp_.append(chirp(index));
-    std::vector<std::complex<double>> spectrum = bluestein_filter(length_, padded_length_);
+    std::vector<std::complex<double>> spectrum = bluestein_filter(length_, length_, padded_length_);
     transform_table(spectrum);
     // The spectrum is even, so the mean of two entries has less error than either.
     spectrum_.reserve(padded_length_);

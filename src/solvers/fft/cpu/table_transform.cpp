@@ -8,10 +8,12 @@
 
 namespace tilefly {
 
-std::vector<std::complex<double>> bluestein_filter(std::int64_t length, std::int64_t padded) {
-  const auto chirp = make_chirp(length);
+std::vector<std::complex<double>> bluestein_filter(std::int64_t inputs, std::int64_t outputs,
+                                                   std::int64_t padded) {
+  const auto chirp = make_chirp(std::max(inputs, outputs));
   std::vector<std::complex<double>> filter(padded);
-  for (std::int64_t j = 0; j < length; ++j) filter[j] = filter[(padded - j) % padded] = std::conj(chirp(j));
+  for (std::int64_t j = 1 - inputs; j < outputs; ++j)
+    filter[(padded + j) % padded] = std::conj(chirp(std::abs(j)));
   return filter;
 }
 

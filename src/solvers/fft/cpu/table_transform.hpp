@@ -18,8 +18,10 @@ inline auto make_chirp(std::int64_t length) {
   };
 }
 
-/// The chirp's conjugate, from index 1 - length to length - 1, wrapped round to `padded` values.
-std::vector<std::complex<double>> bluestein_filter(std::int64_t length, std::int64_t padded);
+/// The chirp's conjugate, from index 1 - inputs to outputs - 1, wrapped round to `padded` values. The greater
+/// of the two is the transform's length.
+std::vector<std::complex<double>> bluestein_filter(std::int64_t inputs, std::int64_t outputs,
+                                                   std::int64_t padded);
 
 /// Value q is the root of unity with the exponent g^-q, where g is the prime's primitive_root.
 std::vector<std::complex<double>> rader_filter(std::int64_t prime);

@@ -150,6 +150,7 @@ std::string text_of(const Access& access) {
       .field("space", &Access::space)
       .field("step", &Access::step)
       .field("prime_method", &Access::prime_method)
+      .field("lower_half", &Access::lower_half)
       .field("sine", &Access::sine)
       .field("orthogonal", &Access::orthogonal)
       .field("outermost", &Access::outermost)

@@ -155,15 +155,14 @@ bool is_smooth(std::int64_t length) { return largest_prime_factor(length) <= lar
 /// Bluestein's convolution: columns, then rows forward and inverse, then columns again.
 PassSplit chirp_split(DType precision, PassAxis whole, const Factorization& factors,
                       const PartedLoops& loops) {
+  whole = with_prime_method(whole, kernels::PrimeMethod::chirp);
   whole.core = Core::complex;
-  whole.source.prime_method = whole.sink.prime_method = kernels::PrimeMethod::chirp;
-  whole.source.prime_length = whole.sink.prime_length = whole.length;
   const Division forward = divide(precision, whole, factors, loops.inner, Intermediate::workspace);
   const Division inverse =
       divide(precision, reversed(whole), factors, reversed(loops.inner), Intermediate::workspace);
 
   PassTask rows = pass_over(forward, 1);
-  rows.chirp_length = whole.length;
+  rows.chirped = whole;
   rows.axes.front().core = Core::convolution;
   rows.axes.front().sink = rows.axes.front().source;
   for (PassLoop& loop : rows.loops) loop.out_stride = loop.in_stride;
@@ -218,7 +217,7 @@ std::vector<PassSplit> long_splits(const FftProblem& problem, Intermediate middl
     splits.push_back(factor_split(problem.precision, whole, factors, loops, middle));
   }
   if (smooth || middle == Intermediate::output) return splits;
-  for (const std::int64_t padded : chirp_lengths(whole.length, problem.precision)) {
+  for (const std::int64_t padded : chirp_lengths(whole, problem.precision)) {
     factorizations = factorizations_of(padded, 2);
     if (!factorizations.empty())
       splits.push_back(chirp_split(problem.precision, whole, factorizations.front(), loops));

@@ -128,7 +128,7 @@ std::vector<std::vector<Method>> methods_for(const PassTask& task) {
   for (const PassAxis& axis : task.axes) {
     if (axis.length > longest_line) return {};
     const bool smooth = largest_prime_factor(axis.length) <= largest_direct_prime;
-    padded.push_back(smooth ? std::vector<std::int64_t>{} : chirp_lengths(axis.length, task.precision));
+    padded.push_back(smooth ? std::vector<std::int64_t>{} : chirp_lengths(axis, task.precision));
   }
 
   std::vector<std::vector<Method>> sets;
@@ -149,8 +149,15 @@ std::vector<std::vector<Method>> methods_for(const PassTask& task) {
   return sets;
 }
 
-std::vector<std::int64_t> chirp_lengths(std::int64_t length, DType precision) {
-  return padded_lengths(2 * length - 2, precision);  // The chirp is even, so its two ends may share a place.
+std::vector<std::int64_t> chirp_lengths(const PassAxis& axis, DType precision) {
+  // The chirp is even, so its two ends may share a place.
+  std::vector<std::int64_t> lengths = padded_lengths(2 * axis.length - 2, precision);
+  if (!is_halved(axis.core)) return lengths;
+  // With half a spectrum, the distances between inputs and outputs reach only half as far one way.
+  for (const std::int64_t length : padded_lengths(axis.length + axis.length / 2, precision)) {
+    if (std::ranges::find(lengths, length) == lengths.end()) lengths.push_back(length);
+  }
+  return lengths;
 }
 
 std::vector<std::int64_t> padded_lengths(std::int64_t length, DType precision) {

@@ -29,8 +29,8 @@ std::vector<std::vector<Method>> methods_for(const PassTask& task);
 /// The lengths from `length` up that are cheapest to transform.
 std::vector<std::int64_t> padded_lengths(std::int64_t length, DType precision);
 
-/// Those to which Bluestein's convolution for `length` can be padded.
-std::vector<std::int64_t> chirp_lengths(std::int64_t length, DType precision);
+/// Those to which Bluestein's convolution for the axis can be padded.
+std::vector<std::int64_t> chirp_lengths(const PassAxis& axis, DType precision);
 
 /// Arithmetic instructions in a complex butterfly, and in one with real values on one side.
 double butterfly_instructions(int radix);

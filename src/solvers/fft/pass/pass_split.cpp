@@ -122,7 +122,7 @@ std::vector<PassSplit> whole_splits(const FftProblem& problem, Intermediate midd
 std::vector<PassSplit> sliced_splits(const FftProblem& problem, Intermediate middle, kernels::Join join) {
   constexpr std::int64_t least_run_bytes = 64;
   const std::int64_t most_run_bytes = join == kernels::Join::cluster ? 256 : 4096;
-  const std::int64_t most_item_bytes = join == kernels::Join::cluster ? 1792 << 10 : 8 << 20;
+  const std::int64_t most_item_bytes = join == kernels::Join::cluster ? 1792 << 10 : 5 << 20;
   constexpr std::int64_t least_items = 4;
   constexpr std::size_t widths_tried = 3;
   const Axes inner = part_loops(problem).inner;
@@ -191,6 +191,15 @@ PassLoops loops_of(const Axes& axes) {
 }
 
 std::int64_t step_count(const PassLoops& loops) { return checked_product(loops, &PassLoop::length); }
+
+PassAxis with_prime_method(PassAxis axis, kernels::PrimeMethod method) {
+  if (method == kernels::PrimeMethod::none) return axis;
+  axis.source.prime_method = axis.sink.prime_method = method;
+  axis.source.prime_length = axis.sink.prime_length = axis.length;
+  axis.source.lower_half = method == kernels::PrimeMethod::chirp && axis.core == Core::to_real;
+  axis.sink.lower_half = method == kernels::PrimeMethod::chirp && axis.core == Core::from_real;
+  return axis;
+}
 
 PassAxis reversed(PassAxis axis) {
   std::swap(axis.source, axis.sink);

@@ -46,8 +46,8 @@ struct PassTask {
   DType precision = DType::f32;
   std::vector<PassAxis> axes{};  ///< In the order in which they are transformed.
   PassLoops loops{};
-  std::int64_t chirp_length = 0;  ///< The n of a Bluestein transform that spans several passes.
-  Window window{};                ///< For a source that is windowed, or frames that are added.
+  std::optional<PassAxis> chirped{};  ///< The whole axis, in the middle pass of a chirp that spans three.
+  Window window{};                    ///< For a source that is windowed, or frames that are added.
   std::int64_t added_hop =
       0;  ///< If not 0, the first loop is over such frames. A tile has them all, and stages them out.
   Segments source{};
@@ -100,6 +100,9 @@ std::int64_t element_bytes(DType precision, const kernels::Access& end);
 
 PassLoops loops_of(const Axes& axes);
 std::int64_t step_count(const PassLoops& loops);
+
+/// The axis with both ends set up for a prime method.
+PassAxis with_prime_method(PassAxis axis, kernels::PrimeMethod method);
 
 /// The same transform with its flow graph run backwards.
 PassAxis reversed(PassAxis axis);

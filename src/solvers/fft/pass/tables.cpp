@@ -86,7 +86,7 @@ void Tables::add(kernels::Pass& pass, const PassTask& task) {
     if (transform.source.windowed)
       transform.source.window_table = window_weights(task.window, transform.source.length);
     if (convolves(transform.core) && !transform.given_filter)
-      transform.middle_table = filter(transform, task.chirp_length);
+      transform.middle_table = filter(transform, task.chirped);
   }
 }
 
@@ -108,8 +108,15 @@ kernels::Weights Tables::line_weights(const kernels::Access& access, bool is_sou
                                       bool positions_first) {
   const std::int64_t length = access.prime_length;
   if (access.twiddle_order == 0) {
-    return {.table = once(chirp_offsets_, length, [&] {
-              return append_cached("chirp", length, [&] { return make_chirp(length); });
+    // Each value of a half spectrum stands for its mirror too, since only the result's real part is kept.
+    const bool doubles = is_source && access.lower_half;
+    const auto entries = [&] {
+      return [=, chirp = make_chirp(length)](std::int64_t index) {
+        return chirp(index) * (doubles && 2 * index % length != 0 ? 2.0L : 1.0L);
+      };
+    };
+    return {.table = once(chirp_offsets_, {length, doubles}, [&] {
+              return append_cached(doubles ? "doubled-chirp" : "chirp", length, entries);
             })};
   }
   const bool is_rader = access.prime_method == PrimeMethod::permutation;
@@ -205,19 +212,24 @@ std::int64_t Tables::permutation(std::int64_t prime, bool is_source) {
   return offset;
 }
 
-std::int64_t Tables::filter(const kernels::AxisTransform& transform, std::int64_t chirp_length) {
+std::int64_t Tables::filter(const kernels::AxisTransform& transform, const std::optional<PassAxis>& chirped) {
   const std::int64_t columns = radix_product(transform, 0, transform.digit_count);
-  const std::int64_t padded = chirp_length == 0 ? columns : transform.source.twiddle_order;
-  const bool is_rader = transform.source.prime_method == PrimeMethod::permutation;
-  const std::int64_t length = chirp_length == 0 ? transform.source.prime_length : chirp_length;
-  return append_cached(format("{}-{}-{}", is_rader ? "rader" : "bluestein", length, columns), padded, [&] {
-    Values values = is_rader ? rader_filter(length) : bluestein_filter(length, padded);
-    transform_table(values);
-    return [=, values = std::move(values)](std::int64_t index) {
-      const auto frequency = static_cast<std::size_t>(index / columns + padded / columns * (index % columns));
-      return Root(values[frequency]) / static_cast<long double>(padded);
-    };
-  });
+  const std::int64_t padded = chirped ? transform.source.twiddle_order : columns;
+  const kernels::Access& source = chirped ? chirped->source : transform.source;
+  const kernels::Access& sink = chirped ? chirped->sink : transform.sink;
+  const bool is_rader = source.prime_method == PrimeMethod::permutation;
+  const std::int64_t inputs = chirp_span(source);
+  const std::int64_t outputs = chirp_span(sink);
+  return append_cached(
+      format("{}-{}-{}-{}", is_rader ? "rader" : "bluestein", inputs, outputs, columns), padded, [&] {
+        Values values = is_rader ? rader_filter(inputs) : bluestein_filter(inputs, outputs, padded);
+        transform_table(values);
+        return [=, values = std::move(values)](std::int64_t index) {
+          const auto frequency =
+              static_cast<std::size_t>(index / columns + padded / columns * (index % columns));
+          return Root(values[frequency]) / static_cast<long double>(padded);
+        };
+      });
 }
 
 }  // namespace tilefly::pass

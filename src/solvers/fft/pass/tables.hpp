@@ -36,7 +36,7 @@ class Tables {
   std::int64_t pass_twiddles(std::int64_t order);
   std::int64_t step_factors(const kernels::Access& access, bool is_source);
   std::int64_t permutation(std::int64_t prime, bool is_source);
-  std::int64_t filter(const kernels::AxisTransform& transform, std::int64_t chirp_length);
+  std::int64_t filter(const kernels::AxisTransform& transform, const std::optional<PassAxis>& chirped);
   std::int64_t window_weights(const Window& window, std::int64_t length);
   kernels::Weights line_weights(const kernels::Access& access, bool is_source, std::int64_t positions,
                                 bool positions_first);
@@ -47,7 +47,7 @@ class Tables {
   /// Tables that stages or steps share, by what they hold, so that they share the cache too.
   std::map<std::vector<std::int64_t>, std::int64_t> stage_offsets_;
   std::map<std::int64_t, std::int64_t> pass_offsets_;
-  std::map<std::int64_t, std::int64_t> chirp_offsets_;
+  std::map<std::pair<std::int64_t, bool>, std::int64_t> chirp_offsets_;
 };
 
 }  // namespace tilefly::pass

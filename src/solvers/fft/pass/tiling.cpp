@@ -178,18 +178,14 @@ class PassBuilder {
 
   /// All of a transform but its pitches and strides.
   void start_transform(std::size_t number) {
-    const PassAxis& axis = task_.axes[number];
     const Method& method = tiling_.methods[number];
+    const PassAxis axis = with_prime_method(task_.axes[number], method.prime_method);
     AxisTransform& transform = pass_.shape.transforms[number];
     transform = {.core = method.core,
                  .given_filter = task_.fuses_inverse && convolves(axis.core),
                  .source = axis.source,
                  .sink = axis.sink};
     for (const int radix : method.radices) transform.digits[transform.digit_count++].radix = radix;
-    if (method.prime_method != kernels::PrimeMethod::none) {
-      transform.source.prime_method = transform.sink.prime_method = method.prime_method;
-      transform.source.prime_length = transform.sink.prime_length = axis.length;
-    }
     if (method.core == Core::from_real) transform.sink.period = method.radices.front();
     transform.source.outermost = number == 0 && tiling_.source.outermost;
     transform.sink.outermost = number + 1 == transforms_ && tiling_.sink.outermost;

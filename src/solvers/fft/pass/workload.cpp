@@ -238,7 +238,11 @@ class WorkloadCounter {
       const bool scattered = access.interleave > 1 && transform.lines.at[0].position != 0;
       work.wavefronts += 4 * std::sqrt(values) * (scattered ? std::min(access.interleave, 16) : 2) + warp;
     }
-    if (access.prime_method == PrimeMethod::chirp) values *= 0.5;
+    if (access.prime_method == PrimeMethod::chirp) {
+      const std::int64_t passes_share = access.prime_length == access.length ? access.index_step : 1;
+      values *= static_cast<double>(chirp_span(access)) /
+                static_cast<double>(passes_share * stage.radix * stage.spacing);
+    }
     if (has_weights(access)) add_line_factors(work, stage, values);
     if (has_weights(access) && access.twiddle_order != 0)
       work_.table_bytes += values * stage.per_line * value_size() * (positions_in(transform) - 1);

@@ -4,46 +4,20 @@
 #include <cuda_runtime.h>
 #include <tilefly/tilefly.h>
 
-#include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdio>
-#include <functional>
-#include <limits>
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
 
+#include "gpu_calls.hpp"
+
 namespace {
 
-/// Few enough calls that the driver's queue never fills, which would hide the host's time. The best round
-/// counts.
-constexpr int calls_per_round = 200;
+using namespace tilefly::gpu_calls;
+
 constexpr int rounds = 100;
-
-/// For a status of CUDA, cuBLAS or Tilefly, each of which has 0 for success.
-void require(int status) {
-  if (status != 0) throw std::runtime_error("status " + std::to_string(status) + "; " + tilefly_last_error());
-}
-
-struct Timing {
-  const char* name;
-  std::function<int()> call;
-  double host_us = std::numeric_limits<double>::infinity();   ///< Until the calls have returned.
-  double total_us = std::numeric_limits<double>::infinity();  ///< Until the GPU has finished.
-
-  void add_round() {
-    const auto start = std::chrono::steady_clock::now();
-    const auto elapsed = [start] {
-      return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
-    };
-    for (int count = 0; count < calls_per_round; ++count) require(call());
-    host_us = std::min(host_us, elapsed() / calls_per_round);
-    require(cudaDeviceSynchronize());
-    total_us = std::min(total_us, elapsed() / calls_per_round);
-  }
-};
 
 template <class Real>
 void compare(int side, const char* solver, cudaStream_t stream) {

@@ -56,7 +56,7 @@ bench_tables_LDFLAGS = -no-install
 if HAVE_CUDA
 EXTRA_PROGRAMS += bench/call_overhead
 CLEANFILES += bench/call_overhead
-bench_call_overhead_SOURCES = bench/call_overhead.cpp
+bench_call_overhead_SOURCES = bench/call_overhead.cpp bench/gpu_calls.hpp
 bench_call_overhead_CPPFLAGS = $(cuda_cppflags)
 bench_call_overhead_LDADD = libtilefly.la -lcublas $(CUDART_LIBS)
 bench_call_overhead_LDFLAGS = -no-install $(NVCC_LDFLAGS) -R $(CUDA_LIBRARY_PATH)
@@ -67,6 +67,13 @@ bench_new_lengths_SOURCES = bench/new_lengths.cpp
 bench_new_lengths_CPPFLAGS = $(cuda_cppflags)
 bench_new_lengths_LDADD = libtilefly.la -lcufft $(CUDART_LIBS)
 bench_new_lengths_LDFLAGS = $(bench_call_overhead_LDFLAGS)
+
+EXTRA_PROGRAMS += bench/streaming
+CLEANFILES += bench/streaming
+bench_streaming_SOURCES = bench/streaming.cpp
+bench_streaming_CPPFLAGS = $(cuda_cppflags)
+bench_streaming_LDADD = libtilefly.la $(CUDART_LIBS)
+bench_streaming_LDFLAGS = $(bench_call_overhead_LDFLAGS)
 endif
 
 if HAVE_FFTW

@@ -19,8 +19,11 @@
 #include <string>
 #include <vector>
 
+#include "gpu_calls.hpp"
+
 namespace {
 
+using tilefly::gpu_calls::require;
 using Value = std::complex<float>;
 
 constexpr int shortest = 100;
@@ -29,11 +32,6 @@ constexpr int most_lengths = 10000;
 
 /// Each call takes as many lines as fit in this many values.
 constexpr int value_count = 1 << 20;
-
-/// For a status of cuFFT or Tilefly, each of which has 0 for success.
-void require(int status) {
-  if (status != 0) throw std::runtime_error("status " + std::to_string(status) + "; " + tilefly_last_error());
-}
 
 /// All differ, and their logarithms are uniform.
 std::vector<int> draw_lengths(std::size_t count) {

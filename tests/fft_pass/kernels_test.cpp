@@ -120,6 +120,14 @@ TEST_F(Kernels, ABatchInsideTheAxesGoesInSlices) {
           {"dct2 f32 2x30x36x3 axes=1,2", "cluster"}});
 }
 
+TEST_F(Kernels, TwoPassesShareTheFactorsOfAGridsAxis) {
+  verify({{"fft c128 260x256 axes=0,1", "launches", "with"},
+          {"rfft f64 2x270x500 axes=1,2 place=in", "through-l2", "with"},
+          {"irfft f64 264x512 axes=0,1", "through-l2", "with"},
+          {"ifft c128 10x42x160 axes=0,1,2", "through-l2", "with"},
+          {"irfft f64 8x36x500 axes=0,1,2", "launches", "with"}});
+}
+
 // The second time, each finds its own tables on disk, beside others of the same length.
 TEST_F(Kernels, LongTablesAreCached) {
   for (int time = 0; time < 2; ++time) {

@@ -11,10 +11,11 @@ namespace tilefly::pass {
 namespace {
 
 /// By Meeting, why there is no candidate.
-constexpr std::array reasons{"one transform does not fit a block",
-                             "the transform does not divide into two passes that fit one cluster",
-                             "the transform does not divide into passes whose data the L2 cache could hold",
-                             "it takes one long axis, with small factors or a chirp of modest length"};
+constexpr std::array reasons{
+    "one transform does not fit a block",
+    "the transform does not divide into two passes that fit one cluster",
+    "the transform does not divide into passes whose data the L2 cache could hold",
+    "it takes one long axis, with small factors or a chirp of modest length, or a large grid"};
 
 std::vector<PassSplit> splits_of(const FftProblem& problem, Meeting meeting, Intermediate between) {
   // A store function leaves no output in which data could wait, and a cluster needs none.
@@ -23,7 +24,7 @@ std::vector<PassSplit> splits_of(const FftProblem& problem, Meeting meeting, Int
   if (meeting == Meeting::one_pass) return one_pass_splits(problem);
   if (meeting == Meeting::cluster) return joined_splits(problem, between, kernels::Join::cluster);
   if (meeting == Meeting::through_l2) return joined_splits(problem, between);
-  return has_output ? separate_splits(problem) : long_splits(problem, between);
+  return has_output ? separate_splits(problem) : launch_splits(problem, between);
 }
 
 /// Those for one order of the axes. The problem is the `given` one as the kernel takes it.

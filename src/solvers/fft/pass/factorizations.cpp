@@ -61,4 +61,17 @@ std::optional<Factorization> around_largest_prime(std::int64_t length) {
   return Factorization{rest, length / rest};
 }
 
+std::vector<std::int64_t> rows_per_tile(std::int64_t length, std::int64_t row_bytes) {
+  const std::vector<std::int64_t> factors = divisors(length);
+  std::vector<std::int64_t> chosen;
+  // The most that let six, three and two blocks share a multiprocessor.
+  for (const std::int64_t tile_bytes : {34 << 10, 68 << 10, 104 << 10}) {
+    const std::int64_t most =
+        std::clamp<std::int64_t>(tile_bytes / row_bytes, 1, std::max<std::int64_t>(length / 2, 1));
+    const std::int64_t rows = *std::prev(std::ranges::upper_bound(factors, most));
+    if (rows > 1 && std::ranges::find(chosen, rows) == chosen.end()) chosen.push_back(rows);
+  }
+  return chosen;
+}
+
 }  // namespace tilefly::pass

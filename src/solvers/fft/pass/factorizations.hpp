@@ -27,4 +27,7 @@ std::vector<Factorization> factorizations_of(std::int64_t length);
 /// Nothing for a prime.
 std::optional<Factorization> around_largest_prime(std::int64_t length);
 
+/// The factors of a column's length that are worth trying as the number of rows in one tile.
+std::vector<std::int64_t> rows_per_tile(std::int64_t length, std::int64_t row_bytes);
+
 }  // namespace tilefly::pass

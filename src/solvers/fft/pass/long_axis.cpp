@@ -237,9 +237,13 @@ std::vector<PassSplit> one_pass_splits(const FftProblem& problem) {
   return splits;
 }
 
+std::vector<PassSplit> launch_splits(const FftProblem& problem, Intermediate middle) {
+  return (problem.axes.size() == 1 ? long_splits : balanced_splits)(problem, middle);
+}
+
 std::vector<PassSplit> separate_splits(const FftProblem& problem) {
-  std::vector<PassSplit> splits = long_splits(problem, Intermediate::output);
-  for (PassSplit& split : long_splits(problem, Intermediate::workspace)) {
+  std::vector<PassSplit> splits = launch_splits(problem, Intermediate::output);
+  for (PassSplit& split : launch_splits(problem, Intermediate::workspace)) {
     if (std::ranges::find(splits, split.name, &PassSplit::name) == splits.end())
       splits.push_back(std::move(split));
   }

@@ -7,7 +7,10 @@
 #include <span>
 
 #include "base/checked.hpp"
+#include "base/factors.hpp"
 #include "problem/layout.hpp"
+#include "solvers/fft/pass/factorizations.hpp"
+#include "solvers/fft/pass/method.hpp"
 #include "solvers/operands/dense.hpp"
 
 namespace tilefly::pass {
@@ -114,7 +117,10 @@ PassSplit split_at(const FftProblem& problem, const std::vector<PassAxis>& axes,
 }
 
 std::vector<PassSplit> whole_splits(const FftProblem& problem, Intermediate middle) {
-  return problem.axes.size() == 1 ? long_splits(problem, middle) : axis_splits(problem, middle);
+  if (problem.axes.size() == 1) return long_splits(problem, middle);
+  std::vector<PassSplit> splits = axis_splits(problem, middle);
+  std::ranges::move(balanced_splits(problem, middle), std::back_inserter(splits));
+  return splits;
 }
 
 /// Where the batch runs inside the axes, an item would be all of it. These take slices of its slowest loop
@@ -327,6 +333,48 @@ std::vector<PassSplit> axis_splits(const FftProblem& problem, Intermediate middl
     if (middle == Intermediate::workspace || (fits_output && is_safe_in_place(problem, first))) {
       splits.push_back(split_at(problem, axes, boundary, middle));
     }
+  }
+  return splits;
+}
+
+std::vector<PassSplit> balanced_splits(const FftProblem& problem, Intermediate middle) {
+  constexpr std::int64_t least_item_bytes = 1 << 20;
+  const std::size_t rank = problem.axes.size();
+  const bool ends_in_rows = problem.kind == FftKind::complex_to_real;
+  if (rank < 2 || rank > kernels::max_pass_axes || problem.kind == FftKind::real_to_real ||
+      (features_of(problem) & valid_boxes) != 0 || !part_loops(problem).inner.empty() ||
+      (middle == Intermediate::output && (ends_in_rows || problem.in_place))) {
+    return {};
+  }
+  const std::vector<PassAxis> whole = pass_axes(problem, axis_order(problem));
+  const std::size_t shared = ends_in_rows ? rank - 2 : 1;
+  const PassAxis& axis = whole[shared];
+  const std::int64_t row_bytes =
+      value_bytes(problem.precision) * (ends_in_rows ? whole.back().in_extent : whole.front().out_extent);
+  if (axis.source.origin != 0 || axis.sink.origin != 0 ||
+      largest_prime_factor(axis.length) > largest_direct_prime ||
+      element_count(problem.axes) / problem.axes.back().length * row_bytes < least_item_bytes) {
+    return {};
+  }
+
+  std::vector<PassSplit> splits;
+  for (const std::int64_t rows : rows_per_tile(axis.length, row_bytes)) {
+    const std::int64_t first = ends_in_rows ? axis.length / rows : rows;
+    const std::int64_t second = axis.length / first;
+    const auto factor = [&](std::int64_t length, std::int64_t in_weight, std::int64_t out_weight) {
+      return PassAxis{.length = length,
+                      .source = {.length = length, .stride = in_weight * axis.source.stride},
+                      .sink = {.length = length, .stride = out_weight * axis.sink.stride},
+                      .in_extent = length,
+                      .out_extent = length};
+    };
+    std::vector<PassAxis> axes = whole;
+    axes[shared] = factor(second, 1, first);
+    axes.insert(axes.begin() + static_cast<std::ptrdiff_t>(shared), factor(first, second, 1));
+    PassSplit& split = splits.emplace_back(split_at(problem, axes, shared + 1, middle));
+    split.name = format("{} with {}*{}", split.name, first, second);
+    split.passes.front().axes.back().sink.twiddle_order = axis.length;
+    split.passes.front().loops.front().position = 1;
   }
   return splits;
 }

@@ -127,10 +127,17 @@ std::vector<PassSplit> one_pass_splits(const FftProblem& problem);
 /// Two passes that share the axes of a multi-dimensional problem.
 std::vector<PassSplit> axis_splits(const FftProblem& problem, Intermediate middle);
 
+/// The same, where they also share the two factors of the second fastest axis. A tile of rows then takes
+/// several, which leaves the other pass shorter columns, and so wider tiles.
+std::vector<PassSplit> balanced_splits(const FftProblem& problem, Intermediate middle);
+
 /// Two or three passes over the factors of one long axis, or over the padded length of its chirp.
 std::vector<PassSplit> long_splits(const FftProblem& problem, Intermediate middle);
 
-/// The same, for a launch a pass: the whole batch is their one item.
+/// Those or the balanced ones, for a launch a pass.
+std::vector<PassSplit> launch_splits(const FftProblem& problem, Intermediate middle);
+
+/// The same, in the output if they can be, with the whole batch as their one item.
 std::vector<PassSplit> separate_splits(const FftProblem& problem);
 
 /// Those of either kind that one launch may join, also with a loop that runs inside the axes cut into items.

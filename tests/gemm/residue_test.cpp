@@ -175,6 +175,17 @@ TEST_P(Residue, BandedMatricesGoThePlainWay) {
   expect_plain_way(f64, off_diagonal(1, band), off_diagonal(2, band));
 }
 
+// On Hopper, large tiles take the first wave, and small ones the last columns.
+TEST_P(Residue, ThePlainWayOverMoreThanAWave) {
+  const auto band = [](double distance) { return distance <= 3 ? 1.0 : 0.0; };
+  for (const DType type : types(c128)) {
+    Trial trial = product(type, off_diagonal(1, band), off_diagonal(2, band));
+    trial.m = 100;
+    trial.n = gpu::current_device().properties().multiprocessors * 128 / parts_of(type) + 40;
+    EXPECT_EQ(way_of(trial), plain_way) << name_of(type);
+  }
+}
+
 TEST_P(Residue, ExponentiallyDecayingMatricesGoThePlainWay) {
   const auto decay = [](double distance) { return std::exp(-distance); };
   expect_plain_way(f64, off_diagonal(1, decay), off_diagonal(2, decay));

@@ -132,6 +132,16 @@ TEST_P(Split, IntegersAreExactWhileTheirTermsAddUpToUnder2To23) {
   }
 }
 
+TEST_P(Split, IntegersOf24BitsAgainstSmallOnesAreExact) {
+  const Entries huge = [draw = integers(1, 4e6)](std::int64_t row, std::int64_t column) {
+    return column == 0 ? draw(row, column) + 12.5e6 : (column == 1 ? 2.0 : 0.0);
+  };
+  const Entries ones = [](std::int64_t, std::int64_t column) { return column < 2 ? 1.0 : 0.0; };
+  for (const Trial& trial :
+       {product(DType::f32, huge, transposed(ones)), product(DType::c64, ones, transposed(huge))})
+    expect_within(0, trial, run_trial(GetParam(), trial));
+}
+
 TEST_P(Split, AOneHotMatrixSelectsExactly) {
   for (const DType type : {DType::f32, DType::c64}) {
     Trial trial = product(type, spread(1, 70), {});

@@ -1,6 +1,7 @@
 #include "api/streaming/filter.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "api/boundary/guard.hpp"
 #include "api/operations/operations.hpp"
@@ -58,8 +59,9 @@ bool same_strides(const tilefly_array& left, const tilefly_array& right) {
   return true;
 }
 
-/// The usual chunk's length is among them if it can be. Every block moves the whole history, so one that is
-/// far shorter would save nothing, and the longest is never shorter.
+/// The usual chunk's length is among them unless it is too long, since it then needs no padding. Every block
+/// moves the whole history, so another that is far shorter would save nothing, and the longest is never
+/// shorter.
 std::vector<std::int64_t> block_lengths(std::int64_t usual, std::int64_t taps, std::int64_t channels,
                                         bool on_device) {
   const std::int64_t least =
@@ -67,6 +69,7 @@ std::vector<std::int64_t> block_lengths(std::int64_t usual, std::int64_t taps, s
   const std::int64_t ample = std::max(divide_up(ample_block, channels), taps);
   const std::int64_t most = std::max(most_in_block / channels, ample);
   std::vector lengths{std::clamp(usual, least, most)};
+  if (usual > 0 && usual < least) lengths.insert(lengths.begin(), usual);
   while (lengths.back() < ample) lengths.push_back(std::min(lengths.back() * block_ratio, ample));
   while (lengths.front() / block_ratio >= least)
     lengths.insert(lengths.begin(), lengths.front() / block_ratio);
@@ -125,14 +128,17 @@ tilefly_filter::tilefly_filter(Call usual, Options options) {
   const std::vector<std::int64_t> lengths = block_lengths(length, taps, channels, device_ != nullptr);
   samples_ = allocate_rows(device_, signal_, history_length_ + lengths.back());
   results_ = allocate_rows(device_, out_, lengths.back());
-  history_ = allocate_rows(device_, signal_, history_length_);
+  row_length_ = history_length_ + lengths.back();
+  spare_history_ = allocate_rows(device_, signal_, history_length_);
   const std::array<double, 2> zero{};
   zero_ = packed_copy(tilefly_scalar(zero.data(), signal_.dtype), device_, options);
   for (const std::int64_t block : lengths) {
-    blocks_.push_back(plan_block(rows_like(signal_, samples_, history_length_ + block),
-                                 rows_like(out_, results_, block), options));
+    blocks_.push_back(
+        plan_block(buffered(0, history_length_ + block), rows_like(out_, results_, block), options));
   }
-  if (length >= block_ratio * taps && length * channels >= ample_block) {
+  // Skipping the buffer takes a second convolution, which on a GPU costs as much as copying a whole block.
+  if (device_ != nullptr ? length >= 2 * taps && length > lengths.back()
+                         : length >= block_ratio * taps && length * channels >= ample_block) {
     unbuffered_ = plan_block(signal_, part_of(out_, 0, length - history_length_), options);
   }
   std::size_t workspace_bytes = 0;
@@ -218,17 +224,20 @@ std::int64_t tilefly_filter::through_buffer(const tilefly_array& signal, const t
                                      [&](const Block& next) { return 2 * next.length >= length_of(out); });
   const std::int64_t count = std::min(block.length, length_of(out));
   const std::int64_t unused = block.length - count;
-  const tilefly_array samples = rows_like(signal_, samples_, history_length_ + block.length);
   const tilefly_array results = rows_like(out_, results_, block.length);
 
-  copy(history(), part_of(samples, 0, history_length_), stream);
-  copy(part_of(signal, 0, count), part_of(samples, history_length_, count), stream);
+  copy(part_of(signal, 0, count), buffered(history_length_, count), stream);
   // Through a transform, what was left here would add its rounding errors to the rest.
-  copy(silence(unused), part_of(samples, history_length_ + count, unused), stream);
+  copy(silence(unused), buffered(history_length_ + count, unused), stream);
   const bool fits_out = unused == 0 && same_strides(out, results);
-  run(block, samples.data, fits_out ? out.data : results.data, stream);
+  run(block, samples_.get(), fits_out ? out.data : results.data, stream);
   if (!fits_out) copy(part_of(results, 0, count), part_of(out, 0, count), stream);
-  copy(part_of(samples, count, history_length_), history(), stream);
+  tilefly_array latest = buffered(count, history_length_);
+  if (count < history_length_) {  // It overlaps the history.
+    const tilefly_array spare = rows_like(signal_, spare_history_, history_length_);
+    copy(std::exchange(latest, spare), spare, stream);
+  }
+  copy(latest, history(), stream);
   return count;
 }
 
@@ -255,7 +264,9 @@ void tilefly_filter::copy(const tilefly_array& from, const tilefly_array& to, gp
                 [&] { run_once(plan_gpu_copy(problem, *device_), run); });
 }
 
-tilefly_array tilefly_filter::history() const { return rows_like(signal_, history_, history_length_); }
+tilefly_array tilefly_filter::buffered(std::int64_t start, std::int64_t length) const {
+  return part_of(rows_like(signal_, samples_, row_length_), start, length);
+}
 
 tilefly_array tilefly_filter::silence(std::int64_t length) const {
   tilefly_array zeros = rows_like(signal_, zero_, length);

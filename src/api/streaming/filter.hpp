@@ -42,7 +42,8 @@ struct tilefly_filter {
                               tilefly::gpu::Stream stream);
 
   void copy(const tilefly_array& from, const tilefly_array& to, tilefly::gpu::Stream stream) const;
-  [[nodiscard]] tilefly_array history() const;
+  [[nodiscard]] tilefly_array buffered(std::int64_t start, std::int64_t length) const;
+  [[nodiscard]] tilefly_array history() const { return buffered(0, history_length_); }
   [[nodiscard]] tilefly_array silence(std::int64_t length) const;
 
   // As they were given, without data.
@@ -56,8 +57,9 @@ struct tilefly_filter {
 
   std::int64_t history_length_ = 0;
   tilefly::api::Memory zero_{};
-  tilefly::api::Memory history_{};
-  tilefly::api::Memory samples_{};
+  std::int64_t row_length_ = 0;
+  tilefly::api::Memory samples_{};  ///< Each row starts with its history.
+  tilefly::api::Memory spare_history_{};
   tilefly::api::Memory results_{};
   /// Of the plans on the CPU, where an audio callback may neither allocate nor lock.
   tilefly::api::Memory workspace_{};

@@ -146,4 +146,12 @@ TILEFLY_DEVICE_INLINE void multiply_dmma(const PlainArguments& arguments, const 
       });
 }
 
+/// Defines a built-in instance.
+// NOLINTBEGIN(bugprone-macro-parentheses): a type
+#define TILEFLY_DMMA_KERNEL(name, Value, shape)                                 \
+  TILEFLY_KERNEL(name, PlainArguments, dmma_threads(shape), (shape.resident)) { \
+    multiply_dmma<Value, shape>(arguments, NoEpilogue<Value>{});                \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
 }  // namespace tilefly::kernels

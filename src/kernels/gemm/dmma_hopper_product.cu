@@ -13,4 +13,14 @@ TILEFLY_EACH_ORIENTATION(TILEFLY_DMMA, dmma_hopper_f64, double)
 TILEFLY_EACH_ORIENTATION(TILEFLY_DMMA, dmma_hopper_c64, Complex<float>)
 TILEFLY_EACH_ORIENTATION(TILEFLY_DMMA, dmma_hopper_c128, Complex<double>)
 
+template <class Value, Orientations AlongDepth>
+constexpr UnpackedShape tail_shape = tail_dmma_shape(sizeof(Value), parts_of<Value>, AlongDepth);
+
+#define TILEFLY_TAIL(name, Value, along_depth) \
+  TILEFLY_DMMA_KERNEL(name, Value, (tail_shape<Value, along_depth>))
+
+TILEFLY_EACH_ORIENTATION(TILEFLY_TAIL, dmma_tail_f64, double)
+TILEFLY_EACH_ORIENTATION(TILEFLY_TAIL, dmma_tail_c64, Complex<float>)
+TILEFLY_EACH_ORIENTATION(TILEFLY_TAIL, dmma_tail_c128, Complex<double>)
+
 }  // namespace tilefly::kernels

@@ -7,13 +7,8 @@ namespace tilefly::kernels {
 template <class Value, Orientations AlongDepth>
 constexpr UnpackedShape dmma_shape = selective_dmma_shape(sizeof(Value), parts_of<Value>, AlongDepth);
 
-// NOLINTBEGIN(bugprone-macro-parentheses): a type
-#define TILEFLY_DMMA(name, Value, along_depth)                                            \
-  TILEFLY_KERNEL(name, PlainArguments, dmma_threads(dmma_shape<Value, along_depth>),      \
-                 (dmma_shape<Value, along_depth>.resident)) {                             \
-    multiply_dmma<Value, dmma_shape<Value, along_depth>>(arguments, NoEpilogue<Value>{}); \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
+#define TILEFLY_DMMA(name, Value, along_depth) \
+  TILEFLY_DMMA_KERNEL(name, Value, (dmma_shape<Value, along_depth>))
 
 TILEFLY_EACH_ORIENTATION(TILEFLY_DMMA, dmma_f32, float)
 TILEFLY_EACH_ORIENTATION(TILEFLY_DMMA, dmma_f64, double)

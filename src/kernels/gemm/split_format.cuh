@@ -80,8 +80,10 @@ TILEFLY_DEVICE_INLINE bool is_suspect(float sum, LineRecord row, LineRecord colu
   const int both = row & column;
   const int octave =
       static_cast<int>((same_bits<unsigned>(sum) & float_magnitude_mask) >> float_fraction_bits) - float_bias;
-  const bool lost_integers = (both & line_is_wide_integers) != 0 &&
-                             (sum == 0 || octave + exponent_of(row, column) <= float_fraction_bits);
+  const bool rounds_integers = (both & line_is_wide_integers) != 0 ||
+                               ((both & line_is_integers) != 0 && (either & line_is_huge_integers) != 0);
+  const bool lost_integers =
+      rounds_integers && (sum == 0 || octave + exponent_of(row, column) <= float_fraction_bits);
   const bool lost_tiny = (either & line_has_tiny_entry) != 0 && !(fabsf(sum) >= least_trusted);
   return (both & line_is_nonzero) != 0 && ((either & line_is_one_hot) != 0 || lost_integers || lost_tiny);
 }

@@ -53,6 +53,8 @@ inline constexpr int line_has_tiny_entry = 4;  ///< Not 0, and so small beside t
 inline constexpr int line_is_wide_integers =
     8;  ///< Nothing but integers, of which some need the low half too.
 inline constexpr int line_has_far_exponent = 16;  ///< Two such may add up to more than a float holds.
+inline constexpr int line_is_integers = 32;
+inline constexpr int line_is_huge_integers = 64;  ///< Of which some are too long for both halves.
 
 struct SplitArguments {
   Product product;

@@ -92,8 +92,8 @@ TILEFLY_DEVICE_INLINE LineStatistics reduce_statistics(PackSharedMemory& shared,
   if (const int receiver = thread_index() / pack_lines; receiver < blocks && receiver != cluster_rank()) {
     const int sent = thread_index() % pack_lines;
     const LineStatistics statistics = shared.own[sent];
-    send_to_block(receiver, &shared.by_block[cluster_rank()][sent],
-                  {statistics.largest, statistics.negated_smallest, statistics.counts, 0}, &shared.received);
+    const unsigned words[4]{statistics.largest, statistics.negated_smallest, statistics.counts, 0};
+    send_to_block(receiver, &shared.by_block[cluster_rank()][sent], words, &shared.received);
   }
   wait_for_phase(&shared.received, 0);
   LineStatistics whole{};
@@ -127,7 +127,10 @@ TILEFLY_DEVICE_INLINE LineRecord record_of(LineStatistics statistics) {
   if (same_bits<float>(0 - statistics.negated_smallest) * scale.first * scale.second < 0x1p-13F) {
     flags |= line_has_tiny_entry;
   }
-  if (statistics.counts < one_fraction && largest > 0x1p11F) flags |= line_is_wide_integers;
+  if (statistics.counts < one_fraction) {
+    flags |= line_is_integers | (largest > 0x1p11F ? line_is_wide_integers : 0) |
+             (largest > 0x1p22F ? line_is_huge_integers : 0);
+  }
   if (statistics.counts % one_fraction == 1) flags |= line_is_one_hot;
   if (exponent < -float_bias / 2 || exponent > float_bias / 2) flags |= line_has_far_exponent;
   return exponent * (1 << line_exponent_shift) + flags;

@@ -167,6 +167,20 @@ TILEFLY_INLINE constexpr UnpackedShape hopper_dmma_shape(int parts, Orientations
           .is_selective = true};
 }
 
+/// An eighth of that tile, for what would leave most of its last wave idle.
+TILEFLY_INLINE constexpr UnpackedShape tail_dmma_shape(int value_bytes, int parts, Orientations along_depth) {
+  return {.rows = 32,
+          .columns = 64 / parts,
+          .depth = 2 * bank_row_bytes / value_bytes,
+          .row_warps = 1,
+          .column_warps = 2,
+          .depth_warps = 2,
+          .stages = 3,
+          .resident = 3,
+          .along_depth = along_depth,
+          .is_selective = true};
+}
+
 inline constexpr int hopper_dmma_threads = dmma_threads(hopper_dmma_shape(1, {})) + warpgroup_threads;
 
 /// Defines such a kernel for each orientation of a and b.

@@ -118,7 +118,9 @@ bool has_whole_sectors(const Axis& axis, const FftProblem& problem) {
 Work outer_axis(const Axis& axis, const FftProblem& problem) {
   const DType complex = complex_of(problem.precision);
   if (is_power_of_two(axis.length))
-    return {1.05 + 0.46 * doublings(bytes_of(axis.length, complex), 16 * kibibyte), 1};
+    return {1.05 + 0.46 * doublings(bytes_of(axis.length, complex), 16 * kibibyte) +
+                (has_whole_sectors(axis, problem) ? 0 : 0.35),
+            1};
   if (largest_prime_factor(axis.length) > largest_radix) return complex_line(axis.length, complex);
   if (axis.length > longest_quick_column(complex)) return {2.86, 2};
   return {has_whole_sectors(axis, problem) ? 1.11 : 1.4, 1, column_cycles(axis)};

@@ -43,8 +43,11 @@ constexpr Kernels for_wide_c128_batches{{64, 64, 60, 0.83}, {32, 32, 52, 0.72}, 
 /// It multiplies a vector by a matrix with both sides this long at the full speed of a copy.
 constexpr std::int64_t large_side = 2048;
 
-/// Its largest tile in f64 needs aligned columns.
+/// Its largest tile in f64 needs aligned columns, and takes no tables of pointers.
 constexpr double large_f64_gain = 1.14;
+
+/// Of a batch in f64 that is near the floor, through tables of pointers.
+constexpr double tables_slowdown = 1.15;
 
 /// One product of which two sides are within a small tile is this much slower than a plain copy.
 constexpr double narrow_memory_slowdown = 1.6;
@@ -93,7 +96,7 @@ double cublas_seconds(const GemmProblem& problem, const gpu::CublasCall& call, s
       (tensor_core_gain(call, profile_of(device)) * plain_peak(device, type));
   if (in_bytes(call.shape.a.leading | call.shape.b.leading, type) % alignment != 0) {
     arithmetic *= kernels.unaligned_slowdown;
-  } else if (type == DType::f64 && std::min(problem.m, problem.n) >= large_side / 2) {
+  } else if (type == DType::f64 && std::min(problem.m, problem.n) >= large_side / 2 && !call.has_tables) {
     arithmetic /= large_f64_gain;
   }
   double memory = memory_seconds(device, traffic_of(problem));
@@ -103,6 +106,7 @@ double cublas_seconds(const GemmProblem& problem, const gpu::CublasCall& call, s
   } else {
     memory *= is_narrow(problem) ? narrow_memory_slowdown : kernels.memory_slowdown;
   }
+  if (call.has_tables && type == DType::f64) memory *= tables_slowdown;
   // Emulation is taken to need a launch more, for Inf and NaN.
   const double launches = kernels.start_launches + (call.math == gpu::CublasMath::bf16x9 ? 1 : 0);
   const double steps = std::min(static_cast<double>(problem.k), kernels.most_steps);

@@ -20,6 +20,7 @@ struct Source {
 constexpr auto sources = std::to_array<Source>(
     {{"dmma", "dmma_product", "kernels/gemm/dmma.cuh", "multiply_dmma"},
      {"dmma_hopper", "dmma_hopper_product", "kernels/gemm/dmma_hopper.cuh", "multiply_dmma_on_hopper"},
+     {"dmma_tail", "dmma_hopper_product", "kernels/gemm/dmma.cuh", "multiply_dmma"},
      {"bf16x6", "bf16x6_product", "kernels/gemm/bf16x6.cuh", "multiply_bf16x6"}});
 // NOLINTEND(modernize-use-designated-initializers)
 
@@ -43,7 +44,7 @@ std::int64_t tile_count(const kernels::UnpackedShape& shape, std::int64_t rows, 
 }
 
 gpu::BlockShape block_of(const Design& design, DType type) {
-  if (design.method == Method::dmma) {
+  if (design.method == Method::dmma || design.method == Method::dmma_tail) {
     return {.threads = kernels::dmma_threads(design.shape),
             .shared_bytes = static_cast<std::size_t>(
                 kernels::dmma_shared_bytes(design.shape, static_cast<int>(size_of(type)))),

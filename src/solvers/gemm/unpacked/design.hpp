@@ -10,7 +10,7 @@
 
 namespace tilefly::unpacked {
 
-enum class Method : std::uint8_t { dmma, dmma_hopper, bf16x6 };
+enum class Method : std::uint8_t { dmma, dmma_hopper, dmma_tail, bf16x6 };
 
 struct Design {
   Method method;

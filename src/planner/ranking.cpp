@@ -1,6 +1,7 @@
 #include "planner/ranking.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -25,6 +26,10 @@ constexpr double tie_share = 0.03;
 /// The user's arrays need the GPU's memory more. A candidate that takes twice this share of it must be twice
 /// as fast, and so on.
 constexpr double fair_memory_share = 0.125;
+
+/// No data may take over 1.2 times as long as it would with a candidate whose time does not depend on it. So
+/// one that could waste more than this share of that time counts at its worst.
+constexpr double most_setback_share = 0.15;
 
 /// A smaller saving would need about a million runs to repay compiling.
 constexpr double least_saving_to_compile_a_transform = 0.5e-6;
@@ -60,7 +65,16 @@ Ranking::Ranking(Problem problem, Target target, std::vector<Answer> answers, bo
     }
   }
   const double negligible = negligible_seconds(problem_, target_, is_step);
-  const auto cost = [&](const Entry& entry) { return cost_of(entry.candidate, target_, negligible); };
+  double steady = std::numeric_limits<double>::infinity();
+  for (const Entry& entry : entries_) {
+    if (entry.candidate.setback_seconds == 0)
+      steady = std::min(steady, cost_of(entry.candidate, target_, negligible));
+  }
+  const auto cost = [&](const Entry& entry) {
+    const double own = cost_of(entry.candidate, target_, negligible);
+    const double setback = entry.candidate.setback_seconds;
+    return setback > most_setback_share * steady ? std::max(own, steady + setback) : own;
+  };
   if (entries_.empty()) return;
   const double tied = (1 + tie_share) * cost(*std::ranges::min_element(entries_, {}, cost));
   std::ranges::stable_sort(entries_, {}, [&](const Entry& entry) { return std::max(cost(entry), tied); });

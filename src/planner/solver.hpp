@@ -76,6 +76,7 @@ struct Candidate {
   bool compiles = false;           ///< `build` needs NVRTC, unless a cache has the kernel.
   std::size_t prepared_bytes = 0;  ///< What its plan keeps of a fixed filter.
   double estimate_error = 0.05;    ///< How far such estimates are typically off.
+  double setback_seconds = 0;      ///< What it has wasted, if its data makes it start again the plain way.
 };
 
 /// A solver's answer: candidates, or the reason why there are none.

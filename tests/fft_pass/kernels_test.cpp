@@ -106,13 +106,13 @@ TEST_F(Kernels, ALargePrimeAsOneFactorAcrossPasses) {
 
 // The last slice is whole, partial, or one column wide, which leaves some of its tiles empty.
 TEST_F(Kernels, ABatchInsideTheAxesGoesInSlices) {
-  verify({{"fft c64 12x10x64 axes=0,1", "through-l2", "slices"},
-          {"fft c64 12x10x75 axes=0,1 place=in", "through-l2", "slices"},
-          {"ifft c128 2x40x50x257 axes=1,2", "through-l2", "slices"},
-          {"rfft f32 9x14x67 axes=0,1", "through-l2", "slices"},
-          {"irfft f64 9x14x37 axes=0,1", "through-l2", "slices"},
-          {"fft c128 2100x19 axes=0", "through-l2", "slices"},
-          {"fft c64 6x23x10x3 axes=0,2", "through-l2", "slices"}});
+  verify({{"fft c64 12x10x128 axes=0,1", "through-l2", "slices"},
+          {"fft c64 12x10x139 axes=0,1 place=in", "through-l2", "slices"},
+          {"ifft c128 2x12x20x257 axes=1,2", "through-l2", "slices"},
+          {"rfft f32 9x14x131 axes=0,1", "through-l2", "slices"},
+          {"irfft f64 9x14x69 axes=0,1", "through-l2", "slices"},
+          {"fft c128 1050x67 axes=0", "through-l2", "slices"},
+          {"fft c64 6x69x10x3 axes=0,2", "through-l2", "slices"}});
   if (!has_clusters()) return;
   verify({{"fft c64 1200x35 axes=0 place=in", "cluster", "slices"},
           {"rfft f64 1050x32 axes=0", "cluster", "slices"},

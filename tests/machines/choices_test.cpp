@@ -48,7 +48,7 @@ TEST_F(H100, ABatchGoesToCublasOnlyIfItFillsItsTiles) {
 }
 
 TEST_F(H100, EachKindOfProductGetsItsTensorCores) {
-  for (const char* text : {"gemm f64 4096x4096x4096", "gemm c128 2000x3000x1500", "gemm c64 8192x8192x8192"})
+  for (const char* text : {"gemm f64 4096x4096x4096", "gemm c128 2048x2048x2048", "gemm c64 8192x8192x8192"})
     EXPECT_EQ(plan_for(text)->solver, "residue") << text;
   for (const char* text :
        {"gemm f32 8192x8192x64", "gemm f32 128x128x128 batch=1365", "gemm c64 5000x64x2000"})
@@ -57,6 +57,11 @@ TEST_F(H100, EachKindOfProductGetsItsTensorCores) {
     EXPECT_EQ(plan_for(text)->solver, "dmma") << text;
   for (const char* text : {"gemm f64 2048x2048x2048", "gemm f64 4096x4096x1024", "gemm c128 1024x1024x1024"})
     EXPECT_EQ(plan_for(text)->solver, "cublas") << text;
+}
+
+// On dense data residue is a little faster, but on banded data it takes over half as long again.
+TEST_F(H100, AProductTooShortToRepayAWastedGuardTakesNoRisk) {
+  EXPECT_EQ(plan_for("gemm c128 1536x1536x1536")->solver, "cublas");
 }
 
 TEST_F(H100, NoKernelIsCompiledWhereCufftIsAtTheFloor) {

@@ -161,9 +161,11 @@ double seconds_of(Work work, const FftProblem& problem, const gpu::Device& devic
   const double line_bytes =
       std::min(bytes_of(problem.axes.back().length, input_type(problem)), large_block_bytes);
   const double lone = work.launches == 1 ? line_bytes / lone_line_bytes_per_cycle / gpu.clock_hertz : 0;
+  // A lone kernel's first blocks move data while its launch goes on.
+  const double hidden = work.launches == 1 && problem.kind == FftKind::complex ? 0.3 * launch_seconds : 0;
   return with_queueing(
-      work.launches * launch_seconds +
-          std::max({moving, lone, work.least_cycles / gpu.clock_hertz, arithmetic_seconds(problem, device)}),
+      work.launches * launch_seconds + std::max({moving - hidden, lone, work.least_cycles / gpu.clock_hertz,
+                                                 arithmetic_seconds(problem, device)}),
       work.launches);
 }
 

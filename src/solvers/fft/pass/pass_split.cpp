@@ -126,7 +126,8 @@ std::vector<PassSplit> whole_splits(const FftProblem& problem, Intermediate midd
 /// Where the batch runs inside the axes, an item would be all of it. These take slices of its slowest loop
 /// instead, wide enough for long runs in memory and small enough for a cache.
 std::vector<PassSplit> sliced_splits(const FftProblem& problem, Intermediate middle, kernels::Join join) {
-  constexpr std::int64_t least_run_bytes = 64;
+  // Neighbouring slices may share sectors, and only those of clusters are near each other in time.
+  const std::int64_t least_run_bytes = join == kernels::Join::cluster ? 64 : 256;
   const std::int64_t most_run_bytes = join == kernels::Join::cluster ? 256 : 4096;
   const std::int64_t most_item_bytes = join == kernels::Join::cluster ? 1792 << 10 : 5 << 20;
   constexpr std::int64_t least_items = 4;

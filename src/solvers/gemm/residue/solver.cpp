@@ -29,6 +29,9 @@ constexpr double least_workspace_limit = 0x1p23;
 /// A small product is not worth many samples of its cosines.
 constexpr std::int64_t outputs_per_sample = 1 << 15;
 
+/// What a part that goes the plain way spends on its guard and its last wave, in the time of launches.
+constexpr double setback_launches = 50;
+
 struct Form : PipelineForm {
   std::string_view file;
   unpacked::Method plain_way;
@@ -179,13 +182,16 @@ Offer offer(const GemmProblem& given, const Target& target, Planner& /*planner*/
   if (!tiling.fit(std::min(target.max_workspace_bytes, static_cast<std::size_t>(wanted)))) {
     return decline("its smallest part needs {} bytes of workspace", tiling.workspace_bytes());
   }
-  return offer_one({.variant = tiling.variant(),
-                    .seconds = estimate(tiling, Kernels, *target.device),
-                    .workspace_bytes = tiling.workspace_bytes(),
-                    .build = [tiling, device = target.device] {
-                      return Plan{.run = Launches(tiling, Kernels, *device),
-                                  .workspace_bytes = tiling.workspace_bytes()};
-                    }});
+  return offer_one(
+      {.variant = tiling.variant(),
+       .seconds = estimate(tiling, Kernels, *target.device),
+       .workspace_bytes = tiling.workspace_bytes(),
+       .build =
+           [tiling, device = target.device] {
+             return Plan{.run = Launches(tiling, Kernels, *device),
+                         .workspace_bytes = tiling.workspace_bytes()};
+           },
+       .setback_seconds = static_cast<double>(tiling.parts().count()) * setback_launches * launch_seconds});
 }
 
 }  // namespace

@@ -27,12 +27,12 @@ constexpr double tie_share = 0.03;
 /// as fast, and so on.
 constexpr double fair_memory_share = 0.125;
 
-/// No data may take over 1.2 times as long as it would with a candidate whose time does not depend on it. So
-/// one that could waste more than this share of that time counts at its worst.
+/// A candidate that may waste over this share of the steadiest one's time counts at its worst. With a plain
+/// way that is 5% slower than that one, the time on unlucky data then stays within 1.2 times it.
 constexpr double most_setback_share = 0.15;
 
 /// A smaller saving would need about a million runs to repay compiling.
-constexpr double least_saving_to_compile_a_transform = 0.5e-6;
+constexpr double least_saving_to_compile_a_transform = 0.75e-6;
 
 /// That holds only for a plain complex transform. The steps of a small grid gain so much only together, and
 /// cuFFT's real transforms can take 2 microseconds more than their estimate.

@@ -32,14 +32,15 @@ TEST_F(H100, LongColumnsStayAwayFromCufft) {
   for (const char* text :
        {"fft c128 700x23967 axes=0", "fft c64 8400x3994 axes=0", "fft c64 90x372827 axes=0",
         "fft c64 600x630x88 axes=0,1", "fft c128 1200x1080 axes=0,1", "fft c64 700x648 axes=0,1"})
-    EXPECT_THAT(script_of(*plan_for(text)).back().solver, testing::AnyOf("pass", "through-l2", "launches"))
+    EXPECT_THAT(script_of(*plan_for(text)).back().solver,
+                testing::AnyOf("pass", "cluster", "through-l2", "launches"))
         << text;
 }
 
 TEST_F(H100, ASmallGridTakesALaunchForEachPass) {
   for (const char* text :
        {"fft c64 384x300 axes=0,1", "fft c64 60x70x60 axes=0,1,2", "rfft f64 54x42x36 axes=0,1,2"})
-    EXPECT_EQ(solver_names(*plan_for(text)), "by-axes+pass") << text;
+    EXPECT_THAT(solver_names(*plan_for(text)), testing::AnyOf("by-axes+pass", "launches")) << text;
 }
 
 TEST_F(H100, ABatchGoesToCublasOnlyIfItFillsItsTiles) {

@@ -1,6 +1,7 @@
 ## What release 0.1.0 wrote, or showed its users. tests/generate/run_test.cpp runs the bundles.
 EXTRA_DIST += \
   tests/release/0.1.0.wisdom \
+  tests/release/chirps.wisdom \
   tests/release/convolution.bundle \
   tests/release/examples.cksum \
   tests/release/examples.diff \

@@ -46,10 +46,13 @@ TILEFLY_DEVICE_INLINE void wait_for_phase(Barrier* barrier, int parity) {
 }
 
 /// Waits until the caller's accesses to its block's shared memory are done, which sync_block does not.
+/// Other blocks may then overwrite it: this is what the fence for that purpose, from CUDA 12.8, compiles to.
 TILEFLY_DEVICE_INLINE void fence_block() { asm volatile("fence.acq_rel.cta;" ::: "memory"); }
 
-// send_to_block starts a store to this place in the cluster's block `rank`. It counts at that one's
-// `barrier`. NOLINTBEGIN(bugprone-macro-parentheses): types, and operands of the assembly
+// send_to_block starts a store to this place in the cluster's block `rank`, which counts at that one's
+// `barrier`. Shared memory has no cache, so the receiver waits with the scope of its own block.
+
+// NOLINTBEGIN(bugprone-macro-parentheses): types, and operands of the assembly
 #define TILEFLY_SEND(Value, type, value_text, ...)                                                         \
   TILEFLY_DEVICE_INLINE void send_to_block(int rank, void* place, const Value& value, Barrier* barrier) {  \
     asm volatile(                                                                                          \

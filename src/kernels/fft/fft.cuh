@@ -57,8 +57,8 @@ TILEFLY_INLINE constexpr unsigned blocks_per_turn(const FftShape& shape, int end
   return blocks;
 }
 
-/// A ring is larger than what L2 keeps, so L2 would write back to device memory what a tile has finished
-/// reading. This discards the cache lines that the tile shares with no other.
+/// What a tile has read from a ring is dead, but L2 would keep it, and later write it back to device
+/// memory. This discards the cache lines that the tile shares with no other.
 template <int Threads, Pass Shape>
 TILEFLY_DEVICE_INLINE void discard_tile(const char* item, unsigned tile, Int64 ragged_length) {
   constexpr unsigned per_run = Shape.ring_run / cache_line_bytes;

@@ -60,10 +60,11 @@ Offer offer(const StftProblem& problem, const Target& target, Planner& /*planner
     std::ranges::move(pass::candidates_for(split, {.conjugate_input = problem.conjugate_input}, target),
                       std::back_inserter(offer.candidates));
   };
-  // A frame this small is always best in one block.
+  // A frame this small is always best in one block, unless wisdom says otherwise.
   const auto small_bytes = static_cast<std::int64_t>(target.device->properties().shared_bytes_per_block / 3);
   const auto has_enough = [&] {
-    return !offer.candidates.empty() && in_bytes(problem.length, problem.signal_type) <= small_bytes;
+    return target.wanted_variant.empty() && !offer.candidates.empty() &&
+           in_bytes(problem.length, problem.signal_type) <= small_bytes;
   };
 
   pass::PassTask whole = pass::whole_task(one_frame(problem)).value();

@@ -29,9 +29,7 @@ constexpr double least_head_start = 0.6;
 constexpr double cached_share = 0.27;
 /// The same for a ring's last reader over its next writer, who waits only just before it stores.
 constexpr double ring_slack = 1.2;
-/// It grows to this where there is room. Readers discard what they have read, so it takes none in L2.
-constexpr double ample_ring_slack = 2;
-/// More would not stay in L2, and is workspace that cuFFT might not ask for.
+/// More is workspace that cuFFT might not ask for.
 constexpr std::size_t most_joined_workspace = std::size_t{32} << 20;
 /// Each item of a launch has its counters. This many keep the GPU busy for a millisecond.
 constexpr std::int64_t most_counted_items = 16384;
@@ -108,14 +106,9 @@ void schedule(Design& design, const gpu::DeviceProperties& device) {
   const std::int64_t lag = std::clamp(fitting, chunks + turns(least_head_start), chunks + turns(head_start));
   design.schedule.lag = std::min(lag, chunks * items);
   // A writer must come after the last reader of its slot, or it would wait for a block that cannot start.
-  const auto slots = [&](double slack) {
-    const std::int64_t life = (std::ssize(design.passes) - 1) * design.schedule.lag + chunks + turns(slack);
-    return std::min(divide_up(life, chunks), items);
-  };
-  if (ring_pitch(design) == 0) return;
-  const std::int64_t room =
-      (std::int64_t{most_joined_workspace} - counter_bytes(design)) / ring_pitch(design);
-  design.schedule.ring_slots = std::clamp(room, slots(ring_slack), slots(ample_ring_slack));
+  const std::int64_t life =
+      (std::ssize(design.passes) - 1) * design.schedule.lag + chunks + turns(ring_slack);
+  design.schedule.ring_slots = ring_pitch(design) == 0 ? 0 : std::min(divide_up(life, chunks), items);
 }
 
 }  // namespace

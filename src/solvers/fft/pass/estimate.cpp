@@ -202,7 +202,7 @@ double estimate_seconds(const Design& design, const gpu::DeviceProperties& devic
   if (design.join == Join::cluster && waves <= design.resident_blocks &&
       clusters_take_turns(design, demand, device))
     ramps += fit.cluster_turn_share;
-  // Early launches came with clusters.
+  // Early launches need compute capability 9.0, as clusters do.
   double seconds =
       fit.base_seconds - (device.has_clusters && may_start_early(design) ? fit.early_seconds : 0);
   if (design.join == Join::through_l2) {

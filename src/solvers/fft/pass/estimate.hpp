@@ -45,7 +45,7 @@
   ROW(wide_turn_cost, 0.146)          /* If its middle step has no registers left to load the filter ahead. */ \
   ROW(imbalance_cost, 0.0536)         /* For each doubling by which a pass's tiles outweigh the next's. */ \
   ROW(joined_cost, 1.31)              /* Data that passes through L2 twice slows the stream to device memory. */ \
-  ROW(cluster_latency, 1330)          /* For a cluster's two barriers. */ \
+  ROW(cluster_latency, 1330)          /* To meet a cluster's other blocks, and to wait for their values. */ \
   ROW(cluster_block_cost, 0.103)      /* Larger clusters leave more multiprocessors idle. */ \
   ROW(cluster_turn_share, 0.741)      /* Of a block's time alone, if a few clusters find no room at first. */ \
   ROW(spill_cost, 0.137)              /* If threads have too few registers. */ \

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/checked.hpp"
-#include "base/factors.hpp"
 #include "base/text.hpp"
 #include "solvers/fft/pass/factorizations.hpp"
 #include "solvers/fft/pass/method.hpp"
@@ -149,8 +148,6 @@ PassTask factored_task(const FftProblem& problem, const Factorization& factors) 
   task.loops = loops_of(problem.loops);
   return task;
 }
-
-bool is_smooth(std::int64_t length) { return largest_prime_factor(length) <= largest_direct_prime; }
 
 /// Bluestein's convolution: columns, then rows forward and inverse, then columns again.
 PassSplit chirp_split(DType precision, PassAxis whole, const Factorization& factors,

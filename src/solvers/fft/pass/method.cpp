@@ -121,17 +121,20 @@ std::vector<Method> methods_under(const PassAxis& axis, int cap, const std::vect
   return methods;
 }
 
-}  // namespace
+/// The lengths to which Bluestein's convolution for an axis can be padded.
+std::vector<std::int64_t> paddings_of(const PassAxis& axis, DType precision, bool may_halve) {
+  // With half a spectrum, the distances between inputs and outputs reach only half as far one way. Otherwise
+  // the chirp's two ends may share a place, since it is even.
+  const bool halves = may_halve && is_halved(axis.core);
+  return padded_lengths(halves ? axis.length + axis.length / 2 : 2 * axis.length - 2, precision);
+}
 
-std::vector<std::vector<Method>> methods_for(const PassTask& task) {
+void add_sets(std::vector<std::vector<Method>>& sets, const PassTask& task, bool may_halve) {
   std::vector<std::vector<std::int64_t>> padded;
-  for (const PassAxis& axis : task.axes) {
-    if (axis.length > longest_line) return {};
-    const bool smooth = largest_prime_factor(axis.length) <= largest_direct_prime;
-    padded.push_back(smooth ? std::vector<std::int64_t>{} : chirp_lengths(axis, task.precision));
-  }
+  for (const PassAxis& axis : task.axes)
+    padded.push_back(is_smooth(axis.length) ? std::vector<std::int64_t>{}
+                                            : paddings_of(axis, task.precision, may_halve));
 
-  std::vector<std::vector<Method>> sets;
   for (const int cap : is_double(task.precision) ? double_caps : single_caps) {
     std::vector<std::vector<Method>> choices(task.axes.size());
     for (std::size_t axis = 0; axis < task.axes.size(); ++axis) {
@@ -146,15 +149,26 @@ std::vector<std::vector<Method>> methods_for(const PassTask& task) {
       if (std::ranges::find(sets, set) == sets.end()) sets.push_back(std::move(set));
     }
   }
+}
+
+}  // namespace
+
+bool is_smooth(std::int64_t length) { return largest_prime_factor(length) <= largest_direct_prime; }
+
+std::vector<std::vector<Method>> methods_for(const PassTask& task) {
+  std::vector<std::vector<Method>> sets;
+  if (std::ranges::any_of(task.axes, [](const PassAxis& axis) { return axis.length > longest_line; }))
+    return sets;
+  add_sets(sets, task, false);
+  if (std::ranges::any_of(
+          task.axes, [](const PassAxis& axis) { return is_halved(axis.core) && !is_smooth(axis.length); }))
+    add_sets(sets, task, true);
   return sets;
 }
 
 std::vector<std::int64_t> chirp_lengths(const PassAxis& axis, DType precision) {
-  // The chirp is even, so its two ends may share a place.
-  std::vector<std::int64_t> lengths = padded_lengths(2 * axis.length - 2, precision);
-  if (!is_halved(axis.core)) return lengths;
-  // With half a spectrum, the distances between inputs and outputs reach only half as far one way.
-  for (const std::int64_t length : padded_lengths(axis.length + axis.length / 2, precision)) {
+  std::vector<std::int64_t> lengths = paddings_of(axis, precision, false);
+  for (const std::int64_t length : paddings_of(axis, precision, true)) {
     if (std::ranges::find(lengths, length) == lengths.end()) lengths.push_back(length);
   }
   return lengths;

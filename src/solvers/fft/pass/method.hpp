@@ -14,6 +14,9 @@ namespace tilefly::pass {
 /// Beyond this a prime's butterfly, which is quadratic, no longer fits the registers.
 inline constexpr std::int64_t largest_direct_prime = 31;
 
+/// Whether a length has no larger prime factor.
+bool is_smooth(std::int64_t length);
+
 struct Method {
   kernels::Core core = kernels::Core::complex;
   kernels::PrimeMethod prime_method = kernels::PrimeMethod::none;

@@ -7,7 +7,6 @@
 #include <span>
 
 #include "base/checked.hpp"
-#include "base/factors.hpp"
 #include "problem/layout.hpp"
 #include "solvers/fft/pass/factorizations.hpp"
 #include "solvers/fft/pass/method.hpp"
@@ -352,8 +351,7 @@ std::vector<PassSplit> balanced_splits(const FftProblem& problem, Intermediate m
   const PassAxis& axis = whole[shared];
   const std::int64_t row_bytes =
       value_bytes(problem.precision) * (ends_in_rows ? whole.back().in_extent : whole.front().out_extent);
-  if (axis.source.origin != 0 || axis.sink.origin != 0 ||
-      largest_prime_factor(axis.length) > largest_direct_prime ||
+  if (axis.source.origin != 0 || axis.sink.origin != 0 || !is_smooth(axis.length) ||
       element_count(problem.axes) / problem.axes.back().length * row_bytes < least_item_bytes) {
     return {};
   }

@@ -127,20 +127,20 @@ std::vector<PassSplit> one_pass_splits(const FftProblem& problem);
 /// Two passes that share the axes of a multi-dimensional problem.
 std::vector<PassSplit> axis_splits(const FftProblem& problem, Intermediate middle);
 
-/// The same, where they also share the two factors of the second fastest axis. A tile of rows then takes
-/// several, which leaves the other pass shorter columns, and so wider tiles.
+/// Like axis_splits, but the passes also share the two factors of the second fastest axis. A tile of rows
+/// then takes several, which leaves the other pass shorter columns, and so wider tiles.
 std::vector<PassSplit> balanced_splits(const FftProblem& problem, Intermediate middle);
 
 /// Two or three passes over the factors of one long axis, or over the padded length of its chirp.
 std::vector<PassSplit> long_splits(const FftProblem& problem, Intermediate middle);
 
-/// Those or the balanced ones, for a launch a pass.
+/// For a launch a pass: long_splits of one axis, or balanced_splits of several.
 std::vector<PassSplit> launch_splits(const FftProblem& problem, Intermediate middle);
 
-/// The same, in the output if they can be, with the whole batch as their one item.
+/// launch_splits that wait in the output if they can, with the whole batch as their one item.
 std::vector<PassSplit> separate_splits(const FftProblem& problem);
 
-/// Those of either kind that one launch may join, also with a loop that runs inside the axes cut into items.
+/// All the splits that one launch may join, also with a loop that runs inside the axes cut into items.
 /// Empty if blocks would overwrite another item's input.
 std::vector<PassSplit> joined_splits(const FftProblem& problem, Intermediate middle,
                                      kernels::Join join = kernels::Join::through_l2);

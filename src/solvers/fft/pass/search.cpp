@@ -80,14 +80,20 @@ void add_stagings(PassDesigns& designs, Tiling tiling, const gpu::DeviceProperti
   if (!add_if_it_fits(designs, tiling, device)) return;
   const Workload& direct = designs.back()->work;
   const PassTask& task = *tiling.task;
-  // A part of a long axis has no natural order of its own to copy, and a copy knows no edges.
+  // A copy needs an axis's natural order, which a tile with only a part of it lacks, and knows no edges.
   const auto can_copy = [&](const kernels::Access& end) {
     return (end.index_step == 1 || task.factored) && !is_bounded(end);
   };
-  const bool stage_source = in_device_memory(tiling.source.space) && is_wasteful(direct.in, false) &&
+  // Only some of a chirp's threads load and store, which the count of sectors does not show.
+  const auto is_chirp = [](const Method& method) {
+    return method.prime_method == kernels::PrimeMethod::chirp;
+  };
+  const bool stage_source = in_device_memory(tiling.source.space) &&
+                            (is_wasteful(direct.in, false) || is_chirp(tiling.methods.front())) &&
                             can_copy(task.axes.front().source);
-  const bool stage_sink =
-      in_device_memory(tiling.sink.space) && is_wasteful(direct.out, true) && can_copy(task.axes.back().sink);
+  const bool stage_sink = in_device_memory(tiling.sink.space) &&
+                          (is_wasteful(direct.out, true) || is_chirp(tiling.methods.back())) &&
+                          can_copy(task.axes.back().sink);
   for (const auto& [source, sink] : {std::pair{true, false}, std::pair{false, true}, std::pair{true, true}}) {
     tiling.source.staged = source;
     tiling.sink.staged = sink;

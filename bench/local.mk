@@ -21,7 +21,8 @@ EXTRA_DIST += \
   bench/single.txt \
   bench/survey.py \
   bench/survey_problems.py \
-  bench/tables.txt
+  bench/tables.txt \
+  bench/unsurveyed.txt
 
 noinst_PROGRAMS += bench/accuracy_study
 bench_accuracy_study_SOURCES = \

@@ -71,7 +71,7 @@ TEST_F(H100, NoKernelIsCompiledWhereCufftIsAtTheFloor) {
 }
 
 TEST_F(H100, NoKernelIsCompiledToSaveAFractionOfAMicrosecond) {
-  EXPECT_EQ(plan_for("fft c64 4x1024 axes=1")->solver, "cufft");
+  EXPECT_EQ(plan_for("fft c64 4x1024 axes=1")->solver, "built-in-pass");
   EXPECT_EQ(plan_for("rfft f64 52x700 axes=1")->solver, "pass");
 }
 

@@ -53,8 +53,9 @@ class TileCopy {
           by_slices ? round / slice_rounds * slice + round % slice_rounds * Threads : round * Threads;
       const auto whole = locate<Elements>(static_cast<unsigned>(first - first % slice));
       const auto rest = locate<Elements>(static_cast<unsigned>(first % slice + thread));
-      const int end = by_slices && first < count ? first - first % slice + slice : count;
-      const bool in_tile = first + Threads <= end || first + thread < end;
+      // In this form slices share their condition too. One for each would use up the predicate registers.
+      const int room = by_slices && first < count ? slice - first % slice : count - first;
+      const bool in_tile = Threads <= room || thread < room;
       return Place{computed_once(tile.template source_start<Element, From>()) + rest.in + whole.in,
                    computed_once(tile.template sink_start<Element, To>()) + rest.out + whole.out, in_tile,
                    ends_early ? (in_tile || !by_slices) && first < left

@@ -159,12 +159,14 @@ bool clusters_take_turns(const Design& design, const Demand& demand, const gpu::
 
 /// Near the floor, a kernel is as fast as it can keep loads in flight. This is what it loses there.
 double starvation(const Design& design, const gpu::DeviceProperties& device, const Coefficients& fit) {
+  constexpr int ample_blocks = 8;
   const StageWork& loading = design.passes.front()->work.stages.front();
   const int rounds = divide_up(loading.butterflies, design.threads);
   const bool in_batches = kernels::held_rounds(loading.overwrites, rounds, loading.value_bytes) < rounds;
   const bool has_least_l1 =
       std::cmp_equal(carved_out_bytes(design, device), device.shared_bytes_per_multiprocessor);
-  return (in_batches ? fit.batch_cost : 0) + (has_least_l1 ? fit.least_l1_cost : 0);
+  return (in_batches ? fit.batch_cost : 0) + (has_least_l1 ? fit.least_l1_cost : 0) +
+         fit.lone_block_cost * std::max(1.0 / design.resident_blocks - 1.0 / ample_blocks, 0.0);
 }
 
 /// A block's cycles in a joined convolution, from those that it would take in a transform.

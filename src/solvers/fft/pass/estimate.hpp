@@ -36,6 +36,7 @@
   ROW(crowding_cost, 1.2)             /* Shared memory comes out of L1, which holds the loads in flight. */ \
   ROW(least_l1_cost, 0.0278)          /* Of its time in device memory, if shared memory takes all that it can. */ \
   ROW(batch_cost, 0.0148)             /* If threads load in several batches. */ \
+  ROW(lone_block_cost, 0.04)          /* With one block on a multiprocessor, and less with more. */ \
   ROW(table_share, 0.13)              /* Of L1, for tables of which half is then lost. */ \
   ROW(table_byte_cycles, 0.00171)     /* For what is lost of them. */ \
   ROW(flag_latency, 1200)             /* To draw a ticket, wait for a counter and signal one. */ \

@@ -8,6 +8,7 @@ EXTRA_DIST += \
   bench/host.txt \
   bench/outliers.txt \
   bench/plot.py \
+  bench/results/accuracy-large.tsv \
   bench/results/accuracy.tsv \
   bench/results/cpu-single.tsv \
   bench/results/cpu.tsv \
@@ -17,6 +18,8 @@ EXTRA_DIST += \
   bench/results/outliers.tsv \
   bench/results/planning.tsv \
   bench/results/survey-h100.tsv \
+  bench/results/survey-h200.tsv \
+  bench/results/unsurveyed.tsv \
   bench/scoreboard.txt \
   bench/single.txt \
   bench/survey.py \

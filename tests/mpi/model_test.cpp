@@ -16,7 +16,7 @@ namespace {
 
 using mpi::Traffic;
 
-/// An H100's, from `gemm f64 8192x8192x8192` in bench/results/h100.tsv.
+/// cuBLAS's on an H100, from `gemm f64 8192x8192x8192` in bench/results/h100.tsv.
 constexpr double double_flops_per_second = 54e12;
 
 struct Grid {

@@ -52,7 +52,8 @@ void compare(Chunk chunk) {
   require(tilefly_filter_create(&state, &signal, &filter, &out, nullptr));
   const std::shared_ptr<tilefly_filter> state_owner(state, tilefly_filter_destroy);
   tilefly_plan* plan = nullptr;
-  require(tilefly_plan_convolve(&plan, &signal, &filter, &out, TILEFLY_LAST_AXIS, TILEFLY_MODE_SAME, nullptr));
+  require(
+      tilefly_plan_convolve(&plan, &signal, &filter, &out, TILEFLY_LAST_AXIS, TILEFLY_MODE_SAME, nullptr));
   const std::shared_ptr<tilefly_plan> plan_owner(plan, tilefly_plan_destroy);
 
   const std::array<const void*, 2> inputs{signal.data, filter.data};

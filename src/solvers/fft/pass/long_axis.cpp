@@ -210,6 +210,7 @@ std::vector<PassSplit> long_splits(const FftProblem& problem, Intermediate middl
     factorizations = {*factors};
     if (factors->front() != factors->back()) factorizations.push_back({factors->back(), factors->front()});
   }
+  splits.reserve(factorizations.size());
   for (const Factorization& factors : factorizations) {
     splits.push_back(factor_split(problem.precision, whole, factors, loops, middle));
   }

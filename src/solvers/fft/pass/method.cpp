@@ -131,6 +131,7 @@ std::vector<std::int64_t> paddings_of(const PassAxis& axis, DType precision, boo
 
 void add_sets(std::vector<std::vector<Method>>& sets, const PassTask& task, bool may_halve) {
   std::vector<std::vector<std::int64_t>> padded;
+  padded.reserve(task.axes.size());
   for (const PassAxis& axis : task.axes)
     padded.push_back(is_smooth(axis.length) ? std::vector<std::int64_t>{}
                                             : paddings_of(axis, task.precision, may_halve));

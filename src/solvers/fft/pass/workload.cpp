@@ -57,11 +57,33 @@ double held_share(const kernels::Gap& gap) {
   return gap.length == 0 ? 1 : held / (held + static_cast<double>(gap.length));
 }
 
-/// The strides of a tile's dimensions, and of those outside it, on one side.
+/// Of each of an array's dimensions: its stride, and its extent within a tile.
+using TileExtents = std::vector<std::pair<std::int64_t, std::int64_t>>;
+
+/// For a tile of `bytes`, in elements of `size`.
+Traffic traffic_over(TileExtents dimensions, double bytes, double size) {
+  std::ranges::sort(dimensions);
+  Traffic traffic{.bytes = bytes};
+  std::int64_t run = 1;
+  for (const auto& [stride, extent] : dimensions) {
+    const bool continues = stride == run;
+    if (continues) run *= extent;
+    if (!continues && std::fmod(static_cast<double>(stride) * size, gpu::sector_bytes) != 0)
+      traffic.aligned = false;
+    const double run_bytes = std::min(static_cast<double>(run) * size, line_bytes);
+    if (!continues && std::fmod(static_cast<double>(stride) * size, run_bytes) != 0)
+      traffic.aligned_lines = false;
+  }
+  if (std::fmod(static_cast<double>(run) * size, gpu::sector_bytes) != 0) traffic.aligned = false;
+  traffic.run_bytes = static_cast<double>(run) * size;
+  return traffic;
+}
+
+/// A tile's accesses to device memory on one side, before its requests are counted.
 Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
   const PassTask& task = *tiling.task;
   const double size = stored_size(task, is_source);
-  std::vector<std::pair<std::int64_t, std::int64_t>> dimensions;  // Stride, and extent within the tile.
+  TileExtents dimensions;
   double elements = 1;
   for (std::size_t number = 0; number < (task.factored ? 1 : task.rank()); ++number) {
     const PassAxis axis =
@@ -82,21 +104,7 @@ Traffic traffic_of(const Tiling& tiling, bool is_source, std::int64_t tiles) {
                             index < tiling.widths.size() ? tiling.widths[index] : 1);
     elements *= static_cast<double>(loop.length);
   }
-  std::ranges::sort(dimensions);
-  Traffic traffic{.bytes = elements * size / static_cast<double>(tiles)};
-  std::int64_t run = 1;
-  for (const auto& [stride, extent] : dimensions) {
-    const bool continues = stride == run;
-    if (continues) run *= extent;
-    if (!continues && std::fmod(static_cast<double>(stride) * size, gpu::sector_bytes) != 0)
-      traffic.aligned = false;
-    const double run_bytes = std::min(static_cast<double>(run) * size, line_bytes);
-    if (!continues && std::fmod(static_cast<double>(stride) * size, run_bytes) != 0)
-      traffic.aligned_lines = false;
-  }
-  if (std::fmod(static_cast<double>(run) * size, gpu::sector_bytes) != 0) traffic.aligned = false;
-  traffic.run_bytes = static_cast<double>(run) * size;
-  return traffic;
+  return traffic_over(std::move(dimensions), elements * size / static_cast<double>(tiles), size);
 }
 
 /// How many neighbouring threads touch neighbouring elements at one end of a transform.
@@ -226,9 +234,9 @@ class WorkloadCounter {
     if (access.modulus == kernels::Modulus::magnitude) work.instructions += values * magnitude_taking;
   }
 
-  void add_end(StageWork& work, const AxisTransform& transform, const StageShape& stage, bool is_source) {
-    const Access& access = is_source ? transform.source : transform.sink;
-    double values = (is_source ? stage.forward : stage.backward) ? stage.radix : stage.kept;
+  /// Twiddles, chirps and a step's factors. Returns how many of a butterfly's `values` are not padding.
+  double add_factors(StageWork& work, const AxisTransform& transform, const StageShape& stage,
+                     const Access& access, double values) {
     if (access.twiddle_order != 0 && !has_weights(access)) {
       add_products(work, 2 * values, 0);
       const double held_roots = std::sqrt(values) + 1;
@@ -247,6 +255,13 @@ class WorkloadCounter {
     if (has_weights(access) && access.twiddle_order != 0)
       work_.table_bytes += values * stage.per_line * value_size() * (positions_in(transform) - 1);
     if (has_factors(access.step)) add_line_factors(work, stage, values);
+    return values;
+  }
+
+  void add_end(StageWork& work, const AxisTransform& transform, const StageShape& stage, bool is_source) {
+    const Access& access = is_source ? transform.source : transform.sink;
+    double values = (is_source ? stage.forward : stage.backward) ? stage.radix : stage.kept;
+    values = add_factors(work, transform, stage, access, values);
     add_signal_steps(work, access, stage, values);
     const double requests = (takes_pairs(access.step) ? 2 * values : values) * held_share(access.gap);
     const bool plain = access.step == StepKind::complex || access.step == StepKind::real;

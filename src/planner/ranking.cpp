@@ -27,8 +27,9 @@ constexpr double tie_share = 0.03;
 /// as fast, and so on.
 constexpr double fair_memory_share = 0.125;
 
-/// A candidate that may waste over this share of the steadiest one's time counts at its worst. With a plain
-/// way that is 5% slower than that one, the time on unlucky data then stays within 1.2 times it.
+/// A candidate's setback may be this share of the best time that does not depend on the data. Beyond it, the
+/// candidate is ranked by its worst case. A plain way is about 5% slower besides, which makes 1.2 times in
+/// all.
 constexpr double most_setback_share = 0.15;
 
 /// A smaller saving would need about a million runs to repay compiling.

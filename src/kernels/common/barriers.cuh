@@ -46,7 +46,7 @@ TILEFLY_DEVICE_INLINE void wait_for_phase(Barrier* barrier, int parity) {
 }
 
 /// Waits until the caller's accesses to its block's shared memory are done, which sync_block does not.
-/// Other blocks may then overwrite it: this is what the fence for that purpose, from CUDA 12.8, compiles to.
+/// Other blocks may then overwrite it: the newer fence.release.sync_restrict compiles to the same MEMBAR.
 TILEFLY_DEVICE_INLINE void fence_block() { asm volatile("fence.acq_rel.cta;" ::: "memory"); }
 
 // send_to_block starts a store to this place in the cluster's block `rank`, which counts at that one's

@@ -135,7 +135,10 @@ std::int64_t shared_bytes_each(int blocks, const gpu::DeviceProperties& device) 
   return std::min(share - reserved_shared_bytes, static_cast<std::int64_t>(device.shared_bytes_per_block));
 }
 
-std::int64_t barrier_room(const Design& design) { return design.join == Join::cluster ? 16 : 0; }
+std::int64_t barrier_room(const Design& design) {
+  constexpr std::int64_t aligned_barrier_bytes = 16;  // An mbarrier's 8, and the padding before it.
+  return design.join == Join::cluster ? aligned_barrier_bytes : 0;
+}
 
 std::int64_t carved_out_bytes(const Design& design, const gpu::DeviceProperties& device) {
   constexpr std::int64_t step = 32 << 10;

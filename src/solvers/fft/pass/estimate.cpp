@@ -27,7 +27,7 @@ struct Demand {
   double outer_bytes = 0;     ///< Of the kernel's own input and output.
   double split_bytes = 0;     ///< Of the input, in sectors that tiles share.
   double middle_bytes = 0;    ///< Between its passes.
-  double crossing_bytes = 0;  ///< That device memory would move while the link between L2's halves is busy.
+  double crossing_bytes = 0;  ///< Time on the link between L2's halves, as bytes of device memory.
 };
 
 double square(double value) { return value * value; }

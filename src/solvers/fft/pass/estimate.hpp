@@ -20,7 +20,7 @@
   ROW(split_load_bytes, 1.62)         /* More if it is not whole sectors. */ \
   ROW(split_store_bytes, 0.844)       \
   ROW(partial_sector_bytes, 31.3)     /* And for each sector that is written in parts. */ \
-  ROW(crossing_sector_bytes, 12.7)    /* What a sector costs the link between L2's halves, as device memory. */ \
+  ROW(crossing_sector_bytes, 12.7)    /* A sector's time on the link between L2's halves, as bytes of device memory. */ \
   ROW(crossing_line_bytes, 33.7)      /* For each request besides. */ \
   ROW(crossing_partial_bytes, 5.45)   /* More for a part of a sector that is written. */ \
   ROW(resident_share, 0.32)           /* Of L2, for arrays of which half is lost between two runs. */ \

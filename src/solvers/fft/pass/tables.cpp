@@ -95,46 +95,45 @@ void Tables::add(const kernels::Pass& pass, kernels::AxisTransform& transform, b
   if (has_factors(access.step)) access.step_table = step_factors(access, is_source);
   if (access.prime_method == PrimeMethod::permutation)
     access.permutation_table = permutation(access.prime_length, is_source);
-  if (has_weights(access)) {
-    access.weights =
-        line_weights(access, is_source, 1 + last_position(pass.tiles) + last_position(transform.lines),
-                     access.interleave > 1 && transform.lines.at[0].position != 0);
+  if (has_weights(access) && access.twiddle_order == 0) {
+    access.weights.table = chirp(access.prime_length, is_source && access.lower_half);
+  } else if (has_weights(access)) {
+    const std::int64_t positions = 1 + last_position(pass.tiles) + last_position(transform.lines);
+    const bool threads_differ_in_position = access.interleave > 1 && transform.lines.at[0].position != 0;
+    access.weights = twiddled_weights(access, is_source, positions, threads_differ_in_position);
   } else if (access.twiddle_order != 0) {
     access.twiddle_table = pass_twiddles(access.twiddle_order);
   }
 }
 
-kernels::Weights Tables::line_weights(const kernels::Access& access, bool is_source, std::int64_t positions,
-                                      bool positions_first) {
-  const std::int64_t length = access.prime_length;
-  if (access.twiddle_order == 0) {
-    // Each value of a half spectrum stands for its mirror too, since only the result's real part is kept.
-    const bool doubles = is_source && access.lower_half;
-    const auto entries = [&] {
-      return [=, chirp = make_chirp(length)](std::int64_t index) {
-        return chirp(index) * (doubles && 2 * index % length != 0 ? 2.0L : 1.0L);
-      };
+std::int64_t Tables::chirp(std::int64_t length, bool doubles) {
+  const auto entries = [&] {
+    return [=, plain = make_chirp(length)](std::int64_t index) {
+      return plain(index) * (doubles && 2 * index % length != 0 ? 2.0L : 1.0L);
     };
-    return {.table = once(chirp_offsets_, {length, doubles}, [&] {
-              return append_cached(doubles ? "doubled-chirp" : "chirp", length, entries);
-            })};
-  }
+  };
+  return once(chirp_offsets_, {length, doubles},
+              [&] { return append_cached(doubles ? "doubled-chirp" : "chirp", length, entries); });
+}
+
+kernels::Weights Tables::twiddled_weights(const kernels::Access& access, bool is_source,
+                                          std::int64_t positions, bool positions_first) {
+  const std::int64_t length = access.prime_length;
+  const std::int64_t order = access.twiddle_order;
   const bool is_rader = access.prime_method == PrimeMethod::permutation;
   const std::int64_t columns = is_rader ? length - 1 : length;
+  const auto entries = [&] {
+    const auto permuted = is_rader ? rader_order(length, is_source) : std::vector<std::uint16_t>{};
+    return [=, roots = UnitRoots(order), plain = make_chirp(length)](std::int64_t entry) {
+      const std::int64_t position = positions_first ? entry % positions : entry / columns;
+      const std::int64_t index = positions_first ? entry / positions : entry % columns;
+      if (is_rader) return roots(position * permuted[static_cast<std::size_t>(index)] % order);
+      return roots(position * index % order) * plain(index);
+    };
+  };
   const std::string name =
-      format("weights{:d}{:d}{:d}-{}-{}", is_rader, is_source, positions_first, length, access.twiddle_order);
-  const std::int64_t table = append_cached(name, positions * columns, [&] {
-    return
-        [=, order = access.twiddle_order, roots = UnitRoots(access.twiddle_order), chirp = make_chirp(length),
-         permuted =
-             is_rader ? rader_order(length, is_source) : std::vector<std::uint16_t>{}](std::int64_t entry) {
-          const std::int64_t position = positions_first ? entry % positions : entry / columns;
-          const std::int64_t index = positions_first ? entry / positions : entry % columns;
-          if (is_rader) return roots(position * permuted[static_cast<std::size_t>(index)] % order);
-          return roots(position * index % order) * chirp(index);
-        };
-  });
-  return {.table = table,
+      format("weights{:d}{:d}{:d}-{}-{}", is_rader, is_source, positions_first, length, order);
+  return {.table = append_cached(name, positions * columns, entries),
           .position_pitch = static_cast<int>(positions_first ? 1 : columns),
           .index_pitch = static_cast<int>(positions_first ? positions : 1)};
 }

@@ -38,8 +38,13 @@ class Tables {
   std::int64_t permutation(std::int64_t prime, bool is_source);
   std::int64_t filter(const kernels::AxisTransform& transform, const std::optional<PassAxis>& chirped);
   std::int64_t window_weights(const Window& window, std::int64_t length);
-  kernels::Weights line_weights(const kernels::Access& access, bool is_source, std::int64_t positions,
-                                bool positions_first);
+  /// It `doubles` the values of a half spectrum that stand for their mirrors too, since only the result's
+  /// real part is kept.
+  std::int64_t chirp(std::int64_t length, bool doubles);
+  /// With `positions_first`, neighbouring entries are for neighbouring positions, else for neighbouring
+  /// indices.
+  kernels::Weights twiddled_weights(const kernels::Access& access, bool is_source, std::int64_t positions,
+                                    bool positions_first);
   void add(const kernels::Pass& pass, kernels::AxisTransform& transform, bool is_source);
 
   DType precision_;

@@ -21,7 +21,7 @@ using kernels::StageShape;
 using kernels::StepKind;
 
 constexpr double warp = 32;
-constexpr double line_bytes = 128;
+constexpr double line_bytes = kernels::cache_line_bytes;
 
 // Instruction counts, as read from compiled kernels.
 constexpr double complex_product = 4;

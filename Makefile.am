@@ -120,6 +120,7 @@ include src/api/local.mk
 include src/compat/local.mk
 include src/compat/blas/local.mk
 include src/compat/fftw3/local.mk
+include src/compat/cuda/local.mk
 include src/mpi/local.mk
 include src/cli/local.mk
 include src/cli/generate/local.mk
@@ -144,6 +145,7 @@ include tests/fuzz/local.mk
 include tests/compat/local.mk
 include tests/compat/blas/local.mk
 include tests/compat/fftw3/local.mk
+include tests/compat/cuda/local.mk
 include tests/mpi/local.mk
 include tests/build/local.mk
 include tests/consumers/local.mk

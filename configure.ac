@@ -42,6 +42,7 @@ AC_SUBST([POINTER_BYTES], [$ac_cv_sizeof_void_p])
 TILEFLY_CHECK_KERNEL_SWITCHES
 TILEFLY_CHECK_CUDA([], [], [nvrtc.h])
 TILEFLY_CONFIGURE_KERNELS
+TILEFLY_CHOOSE_CUDA_DROP_INS
 
 AC_CONFIG_FILES([Makefile tilefly.pc tilefly-blas.pc tilefly-fftw3.pc tilefly-mpi.pc])
 AC_OUTPUT

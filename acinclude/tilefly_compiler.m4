@@ -76,3 +76,10 @@ AC_CACHE_CHECK([whether a shared library can hold libstdc++.a], [tilefly_cv_stat
   LIBS=$tilefly_saved_libs])
 AM_CONDITIONAL([BUILD_PRELOAD], [test "$enable_shared,$tilefly_cv_static_cxx_library" = yes,yes])
 ])
+
+# TILEFLY_CHOOSE_CUDA_DROP_INS
+# Sets the conditional BUILD_CUDA_DROP_INS. A sanitizer's runtime cannot live in an audit module's namespace.
+AC_DEFUN([TILEFLY_CHOOSE_CUDA_DROP_INS], [
+AM_CONDITIONAL([BUILD_CUDA_DROP_INS],
+  [test -z "$BUILD_PRELOAD_TRUE" && test "$have_cuda" = yes && ! echo "$CXX $CXXFLAGS" | grep -q -e -fsanitize=])
+])

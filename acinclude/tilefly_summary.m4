@@ -25,7 +25,8 @@ _TILEFLY_SUMMARY_LINE([BLAS:], [test -n "$tilefly_blas"],
 _TILEFLY_SUMMARY_LINE([MPI library:], [test "$with_mpi" = yes], [yes${MPI_LIBS:+, with $MPI_LIBS}], [no (see --with-mpi)])
 _TILEFLY_SUMMARY_LINE([Program:], [test "$tilefly_program" = yes], [yes], [no, it needs CLI11 and libpng])
 _TILEFLY_SUMMARY_LINE([tilefly exec:], [test -z "$BUILD_PRELOAD_TRUE"],
-  [yes], [no, it needs a shared build and libstdc++.a (Fedora: libstdc++-static)])
+  [`test -z "$BUILD_CUDA_DROP_INS_TRUE" && echo yes || echo for FFTW and the BLAS only`],
+  [no, it needs a shared build and libstdc++.a (Fedora: libstdc++-static)])
 _TILEFLY_SUMMARY_LINE([Library tests:], [test "$tilefly_cv_have_GTEST" = yes],
   [yes], [no, they need GoogleTest and GoogleMock])
 _TILEFLY_SUMMARY_LINE([Stand-in GPU:], [test "$have_cuda,$tilefly_cv_have_BOOST_CONTEXT,$enable_shared" = yes,yes,yes],

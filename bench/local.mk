@@ -1,6 +1,8 @@
 EXTRA_DIST += \
   bench/beside_python.py \
   bench/calibration.txt \
+  bench/client_jobs.py \
+  bench/clients.py \
   bench/density_matrix.m \
   bench/expression_jobs.py \
   bench/expressions.py \
@@ -71,6 +73,13 @@ bench_new_lengths_SOURCES = bench/new_lengths.cpp
 bench_new_lengths_CPPFLAGS = $(cuda_cppflags)
 bench_new_lengths_LDADD = libtilefly.la -lcufft $(CUDART_LIBS)
 bench_new_lengths_LDFLAGS = $(bench_call_overhead_LDFLAGS)
+
+EXTRA_PROGRAMS += bench/passing_on
+CLEANFILES += bench/passing_on
+bench_passing_on_SOURCES = bench/passing_on.cpp
+bench_passing_on_CPPFLAGS = $(cuda_cppflags)
+bench_passing_on_LDADD = libtilefly.la -lcufft -lcublas -lcublasLt $(CUDART_LIBS)
+bench_passing_on_LDFLAGS = $(bench_call_overhead_LDFLAGS)
 
 EXTRA_PROGRAMS += bench/streaming
 CLEANFILES += bench/streaming

@@ -28,12 +28,60 @@ const TallySheet* make_sheet(int file) {
   return static_cast<const TallySheet*>(memory);
 }
 
+/// A program may have thousands of shapes. The least of them are summed by routine and reason.
+constexpr std::size_t most_lines = 40;
+
 /// A row's values at one moment, since a process that the program left behind may still be counting.
 struct Line {
-  const TallyRow* row;
+  std::string_view routine;
+  std::string_view shape;
+  std::string_view where;
+  std::string_view because;
   std::uint64_t calls;
-  std::uint64_t nanoseconds;
+  double cost;
 };
+
+std::string host_table(const std::vector<Line>& lines) {
+  if (lines.empty()) return "";
+  std::string text =
+      format("{:<28} {:>10} {:>10}  {:<10} {}\n", "routine", "calls", "seconds", "where", "because");
+  for (const Line& line : lines)
+    text += format("{:<28} {:>10} {:>10.3f}  {:<10} {}\n", line.routine, line.calls, line.cost, line.where,
+                   line.because);
+  return text;
+}
+
+std::vector<Line> with_few_shapes(const std::vector<Line>& lines) {
+  std::vector<Line> few;
+  for (Line line : lines) {
+    if (few.size() >= most_lines) line.shape = compat::other_shapes;
+    const auto same = std::ranges::find_if(few, [&](const Line& other) {
+      return other.shape == line.shape && other.routine == line.routine && other.because == line.because;
+    });
+    if (same == few.end()) {
+      few.push_back(line);
+    } else {
+      same->calls += line.calls;
+      same->cost += line.cost;
+    }
+  }
+  return few;
+}
+
+std::string device_table(const std::vector<Line>& lines) {
+  if (lines.empty()) return "";
+  const auto widest = [&](std::string_view Line::* field) {
+    return (std::ranges::max(lines, {}, [&](const Line& line) { return (line.*field).size(); }).*field)
+        .size();
+  };
+  const auto text_of = [&](const Line& line, const auto& calls, const std::string& work) {
+    return format("{:<{}}  {:<{}} {:>10} {:>10}  {:<10} {}\n", line.routine, widest(&Line::routine),
+                  line.shape, widest(&Line::shape), calls, work, line.where, line.because);
+  };
+  std::string text = text_of({"routine", "shape", "where", "because", 0, 0}, "calls", "GFLOP");
+  for (const Line& line : lines) text += text_of(line, line.calls, format("{:.1f}", 1e-9 * line.cost));
+  return text;
+}
 
 }  // namespace
 
@@ -43,20 +91,18 @@ CallReport::CallReport()
 std::string CallReport::path() const { return format("/proc/{}/fd/{}", getpid(), file_); }
 
 std::string CallReport::table() const {
-  std::vector<Line> lines;
+  std::vector<Line> on_host;
+  std::vector<Line> on_device;
   for (const TallyRow& row : sheet_->rows) {
-    if (row.calls > 0) lines.push_back({.row = &row, .calls = row.calls, .nanoseconds = row.nanoseconds});
+    if (row.calls == 0) continue;
+    const Line line{row.routine.data(), row.shape.data(), row.where.data(),
+                    row.because.data(), row.calls,        row.cost};
+    (line.shape.empty() ? on_host : on_device).push_back(line);
   }
-  if (lines.empty()) return "";
-  std::ranges::sort(lines, std::greater{}, &Line::nanoseconds);
-  std::string text =
-      format("{:<28} {:>10} {:>10}  {:<10} {}\n", "routine", "calls", "seconds", "where", "because");
-  for (const auto& [row, calls, nanoseconds] : lines) {
-    text += format("{:<28} {:>10} {:>10.3f}  {:<10} {}\n", row->routine.data(), calls,
-                   1e-9 * static_cast<double>(nanoseconds), text_of(row->placement.executor),
-                   text_of(row->placement.reason));
-  }
-  return text;
+  std::ranges::sort(on_host, std::greater{}, &Line::cost);
+  std::ranges::sort(on_device, std::greater{}, &Line::cost);
+  return host_table(on_host) + (on_host.empty() || on_device.empty() ? "" : "\n") +
+         device_table(with_few_shapes(on_device));
 }
 
 }  // namespace tilefly::cli

@@ -15,7 +15,8 @@ class CallReport {
   /// Where they find it, for as long as this process lives.
   [[nodiscard]] std::string path() const;
 
-  /// A row for each routine, place and reason, the costliest first. Empty if there was no call.
+  /// A row for each routine, place and reason, the costliest first. Calls of cuFFT and cuBLAS follow in a
+  /// table of their own, by shape too. Empty if there was no call.
   [[nodiscard]] std::string table() const;
 
  private:

@@ -4,6 +4,7 @@
 #include <tilefly/tilefly.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
@@ -12,9 +13,11 @@
 
 #include "base/error.hpp"
 #include "base/settings.hpp"
+#include "base/text.hpp"
 #include "cli/call_report.hpp"
 #include "cli/command.hpp"
 #include "cli/harness/jobs.hpp"
+#include "compat/drop_ins.hpp"
 
 namespace tilefly::cli {
 namespace {
@@ -26,21 +29,29 @@ constexpr int exit_by_signal = 128;
 
 struct Arguments {
   bool report = false;
+  Words only;
   Words program;
 };
 
-/// It lies beside the libtilefly that this process has loaded.
-std::string preload_library() {
+/// With an audit module the loader sizes threads' static storage before it has seen the program's libraries,
+/// and leaves them under 2 KiB. jemalloc alone needs more.
+constexpr int spare_thread_bytes = 8192;
+
+/// They lie beside the libtilefly that this process has loaded.
+std::string path_of(std::string_view name) {
   Dl_info library{};
   dladdr(tilefly_version(), &library);
-  std::string path = std::filesystem::absolute(library.dli_fname).parent_path() / "libtilefly-preload.so.1";
-  if (!std::filesystem::exists(path)) {
-    fail(Status::unsupported, "{} is missing; exec needs a build with shared libraries and libstdc++.a",
-         path);
-  }
+  std::string path =
+      std::filesystem::absolute(library.dli_fname).parent_path() / format("libtilefly-{}.so.1", name);
   if (path.find_first_of(" :") != std::string::npos) {
     fail(Status::unsupported, "LD_PRELOAD cannot hold the space or colon in {}; install elsewhere", path);
   }
+  return path;
+}
+
+std::string required_path_of(std::string_view name, const char* need) {
+  std::string path = path_of(name);
+  if (!std::filesystem::exists(path)) fail(Status::unsupported, "{} is missing; {}", path, need);
   return path;
 }
 
@@ -53,6 +64,35 @@ void set_variable(const char* name, const std::string& value) {
 void put_first(const char* name, const std::string& item) {
   const std::string_view others = environment_variable(name);
   set_variable(name, others.empty() ? item : format("{}:{}", item, others));
+}
+
+/// Ours come before a BLAS that the user preloads.
+void add_drop_ins(const Words& only) {
+  const auto is_chosen = [&](std::string_view name) {
+    return only.empty() || std::ranges::count(only, name) > 0;
+  };
+  const std::string preload =
+      required_path_of("preload", "exec needs a build with shared libraries and libstdc++.a");
+  Words preloaded;
+  for (const char* const name : {"cufft", "cublas"}) {
+    if (only.empty() ? std::filesystem::exists(path_of(name)) : is_chosen(name))
+      preloaded.push_back(required_path_of(name, "it needs a build with CUDA"));
+  }
+  // It is last, since it looks for the next definition of their names too.
+  preloaded.push_back(preload);
+  put_first("LD_PRELOAD", join(preloaded, ':'));
+  // AddressSanitizer ends a program in which it is not the first library, for fear of another malloc, and
+  // ours has none.
+  put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
+  Words left_out;
+  for (const std::string_view name : compat::drop_in_names) {
+    if (!is_chosen(name)) left_out.emplace_back(name);
+  }
+  set_variable(compat::left_out_variable, join(left_out, ','));
+  if (preloaded.size() == 1 || environment_variable("LD_AUDIT").find(path_of("audit")) != std::string::npos)
+    return;
+  put_first("LD_AUDIT", path_of("audit"));
+  put_first("GLIBC_TUNABLES", format("glibc.rtld.optional_static_tls={}", spare_thread_bytes));
 }
 
 /// Returns only if that fails, with the exit status.
@@ -102,10 +142,7 @@ int run(const Arguments& arguments) {
   default_backend();
   default_accuracy();
   default_threads();
-  // Ours comes before a BLAS that the user preloads. AddressSanitizer ends a program in which it is not the
-  // first library, for fear of another malloc, and ours has none.
-  put_first("LD_PRELOAD", preload_library());
-  put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
+  add_drop_ins(arguments.only);
   if (!arguments.report) return become(arguments.program);
 
   const CallReport report;
@@ -115,7 +152,7 @@ int run(const Arguments& arguments) {
   if (!table.empty()) {
     static_cast<void>(std::fputs(table.c_str(), stderr));
   } else if (status != exit_cannot_run && status != exit_not_found) {
-    harness::warn("the program made no call of FFTW or of a level-3 BLAS routine through a shared library");
+    harness::warn("the program made no call of cuFFT, FFTW or a matrix product through a shared library");
   }
   return status;
 }
@@ -126,9 +163,13 @@ Command exec_command() {
   const auto arguments = std::make_shared<Arguments>();
   return {.name = "exec",
           .summary =
-              "Run a program with its FFTW and BLAS calls sped up: tilefly exec [--report] -- PROGRAM "
-              "[ARGUMENT...]",
-          .options = {{"--report", &arguments->report, "End with a table of the calls, on stderr"}},
+              "Run a program with its cuFFT, cuBLAS, FFTW and BLAS calls sped up: tilefly exec [OPTION...] "
+              "-- PROGRAM [ARGUMENT...]",
+          .options = {{"--report", &arguments->report, "End with a table of the calls, on stderr"},
+                      {"--only",
+                       &arguments->only,
+                       "The drop-ins to use; by default, all",
+                       {compat::drop_in_names.begin(), compat::drop_in_names.end()}}},
           .run = [arguments] { return run(*arguments); },
           .command_line = &arguments->program};
 }

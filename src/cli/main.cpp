@@ -58,9 +58,12 @@ int set_aside_command_line(const Command& program, std::span<char*> words) {
   const auto command = std::ranges::find(program.subcommands, std::string_view(words[1]), &Command::name);
   if (command == program.subcommands.end() || command->command_line == nullptr)
     return static_cast<int>(words.size());
-  const auto ours_end = std::find_if(words.begin() + 2, words.end(), [](std::string_view word) {
-    return word == "--" || !word.starts_with('-');
-  });
+  auto ours_end = words.begin() + 2;
+  while (ours_end != words.end() && std::string_view(*ours_end).starts_with('-') &&
+         std::string_view(*ours_end) != "--") {
+    const auto option = std::ranges::find(command->options, std::string_view(*ours_end++), &Option::name);
+    if (option != command->options.end() && option->takes_value() && ours_end != words.end()) ++ours_end;
+  }
   const bool has_separator = ours_end != words.end() && std::string_view(*ours_end) == "--";
   command->command_line->assign(ours_end + (has_separator ? 1 : 0), words.end());
   return static_cast<int>(ours_end - words.begin());

@@ -10,37 +10,24 @@
 #include <string_view>
 
 #include "base/shared_library.hpp"
+#include "compat/dynamic_section.hpp"
 
 namespace tilefly::compat {
 namespace {
 
-using DynamicEntry = ElfW(Dyn);
-
-void read_names(const DynamicEntry* entries, std::uintptr_t base, LoadedObject& object) {
-  std::uintptr_t strings = 0;
-  for (const DynamicEntry* entry = entries; entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == DT_STRTAB) strings = entry->d_un.d_ptr;
-  }
-  // The loader has added the base already, unless the section is read-only.
-  if (strings < object.begin || strings >= object.end) strings += base;
-  for (const DynamicEntry* entry = entries; entry->d_tag != DT_NULL; ++entry) {
-    const auto* const name = std::bit_cast<const char*>(strings + entry->d_un.d_val);
-    if (entry->d_tag == DT_SONAME) object.soname = name;
-    if (entry->d_tag == DT_NEEDED) object.needed.emplace_back(name);
-  }
-}
-
 LoadedObject describe(const dl_phdr_info& loaded) {
   LoadedObject object{.path = loaded.dlpi_name};
-  const DynamicEntry* entries = nullptr;
+  const DynamicSection::Entry* entries = nullptr;
   for (const auto& segment : std::span(loaded.dlpi_phdr, loaded.dlpi_phnum)) {
     const std::uintptr_t start = loaded.dlpi_addr + segment.p_vaddr;
-    if (segment.p_type == PT_DYNAMIC) entries = std::bit_cast<const DynamicEntry*>(start);
+    if (segment.p_type == PT_DYNAMIC) entries = std::bit_cast<const DynamicSection::Entry*>(start);
     if (segment.p_type != PT_LOAD) continue;
     object.begin = std::min(object.begin, start);
     object.end = std::max(object.end, start + segment.p_memsz);
   }
-  if (entries != nullptr) read_names(entries, loaded.dlpi_addr, object);
+  const DynamicSection section(entries, loaded.dlpi_addr);
+  object.soname = section.soname();
+  section.for_each_name(DT_NEEDED, [&](std::string_view name) { object.needed.emplace_back(name); });
   return object;
 }
 
@@ -115,16 +102,16 @@ void* LoadedObjects::bound_for(const void* caller, const char* name) const {
   return local != nullptr ? local : global;
 }
 
+void* LoadedObjects::reached_from(const void* code, const char* name) const {
+  return at(code) != nullptr ? find(at(code), name) : nullptr;
+}
+
 std::vector<void*> LoadedObjects::definitions(const char* name) const {
   std::vector<void*> all;
   for (const LoadedObject& object : objects_) {
     if (void* const address = find(&object, name); at(address) == &object) all.push_back(address);
   }
   return all;
-}
-
-void* LoadedObjects::reached_from(const void* definition, const char* name) const {
-  return find(at(definition), name);
 }
 
 void* LoadedObjects::beside(const void* definition, const char* name) const {

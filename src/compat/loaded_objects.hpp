@@ -31,11 +31,11 @@ class LoadedObjects {
   /// a call through a pointer, or a tail call, returns to code that never linked it.
   [[nodiscard]] void* bound_for(const void* caller, const char* name) const;
 
+  /// In the library that holds `code`, or in one that it needs.
+  [[nodiscard]] void* reached_from(const void* code, const char* name) const;
+
   /// In the order of loading.
   [[nodiscard]] std::vector<void*> definitions(const char* name) const;
-
-  /// In the library that holds `definition`, or in one that it needs.
-  [[nodiscard]] void* reached_from(const void* definition, const char* name) const;
 
   /// In the library that holds `definition` itself.
   [[nodiscard]] void* beside(const void* definition, const char* name) const;

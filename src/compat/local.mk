@@ -1,6 +1,9 @@
 ## What the drop-in libraries share.
 noinst_LTLIBRARIES += libcompat.la
 libcompat_la_SOURCES = \
+  src/compat/caller_bindings.hpp \
+  src/compat/drop_ins.hpp \
+  src/compat/dynamic_section.hpp \
   src/compat/loaded_objects.cpp \
   src/compat/loaded_objects.hpp \
   src/compat/placement.cpp \
@@ -22,7 +25,7 @@ $(libcompat_preload_la_OBJECTS): host-compiler.stamp
 lib_LTLIBRARIES += libtilefly-preload.la
 libtilefly_preload_la_SOURCES =
 libtilefly_preload_la_LIBADD = libcompat_preload.la libcompat_blas.la libcompat_fftw3.la libcompat.la libinternal.la -lm
-libtilefly_preload_la_LDFLAGS = $(library_ldflags) -shared -Wl,$(STATIC_CXX_LIBRARY) -Wc,-static-libgcc \
-  -Wl,--version-script=$(srcdir)/src/compat/preload.map
+preload_ldflags = $(library_ldflags) -shared -Wl,$(STATIC_CXX_LIBRARY) -Wc,-static-libgcc
+libtilefly_preload_la_LDFLAGS = $(preload_ldflags) -Wl,--version-script=$(srcdir)/src/compat/preload.map
 EXTRA_libtilefly_preload_la_DEPENDENCIES = src/compat/preload.map
 endif

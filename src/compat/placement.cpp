@@ -1,5 +1,6 @@
 #include "compat/placement.hpp"
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 
@@ -7,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/settings.hpp"
+#include "compat/drop_ins.hpp"
 
 namespace tilefly::compat {
 namespace {
@@ -16,19 +18,9 @@ void complain(const char* subject, std::string_view cause) {
       std::fprintf(stderr, "tilefly: %s: %.*s\n", subject, static_cast<int>(cause.size()), cause.data()));
 }
 
-Backend backend() {
-  static const Backend chosen = [] {
-    try {
-      return default_backend();
-    } catch (const Error& error) {
-      complain("going on as auto", error.what());
-      return Backend::automatic;
-    }
-  }();
-  return chosen;
-}
-
 Placement decide(const HostWork& work, Executor fallback, int runs) {
+  static const std::array<bool, 2> left_out{is_left_out("fftw"), is_left_out("blas")};
+  if (left_out[work.is_product ? 1 : 0]) return {.executor = fallback, .reason = PlacementReason::left_out};
   if (backend() == Backend::cpu)
     return {.executor = Executor::cpu, .reason = PlacementReason::cpu_was_asked_for};
   if (backend() == Backend::gpu) {
@@ -50,6 +42,18 @@ Placement decide(const HostWork& work, Executor fallback, int runs) {
 
 // libtilefly-preload has a definition of its own.
 [[gnu::weak]] bool start_is_left_to_program() { return false; }
+
+Backend backend() {
+  static const Backend chosen = [] {
+    try {
+      return default_backend();
+    } catch (const Error& error) {
+      complain("going on as auto", error.what());
+      return Backend::automatic;
+    }
+  }();
+  return chosen;
+}
 
 bool is_forced() { return backend() != Backend::automatic; }
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/settings.hpp"
 #include "problem/host_work.hpp"
 
 namespace tilefly::compat {
@@ -21,6 +22,9 @@ struct Placement {
   Executor executor = Executor::passed_on;
   PlacementReason reason = PlacementReason::small;
 };
+
+/// TILEFLY_BACKEND's. A mistake in it is reported once.
+Backend backend();
 
 /// Whether TILEFLY_BACKEND makes Tilefly compute every call.
 bool is_forced();

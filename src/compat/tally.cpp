@@ -32,6 +32,16 @@ TallySheet* find_sheet() {
   return log_enabled() ? new TallySheet() : nullptr;
 }
 
+void begin_row(TallyRow& row, const CallKind& kind) {
+  const auto set = [](auto& field, std::string_view text) { text.copy(field.data(), field.size() - 1); };
+  set(row.routine, kind.routine);
+  set(row.shape, kind.shape);
+  set(row.where, kind.where);
+  set(row.because, kind.because);
+  log_line("{}{}{}: {}, because {}", kind.routine, kind.shape.empty() ? "" : " ", kind.shape, kind.where,
+           kind.because);
+}
+
 }  // namespace
 
 TallySheet* tally_sheet() {
@@ -39,24 +49,28 @@ TallySheet* tally_sheet() {
   return sheet;
 }
 
-void add_to_sheet(TallySheet& sheet, const char* routine, Placement placement,
-                  std::chrono::nanoseconds time) {
-  const std::string_view name(routine);
-  const std::uint64_t hash = std::hash<std::string_view>{}(name);
-  const std::uint64_t key = hash << 16U | (static_cast<std::uint64_t>(placement.executor) + 1) << 8U |
-                            static_cast<std::uint64_t>(placement.reason);
+void add_to_sheet(TallySheet& sheet, const CallKind& kind, double cost) {
+  std::uint64_t hash = 0;
+  for (const std::string_view text : {kind.routine, kind.shape, kind.where, kind.because})
+    hash = mixed(hash, static_cast<std::int64_t>(std::hash<std::string_view>{}(text)));
+  const std::uint64_t key = hash | 1U;
+  const bool has_own_shape = !kind.shape.empty() && kind.shape != other_shapes;
   for (std::size_t probe = 0; probe < sheet.rows.size(); ++probe) {
     TallyRow& row = sheet.rows[(hash + probe) % sheet.rows.size()];
     std::uint64_t found = row.key.load(std::memory_order_relaxed);
+    if (found == 0 && has_own_shape && sheet.shapes++ >= TallySheet::most_shapes) {
+      CallKind folded = kind;
+      folded.shape = other_shapes;
+      add_to_sheet(sheet, folded, cost);
+      return;
+    }
     if (found == 0 && row.key.compare_exchange_strong(found, key)) {
-      name.copy(row.routine.data(), row.routine.size() - 1);
-      row.placement = placement;
-      log_line("{}: {}, because {}", name, text_of(placement.executor), text_of(placement.reason));
+      begin_row(row, kind);
     } else if (found != key) {
       continue;
     }
     row.calls.fetch_add(1, std::memory_order_relaxed);
-    row.nanoseconds.fetch_add(static_cast<std::uint64_t>(time.count()), std::memory_order_relaxed);
+    row.cost.fetch_add(cost, std::memory_order_relaxed);
     return;
   }
 }

@@ -5,30 +5,34 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-
-#include "compat/placement.hpp"
+#include <string_view>
 
 namespace tilefly::compat {
 
 /// Names a file that holds one TallySheet. It is no interface: `tilefly exec` sets it.
 inline constexpr const char* tally_variable = "TILEFLY_PRIVATE_TALLY";
 
+/// Stands for the shapes that have no row of their own.
+inline constexpr std::string_view other_shapes = "other shapes";
+
 struct TallyRow {
   std::atomic<std::uint64_t> key;  ///< 0 while the row is free.
   std::array<char, 32> routine;
-  Placement placement;
+  std::array<char, 96> shape;  ///< Only calls of cuFFT and cuBLAS have one.
+  std::array<char, 16> where;
+  std::array<char, 96> because;
   std::atomic<std::uint64_t> calls;
-  std::atomic<std::uint64_t> nanoseconds;
+  /// Seconds; but operations for calls that only queue their work, since timing those would hold up the GPU.
+  std::atomic<double> cost;
 };
 
-/// A hash table, empty when all its bytes are 0. It has a row for every routine with every placement.
+/// A hash table, empty when all its bytes are 0.
 struct TallySheet {
-  std::array<TallyRow, 4096> rows;
-};
+  /// The other rows are enough for every routine with every reason.
+  static constexpr std::uint64_t most_shapes = 4096;
 
-constexpr std::string_view text_of(Executor executor) {
-  if (executor == Executor::passed_on) return "passed on";
-  return executor == Executor::cpu ? "CPU" : "GPU";
-}
+  std::array<TallyRow, 2 * most_shapes> rows;
+  std::atomic<std::uint64_t> shapes;
+};
 
 }  // namespace tilefly::compat

@@ -111,6 +111,7 @@ class Search final : public Planner {
     Question question{
         .problem = canonical_problem(problem), .target = target, .solver = std::string(only_solver)};
     question.target.wanted_variant.clear();
+    question.target.rival_seconds = 0;
     if (closes_cycle(question)) return std::nullopt;
     const bool is_device_work = on_device_ && target.place == Place::gpu && !path_.empty() &&
                                 path_.back()->target.place == Place::staged;

@@ -39,6 +39,8 @@ struct Target {
   /// Runs are calls one by one, and not replays of a CUDA graph, so a library's time on the host counts in
   /// full.
   bool is_one_call = false;
+  /// If not 0, the caller has a way of its own to do the whole problem, in this time.
+  double rival_seconds = 0;
   /// Set by the planner if wisdom or the caller names a variant. A search that keeps only its best must keep
   /// this one too, or a change of the estimates would lose what users have measured.
   std::string wanted_variant{};

@@ -57,6 +57,7 @@ enum class PlacementReason : std::uint8_t {
   host_arrays,
   no_code,
   start_is_the_programs,
+  left_out,
 };
 
 /// Words that follow "because".

@@ -49,7 +49,7 @@ needs_only_the_c_library() {
 exports_only_the_drop_ins_functions() {
   functions() { nm -D --defined-only "$@" | awk '$2 == "T" { print $3 }'; }
   { echo dlclose && functions "${library%preload.so}blas.so" "${library%preload.so}fftw3.so"; } | sort >expected
-  nm -D --defined-only "$library" | awk '{ print $3 }' | sort | diff -u expected -
+  nm -D --defined-only "$library" | awk '{ print $3 }' | grep -v '^tilefly_private_' | sort | diff -u expected -
 }
 
 # Tilefly computes first, and so has loaded all that it would.

@@ -24,13 +24,6 @@ namespace {
 
 constexpr std::size_t max_cached_bytes = std::size_t{256} << 20;
 
-/// What a step is charged besides its tables, for the code and the vendor's state that it keeps alive.
-constexpr std::size_t bytes_per_step = std::size_t{64} << 10;
-
-/// Programs call products in ever new shapes, and compiling for one takes about a second. A smaller saving in
-/// each call would need over 100000 calls to repay that.
-constexpr double least_saving_to_compile_a_product = 10e-6;
-
 /// The one parameter that may be long.
 std::span<const double> window_in(const Parameters& parameters) {
   const auto window_of = [](const auto& given) -> std::span<const double> {

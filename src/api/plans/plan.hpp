@@ -93,7 +93,7 @@ void check_and_execute(const tilefly_plan& plan, const void* const* inputs, void
 
 /// The same on addresses that are checked. It overwrites those of scalars.
 void execute(const tilefly_plan& plan, std::span<void*> addresses, gpu::Stream stream,
-             void* workspace = nullptr);
+             void* workspace = nullptr, const kernels::Bindings* bindings = nullptr);
 
 /// Before the CPU works on these arrays: waits for a stream that the program has named, or for the default
 /// one if an array is pinned, since a copy to or from it may be queued there.

@@ -239,7 +239,8 @@ void check_and_execute(const tilefly_plan& plan, const void* const* inputs, void
   execute(plan, addresses, launch.stream, launch.workspace);
 }
 
-void execute(const tilefly_plan& plan, std::span<void*> addresses, gpu::Stream stream, void* workspace) {
+void execute(const tilefly_plan& plan, std::span<void*> addresses, gpu::Stream stream, void* workspace,
+             const kernels::Bindings* bindings) {
   const Place place = plan.target.place;
   std::array<ScalarValue, most_problem_arrays> scalars{};
   for (const PlannedArray& array : plan.arrays) {
@@ -251,10 +252,11 @@ void execute(const tilefly_plan& plan, std::span<void*> addresses, gpu::Stream s
   }
   Run run{.arrays = addresses.first(plan.address_count),
           .workspace = static_cast<std::byte*>(workspace),
-          .stream = stream};
+          .stream = stream,
+          .bindings = bindings};
   if (place == Place::cpu) {
     run_on_cpu(plan, *plan.root, run);
-  } else if (plan.workspace) {
+  } else if (plan.workspace && workspace == nullptr) {
     plan.workspace->queue_on(stream, [&](std::byte* kept) {
       run.workspace = kept;
       run_with_workspace(plan, run);

@@ -1,6 +1,7 @@
 #include "compat/blas/next_blas.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <exception>
 #include <string_view>
 
@@ -11,9 +12,6 @@ namespace tilefly::blas {
 namespace {
 
 using compat::LoadedObjects;
-
-/// Code that is in no library is known by its page, which is at least this large.
-constexpr std::uintptr_t page_bytes = 4096;
 
 /// Has the library that defines `name` sum one value, with a count that is 1 in 32 bits and negative in 64.
 /// Every BLAS answers a negative count with 0, and reports no error.
@@ -66,37 +64,12 @@ NextBlas blas_with(const LoadedObjects& objects, void* definition, const char* n
 }  // namespace
 
 const NextBlas& Symbol::bind(const void* caller) noexcept try {
-  // Before the search, so that a change during it is noticed at the next call.
-  const std::uint64_t loads = compat::loader_counts().loads;
-  const std::uint64_t unloads = compat::noted_unloads;
-
-  const LoadedObjects objects;
-  void* const bound = caller != nullptr ? objects.bound_for(caller, name_) : nullptr;
-  const bool is_guess = bound == nullptr || stands_in_front(objects, bound, name_);
-  const NextBlas next = blas_with(objects, is_guess ? best_of_all(objects, name_) : bound, name_, routine_);
-  const bool is_provisional = is_guess && next.width != Width::bits_32;
-  const std::uint64_t stamp = is_provisional ? loads : unloads;
-
-  const compat::LoadedObject* const library = objects.at(caller);
-  const std::uintptr_t page = std::bit_cast<std::uintptr_t>(caller) / page_bytes * page_bytes;
-  const std::uintptr_t begin = library != nullptr ? library->begin : page;
-  const std::uintptr_t end = library != nullptr ? library->end : page + page_bytes;
-  for (Binding* known = newest_; known != nullptr; known = known->older) {
-    if (known->begin == begin && known->end == end && known->next == next &&
-        known->is_provisional == is_provisional) {
-      known->stamp = stamp;
-      return known->next;
-    }
-  }
-  auto* const added = new Binding{.begin = begin,
-                                  .end = end,
-                                  .next = next,
-                                  .is_provisional = is_provisional,
-                                  .stamp = stamp,
-                                  .older = newest_};
-  while (!newest_.compare_exchange_weak(added->older, added)) {
-  }
-  return added->next;
+  return bindings_.bind(caller, [&](const LoadedObjects& objects) -> decltype(bindings_)::Found {
+    void* const bound = caller != nullptr ? objects.bound_for(caller, name_) : nullptr;
+    const bool is_guess = bound == nullptr || stands_in_front(objects, bound, name_);
+    const NextBlas next = blas_with(objects, is_guess ? best_of_all(objects, name_) : bound, name_, routine_);
+    return {.next = next, .is_provisional = is_guess && next.width != Width::bits_32};
+  });
 } catch (const std::exception& error) {
   compat::give_up(name_, error.what());
 }

@@ -2,12 +2,9 @@
 // widths, so each caller has its own.
 #pragma once
 
-#include <atomic>
-#include <bit>
-
 #include "compat/blas/integers.hpp"
 #include "compat/blas/routines.hpp"
-#include "compat/loaded_objects.hpp"
+#include "compat/caller_bindings.hpp"
 
 namespace tilefly::blas {
 
@@ -23,8 +20,7 @@ struct NextBlas {
   Width width = Width::bits_32;
 };
 
-/// One exported name, and what has been found out about its callers. Threads may search at once, and find the
-/// same: a lock could deadlock with the loader's, or be lost in a fork.
+/// One exported name, and what has been found out about its callers.
 class Symbol {
  public:
   constexpr Symbol(const char* name, Routine routine) : name_(name), routine_(routine) {}
@@ -34,36 +30,16 @@ class Symbol {
   /// `caller` is the call's return address, or null for any caller with 32 bits. The first call from each
   /// library searches, and the BLAS that it finds stays loaded.
   const NextBlas& next_for(const void* caller) {
-    for (const Binding* known = newest_; known != nullptr; known = known->older) {
-      if (known->covers(caller) && known->stamp == known->present_stamp()) return known->next;
-    }
-    return bind(caller);
+    const NextBlas* const known = bindings_.find(caller);
+    return known != nullptr ? *known : bind(caller);
   }
 
  private:
-  /// Never released, since another thread may be reading it.
-  struct Binding {
-    [[nodiscard]] bool covers(const void* caller) const {
-      return std::bit_cast<std::uintptr_t>(caller) - begin < end - begin;
-    }
-
-    [[nodiscard]] std::uint64_t present_stamp() const {
-      return is_provisional ? compat::loader_counts().loads : compat::noted_unloads.load();
-    }
-
-    std::uintptr_t begin;
-    std::uintptr_t end;
-    NextBlas next;
-    bool is_provisional;               ///< A BLAS that is loaded later may suit these callers better.
-    std::atomic<std::uint64_t> stamp;  ///< present_stamp() when it was last known to hold.
-    Binding* older;
-  };
-
   const NextBlas& bind(const void* caller) noexcept;
 
   const char* name_;
   Routine routine_;
-  std::atomic<Binding*> newest_ = nullptr;
+  compat::CallerBindings<NextBlas> bindings_;
 };
 
 }  // namespace tilefly::blas

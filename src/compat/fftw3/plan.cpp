@@ -5,6 +5,7 @@
 #include "api/private/common.hpp"
 #include "base/error.hpp"
 #include "base/host_ranges.hpp"
+#include "compat/drop_ins.hpp"
 #include "compat/fftw3/planner_settings.hpp"
 #include "compat/tally.hpp"
 
@@ -100,7 +101,7 @@ Plan::Plan(const Request& request)
     methods_apart_ =
         std::make_unique<Methods>(transform_of(request, false), planner_threads(request.precision));
   }
-  if (!compat::is_forced() && device_ == host) add_original(request);
+  if ((!compat::is_forced() || compat::is_left_out("fftw")) && device_ == host) add_original(request);
 }
 
 // Through a volatile, since the compiler may drop a plain store to an object that is ending.

@@ -25,6 +25,8 @@ kernel_headers += \
   src/kernels/gemm/fitted_shape.cuh \
   src/kernels/gemm/fused_store.cuh \
   src/kernels/gemm/hopper.cuh \
+  src/kernels/gemm/layer_arguments.cuh \
+  src/kernels/gemm/layer_store.cuh \
   src/kernels/gemm/output_tile.cuh \
   src/kernels/gemm/packed_words.cuh \
   src/kernels/gemm/pipeline.cuh \

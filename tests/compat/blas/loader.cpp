@@ -1,5 +1,6 @@
 // Links no BLAS, and carries out its arguments in turn:
 //   global=PATH, local=PATH   opens a library; calls then go to the last that was opened, as in Python
+//   deep=PATH                 the same with RTLD_DEEPBIND, as in Julia
 //   close                     closes that library
 //   multiply=N                prints the last element of a product of N x N matrices of twos and threes
 //   call=NAME                 calls a function of that library, which has no arguments
@@ -61,7 +62,9 @@ int main(int count, char** arguments) {
     } else if (step == "fork") {
       require(can_fork(), step);
     } else {
-      library = dlopen(value.c_str(), RTLD_NOW | (step.starts_with("global=") ? RTLD_GLOBAL : RTLD_LOCAL));
+      const int scope = step.starts_with("global=") ? RTLD_GLOBAL : RTLD_LOCAL;
+      library =
+          dlopen(value.c_str(), step.starts_with("deep=") ? RTLD_LAZY | RTLD_DEEPBIND : RTLD_NOW | scope);
       require(library != nullptr, step);
     }
   }

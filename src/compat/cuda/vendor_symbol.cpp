@@ -1,0 +1,95 @@
+#include "compat/cuda/vendor_symbol.hpp"
+
+#include <algorithm>
+#include <exception>
+
+#include "compat/dynamic_section.hpp"
+#include "compat/placement.hpp"
+#include "compat/tally.hpp"
+
+extern "C" {
+[[gnu::visibility(
+    "default")]] constinit tilefly::compat::cuda::AuditedCopies tilefly_private_audited_copies{};
+}
+
+namespace tilefly::compat::cuda {
+namespace {
+
+using Found = CallerBindings<NextFunction>::Found;
+
+bool has_soname(const LoadedObject* object, std::initializer_list<std::string_view> beginnings) {
+  return object != nullptr && std::ranges::any_of(beginnings, [&](std::string_view beginning) {
+           return object->soname.starts_with(beginning);
+         });
+}
+
+bool is_vendors(const LoadedObject* object) { return has_soname(object, {"libcufft.so", "libcublas"}); }
+
+const link_map* audited_copy(const VendorSymbol& symbol) {
+  return tilefly_private_audited_copies[static_cast<std::size_t>(symbol.vendor)];
+}
+
+/// Without dlsym, whose answer the audit module changes if a tool asks on our behalf.
+void* in_audited_copy(const VendorSymbol& symbol) {
+  const link_map* const copy = audited_copy(symbol);
+  return copy != nullptr ? DynamicSection(*copy).find(symbol.name) : nullptr;
+}
+
+/// A reference to NVIDIA's function has its library's soname as its version, so the loader passes over
+/// another release's, wherever that is.
+void* linked_function(const LoadedObjects& objects, const VendorSymbol& symbol, const void* caller) {
+  void* const bound = objects.bound_for(caller, symbol.name);
+  void* const own = is_vendors(objects.at(bound)) ? objects.reached_from(caller, symbol.name) : nullptr;
+  return own != nullptr ? own : bound;
+}
+
+void* function_for(const LoadedObjects& objects, const VendorSymbol& symbol, const void* caller,
+                   bool is_audited) {
+  if (void* const linked = is_audited ? nullptr : linked_function(objects, symbol, caller)) return linked;
+  if (void* const audited = in_audited_copy(symbol)) return audited;
+  const std::vector<void*> all = objects.definitions(symbol.name);
+  return all.empty() ? nullptr : all.front();
+}
+
+Refusal refusal_for(const LoadedObjects& objects, const VendorSymbol& symbol, const NextFunction& next) {
+  const VendorLibrary& vendor = vendor_libraries[static_cast<std::size_t>(symbol.vendor)];
+  const auto getters = std::span(next.getters).first(symbol.getters.size());
+  if (!vendor.is_known_release(objects.at(next.address)->soname) || std::ranges::count(getters, nullptr) > 0)
+    return "it goes to a library other than those of CUDA 12 and 13";
+  if (!vendor.has_getters && next.address != in_audited_copy(symbol))
+    return "its plan could change unseen in this copy of cuFFT";
+  return nullptr;
+}
+
+Found search(const LoadedObjects& objects, const VendorSymbol& symbol, const void* caller, bool is_audited) {
+  NextFunction next{.name = symbol.name, .address = function_for(objects, symbol, caller, is_audited)};
+  if (next.address == nullptr) {
+    next.refusal = "the program has no such function";
+    return {.next = next, .is_provisional = true};
+  }
+  objects.keep_loaded(next.address);
+  std::ranges::transform(symbol.getters, next.getters.begin(),
+                         [&](const char* name) { return objects.beside(next.address, name); });
+  // cuBLAS calls cuBLASLt for its own routines, which are no calls of the program's.
+  const bool is_inner_call = is_vendors(objects.at(caller)) || has_soname(objects.at(caller), {"libtilefly"});
+  const bool is_nvidias = is_inner_call || has_soname(objects.at(caller), {"libcusolver", "libcudnn"});
+  next.refusal = is_nvidias ? "it is a step of one of NVIDIA's routines" : refusal_for(objects, symbol, next);
+  next.is_tallied = tally_sheet() != nullptr && !is_inner_call;
+  next.is_forced = backend() == Backend::gpu;
+  return {.next = next};
+}
+
+}  // namespace
+}  // namespace tilefly::compat::cuda
+
+const tilefly::compat::cuda::NextFunction* tilefly_private_next_function(
+    tilefly::compat::cuda::VendorSymbol* symbol, const void* caller, bool is_audited) noexcept try {
+  using namespace tilefly::compat;
+  auto& bindings = is_audited ? symbol->audited : symbol->preloaded;
+  if (const cuda::NextFunction* const known = bindings.find(caller)) return known;
+  return &bindings.bind(caller, [&](const LoadedObjects& objects) {
+    return cuda::search(objects, *symbol, caller, is_audited);
+  });
+} catch (const std::exception& error) {
+  tilefly::compat::give_up(symbol->name, error.what());
+}

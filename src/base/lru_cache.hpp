@@ -41,12 +41,19 @@ class LruCache {
     bytes_ += bytes;
   }
 
-  void clear() {
+  /// Whether any value met the condition.
+  template <class Condition>
+  bool erase_if(const Condition& condition) {
     Entries dropped;
     const std::scoped_lock lock(mutex_);
-    index_.clear();
-    dropped.swap(entries_);
-    bytes_ = 0;
+    for (auto next = entries_.begin(); next != entries_.end();) {
+      if (const auto entry = next++; condition(entry->value)) drop(entry, dropped);
+    }
+    return !dropped.empty();
+  }
+
+  void clear() {
+    erase_if([](const Value&) { return true; });
   }
 
   [[nodiscard]] std::size_t bytes() const {

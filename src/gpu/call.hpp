@@ -13,6 +13,7 @@ struct CallState {
   using Time = std::chrono::steady_clock::time_point;
 
   const Device* device = nullptr;
+  std::atomic<bool> has_borrowed = false;  ///< From the pool.
   std::atomic<bool> has_lacked_memory = false;
   std::atomic<Time> compiles_until = Time::max();  ///< A lack of memory sets it.
   std::atomic<bool> has_compiled_on_full_gpu = false;

@@ -107,10 +107,10 @@ std::list<Owned> Context::take_postponed() {
   return std::exchange(postponed_, {});
 }
 
-void Context::observe_queued_work() noexcept {
+void Context::within(void (QueuedWork::*action)(std::uint64_t)) noexcept {
   const ContextState known = last_state();
   if (!known.is_alive() || driver().cuCtxPushCurrent(known.handle) != CUDA_SUCCESS) return;
-  queued_work_.observe(known.id);
+  (queued_work_.*action)(known.id);
   pop_context();
 }
 
@@ -220,7 +220,10 @@ RunScope::RunScope(const Device& device, std::uint64_t generation, Stream stream
 }
 
 RunScope::~RunScope() {
-  context_of(*device_).queued_work().note(generation_, handle_of(stream_), pool_of(*device_).is_watched());
+  // The pool can give back only what it has seen freed.
+  const CallState* const call = current_call();
+  context_of(*device_).queued_work().note(generation_, handle_of(stream_),
+                                          call != nullptr && call->has_borrowed);
   if (pushed_) pop_context();
   end_call();
 }

@@ -67,14 +67,17 @@ class Context {
 
   QueuedWork& queued_work() { return queued_work_; }
 
-  /// Enters the context, if it is still there, for QueuedWork::observe.
-  void observe_queued_work() noexcept;
+  /// These enter the context, if it is still there.
+  void observe_queued_work() noexcept { within(&QueuedWork::observe); }
+  void wait_for_queued_work() noexcept { within(&QueuedWork::wait); }
 
   /// Takes over the list's entries, so it allocates nothing.
   void postpone_release(std::list<Owned>& owned);
   std::list<Owned> take_postponed();
 
  private:
+  void within(void (QueuedWork::*action)(std::uint64_t)) noexcept;
+
   QueuedWork queued_work_;
   std::mutex postponed_mutex_;
   std::list<Owned> postponed_;

@@ -10,6 +10,7 @@
 #include "gpu/caller.hpp"
 #include "gpu/context.hpp"
 #include "gpu/kernel.hpp"
+#include "gpu/memory.hpp"
 #include "gpu/module.hpp"
 #include "gpu/precompiled_kernels.hpp"
 #include "gpu/reference_gpus.hpp"
@@ -249,6 +250,12 @@ int most_cluster_blocks(const Device& device) {
 }
 
 Pool& pool_of(const Device& device) { return gpu_of(device).pool; }
+
+bool empty_pools() {
+  if (!is_started() || why_no_gpu()) return false;
+  const CallScope call;
+  return std::ranges::count_if(gpus(), [](Gpu& gpu) { return gpu.pool.empty_out(); }) > 0;
+}
 
 void for_each_context(CUdevice device, void (Context::*action)()) {
   Gpu& gpu = *std::ranges::find(gpus(), device, &Gpu::handle);

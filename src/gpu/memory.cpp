@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "gpu/call.hpp"
 #include "gpu/caller.hpp"
 #include "gpu/context.hpp"
 
@@ -181,6 +182,7 @@ PooledMemory::PooledMemory(const Device& device, std::size_t bytes, Stream strea
   check_allocation(driver().cuMemAllocFromPoolAsync(&address, bytes, pool, handle_of(stream)), bytes, device);
   data_ = pointer_to(address);
   pool_of(device).note_use();
+  if (CallState* const call = current_call()) call->has_borrowed = true;
 }
 
 PooledMemory::~PooledMemory() {

@@ -49,6 +49,10 @@ class PooledMemory {
   Buffer unpooled_;  ///< Holds the memory on a device that has no pools.
 };
 
+/// Gives back to the driver all that the pools of every GPU hold, and for that waits for the work that has
+/// borrowed from them. False if they held nothing. It needs no DeviceScope, and never starts CUDA.
+bool empty_pools();
+
 /// Queues a copy between any two of host and device memory.
 void copy_bytes(void* to, const void* from, std::size_t bytes, Stream stream);
 

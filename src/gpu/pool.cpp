@@ -66,12 +66,20 @@ bool Pool::trim_to(std::size_t bytes) {
   return handle_ != nullptr && driver().cuMemPoolTrimTo(handle_, bytes) == CUDA_SUCCESS;
 }
 
-bool Pool::holds_too_much() const {
-  cuuint64_t bytes = 0;
-  return driver().cuMemPoolGetAttribute(handle_, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &bytes) ==
-             CUDA_SUCCESS &&
-         bytes > idle_bytes;
+bool Pool::empty_out() {
+  const OutsideCapture outside;
+  if (handle_ == nullptr || held_bytes() == 0) return false;
+  for_each_context(device_, &Context::wait_for_queued_work);
+  return trim_to(0);
 }
+
+std::size_t Pool::held_bytes() const {
+  cuuint64_t bytes = 0;
+  driver().cuMemPoolGetAttribute(handle_, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &bytes);
+  return bytes;
+}
+
+bool Pool::holds_too_much() const { return held_bytes() > idle_bytes; }
 
 void Pool::start_watching() {
   const std::scoped_lock lock(mutex_);

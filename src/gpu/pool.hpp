@@ -24,8 +24,8 @@ class Pool {
   /// For after each allocation from the pool.
   void note_use() noexcept;
 
-  /// Meanwhile each run must leave an event after its frees, for the watcher.
-  [[nodiscard]] bool is_watched() const { return is_watched_; }
+  /// Waits for the work that has borrowed from it, and gives all back. False if it held nothing.
+  bool empty_out();
 
   /// Calls `allocate`, and once more if the GPU was full and the pool could be emptied.
   template <class Allocate>
@@ -36,6 +36,7 @@ class Pool {
 
  private:
   bool trim_to(std::size_t bytes);
+  [[nodiscard]] std::size_t held_bytes() const;
   [[nodiscard]] bool holds_too_much() const;
   void start_watching();
   void watch();

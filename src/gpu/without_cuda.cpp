@@ -85,6 +85,7 @@ Buffer allocate_pinned(const Device&, std::size_t) { refuse(); }
 Buffer upload_table(const Device&, std::span<const std::byte>) { refuse(); }
 PooledMemory::PooledMemory(const Device&, std::size_t, Stream stream) : stream_(stream) { refuse(); }
 PooledMemory::~PooledMemory() = default;
+bool empty_pools() { return false; }
 void copy_bytes(void*, const void*, std::size_t, Stream) { refuse(); }
 std::shared_ptr<KeptWorkspace> KeptWorkspace::of(const Device&, std::size_t, std::size_t) { refuse(); }
 void KeptWorkspace::queue_on(Stream, const std::function<void(std::byte*)>&) { refuse(); }

@@ -130,13 +130,15 @@ bool is_device_memory(const void* address) {
 }
 
 void count_memory(Census& census) {
+  std::size_t lent_bytes = 0;  // What the pool has lent and is still to get back counts as idle.
   for (const auto& [address, allocation] : immortal<Allocations>()) {
     const bool is_pinned = allocation.type == CU_MEMORYTYPE_HOST;
     ++(is_pinned ? census.pinned_buffers : census.device_buffers);
     if (!is_pinned) census.device_bytes += allocation.bytes;
+    if (allocation.is_pooled) lent_bytes += allocation.bytes;
   }
   const auto& pool = immortal<CUmemPoolHandle_st>();
-  census.idle_pool_bytes = pool.reserved_bytes - pool.used_bytes;
+  census.idle_pool_bytes = pool.reserved_bytes - lent_bytes;
 }
 
 }  // namespace tilefly::standin

@@ -92,7 +92,7 @@ void run_once(Plan plan, const Run& run) {
     keep_for_graph(run.stream, std::make_shared<const Plan>(std::move(plan)));
 }
 
-void drop_plans_of_ended_graphs() {
+bool drop_plans_of_ended_graphs() {
   ByCapture ended;  // It is destroyed outside the lock, because a release may wait for the GPU.
   auto& graphs = immortal<Graphs>();
   const std::scoped_lock lock(graphs.mutex);
@@ -100,6 +100,7 @@ void drop_plans_of_ended_graphs() {
     const auto entry = next++;
     if (entry->second.life.has_ended()) ended.insert(graphs.by_capture.extract(entry));
   }
+  return !ended.empty();
 }
 
 }  // namespace tilefly::api

@@ -18,7 +18,7 @@ std::byte* workspace_for_graph(const gpu::Device& device, gpu::Stream stream, st
 /// Runs a plan on device arrays, and drops it unless a graph has captured it. Needs a RunScope.
 void run_once(Plan plan, const Run& run);
 
-/// The driver allows no release at the moment when a graph ends, so it is left to this.
-void drop_plans_of_ended_graphs();
+/// The driver allows no release at the moment when a graph ends, so it is left to this. False if none had.
+bool drop_plans_of_ended_graphs();
 
 }  // namespace tilefly::api

@@ -256,7 +256,7 @@ void execute(const tilefly_plan& plan, std::span<void*> addresses, gpu::Stream s
           .bindings = bindings};
   if (place == Place::cpu) {
     run_on_cpu(plan, *plan.root, run);
-  } else if (plan.workspace && workspace == nullptr) {
+  } else if (plan.workspace) {
     plan.workspace->queue_on(stream, [&](std::byte* kept) {
       run.workspace = kept;
       run_with_workspace(plan, run);

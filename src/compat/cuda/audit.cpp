@@ -39,7 +39,7 @@ bool has_unknown_setter(const link_map& cufft, const link_map& drop_in) {
 bool note(const link_map& object) {
   const DynamicSection section(object);
   const std::string_view soname = section.soname();
-  if (soname == "libtilefly-preload.so.1" && audited_copies == nullptr)
+  if (soname == preload_soname && audited_copies == nullptr)
     audited_copies = static_cast<AuditedCopies*>(section.find(audited_copies_name));
   bool is_watched = false;
   for (std::size_t index = 0; index < vendor_libraries.size(); ++index) {
@@ -55,11 +55,12 @@ bool note(const link_map& object) {
   return is_watched;
 }
 
-bool is_defined_after(const link_map& drop_in, std::string_view name) {
+bool is_in_front_of_nothing(const link_map& drop_in, std::string_view name) {
+  if (audited_function(drop_in, name) == nullptr) return false;
   for (const link_map* object = drop_in.l_next; object != nullptr; object = object->l_next) {
-    if (DynamicSection(*object).find(name) != nullptr) return true;
+    if (DynamicSection(*object).find(name) != nullptr) return false;
   }
-  return false;
+  return true;
 }
 
 void* binding_for(const link_map& user, const link_map& owner, std::string_view name, void* found,
@@ -71,7 +72,7 @@ void* binding_for(const link_map& user, const link_map& owner, std::string_view 
       return ours != nullptr ? ours : found;
     }
     // A program that asks whether it has the vendor's library must not be told so because it has ours.
-    if (&owner == drop_ins[index] && is_dlsym && copy == nullptr && !is_defined_after(owner, name))
+    if (&owner == drop_ins[index] && is_dlsym && copy == nullptr && is_in_front_of_nothing(owner, name))
       return nullptr;
   }
   return found;

@@ -6,10 +6,13 @@ if BUILD_PRELOAD
 if BUILD_CUDA_DROP_INS
 ## They offer their calls to the copy of Tilefly in libtilefly-preload.
 libcompat_preload_la_SOURCES += \
+  src/compat/cuda/allocations.cpp \
   src/compat/cuda/offer.cpp \
   src/compat/cuda/offer.hpp \
   src/compat/cuda/route.cpp \
   src/compat/cuda/route.hpp \
+  src/compat/cuda/route_cache.cpp \
+  src/compat/cuda/route_cache.hpp \
   src/compat/cuda/shapes.cpp \
   src/compat/cuda/shapes.hpp \
   src/compat/cuda/vendor_libraries.hpp \

@@ -5,14 +5,11 @@
 #include <algorithm>
 #include <bit>
 #include <exception>
-#include <variant>
 
 #include "api/plans/captured_plans.hpp"
 #include "api/plans/overlap.hpp"
-#include "base/fork_safe.hpp"
 #include "base/log.hpp"
-#include "base/lru_cache.hpp"
-#include "compat/cuda/route.hpp"
+#include "compat/cuda/route_cache.hpp"
 #include "compat/cuda/shapes.hpp"
 #include "compat/tally.hpp"
 #include "gpu/caller.hpp"
@@ -23,36 +20,11 @@ namespace tilefly::compat::cuda {
 namespace {
 
 using Addresses = std::array<void*, most_problem_arrays>;
-using SharedRoute = std::shared_ptr<const Route>;
 
 struct Verdict {
   Answer answer = Answer::declined;
   const char* because = nullptr;
 };
-
-struct Key {
-  std::variant<TransformShape, ProductShape> shape;
-  std::uint64_t generation;
-
-  bool operator==(const Key&) const = default;
-
-  struct Hash {
-    std::size_t operator()(const Key& key) const {
-      return std::visit([](const auto& known) { return hash_of(known); }, key.shape);
-    }
-  };
-};
-
-struct Routes : LruCache<Key, SharedRoute, Key::Hash, ForkSafeMutex> {
-  Routes() : LruCache(most_route_bytes) {}
-};
-
-SharedRoute keep(const Key& key, Route route, const gpu::Device& device) {
-  const gpu::DeviceScope while_evicting(device);
-  auto shared = std::make_shared<const Route>(std::move(route));
-  immortal<Routes>().insert(key, shared, shared->bytes());
-  return shared;
-}
 
 /// The vendor knows what to make of an array that is anywhere else, or misaligned.
 Refusal check_addresses(std::initializer_list<const void*> arrays, std::size_t alignment,
@@ -155,7 +127,7 @@ void* workspace_for(const Call& call, const Route& route) {
 }
 
 template <class Call>
-Verdict run(const NextFunction& next, const Call& call, const Key& key, const Route& route) {
+Verdict run(const NextFunction& next, const Call& call, const RouteKey& key, const Route& route) {
   if (!is_in_place(call) && reads(call, route, output_of(call), route.layouts.back()))
     return {.because = "its output overlaps an input"};
   const gpu::Device& device = *route.plan->target.device;
@@ -164,7 +136,7 @@ Verdict run(const NextFunction& next, const Call& call, const Key& key, const Ro
     const gpu::TraceRange range(next.name);
     execute(call, *route.plan, workspace);
   } catch (const api::WorkspaceError&) {
-    keep(key, route.on_full_gpu(device), device);
+    keep_route(key, route.on_full_gpu(device), device);
     return {.because = lack_of_memory};
   } catch (const std::exception& error) {
     if (!may_read_output(call)) throw;
@@ -180,8 +152,8 @@ template <class Call>
 Verdict serve(const NextFunction& next, const Call& call) {
   const gpu::Device* const device = gpu::device_of_stream(call.stream);
   if (device == nullptr) return {.because = "the thread has no CUDA context yet"};
-  const Key key{.shape = call.shape, .generation = device->generation()};
-  SharedRoute route = immortal<Routes>().find(key).value_or(nullptr);
+  const RouteKey key{.shape = call.shape, .generation = device->generation()};
+  SharedRoute route = find_route(key);
   const bool needs_route = !route || route->is_due(*device);
   if (needs_route || route->refusal == nullptr) {
     const gpu::ArraysOnStream arrays(call.stream);
@@ -190,8 +162,8 @@ Verdict serve(const NextFunction& next, const Call& call) {
     if (refusal != nullptr) return {.because = refusal};
     if (needs_route) {
       const bool has_plan = route && route->plan;
-      route = keep(key, has_plan ? route->with_room() : choose_route(call.shape, *device, next.is_forced),
-                   *device);
+      route = keep_route(
+          key, has_plan ? route->with_room() : choose_route(call.shape, *device, next.is_forced), *device);
     }
     if (route->refusal == nullptr) return run(next, call, key, *route);
   }

@@ -118,8 +118,6 @@ Route planned_route(const Request& request) {
   plan->address_count = std::holds_alternative<GemmProblem>(request.problem) ? most_problem_arrays : 2;
   api::complete_plan(*plan, {.target = target}, {},
                      [&](const Target&, const api::Options&) { return decision; });
-  plan->workspace =
-      gpu::KeptWorkspace::of(*target.device, plan->root->workspace_bytes, target.max_workspace_bytes);
   Route route{.plan = std::move(plan),
               .layouts = layouts_of(request.problem),
               .saving = std::max(target.rival_seconds - decision.seconds, 0.0)};

@@ -15,7 +15,9 @@ namespace tilefly::compat::cuda {
 
 inline constexpr std::string_view audited_prefix = "tilefly_private_audited_";
 
-enum class Vendor : std::uint8_t { cufft, cublas, cublas_lt };
+inline constexpr std::string_view preload_soname = "libtilefly-preload.so.1";
+
+enum class Vendor : std::uint8_t { cufft, cublas, cublas_lt, driver };
 
 struct VendorLibrary {
   [[nodiscard]] constexpr bool is_known_release(std::string_view soname) const {
@@ -29,7 +31,7 @@ struct VendorLibrary {
 };
 
 /// In the order of Vendor.
-inline constexpr std::array<VendorLibrary, 3> vendor_libraries{{
+inline constexpr std::array<VendorLibrary, 4> vendor_libraries{{
     {.sonames = {"libcufft.so.11", "libcufft.so.12"},
      .drop_in = "libtilefly-cufft.so.1",
      .has_getters = false},
@@ -39,6 +41,7 @@ inline constexpr std::array<VendorLibrary, 3> vendor_libraries{{
     {.sonames = {"libcublasLt.so.12", "libcublasLt.so.13"},
      .drop_in = "libtilefly-cublas.so.1",
      .has_getters = true},
+    {.sonames = {"libcuda.so.1", "libcuda.so.1"}, .drop_in = preload_soname, .has_getters = true},
 }};
 
 /// For each Vendor, the one copy whose every binding reaches the drop-in, or null. The audit module writes

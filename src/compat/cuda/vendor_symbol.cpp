@@ -25,16 +25,6 @@ bool has_soname(const LoadedObject* object, std::initializer_list<std::string_vi
 
 bool is_vendors(const LoadedObject* object) { return has_soname(object, {"libcufft.so", "libcublas"}); }
 
-const link_map* audited_copy(const VendorSymbol& symbol) {
-  return tilefly_private_audited_copies[static_cast<std::size_t>(symbol.vendor)];
-}
-
-/// Without dlsym, whose answer the audit module changes if a tool asks on our behalf.
-void* in_audited_copy(const VendorSymbol& symbol) {
-  const link_map* const copy = audited_copy(symbol);
-  return copy != nullptr ? DynamicSection(*copy).find(symbol.name) : nullptr;
-}
-
 /// A reference to NVIDIA's function has its library's soname as its version, so the loader passes over
 /// another release's, wherever that is.
 void* linked_function(const LoadedObjects& objects, const VendorSymbol& symbol, const void* caller) {
@@ -46,7 +36,7 @@ void* linked_function(const LoadedObjects& objects, const VendorSymbol& symbol, 
 void* function_for(const LoadedObjects& objects, const VendorSymbol& symbol, const void* caller,
                    bool is_audited) {
   if (void* const linked = is_audited ? nullptr : linked_function(objects, symbol, caller)) return linked;
-  if (void* const audited = in_audited_copy(symbol)) return audited;
+  if (void* const audited = in_audited_copy(symbol.vendor, symbol.name)) return audited;
   const std::vector<void*> all = objects.definitions(symbol.name);
   return all.empty() ? nullptr : all.front();
 }
@@ -56,7 +46,7 @@ Refusal refusal_for(const LoadedObjects& objects, const VendorSymbol& symbol, co
   const auto getters = std::span(next.getters).first(symbol.getters.size());
   if (!vendor.is_known_release(objects.at(next.address)->soname) || std::ranges::count(getters, nullptr) > 0)
     return "it goes to a library other than those of CUDA 12 and 13";
-  if (!vendor.has_getters && next.address != in_audited_copy(symbol))
+  if (!vendor.has_getters && next.address != in_audited_copy(symbol.vendor, symbol.name))
     return "its plan could change unseen in this copy of cuFFT";
   return nullptr;
 }
@@ -80,6 +70,12 @@ Found search(const LoadedObjects& objects, const VendorSymbol& symbol, const voi
 }
 
 }  // namespace
+
+void* in_audited_copy(Vendor vendor, const char* name) {
+  const link_map* const copy = tilefly_private_audited_copies[static_cast<std::size_t>(vendor)];
+  return copy != nullptr ? DynamicSection(*copy).find(name) : nullptr;
+}
+
 }  // namespace tilefly::compat::cuda
 
 const tilefly::compat::cuda::NextFunction* tilefly_private_next_function(

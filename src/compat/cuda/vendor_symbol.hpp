@@ -33,6 +33,10 @@ struct VendorSymbol {
   CallerBindings<NextFunction> audited{};
 };
 
+/// Null if there is no such copy or function. It does without dlsym, whose answer the audit module changes if
+/// a tool asks on our behalf.
+void* in_audited_copy(Vendor vendor, const char* name);
+
 }  // namespace tilefly::compat::cuda
 
 /// In libtilefly-preload. `caller` is the call's return address, and `is_audited` says that it came through

@@ -29,20 +29,31 @@ struct LayerStore {
 
   TILEFLY_DEVICE_INLINE static bool is_aligned(const Bindings& /*bindings*/) { return false; }
 
-  template <bool Aligned = false, bool Streamed = false>
-  TILEFLY_DEVICE_INLINE static void store(const Bindings& bindings, Value value, Index offset) {
-    const auto layer = value_at<LayerArguments, 0>(bindings);
-    if constexpr (HasAddend) {
-      if (const auto beta = value_of<Value>(layer.beta); !is_zero(beta))
-        value = value + times_factor(read<false>(static_cast<const Value*>(layer.addend) + offset), beta);
-    }
+  /// See FusedStore::maps_in_place.
+  TILEFLY_DEVICE_INLINE static Value term_of_row(const Bindings& bindings, Index offset) {
     if constexpr (HasBias) {
+      const auto layer = value_at<LayerArguments, 0>(bindings);
       // The quotient is at most 1 too small.
       const unsigned rest = offset - multiply_high(offset, layer.reciprocal) * layer.leading;
       const unsigned row = rest < rest - layer.leading ? rest : rest - layer.leading;
-      value += read<false>(static_cast<const Value*>(layer.bias) + row);
+      return read<false>(static_cast<const Value*>(layer.bias) + row);
     }
-    write<false>(static_cast<Value*>(bindings.out) + offset, activated<Kind>(value));
+    return Value{};
+  }
+
+  TILEFLY_DEVICE_INLINE static Value mapped(const Bindings& bindings, Value sum, Value bias, Index offset) {
+    if constexpr (HasAddend) {
+      const auto layer = value_at<LayerArguments, 0>(bindings);
+      if (const auto beta = value_of<Value>(layer.beta); !is_zero(beta))
+        sum = sum + times_factor(read<false>(static_cast<const Value*>(layer.addend) + offset), beta);
+    }
+    return activated<Kind>(HasBias ? sum + bias : sum);
+  }
+
+  template <bool Aligned = false, bool Streamed = false>
+  TILEFLY_DEVICE_INLINE static void store(const Bindings& bindings, Value sum, Index offset) {
+    write<false>(static_cast<Value*>(bindings.out) + offset,
+                 mapped(bindings, sum, term_of_row(bindings, offset), offset));
   }
 };
 

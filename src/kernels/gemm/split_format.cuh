@@ -148,6 +148,7 @@ class ThreadOutputs {
   static constexpr int sums_each = parts * parts;
   static constexpr int count = 2 * thread_columns / sums_each;
   static constexpr Uint64 all = ~Uint64{0} >> (64 - count);
+  static constexpr bool writes_c = Epilogue::is_plain || Epilogue::maps_in_place;
 
   /// `corner` is the warpgroup's first output.
   TILEFLY_DEVICE_INLINE ThreadOutputs(const Product& product, Corner corner, int thread,
@@ -163,7 +164,7 @@ class ThreadOutputs {
   }
 
   [[nodiscard]] TILEFLY_DEVICE_INLINE bool may_be_stored_twice() const {
-    return Epilogue::is_plain && is_zero(value_of<Value>(product_.beta));
+    return writes_c && is_zero(value_of<Value>(product_.beta));
   }
 
   /// Those that lie within c.
@@ -197,8 +198,14 @@ class ThreadOutputs {
               column_line(0, output * sums_each / 2) / parts * product_.c_column_stride);
     };
     apply_factors(values, factors_of<Value>(product_), wanted, place, epilogue_);
-    if (!Epilogue::is_plain || outputs != all || !has_aligned_pairs())
+    if (!writes_c || outputs != all || !has_aligned_pairs())
       return store_results(values, wanted, place, epilogue_);
+    if constexpr (Epilogue::maps_in_place) {
+      const Value terms[2]{epilogue_.term_of_row(place(0)), epilogue_.term_of_row(place(1))};
+      TILEFLY_UNROLL
+      for (int output = 0; output < count; ++output)
+        values[output] = epilogue_.mapped(values[output], terms[output * sums_each % 2], place(output));
+    }
     store_pairs(values, place);
   }
 

@@ -25,6 +25,7 @@ template <class Element>
 struct NoEpilogue {
   using Output = Element;
   static constexpr bool is_plain = true;
+  static constexpr bool maps_in_place = false;
 
   TILEFLY_INLINE Widened<Element> old(const Element* place) const { return widen(*place); }
   TILEFLY_INLINE void store(Widened<Element> result, Element* place) const { narrow(result, *place); }

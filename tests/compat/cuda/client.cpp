@@ -82,9 +82,9 @@ std::vector<double> DeviceReals::read(void* stream) const {
 }
 
 std::vector<double> Draws::reals(std::int64_t count) {
-  std::normal_distribution<float> normal;
+  std::uniform_real_distribution<float> uniform(-1, 1);
   std::vector<double> values(static_cast<std::size_t>(count));
-  for (double& value : values) value = normal(engine_);
+  for (double& value : values) value = uniform(engine_);
   return values;
 }
 

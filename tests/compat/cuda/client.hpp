@@ -63,7 +63,7 @@ class Draws {
     return values.begin()[between(1, static_cast<int>(values.size())) - 1];
   }
 
-  /// Normal, and exact in single precision.
+  /// Between -1 and 1, and exact in single precision.
   std::vector<double> reals(std::int64_t count);
 
  private:

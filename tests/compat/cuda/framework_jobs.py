@@ -123,8 +123,8 @@ def cupy_callback():
     import cupy
 
     doubled = """
-    __device__ cufftComplex doubled(void* in, unsigned long long offset, void*, void*) {
-      cufftComplex value = ((cufftComplex*)in)[offset];
+    __device__ float2 doubled(void* in, unsigned long long offset, void*, void*) {
+      float2 value = ((float2*)in)[offset];
       return {2 * value.x, 2 * value.y};
     }"""
     x = cupy.random.standard_normal((64, 1024), dtype="f4").astype("c8")

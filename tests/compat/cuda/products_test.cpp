@@ -4,7 +4,6 @@
 
 #include <bit>
 #include <limits>
-#include <thread>
 
 #include "compat/cuda/client.hpp"
 
@@ -312,7 +311,7 @@ class ForcedProduct : public ClientTest {
   /// It takes workspace.
   static Product deep() {
     return on_standin() ? Product{.m = 2, .n = 2, .k = 1 << 17}.laid_out()
-                        : Product{.m = 4096, .n = 4096, .k = 4096}.laid_out();
+                        : Product{.m = 1024, .n = 1024, .k = 8192}.laid_out();
   }
 
   Draws draws{1};
@@ -420,8 +419,6 @@ TEST_F(ForcedProduct, AFullGpuSendsItToCublasUntilThereIsRoom) {
   const DeviceReals expected = trial.new_c();
   trial.queue(Side::vendor, expected);
   const DeviceReals c = trial.new_c();
-  // Workspace that earlier calls have left goes back.
-  std::this_thread::sleep_for(std::chrono::seconds(on_standin() ? 0 : 2));
   auto full = fill_gpu(0);
   for (int count = 0; count < 2; ++count)
     EXPECT_THAT(verdict_on([&] { EXPECT_EQ(trial.queue(Side::program, c), 0); }),
@@ -432,21 +429,28 @@ TEST_F(ForcedProduct, AFullGpuSendsItToCublasUntilThereIsRoom) {
 }
 
 TEST_F(ForcedProduct, TheProgramMayFillTheGpuStraightAfter) {
-  if (on_standin()) GTEST_SKIP() << "it needs a GPU";
-  Trial small(Product{}.laid_out(), draws);
-  small.compare();
-  Trial trial(Product{.m = 8192, .n = 8192, .k = 8192}.laid_out(), draws);
+  Trial trial(deep(), draws);
   const DeviceReals c = trial.new_c();
-  std::this_thread::sleep_for(std::chrono::seconds(2));
-  // What loading our kernels may take. The product's workspace is 512 MiB.
-  const std::size_t bytes = free_device_bytes() - (std::size_t{64} << 20);
+  const DeviceReals expected = trial.new_c();
+  trial.queue(Side::vendor, expected);
+  const auto allocate = [](std::size_t bytes) {
+    CUdeviceptr address = 0;
+    const CUresult result = TILEFLY_FUNCTION(SharedLibrary("libcuda.so.1"), cuMemAlloc)(&address, bytes);
+    if (result == CUDA_SUCCESS) CALL_DRIVER(cuMemFree, address);
+    return result;
+  };
+  // This leaves our kernels loaded, and no workspace.
+  trial.queue(Side::program, c);
+  const auto nearly_full = fill_gpu(on_standin() ? 1 << 20 : 400 << 20);
+  EXPECT_EQ(allocate(std::size_t{1} << 40), CUDA_ERROR_OUT_OF_MEMORY);
+  const std::size_t all = free_device_bytes() - (on_standin() ? 0 : 32 << 20);
   for (const bool waits : {true, false}) {
+    delay(nullptr);
     EXPECT_EQ(verdict_on([&] { trial.queue(Side::program, c); }), forced);
-    trial.queue(Side::program, c);
     if (waits) CALL_DRIVER(cuStreamSynchronize, nullptr);
-    CUdeviceptr all = 0;
-    CALL_DRIVER(cuMemAlloc, &all, bytes);
-    CALL_DRIVER(cuMemFree, all);
+    EXPECT_LT(free_device_bytes(), all);
+    EXPECT_EQ(allocate(all), CUDA_SUCCESS);
+    EXPECT_TRUE(are_close(c.read(), expected.read(), DType::f32));
   }
 }
 

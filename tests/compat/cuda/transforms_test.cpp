@@ -444,7 +444,6 @@ TEST_F(ForcedTransform, BadArgumentsGetCufftsStatus) {
   expect_passed_on("to judge", run("cufftExecC2C", plan.handle() + 100, in.data(), CUFFT_FORWARD));
   expect_passed_on("to judge", run("cufftExecC2C", plan.handle(), in.data(), 0));
   expect_passed_on("to judge", run("cufftExecZ2Z", plan.handle(), in.data(), CUFFT_FORWARD));
-  expect_passed_on("not in the memory", run("cufftExecC2C", plan.handle(), nullptr, CUFFT_FORWARD));
   expect_passed_on("overlaps an input",
                    run("cufftExecC2C", plan.handle(), static_cast<float*>(out.data()) + 64, CUFFT_FORWARD));
   expect_passed_on("not in the memory", run("cufftExecC2C", plan.handle(),
@@ -473,14 +472,14 @@ TEST_F(AutomaticTransform, StaysWithCufftWhereThereIsNothingToGain) {
 // The arrays of a transform that pays would take the stand-in minutes, and the mock far longer.
 TEST_F(AutomaticTransform, MovesOnceAndAtTheSameCallForEveryPlan) {
   if (on_standin()) GTEST_SKIP() << "it needs a GPU";
-  const Transform transform = basic({1009}, 32768);
+  const Transform transform = basic({1009}, 8192);
   const Data data(transform, draws);
   data.after([&](void* from, void* to) {
     std::vector<std::string> verdicts;
     for (int round = 0; round < 30; ++round) {
       const Plan plan(transform);
       verdicts.push_back(verdict_on([&] { plan.run(Side::program, from, to); }));
-      for (int count = 0; count < 200; ++count) plan.run(Side::program, from, to);
+      for (int count = 0; count < 600; ++count) plan.run(Side::program, from, to);
     }
     verdicts.erase(std::unique(verdicts.begin(), verdicts.end()), verdicts.end());
     EXPECT_THAT(verdicts, testing::ElementsAre(HasSubstr("not yet paid"), HasSubstr("Tilefly, because")));

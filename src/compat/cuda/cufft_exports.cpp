@@ -134,9 +134,10 @@ TILEFLY_INTERCEPT(cufft, cufftSetPlanPropertyInt64,
                       : leave_to_cufft(next, plan, "its plan has a property that Tilefly does not know",
                                        pass_on))
 
-#define TILEFLY_EXECUTE(type, In, Out)                                                               \
-  TILEFLY_INTERCEPT(cufft, cufftExec##type, (cufftHandle plan, In * in, Out * out), (plan, in, out), \
-                    execute(offer_execution(next, plan, CUFFT_##type, in, out, 0), pass_on))
+#define TILEFLY_EXECUTE(type, In, Out)                                                 \
+  TILEFLY_INTERCEPT(                                                                   \
+      cufft, cufftExec##type, (cufftHandle plan, In * in, Out * out), (plan, in, out), \
+      execute(offer_execution(next, plan, CUFFT_##type, in, out, usual_direction(CUFFT_##type)), pass_on))
 #define TILEFLY_EXECUTE_EITHER_WAY(name, type, Value)                                        \
   TILEFLY_INTERCEPT(cufft, name, (cufftHandle plan, Value * in, Value * out, int direction), \
                     (plan, in, out, direction),                                              \

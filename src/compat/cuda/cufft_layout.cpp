@@ -52,6 +52,10 @@ std::optional<cufftType> type_of(cudaDataType in, cudaDataType out, cudaDataType
   return std::nullopt;
 }
 
+int usual_direction(cufftType type) {
+  return kind_of(type) == FftKind::complex_to_real ? CUFFT_INVERSE : CUFFT_FORWARD;
+}
+
 Refusal read_shape(const CufftLayout& layout, int direction, bool in_place, TransformShape& shape) {
   if (layout.rank == 0) return "its plan was not made in a way that Tilefly knows";
   if (!layout.type) return "it is in half precision";
@@ -65,8 +69,7 @@ Refusal read_shape(const CufftLayout& layout, int direction, bool in_place, Tran
   const auto lengths = std::span(layout.lengths).first(static_cast<std::size_t>(layout.rank));
   for (std::size_t axis = 0; axis < lengths.size(); ++axis) shape.axes[axis].length = lengths[axis];
   if (layout.batch < 1 || std::ranges::min(lengths) < 1) return bad_arguments;
-  if (shape.kind == FftKind::complex && direction != CUFFT_FORWARD && direction != CUFFT_INVERSE)
-    return bad_arguments;
+  if (direction != usual_direction(type) && !shape.is_inverse) return bad_arguments;
   if (layout.in.embedding.has_value() != layout.out.embedding.has_value()) return odd_layout;
 
   const std::int64_t full = lengths.back();

@@ -52,6 +52,9 @@ CufftLayout layout_of(int rank, const Integer* lengths, const Integer* in_embedd
 /// Of cufftXtMakePlanMany's three types.
 std::optional<cufftType> type_of(cudaDataType in, cudaDataType out, cudaDataType arithmetic);
 
+/// The only one that a real transform may be given. For a complex one, forward.
+int usual_direction(cufftType type);
+
 /// Sets the shape of one execution, since only then is it known whether the arrays are the same. It refuses
 /// any layout whose meaning cuFFT's manual leaves open.
 Refusal read_shape(const CufftLayout& layout, int direction, bool in_place, TransformShape& shape);

@@ -136,6 +136,7 @@ cufftResult execute(cufftHandle handle, cufftType type, void* in, void* out, int
   const bool from_real = type == CUFFT_R2C || type == CUFFT_D2Z;
   const bool to_real = type == CUFFT_C2R || type == CUFFT_Z2D;
   const int sign = from_real ? CUFFT_FORWARD : to_real ? CUFFT_INVERSE : direction;
+  if (direction != 0 && direction != sign) return CUFFT_INVALID_VALUE;
   if (in == nullptr || out == nullptr || std::abs(sign) != 1) return CUFFT_INVALID_VALUE;
   const bool is_double = type == CUFFT_Z2Z || type == CUFFT_D2Z || type == CUFFT_Z2D;
   (is_double ? transform<double> : transform<float>)(plans[handle], in, out, from_real, to_real, sign);

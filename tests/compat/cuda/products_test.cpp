@@ -144,7 +144,9 @@ class Trial {
     EXPECT_EQ(status, queue(Side::vendor, theirs));
     const std::vector<double> expected = theirs.read(stream);
     if (!product_.other_type) {
-      EXPECT_TRUE(are_close(ours.read(stream), expected, product_.type));
+      // cuBLASLt's GELU has constants of single precision.
+      const bool has_gelu = (product_.epilogue & CUBLASLT_EPILOGUE_GELU) != 0;
+      EXPECT_TRUE(are_close(ours.read(stream), expected, has_gelu ? DType::f32 : product_.type));
     }
     return verdict;
   }

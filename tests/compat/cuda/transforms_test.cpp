@@ -95,6 +95,7 @@ struct Transform {
 Transform basic(Numbers lengths, long long batch = 1, FftKind kind = FftKind::complex,
                 bool in_place = false) {
   Transform transform{.lengths = std::move(lengths), .batch = batch, .kind = kind, .in_place = in_place};
+  if (kind == FftKind::complex_to_real) transform.direction = CUFFT_INVERSE;
   transform.set_basic_layout();
   return transform;
 }
@@ -119,7 +120,7 @@ Transform draw_transform(Draws& draws, int most_points) {
       lengths, draws.one_of({1, 1, 2, 5}),
       draws.one_of({FftKind::complex, FftKind::real_to_complex, FftKind::complex_to_real}), draws.chance(3));
   transform.precision = draws.one_of({DType::f32, DType::f64});
-  transform.direction = draws.one_of({CUFFT_FORWARD, CUFFT_INVERSE});
+  if (transform.kind == FftKind::complex && draws.chance(2)) transform.direction = CUFFT_INVERSE;
   transform.maker = draws.one_of({Maker::basic, Maker::many, Maker::many, Maker::many_64, Maker::xt});
   transform.is_one_call = transform.maker <= Maker::many && draws.chance(2);
   transform.by_xt_exec = draws.chance(3);
@@ -444,6 +445,8 @@ TEST_F(ForcedTransform, BadArgumentsGetCufftsStatus) {
   expect_passed_on("to judge", run("cufftExecC2C", plan.handle() + 100, in.data(), CUFFT_FORWARD));
   expect_passed_on("to judge", run("cufftExecC2C", plan.handle(), in.data(), 0));
   expect_passed_on("to judge", run("cufftExecZ2Z", plan.handle(), in.data(), CUFFT_FORWARD));
+  expect_passed_on("to judge", run("cufftXtExec", Plan(basic({64}, 3, FftKind::real_to_complex)).handle(),
+                                   in.data(), CUFFT_INVERSE));
   expect_passed_on("overlaps an input",
                    run("cufftExecC2C", plan.handle(), static_cast<float*>(out.data()) + 64, CUFFT_FORWARD));
   expect_passed_on("not in the memory", run("cufftExecC2C", plan.handle(),

@@ -19,6 +19,8 @@ struct FusedFunction {
   /// Device code that may use kernels/graph/access.cuh. It defines the struct Load, Middle or Store, as
   /// kernels/copy/operand.cuh does. Each call gets the offset of an element, by the operand's strides.
   std::string source{};
+  std::string
+      includes{};  ///< Lines for any other headers. They are apart, since the source may go in a namespace.
 
   double instructions = 0;  ///< For each element.
   double bytes = 0;         ///< That all its calls together move in memory.
@@ -32,6 +34,8 @@ struct FusedFunction {
 
   /// The same for the CPU, if all that it does is to map a value of the operand's own array.
   std::complex<double> (*on_host)(std::complex<double> value, std::int64_t offset) = nullptr;
+
+  [[nodiscard]] std::string code() const { return includes + source; }
 };
 
 using FunctionPointer = std::shared_ptr<const FusedFunction>;

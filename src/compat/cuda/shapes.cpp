@@ -54,9 +54,9 @@ FunctionPointer epilogue_of(const ProductShape& shape) {
   const DType type = shape.type.value();
   const auto bytes = static_cast<double>(in_bytes(shape.m * shape.n * shape.batch.length, type));
   return share(
-      {.source = format("{}using Store = LayerStore<{}, {}, {}, Activation{{{}}}>;\n",
-                        gpu::include_line("kernels/gemm/layer_store.cuh"), gpu::device_type(type),
+      {.source = format("using Store = LayerStore<{}, {}, {}, Activation{{{}}}>;\n", gpu::device_type(type),
                         shape.has_addend, shape.has_bias, static_cast<int>(shape.activation)),
+       .includes = gpu::include_line("kernels/gemm/layer_store.cuh"),
        .instructions = layer_instructions + (shape.activation == Activation::gelu ? gelu_instructions : 0),
        .bytes = shape.has_addend ? 2 * bytes : bytes});
 }

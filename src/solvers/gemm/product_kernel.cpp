@@ -20,7 +20,7 @@ gpu::KernelInstance instance_of(const GemmProblem& problem, const ProductCode& c
   } else {
     const std::string storage = format("Storage{{{}}}", static_cast<int>(c.storage));
     text = gpu::include_line("kernels/gemm/fused_store.cuh").append(function_preamble) +
-           (c.function ? c.function->source : format("using Store = PlainArray<{}, {}>;\n", type, storage)) +
+           (c.function ? c.function->code() : format("using Store = PlainArray<{}, {}>;\n", type, storage)) +
            kernel(format("WithBindings<{}>", code.arguments),
                   format("arguments.own, FusedStore<Store, {}>{{arguments.bindings}}", storage));
   }

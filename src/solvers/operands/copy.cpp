@@ -138,7 +138,7 @@ Plan plan_compiled(const DenseOperand& operand, bool is_load, const gpu::Device&
       "constexpr MapShape shape{{.lengths = {{0, 1, 1}}, .threads = {{map_threads, 1, 1}}, .unrolled = {}, "
       ".interleaved = true}};\n"
       "TILEFLY_KERNEL({}, MapArguments, map_threads, 1) {{ map<Load, Store, shape>(arguments); }}\n",
-      function_preamble, operand.as_function(is_load)->source, is_load ? "Store" : "Load",
+      function_preamble, operand.as_function(is_load)->code(), is_load ? "Store" : "Load",
       gpu::device_type(operand.layout.type), operand.index_type(), unrolled, name);
   const gpu::Kernel kernel =
       gpu::compiled_kernel(device, {.header = "kernels/graph/map.cuh", .text = text, .name = name},

@@ -200,7 +200,7 @@ Launcher build_launcher(const Design& design, const Factors& factors, const gpu:
   attach(factors, constants.shape);
   std::string functions;
   for (const FunctionPointer& function : {factors.load, factors.middle, factors.store}) {
-    if (function) functions += function->source;
+    if (function) functions += function->code();
   }
   const gpu::KernelInstance instance =
       kernel_instance(constants.shape, precision_of(design), design.resident_blocks, functions);

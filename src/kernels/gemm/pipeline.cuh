@@ -14,7 +14,11 @@
 //                                ordinary arithmetic after each stage
 //   combine(promoted, others)    a finished sum from those two
 //   layers(arguments)            how many products of panels this launch has, which may be none
-//   compute_tile(...)            calls the main loop, turns its sums into results, and stores them
+//   compute_tile(...)            calls the main loop, turns its sums into results, and stores them. It may
+//   return
+//                                an Unstored, and leave the sums as they are.
+//   store(...)                   stores those, at once or, if the Instruction `stores_late`, in the next main
+//   loop
 // If its Arguments have a StreamK `tail`, the main loop returns false where another block finishes the tile.
 //
 // An Epilogue (update.cuh) stores each result in c.
@@ -82,16 +86,23 @@ TILEFLY_DEVICE_INLINE void run_pipeline(const typename Format::Arguments& argume
   if (layers == 0) return;
   Instruction<Format>::run(arguments, layers, [&](int warpgroup, auto main_loop, auto skip_tile) {
     const Consumer consumer{warpgroup, thread_index() % warpgroup_threads};
+    constexpr bool stores_late = Instruction<Format>::stores_late;
+    typename Format::Accumulator sums{};
+    typename Format::Unstored unstored{};
+    const auto store = [&] { Format::store(arguments, unstored, consumer, sums, epilogue); };
     for_each_tile<Instruction<Format>::Block::cluster_blocks>(
         arguments, layers, [&](const Share& share, unsigned tiles) {
           if (share.tile >= tiles) return skip_tile();
-          const auto sum = [&](typename Format::Accumulator& sums) {
-            main_loop(share, sums);
+          const auto sum = [&] {
+            main_loop(share, sums, store);
             if constexpr (has_stream_k<typename Format::Arguments>)
               return join_shares(arguments.tail, share, sums);
           };
-          Format::compute_tile(arguments, tile_at(arguments, share.tile), consumer, sum, epilogue);
+          unstored =
+              Format::compute_tile(arguments, tile_at(arguments, share.tile), consumer, sum, sums, epilogue);
+          if constexpr (!stores_late) store();
         });
+    if constexpr (stores_late) store();
   });
 }
 

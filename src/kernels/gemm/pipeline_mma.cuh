@@ -94,6 +94,7 @@ class MmaSync {
 
  public:
   using Block = MmaSyncBlock<Layout>;
+  static constexpr bool stores_late = false;
 
   /// Calls consume(warpgroup, main loop, what takes its place past the last tile) in each thread.
   template <class Consume>
@@ -101,7 +102,7 @@ class MmaSync {
                                         Consume consume) {
     consume(
         thread_index() / warpgroup_threads,
-        [&](const Share& share, Sums& sums) {
+        [&](const Share& share, Sums& sums, auto /*store_last*/) {
           main_loop(panels_of<Layout>(arguments, tile_at(arguments, share.tile), share.first_step),
                     share.steps, sums);
         },

@@ -52,6 +52,10 @@ class Wgmma {
  public:
   using Block = WgmmaBlock<Layout>;
 
+  /// The promoted sums' registers are free until a tile's first step is done. So the last tile's sums wait
+  /// there, and are stored while the tensor cores work on that step.
+  static constexpr bool stores_late = Format::promotes;
+
   /// Calls consume(warpgroup, main loop, what takes its place past the last tile) in each consumer thread.
   template <class Consume>
   TILEFLY_DEVICE_INLINE static void run(const Arguments& arguments, unsigned layers, Consume consume) {
@@ -71,7 +75,14 @@ class Wgmma {
     } else {
       grow_registers<consumer_registers>();
       consume(
-          warpgroup, [&](const Share& share, Sums& sums) { main_loop(ring, share.steps, warpgroup, sums); },
+          warpgroup,
+          [&](const Share& share, Sums& sums, auto store_last) {
+            if constexpr (Format::promotes) {
+              promoting_loop(ring, share.steps, warpgroup, sums, store_last);
+            } else {
+              plain_loop(ring, share.steps, warpgroup, sums);
+            }
+          },
           [&] {
             for (int step = 0; step < arguments.steps; ++step, ring.advance()) {
               ring.wait_until_full();
@@ -104,65 +115,74 @@ class Wgmma {
       ring.wait_until_empty();
   }
 
-  TILEFLY_DEVICE_INLINE static void main_loop(StageRing<Layout>& ring, int steps, int warpgroup, Sums& sums) {
-    const SharedMatrix<A::slice_bytes> first_a(shared_memory());
-    const SharedMatrix<B::slice_bytes> first_b(shared_memory());
-    const int own_lines = warpgroup * warpgroup_lines * slice_line_bytes;
-    Sums promoted{};
-    Sums leading{};  // What one step adds to `promoted`.
-    Sums others{};
+  /// Queues the terms that `for_each_term` names, for a whole stage.
+  template <class ForEachTerm>
+  TILEFLY_DEVICE_INLINE static void queue_step(const StageRing<Layout>& ring, int warpgroup, Sums& sums,
+                                               Accumulate first, ForEachTerm for_each_term) {
+    const auto a = SharedMatrix<A::slice_bytes>(shared_memory()) +
+                   (ring.a_offset() + warpgroup * warpgroup_lines * slice_line_bytes);
+    const auto b = SharedMatrix<B::slice_bytes>(shared_memory()) + ring.b_offset();
+    TILEFLY_UNROLL
+    for (int mma = 0; mma < A::step_mmas; ++mma) {
+      for_each_term([&](int a_plane, int b_plane) {
+        wgmma(sums, a + (mma * A::mma_bytes + a_plane * A::plane_bytes),
+              b + (mma * B::mma_bytes + b_plane * B::plane_bytes), first);
+        first = Accumulate::yes;
+      });
+    }
+    wgmma_commit();
+  }
+
+  /// With nothing to promote, a step is queued before the last one ends.
+  TILEFLY_DEVICE_INLINE static void plain_loop(StageRing<Layout>& ring, int steps, int warpgroup,
+                                               Sums& sums) {
+    Sums running{};
     StageRing<Layout> before = ring;
     for (int step = 0; step < steps; ++step, ring.advance()) {
-      const auto a = first_a + (ring.a_offset() + own_lines);
-      const auto b = first_b + ring.b_offset();
       ring.wait_until_full();
-      if constexpr (Format::promotes) {
-        fence_registers(leading);
-        fence_registers(others);
-      }
       wgmma_fence();
-      if constexpr (Format::promotes) {
-        TILEFLY_UNROLL
-        for (int mma = 0; mma < A::step_mmas; ++mma) {
-          wgmma(leading, a + mma * A::mma_bytes, b + mma * B::mma_bytes,
-                mma == 0 ? Accumulate::no : Accumulate::yes);
-        }
-        wgmma_commit();
-      }
-      TILEFLY_UNROLL
-      for (int mma = 0; mma < A::step_mmas; ++mma) {
-        Format::for_each_term([&](int a_plane, int b_plane) {
-          wgmma(others, a + (mma * A::mma_bytes + a_plane * A::plane_bytes),
-                b + (mma * B::mma_bytes + b_plane * B::plane_bytes), Accumulate::yes);
-        });
-      }
-      wgmma_commit();
-      if constexpr (Format::promotes) {
-        // The leading term leaves the tensor cores while they are busy with the others.
-        wgmma_wait<1>();
-        fence_registers(leading);
-        TILEFLY_UNROLL
-        for (int index = 0; index < sum_count; ++index) promoted[index] += leading[index];
-        fence_registers(promoted);
-        wgmma_wait<0>();
-        ring.release_in_cluster();
-        fence_registers(others);
-      } else {
-        // With nothing to promote, a step is queued before the last one ends.
-        wgmma_wait<1>();
-        if (step > 0) before.release_in_cluster();
-        before = ring;
-      }
+      queue_step(ring, warpgroup, running, Accumulate::yes, [](auto mma) { Format::for_each_term(mma); });
+      wgmma_wait<1>();
+      if (step > 0) before.release_in_cluster();
+      before = ring;
     }
-    if constexpr (!Format::promotes) {
-      wgmma_wait<0>();
-      before.release_in_cluster();
-      fence_registers(others);
-    }
+    wgmma_wait<0>();
+    before.release_in_cluster();
+    fence_registers(running);
     TILEFLY_UNROLL
-    for (int sum = 0; sum < sum_count; ++sum) {
-      sums[sum] = Format::combine(promoted[sum], others[sum]);
-    }
+    for (int sum = 0; sum < sum_count; ++sum) sums[sum] = running[sum];
+  }
+
+  template <class StoreLast>
+  TILEFLY_DEVICE_INLINE static void promoting_loop(StageRing<Layout>& ring, int steps, int warpgroup,
+                                                   Sums& sums, StoreLast store_last) {
+    Sums leading;  // What one step adds to `sums`.
+    Sums others;
+    const auto take_step = [&](bool is_first) {
+      ring.wait_until_full();
+      fence_registers(leading);
+      fence_registers(others);
+      wgmma_fence();
+      queue_step(ring, warpgroup, leading, Accumulate::no, [](auto mma) { mma(0, 0); });
+      queue_step(ring, warpgroup, others, is_first ? Accumulate::no : Accumulate::yes,
+                 [](auto mma) { Format::for_each_term(mma); });
+      if (is_first) store_last();
+      // The leading term leaves the tensor cores while they are busy with the others.
+      wgmma_wait<1>();
+      fence_registers(leading);
+      TILEFLY_UNROLL
+      for (int index = 0; index < sum_count; ++index)
+        sums[index] = (is_first ? 0 : sums[index]) + leading[index];
+      fence_registers(sums);
+      wgmma_wait<0>();
+      ring.release_in_cluster();
+      fence_registers(others);
+      ring.advance();
+    };
+    take_step(true);
+    for (int step = 1; step < steps; ++step) take_step(false);
+    TILEFLY_UNROLL
+    for (int sum = 0; sum < sum_count; ++sum) sums[sum] = Format::combine(sums[sum], others[sum]);
   }
 };
 

@@ -24,18 +24,24 @@ struct ResidueFormat {
     return static_cast<unsigned>(planes_of(arguments) * arguments.batch.length);
   }
 
+  /// It leaves nothing for later.
+  struct Unstored {};
+
+  template <class... Unused>
+  TILEFLY_DEVICE_INLINE static void store(const Unused&... /*unused*/) {}
+
   template <class MainLoop, class Epilogue>
-  TILEFLY_DEVICE_INLINE static void compute_tile(const Arguments& arguments, TileIndex tile,
-                                                 const Consumer& consumer, MainLoop main_loop,
-                                                 const Epilogue& /*epilogue*/) {
-    Accumulator sums;
-    main_loop(sums);
+  TILEFLY_DEVICE_INLINE static Unstored compute_tile(const Arguments& arguments, TileIndex tile,
+                                                     const Consumer& consumer, MainLoop main_loop,
+                                                     const Accumulator& sums, const Epilogue& /*epilogue*/) {
+    main_loop();
     const int thread = consumer.warpgroup * warpgroup_threads + consumer.thread;
     if (arguments.stage == ResidueStage::magnitudes) {
       require_cosine(arguments, least_cosine(arguments, tile, thread, sums));
     } else {
       store_residues(arguments, tile, thread, sums);
     }
+    return {};
   }
 
  private:

@@ -16,10 +16,17 @@ namespace tilefly::kernels {
 inline constexpr int column_run = 4;
 
 /// The first of a thread's two lines of a, from its warpgroup's first.
-TILEFLY_DEVICE_INLINE int first_row_line(int thread) { return thread / column_run * 2; }
+TILEFLY_DEVICE_INLINE int first_row_line(int thread) {
+  return static_cast<int>(static_cast<unsigned>(thread) / column_run * 2);
+}
+
+/// Which run of b's lines holds a thread's column. The lane of that number has the run's records.
+TILEFLY_DEVICE_INLINE int lane_of_column(int thread, int column) {
+  return column / column_run * column_run + (thread & (column_run - 1));
+}
 
 TILEFLY_DEVICE_INLINE int column_line(int thread, int column) {
-  return (column / column_run * column_run + thread % column_run) * column_run + column % column_run;
+  return lane_of_column(thread, column) * column_run + column % column_run;
 }
 
 /// Where the tensor cores' accumulator has that sum.
@@ -30,9 +37,15 @@ TILEFLY_DEVICE_INLINE constexpr int accumulator_index(int sum) {
 
 inline constexpr int thread_columns = panel_lines / column_run;
 
+TILEFLY_DEVICE_INLINE void take_sums(const Accumulator& accumulated, Accumulator& sums) {
+  TILEFLY_UNROLL
+  for (int sum = 0; sum < 2 * thread_columns; ++sum) sums[sum] = accumulated[accumulator_index(sum)];
+}
+
 /// The records of a thread's rows, and its share of those of the tile's columns.
 class TileRecords {
  public:
+  TileRecords() = default;
   TILEFLY_DEVICE_INLINE TileRecords(const LineRecord* rows, const LineRecord* columns, int thread)
       : rows_(reinterpret_cast<const Records<2>*>(rows)[first_row_line(thread) / 2]),
         columns_(reinterpret_cast<const Records<column_run>*>(columns)[thread % warp_threads]) {}
@@ -44,13 +57,24 @@ class TileRecords {
                        0) != 0;
   }
 
+  /// With `function` of each record in its place.
+  template <class Function>
+  [[nodiscard]] TILEFLY_DEVICE_INLINE TileRecords mapped(Function function) const {
+    TileRecords other = *this;
+    TILEFLY_UNROLL
+    for (LineRecord& record : other.rows_.records) record = function(record);
+    TILEFLY_UNROLL
+    for (LineRecord& record : other.columns_.records) record = function(record);
+    return other;
+  }
+
   /// Calls visit(sum's index, row's record, column's record) for all the thread's sums, with the whole warp.
   template <class Visit>
   TILEFLY_DEVICE_INLINE void for_each_sum(int thread, Visit visit) const {
     TILEFLY_UNROLL
     for (int column = 0; column < thread_columns; ++column) {
       const LineRecord record =
-          shuffle(columns_.records[column % column_run], column_line(thread, column) / column_run);
+          shuffle(columns_.records[column % column_run], lane_of_column(thread, column));
       visit(2 * column, rows_.records[0], record);
       visit(2 * column + 1, rows_.records[1], record);
     }
@@ -99,16 +123,21 @@ TILEFLY_DEVICE_INLINE bool warp_may_have_suspects(const Accumulator& sums, const
   return lanes_where(!are_trusted) != 0;
 }
 
+/// With no far exponent, each line's scale is a normal number, and neither product rounds.
+TILEFLY_DEVICE_INLINE void unscale_near(Accumulator& sums, const TileRecords& records, int thread) {
+  const auto scale_of = [](LineRecord record) {
+    return same_bits<LineRecord>(power_of_two(record >> line_exponent_shift));
+  };
+  records.mapped(scale_of).for_each_sum(thread, [&](int sum, LineRecord row, LineRecord column) {
+    sums[sum] = sums[sum] * same_bits<float>(column) * same_bits<float>(row);
+  });
+}
+
 TILEFLY_DEVICE_INLINE void unscale(Accumulator& sums, const TileRecords& records, int thread) {
-  if (records.warp_has(line_has_far_exponent)) {
-    records.for_each_sum(thread, [&](int sum, LineRecord row, LineRecord column) {
-      sums[sum] = ldexpf(sums[sum], exponent_of(row, column));
-    });
-  } else {
-    records.for_each_sum(thread, [&](int sum, LineRecord row, LineRecord column) {
-      sums[sum] *= power_of_two(exponent_of(row, column));
-    });
-  }
+  if (!records.warp_has(line_has_far_exponent)) return unscale_near(sums, records, thread);
+  records.for_each_sum(thread, [&](int sum, LineRecord row, LineRecord column) {
+    sums[sum] = ldexpf(sums[sum], exponent_of(row, column));
+  });
 }
 
 /// One sum in plain arithmetic, by a whole warp.
@@ -169,8 +198,11 @@ class ThreadOutputs {
 
   /// Those that lie within c.
   [[nodiscard]] TILEFLY_DEVICE_INLINE Uint64 inside() const {
+    const auto left = [](Int64 lines) { return static_cast<int>(lines < panel_lines ? lines : panel_lines); };
+    const int rows = left(product_.a.lines - row(0));
+    const int columns = left(product_.b.lines - column(0));
     const auto is_inside = [&](int output) {
-      return row(output) < product_.a.lines && column(output) < product_.b.lines;
+      return rows_past_first(output) < rows && columns_past_first(output) < columns;
     };
     if (is_inside(count - 1)) return all;
     Uint64 outputs = 0;
@@ -179,34 +211,34 @@ class ThreadOutputs {
     return outputs;
   }
 
+  [[nodiscard]] TILEFLY_DEVICE_INLINE Output* first_place() const {
+    return output_at<Output>(product_, row(0), column(0));
+  }
+
+  /// Whether store_pairs can take them all.
+  [[nodiscard]] TILEFLY_DEVICE_INLINE bool has_aligned_pairs() const {
+    return writes_c && reinterpret_cast<Uint64>(product_.c) % (2 * sizeof(float)) == 0 &&
+           (parts == 2 || (product_.c_row_stride == 1 && product_.c_column_stride % 2 == 0));
+  }
+
   TILEFLY_DEVICE_INLINE void store(const Accumulator& sums, Uint64 outputs) const {
-    Value values[count];
-    TILEFLY_UNROLL
-    for (int output = 0; output < count; ++output) {
-      const int first = output * sums_each;
-      if constexpr (parts == 2) {
-        values[output] = {sums[first] - sums[first + 3], sums[first + 1] + sums[first + 2]};
-      } else {
-        values[output] = sums[first];
-      }
-    }
-    const Int64 start = row(0) * product_.c_row_stride + column(0) * product_.c_column_stride;
     const auto wanted = [&](int output) { return (outputs >> output & 1) != 0; };
-    const auto place = [&](int output) {
-      return static_cast<Output*>(product_.c) +
-             (start + output * sums_each % 2 * product_.c_row_stride +
-              column_line(0, output * sums_each / 2) / parts * product_.c_column_stride);
-    };
+    const auto place = places(product_, first_place());
+    Value values[count];
+    take_values(sums, values);
     apply_factors(values, factors_of<Value>(product_), wanted, place, epilogue_);
-    if (!writes_c || outputs != all || !has_aligned_pairs())
-      return store_results(values, wanted, place, epilogue_);
-    if constexpr (Epilogue::maps_in_place) {
-      const Value terms[2]{epilogue_.term_of_row(place(0)), epilogue_.term_of_row(place(1))};
-      TILEFLY_UNROLL
-      for (int output = 0; output < count; ++output)
-        values[output] = epilogue_.mapped(values[output], terms[output * sums_each % 2], place(output));
-    }
-    store_pairs(values, place);
+    if (outputs != all || !has_aligned_pairs()) return store_results(values, wanted, place, epilogue_);
+    store_pairs(values, place, epilogue_);
+  }
+
+  /// The same for all of them, in aligned pairs and with no beta. Only `product`'s strides count.
+  TILEFLY_DEVICE_INLINE static void store_all(const Accumulator& sums, Value alpha, const Product& product,
+                                              Output* first, const Epilogue& epilogue) {
+    Value values[count];
+    take_values(sums, values);
+    TILEFLY_UNROLL
+    for (Value& value : values) value = times_factor(value, alpha);
+    store_pairs(values, places(product, first), epilogue);
   }
 
   /// The warp computes and stores the outputs that its threads name, one at a time.
@@ -226,8 +258,40 @@ class ThreadOutputs {
   }
 
  private:
+  TILEFLY_DEVICE_INLINE static int rows_past_first(int output) { return output * sums_each % 2; }
+  TILEFLY_DEVICE_INLINE static int columns_past_first(int output) {
+    return column_line(0, output * sums_each / 2) / parts;
+  }
+
+  TILEFLY_DEVICE_INLINE static auto places(const Product& product, Output* first) {
+    return [&product, first](int output) {
+      return first + (rows_past_first(output) * product.c_row_stride +
+                      columns_past_first(output) * product.c_column_stride);
+    };
+  }
+
+  TILEFLY_DEVICE_INLINE static void take_values(const Accumulator& sums, Value (&values)[count]) {
+    TILEFLY_UNROLL
+    for (int output = 0; output < count; ++output) {
+      const int first = output * sums_each;
+      if constexpr (parts == 2) {
+        values[output] = {sums[first] - sums[first + 3], sums[first + 1] + sums[first + 2]};
+      } else {
+        values[output] = sums[first];
+      }
+    }
+  }
+
+  /// The two floats that a thread has of each column are stored as one.
   template <class Place>
-  TILEFLY_DEVICE_INLINE static void store_pairs(const Value (&values)[count], Place place) {
+  TILEFLY_DEVICE_INLINE static void store_pairs(Value (&values)[count], Place place,
+                                                const Epilogue& epilogue) {
+    if constexpr (Epilogue::maps_in_place) {
+      const Value terms[2]{epilogue.term_of_row(place(0)), epilogue.term_of_row(place(1))};
+      TILEFLY_UNROLL
+      for (int output = 0; output < count; ++output)
+        values[output] = epilogue.mapped(values[output], terms[rows_past_first(output)], place(output));
+    }
     TILEFLY_UNROLL
     for (int output = 0; output < count; output += 2 / parts) {
       if constexpr (parts == 2) {
@@ -236,12 +300,6 @@ class ThreadOutputs {
         store_aligned(reinterpret_cast<Complex<float>*>(place(output)), {values[output], values[output + 1]});
       }
     }
-  }
-
-  /// Whether the two floats that a thread has of each column can be stored as one.
-  [[nodiscard]] TILEFLY_DEVICE_INLINE bool has_aligned_pairs() const {
-    return reinterpret_cast<Uint64>(product_.c) % (2 * sizeof(float)) == 0 &&
-           (parts == 2 || (product_.c_row_stride == 1 && product_.c_column_stride % 2 == 0));
   }
 
   const Product& product_;
@@ -253,10 +311,14 @@ class ThreadOutputs {
 /// With more suspect outputs than this in one warp, the next kernel takes less time for the whole tile.
 inline constexpr int most_recomputed = 8;
 
-/// Stores a warpgroup's outputs, given their scaled sums. False if too many are suspect, and none was stored.
+enum class TileState { stored, ordinary, handed_over };
+
+/// Stores a warpgroup's outputs, given their scaled sums. It stores none if too many are suspect, nor those
+/// of a warp that has nothing out of the ordinary.
 template <class Outputs>
-TILEFLY_DEVICE_INLINE bool finish_tile(const Outputs& outputs, Int64 depth, Accumulator& sums,
-                                       const TileRecords& records, const Consumer& consumer) {
+TILEFLY_DEVICE_INLINE TileState finish_tile(const Outputs& outputs, bool has_beta, Int64 depth,
+                                            Accumulator& sums, const TileRecords& records,
+                                            const Consumer& consumer) {
   const Uint64 inside = outputs.inside();
   Uint64 suspects = 0;
   bool too_many = false;
@@ -274,11 +336,13 @@ TILEFLY_DEVICE_INLINE bool finish_tile(const Outputs& outputs, Int64 depth, Accu
                  ? any_of_threads<warpgroup_threads>(2 + consumer.warpgroup, too_many)
                  : any_of_threads<consumer_threads>(1, too_many);
   // The vote only shows the compiler that the branch is uniform.
-  if (lanes_where(too_many) != 0) return false;
+  if (lanes_where(too_many) != 0) return TileState::handed_over;
+  const bool is_ordinary = (inside & ~suspects) == Outputs::all && outputs.has_aligned_pairs() && !has_beta;
+  if (lanes_where(!is_ordinary) == 0 && !records.warp_has(line_has_far_exponent)) return TileState::ordinary;
   unscale(sums, records, consumer.thread);
   outputs.store(sums, inside & ~suspects);
   outputs.recompute(suspects);
-  return true;
+  return TileState::stored;
 }
 
 /// `Value` is float or Complex<float>.
@@ -307,10 +371,31 @@ struct SplitFormat {
                                                              : static_cast<unsigned>(arguments.batch.length);
   }
 
+  /// A thread's outputs of an ordinary tile, whose scaled sums are still in the accumulator.
+  struct Unstored {
+    Value* first;  ///< Null if there are none.
+    TileRecords records;
+    Value alpha;
+  };
+
+  template <class Epilogue>
+  TILEFLY_DEVICE_INLINE static void store(const Arguments& arguments, const Unstored& unstored,
+                                          const Consumer& consumer, const Accumulator& accumulated,
+                                          const Epilogue& epilogue) {
+    if constexpr (ThreadOutputs<Value, Epilogue>::writes_c) {
+      if (lanes_where(unstored.first != nullptr) == 0) return;
+      Accumulator sums;
+      take_sums(accumulated, sums);
+      unscale_near(sums, unstored.records, consumer.thread);
+      ThreadOutputs<Value, Epilogue>::store_all(sums, unstored.alpha, arguments.product, unstored.first,
+                                                epilogue);
+    }
+  }
+
   template <class MainLoop, class Epilogue>
-  TILEFLY_DEVICE_INLINE static void compute_tile(const Arguments& arguments, TileIndex tile,
-                                                 const Consumer& consumer, MainLoop main_loop,
-                                                 const Epilogue& epilogue) {
+  TILEFLY_DEVICE_INLINE static Unstored compute_tile(const Arguments& arguments, TileIndex tile,
+                                                     const Consumer& consumer, MainLoop main_loop,
+                                                     Accumulator& accumulated, const Epilogue& epilogue) {
     constexpr int parts = parts_of<Value>;
     const int own_lines = consumer.warpgroup * warpgroup_lines;
     const TileRecords records(
@@ -318,17 +403,18 @@ struct SplitFormat {
         arguments.records +
             (arguments.a_panels + panel_number(arguments.b, tile.member, tile.column)) * panel_lines,
         consumer.thread);
-    Accumulator accumulated;
-    if (!main_loop(accumulated)) return;
+    if (!main_loop()) return {};
     Accumulator sums;
-    TILEFLY_UNROLL
-    for (int sum = 0; sum < 2 * thread_columns; ++sum) sums[sum] = accumulated[accumulator_index(sum)];
+    take_sums(accumulated, sums);
 
     const Product product = split_member<Value>(arguments, tile.member);
     const Corner corner{(Int64{tile.row} * panel_lines + own_lines) / parts,
                         Int64{tile.column} * panel_lines / parts};
     const ThreadOutputs<Value, Epilogue> outputs(product, corner, consumer.thread, epilogue);
-    const bool is_stored = finish_tile(outputs, product.depth, sums, records, consumer);
+    const Factors<Value> factors = factors_of<Value>(product);
+    const TileState state =
+        finish_tile(outputs, !is_zero(factors.beta), product.depth, sums, records, consumer);
+    const bool is_stored = state != TileState::handed_over;
     if (consumer.thread == 0) {
       // Each warpgroup has half of the tile's flag.
       unsigned* const flag = arguments.handed_over +
@@ -337,6 +423,11 @@ struct SplitFormat {
       reinterpret_cast<unsigned short*>(flag)[consumer.warpgroup] = is_stored ? 0 : 1;
       if (!is_stored) atomic_or(arguments.any_handed_over, 1);
     }
+    if (state == TileState::ordinary) return {outputs.first_place(), records, factors.alpha};
+    // Otherwise the paths above would have to keep these in registers.
+    TILEFLY_UNROLL
+    for (float& sum : accumulated) sum = 0;
+    return {};
   }
 };
 

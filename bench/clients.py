@@ -32,7 +32,9 @@ def times_of(process: "subprocess.Popen[str]") -> Times:
     output = process.communicate()[0]
     if process.returncode != 0:
         sys.exit(f"clients.py: {JOBS.name} ended with status {process.returncode}")
-    return {(problem, job): float(ms) for problem, job, ms in (line.split("\t") for line in output.splitlines())}
+    return {
+        (problem, job): float(ms) for problem, job, ms in (line.split("\t") for line in output.splitlines())
+    }
 
 
 def describe_machine() -> str:
@@ -49,7 +51,9 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PROBLEMS, default=PROBLEMS)
     parser.add_argument("--seed", type=int, default=1, help="of the survey's transforms")
     parser.add_argument("--count", type=int, default=24, help="transforms from each family")
-    parser.add_argument("--at-once", action="store_true", help="force the transforms, and not wait for their move")
+    parser.add_argument(
+        "--at-once", action="store_true", help="force the transforms, and not wait for their move"
+    )
     parser.add_argument("--report", action="store_true", help="have tilefly exec show the calls")
     arguments = parser.parse_args()
     under_exec = [arguments.tilefly, "exec", *["--report"] * arguments.report, "--"]

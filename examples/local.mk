@@ -7,13 +7,14 @@ nobase_dist_doc_DATA = \
   examples/plane_waves.c \
   examples/pointer_table.c \
   examples/poisson.cpp \
+  examples/ported.c \
   examples/similar_frames.cpp \
   examples/spectrum.c \
   examples/speech_front_end.cpp
 
 ## tests/api/examples_test.sh runs these.
 check_PROGRAMS += examples/spectrum examples/similar_frames examples/matched_filter examples/speech_front_end \
-  examples/frames examples/pointer_table examples/filter_bank examples/poisson examples/plane_waves
+  examples/frames examples/pointer_table examples/filter_bank examples/poisson examples/plane_waves examples/ported
 
 examples_spectrum_SOURCES = examples/spectrum.c
 examples_spectrum_LDADD = libtilefly.la -lm
@@ -40,6 +41,11 @@ examples_pointer_table_SOURCES = examples/pointer_table.c
 examples_pointer_table_LDADD = libtilefly.la
 examples_pointer_table_LDFLAGS = $(test_ldflags)
 nodist_EXTRA_examples_pointer_table_SOURCES = link-as.cpp
+
+examples_ported_SOURCES = examples/ported.c
+examples_ported_LDADD = libtilefly.la
+examples_ported_LDFLAGS = $(test_ldflags)
+nodist_EXTRA_examples_ported_SOURCES = link-as.cpp
 
 ## The oldest C++ that tilefly.hpp supports.
 examples_similar_frames_CXXFLAGS = -std=c++17 $(WARNING_FLAGS)

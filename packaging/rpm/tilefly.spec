@@ -41,7 +41,7 @@ Requires:       %{name}-libs%{?_isa} = %{version}-%{release}
 %description %{about}
 
 This package has the manual and the tilefly program, which computes on .npy
-files, speeds up programs that call FFTW or a BLAS, and explains, verifies
+files, speeds up unmodified programs, and explains, verifies
 and times the library's plans.
 
 %package libs
@@ -58,7 +58,8 @@ Suggests:       libcuda.so.1()(64bit)
 %description libs %{about}
 
 This package has the shared library, and the drop-in libraries for programs
-that call FFTW or a BLAS. They replace neither for the rest of the system.
+that call cuFFT, cuBLAS, FFTW or a BLAS. They replace none of those for the
+rest of the system.
 
 %package devel
 Summary:        Development files for Tilefly

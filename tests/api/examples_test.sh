@@ -23,6 +23,7 @@ expect "the speech front end" "Frame 0 is loudest in band 10, and frame 97 in ba
 
 expect "a batch of frames" "The last frame sums to 399600." "$("$test_build_dir/examples/frames" 2>&1)"
 expect "a table of pointers" "The rows sum to 6, 15, 1 and 2." "$("$test_build_dir/examples/pointer_table" 2>&1)"
+expect "ported calls" "the first image sums to 6, and c is 112 230" "$("$test_build_dir/examples/ported" 2>&1)"
 expect "a box of plane waves" "At a third of its period the wave is -0.500, and frequency -1 comes back as 0.500." \
   "$("$test_build_dir/examples/plane_waves" 2>&1)"
 
@@ -37,7 +38,7 @@ expect "the Poisson solver" "The solution on $side^3 points is right, on the $pl
 
 compiled=$(cd "$test_source_dir" &&
   sed 's/^ *//' examples/*.c examples/*.cpp src/solvers/convolution/swapped.cpp tests/graph/manual_test.cpp)
-for page in README docs/guide docs/signals docs/products docs/expressions docs/mpi docs/adding-a-solver; do
+for page in README docs/guide docs/signals docs/products docs/expressions docs/mpi docs/porting docs/adding-a-solver; do
   # shellcheck disable=SC2016  # Markdown's fences
   quoted=$(sed -n '/^```c\(pp\)\{0,1\}$/,/^```$/{/^```/d;/^$/d;s/^ *//;p;}' "$test_source_dir/$page.md")
   strays=$(printf '%s\n' "$quoted" | grep -vxF "$compiled")

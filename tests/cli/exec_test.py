@@ -93,8 +93,44 @@ class ExecTest(ProgramTest):
         self.assertRegex(result.stderr, r"\nfftw_execute +2 +[0-9.]+ +CPU +the back end is cpu\n")
         self.assertIn("made no call", self.start("exec", "--report", "true").stderr)
 
+    def test_only_the_chosen_drop_ins_compute(self):
+        for chosen, computed, left_out in [
+            ("blas", "cblas_dgemm", "fftw_execute"),
+            ("fftw", "fftw_execute", "cblas_dgemm"),
+        ]:
+            command = ["exec", "--report", "--only", chosen, sys.executable, "-c", CALLS, 0]
+            report = self.start(*command, variables={"TILEFLY_BACKEND": "cpu"}).stderr
+            self.assertRegex(report, rf"\n{computed} .* the back end is cpu\n")
+            self.assertRegex(report, rf"\n{left_out} .* --only leaves it out\n")
+
+    def test_the_report_folds_shapes_that_are_too_many(self):
+        if "tilefly-cublas" not in self.succeed("exec", "env"):
+            self.skipTest("needs a build with CUDA")
+        library = os.path.join(self.folder, "libcublas.so.13")
+        source = os.path.join(os.path.dirname(__file__), "../compat/cuda/toy_vendor.c")
+        subprocess.run(
+            [
+                *os.environ.get("CC", "cc").split(),
+                "-shared",
+                "-fPIC",
+                "-Wl,-soname,libcublas.so.13",
+                "-DcublasLtMatmul=getchar",
+                "-o",
+                library,
+                source,
+            ],
+            check=True,
+        )
+        script = f"""import ctypes
+gemm = ctypes.CDLL({library!r}).cublasSgemm_v2
+for m in range(1, 10001): gemm(None, 0, 0, m, 1, 1, None, None, m, None, 1, None, None, m)"""
+        rows = self.start("exec", "--report", sys.executable, "-c", script).stderr.splitlines()[1:]
+        self.assertEqual(len(rows), 41)
+        self.assertEqual(sum(int(row.partition("passed on")[0].split()[-2]) for row in rows), 10000)
+
     def test_mistakes_are_named_before_the_program_runs(self):
         self.refuse("needs a program", "exec", "--report", "--", status=2)
+        self.refuse("cublaz", "exec", "--only", "fftw,cublaz", "touch", "file", status=2)
         self.refuse("--reprot", "exec", "--reprot", "touch", "file", status=2)
         self.refuse("TILEFLY_BACKEND", "exec", "touch", "file", variables={"TILEFLY_BACKEND": "cuda"})
 

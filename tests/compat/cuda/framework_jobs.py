@@ -33,12 +33,16 @@ def op_info(part, parts):
         output = op(arguments[0], *arguments[1], **arguments[2])
         inputs = [leaf for leaf in tree_leaves(arguments) if torch.is_tensor(leaf) and leaf.requires_grad]
         weights = torch.randn_like(output) if weights is None else weights
-        gradients = torch.autograd.grad(output, inputs, weights, allow_unused=True) if output.requires_grad else ()
+        gradients = (
+            torch.autograd.grad(output, inputs, weights, allow_unused=True) if output.requires_grad else ()
+        )
         return [output, *(gradient for gradient in gradients if gradient is not None)], weights
 
     chosen = [op for op in op_db if op.name in MATMUL_FAMILY or op.name.startswith("fft.")]
     dtypes = [torch.float32, torch.float64, torch.complex64, torch.complex128]
-    pairs = [(op, dtype) for op in chosen for dtype in dtypes if dtype in op.supported_backward_dtypes("cuda")]
+    pairs = [
+        (op, dtype) for op in chosen for dtype in dtypes if dtype in op.supported_backward_dtypes("cuda")
+    ]
     count = 0
     for op, dtype in pairs[int(part) :: int(parts)]:
         for sample in op.sample_inputs("cuda", dtype, requires_grad=True):
@@ -47,7 +51,9 @@ def op_info(part, parts):
             expected, _ = results(op, tree_map_only(torch.Tensor, widened, arguments), widened(weights))
             tolerance = 1e-12 if dtype in (torch.float64, torch.complex128) else 1e-4
             for ours, theirs in zip(found, expected, strict=True):
-                as_numpy = [tensor.detach().resolve_conj().resolve_neg().cpu().numpy() for tensor in (ours, theirs)]
+                as_numpy = [
+                    tensor.detach().resolve_conj().resolve_neg().cpu().numpy() for tensor in (ours, theirs)
+                ]
                 assert_close(*as_numpy, tolerance, f"{op.name} {sample.summary()}")
             count += 1
     print(count, "samples")

@@ -23,9 +23,25 @@ def needs(*modules):
 
 class FrameworksTest(unittest.TestCase):
     def report_of(self, *job):
-        variables = {"TILEFLY_BACKEND": "gpu", "XLA_PYTHON_CLIENT_PREALLOCATE": "false", "OMP_NUM_THREADS": "2"}
-        command = [PROGRAM, "exec", "--report", "--only", "cufft,cublas", "--", sys.executable, JOBS, *map(str, job)]
-        result = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
+        variables = {
+            "TILEFLY_BACKEND": "gpu",
+            "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+            "OMP_NUM_THREADS": "2",
+        }
+        command = [
+            PROGRAM,
+            "exec",
+            "--report",
+            "--only",
+            "cufft,cublas",
+            "--",
+            sys.executable,
+            JOBS,
+            *map(str, job),
+        ]
+        result = subprocess.run(
+            command, env=os.environ | variables, capture_output=True, text=True, check=False
+        )
         self.assertEqual(result.returncode, 0, result.stderr)
         return result.stdout + result.stderr
 
@@ -39,7 +55,9 @@ class FrameworksTest(unittest.TestCase):
         with ThreadPoolExecutor(parts) as pool:
             report = "".join(pool.map(lambda part: self.report_of("op_info", part, parts), range(parts)))
         self.assertGreater(sum(map(int, re.findall(r"(\d+) samples", report))), 1000)
-        self.assert_taken(report, "cufftXtExec", "cublasSgemm_v2", "cublasZgemmStridedBatched", "cublasLtMatmul")
+        self.assert_taken(
+            report, "cufftXtExec", "cublasSgemm_v2", "cublasZgemmStridedBatched", "cublasLtMatmul"
+        )
         self.assertEqual(re.findall(r"\ncu.* passed on +(?!.*to judge).*", report), [])
 
     @needs("torch")
@@ -50,7 +68,9 @@ class FrameworksTest(unittest.TestCase):
 
     @needs("torch")
     def test_activations(self):
-        self.assert_taken(self.report_of("torch_activations"), "cublasLtMatmul .* relu", "cublasLtMatmul .* gelu")
+        self.assert_taken(
+            self.report_of("torch_activations"), "cublasLtMatmul .* relu", "cublasLtMatmul .* gelu"
+        )
 
     @needs("torch")
     def test_a_program_may_fill_the_gpu_straight_after_a_product(self):

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times unmodified PyTorch, CuPy and JAX with and without `tilefly exec`, and prints a row for each problem."""
+"""Times unmodified PyTorch, CuPy and JAX with and without `tilefly exec`."""
 
 import argparse
 import importlib.metadata

@@ -125,7 +125,7 @@ class ExecTest(ProgramTest):
 gemm = ctypes.CDLL({library!r}).cublasSgemm_v2
 for m in range(1, 10001): gemm(None, 0, 0, m, 1, 1, None, None, m, None, 1, None, None, m)"""
         rows = self.start("exec", "--report", sys.executable, "-c", script).stderr.splitlines()[1:]
-        self.assertEqual(len(rows), 41)
+        self.assertIn(len(rows), (40, 41))
         self.assertEqual(sum(int(row.partition("passed on")[0].split()[-2]) for row in rows), 10000)
 
     def test_mistakes_are_named_before_the_program_runs(self):

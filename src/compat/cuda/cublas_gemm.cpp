@@ -30,8 +30,9 @@ Refusal read_handle(const NextFunction& next, cublasHandle_t handle, OfferedProd
   if (!read(0, math)) return bad_arguments;
   // TF32 has no effect on doubles, and frameworks leave it on for them.
   const int mode = math & math_mode_mask;
-  if (mode != CUBLAS_DEFAULT_MATH && !(mode == CUBLAS_TF32_TENSOR_OP_MATH && is_double(*call.shape.type)))
-    return other_arithmetic;
+  const bool is_usual =
+      mode == CUBLAS_DEFAULT_MATH || (mode == CUBLAS_TF32_TENSOR_OP_MATH && is_double(*call.shape.type));
+  if (!is_usual) return other_arithmetic;
   if (!read(1, multiprocessors) || !read(2, pointers) || !read(3, stream)) return bad_arguments;
   call.shape.has_device_scalars = pointers == CUBLAS_POINTER_MODE_DEVICE;
   call.stream = stream;

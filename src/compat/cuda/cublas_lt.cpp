@@ -22,7 +22,7 @@ class Attributes {
 
   template <class Value>
   Value read(Name name) {
-    Value value{};
+    Value value{};  // NOLINT(bugprone-invalid-enum-default-initialization)
     std::size_t bytes = 0;
     is_whole_ = is_whole_ && get_(descriptor_, name, &value, sizeof value, &bytes) == CUBLAS_STATUS_SUCCESS;
     return value;

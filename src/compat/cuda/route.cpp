@@ -110,7 +110,7 @@ Refusal admit_vendor(Request& request, std::optional<double> seconds, double lea
 }
 
 Route planned_route(const Request& request) {
-  const Decision decision = decide(solvers(), request);
+  Decision decision = decide(solvers(), request);
   const Target& target = request.target;
   if (gpu::has_lacked_memory()) return Route{}.on_full_gpu(*target.device);
   if (decision.plan->solver == vendor_solver.name) return {.refusal = no_gain};

@@ -76,7 +76,7 @@ class Wgmma {
       grow_registers<consumer_registers>();
       consume(
           warpgroup,
-          [&](const Share& share, Sums& sums, auto store_last) {
+          [&](const Share& share, Sums& sums, [[maybe_unused]] auto store_last) {
             if constexpr (Format::promotes) {
               promoting_loop(ring, share.steps, warpgroup, sums, store_last);
             } else {

@@ -134,10 +134,13 @@ TILEFLY_DEVICE_INLINE void unscale_near(Accumulator& sums, const TileRecords& re
 }
 
 TILEFLY_DEVICE_INLINE void unscale(Accumulator& sums, const TileRecords& records, int thread) {
-  if (!records.warp_has(line_has_far_exponent)) return unscale_near(sums, records, thread);
-  records.for_each_sum(thread, [&](int sum, LineRecord row, LineRecord column) {
-    sums[sum] = ldexpf(sums[sum], exponent_of(row, column));
-  });
+  if (records.warp_has(line_has_far_exponent)) {
+    records.for_each_sum(thread, [&](int sum, LineRecord row, LineRecord column) {
+      sums[sum] = ldexpf(sums[sum], exponent_of(row, column));
+    });
+  } else {
+    unscale_near(sums, records, thread);
+  }
 }
 
 /// One sum in plain arithmetic, by a whole warp.

@@ -1,4 +1,4 @@
-"""Unmodified work in PyTorch, CuPy and JAX, which checks its own results: framework_jobs.py JOB [ARGUMENT...]."""
+"""Work in PyTorch, CuPy and JAX that checks its own results: framework_jobs.py JOB [ARGUMENT...]."""
 
 import sys
 

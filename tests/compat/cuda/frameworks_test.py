@@ -1,4 +1,4 @@
-"""PyTorch, CuPy and JAX under `tilefly exec`, with every call forced. Each test needs a GPU and its framework."""
+"""PyTorch, CuPy and JAX under `tilefly exec`, with every call forced. Each test needs a GPU."""
 
 import importlib.util
 import os

@@ -1,6 +1,6 @@
 /* A module that calls cuFFT and cuBLAS. It links them, unless UNLINKED. It looks up each function whose name
  * is in the variable LOOK_UP on a handle, or if that holds "globally", without one. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(readability-identifier-naming) */
 #include "toy_client.h"
 
 #include <dlfcn.h>

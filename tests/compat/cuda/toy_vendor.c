@@ -1,6 +1,6 @@
 /* A few functions of cuFFT, cuBLAS or cuBLASLt, which only print NAME and their own name. With TRACER, it
  * stands in front of another library instead, as a profiler does. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(readability-identifier-naming) */
 #include <dlfcn.h>
 #include <stdio.h>
 

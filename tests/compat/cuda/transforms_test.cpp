@@ -484,7 +484,7 @@ TEST_F(AutomaticTransform, MovesOnceAndAtTheSameCallForEveryPlan) {
       verdicts.push_back(verdict_on([&] { plan.run(Side::program, from, to); }));
       for (int count = 0; count < 600; ++count) plan.run(Side::program, from, to);
     }
-    verdicts.erase(std::unique(verdicts.begin(), verdicts.end()), verdicts.end());
+    verdicts.erase(std::ranges::unique(verdicts).begin(), verdicts.end());
     EXPECT_THAT(verdicts, testing::ElementsAre(HasSubstr("not yet paid"), HasSubstr("Tilefly, because")));
     CALL_DRIVER(cuStreamSynchronize, nullptr);
   });

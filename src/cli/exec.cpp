@@ -9,6 +9,7 @@
 #include <csignal>
 #include <filesystem>
 #include <memory>
+#include <ranges>
 #include <system_error>
 
 #include "base/error.hpp"
@@ -66,6 +67,18 @@ void put_first(const char* name, const std::string& item) {
   set_variable(name, others.empty() ? item : format("{}:{}", item, others));
 }
 
+/// Undoes an outer `tilefly exec`, whose choice may have been another.
+void remove_ours(const char* name, std::initializer_list<std::string_view> libraries) {
+  const std::string_view list = environment_variable(name);
+  Words others;
+  for (const auto part : std::views::split(list, ':')) {
+    const std::string_view item(part.begin(), part.end());
+    if (std::ranges::none_of(libraries, [&](std::string_view library) { return item == path_of(library); }))
+      others.emplace_back(item);
+  }
+  if (!list.empty()) set_variable(name, join(others, ':'));
+}
+
 /// Ours come before a BLAS that the user preloads.
 void add_drop_ins(const Words& only) {
   const auto is_chosen = [&](std::string_view name) {
@@ -73,6 +86,8 @@ void add_drop_ins(const Words& only) {
   };
   const std::string preload =
       required_path_of("preload", "exec needs a build with shared libraries and libstdc++.a");
+  remove_ours("LD_PRELOAD", {"cufft", "cublas", "preload"});
+  remove_ours("LD_AUDIT", {"audit"});
   Words preloaded;
   for (const char* const name : {"cufft", "cublas"}) {
     if (only.empty() ? std::filesystem::exists(path_of(name)) : is_chosen(name))
@@ -89,8 +104,8 @@ void add_drop_ins(const Words& only) {
     if (!is_chosen(name)) left_out.emplace_back(name);
   }
   set_variable(compat::left_out_variable, join(left_out, ','));
-  if (preloaded.size() == 1 || environment_variable("LD_AUDIT").find(path_of("audit")) != std::string::npos)
-    return;
+  // Some tools cannot run beside an audit module, and without a driver it has no use.
+  if (preloaded.size() == 1 || dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) return;
   put_first("LD_AUDIT", path_of("audit"));
   put_first("GLIBC_TUNABLES", format("glibc.rtld.optional_static_tls={}", spare_thread_bytes));
 }

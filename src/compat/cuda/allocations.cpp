@@ -3,14 +3,16 @@
 // If one finds the GPU full, Tilefly gives back what it can, and the allocation is tried again.
 //
 // Here the driver's functions have their exported names, which its header would change by macros.
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <exception>
 
 #include "compat/cuda/route_cache.hpp"
 #include "compat/cuda/vendor_symbol.hpp"
-#include "gpu/libraries.hpp"
 #include "gpu/memory.hpp"
 
 namespace tilefly::compat::cuda {
@@ -24,9 +26,13 @@ constexpr int out_of_memory = 2;
 constexpr std::uint64_t legacy_stream = 1;
 constexpr std::uint64_t per_thread_stream = 2;
 
-void* drivers(const char* name) noexcept {
-  gpu::open_library(gpu::Library::driver);  // So it stays loaded.
-  return in_audited_copy(Vendor::driver, name);
+/// It holds no lock or guard while it waits for the loader, in which a library's constructor may allocate.
+void* drivers(const char* name, std::atomic<void*>& known) noexcept {
+  if (known == nullptr) {
+    dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);  // So it stays loaded.
+    known = in_audited_copy(Vendor::driver, name);
+  }
+  return known;
 }
 
 template <class Allocate>
@@ -53,7 +59,8 @@ using namespace tilefly::compat::cuda;
 // NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
 #define TILEFLY_DRIVER_FUNCTION(name, parameters, ...)                             \
   extern "C" [[gnu::visibility("default")]] int TILEFLY_AUDITED(name) parameters { \
-    static auto* const next = reinterpret_cast<int(*) parameters>(drivers(#name)); \
+    static constinit std::atomic<void*> known = nullptr;                           \
+    auto* const next = reinterpret_cast<int(*) parameters>(drivers(#name, known)); \
     return __VA_ARGS__;                                                            \
   }
 #define TILEFLY_ALLOCATION(name, parameters, arguments) \
@@ -82,7 +89,7 @@ TILEFLY_DRIVER_FUNCTION(cuGetProcAddress,
 TILEFLY_DRIVER_FUNCTION(cuGetProcAddress_v2,
                         (const char* name, void** function, int version, std::uint64_t flags, void* status),
                         find_function(name, function, next(name, function, version, flags, status),
-                                      [](auto... arguments) { return next(arguments..., nullptr); }))
+                                      [next](auto... arguments) { return next(arguments..., nullptr); }))
 // NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)
 
 namespace tilefly::compat::cuda {

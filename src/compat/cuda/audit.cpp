@@ -17,7 +17,7 @@ const link_map* object_of(const std::uintptr_t* cookie) { return std::bit_cast<c
 bool is_tileflys(const link_map& object) { return DynamicSection(object).soname().starts_with("libtilefly"); }
 
 // The loader's lock is held whenever these change.
-AuditedCopies* audited_copies = nullptr;
+AuditNotes* notes = nullptr;
 std::array<const link_map*, vendor_libraries.size()> drop_ins{};
 
 void* audited_function(const link_map& drop_in, std::string_view name) {
@@ -39,41 +39,30 @@ bool has_unknown_setter(const link_map& cufft, const link_map& drop_in) {
 bool note(const link_map& object) {
   const DynamicSection section(object);
   const std::string_view soname = section.soname();
-  if (soname == preload_soname && audited_copies == nullptr)
-    audited_copies = static_cast<AuditedCopies*>(section.find(audited_copies_name));
+  if (soname == preload_soname && notes == nullptr)
+    notes = static_cast<AuditNotes*>(section.find(audit_notes_name));
   bool is_watched = false;
   for (std::size_t index = 0; index < vendor_libraries.size(); ++index) {
     const VendorLibrary& vendor = vendor_libraries[index];
     const link_map*& drop_in = drop_ins[index];
     if (soname == vendor.drop_in && drop_in == nullptr) drop_in = &object;
-    const bool is_audited = vendor.is_known_release(soname) && drop_in != nullptr &&
-                            audited_copies != nullptr && (*audited_copies)[index] == nullptr &&
+    const bool is_audited = vendor.is_known_release(soname) && drop_in != nullptr && notes != nullptr &&
+                            notes->copies[index] == nullptr &&
                             (vendor.has_getters || !has_unknown_setter(object, *drop_in));
-    if (is_audited) (*audited_copies)[index] = &object;
-    is_watched = is_watched || is_audited || &object == drop_in;
+    if (is_audited) notes->copies[index] = &object;
+    is_watched = is_watched || is_audited;
   }
   return is_watched;
 }
 
-bool is_in_front_of_nothing(const link_map& drop_in, std::string_view name) {
-  if (audited_function(drop_in, name) == nullptr) return false;
-  for (const link_map* object = drop_in.l_next; object != nullptr; object = object->l_next) {
-    if (DynamicSection(*object).find(name) != nullptr) return false;
-  }
-  return true;
-}
-
 void* binding_for(const link_map& user, const link_map& owner, std::string_view name, void* found,
                   bool is_dlsym) {
-  for (std::size_t index = 0; index < vendor_libraries.size() && audited_copies != nullptr; ++index) {
-    const link_map* const copy = (*audited_copies)[index];
-    if (&owner == copy && &user != copy && !is_tileflys(user)) {
-      void* const ours = audited_function(*drop_ins[index], name);
-      return ours != nullptr ? ours : found;
-    }
-    // A program that asks whether it has the vendor's library must not be told so because it has ours.
-    if (&owner == drop_ins[index] && is_dlsym && copy == nullptr && is_in_front_of_nothing(owner, name))
-      return nullptr;
+  if (&user == &owner || is_tileflys(user)) return found;
+  for (std::size_t index = 0; index < vendor_libraries.size() && notes != nullptr; ++index) {
+    void* const ours = &owner == notes->copies[index] ? audited_function(*drop_ins[index], name) : nullptr;
+    if (ours == nullptr) continue;
+    if (!is_dlsym && static_cast<Vendor>(index) == Vendor::cufft) notes->is_cufft_bypassed = true;
+    return ours;
   }
   return found;
 }
@@ -96,7 +85,7 @@ unsigned la_objopen(link_map* object, Lmid_t space, std::uintptr_t* /*cookie*/) 
 
 unsigned la_objclose(std::uintptr_t* cookie) {
   const link_map* const object = object_of(cookie);
-  if (audited_copies != nullptr) std::ranges::replace(*audited_copies, object, nullptr);
+  if (notes != nullptr) std::ranges::replace(notes->copies, object, nullptr);
   return 0;
 }
 

@@ -152,8 +152,9 @@ Refusal check_other_attributes(const NextFunction& next, const Matmul& matmul, c
   return is_plain && std::ranges::all_of(layouts, is_plain_layout) ? nullptr : other_attribute;
 }
 
-/// We use neither, but cuBLASLt's status for a wrong one is the program's due.
-Refusal check_algorithm_and_workspace(const NextFunction& next, const Matmul& matmul) {
+/// cuBLASLt's status for a wrong one is the program's due. What an algorithm does not need of the workspace,
+/// the program may be using elsewhere.
+Refusal check_algorithm_and_workspace(const NextFunction& next, const Matmul& matmul, OfferedProduct& call) {
   if (matmul.workspace_bytes > 0 &&
       (matmul.workspace == nullptr ||
        std::bit_cast<std::uintptr_t>(matmul.workspace) % workspace_alignment != 0))
@@ -163,8 +164,9 @@ Refusal check_algorithm_and_workspace(const NextFunction& next, const Matmul& ma
   const cublasStatus_t status = reinterpret_cast<decltype(&cublasLtMatmulAlgoCheck)>(next.getters[2])(
       matmul.handle, matmul.operation, matmul.a.layout, matmul.b.layout, matmul.c.layout, matmul.d.layout,
       matmul.algorithm, &needs);
-  return status == CUBLAS_STATUS_SUCCESS && needs.workspaceSize <= matmul.workspace_bytes ? nullptr
-                                                                                          : bad_arguments;
+  if (status != CUBLAS_STATUS_SUCCESS || needs.workspaceSize > matmul.workspace_bytes) return bad_arguments;
+  call.work_area = call.work_area.first(needs.workspaceSize);
+  return nullptr;
 }
 
 Refusal read_matmul(const NextFunction& next, const Matmul& matmul, OfferedProduct& call) {
@@ -225,7 +227,7 @@ Answer offer_matmul(const NextFunction& next, const Matmul& matmul) {
     Refusal refusal = check_c(next, matmul, call);
     if (refusal == nullptr)
       refusal = check_other_attributes(next, matmul, read_layout(next, matmul.d.layout).type);
-    return refusal != nullptr ? refusal : check_algorithm_and_workspace(next, matmul);
+    return refusal != nullptr ? refusal : check_algorithm_and_workspace(next, matmul, call);
   };
   call.last_check = std::cref(last_check);
   return tilefly_private_offer_product(&next, &call);

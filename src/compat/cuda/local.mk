@@ -1,5 +1,5 @@
 ## The drop-ins for cuFFT and cuBLAS, which `tilefly exec` preloads, and the audit module that completes them.
-EXTRA_DIST += src/compat/cuda/exports.map
+EXTRA_DIST += src/compat/cuda/audit.map src/compat/cuda/exports.map
 dist_doc_DATA += docs/cuda-programs.md docs/porting.md
 
 if BUILD_PRELOAD
@@ -7,6 +7,8 @@ if BUILD_CUDA_DROP_INS
 ## They offer their calls to the copy of Tilefly in libtilefly-preload.
 libcompat_preload_la_SOURCES += \
   src/compat/cuda/allocations.cpp \
+  src/compat/cuda/allowance.cpp \
+  src/compat/cuda/allowance.hpp \
   src/compat/cuda/offer.cpp \
   src/compat/cuda/offer.hpp \
   src/compat/cuda/route.cpp \
@@ -54,7 +56,7 @@ libtilefly_cublas_la_LDFLAGS = $(cuda_drop_in_ldflags)
 EXTRA_libtilefly_cublas_la_DEPENDENCIES = src/compat/cuda/exports.map
 libtilefly_audit_la_SOURCES =
 libtilefly_audit_la_LIBADD = libcompat_audit.la
-libtilefly_audit_la_LDFLAGS = $(cuda_drop_in_ldflags)
-EXTRA_libtilefly_audit_la_DEPENDENCIES = src/compat/cuda/exports.map
+libtilefly_audit_la_LDFLAGS = $(preload_ldflags) -Wl,--version-script=$(srcdir)/src/compat/cuda/audit.map
+EXTRA_libtilefly_audit_la_DEPENDENCIES = src/compat/cuda/audit.map
 endif
 endif

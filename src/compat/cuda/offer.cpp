@@ -173,7 +173,9 @@ Verdict serve(const NextFunction& next, const Call& call) {
 
 template <class Call>
 Verdict judge(const NextFunction& next, const Call& call) noexcept try {
-  return call.refusal != nullptr ? Verdict{.because = call.refusal} : serve(next, call);
+  Refusal refusal = call.refusal;
+  if (refusal == nullptr && std::is_same_v<Call, OfferedTransform>) refusal = check_cufft_bindings();
+  return refusal != nullptr ? Verdict{.because = refusal} : serve(next, call);
 } catch (const Error& error) {
   if (error.status() == Status::no_memory) return {.because = lack_of_memory};
   log_line("{}: {}", next.name, error.what());

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 #include <iterator>
 
 #include "api/plans/cache.hpp"
@@ -10,6 +9,7 @@
 #include "api/solver_table.hpp"
 #include "base/fork_safe.hpp"
 #include "base/log.hpp"
+#include "compat/cuda/allowance.hpp"
 #include "compat/cuda/shapes.hpp"
 #include "gpu/call.hpp"
 #include "machine/cpu_profile.hpp"
@@ -26,33 +26,11 @@ constexpr Refusal no_gain = "Tilefly expects no gain";
 constexpr double least_saving_for_a_transform = 1e-6;
 constexpr double least_saving_for_a_product = 3e-6;
 
+/// Such a product borrows memory and makes several launches. A loop of shorter ones would wait for the host.
+constexpr double seconds_to_queue_with_workspace = 25e-6;
+
 /// What a route without a plan is charged. It is more than its size, so that the cache keeps some 30000.
 constexpr std::size_t refusal_bytes = std::size_t{8} << 10;
-
-/// A product never moves, so it cannot wait until it has paid for itself, as a transform does. To protect a
-/// program whose shapes are ever new, all products together may spend only so long on one kind of
-/// preparation, and half of what they have saved.
-class Allowance {
- public:
-  constexpr Allowance(double seconds, double cost) : count_(seconds / cost), cost_(cost) {}
-
-  static void earn(double saving) { saved_nanoseconds += std::llround(saving * 1e9); }
-
-  /// Whether there was enough left for one more.
-  bool spend() {
-    const double earned = 0.5e-9 * static_cast<double>(saved_nanoseconds) / cost_;
-    if (static_cast<double>(spent_ + 1) > count_ + earned) return false;
-    ++spent_;
-    return true;
-  }
-
- private:
-  static inline constinit std::atomic<std::int64_t> saved_nanoseconds = 0;
-
-  double count_;
-  double cost_;
-  std::atomic<std::int64_t> spent_ = 0;
-};
 
 constinit Allowance searching(0.3, machine::cpu::planning_seconds);
 constinit Allowance compiling(6.5, machine::cpu::compiling_seconds);
@@ -102,7 +80,7 @@ Refusal check_output(const Problem& problem) {
 
 /// Makes the vendor a candidate, unless it has won already.
 Refusal admit_vendor(Request& request, std::optional<double> seconds, double least_saving) {
-  const std::optional<Method> measured = recall(request.problem, request.target);
+  const std::optional<Method> measured = recall(with_plain_operands(request.problem), request.target);
   if (measured && calls_vendor(measured->solver)) return "wisdom says that the vendor is faster";
   if (!seconds || *seconds <= least_saving) return no_gain;
   request.target.rival_seconds = *seconds - least_saving;
@@ -141,9 +119,11 @@ Route in_context(const gpu::Device& device, const Choose& choose) {
 }  // namespace
 
 bool Route::is_due(const gpu::Device& device) const {
-  if (!too_few_bytes) return interim.has_expired();
+  if (!shortage) return interim.has_expired();
+  // Asking the driver takes longer than passing a call on.
+  if (const unsigned calls = ++shortage->calls; calls > 8 && calls % 64 != 0) return false;
   const gpu::DeviceScope scope(device);
-  return gpu::free_bytes() > *too_few_bytes;
+  return gpu::free_bytes() > shortage->free_bytes;
 }
 
 std::size_t Route::bytes() const {
@@ -159,7 +139,7 @@ Route Route::on_full_gpu(const gpu::Device& device) const {
   const gpu::DeviceScope scope(device);
   Route route = *this;
   route.refusal = lack_of_memory;
-  route.too_few_bytes = gpu::free_bytes();
+  route.shortage = std::make_shared<Shortage>(gpu::free_bytes());
   return route;
 }
 
@@ -193,11 +173,12 @@ Route choose_route(const ProductShape& shape, const gpu::Device& device, bool is
     if (const Refusal refusal =
             admit_vendor(request, vendor_seconds(shape, request.target), least_saving_for_a_product))
       return {.refusal = refusal};
-    // An epilogue alone is not charged, since its few kernels serve every shape.
-    const Request plain{.problem = with_plain_operands(request.problem), .target = request.target};
-    request.may_compile = !seconds_if_compiled(solvers(), plain) || compiling.spend();
+    const bool is_unhindered = limit_compiling(solvers(), request, compiling);
     Route route = planned_route(request);
-    if (route.refusal == no_gain && !request.may_compile)
+    if (route.plan && route.plan->root->workspace_bytes > 0 &&
+        request.target.rival_seconds < seconds_to_queue_with_workspace)
+      route = {.refusal = no_gain};
+    if (route.refusal == no_gain && !is_unhindered)
       route.refusal = "the program has had too many shapes to compile for another";
     return route;
   });

@@ -2,8 +2,8 @@
 // what a cache holds, so a program gives the same bits in every run.
 #pragma once
 
+#include <atomic>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "api/plans/interim.hpp"
@@ -16,6 +16,13 @@ inline constexpr Refusal lack_of_memory = "the GPU lacks the memory for Tilefly'
 
 /// What the routes of a process may keep, as in the cache of the one-call forms.
 inline constexpr std::size_t most_route_bytes = std::size_t{256} << 20;
+
+struct Shortage {
+  explicit Shortage(std::size_t free) : free_bytes(free) {}
+
+  std::size_t free_bytes;
+  std::atomic<unsigned> calls = 0;  ///< Since then.
+};
 
 struct Route {
   /// Whether it should be chosen again.
@@ -38,7 +45,7 @@ struct Route {
   std::vector<Layout> layouts{};               ///< Of the plan's problem.
   double saving = 0;                           ///< What the plan saves in each call.
   api::Interim interim{};                      ///< Of a transform that stays on cuFFT until compiling pays.
-  std::optional<std::size_t> too_few_bytes{};  ///< What was free when the GPU lacked memory.
+  std::shared_ptr<Shortage> shortage{};        ///< If the GPU has lacked memory for it.
 };
 
 /// These plan. If `is_forced`, the vendor's speed does not count.

@@ -11,6 +11,16 @@
 /// the vendor's library itself.
 #define TILEFLY_AUDITED(name) tilefly_private_audited_##name
 
+// These are the versions of their symbols too, which must be literals.
+// NOLINTBEGIN(readability-identifier-naming)
+#define TILEFLY_SONAME_12_cufft "libcufft.so.11"
+#define TILEFLY_SONAME_13_cufft "libcufft.so.12"
+#define TILEFLY_SONAME_12_cublas "libcublas.so.12"
+#define TILEFLY_SONAME_13_cublas "libcublas.so.13"
+#define TILEFLY_SONAME_12_cublas_lt "libcublasLt.so.12"
+#define TILEFLY_SONAME_13_cublas_lt "libcublasLt.so.13"
+// NOLINTEND(readability-identifier-naming)
+
 namespace tilefly::compat::cuda {
 
 inline constexpr std::string_view audited_prefix = "tilefly_private_audited_";
@@ -32,23 +42,28 @@ struct VendorLibrary {
 
 /// In the order of Vendor.
 inline constexpr std::array<VendorLibrary, 4> vendor_libraries{{
-    {.sonames = {"libcufft.so.11", "libcufft.so.12"},
+    {.sonames = {TILEFLY_SONAME_12_cufft, TILEFLY_SONAME_13_cufft},
      .drop_in = "libtilefly-cufft.so.1",
      .has_getters = false},
-    {.sonames = {"libcublas.so.12", "libcublas.so.13"},
+    {.sonames = {TILEFLY_SONAME_12_cublas, TILEFLY_SONAME_13_cublas},
      .drop_in = "libtilefly-cublas.so.1",
      .has_getters = true},
-    {.sonames = {"libcublasLt.so.12", "libcublasLt.so.13"},
+    {.sonames = {TILEFLY_SONAME_12_cublas_lt, TILEFLY_SONAME_13_cublas_lt},
      .drop_in = "libtilefly-cublas.so.1",
      .has_getters = true},
     {.sonames = {"libcuda.so.1", "libcuda.so.1"}, .drop_in = preload_soname, .has_getters = true},
 }};
 
-/// For each Vendor, the one copy whose every binding reaches the drop-in, or null. The audit module writes
-/// it.
-using AuditedCopies = std::array<const link_map*, vendor_libraries.size()>;
+/// What the audit module writes.
+struct AuditNotes {
+  /// For each Vendor, the one copy whose bindings it sees, or null.
+  std::array<const link_map*, vendor_libraries.size()> copies{};
+  /// Some module binds to cuFFT past the drop-in, as with RTLD_DEEPBIND. The loader tells nobody when such a
+  /// module takes a setter's address.
+  bool is_cufft_bypassed = false;
+};
 
 /// The variable of libtilefly-preload that holds them.
-inline constexpr std::string_view audited_copies_name = "tilefly_private_audited_copies";
+inline constexpr std::string_view audit_notes_name = "tilefly_private_audited_notes";
 
 }  // namespace tilefly::compat::cuda

@@ -24,24 +24,29 @@ struct NextFunction {
   bool is_forced = false;          ///< Tilefly is to take every call that it can.
 };
 
+/// How a call has reached the drop-in: by a reference with the version that its function has in a release of
+/// CUDA, by one without, or through the function that the audit module hands out.
+enum class Entry : std::uint8_t { cuda_12, cuda_13, unversioned, audited };
+
 /// One exported name.
 struct VendorSymbol {
   const char* name;
   Vendor vendor;
   std::span<const char* const> getters;
-  CallerBindings<NextFunction> preloaded{};
-  CallerBindings<NextFunction> audited{};
+  std::array<CallerBindings<NextFunction>, 4> bindings{};  ///< For each Entry.
 };
 
 /// Null if there is no such copy or function. It does without dlsym, whose answer the audit module changes if
 /// a tool asks on our behalf.
 void* in_audited_copy(Vendor vendor, const char* name);
 
+/// A refusal for all transforms, once a plan could have changed unseen.
+Refusal check_cufft_bindings();
+
 }  // namespace tilefly::compat::cuda
 
-/// In libtilefly-preload. `caller` is the call's return address, and `is_audited` says that it came through
-/// the function that the audit module hands out. The first call from each library searches, and the copy that
-/// it finds stays loaded.
+/// In libtilefly-preload. `caller` is the call's return address. The first call from each library searches,
+/// and the copy that it finds stays loaded.
 extern "C" [[gnu::visibility("default")]] const tilefly::compat::cuda::NextFunction*
 tilefly_private_next_function(tilefly::compat::cuda::VendorSymbol* symbol, const void* caller,
-                              bool is_audited) noexcept;
+                              tilefly::compat::cuda::Entry entry) noexcept;

@@ -30,6 +30,7 @@ for release in 12 13; do
   module libcublas.so.$release "$here/toy_vendor.c" -l:libcublasLt.so.$release
   module client$release.so "$here/toy_client.c" -l:libcufft.so.$((release - 1)) -l:libcublas.so.$release
 done
+module libcuda.so.1 -xc /dev/null
 module unlinked.so -DUNLINKED "$here/toy_client.c"
 linked='-l:libcufft.so.12 -l:libcublas.so.13'
 
@@ -60,11 +61,12 @@ they_need_nothing_of_nvidias_or_the_programs() {
   done
 }
 
-# every_function_has_its_twin_and_no_version NAME
-every_function_has_its_twin_and_no_version() {
-  nm -D --defined-only "$libraries/libtilefly-$1.so" | awk '{ print $3 }' | sort >all
-  grep -E "^(__)?$1[A-Za-z0-9_]*$" all >vendors
-  sed 'p; s/^/tilefly_private_audited_/' vendors | sort | diff -u - all
+# every_function_has_its_twin_and_no_default_version NAME
+every_function_has_its_twin_and_no_default_version() {
+  nm -D --defined-only "$libraries/libtilefly-$1.so" | awk '$2 == "T" { print $3 }' >all
+  sed -n 's/^tilefly_private_audited_\(.*\)@@TILEFLY$/\1/p' all | sed 'p; p' | sort >thrice
+  [ -s thrice ] || fail "it exports nothing"
+  sed '/^tilefly_private_audited_/d; s/@TILEFLY$//; s/@libcu[a-zL]*\.so\.1[123]$//' all | sort | diff -u thrice -
 }
 
 # Otherwise the audit module would leave every plan to it.
@@ -73,17 +75,30 @@ the_toolkits_cufft_has_no_setter_that_is_unknown() {
     find -L "$toolkit"/lib* -maxdepth 2 -name 'libcufft.so.??' -exec nm -D --defined-only {} +
   done | sed -n 's/.* \(_*cufft[A-Za-z]*Set[^@]*\).*/\1/p' | sort -u >setters
   [ -s setters ] || skip "no cuFFT was found"
-  nm -D --defined-only "$libraries/libtilefly-cufft.so" | awk '{ print $3 }' | sort >ours
+  nm -D --defined-only "$libraries/libtilefly-cufft.so" | sed 's/.* //; s/@.*//' | sort -u >ours
   expect_equal "$(comm -23 setters ours)" ''
 }
 
-# a_linked_client_is_seen global|local|deep FLAG
+# a_linked_client_is_seen global|local FLAG
 a_linked_client_is_seen() {
   # shellcheck disable=SC2086  # several flags
   module client.so "$2" "$here/toy_client.c" $linked
   expect_unchanged "$1=$toys/client.so" call=multiply call=transform
   expect_text with 'libcublas.so.13 cublasSgemm_v2' 'libcufft.so.12 cufftExecC2C'
   expect_both_seen
+}
+
+a_client_without_versions_is_seen() {
+  module bare.so -fno-plt "$here/toy_client.c"
+  expect_unchanged "global=$toys/client13.so" "local=$toys/bare.so" call=multiply call=transform
+  expect_both_seen
+}
+
+# It could have taken a setter's address.
+a_deeply_bound_client_keeps_its_plans() {
+  expect_unchanged "deep=$toys/client13.so" call=multiply call=transform
+  expect_row cublasSgemm_v2 1 'it is small'
+  expect_row cufftExecC2C 1 'its plan could change unseen'
 }
 
 a_client_that_asks_a_handle_is_seen() {
@@ -120,11 +135,21 @@ each_client_keeps_its_own_release() {
   expect_text report 'Tilefly cannot use the GPU' 'its plan could change unseen'
 }
 
+# a_tail_call_reaches_its_own_release OTHER-LIBRARY
+a_tail_call_reaches_its_own_release() {
+  module "$1" -DCUFFT "$here/toy_vendor.c"
+  echo 'int cufftExecC2C(int, void*, void*, int); int go(void) { return cufftExecC2C(0, 0, 0, 1); }' >tail.c
+  module tail.so -O2 tail.c -l:libcufft.so.11
+  expect_unchanged "global=$toys/$1" "local=$toys/tail.so" call=go
+  expect_text with 'libcufft.so.11 cufftExecC2C'
+}
+
 an_unknown_release_is_left_alone() {
   module libcublas.so.14 "$here/toy_vendor.c" -l:libcublasLt.so.13
   module client14.so "$here/toy_client.c" -l:libcufft.so.12 -l:libcublas.so.14
   expect_unchanged "local=$toys/client14.so" call=multiply
-  expect_row cublasSgemm_v2 1 'it goes to a library other than'
+  expect_text with 'libcublas.so.14 cublasSgemm_v2'
+  expect_text report 'made no call'
 }
 
 the_vendors_own_products_are_passed_on() {
@@ -139,7 +164,8 @@ the_vendors_own_products_are_passed_on() {
 a_program_without_cublas_finds_none() {
   export LOOK_UP=globally
   expect_unchanged "local=$toys/unlinked.so" call=multiply
-  expect_text with 'no cublasSgemm_v2'
+  expect_text with 'no cublasSgemm_v2' 'undefined symbol'
+  expect_unchanged "local=$toys/libcublas.so.12" "local=$toys/unlinked.so" call=multiply
   expect_unchanged "global=$toys/libcublas.so.13" "local=$toys/unlinked.so" call=multiply
   expect_row cublasSgemm_v2 1 'it is small'
 }
@@ -149,6 +175,34 @@ a_tracer_still_sees_each_call_once() {
   export LD_PRELOAD="$PWD/tracer.so"
   expect_unchanged "global=$toys/client13.so" call=multiply
   expect_equal "$(grep -c traced with)" 1
+}
+
+# One thread makes the process's first allocation while another holds the loader's lock.
+a_constructor_may_allocate_beside_another_thread() {
+  cat >allocate.c <<'END'
+#include <dlfcn.h>
+#include <pthread.h>
+#include <unistd.h>
+int cuMemAlloc_v2(void* address, size_t bytes);
+#if PART == 1
+int cuMemAlloc_v2(void* address, size_t bytes) { return 0; }
+#elif PART == 2
+__attribute__((constructor)) static void start(void) { usleep(300000), cuMemAlloc_v2(0, 1); }
+#else
+static void* allocate(void* unused) { return usleep(100000), cuMemAlloc_v2(0, 1), unused; }
+void race(void) {
+  pthread_t thread;
+  pthread_create(&thread, 0, allocate, 0);
+  dlopen("./slow.so", RTLD_NOW);
+  pthread_join(thread, 0);
+}
+#endif
+END
+  toys=$PWD
+  module libcuda.so.1 -DPART=1 allocate.c
+  module slow.so -DPART=2 allocate.c -l:libcuda.so.1
+  module race.so -pthread allocate.c -l:libcuda.so.1
+  LD_LIBRARY_PATH=$PWD:$libraries timeout 60 "$test_build_dir/tilefly" exec -- "$loader" "local=$PWD/race.so" call=race
 }
 
 # As jemalloc does.
@@ -164,18 +218,27 @@ only_the_chosen_drop_ins_are_used() {
   expect_equal "$(sed -n 's/^\(cu[^ ]*\) .*/\1/p' report)" cufftExecC2C
   expect_unchanged --only cublas "local=$toys/unlinked.so" call=multiply call=transform
   expect_equal "$(sed -n 's/^\(cu[^ ]*\) .*/\1/p' report)" cublasSgemm_v2
-  expect_equal "$("$test_build_dir/tilefly" exec --only fftw,blas -- env | grep -cE 'LD_AUDIT|tilefly-cu')" 0
+  set -- "$test_build_dir/tilefly" exec
+  expect_equal "$("$@" --only fftw,blas -- env | grep -cE 'tilefly-(audit|cu)')" 0
+  expect_equal "$("$@" -- "$@" --only fftw,blas -- env | grep -cE 'tilefly-(audit|cu)')" 0
+}
+
+a_machine_without_a_driver_gets_no_audit_module() {
+  : >libcuda.so.1
+  expect_equal "$(LD_LIBRARY_PATH=$PWD:$libraries "$test_build_dir/tilefly" exec -- env | grep -c LD_AUDIT)" 0
 }
 
 check they_need_nothing_of_nvidias_or_the_programs
-for name in cufft cublas; do check every_function_has_its_twin_and_no_version $name; done
+for name in cufft cublas; do check every_function_has_its_twin_and_no_default_version $name; done
 check the_toolkits_cufft_has_no_setter_that_is_unknown
 for scope in global local; do
   for flag in -Wl,-z,lazy -Wl,-z,now -fno-plt; do check a_linked_client_is_seen $scope $flag; done
   check each_client_keeps_its_own_release $scope 12 13
   check each_client_keeps_its_own_release $scope 13 12
 done
-check a_linked_client_is_seen deep -Wl,-z,lazy
+check a_client_without_versions_is_seen
+check a_deeply_bound_client_keeps_its_plans
+for other in libcufft.so.12 libcufftMp.so.11; do check a_tail_call_reaches_its_own_release $other; done
 check a_client_that_asks_a_handle_is_seen
 check a_callback_that_is_set_through_a_handle_is_seen
 check without_the_audit_module_no_plan_is_taken
@@ -184,6 +247,8 @@ check an_unknown_release_is_left_alone
 check the_vendors_own_products_are_passed_on
 check a_program_without_cublas_finds_none
 check a_tracer_still_sees_each_call_once
+check a_constructor_may_allocate_beside_another_thread
 check a_library_may_have_static_thread_storage
 check only_the_chosen_drop_ins_are_used
+check a_machine_without_a_driver_gets_no_audit_module
 finish

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "api/solver_table.hpp"
+#include "compat/cuda/allowance.hpp"
 #include "compat/cuda/shapes.hpp"
 #include "gpu/precompiled_kernels.hpp"
 #include "gpu/real_nvrtc.hpp"
@@ -41,6 +42,31 @@ void expect_cubins(std::initializer_list<std::pair<const char*, DType>> solvers)
 
 TEST_F(RealNvrtc, CompilesALayersEpilogueInAProductAndAfterOne) {
   EXPECT_IN_NEW_PROCESS([] { expect_cubins({{"split", DType::f32}, {"separate-operands", DType::f64}}); });
+}
+
+TEST(Epilogue, LayersOfEverNewShapesShareAFewKernelsOnceTheAllowanceIsSpent) {
+  gpu::PrecompiledKernels precompiled;
+  const gpu::Device device(gpu::Device::offline, gpu::reference_gpu(90), &precompiled);
+  std::vector<const Solver*> ours(solver_table().begin(), solver_table().end());
+  std::erase_if(ours, [](const Solver* solver) { return solver->name == "cublas"; });
+  compat::cuda::Allowance nothing(0, 1);
+  for (std::int64_t tokens = 100; tokens < 9000; tokens += tokens / 8) {
+    for (const auto& [m, k] : {std::pair{768, 768}, {768, 3072}, {3072, 768}, {1000, 2048}}) {
+      const compat::cuda::ProductShape shape{.type = DType::f32,
+                                             .m = m,
+                                             .n = tokens,
+                                             .k = k,
+                                             .a = {k, 1},
+                                             .b = {1, k},
+                                             .c = {1, m},
+                                             .has_bias = true};
+      Request request{.problem = problem_of(shape),
+                      .target = {.place = Place::gpu, .device = &device, .negligible_seconds = 10e-6}};
+      compat::cuda::limit_compiling(ours, request, nothing);
+      EXPECT_EQ(decide(ours, request).plan->solver, request.solver);
+    }
+  }
+  EXPECT_LE(precompiled.orders.size(), 8);
 }
 
 using LargeRealNvrtc = RealNvrtc;

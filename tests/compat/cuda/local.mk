@@ -13,7 +13,10 @@ if BUILD_CUDA_DROP_INS
 if BUILD_PROGRAM
 if HAVE_GTEST
 test_programs += tests/compat/cuda/epilogue_test
-tests_compat_cuda_epilogue_test_SOURCES = src/compat/cuda/shapes.cpp tests/compat/cuda/epilogue_test.cpp
+tests_compat_cuda_epilogue_test_SOURCES = \
+  src/compat/cuda/allowance.cpp \
+  src/compat/cuda/shapes.cpp \
+  tests/compat/cuda/epilogue_test.cpp
 tests_compat_cuda_epilogue_test_CPPFLAGS = $(cuda_cppflags)
 tests_compat_cuda_epilogue_test_LDFLAGS = $(test_ldflags)
 tests_compat_cuda_epilogue_test_LDADD = $(internal_test_ldadd)

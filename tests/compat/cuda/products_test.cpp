@@ -133,6 +133,9 @@ class Trial {
     return product_.has_64_bits ? gemm<std::int64_t>(side, arrays, "_64") : gemm<int>(side, arrays, "");
   }
 
+  /// C must not be read if beta is 0.
+  void spoil_c() { std::ranges::fill(old_c_, NAN); }
+
   [[nodiscard]] DeviceReals new_c() const { return {product_.type, old_c_}; }
 
   /// Holds the program's status and result against the vendor's, and returns the verdict.
@@ -336,6 +339,26 @@ TEST_F(ForcedProduct, TheRuleForHalfPrecisionSumsDoesNotCount) {
   Trial trial(Product{}.laid_out(), draws);
   require("cublasSetMathMode", trial.handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
   EXPECT_EQ(trial.compare(), forced);
+}
+
+TEST_F(ForcedProduct, IgnoresWhatCHeldIfBetaIsZero) {
+  for (const Form form : {Form::plain, Form::lt}) {
+    for (const double alpha : {0, 1}) {
+      Trial trial(Product{.form = form, .scalars = {alpha, 0, 0, 0}, .has_device_scalars = form == Form::lt}
+                      .laid_out(),
+                  draws);
+      trial.spoil_c();
+      const DeviceReals c = trial.new_c();
+      const DeviceReals expected = trial.new_c();
+      EXPECT_EQ(verdict_on([&] { trial.queue(Side::program, c); }), forced);
+      trial.queue(Side::vendor, expected);
+      const auto written = [](std::vector<double> values) {
+        values.resize(static_cast<std::size_t>(Product{}.m * Product{}.n));
+        return values;
+      };
+      EXPECT_TRUE(are_close(written(c.read()), written(expected.read()), DType::f32));
+    }
+  }
 }
 
 TEST_F(ForcedProduct, BadArgumentsGetCublassStatus) {

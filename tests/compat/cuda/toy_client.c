@@ -31,7 +31,7 @@ static void (*look_up(const char* library, const char* name))(void) {
   void (*function)(void) = NULL;
   *(void**)&function =
       dlsym(strstr(looked_up(), "globally") != NULL ? RTLD_DEFAULT : dlopen(library, RTLD_NOW), name);
-  if (function == NULL) exit(printf("no %s\n", name) < 0);
+  if (function == NULL) exit(printf("no %s, since %s\n", name, dlerror()) < 0);
   return function;
 }
 

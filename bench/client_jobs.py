@@ -42,10 +42,9 @@ class Job:
     def wait_for_move(self, seconds: float) -> None:
         """A transform's last bits change when it moves."""
         first = self.work()
-        deadline = time.perf_counter() + seconds
-        while time.perf_counter() < deadline and (self.work() == first).all():
-            for _ in range(10):
-                self.round_ms()
+        waited_ms = 0.0
+        while waited_ms < seconds * 1e3 and (self.work() == first).all():
+            waited_ms += self.runs * sum(self.round_ms() for _ in range(10))
 
     def median_ms(self, longest_wait: float) -> float:
         if self.may_move and longest_wait > 0:

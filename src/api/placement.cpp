@@ -22,6 +22,7 @@ constexpr double gpu_product_efficiency = 0.7;
 constexpr double gpu_transform_efficiency = 0.2;
 
 double cpu_seconds(const HostWork& work, int threads) {
+  if (work.cpu_seconds > 0) return work.cpu_seconds;
   const double rate =
       (work.is_product ? cpu::product_operations_per_second : cpu::transform_operations_per_second) /
       (is_double(work.type) ? 2 : 1);
@@ -37,18 +38,6 @@ double trips_of(const HostWork& work, std::size_t max_device_bytes, const gpu::D
       static_cast<double>(device != nullptr ? staging::room_on(*device, max_device_bytes) : max_device_bytes);
   if (work.line_bytes > room) return 8;
   return work.transform_bytes > room ? 2 : 1;
-}
-
-double gpu_seconds(const HostWork& work, const Options& options, const gpu::Device* device) {
-  // Tensor cores give a GPU that has not been looked at the same rate in both precisions.
-  const double peak = plain_peak(staging::properties_of(device), device != nullptr ? work.type : DType::f32);
-  const double efficiency = work.is_product ? gpu_product_efficiency : gpu_transform_efficiency;
-  const double computing = work.operations / (efficiency * peak);
-  const double crossing = trips_of(work, options.max_device_bytes, device) *
-                          staging::link_seconds(work.bytes_read, work.bytes_written, options.threads, device);
-  // Factorisations never repeat a shape, so each product is charged for its planning.
-  return cpu::round_trip_seconds + (work.is_product ? cpu::planning_seconds : 0.0) +
-         std::max(computing, crossing);
 }
 
 class History {
@@ -78,6 +67,18 @@ class History {
 
 }  // namespace
 
+double gpu_seconds(const HostWork& work, const Options& options, const gpu::Device* device) {
+  // Tensor cores give a GPU that has not been looked at the same rate in both precisions.
+  const double peak = plain_peak(staging::properties_of(device), device != nullptr ? work.type : DType::f32);
+  const double efficiency = work.is_product ? gpu_product_efficiency : gpu_transform_efficiency;
+  const double computing = work.operations / (efficiency * peak);
+  const double crossing = trips_of(work, options.max_device_bytes, device) *
+                          staging::link_seconds(work.bytes_read, work.bytes_written, options.threads, device);
+  // Factorisations never repeat a shape, so each product is charged for its planning.
+  return cpu::round_trip_seconds + (work.is_product ? cpu::planning_seconds : 0.0) +
+         std::max(computing, crossing);
+}
+
 double saving_on_gpu(const HostWork& work, const Options& options, const gpu::Device* device) {
   return cpu_seconds(work, work.cpu_threads > 0 ? work.cpu_threads : options.threads) / margin -
          gpu_seconds(work, options, device);
@@ -85,9 +86,10 @@ double saving_on_gpu(const HostWork& work, const Options& options, const gpu::De
 
 PlacementReason choose_backend(const HostWork& work, const Options& options, int runs) {
   if (work.operations < least_operations_for_gpu) return PlacementReason::small;
-  if (gpu::is_forked()) return PlacementReason::forked;
   auto& history = immortal<History>();
-  if (const std::optional<PlacementReason> refusal = history.refusal()) return *refusal;
+  // No one should be told to get a GPU for work that would not go there.
+  if (const auto refusal = gpu::is_forked() ? PlacementReason::forked : history.refusal())
+    return saving_on_gpu(work, options, nullptr) > 0 ? *refusal : PlacementReason::cpu_is_faster;
   try {
     const gpu::Device* const known = gpu::is_started() ? &options.open_device() : nullptr;
     const double saving = saving_on_gpu(work, options, known);

@@ -8,8 +8,11 @@
 
 namespace tilefly::api {
 
-/// What one run would save on a GPU that is set up, in seconds; negative if the CPU is faster. A null device
-/// is one that has not been looked at yet, and is taken to be an H100.
+/// What one run would take on a GPU that is set up, with the link. A null device is one that has not been
+/// looked at yet, and is taken to be an H100.
+double gpu_seconds(const HostWork& work, const Options& options, const gpu::Device* device);
+
+/// What that saves, in seconds; negative if the CPU is faster, or nearly as fast.
 double saving_on_gpu(const HostWork& work, const Options& options, const gpu::Device* device);
 
 /// PlacementReason::gpu_is_faster, with the options' GPU open, or why the work stays on the CPU. The saving

@@ -56,6 +56,18 @@ int default_threads() {
   return threads;
 }
 
+int rank_on_node() {
+  static const int rank = [] {
+    // Slurm's is last, since mpirun's ranks on a node all inherit it from one daemon.
+    for (const char* const name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                   "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
+      if (const int given = parsed<int>(environment_variable(name)).value_or(-1); given >= 0) return given;
+    }
+    return 0;
+  }();
+  return rank;
+}
+
 bool log_enabled() {
   static const bool enabled =
       !environment_variable("TILEFLY_LOG").empty() && environment_variable("TILEFLY_LOG") != "0";

@@ -25,6 +25,9 @@ Accuracy default_accuracy();
 /// TILEFLY_THREADS, else the outermost level of OMP_NUM_THREADS, else the CPUs of the affinity mask.
 int default_threads();
 
+/// Among the ranks of an MPI job on this node, as its launcher says. 0 outside one.
+int rank_on_node();
+
 /// Whether TILEFLY_LOG is anything but 0.
 bool log_enabled();
 

@@ -24,9 +24,10 @@ bool may_be_captured(Stream stream);
 /// Starts CUDA.
 const Device* device_of_stream(Stream stream);
 
-/// The GPU of this ordinal, else the stream's, else the first. It is in the stream's context if that is on
-/// it, else in the thread's current one if that is, else in its primary one.
-const Device& open_device(std::optional<int> ordinal, Stream stream);
+/// The GPU of this ordinal, else the stream's, else the one at `turn`, counting round all from the first. It
+/// is in the stream's context if that is on it, else in the thread's current one if that is, else in its
+/// primary one.
+const Device& open_device(std::optional<int> ordinal, Stream stream, int turn = 0);
 
 /// Throws invalid if the context that the device had in `generation` is gone. `owner` names what was made in
 /// it.

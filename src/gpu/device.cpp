@@ -206,11 +206,11 @@ const Device* device_of_stream(Stream stream) {
   return context == nullptr ? nullptr : device_in(context);
 }
 
-const Device& open_device(std::optional<int> ordinal, Stream stream) {
+const Device& open_device(std::optional<int> ordinal, Stream stream, int turn) {
   const Device* const callers = device_of_stream(stream);
   if (callers != nullptr && (!ordinal || callers->ordinal() == *ordinal)) return *callers;
-  if (!is_default_stream(stream)) return open_device(ordinal, nullptr);
-  const int chosen = ordinal.value_or(0);
+  if (!is_default_stream(stream)) return open_device(ordinal, nullptr, turn);
+  const int chosen = ordinal.value_or(turn % static_cast<int>(gpus().size()));
   if (chosen < 0 || chosen >= std::ssize(gpus())) {
     fail(Status::invalid, "there is no GPU {}; choose one from 0 to {}", chosen, gpus().size() - 1);
   }

@@ -45,7 +45,7 @@ void require_gpu() { refuse(); }
 bool is_default_stream(Stream stream) { return stream == nullptr; }
 bool may_be_captured(Stream) { return false; }
 const Device* device_of_stream(Stream) { refuse(); }
-const Device& open_device(std::optional<int>, Stream) { refuse(); }
+const Device& open_device(std::optional<int>, Stream, int) { refuse(); }
 void check_generation(const Device&, std::uint64_t, const char*) { refuse(); }
 RunScope::RunScope(const Device& device, std::uint64_t generation, Stream stream, const char*)
     : device_(&device), generation_(generation), stream_(stream) {

@@ -98,6 +98,7 @@ std::string_view text_of(PlacementReason reason) {
     case PlacementReason::start_not_earned: return "the work so far would not repay setting up the GPU";
     case PlacementReason::start_is_the_programs: return "the program has loaded CUDA, but has not started it";
     case PlacementReason::left_out: return "--only leaves it out";
+    case PlacementReason::measured_faster: return "it was measured to be faster than FFTW";
     case PlacementReason::gpu_is_faster: return "the GPU is faster, with the link and its set-up counted";
     case PlacementReason::no_gpu: return "there is no GPU";
     case PlacementReason::gpu_failed: return "the GPU was full, or failed";

@@ -21,7 +21,8 @@ struct HostWork {
   double line_bytes = 0;
   /// Equal for work that shares a set-up. Each transform has a kernel of its own; products all have 0.
   std::uint64_t identity = 0;
-  int cpu_threads = 0;  ///< Of whatever would do it on the CPU. 0 for as many as Tilefly uses.
+  int cpu_threads = 0;     ///< Of whatever would do it on the CPU. 0 for as many as Tilefly uses.
+  double cpu_seconds = 0;  ///< What that is known to take. 0 leaves it to the model.
 };
 
 /// For building an identity out of lengths. 2^64 over the golden ratio spreads small numbers.
@@ -58,6 +59,7 @@ enum class PlacementReason : std::uint8_t {
   no_code,
   start_is_the_programs,
   left_out,
+  measured_faster,
 };
 
 /// Words that follow "because".

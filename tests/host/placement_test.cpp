@@ -142,6 +142,7 @@ TEST(Placement, WithoutAGpuItStaysOnTheCpu) {
   const ScopedVariable standin("TILEFLY_STANDIN_DEVICES", "");
   EXPECT_LOG("on the CPU, because there is no GPU", [] {
     EXPECT_EQ(weighed(square_product(1e5)), PlacementReason::no_gpu);
+    EXPECT_EQ(weighed(square_product(4, 1e7)), PlacementReason::cpu_is_faster);
     Product product;
     EXPECT_OK(product.run());
     EXPECT_TRUE(product.is_right());

@@ -47,7 +47,7 @@ Effort default_effort() { return Effort::estimate; }
 
 }  // namespace
 
-const gpu::Device& Options::open_device() const { return gpu::open_device(device, stream); }
+const gpu::Device& Options::open_device() const { return gpu::open_device(device, stream, turn); }
 
 Options read_options(const tilefly_options* options) {
   const tilefly_options given = known_fields(options, "options", offsetof(tilefly_options, max_device_bytes));

@@ -26,6 +26,7 @@ struct Options {
   const char* variant = nullptr;  ///< Of `solver`.
   const Script* script = nullptr;
   bool may_compile = true;
+  int turn = 0;  ///< See gpu::open_device.
 
   /// The GPU that is named, else the stream's, in the stream's context if that is on it. Starts CUDA.
   [[nodiscard]] const gpu::Device& open_device() const;

@@ -94,6 +94,13 @@ int tilefly_private_device_of(const void* address);
 tilefly_status tilefly_private_choose_backend(const tilefly::HostWork* work, int runs,
                                               tilefly::PlacementReason* reason);
 
+/// What the model expects this work to take on an H100, with the link, and what that would save with the
+/// model's margin. Never starts CUDA.
+tilefly_status tilefly_private_expect(const tilefly::HostWork* work, double* gpu_seconds, double* saving);
+
+/// For tilefly_options::device, the GPU that a drop-in's work on host arrays goes to. Starts CUDA.
+std::int32_t tilefly_private_drop_in_device();
+
 /// Whether the calling thread's latest failure left intact all that the call reads, and need not recur on
 /// the CPU.
 bool tilefly_private_can_retry();

@@ -57,6 +57,15 @@ void add_gpu_facts(std::vector<Fact>& facts) {
   }
 }
 
+/// A program on MPI that knows nothing of GPUs would otherwise send every rank's work to the first.
+api::Options drop_in_options() {
+  tilefly_options automatic{};
+  automatic.backend = TILEFLY_BACKEND_AUTO;
+  api::Options options = api::read_options(&automatic);
+  options.turn = rank_on_node();
+  return options;
+}
+
 void remove_wisdom(const std::string& path) {
   if (unlink(path.c_str()) == 0 || errno == ENOENT) return;
   fail(Status::unsupported, "cannot remove {}: {}", path, std::generic_category().message(errno));
@@ -85,10 +94,21 @@ int tilefly_private_device_of(const void* address) {
 }
 
 tilefly_status tilefly_private_choose_backend(const HostWork* work, int runs, PlacementReason* reason) {
-  tilefly_options automatic{};
-  automatic.backend = TILEFLY_BACKEND_AUTO;
-  return api::guarded(__func__,
-                      [&] { *reason = api::choose_backend(*work, api::read_options(&automatic), runs); });
+  return api::guarded(__func__, [&] { *reason = api::choose_backend(*work, drop_in_options(), runs); });
+}
+
+tilefly_status tilefly_private_expect(const HostWork* work, double* gpu_seconds, double* saving) {
+  return api::guarded(__func__, [&] {
+    const api::Options options = drop_in_options();
+    *gpu_seconds = api::gpu_seconds(*work, options, nullptr);
+    *saving = api::saving_on_gpu(*work, options, nullptr);
+  });
+}
+
+std::int32_t tilefly_private_drop_in_device() {
+  std::int32_t device = 0;  // The call that gets this fails too, and says why.
+  api::guarded(__func__, [&] { device = TILEFLY_DEVICE(drop_in_options().open_device().ordinal()); });
+  return device;
 }
 
 tilefly_status tilefly_private_time(const std::function<void()>* work, double* seconds) {

@@ -163,12 +163,10 @@ int run(const Arguments& arguments) {
   const CallReport report;
   set_variable(compat::tally_variable, report.path());
   const int status = run_as_child(arguments.program);
-  const std::string table = report.table();
-  if (!table.empty()) {
-    static_cast<void>(std::fputs(table.c_str(), stderr));
-  } else if (status != exit_cannot_run && status != exit_not_found) {
-    harness::warn("the program made no call of cuFFT, FFTW or a matrix product through a shared library");
-  }
+  // A script may also end with these, after it has run other programs.
+  const bool never_ran =
+      (status == exit_cannot_run || status == exit_not_found) && !report.has_seen_a_process();
+  if (!never_ran) static_cast<void>(std::fputs(report.text().c_str(), stderr));
   return status;
 }
 

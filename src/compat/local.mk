@@ -6,6 +6,8 @@ libcompat_la_SOURCES = \
   src/compat/dynamic_section.hpp \
   src/compat/loaded_objects.cpp \
   src/compat/loaded_objects.hpp \
+  src/compat/pace.cpp \
+  src/compat/pace.hpp \
   src/compat/placement.cpp \
   src/compat/placement.hpp \
   src/compat/tally.cpp \

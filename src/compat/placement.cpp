@@ -9,6 +9,7 @@
 #include "base/log.hpp"
 #include "base/settings.hpp"
 #include "compat/drop_ins.hpp"
+#include "compat/pace.hpp"
 
 namespace tilefly::compat {
 namespace {
@@ -18,7 +19,7 @@ void complain(const char* subject, std::string_view cause) {
       std::fprintf(stderr, "tilefly: %s: %.*s\n", subject, static_cast<int>(cause.size()), cause.data()));
 }
 
-Placement decide(const HostWork& work, Executor fallback, int runs) {
+Placement decide(HostWork work, Executor fallback, int runs) {
   static const std::array<bool, 2> left_out{is_left_out("fftw"), is_left_out("blas")};
   if (left_out[work.is_product ? 1 : 0]) return {.executor = fallback, .reason = PlacementReason::left_out};
   if (backend() == Backend::cpu)
@@ -31,8 +32,15 @@ Placement decide(const HostWork& work, Executor fallback, int runs) {
   }
   if (work.operations < least_operations_for_gpu)
     return {.executor = fallback, .reason = PlacementReason::small};
-  if (start_is_left_to_program())
-    return {.executor = fallback, .reason = PlacementReason::start_is_the_programs};
+  const Pace pace = pace_of(work);
+  work.cpu_seconds = pace.on_cpu;
+  if (pace.on_cpu > 0 && pace.on_gpu > pace.on_cpu)
+    return {.executor = fallback, .reason = PlacementReason::cpu_is_faster};
+  if (start_is_left_to_program()) {
+    const bool would_go = expectation_of(work).saving > 0;
+    return {.executor = fallback,
+            .reason = would_go ? PlacementReason::start_is_the_programs : PlacementReason::cpu_is_faster};
+  }
   PlacementReason reason = PlacementReason::gpu_failed;
   static_cast<void>(tilefly_private_choose_backend(&work, runs, &reason));
   return {.executor = reason == PlacementReason::gpu_is_faster ? Executor::gpu : fallback, .reason = reason};
@@ -64,7 +72,14 @@ tilefly_options options_for(Executor executor) {
   tilefly_options options{};
   options.size = sizeof options;
   options.backend = executor == Executor::gpu ? TILEFLY_BACKEND_GPU : TILEFLY_BACKEND_CPU;
+  if (executor == Executor::gpu && rank_on_node() > 0) options.device = tilefly_private_drop_in_device();
   return options;
+}
+
+Expectation expectation_of(const HostWork& work) {
+  Expectation expected;
+  static_cast<void>(tilefly_private_expect(&work, &expected.gpu_seconds, &expected.saving));
+  return expected;
 }
 
 Attempt attempt_of(tilefly_status status) {
@@ -72,6 +87,8 @@ Attempt attempt_of(tilefly_status status) {
 }
 
 Placement after_failure(const char* routine, Placement failed, Attempt attempt, Executor fallback) {
+  if (failed.reason == PlacementReason::measured_faster && attempt.can_retry)
+    return {.executor = fallback, .reason = PlacementReason::arguments_refused};
   if (failed.executor != Executor::gpu || failed.reason == PlacementReason::device_arrays ||
       !attempt.can_retry)
     give_up(routine, tilefly_last_error());

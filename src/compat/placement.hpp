@@ -44,6 +44,13 @@ Placement place_part(const HostWork& part, Executor fallback);
 /// For Tilefly's calls on Executor::cpu or Executor::gpu.
 tilefly_options options_for(Executor executor);
 
+/// On an H100, by the model.
+struct Expectation {
+  double gpu_seconds = 0;
+  double saving = 0;  ///< Unless it is positive, the work would not go there.
+};
+Expectation expectation_of(const HostWork& work);
+
 struct Attempt {
   tilefly_status status = TILEFLY_OK;
   bool can_retry = false;  ///< After a failure: the input is whole, and another place may do better.

@@ -9,6 +9,8 @@
 #include "base/shared_library.hpp"
 #include "compat/loaded_objects.hpp"
 #include "compat/placement.hpp"
+#include "compat/tally.hpp"
+#include "compat/tally_sheet.hpp"
 #include "gpu/device.hpp"
 #include "solvers/gemm/system_blas.hpp"
 
@@ -27,6 +29,11 @@ bool has_library_of_cuda() {
   });
   searched_loads = loads;
   return is_found;
+}
+
+/// So a report can tell a program that made no call from one that it could not see into.
+[[gnu::constructor]] void sign_tally_sheet() {
+  if (!environment_variable(tally_variable).empty()) tally_sheet();
 }
 
 bool program_has_started_cuda() {

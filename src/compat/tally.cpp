@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "base/log.hpp"
+#include "compat/pace.hpp"
 #include "compat/tally_sheet.hpp"
 
 namespace tilefly::compat {
@@ -28,8 +29,16 @@ TallySheet* map_sheet(const char* path) {
 
 TallySheet* find_sheet() {
   const std::string path(environment_variable(tally_variable));
-  if (TallySheet* shared = path.empty() ? nullptr : map_sheet(path.c_str())) return shared;
+  if (TallySheet* shared = path.empty() ? nullptr : map_sheet(path.c_str())) {
+    ++shared->processes;
+    return shared;
+  }
   return log_enabled() ? new TallySheet() : nullptr;
+}
+
+constexpr std::string_view text_of(Executor executor) {
+  if (executor == Executor::passed_on) return "passed on";
+  return executor == Executor::cpu ? "CPU" : "GPU";
 }
 
 void begin_row(TallyRow& row, const CallKind& kind) {
@@ -38,6 +47,7 @@ void begin_row(TallyRow& row, const CallKind& kind) {
   set(row.shape, kind.shape);
   set(row.where, kind.where);
   set(row.because, kind.because);
+  row.is_queued = kind.is_queued;
   log_line("{}{}{}: {}, because {}", kind.routine, kind.shape.empty() ? "" : " ", kind.shape, kind.where,
            kind.because);
 }
@@ -49,7 +59,7 @@ TallySheet* tally_sheet() {
   return sheet;
 }
 
-void add_to_sheet(TallySheet& sheet, const CallKind& kind, double cost) {
+void add_to_sheet(TallySheet& sheet, const CallKind& kind, double cost, double saving) {
   std::uint64_t hash = 0;
   for (const std::string_view text : {kind.routine, kind.shape, kind.where, kind.because})
     hash = mixed(hash, static_cast<std::int64_t>(std::hash<std::string_view>{}(text)));
@@ -61,7 +71,7 @@ void add_to_sheet(TallySheet& sheet, const CallKind& kind, double cost) {
     if (found == 0 && has_own_shape && sheet.shapes++ >= TallySheet::most_shapes) {
       CallKind folded = kind;
       folded.shape = other_shapes;
-      add_to_sheet(sheet, folded, cost);
+      add_to_sheet(sheet, folded, cost, saving);
       return;
     }
     if (found == 0 && row.key.compare_exchange_strong(found, key)) {
@@ -71,8 +81,33 @@ void add_to_sheet(TallySheet& sheet, const CallKind& kind, double cost) {
     }
     row.calls.fetch_add(1, std::memory_order_relaxed);
     row.cost.fetch_add(cost, std::memory_order_relaxed);
+    if (saving > 0) row.saving.fetch_add(saving, std::memory_order_relaxed);
     return;
   }
+}
+
+void note_call(const char* routine, const HostWork& work, const std::function<std::string()>& describe,
+               Placement placement, double seconds) noexcept try {
+  // A product with alpha = 0 is small at any size, and one that the GPU failed was begun twice.
+  const bool shows_pace = work.operations >= least_operations_for_gpu &&
+                          placement.reason != PlacementReason::small &&
+                          placement.reason != PlacementReason::gpu_failed;
+  if (shows_pace) note_pace(work, placement.executor, seconds);
+  TallySheet* const sheet = tally_sheet();
+  if (sheet == nullptr) return;
+  const bool has_report = sheet->processes > 0;
+  HostWork timed = work;
+  timed.cpu_seconds = seconds;
+  const bool might_go = has_report && shows_pace && placement.executor != Executor::gpu;
+  const Expectation expected = might_go ? expectation_of(timed) : Expectation{};
+  add_to_sheet(*sheet,
+               {.routine = routine,
+                .shape = has_report ? describe() : "",
+                .where = text_of(placement.executor),
+                .because = text_of(placement.reason)},
+               seconds, expected.saving > 0 ? seconds - expected.gpu_seconds : 0);
+} catch (const std::bad_alloc&) {
+  return;  // The report misses one call, which is better than failing it.
 }
 
 }  // namespace tilefly::compat

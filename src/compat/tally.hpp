@@ -1,7 +1,10 @@
-// Counts and times the drop-in libraries' calls, for `tilefly exec --report` and for the log.
+// Counts and times the drop-in libraries' calls: for `tilefly exec --report`, for the log, and for the choice
+// of where later calls run.
 #pragma once
 
 #include <chrono>
+#include <functional>
+#include <string>
 #include <string_view>
 
 #include "compat/placement.hpp"
@@ -19,30 +22,27 @@ struct CallKind {
   std::string_view shape{};
   std::string_view where;
   std::string_view because;
+  bool is_queued = false;  ///< A call of cuFFT or cuBLAS.
 };
 
-void add_to_sheet(TallySheet& sheet, const CallKind& kind, double cost);
+/// See TallyRow.
+void add_to_sheet(TallySheet& sheet, const CallKind& kind, double cost, double saving = 0);
 
-constexpr std::string_view text_of(Executor executor) {
-  if (executor == Executor::passed_on) return "passed on";
-  return executor == Executor::cpu ? "CPU" : "GPU";
-}
+/// A call on host arrays that has ended. `describe` gives its shape.
+void note_call(const char* routine, const HostWork& work, const std::function<std::string()>& describe,
+               Placement placement, double seconds) noexcept;
 
 /// Runs `call`, which does one whole call of the program's and returns its Placement.
-template <class Call>
-void tally(const char* routine, const Call& call) {
-  TallySheet* const sheet = tally_sheet();
-  if (sheet == nullptr) {
+template <class Describe, class Call>
+void tally(const char* routine, const HostWork& work, const Describe& describe, const Call& call) {
+  if (work.operations < least_operations_for_gpu && tally_sheet() == nullptr) {
     call();
     return;
   }
   const auto start = std::chrono::steady_clock::now();
   const Placement placement = call();
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  add_to_sheet(
-      *sheet,
-      {.routine = routine, .where = text_of(placement.executor), .because = text_of(placement.reason)},
-      time.count());
+  note_call(routine, work, std::cref(describe), placement, time.count());
 }
 
 }  // namespace tilefly::compat

@@ -18,12 +18,14 @@ inline constexpr std::string_view other_shapes = "other shapes";
 struct TallyRow {
   std::atomic<std::uint64_t> key;  ///< 0 while the row is free.
   std::array<char, 32> routine;
-  std::array<char, 96> shape;  ///< Only calls of cuFFT and cuBLAS have one.
+  std::array<char, 96> shape;
   std::array<char, 16> where;
   std::array<char, 96> because;
   std::atomic<std::uint64_t> calls;
   /// Seconds; but operations for calls that only queue their work, since timing those would hold up the GPU.
   std::atomic<double> cost;
+  std::atomic<double> saving;  ///< The seconds that the model expects a GPU to save.
+  bool is_queued;
 };
 
 /// A hash table, empty when all its bytes are 0.
@@ -33,6 +35,7 @@ struct TallySheet {
 
   std::array<TallyRow, 2 * most_shapes> rows;
   std::atomic<std::uint64_t> shapes;
+  std::atomic<std::uint64_t> processes;  ///< That have loaded the drop-ins.
 };
 
 }  // namespace tilefly::compat

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import termios
 
-from program import PROGRAM, ProgramTest
+from program import PROGRAM, ProgramTest, needs_gpu
 
 # Calls by the symbols that the loader finds first, as a linked program would.
 CALLS = """
@@ -24,6 +24,8 @@ library.fftw_execute(ctypes.c_void_p(library.fftw_plan_dft_1d(2, a, c, -1, 64)))
 assert list(c) == [4, 6, -2, -2]
 os._exit(int(sys.argv[1]))
 """
+
+EXITS_WITH_7 = b"int main(void) { return 7; }"
 
 
 class ExecTest(ProgramTest):
@@ -88,10 +90,43 @@ class ExecTest(ProgramTest):
         twice = ["sh", "-c", '"$@" 0 && "$@" 5', "sh", sys.executable, "-c", CALLS]
         result = self.start("exec", "--report", "--", *twice, variables={"TILEFLY_BACKEND": "cpu"})
         self.assertEqual(result.returncode, 5, result.stderr)
-        self.assertRegex(result.stderr, r"\Aroutine +calls +seconds +where +because\n")
-        self.assertRegex(result.stderr, r"\ncblas_dgemm +6 +[0-9.]+ +CPU +the back end is cpu\n")
-        self.assertRegex(result.stderr, r"\nfftw_execute +2 +[0-9.]+ +CPU +the back end is cpu\n")
-        self.assertIn("made no call", self.start("exec", "--report", "true").stderr)
+        self.assertRegex(result.stderr, r"\Aroutine +shape +calls +seconds +share +saving +where +because\n")
+        rest = r" +[0-9.]+ +[0-9]+% +0\.000 +CPU +the back end is cpu\n"
+        self.assertRegex(result.stderr, r"\ncblas_dgemm +2x2x2 +6" + rest)
+        self.assertRegex(result.stderr, r"\nfftw_execute +dft-2 +2" + rest)
+        self.assertIn("would not repay setting up an H100", result.stderr)
+        self.assertIn("saw no call", self.start("exec", "--report", "true").stderr)
+
+    def compile(self, name, *arguments, **options):
+        compiler = os.environ.get("CC", "cc").split()
+        if not shutil.which(compiler[0]):
+            self.skipTest("needs a C compiler")
+        path = os.path.join(self.folder, name)
+        if subprocess.run([*compiler, *arguments, "-o", path], check=False, **options).returncode != 0:
+            self.skipTest(f"cannot compile with {arguments[0]}")
+        return path
+
+    def test_the_report_says_that_it_cannot_see_into_a_static_program(self):
+        program = self.compile("static", "-static", "-xc", "-", input=EXITS_WITH_7)
+        result = self.start("exec", "--report", program)
+        self.assertEqual(result.returncode, 7)
+        self.assertRegex(result.stderr, r"\Atilefly: could not see into the program: .*\n\Z")
+
+    def test_the_report_expects_a_saving_without_a_gpu(self):
+        source = os.path.join(os.path.dirname(__file__), "../compat/blas/toy_blas.c")
+        toy = self.compile("toy.so", "-shared", "-fPIC", "-DTHREADS=1", "-DMILLISECONDS=500", source)
+        # The toy touches only the first elements. The last product is too thin for any GPU.
+        script = f"""import ctypes
+ctypes.CDLL({toy!r})
+one, a = ctypes.c_double(1), (ctypes.c_double * 1)()
+for m, n, k in 3 * [(3000, 3000, 3000)] + [(10**9, 10, 1)]:
+    ctypes.CDLL(None).cblas_dgemm(102, 111, 111, m, n, k, one, a, m, a, k, one, a, m)"""
+        threads = {"TILEFLY_THREADS": "1"}
+        report = self.start("exec", "--report", sys.executable, "-c", script, variables=threads).stderr
+        figures = r" +[0-9.]+ +[0-9]+% +"
+        self.assertRegex(report, rf" 3000x3000x3000 +3{figures}[1-9][0-9.]+ +passed on +there is no GPU\n")
+        self.assertRegex(report, rf" 1000000000x10x1 +1{figures}0\.000 +passed on +the CPU is faster")
+        self.assertRegex(report, r"An H100 would be expected to save [0-9.]+ s")
 
     def test_only_the_chosen_drop_ins_compute(self):
         for chosen, computed, left_out in [
@@ -103,6 +138,7 @@ class ExecTest(ProgramTest):
             self.assertRegex(report, rf"\n{computed} .* the back end is cpu\n")
             self.assertRegex(report, rf"\n{left_out} .* --only leaves it out\n")
 
+    @needs_gpu  # Without a driver there is no audit module, which a call through ctypes needs.
     def test_the_report_folds_shapes_that_are_too_many(self):
         if "tilefly-cublas" not in self.succeed("exec", "env"):
             self.skipTest("needs a build with CUDA")
@@ -124,7 +160,7 @@ class ExecTest(ProgramTest):
         script = f"""import ctypes
 gemm = ctypes.CDLL({library!r}).cublasSgemm_v2
 for m in range(1, 10001): gemm(None, 0, 0, m, 1, 1, None, None, m, None, 1, None, None, m)"""
-        rows = self.start("exec", "--report", sys.executable, "-c", script).stderr.splitlines()[1:]
+        rows = self.start("exec", "--report", sys.executable, "-c", script, gpu=True).stderr.splitlines()[1:]
         self.assertIn(len(rows), (40, 41))
         self.assertEqual(sum(int(row.partition("passed on")[0].split()[-2]) for row in rows), 10000)
 
@@ -139,11 +175,6 @@ for m in range(1, 10001): gemm(None, 0, 0, m, 1, 1, None, None, m, None, 1, None
         self.assertRegex(listed, r"LD_PRELOAD=[^\0]*libtilefly-preload.so.1:libm.so.6\0")
 
     def test_a_program_with_address_sanitizer_runs(self):
-        program = os.path.join(self.folder, "sanitized")
-        compiler = [*os.environ.get("CC", "cc").split(), "-fsanitize=address", "-xc", "-", "-o", program]
-        if not shutil.which(compiler[0]):
-            self.skipTest("needs a C compiler")
-        if subprocess.run(compiler, input=b"int main(void) { return 7; }", check=False).returncode != 0:
-            self.skipTest("needs AddressSanitizer")
+        program = self.compile("sanitized", "-fsanitize=address", "-xc", "-", input=EXITS_WITH_7)
         result = self.start("exec", program, variables={"LD_PRELOAD": ""})
         self.assertEqual((result.returncode, result.stderr), (7, ""))

@@ -79,6 +79,47 @@ each_call_reaches_the_programs_blas() {
   expect_text with 'cblas_dgemm 102 114 111'
 }
 
+# a_renamed_blas_is_reached BITS PREFIX SUFFIX
+a_renamed_blas_is_reached() {
+  flags="-DBITS=$1"
+  for name in dgemm_ dasum_ cblas_dgemm cblas_dasum; do flags="$flags -D$name=$2$name$3"; done
+  # shellcheck disable=SC2086  # several flags
+  module renamed.so $flags "$here/blas/toy_module.c" "$here/blas/toy_blas.c" -ltoy$((96 - $1))
+  expect_unchanged "$loader" "local=$toys/renamed.so" call=fortran call=cblas call=bad_size
+  expect_text with "toy$1 dgemm_ NoNot 1x1x1 1 1 1" "toy$1 dgemm_ NN 1x1x1 1 1 1"
+  expect_equal "$(places log | paste -s -d ';')" \
+    "$2dgemm_$3: passed on, because it is small;$2cblas_dgemm$3: passed on, because it is small"
+  expect_equal "$(preloaded TILEFLY_BACKEND=cpu "$loader" "local=$toys/renamed.so" call=fortran call=cblas | xargs)" '6 6'
+}
+
+# expect_reasons 'FLAG...' 'STEP...' REASON... Each reason is listed when it is first given.
+expect_reasons() {
+  # shellcheck disable=SC2086  # several flags
+  module paced.so $1 "$here/blas/toy_blas.c"
+  # shellcheck disable=SC2086  # several steps
+  preloaded TILEFLY_LOG=1 TILEFLY_THREADS=4 "$loader" "global=$toys/paced.so" $2 2>log
+  shift 2
+  expect_equal "$(places log | sed 's/.*because //')" "$(printf '%s\n' "$@")"
+}
+cpu_wins='the CPU is faster than the link and the GPU'
+gpu_would_win='the work so far would not repay setting up the GPU'
+four_products='multiply=600 multiply=600 multiply=600 multiply=600'
+
+the_threads_are_those_of_the_blas() {
+  expect_reasons -DTHREADS=1 multiply=600 "$gpu_would_win"
+  expect_reasons -DTHREADS=1000 multiply=600 "$cpu_wins"
+}
+
+the_pace_of_the_blas_overrules_the_model() {
+  expect_reasons -DTHREADS=1 "$four_products $four_products" "$gpu_would_win" "$cpu_wins"
+  expect_reasons '-DTHREADS=1000 -DMILLISECONDS=10' "$four_products" "$cpu_wins" "$gpu_would_win"
+}
+
+only_products_of_a_like_size_show_the_pace() {
+  expect_reasons '-DTHREADS=1000 -DMILLISECONDS=10' 'multiply=130 multiply=130 multiply=130 multiply=600' "$cpu_wins"
+  expect_reasons -DTHREADS=1 'scale=600 scale=600 scale=600 multiply=600' 'it is small' "$gpu_would_win"
+}
+
 tilefly_computes_for_both_widths_at_once() {
   preloaded TILEFLY_BACKEND=cpu "$loader" "local=$toys/module64.so" call=fortran call=cblas \
     "local=$toys/module32.so" call=fortran call=cblas >output
@@ -134,10 +175,13 @@ cuda_is_the_programs_to_start() {
   module libcuda.so.1 "$here/toy_cuda.c"
   module libcudart.so.12 "$here/toy_cuda.c"
   grep -q '^#define TILEFLY_HAVE_CUDA' "$test_build_dir/src/base/config.h" || skip "built without CUDA"
-  preloaded TILEFLY_LOG=1 "$loader" "global=$toys/libtoy32.so" multiply=200 "local=$toys/$1" multiply=200 2>log
+  export TILEFLY_THREADS=1
+  preloaded TILEFLY_LOG=1 "$loader" "global=$toys/libtoy32.so" multiply=600 "local=$toys/$1" multiply=600 \
+    multiply=130 2>log
   expect_equal "$(places log | grep -n 'has not started' | cut -d : -f 1)" 2
+  expect_equal "$(places log | grep -n 'the CPU is faster' | cut -d : -f 1)" 3
   preloaded TILEFLY_LOG=1 "$loader" "global=$toys/libtoy32.so" "local=$toys/$1" \
-    "local=$toys/libcuda.so.1" call=start multiply=200 2>log
+    "local=$toys/libcuda.so.1" call=start multiply=600 2>log
   expect_equal "$(places log | grep -vc 'has not started')" 1
 }
 
@@ -194,6 +238,12 @@ check a_module_gets_its_own_libraries
 for scope in global local; do
   for bits in 32 64; do check each_call_reaches_the_programs_blas $scope $bits; done
 done
+check a_renamed_blas_is_reached 64 scipy_ 64_
+check a_renamed_blas_is_reached 32 scipy_ ''
+check a_renamed_blas_is_reached 64 '' 64_
+check the_threads_are_those_of_the_blas
+check the_pace_of_the_blas_overrules_the_model
+check only_products_of_a_like_size_show_the_pace
 check tilefly_computes_for_both_widths_at_once
 check sizes_of_64_bits_arrive_whole
 for case in each_module_keeps_its_own_blas a_module_may_take_the_place_of_another; do

@@ -49,7 +49,7 @@ Dispatcher::Dispatcher(const char* routine, const NextBlas& next, Placement plac
 
 Placement Dispatcher::place(const HostWork& part) {
   if (placement_.executor != Executor::gpu) return placement_;
-  const Placement placed = compat::place_part(part, fallback_);
+  const Placement placed = compat::place_part(next_->on_its_threads(part), fallback_);
   if (placed.executor != Executor::gpu && outcome_.executor != Executor::gpu) outcome_ = placed;
   return placed;
 }

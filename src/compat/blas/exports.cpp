@@ -139,7 +139,7 @@ struct ReadTrmm {
 };
 
 template <class Reader, class... Arguments>
-void serve_fortran(Symbol& symbol, const NextBlas* next, Arguments... arguments) {
+[[gnu::noinline]] void serve_fortran(Symbol& symbol, const NextBlas* next, Arguments... arguments) {
   const auto untouched = [&] { pass_on_untouched(*next, arguments...); };
   const auto read = [&](IntegerReader& integer) { return Reader::read(integer, arguments...); };
   read_or_pass_on(symbol, next, read, untouched, [&](const auto& call) {
@@ -149,8 +149,8 @@ void serve_fortran(Symbol& symbol, const NextBlas* next, Arguments... arguments)
 
 /// `enumerators` are those among the arguments after the layout, and `rest` all others.
 template <class Reader, class... Enumerators, class... Rest>
-void serve_cblas(Symbol& symbol, const NextBlas* next, int layout, std::tuple<Enumerators...> enumerators,
-                 Rest... rest) {
+[[gnu::noinline]] void serve_cblas(Symbol& symbol, const NextBlas* next, int layout,
+                                   std::tuple<Enumerators...> enumerators, Rest... rest) {
   const auto serve = [&](Enumerators... flags) {
     const auto untouched = [&] { pass_on_untouched(*next, layout, flags.value..., rest...); };
     int position = 0;
@@ -248,43 +248,53 @@ void serve_cblas(Symbol& symbol, const NextBlas* next, int layout, std::tuple<En
     serve_cblas<ReadTrmm<family, Value>>(symbol, next, layout, flags, m, n, alpha, a, lda, b, ldb);        \
   }
 
+/// See Spelling.
+#define IN_EVERY_SPELLING(DEFINE, fortran, cblas, ...) \
+  DEFINE(fortran, cblas, __VA_ARGS__)                  \
+  DEFINE(fortran##64_, cblas##64_, __VA_ARGS__)        \
+  DEFINE(scipy_##fortran, scipy_##cblas, __VA_ARGS__)  \
+  DEFINE(scipy_##fortran##64_, scipy_##cblas##64_, __VA_ARGS__)
+
 // NOLINTEND(bugprone-macro-parentheses)
 
+#pragma GCC visibility push(default)
 extern "C" {
 
-DEFINE_GEMM(sgemm_, cblas_sgemm, float)
-DEFINE_GEMM(dgemm_, cblas_dgemm, double)
-DEFINE_GEMM(cgemm_, cblas_cgemm, ComplexFloat)
-DEFINE_GEMM(zgemm_, cblas_zgemm, ComplexDouble)
+IN_EVERY_SPELLING(DEFINE_GEMM, sgemm_, cblas_sgemm, float)
+IN_EVERY_SPELLING(DEFINE_GEMM, dgemm_, cblas_dgemm, double)
+IN_EVERY_SPELLING(DEFINE_GEMM, cgemm_, cblas_cgemm, ComplexFloat)
+IN_EVERY_SPELLING(DEFINE_GEMM, zgemm_, cblas_zgemm, ComplexDouble)
 
-DEFINE_SYMM(ssymm_, cblas_ssymm, Family::symm, float)
-DEFINE_SYMM(dsymm_, cblas_dsymm, Family::symm, double)
-DEFINE_SYMM(csymm_, cblas_csymm, Family::symm, ComplexFloat)
-DEFINE_SYMM(zsymm_, cblas_zsymm, Family::symm, ComplexDouble)
-DEFINE_SYMM(chemm_, cblas_chemm, Family::hemm, ComplexFloat)
-DEFINE_SYMM(zhemm_, cblas_zhemm, Family::hemm, ComplexDouble)
+IN_EVERY_SPELLING(DEFINE_SYMM, ssymm_, cblas_ssymm, Family::symm, float)
+IN_EVERY_SPELLING(DEFINE_SYMM, dsymm_, cblas_dsymm, Family::symm, double)
+IN_EVERY_SPELLING(DEFINE_SYMM, csymm_, cblas_csymm, Family::symm, ComplexFloat)
+IN_EVERY_SPELLING(DEFINE_SYMM, zsymm_, cblas_zsymm, Family::symm, ComplexDouble)
+IN_EVERY_SPELLING(DEFINE_SYMM, chemm_, cblas_chemm, Family::hemm, ComplexFloat)
+IN_EVERY_SPELLING(DEFINE_SYMM, zhemm_, cblas_zhemm, Family::hemm, ComplexDouble)
 
-DEFINE_SYRK(ssyrk_, cblas_ssyrk, Family::syrk, float, float)
-DEFINE_SYRK(dsyrk_, cblas_dsyrk, Family::syrk, double, double)
-DEFINE_SYRK(csyrk_, cblas_csyrk, Family::syrk, ComplexFloat, ComplexFloat)
-DEFINE_SYRK(zsyrk_, cblas_zsyrk, Family::syrk, ComplexDouble, ComplexDouble)
-DEFINE_SYRK(cherk_, cblas_cherk, Family::herk, ComplexFloat, float)
-DEFINE_SYRK(zherk_, cblas_zherk, Family::herk, ComplexDouble, double)
+IN_EVERY_SPELLING(DEFINE_SYRK, ssyrk_, cblas_ssyrk, Family::syrk, float, float)
+IN_EVERY_SPELLING(DEFINE_SYRK, dsyrk_, cblas_dsyrk, Family::syrk, double, double)
+IN_EVERY_SPELLING(DEFINE_SYRK, csyrk_, cblas_csyrk, Family::syrk, ComplexFloat, ComplexFloat)
+IN_EVERY_SPELLING(DEFINE_SYRK, zsyrk_, cblas_zsyrk, Family::syrk, ComplexDouble, ComplexDouble)
+IN_EVERY_SPELLING(DEFINE_SYRK, cherk_, cblas_cherk, Family::herk, ComplexFloat, float)
+IN_EVERY_SPELLING(DEFINE_SYRK, zherk_, cblas_zherk, Family::herk, ComplexDouble, double)
 
-DEFINE_SYR2K(ssyr2k_, cblas_ssyr2k, Family::syr2k, float, float)
-DEFINE_SYR2K(dsyr2k_, cblas_dsyr2k, Family::syr2k, double, double)
-DEFINE_SYR2K(csyr2k_, cblas_csyr2k, Family::syr2k, ComplexFloat, ComplexFloat)
-DEFINE_SYR2K(zsyr2k_, cblas_zsyr2k, Family::syr2k, ComplexDouble, ComplexDouble)
-DEFINE_SYR2K(cher2k_, cblas_cher2k, Family::her2k, ComplexFloat, float)
-DEFINE_SYR2K(zher2k_, cblas_zher2k, Family::her2k, ComplexDouble, double)
+IN_EVERY_SPELLING(DEFINE_SYR2K, ssyr2k_, cblas_ssyr2k, Family::syr2k, float, float)
+IN_EVERY_SPELLING(DEFINE_SYR2K, dsyr2k_, cblas_dsyr2k, Family::syr2k, double, double)
+IN_EVERY_SPELLING(DEFINE_SYR2K, csyr2k_, cblas_csyr2k, Family::syr2k, ComplexFloat, ComplexFloat)
+IN_EVERY_SPELLING(DEFINE_SYR2K, zsyr2k_, cblas_zsyr2k, Family::syr2k, ComplexDouble, ComplexDouble)
+IN_EVERY_SPELLING(DEFINE_SYR2K, cher2k_, cblas_cher2k, Family::her2k, ComplexFloat, float)
+IN_EVERY_SPELLING(DEFINE_SYR2K, zher2k_, cblas_zher2k, Family::her2k, ComplexDouble, double)
 
-DEFINE_TRMM(strmm_, cblas_strmm, Family::trmm, float)
-DEFINE_TRMM(dtrmm_, cblas_dtrmm, Family::trmm, double)
-DEFINE_TRMM(ctrmm_, cblas_ctrmm, Family::trmm, ComplexFloat)
-DEFINE_TRMM(ztrmm_, cblas_ztrmm, Family::trmm, ComplexDouble)
-DEFINE_TRMM(strsm_, cblas_strsm, Family::trsm, float)
-DEFINE_TRMM(dtrsm_, cblas_dtrsm, Family::trsm, double)
-DEFINE_TRMM(ctrsm_, cblas_ctrsm, Family::trsm, ComplexFloat)
-DEFINE_TRMM(ztrsm_, cblas_ztrsm, Family::trsm, ComplexDouble)
+IN_EVERY_SPELLING(DEFINE_TRMM, strmm_, cblas_strmm, Family::trmm, float)
+IN_EVERY_SPELLING(DEFINE_TRMM, dtrmm_, cblas_dtrmm, Family::trmm, double)
+IN_EVERY_SPELLING(DEFINE_TRMM, ctrmm_, cblas_ctrmm, Family::trmm, ComplexFloat)
+IN_EVERY_SPELLING(DEFINE_TRMM, ztrmm_, cblas_ztrmm, Family::trmm, ComplexDouble)
+IN_EVERY_SPELLING(DEFINE_TRMM, strsm_, cblas_strsm, Family::trsm, float)
+IN_EVERY_SPELLING(DEFINE_TRMM, dtrsm_, cblas_dtrsm, Family::trsm, double)
+IN_EVERY_SPELLING(DEFINE_TRMM, ctrsm_, cblas_ctrsm, Family::trsm, ComplexFloat)
+IN_EVERY_SPELLING(DEFINE_TRMM, ztrsm_, cblas_ztrsm, Family::trsm, ComplexDouble)
 }
+#pragma GCC visibility pop
+
 }  // namespace tilefly::blas

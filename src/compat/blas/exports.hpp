@@ -1,5 +1,5 @@
-// All that libtilefly-blas exports. Integers have the width of the caller's BLAS. This header is not
-// installed: programs keep the declarations of their own BLAS.
+// All that libtilefly-blas exports, in the usual Spelling. Integers have the width of the caller's BLAS. This
+// header is not installed: programs keep the declarations of their own BLAS.
 #pragma once
 
 #include <cstddef>

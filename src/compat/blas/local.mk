@@ -18,6 +18,7 @@ libcompat_blas_la_SOURCES = \
   src/compat/blas/routines.hpp \
   src/compat/blas/scaling.hpp \
   src/compat/blas/serve.hpp \
+  src/compat/blas/spelling.hpp \
   src/compat/blas/symmetric_product.cpp \
   src/compat/blas/tail_calls.hpp \
   src/compat/blas/triangular.cpp \

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/log.hpp"
+#include "compat/blas/spelling.hpp"
 #include "compat/placement.hpp"
 
 namespace tilefly::blas {
@@ -19,8 +20,9 @@ Width width_of(const LoadedObjects& objects, const void* definition, std::string
   constexpr auto count = static_cast<Word>(1 - (std::int64_t{1} << 32));
   constexpr Word stride = 1;
   constexpr double value = 1;
-  const bool is_cblas = name.starts_with("cblas_");
-  void* const asum = objects.beside(definition, is_cblas ? "cblas_dasum" : "dasum_");
+  const bool is_cblas = name.find("cblas_") != std::string_view::npos;
+  void* const asum =
+      objects.beside(definition, Spelling::of(name)(is_cblas ? "cblas_dasum" : "dasum_").c_str());
   // Only on a little-endian machine does a Word begin with its lower half.
   if (asum == nullptr || std::endian::native != std::endian::little) return Width::unknown;
   using CblasAsum = double(Word, const double*, Word);
@@ -50,9 +52,18 @@ NextBlas blas_with(const LoadedObjects& objects, void* definition, const char* n
   if (definition == nullptr) return {};
   objects.keep_loaded(definition);
   const Routine gemm{.family = Family::gemm, .type = routine.type};
+  const auto reached = [&](std::string_view usual_name) {
+    return objects.reached_from(definition, Spelling::of(name)(usual_name).c_str());
+  };
+  void* threads = nullptr;
+  for (const char* const getter : {"flexiblas_get_num_threads", "openblas_get_num_threads",
+                                   "MKL_Get_Max_Threads", "bli_thread_get_num_threads"}) {
+    if (threads == nullptr) threads = reached(getter);
+  }
   const NextBlas next{.called = definition,
-                      .fortran_routine = objects.reached_from(definition, routine.fortran_name()),
-                      .fortran_gemm = objects.reached_from(definition, gemm.fortran_name()),
+                      .fortran_routine = reached(routine.fortran_name()),
+                      .fortran_gemm = reached(gemm.fortran_name()),
+                      .threads = reinterpret_cast<int (*)()>(threads),
                       .width = width_of(objects, definition, name)};
   if (next.width == Width::unknown) {
     log_line("{}: the width of the integers of {} is unknown, so its calls are passed on", name,

@@ -2,9 +2,12 @@
 // widths, so each caller has its own.
 #pragma once
 
+#include <algorithm>
+
 #include "compat/blas/integers.hpp"
 #include "compat/blas/routines.hpp"
 #include "compat/caller_bindings.hpp"
+#include "problem/host_work.hpp"
 
 namespace tilefly::blas {
 
@@ -12,11 +15,19 @@ struct NextBlas {
   /// Whether it can be given the parts that a call is cut into. A library with only CBLAS cannot.
   [[nodiscard]] bool takes_parts() const { return fortran_routine != nullptr && fortran_gemm != nullptr; }
 
+  /// The same work, as this library would do it now.
+  [[nodiscard]] HostWork on_its_threads(HostWork work) const {
+    if (threads != nullptr && work.operations >= least_operations_for_gpu)
+      work.cpu_threads = std::max(threads(), 1);
+    return work;
+  }
+
   bool operator==(const NextBlas&) const = default;
 
   void* called = nullptr;  ///< Under the name that the program called. Null if there is no other BLAS.
   void* fortran_routine = nullptr;
   void* fortran_gemm = nullptr;
+  int (*threads)() = nullptr;  ///< Null if it has no way to say.
   Width width = Width::bits_32;
 };
 

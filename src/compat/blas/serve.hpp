@@ -41,9 +41,8 @@ template <class Call>
 }
 
 template <class Call, class PassOn>
-Placement place_and_run(const char* name, const NextBlas& next, const Call& call,
+Placement place_and_run(const char* name, const NextBlas& next, const Call& call, const HostWork& work,
                         const PassOn& pass_on_whole) {
-  const HostWork work = work_of(call);
   if (work.operations == 0 || call.alpha == decltype(call.alpha){}) {
     scale_output(call);
     return {.executor = Executor::cpu, .reason = PlacementReason::small};
@@ -62,7 +61,10 @@ void serve_read_call(const char* name, const NextBlas& next, const Call& call, c
                      const PassOn& pass_on_whole) {
   const int bad_position = first_bad_argument(call);
   if (bad_position == 0) {
-    compat::tally(name, [&] { return place_and_run(name, next, call, pass_on_whole); });
+    const HostWork work = next.on_its_threads(work_of(call));
+    compat::tally(
+        name, work, [&] { return shape_of(call); },
+        [&] { return place_and_run(name, next, call, work, pass_on_whole); });
   } else if (next.called != nullptr) {
     untouched();
   } else {
@@ -86,10 +88,12 @@ void read_or_pass_on(Symbol& symbol, const NextBlas*& next, const Read& read, co
     if (other == nullptr) break;
     next = other;
   }
-  compat::tally(symbol.name(), [&] {
-    untouched();
-    return Placement{.executor = Executor::passed_on, .reason = PlacementReason::arguments_refused};
-  });
+  compat::tally(
+      symbol.name(), {}, [] { return std::string("unknown"); },
+      [&] {
+        untouched();
+        return Placement{.executor = Executor::passed_on, .reason = PlacementReason::arguments_refused};
+      });
 }
 
 }  // namespace tilefly::blas

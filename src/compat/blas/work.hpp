@@ -1,6 +1,9 @@
 // How much a call computes, reads and writes, for the choice of where it runs.
 #pragma once
 
+#include <string>
+
+#include "base/format.hpp"
 #include "compat/blas/calls.hpp"
 #include "problem/host_work.hpp"
 
@@ -44,5 +47,20 @@ HostWork work_of(const Triangular<Value>& call) {
   const double inputs = triangle_area(call.order());
   return work_from(inputs * (call.side == 'L' ? call.n : call.m), inputs, area(call.m, call.n), Value{1});
 }
+
+// For the report.
+
+template <class Value>
+std::string shape_of(const Product<Value>& call) {
+  return format("{}x{}x{}", call.m, call.n, call.k);
+}
+
+template <class Value>
+std::string shape_of(const RankUpdate<Value>& call) {
+  return format("n={} k={}", call.n, call.k);
+}
+
+/// Of a SymmetricProduct or a Triangular.
+std::string shape_of(const auto& call) { return format("{}x{} side={}", call.m, call.n, call.side); }
 
 }  // namespace tilefly::blas

@@ -190,7 +190,8 @@ void count(const NextFunction& next, const Call& call, Verdict verdict) noexcept
                {.routine = next.name,
                 .shape = text_of(call.shape),
                 .where = verdict.answer == Answer::declined ? "passed on" : "Tilefly",
-                .because = verdict.because},
+                .because = verdict.because,
+                .is_queued = true},
                operations_of(call.shape));
 } catch (const std::bad_alloc&) {
   return;  // The report misses one call, which is better than failing it.

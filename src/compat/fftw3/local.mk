@@ -3,6 +3,8 @@ noinst_LTLIBRARIES += libcompat_fftw3.la
 libcompat_fftw3_la_SOURCES = \
   src/compat/fftw3/boundary.hpp \
   src/compat/fftw3/c_names.inc \
+  src/compat/fftw3/contest.cpp \
+  src/compat/fftw3/contest.hpp \
   src/compat/fftw3/direct.cpp \
   src/compat/fftw3/direct.hpp \
   src/compat/fftw3/exports.cpp \

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/host_ranges.hpp"
 #include "compat/drop_ins.hpp"
+#include "compat/fftw3/contest.hpp"
 #include "compat/fftw3/planner_settings.hpp"
 #include "compat/tally.hpp"
 
@@ -59,6 +60,18 @@ bool Methods::add_original(const Original& library, const Arrays& arrays, unsign
   return true;
 }
 
+void Methods::measure(const Arrays& arrays) {
+  if (!direct_ || original_plan_ == nullptr) return;
+  const auto ours = [&](const Arrays& scratch) {
+    return compute(scratch, compat::options_for(Executor::cpu), host).status == TILEFLY_OK;
+  };
+  const auto theirs = [&](const Arrays& scratch) {
+    library_->execute_on(original_plan_, transform_.family(), scratch);
+    return true;
+  };
+  beats_original_ = ours_is_faster(transform_, arrays, ours, theirs);
+}
+
 // Threads that race here each build one, and all but one throw theirs away. So a fork finds no lock held.
 const Repacked& Methods::repacked() const {
   if (repacked_ == nullptr) {
@@ -84,9 +97,11 @@ compat::Attempt Methods::compute(const Arrays& arrays, tilefly_options options, 
 
 Placement Methods::execute(const char* routine, const Arrays& arrays, int device) const {
   const Executor fallback = original_plan_ != nullptr ? Executor::passed_on : Executor::cpu;
-  const Placement placement =
-      device == host ? compat::place_call(work_, fallback)
-                     : Placement{.executor = Executor::gpu, .reason = PlacementReason::device_arrays};
+  Placement placement = device == host
+                            ? compat::place_call(work_, fallback)
+                            : Placement{.executor = Executor::gpu, .reason = PlacementReason::device_arrays};
+  if (beats_original_ && placement.executor == Executor::passed_on)
+    placement = {.executor = Executor::cpu, .reason = PlacementReason::measured_faster};
   return compat::carry_out(
       routine, placement, fallback,
       [&](const tilefly_options& options) { return compute(arrays, options, device); },
@@ -118,6 +133,8 @@ void Plan::add_original(const Request& request) {
   if (!methods_.add_original(*library, arrays_, flags) && needs_wisdom) {
     fail(Status::unsupported, "FFTW has no wisdom for {}", text_of(methods_.transform()));
   }
+  if ((flags & (FFTW_ESTIMATE | FFTW_WISDOM_ONLY)) == 0 && !compat::is_left_out("fftw"))
+    methods_.measure(arrays_);
   if (methods_apart_) {
     alignas(64) static std::byte elsewhere;
     methods_apart_->add_original(*library, {.out = &elsewhere}, without_measuring(flags));
@@ -131,12 +148,12 @@ const Plan* Plan::behind(const void* handle) {
 }
 
 void Plan::execute(const char* routine, const Arrays& arrays) const {
-  compat::tally(routine, [&] {
-    // Equal addresses would not do: the plan's arrays may have been freed, and device memory put there.
-    const bool are_known = &arrays == &arrays_;
-    const Methods& methods = methods_apart_ && arrays.in != arrays.out ? *methods_apart_ : methods_;
-    return methods.execute(routine, arrays, are_known ? device_ : device_of(arrays));
-  });
+  const Methods& methods = methods_apart_ && arrays.in != arrays.out ? *methods_apart_ : methods_;
+  // Equal addresses would not do: the plan's arrays may have been freed, and device memory put there.
+  const int device = &arrays == &arrays_ ? device_ : device_of(arrays);
+  compat::tally(
+      routine, device == host ? methods.work() : HostWork{}, [&] { return shape_of(methods.transform()); },
+      [&] { return methods.execute(routine, arrays, device); });
 }
 
 }  // namespace tilefly::fftw

@@ -23,10 +23,14 @@ class Methods {
   /// Has the program's FFTW plan it too. False if that declines.
   bool add_original(const Original& library, const Arrays& arrays, unsigned flags);
 
+  /// From now on the CPU engine takes the place of FFTW's plan, if it is faster on arrays like these.
+  void measure(const Arrays& arrays);
+
   /// `device` is the ordinal of the arrays' GPU, or -1. The work is complete on return.
   compat::Placement execute(const char* routine, const Arrays& arrays, int device) const;
 
   [[nodiscard]] const Transform& transform() const { return transform_; }
+  [[nodiscard]] const HostWork& work() const { return work_; }
   [[nodiscard]] double operations() const { return work_.operations; }
   /// Null if there is none.
   [[nodiscard]] void* original_plan() const { return original_plan_; }
@@ -40,6 +44,7 @@ class Methods {
   HostWork work_;
   const Original* library_ = nullptr;
   void* original_plan_ = nullptr;
+  bool beats_original_ = false;
   std::optional<Direct> direct_;
   mutable std::atomic<const Repacked*> repacked_ = nullptr;  ///< Owned, and made when first needed.
 };

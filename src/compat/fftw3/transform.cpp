@@ -79,16 +79,17 @@ HostWork host_work_of(const Transform& transform, int cpu_threads) {
   return work;
 }
 
-std::string text_of(const Transform& transform) {
-  std::string text =
-      format("(tilefly-{}{}", transform.is_split ? "split-" : "", name_of(transform.problem.kind));
+std::string shape_of(const Transform& transform) {
+  std::string text = format("{}{}", transform.is_split ? "split-" : "", name_of(transform.problem.kind));
   char separator = '-';
   for (const Axis& axis : transform.problem.axes)
     text += format("{}{}", std::exchange(separator, 'x'), axis.length);
   for (const Axis& loop : transform.problem.loops) {
     if (loop.length != 1) text += format("-x{}", loop.length);
   }
-  return text + ")";
+  return text;
 }
+
+std::string text_of(const Transform& transform) { return format("(tilefly-{})", shape_of(transform)); }
 
 }  // namespace tilefly::fftw

@@ -49,6 +49,9 @@ Transform simplified(Transform transform);
 
 HostWork host_work_of(const Transform& transform, int cpu_threads);
 
+/// Such as "r2c-64x64-x10".
+std::string shape_of(const Transform& transform);
+
 /// Such as "(tilefly-r2c-64x64-x10)", for people to read.
 std::string text_of(const Transform& transform);
 

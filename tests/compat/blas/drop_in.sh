@@ -18,7 +18,7 @@ routines() {
 }
 
 # places LOG prints the log's lines on the program's calls, as in "dgemm_: CPU, because the back end is cpu".
-places() { sed -n 's/^tilefly: \(\(cblas_[a-z2]*\|[a-z2]*_\): \(CPU\|GPU\|passed on\), .*\)/\1/p' "$1"; }
+places() { sed -n 's/^tilefly: \(\([a-z_]*cblas_[a-z2]*\|[a-z0-9_]*_\): \(CPU\|GPU\|passed on\), .*\)/\1/p' "$1"; }
 
 # expect_computed LOG BACK-END SYMBOL...
 expect_computed() {

@@ -56,7 +56,7 @@ dispatch_tests() {
 exports_only_level_3_without_versions() {
   need_shared
   need_programs nm objdump
-  all_symbols | sort >expected
+  all_symbols | sed 's/.*/&\n&64_\nscipy_&\nscipy_&64_/' | sort >expected
   nm -D --defined-only "$library" | awk '{ print $3 }' | sort | diff -u expected -
   objdump -p "$library" >headers
   grep 'SONAME *libtilefly-blas.so.1$' headers
@@ -124,6 +124,16 @@ the_preloaded_copy_of_tilefly_reaches_the_gpu() {
   expect_equal "$(places log)" 'cblas_dgemm: GPU, because the back end is gpu'
 }
 
+# a_rank_takes_its_turn_among_the_gpus GPU [VARIABLE=VALUE...]
+a_rank_takes_its_turn_among_the_gpus() {
+  [ "${TILEFLY_TEST_GPU-}" = standin ] || skip "needs the stand-in's two GPUs"
+  gpu=$1
+  shift
+  unset OMPI_COMM_WORLD_LOCAL_RANK MPI_LOCALRANKID MV2_COMM_WORLD_LOCAL_RANK PALS_LOCAL_RANKID SLURM_LOCALID
+  load 240 "$first" TILEFLY_BACKEND=gpu TILEFLY_STANDIN_DEVICES=90,80 "$@" "$loader" multiply=40
+  expect_equal "$(grep -o 'on GPU [0-9]*' log | sort -u)" "on GPU $gpu"
+}
+
 unloading_is_silent() {
   # libtilefly never destroys its caches, which a sanitizer reports once it is unloaded.
   export ASAN_OPTIONS="${ASAN_OPTIONS-}:detect_leaks=0"
@@ -154,6 +164,9 @@ check the_cpu_solver_does_not_come_back_to_us
 check the_cpu_solver_bears_another_library_under_its_blas_name libblas64.so.3 blas
 check the_cpu_solver_bears_another_library_under_its_blas_name libtilefly-blas.so cpu-plain
 check the_preloaded_copy_of_tilefly_reaches_the_gpu
+check a_rank_takes_its_turn_among_the_gpus 1 SLURM_LOCALID=3
+check a_rank_takes_its_turn_among_the_gpus 0 SLURM_LOCALID=3 OMPI_COMM_WORLD_LOCAL_RANK=2
+check a_rank_takes_its_turn_among_the_gpus 0 MPI_LOCALRANKID=-1
 for backend in auto cpu gpu; do check unloading_is_silent $backend; done
 check an_error_without_a_handler_is_printed
 finish

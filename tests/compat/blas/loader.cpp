@@ -3,6 +3,7 @@
 //   deep=PATH                 the same with RTLD_DEEPBIND, as in Julia
 //   close                     closes that library
 //   multiply=N                prints the last element of a product of N x N matrices of twos and threes
+//   scale=N                   the same with alpha = 0
 //   call=NAME                 calls a function of that library, which has no arguments
 //   fork                      forks a child that exits
 #include <dlfcn.h>
@@ -25,15 +26,15 @@ void require(bool condition, const std::string& step) {
 }
 
 /// Binds the name as the loader does: what is global comes before the library's own.
-void multiply(void* library, int size) {
+void multiply(void* library, int size, double alpha) {
   void* symbol = dlsym(RTLD_DEFAULT, "cblas_dgemm");
   if (symbol == nullptr) symbol = dlsym(library, "cblas_dgemm");
   require(symbol != nullptr, "dlsym");
   const std::vector<double> a(static_cast<std::size_t>(size * size), 2);
   const std::vector<double> b(a.size(), 3);
   std::vector<double> c(a.size());
-  reinterpret_cast<tilefly::blas::CblasGemm<double>*>(symbol)(102, 111, 111, size, size, size, 1, a.data(),
-                                                              size, b.data(), size, 0, c.data(), size);
+  reinterpret_cast<tilefly::blas::CblasGemm<double>*>(symbol)(
+      102, 111, 111, size, size, size, alpha, a.data(), size, b.data(), size, 0, c.data(), size);
   std::printf("%g\n", c.back());
 }
 
@@ -51,8 +52,8 @@ int main(int count, char** arguments) {
   void* library = nullptr;
   for (const std::string& step : std::vector<std::string>(arguments + 1, arguments + count)) {
     const std::string value = step.substr(step.find('=') + 1);
-    if (step.starts_with("multiply=")) {
-      multiply(library, std::stoi(value));
+    if (step.starts_with("multiply=") || step.starts_with("scale=")) {
+      multiply(library, std::stoi(value), step.starts_with("scale=") ? 0 : 1);
     } else if (step.starts_with("call=")) {
       void* const function = dlsym(library, value.c_str());
       require(function != nullptr, step);

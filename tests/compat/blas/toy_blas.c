@@ -1,12 +1,17 @@
 /* A BLAS that says when it is called, and has dgemm only for 1 x 1 matrices. Like the reference's, its CBLAS
  * calls the Fortran name, and a negative size goes to xerbla_. Its integers have BITS bits. With NO_LEVEL_1
- * nothing shows that. */
+ * nothing shows that. It may claim to have THREADS, and take MILLISECONDS for a product. */
+#include <poll.h>
 #include <stdio.h>
 
 #include "toy_blas.h"
 
 #ifndef NO_LEVEL_1
 double dasum_(const Integer* n, const double* x, const Integer* stride) { return *n == *stride ? *x : 0; }
+#endif
+
+#ifdef THREADS
+int openblas_get_num_threads(void) { return THREADS; }
 #endif
 
 void xerbla_(const char* routine, const Integer* position, size_t length) {
@@ -24,6 +29,9 @@ void dgemm_(const char* a_operation, const char* b_operation, const Integer* m, 
   }
   printf("toy%d dgemm_ %.*s%.*s %ldx%ldx%ld %ld %ld %ld\n", BITS, (int)a_length, a_operation, (int)b_length,
          b_operation, (long)*m, (long)*n, (long)*k, (long)*lda, (long)*ldb, (long)*ldc);
+#ifdef MILLISECONDS
+  poll(NULL, 0, MILLISECONDS);
+#endif
   *c = *alpha * *a * *b + *beta * *c;
 }
 

@@ -149,7 +149,7 @@ an_unknown_release_is_left_alone() {
   module client14.so "$here/toy_client.c" -l:libcufft.so.12 -l:libcublas.so.14
   expect_unchanged "local=$toys/client14.so" call=multiply
   expect_text with 'libcublas.so.14 cublasSgemm_v2'
-  expect_text report 'made no call'
+  expect_text report 'saw no call'
 }
 
 the_vendors_own_products_are_passed_on() {

@@ -2,6 +2,7 @@
 // Opens the libraries locally, as an interpreter opens its modules, and does one thing through the last.
 //   transform   checks a transform, and closes the libraries
 //   repeat      checks a large one again and again, until CUDA has been started for it
+//   measure     the same as transform, with FFTW_MEASURE and with traps on floating-point exceptions
 //   learn       measures a plan, and writes the wisdom to FILE
 //   rewrite     imports FILE, plans, and exports over it
 //   both        imports FILE1 and FILE2, and exports over each
@@ -11,6 +12,7 @@
 #include <dlfcn.h>
 #include <tilefly/fftw3/fftw3.h>
 
+#include <cfenv>
 #include <complex>
 #include <cstdlib>
 #include <numbers>
@@ -102,6 +104,10 @@ bool act(const std::string& action, const char* file, void* library) {
   const auto learn = [&] {
     return transforms(library, FFTW_MEASURE) && FFTW(export_wisdom_to_filename)(file) == 1;
   };
+  if (action == "measure") {
+    feenableexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);
+    return transforms(library, FFTW_MEASURE);
+  }
   if (action == "learn") return learn();
   if (action == "rewrite") return import() && learn();
   if (action == "both") return rewrites_both(library, file);

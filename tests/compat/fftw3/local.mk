@@ -5,7 +5,8 @@ EXTRA_DIST += \
   tests/compat/fftw3/common.sh \
   tests/compat/fftw3/consumer.c \
   tests/compat/fftw3/copies.f90 \
-  tests/compat/fftw3/mixed.f90
+  tests/compat/fftw3/mixed.f90 \
+  tests/compat/fftw3/paced_fftw.c
 
 check_PROGRAMS += tests/compat/fftw3/client
 tests_compat_fftw3_client_SOURCES = tests/compat/fftw3/client.cpp

@@ -32,7 +32,19 @@ preloaded_it_passes_them_in_silence() {
 small_calls_are_passed_on() {
   need_shared
   need_built "$with_fftw"
-  logged preloaded "$with_fftw" --gtest_brief=1 --gtest_filter='Planners*:Layouts*'
+  logged preloaded "$with_fftw" --gtest_brief=1 --gtest_filter='Planners*:Layouts*-*.MeasuringFlags*'
+  expect_routes log 'passed on'
+}
+
+# a_measured_plan_goes_to_the_faster MICROSECONDS ROUTE
+a_measured_plan_goes_to_the_faster() {
+  need_shared
+  # shellcheck disable=SC2086  # CC may hold several words
+  ${CC:-cc} -shared -fPIC -DMICROSECONDS="$1" -o libfftw3-paced.so "$test_source_dir/tests/compat/fftw3/paced_fftw.c" \
+    -Wl,--no-as-needed "-l:$fftw" -ldl || skip "needs FFTW"
+  logged "$client" measure - "$PWD/libfftw3-paced.so" "$library"
+  expect_routes log "$2"
+  logged "$client" transform - "$PWD/libfftw3-paced.so" "$library"
   expect_routes log 'passed on'
 }
 
@@ -125,6 +137,8 @@ wisdom_of_two_builds_goes_back_to_its_own_files() {
 check fftw_itself_passes_the_tests
 check preloaded_it_passes_them_in_silence
 check small_calls_are_passed_on
+check a_measured_plan_goes_to_the_faster 50000 CPU
+check a_measured_plan_goes_to_the_faster 0 'passed on'
 check preloaded_the_cpu_computes_when_told
 check the_gpu_computes_when_told env
 check the_gpu_computes_when_told preloaded

@@ -73,20 +73,24 @@ struct Matrices {
   bool operator==(const Matrices&) const = default;
 };
 
-Matrices read_layout(const NextFunction& next, cublasLtMatrixLayout_t descriptor) {
-  LayoutAttributes layout(next.getters[1], descriptor);
+/// Adds how they are stored to `matrices`, which have their type, their sides and their count.
+Matrices with_storage(LayoutAttributes& layout, Matrices matrices) {
   const auto order = layout.read<cublasLtOrder_t>(CUBLASLT_MATRIX_LAYOUT_ORDER);
-  Matrices matrices{.type = layout.read<cudaDataType>(CUBLASLT_MATRIX_LAYOUT_TYPE),
-                    .each = {.rows = layout.read<std::int64_t>(CUBLASLT_MATRIX_LAYOUT_ROWS),
-                             .columns = layout.read<std::int64_t>(CUBLASLT_MATRIX_LAYOUT_COLS),
-                             .leading = layout.read<std::int64_t>(CUBLASLT_MATRIX_LAYOUT_LD),
-                             .is_row_major = order == CUBLASLT_ORDER_ROW},
-                    .count = layout.read<std::int32_t>(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT)};
+  matrices.each.leading = layout.read<std::int64_t>(CUBLASLT_MATRIX_LAYOUT_LD);
+  matrices.each.is_row_major = order == CUBLASLT_ORDER_ROW;
   if (matrices.count != 1)
     matrices.stride = layout.read<std::int64_t>(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET);
   matrices.is_valid = layout.is_whole() && matrices.each.is_valid() &&
                       (order == CUBLASLT_ORDER_COL || order == CUBLASLT_ORDER_ROW);
   return matrices;
+}
+
+Matrices read_layout(const NextFunction& next, cublasLtMatrixLayout_t descriptor) {
+  LayoutAttributes layout(next.getters[1], descriptor);
+  return with_storage(layout, {.type = layout.read<cudaDataType>(CUBLASLT_MATRIX_LAYOUT_TYPE),
+                               .each = {.rows = layout.read<std::int64_t>(CUBLASLT_MATRIX_LAYOUT_ROWS),
+                                        .columns = layout.read<std::int64_t>(CUBLASLT_MATRIX_LAYOUT_COLS)},
+                               .count = layout.read<std::int32_t>(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT)});
 }
 
 /// Rows and columns, as it enters the product.
@@ -114,6 +118,20 @@ Refusal read_epilogue(OperationAttributes& operation, const Matrices& d, Offered
   // See LayerArguments::leading.
   const bool finds_rows = elements <= std::numeric_limits<unsigned>::max() && d.stride % d.each.leading == 0;
   return finds_rows ? nullptr : "Tilefly adds no bias to an output of this layout";
+}
+
+/// What read_matmul has taken for granted.
+Refusal check_b_and_d(const NextFunction& next, const Matmul& matmul, const ProductShape& shape) {
+  const auto b_operation = OperationAttributes(next.getters[0], matmul.operation)
+                               .read<cublasOperation_t>(CUBLASLT_MATMUL_DESC_TRANSB);
+  const Matrices b = read_layout(next, matmul.b.layout);
+  const Matrices d = read_layout(next, matmul.d.layout);
+  if (const Refusal refusal = check_types({read_layout(next, matmul.a.layout).type, b.type, d.type}))
+    return refusal;
+  const bool fit = sides_of(b, b_operation) == std::pair(shape.k, shape.n) &&
+                   sides_of(d) == std::pair(shape.m, shape.n) && b.count == shape.batch.length &&
+                   d.count == shape.batch.length;
+  return fit ? nullptr : bad_arguments;
 }
 
 /// c must be like d, or else go unread.
@@ -169,34 +187,40 @@ Refusal check_algorithm_and_workspace(const NextFunction& next, const Matmul& ma
   return nullptr;
 }
 
+/// It reads no more than it takes to find the route, since a call that is passed on pays for that.
 Refusal read_matmul(const NextFunction& next, const Matmul& matmul, OfferedProduct& call) {
   if (next.getters[0] == nullptr || next.getters[1] == nullptr) return next.refusal;
   OperationAttributes operation(next.getters[0], matmul.operation);
   const auto a_operation = operation.read<cublasOperation_t>(CUBLASLT_MATMUL_DESC_TRANSA);
   const auto b_operation = operation.read<cublasOperation_t>(CUBLASLT_MATMUL_DESC_TRANSB);
   const Matrices a = read_layout(next, matmul.a.layout);
-  const Matrices b = read_layout(next, matmul.b.layout);
+  const auto [m, k] = sides_of(a, a_operation);
+  LayoutAttributes b_layout(next.getters[1], matmul.b.layout);
+  const bool is_b_plain = b_operation == CUBLAS_OP_N;
+  const auto n =
+      b_layout.read<std::int64_t>(is_b_plain ? CUBLASLT_MATRIX_LAYOUT_COLS : CUBLASLT_MATRIX_LAYOUT_ROWS);
+  const Matrices b = with_storage(
+      b_layout, {.each = {.rows = is_b_plain ? k : n, .columns = is_b_plain ? n : k}, .count = a.count});
   ProductShape& shape = call.shape;
   shape = {.type = dtype_of(a.type),
-           .m = sides_of(a, a_operation).first,
-           .n = sides_of(b, b_operation).second,
-           .k = sides_of(a, a_operation).second,
+           .m = m,
+           .n = n,
+           .k = k,
            .a = a.each.layout(a_operation),
            .b = b.each.layout(b_operation),
            .batch = {.length = a.count, .a_stride = a.stride, .b_stride = b.stride}};
   if (next.refusal != nullptr) return next.refusal;
-  if (const Refusal refusal = check_types({a.type, b.type})) return refusal;
+  if (const Refusal refusal = check_types({a.type})) return refusal;
   if (!next.is_forced && is_small(shape)) return small_product;
   const auto arithmetic = operation.read<cublasComputeType_t>(CUBLASLT_MATMUL_DESC_COMPUTE_TYPE);
   if (const Refusal refusal = check_arithmetic(*shape.type, arithmetic)) return refusal;
 
-  const Matrices d = read_layout(next, matmul.d.layout);
+  LayoutAttributes d_layout(next.getters[1], matmul.d.layout);
+  const Matrices d = with_storage(d_layout, {.each = {.rows = m, .columns = n}, .count = a.count});
   shape.c = d.each.layout();
   shape.batch.c_stride = d.stride;
-  if (const Refusal refusal = check_types({a.type, d.type})) return refusal;
   if (matmul.handle == nullptr || !is_valid(a_operation) || !is_valid(b_operation) || !a.is_valid ||
-      !b.is_valid || !d.is_valid || sides_of(b, b_operation).first != shape.k ||
-      sides_of(d) != std::pair(shape.m, shape.n) || b.count != a.count || d.count != a.count)
+      !b.is_valid || !d.is_valid)
     return bad_arguments;
   if (const Refusal refusal = check_product(call)) return refusal;
   const auto pointers = operation.read<cublasLtPointerMode_t>(CUBLASLT_MATMUL_DESC_POINTER_MODE);
@@ -224,7 +248,8 @@ Answer offer_matmul(const NextFunction& next, const Matmul& matmul) {
   call.addend = matmul.c.data;
   call.refusal = read_matmul(next, matmul, call);
   const auto last_check = [&] {
-    Refusal refusal = check_c(next, matmul, call);
+    Refusal refusal = check_b_and_d(next, matmul, call.shape);
+    if (refusal == nullptr) refusal = check_c(next, matmul, call);
     if (refusal == nullptr)
       refusal = check_other_attributes(next, matmul, read_layout(next, matmul.d.layout).type);
     return refusal != nullptr ? refusal : check_algorithm_and_workspace(next, matmul, call);

@@ -376,9 +376,13 @@ TEST_F(ForcedProduct, BadArgumentsGetCublassStatus) {
       expect_passed_on("to judge", product);
     }
   }
-  Product mismatched = Product{.form = Form::lt}.laid_out();
-  --mismatched.arrays[1].rows;
-  expect_passed_on("to judge", mismatched);
+  for (const std::size_t index : {1, 2}) {
+    for (const auto side : {&Stored::rows, &Stored::columns}) {
+      Product mismatched = Product{.form = Form::lt}.laid_out();
+      --(mismatched.arrays[index].*side);
+      expect_passed_on("to judge", mismatched);
+    }
+  }
   cublasLtMatmulAlgo_t nonsense{};
   std::ranges::fill(nonsense.data, 0x1234567812345678);
   expect_passed_on("to judge", Product{.form = Form::lt}.laid_out(),

@@ -12,6 +12,7 @@ EXTRA_DIST += \
   bench/plot.py \
   bench/results/accuracy-large.tsv \
   bench/results/accuracy.tsv \
+  bench/results/clients.tsv \
   bench/results/cpu-single.tsv \
   bench/results/cpu.tsv \
   bench/results/expressions.tsv \

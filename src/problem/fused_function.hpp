@@ -19,8 +19,8 @@ struct FusedFunction {
   /// Device code that may use kernels/graph/access.cuh. It defines the struct Load, Middle or Store, as
   /// kernels/copy/operand.cuh does. Each call gets the offset of an element, by the operand's strides.
   std::string source{};
-  std::string
-      includes{};  ///< Lines for any other headers. They are apart, since the source may go in a namespace.
+  /// Lines for any other headers. They are apart, since the source may go in a namespace.
+  std::string includes{};
 
   double instructions = 0;  ///< For each element.
   double bytes = 0;         ///< That all its calls together move in memory.

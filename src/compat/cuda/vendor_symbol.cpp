@@ -41,8 +41,9 @@ void* linked_function(const LoadedObjects& objects, const VendorSymbol& symbol, 
   candidates.insert(candidates.begin(), {bound, own});
   const auto found = std::ranges::find_if(
       candidates, [&](const void* address) { return has_soname(objects.at(address), {version}); });
+  if (found != candidates.end()) return *found;
   // A wheel may bundle the library under another soname.
-  return found != candidates.end() ? *found : own != nullptr ? own : bound;
+  return own != nullptr ? own : bound;
 }
 
 void* function_for(const LoadedObjects& objects, const VendorSymbol& symbol, const void* caller,

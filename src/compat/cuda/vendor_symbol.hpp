@@ -25,7 +25,8 @@ struct NextFunction {
 };
 
 /// How a call has reached the drop-in: by a reference with the version that its function has in a release of
-/// CUDA, by one without, or through the function that the audit module hands out.
+/// CUDA, by one without, or through the function that the audit module hands out. The first two are in
+/// the order of VendorLibrary::sonames.
 enum class Entry : std::uint8_t { cuda_12, cuda_13, unversioned, audited };
 
 /// One exported name.

@@ -14,11 +14,10 @@
 //                                ordinary arithmetic after each stage
 //   combine(promoted, others)    a finished sum from those two
 //   layers(arguments)            how many products of panels this launch has, which may be none
-//   compute_tile(...)            calls the main loop, turns its sums into results, and stores them. It may
-//   return
-//                                an Unstored, and leave the sums as they are.
-//   store(...)                   stores those, at once or, if the Instruction `stores_late`, in the next main
-//   loop
+//   compute_tile(...)            calls the main loop, turns its sums into results, and stores them.
+//                                Or it leaves the sums as they are, and says so in the Unstored it returns.
+//   store(...)                   stores such sums: at once, or during the next tile's main loop if the
+//                                Instruction `stores_late`
 // If its Arguments have a StreamK `tail`, the main loop returns false where another block finishes the tile.
 //
 // An Epilogue (update.cuh) stores each result in c.
